@@ -1,0 +1,33 @@
+/** How a table, view, file or query is named inside one input, before partial names are joined to fuller ones. */
+export interface DatasetRef {
+  /** The name as shown: unquoted, and folded as its dialect folds it. */
+  readonly name: string;
+  /** Equal for two spellings of one name, across dialects too. See `names.ts`. */
+  readonly key: string;
+  /** `table`, `view`, `file`, `query` or `routine` from SQL; any word from `lineage.yaml`. */
+  kind: string;
+}
+
+export interface ColumnNotes {
+  readonly tags?: readonly string[] | undefined;
+  readonly description?: string | undefined;
+}
+
+/** A node of the stored graph. */
+export interface Dataset {
+  readonly name: string;
+  readonly kind: string;
+  /** The known columns in order, then any others that steps name. */
+  readonly columns: readonly string[];
+  /** True where `columns` is the whole list, so that any other name is a mistake. */
+  readonly columnsKnown: boolean;
+  /** Declared as a true origin under `sources`. */
+  readonly source?: true | undefined;
+  readonly owner?: string | undefined;
+  readonly description?: string | undefined;
+  readonly tags?: readonly string[] | undefined;
+  readonly columnNotes?: Readonly<Record<string, ColumnNotes>> | undefined;
+}
+
+/** A table's columns in order. A `*` among them stands for any number of unknown ones. */
+export type ColumnList = readonly string[];

@@ -1,0 +1,57 @@
+export type Severity = "error" | "warning" | "info";
+export type Direction = "upstream" | "downstream";
+
+interface GapTraits {
+  readonly severity: Severity;
+  /** `column` gaps can only mislead a column walk: the tables around them are right. */
+  readonly grain: "dataset" | "column";
+  readonly meaning: string;
+}
+
+/** Worst first. */
+export const GAP_KINDS = {
+  unparsed: { severity: "error", grain: "dataset", meaning: "SQL that could not be read" },
+  "partly-parsed": { severity: "error", grain: "dataset", meaning: "SQL whose tables were found, but not its columns" },
+  "missing-column": { severity: "error", grain: "column", meaning: "a column that its table does not have" },
+  "stale-declaration": { severity: "error", grain: "dataset", meaning: "a declaration of something that is not there" },
+  "unmapped-export": { severity: "warning", grain: "dataset", meaning: "data leaves, and no step says where it goes" },
+  "unmapped-import": { severity: "warning", grain: "dataset", meaning: "data arrives, and no step says from where" },
+  "dynamic-sql": { severity: "warning", grain: "dataset", meaning: "SQL that is put together as it runs" },
+  template: { severity: "warning", grain: "dataset", meaning: "a placeholder whose value is unknown" },
+  "reader-mismatch": { severity: "warning", grain: "dataset", meaning: "the two parsers disagree about tables" },
+  "unknown-origin": { severity: "warning", grain: "dataset", meaning: "read, but nothing known fills it" },
+  "unmapped-column": { severity: "warning", grain: "column", meaning: "a hand-written step leaves a column out" },
+  "ambiguous-name": { severity: "warning", grain: "dataset", meaning: "a partial name that fits several tables" },
+  "ambiguous-column": { severity: "info", grain: "column", meaning: "a column that could be in several tables" },
+  "unexpanded-star": { severity: "info", grain: "column", meaning: "SELECT * from a table with unknown columns" },
+} as const satisfies Record<string, GapTraits>;
+
+export type GapKind = keyof typeof GAP_KINDS;
+
+/** A place where a gap can hide part of a walk. */
+export interface Touch<Name> {
+  readonly dataset: Name;
+  /** Set where only walks through this column are affected. */
+  readonly column?: string | undefined;
+  /** Set where only walks in this direction are affected. */
+  readonly hides?: Direction | undefined;
+}
+
+export interface GapText {
+  readonly kind: GapKind;
+  readonly message: string;
+  /** How to close it. */
+  readonly fix: string;
+  readonly line?: number | undefined;
+  /** The SQL around the fault, with a line of carets under it. */
+  readonly excerpt?: string | undefined;
+}
+
+/** A broken link of the stored graph. One that touches nothing is a caveat under every answer. */
+export interface GraphGap extends GapText {
+  readonly id: string;
+  readonly severity: Severity;
+  readonly datasets: readonly string[];
+  readonly touches: readonly Touch<string>[];
+  readonly file?: string | undefined;
+}

@@ -1,0 +1,33 @@
+const HIDDEN = "***";
+const QUOTED = String.raw`(?:'(?:[^']|'')*'?|"[^"]*"?)`;
+const SECRET_WORD = String.raw`(?:passw(?:or)?d|pwd|secret|token|credentials?|passphrase|(?:api|access|account|master|private|symmetric)_?key|key_id)`;
+
+const MAY_HOLD_SECRET =
+  /:\/\/|passw|pwd|secret|token|credential|passphrase|key|identified|crypt|hmac|mysql|postgres|remote|mongo|redis|azure|openrowset/i;
+
+const RULES: readonly (readonly [RegExp, string])[] = [
+  // scheme://user:password@host, and signed query strings.
+  [/(:\/\/[^\s:/@'"]*:)[^\s'"]*@/g, `$1${HIDDEN}@`],
+  [/((?:https?|ftps?|sftp):\/\/)[^\s:/@'"]+@/gi, `$1${HIDDEN}@`],
+  [/(:\/\/[^\s?'"]{0,2000}\?)(?=[^\s'"]*=)[^\s'"]*/g, `$1${HIDDEN}`],
+  // password=x inside a connection string.
+  [new RegExp(String.raw`(${SECRET_WORD}=)[^\s;&'"(),]+`, "gi"), `$1${HIDDEN}`],
+  // PASSWORD 'x', secret_key = 'x', 'api_key' => 'x', IDENTIFIED BY 'x'.
+  [new RegExp(String.raw`(${SECRET_WORD}\w{0,20}['"]?\s*(?:=>|:=|[=:])\s*[EN]?|${SECRET_WORD}\w{0,20}\s+[EN]?)${QUOTED}`, "gi"), `$1'${HIDDEN}'`],
+  [new RegExp(String.raw`(identified\s+(?:with\s+\S+\s+)?(?:by|as)\s+)(?:${QUOTED}|\S+)`, "gi"), `$1'${HIDDEN}'`],
+];
+
+// Functions that take keys and passwords by position: every string after the first argument goes.
+const KEYED_CALL =
+  /\b((?:\w{0,20}crypt\w{0,20}|hmac\w{0,10}|s3\w{0,10}|gcs|mysql|postgresql|remote\w{0,10}|mongodb|redis|azure\w{0,20}|openrowset)\s*\()((?:'[^']*'|[^()']|\([^()]*\)){0,2000})/gi;
+
+/** Removes credentials from SQL text or a URL. Everything that we store or print from SQL passes through here. */
+export function redact(text: string): string {
+  if (!MAY_HOLD_SECRET.test(text)) return text;
+  let safe = text.replace(KEYED_CALL, (_, call: string, args: string) => {
+    const keepsFirst = !/^\w*passphrase/i.test(call);
+    return call + args.replace(/'[^']*'/g, (literal, at: number) => (keepsFirst && at === args.search(/\S/) ? literal : `'${HIDDEN}'`));
+  });
+  for (const [pattern, replacement] of RULES) safe = safe.replace(pattern, replacement);
+  return safe;
+}

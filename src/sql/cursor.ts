@@ -1,0 +1,180 @@
+import type { Dialect } from "./dialects.ts";
+import { Lexer, type Token } from "./lexer.ts";
+import { stringValue } from "./literals.ts";
+import type { Source } from "./source.ts";
+import type { Unreadable } from "./statements.ts";
+
+/** Parentheses, subqueries and blocks may nest this deep. It keeps the parser and the resolver within the stack. */
+export const MAX_NESTING = 300;
+
+export class ParseFailure extends Error {
+  readonly token: Token;
+  override readonly cause: Unreadable["cause"];
+
+  constructor(message: string, token: Token, cause: Unreadable["cause"] = "syntax") {
+    super(message);
+    this.token = token;
+    this.cause = cause;
+  }
+}
+
+/** The grammar's position in the text, and the small moves that every rule makes. */
+export class Cursor {
+  readonly source: Source;
+  readonly dialect: Dialect;
+  readonly lexer: Lexer;
+  token: Token;
+  /** The last token taken. */
+  previous: Token;
+  depth = 0;
+  /** How many procedural blocks are open. Inside one, `x := 1` is a statement and INTO names variables. */
+  blockDepth = 0;
+  /** Offsets of placeholders to pass over as if they were comments. */
+  ignored: ReadonlySet<number> | null = null;
+
+  constructor(source: Source, dialect: Dialect) {
+    this.source = source;
+    this.dialect = dialect;
+    this.lexer = new Lexer(source.text, dialect);
+    this.token = this.lexer.scan(0);
+    this.previous = this.token;
+  }
+
+  /** The current word in upper case, or the current symbol. */
+  get key(): string {
+    return this.token.key;
+  }
+
+  /** Where the last token taken ends. */
+  get end(): number {
+    return this.previous.end;
+  }
+
+  advance(): Token {
+    const taken = this.token;
+    this.previous = taken;
+    this.token = taken.next ?? this.scan(taken.end);
+    return taken;
+  }
+
+  after(token: Token): Token {
+    token.next ??= this.scan(token.end);
+    return token.next;
+  }
+
+  peek(distance = 1): Token {
+    let token = this.token;
+    for (let i = 0; i < distance; i++) token = this.after(token);
+    return token;
+  }
+
+  /** Carries on from `offset`, as if all text before it had been taken. */
+  seek(offset: number): void {
+    this.previous = { kind: "symbol", key: "", start: offset, end: offset, word: null, next: null };
+    this.token = this.scan(offset);
+  }
+
+  /** True where the next tokens are these. */
+  at(first: string, second?: string, third?: string): boolean {
+    if (this.token.key !== first) return false;
+    if (second === undefined) return true;
+    return this.peek().key === second && (third === undefined || this.peek(2).key === third);
+  }
+
+  /** Takes the next tokens if they are these. */
+  accept(first: string, second?: string, third?: string): boolean {
+    if (!this.at(first, second, third)) return false;
+    this.advance();
+    if (second !== undefined) this.advance();
+    if (third !== undefined) this.advance();
+    return true;
+  }
+
+  acceptAny(keys: ReadonlySet<string>): boolean {
+    if (!keys.has(this.token.key)) return false;
+    this.advance();
+    return true;
+  }
+
+  expect(key: string): void {
+    if (this.token.key !== key) this.fail(/\w/.test(key) ? key : `"${key}"`);
+    this.advance();
+  }
+
+  fail(expected: string): never {
+    const { token } = this;
+    if (token.kind === "unclosed") throw new ParseFailure("a quote or comment opens here and is never closed", token);
+    const shown = token.kind === "word" || token.kind === "symbol" || token.kind === "placeholder";
+    const found = this.atEnd() ? "the statement ends" : `found ${shown ? `"${this.textOf(token)}"` : `a ${token.kind === "quoted" ? "quoted name" : token.kind}`}`;
+    throw new ParseFailure(`expected ${expected}, but ${found}`, this.atEnd() ? this.previous : token);
+  }
+
+  /** True at anything that ends a statement. */
+  atEnd(): boolean {
+    const { kind, key } = this.token;
+    return key === ";" || kind === "end" || kind === "separator" || kind === "command";
+  }
+
+  /** True where no white space comes before the current token. */
+  adjacent(): boolean {
+    return this.token.start === this.previous.end;
+  }
+
+  startsLine(): boolean {
+    return this.lexer.startsLine(this.token.start);
+  }
+
+  textOf(token: Token): string {
+    return this.source.text.slice(token.start, token.end);
+  }
+
+  /** Takes a string literal and gives its value. */
+  string(): string {
+    if (this.token.kind !== "string") this.fail("a string");
+    return stringValue(this.textOf(this.advance()), this.dialect);
+  }
+
+  /** Takes the raw text that the sticky `pattern` matches at the current token. */
+  raw(pattern: RegExp): string | null {
+    const { start } = this.token;
+    const end = this.lexer.matchEnd(pattern, start);
+    if (end <= start) return null;
+    this.seek(end);
+    return this.source.text.slice(start, end);
+  }
+
+  /** One or more items with commas between them. */
+  list<Item>(parseItem: (p: Cursor) => Item): Item[] {
+    const items = [parseItem(this)];
+    while (this.accept(",")) items.push(parseItem(this));
+    return items;
+  }
+
+  /** A list in parentheses, which may be empty or end in a comma. */
+  parenthesized<Item>(parseItem: (p: Cursor) => Item): Item[] {
+    const items: Item[] = [];
+    this.expect("(");
+    while (!this.at(")")) {
+      items.push(parseItem(this));
+      if (!this.accept(",")) break;
+    }
+    this.expect(")");
+    return items;
+  }
+
+  enter(): void {
+    if (++this.depth <= MAX_NESTING) return;
+    throw new ParseFailure(`it is nested more than ${MAX_NESTING} levels deep`, this.token, "limit");
+  }
+
+  leave<Result>(result: Result): Result {
+    this.depth--;
+    return result;
+  }
+
+  private scan(offset: number): Token {
+    let token = this.lexer.scan(offset);
+    while (this.ignored?.has(token.start)) token = this.lexer.scan(token.end);
+    return token;
+  }
+}

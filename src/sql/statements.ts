@@ -1,0 +1,218 @@
+// The syntax tree of statements.
+
+import type { Expression, FromItem, Identifier, Query, SelectItem, Span, TableName } from "./ast.ts";
+import type { Source } from "./source.ts";
+
+export interface Statement extends Span {
+  readonly node: StatementNode;
+  readonly source: Source;
+  /** Placeholders that stood where no value can, and that the statement was read without. */
+  readonly skipped: readonly Span[];
+}
+
+export type StatementNode =
+  | { readonly kind: "query"; readonly query: Query }
+  | MultiInsert
+  | CreateTable
+  | AlterTable
+  | { readonly kind: "drop" | "truncate"; readonly names: readonly TableName[] }
+  | { readonly kind: "rename" | "swap"; readonly pairs: readonly (readonly [TableName, TableName])[] }
+  | Load
+  | { readonly kind: "unload"; readonly query: Query; readonly location: string }
+  | { readonly kind: "use"; readonly database: Identifier | null; readonly schemas: readonly Identifier[] | null }
+  | { readonly kind: "assign"; readonly assignments: readonly VariableAssignment[] }
+  | Block
+  | Routine
+  | RoutineCall
+  | Execute
+  | { readonly kind: "return"; readonly value: Expression | Query }
+  | { readonly kind: "include"; readonly path: string }
+  /** Moves no data: GRANT, COMMIT, CREATE INDEX. */
+  | { readonly kind: "inert" }
+  | Unreadable;
+
+export const INERT: StatementNode = { kind: "inert" };
+
+/** What INSERT, UPDATE, DELETE and MERGE give back. */
+export interface Returning {
+  readonly items: readonly SelectItem[];
+  /** T-SQL's OUTPUT … INTO table. */
+  readonly table: { readonly name: TableName; readonly columns: readonly Identifier[] } | null;
+  readonly variables: readonly TableName[];
+}
+
+export interface Assignment {
+  /** Each is `column`, `alias.column` or `column.field`. Several take a row: `(a, b) = (SELECT …)`. */
+  readonly targets: readonly (readonly Identifier[])[];
+  readonly value: Expression;
+}
+
+export interface Insert {
+  readonly kind: "insert";
+  readonly target: FromItem;
+  readonly columns: readonly Identifier[];
+  /** Hive's PARTITION (day = '…', hour). One with no value is filled from the end of the select list. */
+  readonly partitions: readonly { readonly column: Identifier; readonly value: Expression | null }[];
+  readonly query: Query;
+  readonly byName: boolean;
+  readonly upserts: readonly Upsert[];
+  /** MySQL's `VALUES (…) AS new (a, b)`. */
+  readonly rowAlias: { readonly name: Identifier; readonly columns: readonly Identifier[] } | null;
+  readonly returning: readonly Returning[];
+}
+
+export interface Upsert {
+  readonly keys: readonly Expression[];
+  readonly assignments: readonly Assignment[];
+  readonly where: Expression | null;
+}
+
+export interface Update {
+  readonly kind: "update";
+  /** MySQL joins tables here; T-SQL may name an alias of `from`. */
+  readonly targets: readonly FromItem[];
+  readonly assignments: readonly Assignment[];
+  readonly from: readonly FromItem[];
+  readonly conditions: readonly Expression[];
+  readonly returning: readonly Returning[];
+}
+
+export interface Delete {
+  readonly kind: "delete";
+  readonly targets: readonly FromItem[];
+  readonly from: readonly FromItem[];
+  readonly conditions: readonly Expression[];
+  readonly returning: readonly Returning[];
+}
+
+export interface Merge {
+  readonly kind: "merge";
+  readonly target: FromItem;
+  readonly using: readonly FromItem[];
+  readonly on: Expression;
+  readonly actions: readonly MergeAction[];
+  readonly returning: readonly Returning[];
+}
+
+export interface MergeAction {
+  /** Which side's columns the action can see. */
+  readonly sees: "both" | "source" | "target";
+  readonly conditions: readonly Expression[];
+  readonly effect:
+    | { readonly kind: "update"; readonly assignments: readonly Assignment[] }
+    | { readonly kind: "insert"; readonly columns: readonly Identifier[]; readonly values: readonly Expression[] }
+    /** `INSERT ROW`, `INSERT *` and `UPDATE SET *`. */
+    | { readonly kind: "copy"; readonly star: Expression; readonly byName: boolean }
+    | { readonly kind: "none" };
+}
+
+/** Oracle's and Snowflake's INSERT ALL, and Hive's FROM … INSERT … INSERT. */
+export interface MultiInsert {
+  readonly kind: "multiInsert";
+  /** Each reads `input` as its `previous` source. */
+  readonly branches: readonly Query[];
+  readonly input: Query;
+}
+
+export interface ColumnDefinition {
+  readonly name: Identifier;
+  /** A generated column's expression. */
+  readonly computed: Expression | null;
+}
+
+export interface CreateTable {
+  readonly kind: "createTable";
+  readonly object: "table" | "view";
+  readonly name: TableName;
+  temporary: boolean;
+  readonly ifNotExists: boolean;
+  readonly columns: ColumnDefinition[];
+  query: Query | null;
+  /** Tables whose columns it takes, without their rows: LIKE. */
+  readonly like: TableName[];
+  /** Tables that show its rows as their own: INHERITS and PARTITION OF. */
+  readonly parents: TableName[];
+  /** Where an external table's rows are kept. */
+  location: string | null;
+  /** The table that a ClickHouse materialized view fills. */
+  destination: TableName | null;
+}
+
+export interface AlterTable {
+  readonly kind: "alterTable";
+  readonly name: TableName;
+  readonly changes: readonly ColumnChange[];
+}
+
+export type ColumnChange =
+  | { readonly kind: "add"; readonly column: ColumnDefinition }
+  | { readonly kind: "drop"; readonly name: Identifier }
+  | { readonly kind: "rename"; readonly name: Identifier; readonly to: Identifier };
+
+/** COPY FROM, LOAD DATA and BULK INSERT. */
+export interface Load {
+  readonly kind: "load";
+  readonly target: TableName;
+  readonly columns: readonly Identifier[];
+  /** Null where the rows follow in the script itself. */
+  readonly location: string | null;
+}
+
+export interface VariableAssignment {
+  /** In lower case. Several take the columns of one row. */
+  readonly names: readonly string[];
+  readonly value: Expression | Query | { readonly kind: "text"; readonly text: string } | null;
+}
+
+/** BEGIN … END, a branch or a loop. */
+export interface Block {
+  readonly kind: "block";
+  readonly flow: "sequence" | "branch" | "loop";
+  /** Conditions and loop variables, which run before the bodies. */
+  readonly heads: readonly Statement[];
+  readonly bodies: readonly (readonly Statement[])[];
+}
+
+export interface Parameter {
+  readonly name: string;
+  readonly output: boolean;
+}
+
+/** A procedure, function, macro, trigger or task. */
+export interface Routine {
+  readonly kind: "routine";
+  readonly name: TableName;
+  readonly parameters: readonly Parameter[];
+  /** The names given by RETURNS TABLE (…). */
+  readonly resultColumns: readonly Identifier[];
+  /** The table variable that a T-SQL function returns. */
+  readonly resultTable: TableName | null;
+  /** A trigger's table, which `new`, `old`, `inserted` and `deleted` stand for. */
+  readonly trigger: { readonly table: TableName; readonly rowNames: readonly string[] } | null;
+  readonly body: readonly Statement[];
+}
+
+export interface RoutineCall {
+  readonly kind: "call";
+  readonly name: TableName;
+  readonly args: readonly Expression[];
+  /** INSERT INTO t EXEC p */
+  readonly into: Returning["table"];
+}
+
+/** SQL in a string. */
+export interface Execute {
+  readonly kind: "execute";
+  readonly sql: Expression;
+  readonly args: readonly Expression[];
+  readonly variables: readonly TableName[];
+  readonly into: Returning["table"];
+}
+
+export interface Unreadable {
+  readonly kind: "unreadable";
+  readonly cause: "syntax" | "limit" | "placeholder" | "dynamic";
+  readonly reason: string;
+  /** Where reading stopped. */
+  readonly at: Span;
+}
