@@ -13,7 +13,13 @@ const RULES: readonly (readonly [RegExp, string])[] = [
   // password=x inside a connection string.
   [new RegExp(String.raw`(${SECRET_WORD}=)[^\s;&'"(),]+`, "gi"), `$1${HIDDEN}`],
   // PASSWORD 'x', secret_key = 'x', 'api_key' => 'x', IDENTIFIED BY 'x'.
-  [new RegExp(String.raw`(${SECRET_WORD}\w{0,20}['"]?\s*(?:=>|:=|[=:])\s*[EN]?|${SECRET_WORD}\w{0,20}\s+[EN]?)${QUOTED}`, "gi"), `$1'${HIDDEN}'`],
+  [
+    new RegExp(
+      String.raw`(${SECRET_WORD}\w{0,20}['"]?\s*(?:=>|:=|[=:])\s*[EN]?|${SECRET_WORD}\w{0,20}\s+[EN]?)${QUOTED}`,
+      "gi",
+    ),
+    `$1'${HIDDEN}'`,
+  ],
   [new RegExp(String.raw`(identified\s+(?:with\s+\S+\s+)?(?:by|as)\s+)(?:${QUOTED}|\S+)`, "gi"), `$1'${HIDDEN}'`],
 ];
 
@@ -26,7 +32,12 @@ export function redact(text: string): string {
   if (!MAY_HOLD_SECRET.test(text)) return text;
   let safe = text.replace(KEYED_CALL, (_, call: string, args: string) => {
     const keepsFirst = !/^\w*passphrase/i.test(call);
-    return call + args.replace(/'[^']*'/g, (literal, at: number) => (keepsFirst && at === args.search(/\S/) ? literal : `'${HIDDEN}'`));
+    return (
+      call +
+      args.replace(/'[^']*'/g, (literal, at: number) =>
+        keepsFirst && at === args.search(/\S/) ? literal : `'${HIDDEN}'`,
+      )
+    );
   });
   for (const [pattern, replacement] of RULES) safe = safe.replace(pattern, replacement);
   return safe;

@@ -1,7 +1,7 @@
 // The syntax tree of queries and expressions. It keeps only what lineage needs: operators, for one, have no
 // precedence, because `a + b * c` and `(a + b) * c` depend on the same columns.
 
-import type { Delete, Insert, Merge, Update } from "./statements.ts";
+import type { Delete, Insert, Merge, MultiInsert, Update } from "./statements.ts";
 
 export interface Span {
   readonly start: number;
@@ -24,18 +24,7 @@ export interface TableName extends Span {
 }
 
 export type Expression =
-  | ColumnRef
-  | Literal
-  | Variable
-  | Operation
-  | Case
-  | Call
-  | Subquery
-  | Access
-  | Struct
-  | Lambda
-  | Star
-  | Labelled;
+  ColumnRef | Literal | Variable | Operation | Case | Call | Subquery | Access | Struct | Lambda | Star | Labelled;
 
 export interface ColumnRef extends Span {
   readonly kind: "column";
@@ -75,6 +64,8 @@ export interface Call extends Span {
   /** FILTER, HAVING MAX and the ORDER BY inside an aggregate. */
   readonly steering: readonly Expression[];
   readonly window: Window | null;
+  /** Output columns that the call spells out, as JSON_TABLE does. */
+  readonly columns: readonly Identifier[];
 }
 
 export interface Window {
@@ -127,7 +118,7 @@ export interface NamePattern {
   readonly negated: boolean;
 }
 
-/** `name => value` or `value AS name` inside parentheses. */
+/** `name => value` or `value AS name` inside parentheses, and `@variable := value`. */
 export interface Labelled extends Span {
   readonly kind: "labelled";
   readonly label: Identifier;
@@ -141,7 +132,7 @@ export interface SelectItem {
   readonly aliases?: readonly Identifier[];
 }
 
-export type Query = Select | SetOperation | Values | With | Pipeline | Insert | Update | Delete | Merge;
+export type Query = Select | SetOperation | Values | With | Pipeline | Insert | MultiInsert | Update | Delete | Merge;
 
 export interface Select {
   readonly kind: "select";
@@ -243,7 +234,7 @@ export type FromSource =
 export interface TableFunction {
   readonly kind: "function";
   readonly call: Call;
-  /** Output columns that the SQL spells out, as OPENJSON and JSON_TABLE do. */
+  /** Output columns that the SQL spells out, in the call or after it. */
   columns: readonly Identifier[];
   /** The column that WITH OFFSET, WITH ORDINALITY or AT adds. */
   position: Identifier | null;
@@ -315,4 +306,29 @@ export function selectAll(from: FromItem[], span: Span): Select {
 
 export function plainIdentifier(name: string): Identifier {
   return { name, key: name.toLowerCase(), form: "plain" };
+}
+
+export function operation(operator: Operation["operator"], operands: readonly Expression[], span: Span): Operation {
+  return { kind: "operation", start: span.start, end: span.end, operator, operands };
+}
+
+export function literal(type: Literal["type"], start: number, end: number): Literal {
+  return { kind: "literal", start, end, type };
+}
+
+export function subquery(query: Query, use: Subquery["use"], start: number, end: number): Subquery {
+  return { kind: "subquery", start, end, query, use };
+}
+
+export function unnamed(expression: Expression): SelectItem {
+  return { expression, alias: null };
+}
+
+/** `SELECT * FROM name` */
+export function selectTable(name: TableName): Select {
+  return selectAll([fromItem({ kind: "table", name })], name);
+}
+
+export function selectFile(location: string, span: Span): Select {
+  return selectAll([fromItem({ kind: "file", location })], span);
 }

@@ -1,8 +1,9 @@
+import { NONE } from "./ast.ts";
 import type { Dialect } from "./dialects.ts";
 import { Lexer, type Token } from "./lexer.ts";
 import { stringValue } from "./literals.ts";
 import type { Source } from "./source.ts";
-import type { Unreadable } from "./statements.ts";
+import type { Statement, StatementNode, Unreadable } from "./statements.ts";
 
 /** Parentheses, subqueries and blocks may nest this deep. It keeps the parser and the resolver within the stack. */
 export const MAX_NESTING = 300;
@@ -29,6 +30,8 @@ export class Cursor {
   depth = 0;
   /** How many procedural blocks are open. Inside one, `x := 1` is a statement and INTO names variables. */
   blockDepth = 0;
+  /** Inside a subscript, where `a:b` is a slice and not a path. */
+  inSubscript = false;
   /** Offsets of placeholders to pass over as if they were comments. */
   ignored: ReadonlySet<number> | null = null;
 
@@ -68,9 +71,9 @@ export class Cursor {
     return token;
   }
 
-  /** Carries on from `offset`, as if all text before it had been taken. */
-  seek(offset: number): void {
-    this.previous = { kind: "symbol", key: "", start: offset, end: offset, word: null, next: null };
+  /** Carries on from `offset`, as if all text before it had been taken and had ended in `key`. */
+  seek(offset: number, key = ""): void {
+    this.previous = { kind: "symbol", key, start: offset, end: offset, word: null, next: null };
     this.token = this.scan(offset);
   }
 
@@ -105,7 +108,9 @@ export class Cursor {
     const { token } = this;
     if (token.kind === "unclosed") throw new ParseFailure("a quote or comment opens here and is never closed", token);
     const shown = token.kind === "word" || token.kind === "symbol" || token.kind === "placeholder";
-    const found = this.atEnd() ? "the statement ends" : `found ${shown ? `"${this.textOf(token)}"` : `a ${token.kind === "quoted" ? "quoted name" : token.kind}`}`;
+    const found = this.atEnd()
+      ? "the statement ends"
+      : `found ${shown ? `"${this.textOf(token)}"` : `a ${token.kind === "quoted" ? "quoted name" : token.kind}`}`;
     throw new ParseFailure(`expected ${expected}, but ${found}`, this.atEnd() ? this.previous : token);
   }
 
@@ -160,6 +165,11 @@ export class Cursor {
     }
     this.expect(")");
     return items;
+  }
+
+  /** Makes a statement of `node`, from `start` to the last token taken. */
+  statement(node: StatementNode, start: number): Statement {
+    return { start, end: this.end, node, source: this.source, skipped: NONE };
   }
 
   enter(): void {

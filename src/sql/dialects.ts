@@ -41,6 +41,16 @@ export interface Dialect {
 
   /** A statement may follow another with nothing between, as in T-SQL. */
   readonly optionalSemicolons: boolean;
+  /** A line that starts with CREATE, INSERT or the like may start a statement, semicolon or not. */
+  readonly lenientSemicolons: boolean;
+  /** One DECLARE covers every variable up to BEGIN. */
+  readonly declareSections: boolean;
+  /** `@x` in FROM is a stage of files, and not a table variable. */
+  readonly stages: boolean;
+  /** `x IN t` reads table `t`, and `CREATE TABLE u AS t` copies its columns. */
+  readonly bareTables: boolean;
+  /** `CONVERT(type, value)` */
+  readonly convertsTypeFirst: boolean;
   /** SQL*Plus scripts: a line holding only `/` ends a statement, and PROMPT or SPOOL end with their line. */
   readonly sqlPlus: boolean;
   /** `SELECT total = a + b` names a column. */
@@ -95,6 +105,11 @@ const standard: Dialect = {
   dateShards: false,
   defaultSchema: null,
   optionalSemicolons: false,
+  lenientSemicolons: false,
+  declareSections: false,
+  stages: false,
+  bareTables: false,
+  convertsTypeFirst: false,
   sqlPlus: false,
   equalsAliases: false,
   stringAliases: false,
@@ -116,6 +131,7 @@ const standard: Dialect = {
 const ansi: Dialect = {
   ...standard,
   name: "ansi",
+  lenientSemicolons: true,
   bracketNames: "guess",
   dollarQuotes: true,
   hash: "name",
@@ -134,6 +150,7 @@ const ansi: Dialect = {
 const postgres: Dialect = {
   ...standard,
   name: "postgres",
+  declareSections: true,
   dollarQuotes: true,
   nestedComments: true,
   customOperators: true,
@@ -149,6 +166,9 @@ const postgres: Dialect = {
 const redshift: Dialect = {
   ...standard,
   name: "redshift",
+  bracketNames: "guess",
+  declareSections: true,
+  convertsTypeFirst: true,
   backslashEscapes: true,
   dollarQuotes: true,
   hash: "name",
@@ -164,6 +184,8 @@ const redshift: Dialect = {
 const snowflake: Dialect = {
   ...standard,
   name: "snowflake",
+  declareSections: true,
+  stages: true,
   backslashEscapes: true,
   dollarQuotes: true,
   slashComments: true,
@@ -203,6 +225,7 @@ const bigquery: Dialect = {
 const tsql: Dialect = {
   ...standard,
   name: "tsql",
+  convertsTypeFirst: true,
   bracketNames: true,
   hash: "name",
   nestedComments: true,
@@ -232,6 +255,7 @@ const mysql: Dialect = {
 const sqlite: Dialect = {
   ...standard,
   name: "sqlite",
+  bareTables: true,
   bracketNames: true,
   fold: "none",
   stringAliases: true,
@@ -293,6 +317,7 @@ const trino: Dialect = {
 const oracle: Dialect = {
   ...standard,
   name: "oracle",
+  declareSections: true,
   fold: "upper",
   exactTables: true,
   exactColumns: true,
@@ -307,6 +332,7 @@ const oracle: Dialect = {
 const clickhouse: Dialect = {
   ...standard,
   name: "clickhouse",
+  bareTables: true,
   backslashEscapes: true,
   dollarQuotes: true,
   hash: "comment",

@@ -45,6 +45,7 @@ const SYMBOLS = Array.from({ length: 128 }, (_, c) => toWord(String.fromCharCode
 
 const PLACEHOLDER =
   /\{\{(?:[^{}]|\{[^{}]*\}){0,2000}\}\}|[$#]\{[^{}\n]{1,200}\}|\$\(\w+\)|\{(?!\s*(?:d|t|ts|fn|oj)\s)(?:[A-Za-z_][\w.]*(?:\[[^\]\n]*\]|\([^)\n]*\)|![rs]|:[A-Z][\w(), ]*)?|\d*)\}|<%=?[^%\n]{1,200}%>|%\(\w+\)s/y;
+const INNER_PLACEHOLDER = new RegExp(PLACEHOLDER.source);
 const NUMBER = /(?:\d[\d_]*(?:\.(?!\.)[\d_]*)?|\.\d+)(?:[eE][+-]?\d+)?/y;
 const DOLLAR_TAG = /\$(?:[A-Za-z_]\w*)?\$/y;
 const STRING_PREFIX = /^(?:[BENRX]|BR|RB|N?Q|_[A-Z0-9]+)$/;
@@ -123,6 +124,11 @@ export class Lexer {
     return pattern.test(this.text) ? pattern.lastIndex : -1;
   }
 
+  /** True for a quoted name with a placeholder inside, such as `"${env}_sales"`. */
+  holdsPlaceholder(name: string): boolean {
+    return INNER_PLACEHOLDER.test(name);
+  }
+
   private word(start: number): Token {
     const text = this.text;
     let end = start;
@@ -199,7 +205,8 @@ export class Lexer {
   /** `start` itself where no comment begins there, and -1 for a comment that is never closed. */
   private commentEnd(start: number, c: number): number {
     const { text, dialect } = this;
-    if (c === HASH) return dialect.hash === "comment" && this.placeholderEnd(start, c) < 0 ? this.lineEnd(start) : start;
+    if (c === HASH)
+      return dialect.hash === "comment" && this.placeholderEnd(start, c) < 0 ? this.lineEnd(start) : start;
     if (c !== MINUS && c !== SLASH) return start;
     const following = text.charCodeAt(start + 1);
     if (following === c && (c === MINUS || dialect.slashComments)) return this.lineEnd(start);
@@ -252,7 +259,8 @@ export class Lexer {
         return token("symbol", "->", start, start + 2);
       case "|":
         if (following === PIPE) return token("symbol", "||", start, start + 2);
-        if (following === GREATER && text.charCodeAt(start + 2) !== GREATER) return token("symbol", "|>", start, start + 2);
+        if (following === GREATER && text.charCodeAt(start + 2) !== GREATER)
+          return token("symbol", "|>", start, start + 2);
         break;
       case "/":
         if (dialect.sqlPlus && this.startsLine(start) && this.matchEnd(BLANK_REST, start + 1) >= 0) {
@@ -260,8 +268,10 @@ export class Lexer {
         }
         break;
       case "\\":
-        if (following === code("N") && !isWordCharacter(text.charCodeAt(start + 2))) return token("number", "", start, start + 2);
-        if (classOf(following) === LETTER || following === BANG) return token("command", "", start, this.lineEnd(start));
+        if (following === code("N") && !isWordCharacter(text.charCodeAt(start + 2)))
+          return token("number", "", start, start + 2);
+        if (classOf(following) === LETTER || following === BANG)
+          return token("command", "", start, this.lineEnd(start));
         break;
       case "@":
         return this.atSign(start, following);
@@ -329,7 +339,8 @@ export class Lexer {
     const quote = text.charCodeAt(quoteAt);
     const isTriple = (at: number): boolean =>
       text.charCodeAt(at) === quote && text.charCodeAt(at + 1) === quote && text.charCodeAt(at + 2) === quote;
-    if (!this.dialect.tripleQuotes || !isTriple(quoteAt)) return this.enclosed("string", start, quoteAt, quote, escapes);
+    if (!this.dialect.tripleQuotes || !isTriple(quoteAt))
+      return this.enclosed("string", start, quoteAt, quote, escapes);
     for (let at = quoteAt + 3; at < text.length; at++) {
       if (text.charCodeAt(at) === BACKSLASH) at++;
       else if (isTriple(at)) return token("string", "", start, at + 3);

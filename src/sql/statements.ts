@@ -1,6 +1,16 @@
 // The syntax tree of statements.
 
-import type { Expression, FromItem, Identifier, Query, SelectItem, Span, TableName } from "./ast.ts";
+import {
+  type Expression,
+  type FromItem,
+  fromItem,
+  type Identifier,
+  NONE,
+  type Query,
+  type SelectItem,
+  type Span,
+  type TableName,
+} from "./ast.ts";
 import type { Source } from "./source.ts";
 
 export interface Statement extends Span {
@@ -12,13 +22,10 @@ export interface Statement extends Span {
 
 export type StatementNode =
   | { readonly kind: "query"; readonly query: Query }
-  | MultiInsert
   | CreateTable
   | AlterTable
   | { readonly kind: "drop" | "truncate"; readonly names: readonly TableName[] }
   | { readonly kind: "rename" | "swap"; readonly pairs: readonly (readonly [TableName, TableName])[] }
-  | Load
-  | { readonly kind: "unload"; readonly query: Query; readonly location: string }
   | { readonly kind: "use"; readonly database: Identifier | null; readonly schemas: readonly Identifier[] | null }
   | { readonly kind: "assign"; readonly assignments: readonly VariableAssignment[] }
   | Block
@@ -26,6 +33,10 @@ export type StatementNode =
   | RoutineCall
   | Execute
   | { readonly kind: "return"; readonly value: Expression | Query }
+  /** The client sends the rows of later queries to a file, or with null stops doing so. */
+  | { readonly kind: "spool"; readonly location: string | null; readonly once: boolean }
+  /** Redshift's UNLOAD, whose query stands in a string. */
+  | { readonly kind: "unload"; readonly location: string; readonly body: readonly Statement[] }
   | { readonly kind: "include"; readonly path: string }
   /** Moves no data: GRANT, COMMIT, CREATE INDEX. */
   | { readonly kind: "inert" }
@@ -125,7 +136,7 @@ export interface CreateTable {
   readonly object: "table" | "view";
   readonly name: TableName;
   temporary: boolean;
-  readonly ifNotExists: boolean;
+  ifNotExists: boolean;
   readonly columns: ColumnDefinition[];
   query: Query | null;
   /** Tables whose columns it takes, without their rows: LIKE. */
@@ -148,15 +159,6 @@ export type ColumnChange =
   | { readonly kind: "add"; readonly column: ColumnDefinition }
   | { readonly kind: "drop"; readonly name: Identifier }
   | { readonly kind: "rename"; readonly name: Identifier; readonly to: Identifier };
-
-/** COPY FROM, LOAD DATA and BULK INSERT. */
-export interface Load {
-  readonly kind: "load";
-  readonly target: TableName;
-  readonly columns: readonly Identifier[];
-  /** Null where the rows follow in the script itself. */
-  readonly location: string | null;
-}
 
 export interface VariableAssignment {
   /** In lower case. Several take the columns of one row. */
@@ -215,4 +217,57 @@ export interface Unreadable {
   readonly reason: string;
   /** Where reading stopped. */
   readonly at: Span;
+}
+
+export function newInsert(target: FromItem, query: Query, columns: readonly Identifier[] = NONE): Insert {
+  return {
+    kind: "insert",
+    target,
+    columns,
+    partitions: NONE,
+    query,
+    byName: false,
+    upserts: NONE,
+    rowAlias: null,
+    returning: NONE,
+  };
+}
+
+/** Any statement that comes down to `INSERT INTO table query`. */
+export function insertInto(name: TableName, query: Query, columns?: readonly Identifier[]): StatementNode {
+  return { kind: "query", query: newInsert(fromItem({ kind: "table", name }), query, columns) };
+}
+
+/** Any statement that writes a query's rows to a file. */
+export function unloadTo(location: string, query: Query): StatementNode {
+  return { kind: "query", query: newInsert(fromItem({ kind: "file", location }), query) };
+}
+
+export function newTable(object: CreateTable["object"], name: TableName, query: Query | null = null): CreateTable {
+  return {
+    kind: "createTable",
+    object,
+    name,
+    temporary: false,
+    ifNotExists: false,
+    columns: [],
+    query,
+    like: [],
+    parents: [],
+    location: null,
+    destination: null,
+  };
+}
+
+export function assign(names: readonly string[], value: VariableAssignment["value"]): StatementNode {
+  return { kind: "assign", assignments: [{ names, value }] };
+}
+
+/** Evaluates an expression for the tables that it reads. */
+export function evaluate(value: Expression | Query): StatementNode {
+  return assign(NONE, value);
+}
+
+export function sequence(statements: readonly Statement[]): Block {
+  return { kind: "block", flow: "sequence", heads: NONE, bodies: [statements] };
 }

@@ -1,0 +1,131 @@
+// UPDATE and DELETE, and the clauses that they share with INSERT and MERGE.
+
+import { append, wordSet } from "../../model/collections.ts";
+import { type Expression, type FromItem, fromItem, type Identifier, NONE, newSelect, operation } from "../ast.ts";
+import type { Cursor } from "../cursor.ts";
+import type { Assignment, Delete, Returning, Update } from "../statements.ts";
+import { parseCall } from "./calls.ts";
+import { parseExpression } from "./expressions.ts";
+import { parseFrom } from "./from.ts";
+import { startsNestedQuery } from "./keywords.ts";
+import { parseName, parseOptionalNames, parsePath, parseTableName } from "./names.ts";
+import { parseTail } from "./query.ts";
+import { parseSelectItems, parseTop } from "./select.ts";
+import { skipCluster, skipItem, skipParentheses } from "./skip.ts";
+
+const MODIFIERS = wordSet("LOW_PRIORITY QUICK IGNORE");
+const COMPOUND = wordSet("+ - * / % & | ^ ||");
+
+export function parseUpdate(p: Cursor): Update {
+  skipVerb(p);
+  const targets = parseFrom(p);
+  const from = p.accept("FROM") ? parseFrom(p) : [];
+  p.expect("SET");
+  const assignments = parseAssignments(p);
+  const output = parseReturning(p);
+  if (p.accept("FROM")) append(from, parseFrom(p));
+  return { kind: "update", targets, assignments, from, ...parseRowChoice(p, output) };
+}
+
+export function parseDelete(p: Cursor): Delete {
+  skipVerb(p);
+  p.accept("FROM");
+  const targets = p.list(parseDeleteTarget).flat();
+  skipCluster(p);
+  const output = parseReturning(p);
+  const from = p.accept("FROM") || p.accept("USING") ? parseFrom(p) : NONE;
+  return { kind: "delete", targets, from, ...parseRowChoice(p, output) };
+}
+
+function parseDeleteTarget(p: Cursor): FromItem[] {
+  // MySQL's DELETE t.* FROM t JOIN …
+  if (p.peek().key !== "." || p.peek(2).key !== "*") return parseFrom(p);
+  const { start, end } = p.token;
+  const name = { start, end, parts: [parseName(p)] };
+  p.accept(".", "*");
+  return [fromItem({ kind: "table", name })];
+}
+
+export function skipVerb(p: Cursor): void {
+  p.advance();
+  if (p.accept("OR")) p.advance();
+  if (p.at("TOP", "(")) parseTop(p);
+  while (p.acceptAny(MODIFIERS));
+}
+
+/** WHERE, RETURNING, ORDER BY and LIMIT. */
+export function parseRowChoice(p: Cursor, output: readonly Returning[]): Pick<Update, "conditions" | "returning"> {
+  const conditions: Expression[] = [];
+  if (p.accept("IN", "PARTITION")) parseExpression(p);
+  if (p.accept("WHERE", "CURRENT", "OF")) parsePath(p);
+  else if (p.accept("WHERE")) conditions.push(parseExpression(p));
+  const tail = newSelect(NONE, []);
+  parseTail(p, tail);
+  const returning = [...output, ...parseReturning(p)];
+  parseTail(p, tail);
+  skipErrorLogging(p);
+  return { conditions: [...conditions, ...tail.orderBy, ...tail.limits], returning };
+}
+
+export function parseAssignments(p: Cursor): Assignment[] {
+  return p.list(parseAssignment);
+}
+
+function parseAssignment(p: Cursor): Assignment {
+  const { start } = p.token;
+  if (p.key === "(") {
+    const targets = p.parenthesized(parsePath);
+    p.expect("=");
+    return { targets, value: parseExpression(p) };
+  }
+  const target = parsePath(p);
+  const old: Expression = { kind: "column", start, end: p.end, parts: target };
+  // T-SQL's SET doc.modify(…) and SET text.WRITE(…) change a column in place.
+  if (p.key === "(" && target.length > 1) {
+    const parts = target.slice(0, -1);
+    return { targets: [parts], value: parseCall(p, target.slice(-1), start, { ...old, parts }) };
+  }
+  const partly = p.key === "[";
+  while (p.key === "[" || p.accept(".")) skipItem(p);
+  const compound = p.acceptAny(COMPOUND);
+  if (!p.accept(":=")) p.expect("=");
+  const value = parseExpression(p);
+  return {
+    targets: [target],
+    value: partly || compound ? operation("other", [old, value], { start, end: p.end }) : value,
+  };
+}
+
+/** RETURNING, and T-SQL's OUTPUT. */
+export function parseReturning(p: Cursor): readonly Returning[] {
+  const clauses: Returning[] = [];
+  while (
+    p.key === "OUTPUT" ||
+    p.key === "RETURNING" ||
+    (p.key === "RETURN" && p.dialect.sqlPlus) ||
+    p.at("THEN", "RETURN")
+  ) {
+    p.accept("THEN");
+    const isOutput = p.advance().key === "OUTPUT";
+    if (p.accept("WITH")) skipParentheses(p);
+    const items = parseSelectItems(p);
+    p.accept("BULK", "COLLECT");
+    const into = p.accept("INTO");
+    if (into) p.accept("STRICT");
+    const table = into && isOutput ? { name: parseTableName(p), columns: parseOutputColumns(p) } : null;
+    clauses.push({ items, table, variables: into && !isOutput ? p.list(parseTableName) : NONE });
+  }
+  return clauses;
+}
+
+function parseOutputColumns(p: Cursor): readonly Identifier[] {
+  return startsNestedQuery(p) ? NONE : parseOptionalNames(p);
+}
+
+/** Oracle's LOG ERRORS INTO t ('tag') REJECT LIMIT n. The table takes error messages, not rows. */
+export function skipErrorLogging(p: Cursor): void {
+  if (!p.accept("LOG", "ERRORS")) return;
+  if (p.accept("INTO")) parseTableName(p);
+  skipParentheses(p);
+  if (p.accept("REJECT", "LIMIT")) p.advance();
+}

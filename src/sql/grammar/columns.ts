@@ -1,0 +1,64 @@
+// Column definitions in CREATE TABLE and ALTER TABLE.
+
+import { wordSet } from "../../model/collections.ts";
+import type { Expression } from "../ast.ts";
+import type { Cursor } from "../cursor.ts";
+import type { ColumnDefinition } from "../statements.ts";
+import { parseExpression } from "./expressions.ts";
+import { startsAnotherStatement } from "./keywords.ts";
+import { isName, parseAnyName } from "./names.ts";
+import { skipAngleBrackets, skipItem } from "./skip.ts";
+
+const CONSTRAINT_WORDS = wordSet("CONSTRAINT UNIQUE CHECK");
+const TWO_WORD_CONSTRAINTS: Readonly<Record<string, string>> = {
+  PRIMARY: "KEY",
+  FOREIGN: "KEY",
+  PERIOD: "FOR",
+  SUPPLEMENTAL: "LOG",
+  WATERMARK: "FOR",
+};
+const INDEX_WORDS = wordSet("KEY INDEX FULLTEXT SPATIAL EXCLUDE PROJECTION");
+const COMPUTING_WORDS = wordSet("AS MATERIALIZED ALIAS");
+const NOT_EXPRESSIONS = wordSet("IDENTITY ROW TRANSACTION_ID SEQUENCE_NUMBER");
+const GENERIC_TYPES = wordSet("ARRAY STRUCT MAP RANGE UNIONTYPE");
+const SIZED_TYPE = /^(?:N?VAR|N?CHAR|DEC|NUM|ENUM|SET|NULLABLE|LOWCARD|FIXED|ARRAY|MAP|ROW|STRUCT|TUPLE)/;
+
+export function atConstraint(p: Cursor): boolean {
+  const { key } = p.token;
+  if (CONSTRAINT_WORDS.has(key) || TWO_WORD_CONSTRAINTS[key] === p.peek().key) return true;
+  if (!INDEX_WORDS.has(key)) return false;
+  // `KEY by_day (day)` is an index, and `key varchar(10)` a column.
+  const next = p.peek();
+  if (next.key === "(" || next.key === "USING" || INDEX_WORDS.has(next.key)) return true;
+  if (!isName(next) || SIZED_TYPE.test(next.key)) return false;
+  const third = p.peek(2);
+  if (third.key === "(") return p.peek(3).kind !== "number";
+  return (
+    key === "INDEX" && third.kind !== "symbol" && !/^(?:NOT|NULL|PRIMARY|DEFAULT|COMMENT|OPTIONS)$/.test(third.key)
+  );
+}
+
+export function parseColumnDefinition(p: Cursor): ColumnDefinition {
+  if (p.key === "SELECT" || p.key === "FROM") p.fail("a column's name");
+  const name = parseAnyName(p);
+  return { name, computed: parseColumnOptions(p) };
+}
+
+/** Passes the rest of a definition, and gives the expression of a generated column. */
+export function parseColumnOptions(p: Cursor): Expression | null {
+  let computed: Expression | null = null;
+  while (p.key !== "," && p.key !== ")" && !p.atEnd() && !endsWithoutSemicolon(p)) {
+    if (COMPUTING_WORDS.has(p.key) && !NOT_EXPRESSIONS.has(p.peek().key) && p.advance()) computed = parseExpression(p);
+    else if (GENERIC_TYPES.has(p.key) && p.peek().key === "<" && p.advance()) skipAngleBrackets(p);
+    else if (p.key === "FROM") p.fail('"," or ")"');
+    else skipItem(p);
+  }
+  return computed;
+}
+
+export function endsWithoutSemicolon(p: Cursor): boolean {
+  // `ON DELETE SET NULL` and `AS ROW END` start nothing.
+  return (
+    startsAnotherStatement(p) && !/^(?:DELETE|UPDATE|ROW|CHARACTER|ON)$/.test(p.previous.key) && p.peek().key !== "("
+  );
+}

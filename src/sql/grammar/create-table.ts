@@ -1,0 +1,154 @@
+// CREATE TABLE and CREATE VIEW.
+
+import { wordSet } from "../../model/collections.ts";
+import { selectAll, selectTable, type TableName } from "../ast.ts";
+import type { Cursor } from "../cursor.ts";
+import { type CreateTable, newTable } from "../statements.ts";
+import { atConstraint, endsWithoutSemicolon, parseColumnDefinition, parseColumnOptions } from "./columns.ts";
+import { parseExpression } from "./expressions.ts";
+import { startsNestedQuery } from "./keywords.ts";
+import { parseLocation, parseLocationOption } from "./locations.ts";
+import { parseTableName } from "./names.ts";
+import { parseQuery } from "./query.ts";
+import { phrases, skipIfExists, skipItem, skipParentheses, skipPhrase } from "./skip.ts";
+import { parseTableReference } from "./tables.ts";
+
+/** Words that a table's options never hold, so that finding one means a damaged query. */
+const QUERY_WORDS = wordSet("FROM JOIN WHERE UNION");
+const HARMLESS =
+  phrases(`STORED AS, DEFINED AS, EXECUTE AS, VALUES FROM, WITH SERDEPROPERTIES, WITH CHECK, WITH SCHEMABINDING,
+  AS FILETABLE, AS NODE, AS EDGE, STORE AS, AS DIRECTORIES`);
+const AFTER_QUERY = wordSet("WITH DISTRIBUTED NO COMMENT OPTION ON LIMIT");
+const FILE_ENGINES =
+  /^(?:S3|URL|FILE|HDFS|KAFKA|MYSQL|POSTGRESQL|MONGODB|JDBC|ODBC|RABBITMQ|AZURE|ICEBERG|DELTALAKE|SQLITE)/;
+
+/** The cursor is after TABLE or VIEW. */
+export function parseCreateTable(p: Cursor, object: CreateTable["object"], modifiers: readonly string[]): CreateTable {
+  const ifNotExists = skipIfExists(p);
+  const table = newTable(object, parseTableName(p));
+  const afterName = p.token;
+  table.ifNotExists = ifNotExists;
+  table.temporary =
+    modifiers.some((word) => /^(?:TEMP|VOLATILE)/.test(word)) && !(p.dialect.sqlPlus && modifiers.includes("GLOBAL"));
+  while (!table.query && !p.atEnd() && !(p.key !== "SELECT" && endsWithoutSemicolon(p)) && !endsBeforeQuery(p, table)) {
+    parseTableClause(p, table);
+  }
+  if (table.query && AFTER_QUERY.has(p.key) && !endsWithoutSemicolon(p)) {
+    while (!p.atEnd() && !endsWithoutSemicolon(p)) skipOption(p);
+  }
+  const filled = table.query || table.location !== null || table.like.length > 0;
+  if (p.token === afterName || (object === "view" && !filled && !modifiers.some((word) => word.startsWith("TEMP"))))
+    p.fail("AS");
+  const external = modifiers.includes("EXTERNAL") || modifiers.includes("FOREIGN");
+  if (external && !filled) table.location = "an external source";
+  // A managed table's LOCATION only says where the warehouse keeps it.
+  if (table.query) table.location = null;
+  return table;
+}
+
+/** In T-SQL a SELECT after the column list is the next statement. */
+function endsBeforeQuery(p: Cursor, table: CreateTable): boolean {
+  return p.dialect.optionalSemicolons && table.object === "table" && p.key === "SELECT";
+}
+
+function parseTableClause(p: Cursor, table: CreateTable): void {
+  if (skipPhrase(p, HARMLESS)) return;
+  if (p.accept("AS")) parseDefinition(p, table);
+  else if (p.key === "SELECT" || (p.key === "(" && startsNestedQuery(p)) || atCommonTable(p))
+    table.query = parseQuery(p);
+  else if (p.key === "(" && table.columns.length === 0 && startsColumns(p, table)) parseElements(p, table);
+  else if (p.accept("LIKE")) table.like.push(parseTableName(p));
+  else if (
+    p.accept("CLONE") ||
+    (p.key === "COPY" && p.peek().key !== "GRANTS" && p.peek().key !== "TAGS" && p.advance())
+  ) {
+    p.accept("AS");
+    table.query = selectTable(parseTableName(p));
+    while (!p.atEnd()) skipOption(p);
+  } else if (p.accept("REPLICA", "OF")) table.query = selectTable(parseTableName(p));
+  else if (p.accept("INHERITS")) table.parents.push(...p.parenthesized(parseTableName));
+  else if (p.accept("PARTITION", "OF")) table.parents.push(parseTableName(p));
+  else if (p.accept("PARTITIONED", "BY") || p.accept("WITH", "PARTITION", "COLUMNS")) parsePartitionColumns(p, table);
+  else if (table.object === "view" && p.accept("TO")) table.destination = parseTableName(p);
+  else if (p.accept("ON", "COMMIT", "DROP")) table.temporary = true;
+  else if (p.accept("LOCATION")) {
+    p.accept("=");
+    table.location = p.key === "(" ? (p.parenthesized(parseLocation)[0] ?? null) : parseLocation(p);
+  } else if (p.accept("ENGINE")) parseEngine(p, table);
+  else if (p.accept("SOURCE", "(")) parseDictionarySource(p, table);
+  else if (p.key === "(") table.location = parseLocationOption(p) ?? table.location;
+  else skipOption(p);
+}
+
+function skipOption(p: Cursor): void {
+  if (QUERY_WORDS.has(p.key)) p.fail("a table option");
+  skipItem(p);
+}
+
+function atCommonTable(p: Cursor): boolean {
+  return p.key === "WITH" && (p.peek().key === "RECURSIVE" || (p.peek(2).key === "AS" && p.peek(3).key === "("));
+}
+
+/** The list comes straight after the name, but for a few clauses. */
+function startsColumns(p: Cursor, table: CreateTable): boolean {
+  const { end, key, kind } = p.previous;
+  return (
+    end === table.name.end ||
+    end === table.destination?.end ||
+    key === "GRANTS" ||
+    kind === "string" ||
+    (p.dialect.bareTables && !/^[A-Z]*(?:BY|KEY|TREE|TTL)$/.test(key))
+  );
+}
+
+export function parseElements(p: Cursor, table: CreateTable): void {
+  p.parenthesized(() => {
+    if (p.accept("LIKE")) table.like.push(parseTableName(p));
+    else if (!atConstraint(p)) return table.columns.push(parseColumnDefinition(p));
+    // A projection repeats the table's own columns.
+    if (p.accept("PROJECTION") && p.advance()) parseExpression(p);
+    return parseColumnOptions(p);
+  });
+}
+
+function parseDefinition(p: Cursor, table: CreateTable): void {
+  if (!p.dialect.bareTables || startsNestedQuery(p)) table.query = parseQuery(p);
+  else if (p.peek().key !== "(") table.like.push(parseTableName(p));
+  else table.query = selectAll([parseTableReference(p)], table.name);
+}
+
+/** Hive's PARTITIONED BY (day string) adds columns; Spark's PARTITIONED BY (day) names some. */
+function parsePartitionColumns(p: Cursor, table: CreateTable): void {
+  if (p.key !== "(") return;
+  p.parenthesized(() => {
+    if (p.peek().kind === "word" && table.columns.length > 0) table.columns.push(parseColumnDefinition(p));
+    else parseColumnOptions(p);
+  });
+}
+
+/** ClickHouse's engines that show rows kept elsewhere. */
+function parseEngine(p: Cursor, table: CreateTable): void {
+  p.accept("=");
+  const engine = p.advance();
+  if (p.key !== "(") return;
+  if (FILE_ENGINES.test(engine.key)) {
+    const first = p.peek();
+    table.location = first.kind === "string" ? p.textOf(first).slice(1, -1) : p.textOf(engine);
+  } else if (engine.key === "DISTRIBUTED") {
+    const [, database, local] = p.parenthesized(parseNameArgument);
+    if (local) table.query = selectTable({ ...local, parts: [...(database?.parts ?? []), ...local.parts] });
+    return;
+  }
+  skipParentheses(p);
+}
+
+function parseNameArgument(p: Cursor): TableName | null {
+  const name = p.peek().key === "," || p.peek().key === ")" ? parseTableName(p) : null;
+  parseColumnOptions(p);
+  return name;
+}
+
+function parseDictionarySource(p: Cursor, table: CreateTable): void {
+  table.location = `${p.textOf(p.token)} dictionary source`;
+  while (!p.accept(")")) skipItem(p);
+}

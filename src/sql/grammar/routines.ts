@@ -1,0 +1,200 @@
+// CREATE PROCEDURE, FUNCTION, MACRO and PACKAGE.
+
+import { wordSet } from "../../model/collections.ts";
+import { type Expression, type Identifier, NONE, type Span, type TableName } from "../ast.ts";
+import { Cursor, ParseFailure } from "../cursor.ts";
+import type { Token } from "../lexer.ts";
+import { stringValue } from "../literals.ts";
+import { INERT, type Parameter, type Routine, type Statement, type StatementNode, sequence } from "../statements.ts";
+import { parseBegin, parseOneStatement } from "./blocks.ts";
+import { parseArgumentValue, parseOutputColumn } from "./calls.ts";
+import { parseExpression } from "./expressions.ts";
+import { skipStatement } from "./inert.ts";
+import { atLabel, startsNestedQuery } from "./keywords.ts";
+import { parseAnyName, parseTableName } from "./names.ts";
+import { parseQuery } from "./query.ts";
+import { parseQuotedBody, parseStatements } from "./script.ts";
+import { skipAngleBrackets, skipIfExists, skipItem, skipType } from "./skip.ts";
+import { parseDeclarations, parseVariableTable } from "./variables.ts";
+
+const MODES = wordSet("IN OUT INOUT VARIADIC");
+const BODY_STARTS = wordSet("BEGIN RETURN SELECT INSERT UPDATE DELETE REPLACE CALL IF WHILE LOOP REPEAT TRUNCATE");
+const SQL_LANGUAGES = /^(?:sql|plpgsql|)$/;
+/** Signs that code in another language runs SQL of its own. */
+const RUNS_SQL = /execute|createStatement|\.sql\(|\.table\(|spi_/i;
+const NO_ENDERS: ReadonlySet<string> = new Set();
+
+export function newRoutine(name: TableName, body: readonly Statement[]): Routine {
+  return { kind: "routine", name, parameters: NONE, resultColumns: NONE, resultTable: null, trigger: null, body };
+}
+
+/** The cursor is after PROCEDURE or FUNCTION. */
+export function parseRoutine(p: Cursor, sort: "procedure" | "function"): StatementNode {
+  skipIfExists(p);
+  const name = parseTableName(p);
+  if (p.at(";") && p.peek().kind === "number") p.seek(p.peek().end);
+  const parameters =
+    p.key === "(" ? p.parenthesized(parseParameter) : p.token.kind === "variable" ? p.list(parseParameter) : NONE;
+  let routine: Routine = { ...newRoutine(name, NONE), parameters };
+  let language = "";
+  let quoted: Token | null = null;
+  while (!p.atEnd()) {
+    const { start } = p.token;
+    if (p.accept("LANGUAGE")) language = parseAnyName(p).key;
+    else if (
+      p.accept("EXECUTE", "AS") ||
+      p.accept("EXEC", "AS") ||
+      p.accept("ON", "NULL") ||
+      p.accept("RETURNS", "NULL")
+    )
+      p.advance();
+    else if (p.accept("RETURNS") || (p.dialect.sqlPlus && p.accept("RETURN"))) routine = parseResult(p, routine);
+    else if (p.key === "AS" && p.peek().kind === "string" && p.advance()) quoted = p.advance();
+    else if (p.accept("AS") || p.accept("IS"))
+      return { ...routine, body: [...routine.body, ...parseBody(p, sort, start)] };
+    else if (BODY_STARTS.has(p.key) || atLabel(p) || (p.key === "SET" && p.dialect.intoVariables)) {
+      return { ...routine, body: [...routine.body, ...parseInlineBody(p)] };
+    } else skipItem(p);
+  }
+  // A package's specification, or a function that lives outside the database.
+  if (!quoted) return sort === "procedure" && language !== "" ? foreignBody(language, name) : INERT;
+  const text = stringValue(p.textOf(quoted), p.dialect);
+  if (!SQL_LANGUAGES.test(language))
+    return sort === "procedure" || RUNS_SQL.test(text) ? foreignBody(language, name) : INERT;
+  // Hive's CREATE FUNCTION f AS 'com.example.Class'
+  if (language === "" && !p.dialect.stages && /^[\w.$]+$/.test(text)) return INERT;
+  return { ...routine, body: parseBodyAt(p, quoted, sort === "function" && p.dialect.stages) };
+}
+
+function foreignBody(language: string, at: Span): StatementNode {
+  return { kind: "unreadable", cause: "dynamic", reason: `a routine written in ${language} may run any SQL`, at };
+}
+
+function parseBodyAt(p: Cursor, quoted: Token, isExpression: boolean): Statement[] {
+  const { end } = p;
+  p.seek(quoted.start);
+  const body = (isExpression ? parseQuotedExpression(p) : null) ?? parseQuotedBody(p);
+  p.seek(end);
+  return body;
+}
+
+/** A Snowflake function's body is an expression or a query. */
+function parseQuotedExpression(p: Cursor): Statement[] | null {
+  const inner = new Cursor(p.source.embed(stringValue(p.textOf(p.token), p.dialect), p.token.start, true), p.dialect);
+  if (startsNestedQuery(inner) || inner.key === "BEGIN" || inner.key === "DECLARE") return null;
+  try {
+    const value = parseExpression(inner);
+    return inner.atEnd() ? [inner.statement({ kind: "return", value }, value.start)] : null;
+  } catch (error) {
+    if (error instanceof ParseFailure) return null;
+    throw error;
+  }
+}
+
+function parseParameter(p: Cursor): Parameter {
+  let output = false;
+  while (MODES.has(p.key) && p.peek().key !== "," && p.peek().key !== ")")
+    output = p.advance().key.endsWith("OUT") || output;
+  const { key } = parseAnyName(p);
+  if (p.peek().key !== "BEGIN" && !p.startsLine()) p.accept("AS");
+  while (
+    p.key !== "," &&
+    p.key !== ")" &&
+    p.key !== "AS" &&
+    !(p.key === "WITH" && !/^(?:TIME|LOCAL)$/.test(p.peek().key))
+  ) {
+    output ||= p.key === "OUT" || p.key === "OUTPUT";
+    if (p.key === "<") skipAngleBrackets(p);
+    else skipItem(p);
+  }
+  return { name: key, output };
+}
+
+function parseResult(p: Cursor, routine: Routine): Routine {
+  const { start } = p.token;
+  if (p.token.kind === "variable") {
+    const resultTable = parseTableName(p);
+    return { ...routine, resultTable, body: [p.statement(parseVariableTable(p, resultTable), start)] };
+  }
+  if (!p.at("TABLE", "(")) {
+    skipType(p);
+    return routine;
+  }
+  p.advance();
+  const resultColumns: Identifier[] = p.parenthesized(parseOutputColumn).flat();
+  return { ...routine, resultColumns };
+}
+
+function parseInlineBody(p: Cursor): Statement[] {
+  p.blockDepth++;
+  const body = parseOneStatement(p);
+  p.blockDepth--;
+  return body;
+}
+
+/** What follows AS or IS. */
+function parseBody(p: Cursor, sort: "procedure" | "function", start: number): Statement[] {
+  if (p.at("EXTERNAL", "NAME") || p.key === "LANGUAGE") {
+    const at = p.token;
+    skipStatement(p);
+    return sort === "procedure" ? [p.statement(foreignBody("another language", at), start)] : [];
+  }
+  if (p.dialect.sqlPlus) return parseDeclaredBlock(p);
+  if (sort === "procedure") return parseBatchBody(p);
+  if (p.key === "BEGIN" || p.key === "DECLARE") return parseInlineBody(p);
+  p.accept("RETURN");
+  const isQuery = p.accept("TABLE") || (p.key !== "(" && startsNestedQuery(p)) || p.dialect.optionalSemicolons;
+  const value = isQuery ? parseQuery(p) : parseFunctionValue(p);
+  const body = [p.statement({ kind: "return", value }, start)];
+  skipStatement(p);
+  return body;
+}
+
+/** ClickHouse writes a function as a lambda. */
+function parseFunctionValue(p: Cursor): Expression {
+  return p.dialect.bareTables ? parseArgumentValue(p) : parseExpression(p);
+}
+
+/** A T-SQL body runs to the end of its batch. Elsewhere a body is one statement. */
+export function parseBatchBody(p: Cursor): Statement[] {
+  return p.dialect.optionalSemicolons ? parseStatements(p, NO_ENDERS) : parseInlineBody(p);
+}
+
+/** PL/SQL's declarations, then BEGIN … END. */
+function parseDeclaredBlock(p: Cursor): Statement[] {
+  const statements = parseDeclarations(p);
+  const { start } = p.token;
+  if (p.key !== "BEGIN") p.fail("BEGIN");
+  return [...statements, p.statement(parseBegin(p), start)];
+}
+
+export function parsePackage(p: Cursor): StatementNode {
+  p.advance();
+  p.accept("BODY");
+  skipIfExists(p);
+  const { parts } = parseTableName(p);
+  while (!p.accept("AS") && !p.accept("IS")) skipItem(p);
+  const members = parseDeclarations(p).map((member) =>
+    member.node.kind === "routine"
+      ? {
+          ...member,
+          node: { ...member.node, name: { ...member.node.name, parts: [...parts, ...member.node.name.parts] } },
+        }
+      : member,
+  );
+  const { start } = p.token;
+  if (p.key === "BEGIN") return sequence([...members, p.statement(parseBegin(p), start)]);
+  p.expect("END");
+  if (!p.atEnd()) p.advance();
+  return sequence(members);
+}
+
+/** Postgres's DO $$ … $$ */
+export function parseDo(p: Cursor): StatementNode {
+  const keyword = p.advance();
+  let language = p.accept("LANGUAGE") ? parseAnyName(p).key : "";
+  if (p.token.kind !== "string") return skipStatement(p);
+  const quoted = p.advance();
+  if (p.accept("LANGUAGE")) language = parseAnyName(p).key;
+  return SQL_LANGUAGES.test(language) ? sequence(parseBodyAt(p, quoted, false)) : foreignBody(language, keyword);
+}

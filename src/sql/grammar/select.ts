@@ -1,0 +1,210 @@
+import { append, wordSet } from "../../model/collections.ts";
+import {
+  type Expression,
+  type Identifier,
+  type Into,
+  NONE,
+  newSelect,
+  operation,
+  plainIdentifier,
+  type Query,
+  type Select,
+  type SelectItem,
+  selectAll,
+  unnamed,
+} from "../ast.ts";
+import type { Cursor } from "../cursor.ts";
+import { parseExpression, parseExpressions } from "./expressions.ts";
+import { parseFrom, parseJoins } from "./from.ts";
+import { parseInsertBranches } from "./insert.ts";
+import { atClause } from "./keywords.ts";
+import { isName, parseAlias, parseAnyName, parseName, parseNames, parseTableName } from "./names.ts";
+import { parseOperand, startsOperand } from "./operands.ts";
+import { parseGrouping } from "./ordering.ts";
+import { skipItem, skipParentheses } from "./skip.ts";
+import { parseWindow } from "./windows.ts";
+
+const SELECT_OPTIONS = wordSet(`ALL DISTINCTROW UNIQUE HIGH_PRIORITY STRAIGHT_JOIN SQL_SMALL_RESULT SQL_BIG_RESULT
+  SQL_BUFFER_RESULT SQL_CACHE SQL_NO_CACHE SQL_CALC_FOUND_ROWS`);
+const TABLE_OPTIONS = wordSet("TEMP TEMPORARY UNLOGGED GLOBAL LOCAL TABLE STRICT");
+const OUTFILE_OPTIONS =
+  wordSet(`FIELDS COLUMNS LINES TERMINATED OPTIONALLY ENCLOSED ESCAPED STARTING BY COMPRESSION LEVEL
+  APPEND TRUNCATE`);
+const COMPOUND_ASSIGNMENT = wordSet("+ - * / % & | ^");
+
+export function parseSelect(p: Cursor): Select {
+  const select = parseSelectList(p);
+  if (p.accept("BULK", "COLLECT") || p.key === "INTO") select.into = parseInto(p);
+  if (p.accept("FROM")) select.from = parseFrom(p);
+  return parseSelectClauses(p, select);
+}
+
+/** `FROM t SELECT a`, and `FROM t` alone. */
+export function parseFromFirst(p: Cursor): Query {
+  const span = p.advance();
+  const from = parseFrom(p);
+  if (p.key === "INSERT") return parseInsertBranches(p, selectAll(from, span));
+  const select = p.key === "SELECT" ? parseSelectList(p) : selectAll(from, span);
+  select.from = from;
+  return parseSelectClauses(p, select);
+}
+
+/** From SELECT, or PL/pgSQL's PERFORM, to the end of its items. */
+export function parseSelectList(p: Cursor): Select {
+  p.advance();
+  const select = newSelect(NONE, []);
+  while (p.token.kind === "word" && parseSelectOption(p, select));
+  // Postgres allows SELECT FROM t, and PL/pgSQL SELECT INTO x a FROM t.
+  if (p.key === "INTO") select.into = parseInto(p);
+  if (p.key !== "FROM" || !p.dialect.customOperators) select.items = parseSelectItems(p);
+  return select;
+}
+
+function parseSelectOption(p: Cursor, select: Select): boolean {
+  if (p.accept("DISTINCT")) {
+    if (p.accept("ON")) append(select.orderBy, p.parenthesized(parseExpression));
+  } else if (p.accept("AS", "STRUCT")) select.packing = "struct";
+  else if (p.accept("AS", "VALUE")) select.packing = "value";
+  else if (p.key === "TOP" && (p.peek().key === "(" || /number|variable|placeholder/.test(p.peek().kind))) {
+    select.limits.push(parseTop(p));
+  } else if (p.accept("WITH")) {
+    // BigQuery's WITH DIFFERENTIAL_PRIVACY OPTIONS (…)
+    parseName(p);
+    if (p.accept("OPTIONS")) skipParentheses(p);
+  } else if (SELECT_OPTIONS.has(p.key) && (startsOperand(p, p.peek()) || p.peek().key === "*")) p.advance();
+  else return false;
+  return true;
+}
+
+export function parseTop(p: Cursor): Expression {
+  p.expect("TOP");
+  const count =
+    p.key === "("
+      ? operation("other", p.parenthesized(parseExpression), p.previous)
+      : operation("other", NONE, p.advance());
+  p.accept("PERCENT");
+  p.accept("WITH", "TIES");
+  return count;
+}
+
+export function parseSelectItems(p: Cursor): SelectItem[] {
+  const items = [parseSelectItem(p)];
+  while (p.accept(",")) {
+    if (
+      p.dialect.trailingCommas &&
+      (p.key === "FROM" || p.key === ")" || p.key === ";" || p.key === "UNION" || p.key === "|>")
+    )
+      break;
+    items.push(parseSelectItem(p));
+  }
+  return items;
+}
+
+export function parseSelectItem(p: Cursor): SelectItem {
+  const leading = parseLeadingAlias(p);
+  if (leading) return leading;
+  if (p.at("TRANSFORM", "(") && p.dialect.doubleQuotedStrings) return parseTransform(p);
+  const expression = parseExpression(p);
+  if (p.key === "," || p.key === "FROM") return unnamed(expression);
+  if (p.at("AS", "(") && p.advance()) return { expression, alias: null, aliases: parseNames(p) };
+  if (p.token.kind === "string" && p.dialect.stringAliases) return { expression, alias: parseAnyName(p) };
+  if (expression.kind === "star" && p.key !== "AS") return unnamed(expression);
+  return { expression, alias: parseAlias(p) };
+}
+
+/** T-SQL's `total = a + b` and `@total += a`, and DuckDB's `total: a + b`. */
+function parseLeadingAlias(p: Cursor): SelectItem | null {
+  const { dialect, token } = p;
+  if (dialect.equalsAliases && token.kind === "variable") {
+    const compound = COMPOUND_ASSIGNMENT.has(p.peek().key) && p.peek(2).key === "=";
+    if (!compound && p.peek().key !== "=") return null;
+    // `@a += x` reads as the expression `@a += x`, which holds the old value too.
+    if (!compound) p.seek(p.peek().end);
+    const value = parseExpression(p);
+    return unnamed({
+      kind: "labelled",
+      start: token.start,
+      end: p.end,
+      label: plainIdentifier(p.textOf(token)),
+      value,
+    });
+  }
+  const mark = dialect.equalsAliases ? "=" : dialect.colonPaths ? null : ":";
+  if (p.peek().key !== mark || !(isName(token) || token.kind === "string")) return null;
+  const alias = parseAnyName(p);
+  p.advance();
+  return { expression: parseExpression(p), alias };
+}
+
+/** Hive's TRANSFORM (a, b) USING 'script' AS (x, y). Spark's transform(list, x -> …) is an ordinary call. */
+function parseTransform(p: Cursor): SelectItem {
+  const expression = parseExpression(p);
+  if (p.key !== "USING" && !p.at("ROW", "FORMAT")) return { expression, alias: parseAlias(p) };
+  const skipFormat = (): void => {
+    while (p.key !== "AS" && p.key !== "FROM" && p.key !== ")" && !p.atEnd()) skipItem(p);
+  };
+  const parseOutput = (): Identifier => {
+    const name = parseName(p);
+    if (p.token.kind === "word" && !atClause(p) && p.key !== "ROW") parseOperand(p);
+    return name;
+  };
+  do skipFormat();
+  while (p.previous.key === "DEFINED" && p.accept("AS"));
+  let aliases = [plainIdentifier("key"), plainIdentifier("value")];
+  if (p.accept("AS")) aliases = p.key === "(" ? p.parenthesized(parseOutput) : p.list(parseOutput);
+  if (p.key === "ROW" || p.key === "RECORDREADER") while (!p.at("FROM")) skipItem(p);
+  return { expression, alias: null, aliases };
+}
+
+export function parseInto(p: Cursor): Into {
+  p.expect("INTO");
+  if ((p.key === "OUTFILE" || p.key === "DUMPFILE") && p.peek().kind === "string" && p.advance()) {
+    const location = p.string();
+    while (p.acceptAny(OUTFILE_OPTIONS) || p.accept("CHARACTER", "SET")) {
+      if (p.token.kind === "string" || p.token.kind === "number" || p.previous.key === "SET") p.advance();
+    }
+    return { kind: "file", location };
+  }
+  let temporary = false;
+  while (TABLE_OPTIONS.has(p.key) && isName(p.peek())) temporary = p.advance().key.startsWith("TEMP") || temporary;
+  return { kind: "names", names: p.list(parseTableName), temporary };
+}
+
+/** Everything from WHERE to WINDOW, in any order. */
+export function parseSelectClauses(p: Cursor, select: Select): Select {
+  while (p.token.kind === "word") {
+    if (p.accept("WHERE") || p.accept("PREWHERE") || p.accept("START", "WITH")) select.where.push(parseExpression(p));
+    else if (p.accept("GROUP", "BY")) select.groupBy = parseGrouping(p);
+    else if (p.accept("HAVING") || p.accept("QUALIFY")) select.having.push(parseExpression(p));
+    else if (p.accept("CONNECT", "BY")) {
+      p.accept("NOCYCLE");
+      select.hierarchical = true;
+      append(select.where, parseExpressions(p));
+    } else if (p.key === "WINDOW" && p.peek(2).key === "AS" && p.advance()) parseNamedWindows(p, select);
+    else if (p.at("LATERAL", "VIEW")) parseJoins(p, select.from);
+    else if (p.accept("USING", "SAMPLE")) skipSampleSize(p);
+    else if (!p.accept("WITH", "TOTALS")) break;
+  }
+  return select;
+}
+
+function parseNamedWindows(p: Cursor, select: Select): void {
+  select.windows ??= new Map();
+  do {
+    const { key } = parseName(p);
+    p.expect("AS");
+    select.windows.set(key, parseWindow(p));
+  } while (p.accept(","));
+}
+
+/** What follows TABLESAMPLE or SAMPLE: `BERNOULLI (10) REPEATABLE (1)`, `10 PERCENT`, `1/10 OFFSET 1/2`. */
+export function skipSampleSize(p: Cursor): void {
+  if (p.token.kind === "word") p.advance();
+  if (p.key !== "(") {
+    do skipItem(p);
+    while (p.accept("/") || p.accept("OFFSET"));
+    if (!p.accept("%") && !p.accept("PERCENT")) p.accept("ROWS");
+  }
+  do skipParentheses(p);
+  while (p.accept("REPEATABLE") || p.accept("SEED"));
+}

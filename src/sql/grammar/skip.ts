@@ -1,0 +1,91 @@
+// Passing over text that holds no lineage. Each skipper refuses to pass a query, so that it cannot hide a table.
+
+import { wordSet } from "../../model/collections.ts";
+import type { Cursor } from "../cursor.ts";
+import { INTERVAL_UNIT } from "./keywords.ts";
+import { parsePath } from "./names.ts";
+
+const GENERIC_TYPES = wordSet("ARRAY STRUCT MAP RANGE TABLE UNIONTYPE");
+const TYPE_TAILS = wordSet("PRECISION VARYING UNSIGNED SIGNED ZEROFILL ARRAY");
+const TYPE_HEADS = wordSet("UNSIGNED SIGNED NATIONAL LONG SETOF");
+const AFTER_TYPE_HEAD = wordSet("INT INTEGER BIGINT CHAR CHARACTER VARCHAR RAW VARBINARY");
+
+/** Passes one token, or one pair of parentheses or brackets with all that is inside. */
+export function skipItem(p: Cursor): void {
+  let depth = 0;
+  do {
+    const { key, kind } = p.token;
+    if (key === "(" || key === "[") depth++;
+    else if (depth > 0 && (key === ")" || key === "]")) depth--;
+    else if (key === "SELECT" || key === ")" || kind === "unclosed" || p.atEnd())
+      p.fail(depth > 0 ? '")"' : "an option");
+    p.advance();
+  } while (depth > 0);
+}
+
+export function skipParentheses(p: Cursor): void {
+  if (p.key === "(") skipItem(p);
+}
+
+/** Passes the rest of an item in a list, up to its comma or closing parenthesis. */
+export function skipToListEnd(p: Cursor): void {
+  while (p.key !== "," && p.key !== ")") skipItem(p);
+}
+
+/** Passes the first of these phrases that comes next. Each has up to three words. */
+export function skipPhrase(p: Cursor, phrases: readonly (readonly string[])[]): boolean {
+  return phrases.some(([first = "", second, third]) => p.accept(first, second, third));
+}
+
+export function phrases(text: string): string[][] {
+  return text.split(",").map((phrase) => phrase.trim().split(/\s+/));
+}
+
+export function skipType(p: Cursor): void {
+  if (TYPE_HEADS.has(p.key) && (p.key === "SETOF" || AFTER_TYPE_HEAD.has(p.peek().key))) p.advance();
+  const head = p.key;
+  parsePath(p);
+  if (GENERIC_TYPES.has(head) && p.key === "<") skipAngleBrackets(p);
+  if (head === "INTERVAL") skipIntervalUnit(p);
+  for (;;) {
+    if (p.key === "(" && p.peek().key !== "SELECT") skipItem(p);
+    else if (p.key === "[" && (p.peek().key === "]" || p.peek(2).key === "]")) skipItem(p);
+    else if ((p.key === "WITH" || p.key === "WITHOUT") && (p.peek().key === "TIME" || p.peek().key === "LOCAL")) {
+      p.advance();
+      p.accept("LOCAL");
+      p.expect("TIME");
+      p.expect("ZONE");
+    } else if (p.accept("CHARACTER", "SET") || p.accept("CHARSET")) p.advance();
+    else if (!p.accept("%", "TYPE") && !p.accept("%", "ROWTYPE") && !p.acceptAny(TYPE_TAILS)) return;
+  }
+}
+
+export function skipAngleBrackets(p: Cursor): void {
+  let depth = 0;
+  do {
+    if (p.key === "<") depth++;
+    else if (p.key === ">") depth--;
+    skipItem(p);
+  } while (depth > 0);
+}
+
+/** `DAY`, `DAY(3) TO SECOND(2)` */
+export function skipIntervalUnit(p: Cursor): boolean {
+  if (!INTERVAL_UNIT.test(p.key)) return false;
+  do {
+    p.advance();
+    if (p.peek().kind === "number") skipParentheses(p);
+  } while (p.key === "TO" && INTERVAL_UNIT.test(p.peek().key) && p.advance());
+  return true;
+}
+
+const EXISTENCE_TESTS = phrases("IF NOT EXISTS, IF EXISTS");
+
+export function skipIfExists(p: Cursor): boolean {
+  return skipPhrase(p, EXISTENCE_TESTS);
+}
+
+/** ClickHouse's ON CLUSTER name. */
+export function skipCluster(p: Cursor): void {
+  if (p.accept("ON", "CLUSTER")) p.advance();
+}

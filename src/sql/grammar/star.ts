@@ -1,0 +1,84 @@
+import { type Expression, type Identifier, type NamePattern, newStar, type SelectItem, type Star } from "../ast.ts";
+import type { Cursor } from "../cursor.ts";
+import { stringValue } from "../literals.ts";
+import { parseExpression } from "./expressions.ts";
+import { startsNestedQuery } from "./keywords.ts";
+import { isName, parseAnyName, parseColumnName, parseOneOrMore } from "./names.ts";
+import { skipItem } from "./skip.ts";
+
+const PATTERN_SYNTAX: Readonly<Record<string, NamePattern["syntax"]>> = {
+  LIKE: "like",
+  ILIKE: "like",
+  SIMILAR: "regex",
+};
+
+/** `*` or `of.*`, with its modifiers. */
+export function parseStar(p: Cursor, of: Expression | null): Star {
+  const { start, end } = p.advance();
+  // DuckDB's *COLUMNS(…) spreads the columns into arguments.
+  if (p.key === "COLUMNS" && p.adjacent()) return parseExpression(p) as Star;
+  return parseStarModifiers(p, newStar({ start: of?.start ?? start, end }, of));
+}
+
+/** DuckDB's and ClickHouse's COLUMNS(…), which is a star that chooses. */
+export function columnsAsStar(p: Cursor, chooser: Expression, start: number): Star {
+  const star = newStar({ start, end: p.end });
+  if (chooser.kind === "star") return chooser;
+  if (chooser.kind !== "literal" || chooser.type !== "string") return { ...star, transformed: true };
+  const text = stringValue(p.source.text.slice(chooser.start, chooser.end), p.dialect);
+  return parseStarModifiers(p, { ...star, pattern: { syntax: "regex", text, negated: false } });
+}
+
+function parseStarModifiers(p: Cursor, plain: Star): Star {
+  let star = plain;
+  while (p.token.kind === "word") {
+    const change = parseModifier(p, star);
+    if (!change) break;
+    star = { ...star, ...change, end: p.end };
+  }
+  return star;
+}
+
+function parseModifier(p: Cursor, star: Star): Partial<Star> | null {
+  const { key } = p.token;
+  const next = p.peek();
+  if (key === "EXCLUDE" || (key === "EXCEPT" && listsColumns(p))) {
+    p.advance();
+    p.accept("STRICT");
+    if (p.token.kind === "string") return { pattern: { syntax: "regex", text: p.string(), negated: true } };
+    return { except: [...star.except, ...parseOneOrMore(p, parseColumnName)] };
+  }
+  if (key === "REPLACE" && p.advance()) return { replace: [...star.replace, ...parseOneOrMore(p, parseReplacement)] };
+  if (key === "RENAME" && p.advance()) return { rename: [...star.rename, ...parseOneOrMore(p, parseRenaming)] };
+  if (key === "APPLY" && p.advance()) {
+    skipItem(p);
+    return { transformed: true };
+  }
+  const negated = key === "NOT";
+  const syntax = PATTERN_SYNTAX[negated ? next.key : key];
+  if (!syntax) return null;
+  p.accept("NOT");
+  p.advance();
+  p.accept("TO");
+  const text = p.string();
+  return { pattern: { syntax, text: syntax === "regex" ? `^(?:${text})$` : text, negated } };
+}
+
+/** Tells `* EXCEPT (a)` from the set operator. */
+function listsColumns(p: Cursor): boolean {
+  const next = p.peek();
+  if (next.key === "(") return !startsNestedQuery(p, next);
+  return next.kind === "string" || (isName(next) && next.key !== "ALL" && !startsNestedQuery(p, next));
+}
+
+function parseReplacement(p: Cursor): SelectItem {
+  const expression = parseExpression(p);
+  p.accept("AS");
+  return { expression, alias: parseAnyName(p) };
+}
+
+export function parseRenaming(p: Cursor): [Identifier, Identifier] {
+  const from = parseColumnName(p);
+  p.accept("AS");
+  return [from, parseAnyName(p)];
+}

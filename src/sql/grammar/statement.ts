@@ -1,0 +1,202 @@
+// Picks the rule for a statement by its first word.
+
+import type { Identifier } from "../ast.ts";
+import type { Cursor } from "../cursor.ts";
+import { INERT, newTable, type StatementNode } from "../statements.ts";
+import { parseAlter, parseRename } from "./alter.ts";
+import { parseBegin, parseCaseStatement, parseIf, parseLoop, skipLabel } from "./blocks.ts";
+import { applyQueryCommand, parseClientCommand } from "./commands.ts";
+import { parseCreate, parseDrop, parseTruncate } from "./create.ts";
+import { INERT_VERBS, PERMISSION_VERBS, skipPermission, skipStatement } from "./inert.ts";
+import { parseInsertStatement } from "./insert.ts";
+import { startsNestedQuery } from "./keywords.ts";
+import { parseTableName } from "./names.ts";
+import { parseQuery } from "./query.ts";
+import { parseBareCall, parsePrepare, parseRoutineCall } from "./routine-calls.ts";
+import { parseDo } from "./routines.ts";
+import { skipItem, skipParentheses } from "./skip.ts";
+import {
+  parseBulkInsert,
+  parseCopy,
+  parseExport,
+  parseImport,
+  parseLoad,
+  parseStageTransfer,
+  parseUnload,
+} from "./transfer.ts";
+import {
+  parseAssignment,
+  parseDeclare,
+  parseFetch,
+  parseLet,
+  parseOpen,
+  parsePerform,
+  parseReturn,
+  parseSet,
+} from "./variables.ts";
+
+export function parseStatement(p: Cursor): StatementNode {
+  if (p.key === "SELECT" || p.key === "WITH") return parseQueryStatement(p);
+  const early = parseClientCommand(p) ?? parseAssignment(p);
+  if (early) return early;
+  if (skipLabel(p)) return p.atEnd() || p.key === "END" ? INERT : parseStatement(p);
+  const rule = ruleFor(p);
+  if (rule) return rule(p);
+  if (PERMISSION_VERBS.has(p.key)) return skipPermission(p);
+  if (INERT_VERBS.has(p.key) && p.advance()) return skipStatement(p);
+  return parseBareCall(p) ?? p.fail("a statement");
+}
+
+type Rule = (p: Cursor) => StatementNode;
+
+function ruleFor(p: Cursor): Rule | null {
+  const next = p.peek().key;
+  switch (p.key) {
+    case "UPDATE":
+      return next === "STATISTICS" || next === "EXTENSIONS" ? parseInert : parseQueryStatement;
+    case "(":
+    case "FROM":
+    case "VALUES":
+    case "TABLE":
+    case "PIVOT":
+    case "UNPIVOT":
+    case "DELETE":
+    case "MERGE":
+      return parseQueryStatement;
+    case "INSERT":
+    case "UPSERT":
+      return parseInsertStatement;
+    case "REPLACE":
+      return next === "TABLE" || next === "VIEW" ? parseCreate : parseInsertStatement;
+    case "CREATE":
+      return parseCreate;
+    case "ALTER":
+      return parseAlter;
+    case "DROP":
+      return parseDrop;
+    case "TRUNCATE":
+      return parseTruncate;
+    case "RENAME":
+    case "EXCHANGE":
+      return parseRename;
+    case "CACHE":
+      return parseCache;
+    case "COPY":
+      return parseCopy;
+    case "UNLOAD":
+      return parseUnload;
+    case "LOAD":
+      return parseLoad;
+    case "BULK":
+      return parseBulkInsert;
+    case "EXPORT":
+      return parseExport;
+    case "IMPORT":
+      return parseImport;
+    case "PUT":
+    case "GET":
+      return /DIAGNOSTICS|STACKED|CURRENT/.test(next) ? parseInert : parseStageTransfer;
+    case "USE":
+      return parseUse;
+    case "EXPLAIN":
+    case "SUMMARIZE":
+      return parseExplain;
+    case "DESCRIBE":
+    case "DESC":
+      return next === "QUERY" || startsNestedQuery(p, p.peek()) ? parseExplain : parseInert;
+    default:
+      return proceduralRuleFor(p);
+  }
+}
+
+function proceduralRuleFor(p: Cursor): Rule | null {
+  switch (p.key) {
+    case "BEGIN":
+      return parseBegin;
+    case "END":
+      // Postgres's other word for COMMIT.
+      return p.blockDepth === 0 && /^(?:;|TRANSACTION|WORK|CONVERSATION|)$/.test(p.peek().key) ? parseInert : null;
+    case "IF":
+      return parseIf;
+    case "CASE":
+      return parseCaseStatement;
+    case "WHILE":
+    case "LOOP":
+    case "REPEAT":
+    case "FOR":
+    case "FOREACH":
+    case "FORALL":
+      return parseLoop;
+    case "DO":
+      return parseDo;
+    case "DECLARE":
+      return parseDeclare;
+    case "LET":
+      return parseLet;
+    case "SET":
+      return parseSet;
+    case "OPEN":
+      return parseOpen;
+    case "FETCH":
+      return parseFetch;
+    case "PERFORM":
+      return parsePerform;
+    case "RETURN":
+    case "PIPE":
+      return parseReturn;
+    case "PREPARE":
+      return parsePrepare;
+    case "CALL":
+    case "EXEC":
+    case "EXECUTE":
+      return (cursor) => parseRoutineCall(cursor, null);
+    default:
+      return null;
+  }
+}
+
+function parseInert(p: Cursor): StatementNode {
+  p.advance();
+  return skipStatement(p);
+}
+
+function parseQueryStatement(p: Cursor): StatementNode {
+  const query = parseQuery(p);
+  return applyQueryCommand(p, query) ?? { kind: "query", query };
+}
+
+function parseUse(p: Cursor): StatementNode {
+  p.advance();
+  if (/^(?:ROLE|WAREHOUSE|SECONDARY)$/.test(p.key) && !/^;?$/.test(p.peek().key)) return skipStatement(p);
+  const level = /^(?:DATABASE|SCHEMA|CATALOG|NAMESPACE)$/.test(p.key) && p.peek().key !== ";" ? p.advance().key : "";
+  const { parts } = parseTableName(p);
+  const isDatabase =
+    parts.length === 1 && (level === "CATALOG" || (level !== "SCHEMA" && p.dialect.defaultSchema !== null));
+  const database: Identifier | null = (isDatabase ? parts[0] : parts.at(-2)) ?? null;
+  return { kind: "use", database, schemas: isDatabase ? null : parts.slice(-1) };
+}
+
+/** EXPLAIN names its tables without running, unless it is EXPLAIN ANALYZE. */
+function parseExplain(p: Cursor): StatementNode {
+  const { start, key } = p.advance();
+  while (!p.atEnd() && !startsNestedQuery(p) && !/^(?:INSERT|UPDATE|DELETE|MERGE|CREATE|REPLACE|EXECUTE)$/.test(p.key))
+    skipItem(p);
+  const runs =
+    key === "SUMMARIZE" || /\banaly[sz]e\b(?!\s+(?:false|off|0))/i.test(p.source.text.slice(start, p.token.start));
+  if (p.atEnd()) return INERT;
+  const node = parseStatement(p);
+  return runs || (node.kind === "query" && /^(?:select|set)$/.test(node.query.kind)) ? node : INERT;
+}
+
+/** Spark's CACHE TABLE t AS SELECT … makes a temporary view. */
+function parseCache(p: Cursor): StatementNode {
+  p.advance();
+  p.accept("LAZY");
+  if (p.key === "SELECT") return parseQueryStatement(p);
+  if (!p.accept("TABLE")) return skipStatement(p);
+  const name = parseTableName(p);
+  if (p.accept("OPTIONS")) skipParentheses(p);
+  if (p.atEnd()) return INERT;
+  p.accept("AS");
+  return { ...newTable("view", name, parseQuery(p)), temporary: true };
+}

@@ -1,0 +1,213 @@
+// One item of a FROM list: a table, a subquery, a function or a file, with its alias and hints.
+
+import { wordSet } from "../../model/collections.ts";
+import {
+  type Expression,
+  type FromItem,
+  type FromSource,
+  fromItem,
+  type Identifier,
+  NONE,
+  plainIdentifier,
+  type Span,
+  type TableFunction,
+  type TableName,
+} from "../ast.ts";
+import type { Cursor } from "../cursor.ts";
+import { parseArgumentValue, parseCall, parseOutputColumn } from "./calls.ts";
+import { parseConjunct } from "./expressions.ts";
+import { parseFrom } from "./from.ts";
+import { atClause, startsNestedQuery, startsQuery } from "./keywords.ts";
+import { parseStage } from "./locations.ts";
+import { isName, parseAlias, parseName, parseTableName } from "./names.ts";
+import { parseOperand } from "./operands.ts";
+import { continueQuery, continuesQuery, parseQuery } from "./query.ts";
+import { atReshape, parseReshapes } from "./reshape.ts";
+import { skipSampleSize } from "./select.ts";
+import { skipItem, skipParentheses } from "./skip.ts";
+
+const FILE_FORMATS = wordSet("csv json parquet orc avro text delta binaryfile");
+const FILE_NAME = /[/\\]|\.(?:csv|tsv|json|jsonl|ndjson|parquet|xlsx)(?:\.\w+)?$/i;
+const TABLE_HINTS =
+  wordSet(`NOLOCK READUNCOMMITTED READCOMMITTED REPEATABLEREAD SERIALIZABLE HOLDLOCK UPDLOCK ROWLOCK PAGLOCK
+  TABLOCK TABLOCKX XLOCK READPAST NOWAIT NOEXPAND`);
+const PREFIXES = wordSet("LATERAL ONLY STREAM");
+const VERSION_KINDS = wordSet("SYSTEM_TIME SYSTEM_VERSION VERSION TIMESTAMP SYSTEM");
+const VERSION_WORDS = wordSet("TIME AS OF FROM TO BETWEEN AND CONTAINED IN SCN TIMESTAMP");
+
+export function parseTableReference(p: Cursor): FromItem {
+  p.enter();
+  if (PREFIXES.has(p.key) && (p.peek().key === "(" || (isName(p.peek()) && !isFollowedByClause(p)))) p.advance();
+  const item = fromItem(parseSource(p));
+  parseTableSuffixes(p, item);
+  return p.leave(atReshape(p) ? parseReshapes(p, [item]) : item);
+}
+
+function isFollowedByClause(p: Cursor): boolean {
+  return /^(?:LEFT|RIGHT|FULL|GROUP|ORDER|LIMIT)$/.test(p.peek().key);
+}
+
+function parseSource(p: Cursor): FromSource {
+  const { token } = p;
+  if (token.key === "(") return parseParenthesizedSource(p);
+  if (token.key === "VALUES" && startsQuery(p)) return { kind: "query", query: parseQuery(p) };
+  if (p.at("TABLE", "(")) return parseTableWrapper(p);
+  if (p.accept("ROWS", "FROM"))
+    return tableFunction(plainIdentifier("rows"), p.parenthesized(parseRowsFromItem), token);
+  if (p.accept("{", "OJ")) {
+    const items = parseFrom(p);
+    p.expect("}");
+    return { kind: "group", items };
+  }
+  const location = p.dialect.stages || p.source.text.charAt(token.end) === "/" ? parseStage(p) : null;
+  if (location !== null) {
+    skipParentheses(p);
+    return { kind: "file", location };
+  }
+  if (token.kind === "string" && !p.dialect.quotedFallsBackToString) return { kind: "file", location: p.string() };
+  const name = parseTableName(p);
+  if (
+    p.key === "(" &&
+    !name.computed &&
+    !TABLE_HINTS.has(p.peek().key) &&
+    !(p.startsLine() && p.dialect.optionalSemicolons && startsNestedQuery(p))
+  ) {
+    return callSource(p, name);
+  }
+  if (p.key === "*") p.advance();
+  return tableOrFile(name);
+}
+
+/** Spark's csv.`/path` and DuckDB's "data.csv" name files. */
+export function tableOrFile(name: TableName): FromSource {
+  const last = name.parts.at(-1);
+  const prefixed = name.parts.length === 1 || (name.parts.length === 2 && FILE_FORMATS.has(name.parts[0]?.key ?? ""));
+  if (last && last.form !== "plain" && prefixed && FILE_NAME.test(last.name))
+    return { kind: "file", location: last.name };
+  return { kind: "table", name };
+}
+
+function parseParenthesizedSource(p: Cursor): FromSource {
+  p.advance();
+  let source: FromSource;
+  if (startsQuery(p) || /^(?:MERGE|INSERT|UPDATE|DELETE)$/.test(p.key))
+    source = { kind: "query", query: parseQuery(p) };
+  else {
+    const items = parseFrom(p);
+    const only = items.length === 1 && !items[0]?.alias ? items[0]?.source : undefined;
+    if (only?.kind === "query" && continuesQuery(p)) source = { kind: "query", query: continueQuery(p, only.query) };
+    else source = only ?? { kind: "group", items };
+  }
+  p.expect(")");
+  return source;
+}
+
+/** TABLE(f(x)), TABLE(a_collection), and Snowflake's TABLE('name'). */
+function parseTableWrapper(p: Cursor): FromSource {
+  const { start } = p.advance();
+  p.advance();
+  const inner = parseArgumentValue(p);
+  p.expect(")");
+  if (inner.kind === "call") return { kind: "function", call: inner, columns: inner.columns, position: null };
+  if (inner.kind === "literal" || (inner.kind === "variable" && p.dialect.stages)) {
+    return { kind: "table", name: { start, end: p.end, parts: NONE, computed: inner } };
+  }
+  return tableFunction(plainIdentifier("table"), [inner], { start, end: p.end });
+}
+
+function parseRowsFromItem(p: Cursor): Expression {
+  const call = parseOperand(p);
+  if (p.accept("AS")) skipParentheses(p);
+  return call;
+}
+
+export function tableFunction(name: Identifier, args: readonly Expression[], { start, end }: Span): TableFunction {
+  const call = { kind: "call", start, end, name: [name], args, steering: NONE, window: null, columns: NONE } as const;
+  return { kind: "function", call, columns: NONE, position: null };
+}
+
+export function parseTableFunction(p: Cursor): TableFunction {
+  return callSource(p, parseTableName(p));
+}
+
+function callSource(p: Cursor, name: TableName): TableFunction {
+  if (name.parts.length === 0) p.fail("a function");
+  const call = parseCall(p, name.parts, name.start);
+  if (call.kind !== "call") return tableFunction(plainIdentifier("table"), [call], call);
+  return { kind: "function", call, columns: call.columns, position: null };
+}
+
+/** The alias and all that may stand around it, in any order. */
+export function parseTableSuffixes(p: Cursor, item: FromItem): void {
+  for (;;) {
+    if (p.key === "(" && TABLE_HINTS.has(p.peek().key)) skipItem(p);
+    else if (p.token.kind === "variable" && p.adjacent()) p.advance();
+    else if (p.token.kind !== "word" && p.token.kind !== "quoted") return;
+    else if (!parseWithClause(p, item) && !parseVersion(p, item) && !skipHint(p) && !parseTableAlias(p, item)) return;
+  }
+}
+
+function parseTableAlias(p: Cursor, item: FromItem): boolean {
+  if (item.alias) return false;
+  if (p.at("AS", "(") && item.source.kind === "function") p.advance();
+  else {
+    item.alias = parseAlias(p);
+    if (!item.alias) return false;
+  }
+  if (p.key === "(" && !TABLE_HINTS.has(p.peek().key) && !startsNestedQuery(p)) {
+    item.columnAliases = p.parenthesized(parseOutputColumn).flat();
+  }
+  return true;
+}
+
+function parseWithClause(p: Cursor, { source }: FromItem): boolean {
+  if (p.at("WITH", "(")) {
+    p.advance();
+    if (source.kind === "function") source.columns = p.parenthesized(parseOutputColumn).flat();
+    else skipItem(p);
+    return true;
+  }
+  if (!p.accept("WITH", "ORDINALITY") && !p.accept("WITH", "OFFSET")) return false;
+  const standard = plainIdentifier(p.previous.key.toLowerCase());
+  const position = standard.key === "offset" ? (parseAlias(p) ?? standard) : standard;
+  if (source.kind === "function") source.position = position;
+  return true;
+}
+
+/** Time travel: FOR SYSTEM_TIME AS OF x, VERSION AS OF 1, AS OF SCN 1, AT (OFFSET => -60). */
+function parseVersion(p: Cursor, item: FromItem): boolean {
+  const next = p.peek().key;
+  if (next === "(" && /^(?:AT|BEFORE|CHANGES|END)$/.test(p.key) && p.peek(3).key === "=>") {
+    p.advance();
+    item.settings = [...item.settings, ...p.parenthesized(parseArgumentValue)];
+    return true;
+  }
+  if (p.key === "FOR" && VERSION_KINDS.has(next)) p.advance();
+  else if (!p.at("AS", "OF") && !p.at("VERSIONS", "BETWEEN") && !(VERSION_KINDS.has(p.key) && p.peek(2).key === "OF"))
+    return false;
+  p.advance();
+  if (p.accept("ALL")) return true;
+  do {
+    while (p.acceptAny(VERSION_WORDS));
+    if (!p.accept("MINVALUE") && !p.accept("MAXVALUE")) item.settings = [...item.settings, parseConjunct(p)];
+  } while (p.key === "TO" || p.key === "AND");
+  return true;
+}
+
+function skipHint(p: Cursor): boolean {
+  const { key } = p.token;
+  if (key === "FINAL" && p.dialect.bareTables) return p.accept(key);
+  if (p.accept("NOT", "INDEXED")) return true;
+  // Redshift's `t.list AS element AT position`
+  if (key === "AT" && p.dialect.unnestsPaths && isName(p.peek()) && p.advance()) return Boolean(parseName(p));
+  if (!/^(?:TABLESAMPLE|SAMPLE|USE|FORCE|IGNORE|INDEXED|PARTITION)$/.test(key) || !atClause(p)) return false;
+  if (key === "USE" && p.dialect.optionalSemicolons) return false;
+  p.advance();
+  if (key.endsWith("SAMPLE")) skipSampleSize(p);
+  else if (key === "INDEXED" && p.accept("BY")) parseName(p);
+  else {
+    while (p.key !== "(") skipItem(p);
+    skipItem(p);
+  }
+  return true;
+}

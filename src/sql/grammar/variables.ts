@@ -1,0 +1,286 @@
+// Declaring and setting variables and cursors.
+
+import { append, wordSet } from "../../model/collections.ts";
+import {
+  type Expression,
+  type Identifier,
+  NONE,
+  newSelect,
+  operation,
+  type Query,
+  subquery,
+  type TableName,
+  unnamed,
+} from "../ast.ts";
+import type { Cursor } from "../cursor.ts";
+import {
+  assign,
+  evaluate,
+  INERT,
+  newTable,
+  type Statement,
+  type StatementNode,
+  sequence,
+  type VariableAssignment,
+} from "../statements.ts";
+import { parseBegin, parseOneStatement } from "./blocks.ts";
+import { parseElements } from "./create-table.ts";
+import { parseExpression } from "./expressions.ts";
+import { parseFrom } from "./from.ts";
+import { skipStatement } from "./inert.ts";
+import { startsAnotherStatement, startsNestedQuery, startsQuery } from "./keywords.ts";
+import { foldName, isName, parseAnyName, parseName, parsePath, parseTableName } from "./names.ts";
+import { continueQuery, parseQuery } from "./query.ts";
+import { parseDynamicSql } from "./routine-calls.ts";
+import { parseRoutine } from "./routines.ts";
+import { parseSelect, parseSelectClauses } from "./select.ts";
+import { skipItem, skipType } from "./skip.ts";
+
+const COMPOUND = wordSet("+ - * / % & | ^");
+const CURSOR_OPTIONS = wordSet("BINARY INSENSITIVE ASENSITIVE SCROLL NO");
+const SETTING = /([\w.:-]+)[ \t]*=[ \t]*([^;\r\n]*)/y;
+const HANDLER_BODIES = wordSet(
+  "BEGIN SET SELECT INSERT UPDATE DELETE CALL ROLLBACK RESIGNAL SIGNAL RETURN LEAVE GET CLOSE IF",
+);
+
+export function parseDeclare(p: Cursor): StatementNode {
+  const { start } = p.advance();
+  const isSection = p.dialect.declareSections && (p.blockDepth > 0 || !p.dialect.customOperators);
+  if (!isSection) return sequence(p.list(() => p.statement(parseDeclaration(p), start)));
+  const statements = parseDeclarations(p);
+  if (p.key === "BEGIN") statements.push(p.statement(parseBegin(p), start));
+  return sequence(statements);
+}
+
+/** PL/SQL's and PL/pgSQL's declarations, up to BEGIN. */
+export function parseDeclarations(p: Cursor): Statement[] {
+  const statements: Statement[] = [];
+  while (!p.atEnd() && p.key !== "BEGIN" && p.key !== "END") {
+    p.accept("DECLARE");
+    const { start } = p.token;
+    statements.push(p.statement(parseDeclaration(p), start));
+    if (p.previous.key !== ";" && !p.atEnd()) p.fail('";"');
+    p.accept(";");
+  }
+  return statements;
+}
+
+function parseDeclaration(p: Cursor): StatementNode {
+  const { key } = p.token;
+  const next = p.peek();
+  if ((key === "PROCEDURE" || key === "FUNCTION") && p.advance()) {
+    p.enter();
+    return p.leave(parseRoutine(p, key === "FUNCTION" ? "function" : "procedure"));
+  }
+  if (key === "PRAGMA" || (/^(?:SUB)?TYPE$/.test(key) && /^(?:IS|AS)$/.test(p.peek(2).key))) return skipStatement(p);
+  if (next.key === "HANDLER") return parseHandler(p);
+  if (key === "CURSOR" && p.advance()) return parseCursor(p, parseName(p));
+  if (next.key === "TABLE" || (next.key === "AS" && p.peek(2).key === "TABLE")) return parseTableVariable(p);
+  if (p.accept("OR", "REPLACE") || key === "VARIABLE") p.accept("VARIABLE");
+  const names = p.list(parseAnyName);
+  while (p.acceptAny(CURSOR_OPTIONS));
+  if (p.key === "CURSOR") return parseCursor(p, names[0] as Identifier);
+  if (p.accept("ALIAS", "FOR")) return assign([keyOf(names[0])], parseExpression(p));
+  if (p.key === "CONDITION" || p.key === "EXCEPTION") return skipStatement(p);
+  const value = parseInitialValue(p);
+  return { kind: "assign", assignments: names.map((name) => ({ names: [name.key], value })) };
+}
+
+function keyOf(name: Identifier | undefined): string {
+  return name?.key ?? "";
+}
+
+function parseInitialValue(p: Cursor): Expression | Query | null {
+  if (!p.accept("AS")) p.accept("CONSTANT");
+  if (isName(p.token) && p.key !== "DEFAULT") skipType(p);
+  if (p.accept("COLLATE")) p.advance();
+  p.accept("NOT", "NULL");
+  return p.accept("=") || p.accept(":=") || p.accept("DEFAULT") ? parseValue(p) : null;
+}
+
+function parseValue(p: Cursor): Expression | Query {
+  if (p.accept("CURSOR")) while (!p.accept("FOR")) skipItem(p);
+  if (p.key === "SELECT" || p.key === "WITH") return parseQuery(p);
+  const value = parseExpression(p);
+  // PL/pgSQL's `x := a FROM t` is a query without its SELECT.
+  if (p.key !== "FROM") return value;
+  p.advance();
+  return continueQuery(p, parseSelectClauses(p, newSelect([unnamed(value)], parseFrom(p))));
+}
+
+function parseTableVariable(p: Cursor): StatementNode {
+  const name = parseTableName(p);
+  p.accept("AS");
+  return parseVariableTable(p, name);
+}
+
+/** The `TABLE (…)` of a T-SQL table variable. */
+export function parseVariableTable(p: Cursor, name: TableName): StatementNode {
+  p.expect("TABLE");
+  const table = { ...newTable("table", name), temporary: true };
+  parseElements(p, table);
+  return table;
+}
+
+function parseCursor(p: Cursor, name: Identifier): StatementNode {
+  while (!p.accept("FOR") && !p.accept("IS")) {
+    if (p.atEnd() || p.key === "," || startsAnotherStatement(p)) return assign([name.key], null);
+    skipItem(p);
+  }
+  return assign([name.key], startsNestedQuery(p) ? parseQuery(p) : parseExpression(p));
+}
+
+/** MySQL's DECLARE EXIT HANDLER FOR condition statement */
+function parseHandler(p: Cursor): StatementNode {
+  while (!HANDLER_BODIES.has(p.key)) skipItem(p);
+  return { kind: "block", flow: "branch", heads: NONE, bodies: [parseOneStatement(p), []] };
+}
+
+export function parseLet(p: Cursor): StatementNode {
+  p.advance();
+  return parseDeclaration(p);
+}
+
+/** `x := 1`, `new.total := 1`, `list(i) := 1`, and PL/pgSQL's `x = 1`. Null at any other statement. */
+export function parseAssignment(p: Cursor): StatementNode | null {
+  let token = p.key === ":" ? p.peek() : p.token;
+  if (token.kind !== "word" && token.kind !== "quoted" && token.kind !== "variable") return null;
+  let isWhole = true;
+  for (let depth = 0, steps = 0; steps < 40; steps++) {
+    const before = token;
+    token = p.after(token);
+    if (token.key === "(" || token.key === "[") depth++;
+    else if (token.key === ")" || token.key === "]") depth--;
+    else if (depth === 0 && token.key !== "." && before.key !== ".") break;
+    isWhole = false;
+  }
+  if (
+    token.key !== ":=" &&
+    !(token.key === "=" && p.blockDepth > 0 && p.dialect.customOperators && p.key !== "IF" && p.key !== "WHILE")
+  )
+    return null;
+  p.accept(":");
+  const { start } = p.token;
+  const path = parsePath(p);
+  while (p.token !== token) p.advance();
+  p.advance();
+  const value = parseValue(p);
+  if (isWhole || path.length > 1) return assign([path.map((part) => part.key).join(".")], value);
+  // One element is set, and the others stay.
+  const old: Expression = { kind: "column", start, end: token.start, parts: path };
+  const added = "start" in value ? value : subquery(value, "value", start, p.end);
+  return assign([keyOf(path[0])], operation("other", [old, added], { start, end: p.end }));
+}
+
+export function parseSet(p: Cursor): StatementNode {
+  p.advance();
+  if (/^(?:SESSION|LOCAL|VAR|VARIABLE)$/.test(p.key) && p.peek().key !== "=") p.advance();
+  if (p.accept("SEARCH_PATH") || p.accept("SCHEMA")) return parseSearchPath(p);
+  if (p.key === "(") {
+    const names = p.parenthesized(parseAnyName).map((name) => name.key);
+    p.expect("=");
+    return assign(names, parseExpression(p));
+  }
+  const isVariable =
+    p.token.kind === "variable" || (p.blockDepth > 0 && isName(p.token)) || p.dialect.pathNames || p.dialect.stages;
+  if (isVariable && atSetOperator(p)) return { kind: "assign", assignments: p.list(parseSetItem) };
+  return parseSetting(p);
+}
+
+function atSetOperator(p: Cursor): boolean {
+  let token = p.peek();
+  while (token.key === ".") token = p.after(p.after(token));
+  return token.key === "=" || token.key === ":=" || (COMPOUND.has(token.key) && p.after(token).key === "=");
+}
+
+function parseSetItem(p: Cursor): VariableAssignment {
+  const { start } = p.token;
+  const name = parsePath(p)
+    .map((part) => part.key)
+    .join(".");
+  const old: Expression = { kind: "variable", start, end: p.end, name };
+  const compound = COMPOUND.has(p.key) ? p.advance().key : null;
+  if (!p.accept(":=")) p.expect("=");
+  if (p.accept("ON")) return { names: [name], value: null };
+  if (compound === null) return { names: [name], value: parseValue(p) };
+  return {
+    names: [name],
+    value: operation(compound === "+" ? "concat" : "other", [old, parseExpression(p)], { start, end: p.end }),
+  };
+}
+
+/** A session setting. Hive's may be used later as `${name}`, so its text is kept. */
+function parseSetting(p: Cursor): StatementNode {
+  SETTING.lastIndex = p.token.start;
+  const [, name, text] = SETTING.exec(p.source.text) ?? [];
+  if (name === undefined || text === undefined || /^\(\s*(?:select|with|$)/i.test(text) || text === "") {
+    if (!p.atEnd()) p.advance();
+    return skipStatement(p);
+  }
+  p.seek(SETTING.lastIndex);
+  skipStatement(p);
+  return assign([name.toLowerCase().replace(/^\w+:/, "")], { kind: "text", text: text.trim() });
+}
+
+function parseSearchPath(p: Cursor): StatementNode {
+  if (!p.accept("TO")) p.accept("=");
+  const schemas: Identifier[] = [];
+  do {
+    const listed = p.token.kind === "string" ? p.string().split(",") : null;
+    if (p.accept(":")) schemas.push({ ...parseAnyName(p), form: "placeholder" });
+    else append(schemas, listed?.map((name) => foldName(name.trim(), true, p.dialect)) ?? [parseAnyName(p)]);
+  } while (p.accept(","));
+  return {
+    kind: "use",
+    database: null,
+    schemas: schemas.filter(({ key }) => !/^(?:|default|"?\$user"?|pg_catalog|pg_temp)$/.test(key)),
+  };
+}
+
+export function parseOpen(p: Cursor): StatementNode {
+  p.advance();
+  p.accept(":");
+  while (p.acceptAny(CURSOR_OPTIONS) || p.accept("GLOBAL"));
+  const cursor = parseTableName(p);
+  while (p.acceptAny(CURSOR_OPTIONS));
+  if (!p.accept("FOR")) return skipStatement(p);
+  if (startsNestedQuery(p)) return assign([keyOf(cursor.parts[0])], parseQuery(p));
+  p.accept("EXECUTE");
+  return { ...parseDynamicSql(p, null), variables: [cursor] };
+}
+
+/** FETCH NEXT FROM cursor INTO a, b */
+export function parseFetch(p: Cursor): StatementNode {
+  p.advance();
+  while (p.peek().key !== "INTO" && p.peek().key !== "BULK") {
+    if (p.atEnd() || (p.startsLine() && startsAnotherStatement(p))) return INERT;
+    p.advance();
+  }
+  const { start, end } = p.token;
+  const cursor: Expression = { kind: "variable", start, end, name: parseAnyName(p).key };
+  p.accept("BULK", "COLLECT");
+  p.expect("INTO");
+  const names = p.list(parseTableName).map((name) => name.parts.map((part) => part.key).join("."));
+  if (p.accept("LIMIT")) parseExpression(p);
+  return assign(names, cursor);
+}
+
+export function parsePerform(p: Cursor): StatementNode {
+  return evaluate(continueQuery(p, parseSelect(p)));
+}
+
+/** RETURN, PL/pgSQL's RETURN QUERY and RETURN NEXT, and PL/SQL's PIPE ROW. */
+export function parseReturn(p: Cursor): StatementNode {
+  p.advance();
+  if (!p.accept("NEXT") && !p.accept("ROW") && p.peek().key !== ";") p.accept("QUERY");
+  if (p.key === "EXECUTE" && !p.dialect.optionalSemicolons && p.advance()) return parseDynamicSql(p, null);
+  const isQuery = startsQuery(p) && p.key !== "TABLE" && !(p.dialect.optionalSemicolons && p.blockDepth > 0);
+  if (isQuery) return { kind: "return", value: parseQuery(p) };
+  if (p.atEnd() || p.key === "END" || startsAnotherStatement(p)) return INERT;
+  p.accept("TABLE");
+  const value = parseValue(p);
+  return {
+    kind: "return",
+    value: value.kind === "subquery" && value.use === "value" ? continueQuery(p, value.query) : value,
+  };
+}

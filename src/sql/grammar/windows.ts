@@ -1,0 +1,31 @@
+import { append, wordSet } from "../../model/collections.ts";
+import { type Expression, NONE, type Window } from "../ast.ts";
+import type { Cursor } from "../cursor.ts";
+import { parseConjunct } from "./expressions.ts";
+import { isName, parseName } from "./names.ts";
+import { parseOrdering } from "./ordering.ts";
+
+const KEY_WORDS = wordSet("PARTITION ORDER DISTRIBUTE SORT CLUSTER");
+const FRAME_UNITS = wordSet("ROWS RANGE GROUPS");
+const FRAME_WORDS = wordSet("BETWEEN AND UNBOUNDED PRECEDING FOLLOWING CURRENT ROW EXCLUDE NO OTHERS TIES GROUP");
+
+export function parseOver(p: Cursor): Window {
+  p.expect("OVER");
+  return parseWindow(p);
+}
+
+/** A window's name, or its definition in parentheses. */
+export function parseWindow(p: Cursor): Window {
+  if (!p.accept("(")) return { base: parseName(p), keys: NONE };
+  const base = isName(p.token) && !KEY_WORDS.has(p.key) && !FRAME_UNITS.has(p.key) ? parseName(p) : null;
+  const keys: Expression[] = [];
+  while (p.acceptAny(KEY_WORDS)) {
+    p.expect("BY");
+    append(keys, parseOrdering(p));
+  }
+  if (p.acceptAny(FRAME_UNITS)) {
+    while (p.key !== ")") if (!p.acceptAny(FRAME_WORDS)) keys.push(parseConjunct(p));
+  }
+  p.expect(")");
+  return { base, keys };
+}
