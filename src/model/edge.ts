@@ -63,3 +63,7 @@ export function combineKinds(later: EdgeKind, earlier: EdgeKind): EdgeKind {
   if (later === "identity") return earlier;
   return STRENGTH[earlier] > STRENGTH[later] ? earlier : later;
 }
+
+export function isRowKind(kind: EdgeKind): kind is RowKind {
+  return kind === "filter" || kind === "join" || kind === "group_by" || kind === "sort";
+}

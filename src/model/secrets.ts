@@ -1,6 +1,7 @@
 const HIDDEN = "***";
-const QUOTED = String.raw`(?:'(?:[^']|'')*'?|"[^"]*"?)`;
-const SECRET_WORD = String.raw`(?:passw(?:or)?d|pwd|secret|token|credentials?|passphrase|(?:api|access|account|master|private|symmetric)_?key|key_id)`;
+const QUOTED = `(?:'(?:[^']|'')*'?|"[^"]*"?)`;
+const SECRET_WORD =
+  "(?:passw(?:or)?d|pwd|secret|token|credentials?|passphrase|(?:api|access|account|master|private|symmetric)_?key|key_id)";
 
 const MAY_HOLD_SECRET =
   /:\/\/|passw|pwd|secret|token|credential|passphrase|key|identified|crypt|hmac|mysql|postgres|remote|mongo|redis|azure|openrowset/i;

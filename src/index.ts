@@ -1,0 +1,1 @@
+export { type AnalyzeOptions, analyze, type StatementLineage } from "./analyze.ts";

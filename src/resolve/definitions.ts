@@ -1,0 +1,167 @@
+// CREATE, ALTER, DROP and RENAME.
+
+import { unique } from "../model/collections.ts";
+import type { ColumnList } from "../model/dataset.ts";
+import { type Identifier, NONE, plainIdentifier, type TableName } from "../sql/ast.ts";
+import type { AlterTable, ColumnDefinition, CreateTable } from "../sql/statements.ts";
+import { resolveValue } from "./expressions.ts";
+import { field, NOTHING } from "./flow.ts";
+import { insertRows, writeColumns } from "./inserts.ts";
+import type { TableEvent } from "./lineage.ts";
+import { resolveQuery } from "./queries.ts";
+import type { Recorder } from "./recorder.ts";
+import { type Column, column, isWildcard, type Relation } from "./relation.ts";
+import { range, type Scope } from "./scope.ts";
+import { renameColumns } from "./select-list.ts";
+import { knownColumns, type Table, UNKNOWN } from "./table.ts";
+import { tableNamed } from "./table-names.ts";
+
+/** A table's columns after an event. */
+export function applyEvent(columns: ColumnList, event: TableEvent): ColumnList {
+  if (event.kind === "create") return event.columns;
+  if (event.kind === "drop") return UNKNOWN;
+  const isSubject = (name: string): boolean => name.toLowerCase() === event.column.toLowerCase();
+  if (event.kind === "remove") return columns.filter((name) => !isSubject(name));
+  if (event.kind === "rename") return columns.map((name) => (isSubject(name) ? event.to : name));
+  return columns.some(isSubject) ? columns : [...columns, event.column];
+}
+
+function record(recorder: Recorder, table: Table, event: TableEvent): void {
+  recorder.events.push(event);
+  const starts = event.kind === "create" || event.kind === "drop";
+  table.known = knownColumns(applyEvent(starts ? UNKNOWN : recorder.session.names.columnsOf(table).names, event));
+  if (starts) table.created = event.kind === "create";
+}
+
+function define(
+  recorder: Recorder,
+  table: Table,
+  columns: readonly { readonly name: string }[],
+  temporary: boolean,
+): void {
+  const names = columns.length > 0 ? unique(columns.map(({ name }) => name)) : UNKNOWN;
+  recorder.target(table);
+  record(recorder, table, { kind: "create", dataset: table.name, columns: names, temporary });
+}
+
+/** CREATE TABLE AS, and anything else that makes a table out of a query's rows. */
+export function createFrom(
+  recorder: Recorder,
+  table: Table,
+  relation: Relation,
+  temporary: boolean,
+  listed: readonly Identifier[] = NONE,
+): void {
+  const given = relation.columns(recorder.source, recorder.span);
+  const columns = listed.length > 0 ? placed(given, listed, recorder) : given;
+  recorder.action ||= `create ${table.kind}`;
+  writeColumns(recorder, table, columns, relation.rows);
+  define(recorder, table, [...columns, ...listed], temporary);
+}
+
+/** MySQL matches a column list to the query by name. Everyone else goes by position. */
+function placed(given: readonly Column[], listed: readonly Identifier[], recorder: Recorder): readonly Column[] {
+  const { intoVariables, doubleQuotedStrings } = recorder.session.options.dialect;
+  return intoVariables && doubleQuotedStrings && recorder.action !== "create view"
+    ? given
+    : renameColumns(given, listed);
+}
+
+export function resolveCreate(node: CreateTable, scope: Scope): void {
+  const { recorder } = scope;
+  const table = tableNamed(node.name, scope, node.temporary ? "temporary" : "permanent");
+  const listed = node.columns.map(({ name }) => name);
+  table.kind = node.object;
+  recorder.action = `create ${node.object}`;
+  if (node.query) {
+    const relation = resolveQuery(node.query, scope);
+    createFrom(recorder, table, relation, node.temporary, listed);
+    if (node.destination)
+      insertRows(recorder, tableNamed(node.destination, scope), relation, { listed: NONE, byName: true });
+    return;
+  }
+  const models = node.like.map((name) => recorder.read(tableNamed(name, scope), name));
+  const parents = node.parents.map((name) => tableNamed(name, scope));
+  const borrowed = [...parents.map((parent) => recorder.open(parent, node.name)), ...models].flatMap((model) =>
+    model.columns(null, null),
+  );
+  define(recorder, table, [...borrowed, ...listed], node.temporary);
+  resolveGenerated(node.columns, table, scope);
+  const own = recorder.open(table, node.name);
+  for (const parent of parents) {
+    const { open, keys } = recorder.session.names.columnsOf(parent);
+    writeColumns(
+      recorder,
+      parent,
+      own.columns(recorder.source, node.name).filter(({ key }) => open || keys.includes(key)),
+      own.rows,
+    );
+  }
+  if (node.location !== null) {
+    const file = recorder.read(recorder.session.names.file(node.location), node.name);
+    const star = (file.wildcards[0] as Column).flow;
+    const columns = own
+      .columns(null, null)
+      .map((found) => column(found, isWildcard(found) ? star : field(star, plainIdentifier(found.name), null, null)));
+    writeColumns(recorder, table, columns, file.rows, true);
+  }
+}
+
+function resolveGenerated(definitions: readonly ColumnDefinition[], table: Table, outer: Scope): void {
+  const { recorder } = outer;
+  const scope = outer.child();
+  for (const { name, computed } of definitions) {
+    if (!computed) continue;
+    // An external table's columns are computed from the file's one VALUE.
+    scope.locals = recorder.session.options.dialect.stages ? [column(plainIdentifier("value"), NOTHING)] : NONE;
+    scope.ranges = [range(NONE, recorder.open(table, computed))];
+    table.generated = [...(table.generated ?? NONE), name.key];
+    recorder.target(table).feed(name.name, resolveValue(computed, scope));
+  }
+}
+
+export function resolveAlter({ name, changes }: AlterTable, scope: Scope): void {
+  const { recorder } = scope;
+  const table = tableNamed(name, scope);
+  const dataset = table.name;
+  recorder.action = "alter";
+  recorder.target(table);
+  for (const change of changes) {
+    if (change.kind === "add") {
+      record(recorder, table, { kind: "add", dataset, column: change.column.name.name });
+      resolveGenerated([change.column], table, scope);
+    } else if (change.kind === "drop") record(recorder, table, { kind: "remove", dataset, column: change.name.name });
+    else if (change.name.name !== change.to.name) {
+      recorder.target(table).feed(change.to.name, recorder.leaf(table, change.name, name));
+      record(recorder, table, { kind: "rename", dataset, column: change.name.name, to: change.to.name });
+    }
+  }
+}
+
+export function resolveDrop(names: readonly TableName[], scope: Scope): void {
+  for (const name of names) dropTable(scope.recorder, tableNamed(name, scope));
+}
+
+function dropTable(recorder: Recorder, table: Table): void {
+  record(recorder, table, { kind: "drop", dataset: table.name });
+}
+
+export function resolveRename(pairs: readonly (readonly [TableName, TableName])[], swaps: boolean, scope: Scope): void {
+  const { recorder } = scope;
+  recorder.action = swaps ? "swap" : "rename";
+  for (const [fromName, toName] of pairs) {
+    const from = tableNamed(fromName, scope);
+    const to = tableNamed(toName, scope, swaps ? null : "permanent");
+    const moved = recorder.read(from, fromName);
+    if (swaps) {
+      const back = recorder.read(to, toName);
+      writeColumns(recorder, from, back.columns(recorder.source, toName), back.rows);
+      writeColumns(recorder, to, moved.columns(recorder.source, fromName), moved.rows);
+      [from.known, to.known] = [to.known, from.known];
+    } else {
+      to.kind = from.kind;
+      createFrom(recorder, to, moved, false);
+      dropTable(recorder, from);
+    }
+  }
+}

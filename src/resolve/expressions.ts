@@ -1,0 +1,245 @@
+// From an expression to the flow of its value.
+
+import { combineKinds, type EdgeKind } from "../model/edge.ts";
+import {
+  type Access,
+  type Call,
+  type Case,
+  type ColumnRef,
+  type Expression,
+  type Identifier,
+  plainIdentifier,
+  type SelectItem,
+  type Subquery,
+  type Window,
+} from "../sql/ast.ts";
+import { stringValue } from "../sql/literals.ts";
+import { callRoutine } from "./calls.ts";
+import { carrier, Flow, field, NOTHING } from "./flow.ts";
+import { CARRIERS, isAggregate, STRUCT_BUILDERS, steersResult } from "./functions.ts";
+import { resolveQuery } from "./queries.ts";
+import { asStruct, column, DerivedRelation, findColumn, type Relation } from "./relation.ts";
+import type { Scope } from "./scope.ts";
+import { resolveItems } from "./select-list.ts";
+import { expandStar } from "./stars.ts";
+import { constantTexts } from "./texts.ts";
+
+/** T-SQL's methods of xml, spatial and hierarchyid columns. */
+const COLUMN_METHOD =
+  /^(?:value|query|nodes|exist|tostring|st(?:as|dist|inter|contains|within|area|length|buffer)\w*|get(?:level|ancestor)|isdescendantof)$/;
+
+export function resolveValue(expression: Expression, scope: Scope): Flow {
+  const { source } = scope.recorder;
+  switch (expression.kind) {
+    case "column":
+      return scope.recorder.macros ? resolveMacro(expression, scope, scope.recorder.macros) : scope.column(expression);
+    case "literal":
+      return NOTHING;
+    case "variable":
+      return resolveVariable(expression.name, expression, scope);
+    case "operation": {
+      const flow = new Flow(source, expression);
+      flow.transparent = expression.operator === "array";
+      for (const operand of expression.operands) collect(operand, scope, "transformation", flow);
+      return flow;
+    }
+    case "call":
+      return resolveCall(expression, scope);
+    case "case":
+      return resolveCase(expression, scope);
+    case "subquery":
+      return resolveSubquery(expression, scope);
+    case "access":
+      return resolveAccess(expression, scope);
+    case "struct":
+      return resolveStruct(expression.fields, expression, scope);
+    case "star":
+      return asStruct(new DerivedRelation(expandStar(expression, scope)), source, expression);
+    case "lambda": {
+      // A parameter stands for an element of another argument, which already flows into the call.
+      const inner = scope.child();
+      inner.locals = expression.parameters.map((name) => column(name, NOTHING));
+      return resolveValue(expression.body, inner);
+    }
+    case "labelled": {
+      const flow = resolveValue(expression.value, scope);
+      const { key } = expression.label;
+      if (key.startsWith("@")) scope.recorder.assignments.push([key, flow, constantTexts(expression.value, scope)]);
+      return flow;
+    }
+  }
+}
+
+/** Adds the columns of an expression to `into`, with no node of its own where it needs none. */
+export function collect(expression: Expression, scope: Scope, kind: EdgeKind, into: Flow): void {
+  if (expression.kind === "literal") return;
+  if (expression.kind !== "operation" || expression.operator === "array")
+    into.add(resolveValue(expression, scope), kind);
+  else {
+    const inner = combineKinds(kind, "transformation");
+    for (const operand of expression.operands) collect(operand, scope, inner, into);
+  }
+}
+
+/** Adds a WHERE or ON to `rows`. Each part between ANDs is its own evidence. */
+export function addCondition(condition: Expression, scope: Scope, kind: EdgeKind, rows: Flow): void {
+  const parts = condition.kind === "operation" && condition.operator === "logic" ? condition.operands : [condition];
+  for (const part of parts) {
+    const flow = new Flow(scope.recorder.source, part);
+    collect(part, scope, kind, flow);
+    if (flow.inputs.length > 0) rows.add(flow, "identity");
+  }
+}
+
+/** ClickHouse's `WITH expression AS name` is read where it is used, once for each scope. */
+function resolveMacro(ref: ColumnRef, scope: Scope, macros: Map<string, Expression>): Flow {
+  const [name] = ref.parts as [Identifier];
+  const expression = ref.parts.length === 1 ? macros.get(name.key) : undefined;
+  if (!expression || findColumn(scope.locals, name)) return scope.column(ref);
+  // Inside its own expression the name is a column.
+  macros.delete(name.key);
+  const flow = resolveValue(expression, scope);
+  macros.set(name.key, expression);
+  scope.locals = [...scope.locals, column(name, flow)];
+  return flow;
+}
+
+function resolveVariable(name: string, span: Expression, scope: Scope): Flow {
+  const { session, source } = scope.recorder;
+  // Snowflake's $1 is a staged file's first column.
+  if (/^\$\d+$/.test(name) && session.options.dialect.stages && scope.ranges.length > 0) {
+    const [{ relation }] = scope.ranges as [Scope["ranges"][number]];
+    const [star] = relation.wildcards;
+    return star
+      ? field(star.flow, plainIdentifier(name), source, span)
+      : (relation.columns(source, span)[Number(name.slice(1)) - 1]?.flow ?? NOTHING);
+  }
+  return session.variables.value(name) ?? session.variables.value(name.slice(1)) ?? NOTHING;
+}
+
+function resolveCase(expression: Case, scope: Scope): Flow {
+  const flow = carrier(scope.recorder.source, expression);
+  for (const condition of expression.conditions) collect(condition, scope, "conditional", flow);
+  for (const result of expression.results) flow.add(resolveValue(result, scope), "transformation");
+  return flow;
+}
+
+function resolveSubquery(expression: Subquery, scope: Scope): Flow {
+  const { source } = scope.recorder;
+  const relation = resolveQuery(expression.query, scope);
+  const flow = carrier(source, expression).add(relation.rows, "identity");
+  // EXISTS is true or false by its rows alone.
+  if (expression.use === "exists") return flow.add(relation.base, "conditional");
+  return flow.add(rowValue(relation, expression, scope), "identity");
+}
+
+/** A row as a value: its one column, or a struct of several. */
+export function rowValue(relation: Relation, span: Expression, scope: Scope): Flow {
+  const { source } = scope.recorder;
+  const columns = relation.columns(source, span);
+  return relation.element ?? (columns.length === 1 ? (columns[0]?.flow ?? NOTHING) : asStruct(relation, source, span));
+}
+
+function resolveAccess(expression: Access, scope: Scope): Flow {
+  const { source } = scope.recorder;
+  let flow = resolveValue(expression.base, scope);
+  for (const step of expression.steps) {
+    if (!("index" in step)) flow = field(flow, step, source, expression);
+    else {
+      flow = carrier(source, expression).add(flow, "transformation");
+      collect(step.index, scope, "conditional", flow);
+    }
+  }
+  return flow;
+}
+
+function resolveStruct(fields: readonly SelectItem[], span: Expression, scope: Scope): Flow {
+  const inner = scope.child();
+  inner.ranges = scope.ranges;
+  const columns = resolveItems(
+    fields,
+    fields.some(({ expression }) => expression.kind === "star") ? inner : scope,
+    false,
+  );
+  return asStruct(new DerivedRelation(columns), scope.recorder.source, span);
+}
+
+function resolveCall(call: Call, scope: Scope): Flow {
+  const { source, session } = scope.recorder;
+  const { args } = call;
+  const name = (call.name[call.name.length - 1] as Identifier).key;
+  if (STRUCT_BUILDERS.has(name)) return resolveStruct(structFields(call, scope), call, scope);
+  const [first] = args;
+  if (name === "values" && first?.kind === "column")
+    return scope.recorder.proposedRow?.named(first.parts[0] as Identifier, source, call) ?? NOTHING;
+  const aggregates = isAggregate(name);
+  const routine = aggregates ? undefined : session.findRoutine(call.name);
+  if (routine) {
+    const result = callRoutine(routine, args, scope, call);
+    return carrier(source, call)
+      .add(rowValue(result, call, scope), "transformation")
+      .add(result.rows, "identity");
+  }
+  const flow = new Flow(source, call);
+  flow.transparent = CARRIERS.has(name);
+  const kind = aggregates ? "aggregation" : "transformation";
+  if (call.name.length > 1) flow.add(methodReceiver(call, scope), kind);
+  if (countsRows(name, args))
+    flow.add(scope.nearest((found) => (found.base === NOTHING ? null : found.base)) ?? NOTHING, kind);
+  else {
+    for (let at = 0; at < args.length; at++) {
+      const arg = args[at] as Expression;
+      if (steersResult(name, at, args.length)) collect(arg, scope, "conditional", flow);
+      else if (flow.transparent) flow.add(resolveValue(arg, scope), kind);
+      else collect(arg, scope, kind, flow);
+    }
+  }
+  for (const key of call.steering) collect(key, scope, "conditional", flow);
+  if (call.window) addWindow(call.window, scope, flow);
+  return flow;
+}
+
+function countsRows(name: string, args: readonly Expression[]): boolean {
+  if (name !== "count" && name !== "count_big") return false;
+  return args.every((arg) => arg.kind === "literal" || (arg.kind === "star" && arg.of === null));
+}
+
+/** The `t.doc` of `t.doc.value('…')`, where that is a column and not a schema. */
+export function methodReceiver(call: Call, scope: Scope): Flow {
+  const parts = call.name.slice(0, -1);
+  const [first] = parts as [Identifier];
+  const method = call.name[parts.length]?.key ?? "";
+  const isColumn =
+    (parts.length > 1 && scope.findRange(parts, 1) !== null) ||
+    (scope.recorder.session.options.dialect.optionalSemicolons && COLUMN_METHOD.test(method)) ||
+    scope.ranges.some(({ relation }) => relation.named(first, null, null));
+  return isColumn ? scope.column({ kind: "column", start: call.start, end: call.end, parts }) : NOTHING;
+}
+
+function structFields({ name, args }: Call, scope: Scope): SelectItem[] {
+  if (name.at(-1)?.key !== "named_struct") {
+    return args.map((arg) =>
+      arg.kind === "labelled" ? { expression: arg.value, alias: arg.label } : { expression: arg, alias: null },
+    );
+  }
+  const { source, session } = scope.recorder;
+  return args.flatMap((label, at): SelectItem[] => {
+    const expression = args[at + 1];
+    if (at % 2 === 1 || !expression) return [];
+    const text =
+      label.kind === "literal" && label.type === "string"
+        ? stringValue(source.text.slice(label.start, label.end), session.options.dialect)
+        : "";
+    return [{ expression, alias: plainIdentifier(text) }];
+  });
+}
+
+function addWindow(first: Window, scope: Scope, flow: Flow): void {
+  const seen = new Set<Window>();
+  for (let window: Window | null = first; window && !seen.has(window); ) {
+    seen.add(window);
+    for (const key of window.keys) collect(key, scope, "window", flow);
+    const base: string | undefined = window.base?.key;
+    window = base === undefined ? null : scope.nearest((found) => found.windows?.get(base));
+  }
+}

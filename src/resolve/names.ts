@@ -1,0 +1,126 @@
+// From a name as written to the one Table that it means in this script.
+
+import { getOrAdd } from "../model/collections.ts";
+import type { DatasetRef } from "../model/dataset.ts";
+import { redact } from "../model/secrets.ts";
+import type { Identifier } from "../sql/ast.ts";
+import type { Dialect } from "../sql/dialects.ts";
+import { foldName } from "../sql/grammar/names.ts";
+import type { ResolveOptions } from "./lineage.ts";
+import { isSessionTable, isStandIn, type KnownColumns, knownColumns, Table, UNKNOWN } from "./table.ts";
+
+/** `events_20260101`, `events_2026*`, `events_*` and `events$20260101` */
+const DATE_SHARD = /(?<=_)(?:(?:19|20)\d{6}|\d*\*)$/;
+const PARTITION_DECORATOR = /\$\d+$/;
+const NAME_PART = /"[^"]*"|`[^`]*`|\[[^\]]*\]|(?:\$?\{+[^{}]*\}+|[^.])+/g;
+
+/** The part of a key for one part of a name. Unquoted spellings get the same key in every dialect. */
+function partKey({ name, key, form }: Identifier, dialect: Dialect): string {
+  if (!dialect.exactTables || form === "placeholder") return key;
+  if (dialect.fold !== "upper") return name;
+  // Where names fold upward, "orders" in quotes is the odd one out.
+  return name === name.toUpperCase() ? key : name === key ? name.toUpperCase() : name;
+}
+
+export function datasetRef(parts: readonly Identifier[], dialect: Dialect, kind = "table"): DatasetRef {
+  const [only] = parts;
+  if (only && parts.length === 1) return { name: only.name, key: partKey(only, dialect), kind };
+  return {
+    name: parts.map((part) => part.name).join("."),
+    key: parts.map((part) => partKey(part, dialect)).join("."),
+    kind,
+  };
+}
+
+/** Splits a name given as text: in a string, a variable or the configuration. */
+export function splitName(text: string, dialect: Dialect): Identifier[] {
+  const path = dialect.pathNames ? text.replaceAll("`", "") : text;
+  return (path.trim().match(NAME_PART) ?? []).map((part) => {
+    if (part.includes("{")) return { name: part, key: part.toLowerCase(), form: "placeholder" };
+    return /^["`[]/.test(part) ? foldName(part.slice(1, -1), true, dialect) : foldName(part, false, dialect);
+  });
+}
+
+export class Namespace {
+  /** By shown name, which is what edges carry. */
+  readonly datasets = new Map<string, Table>();
+  private readonly byKey = new Map<string, Table>();
+  private readonly options: ResolveOptions;
+  private database: Identifier | null = null;
+  private schemas: readonly Identifier[] = [];
+
+  constructor(options: ResolveOptions) {
+    this.options = options;
+    const { database = "", schema = "" } = options.defaults ?? {};
+    if (database) this.database = splitName(database, options.dialect)[0] ?? null;
+    if (schema) this.schemas = splitName(schema, options.dialect);
+  }
+
+  use(database: Identifier | null, schemas: readonly Identifier[] | null): void {
+    const { dialect, defaults } = this.options;
+    if (!defaults) return;
+    // A placeholder says nothing, so names after it stay as written.
+    if (database) this.database = database.form === "placeholder" ? null : database;
+    const path = schemas ?? (dialect.defaultSchema === null ? [] : [foldName(dialect.defaultSchema, false, dialect)]);
+    this.schemas = path.some((schema) => schema.form === "placeholder") ? [] : path;
+  }
+
+  /** `creating` says how the statement makes the table, if it does. */
+  table(written: readonly Identifier[], creating: "permanent" | "temporary" | null = null): Table {
+    const { dialect, defaults } = this.options;
+    if (!defaults) return this.intern(datasetRef(written, dialect));
+    const parts = dialect.dateShards ? unsharded(written) : written;
+    const ref = datasetRef(parts, dialect);
+    const isLocal =
+      creating === "temporary" || isSessionTable(ref) || (creating === null && this.byKey.get(ref.key)?.created);
+    return this.intern(isLocal ? ref : datasetRef(this.completed(parts, creating !== null), dialect));
+  }
+
+  file(location: string): Table {
+    const shown = redact(location);
+    // A bare word would pass for a table of that name.
+    const name = /[./:@\\ ]/.test(shown) ? shown : `./${shown}`;
+    return this.intern({ name, key: `file:${name}`, kind: "file" });
+  }
+
+  intern(ref: DatasetRef): Table {
+    return getOrAdd(this.byKey, ref.key, () => {
+      const table = new Table(this.datasets.has(ref.name) ? `${ref.name} (${ref.kind})` : ref.name, ref.key, ref.kind);
+      this.datasets.set(table.name, table);
+      return table;
+    });
+  }
+
+  standIn(name: string): Table {
+    return this.intern({ name, key: name, kind: "stand-in" });
+  }
+
+  columnsOf(table: Table): KnownColumns {
+    if (table.known) return table.known;
+    const isLocal = table.kind === "file" || isStandIn(table.name) || (this.options.defaults && isSessionTable(table));
+    table.known = knownColumns((isLocal ? undefined : this.options.catalog.columns(table)) ?? UNKNOWN);
+    return table.known;
+  }
+
+  private completed(parts: readonly Identifier[], creating: boolean): readonly Identifier[] {
+    const { database, schemas } = this;
+    if (parts[0]?.form === "placeholder" || parts.length > 2) return parts;
+    if (parts.length === 2) return database ? [database, ...parts] : parts;
+    const candidates = schemas.map((schema) => (database ? [database, schema, ...parts] : [schema, ...parts]));
+    if (creating || candidates.length <= 1) return candidates[0] ?? parts;
+    // A search path with several schemas: the first that has the table.
+    return candidates.find((candidate) => this.exists(datasetRef(candidate, this.options.dialect))) ?? parts;
+  }
+
+  private exists(ref: DatasetRef): boolean {
+    return this.byKey.get(ref.key)?.created || this.options.catalog.exists(ref);
+  }
+}
+
+function unsharded(parts: readonly Identifier[]): readonly Identifier[] {
+  const last = parts.at(-1);
+  const name = last?.name.replace(PARTITION_DECORATOR, "").replace(DATE_SHARD, "*");
+  return !last || name === undefined || name === last.name
+    ? parts
+    : parts.with(-1, { ...last, name, key: name.toLowerCase() });
+}

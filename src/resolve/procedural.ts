@@ -1,0 +1,129 @@
+// Assignments, blocks, calls and SQL in strings.
+
+import type { Expression, Query } from "../sql/ast.ts";
+import { parseScript } from "../sql/grammar/script.ts";
+import type { Block, Execute, RoutineCall, Statement, VariableAssignment } from "../sql/statements.ts";
+import { callRoutine } from "./calls.ts";
+import { resolveValue } from "./expressions.ts";
+import { type Flow, NOTHING, shapeOf } from "./flow.ts";
+import { insertRows } from "./inserts.ts";
+import { resolveQuery } from "./queries.ts";
+import type { Relation } from "./relation.ts";
+import type { Scope } from "./scope.ts";
+import type { Session } from "./session.ts";
+import { runStatements } from "./statements.ts";
+import { tableNamed } from "./table-names.ts";
+import { constantTexts, exactText, mentionedNames, UNKNOWN_TEXT } from "./texts.ts";
+import { NO_TEXT, variableName } from "./variables.ts";
+
+const MAX_DYNAMIC_DEPTH = 3;
+/** The engines' own procedures, which move none of the user's data. */
+const SYSTEM_ROUTINE =
+  /^(?:sp_(?!msforeach)|xp_|dbms_|utl_|sys\.|msdb\.|master\.|system\$|bq\.|raise_application_error$)|\.sp_(?!msforeach)/;
+
+export function isExpression(value: Expression | Query): value is Expression {
+  return "start" in value;
+}
+
+export function resolveAssignment({ names, value }: VariableAssignment, scope: Scope): void {
+  const { recorder } = scope;
+  const { variables } = recorder.session;
+  const [name] = names;
+  if (value === null || value.kind === "text") {
+    if (name !== undefined)
+      variables.assign(name, NOTHING, value ? exactText(value.text.replace(/^'(.*)'$/s, "$1")) : NO_TEXT);
+  } else if (!isExpression(value)) variables.assignRow(names, resolveQuery(value, scope), recorder);
+  else {
+    const flow = resolveValue(value, scope);
+    const row = names.length > 1 ? shapeOf(flow) : null;
+    if (row) variables.assignRow(names, row, recorder);
+    else for (const each of names) recorder.assignments.push([each, flow, constantTexts(value, scope)]);
+  }
+}
+
+export function runBlock({ flow, heads, bodies }: Block, session: Session): void {
+  const runners = bodies.map((body) => (): void => runStatements(body, session));
+  session.blockDepth++;
+  runStatements(heads, session);
+  if (flow === "sequence") for (const run of runners) run();
+  else if (flow === "branch") session.variables.branch(runners);
+  else {
+    const { inLoop, statements } = session;
+    const mayRun = [...runners, (): void => {}];
+    session.inLoop = true;
+    // A first pass, whose results are dropped, gives variables what an earlier turn may have left in them.
+    if (!inLoop) {
+      session.statements = [];
+      session.variables.branch(mayRun);
+      session.statements = statements;
+    }
+    session.variables.branch(mayRun);
+    session.inLoop = inLoop;
+  }
+  session.blockDepth--;
+}
+
+export function resolveCall({ name, args, into }: RoutineCall, scope: Scope): void {
+  const { recorder } = scope;
+  const { session } = recorder;
+  const routine = name.parts.length > 0 ? session.findRoutine(name.parts) : undefined;
+  const result = routine && callRoutine(routine, args, scope, name);
+  recorder.action = "call";
+  const table = into && tableNamed(into.name, scope);
+  if (table) recorder.target(table).fills = true;
+  if (table && result) insertRows(recorder, table, result, { listed: into.columns });
+  if (result) return;
+  for (const arg of args) resolveValue(arg.kind === "labelled" ? arg.value : arg, scope);
+  const written = recorder.source.text.slice(name.start, name.end);
+  const key = session.routineKey(name.parts);
+  if (SYSTEM_ROUTINE.test(key) || key === session.routine?.name.name.toLowerCase()) return;
+  recorder.gap("dynamic-sql", name, {
+    message: `${written} is called, and its definition was not found`,
+    fix: "Add the file that creates it to the scan, or declare what it reads and writes as a step in lineage.yaml.",
+    touches: [],
+    mentions: args.flatMap((arg) =>
+      constantTexts(arg.kind === "labelled" ? arg.value : arg, scope).values.flatMap(mentionedNames),
+    ),
+  });
+}
+
+export function resolveExecute({ sql, args, variables, into }: Execute, scope: Scope): void {
+  const { recorder } = scope;
+  const { session, source } = recorder;
+  const texts = constantTexts(sql, scope);
+  resolveValue(sql, scope);
+  const bound = args.map((arg, at): [string, Flow] =>
+    arg.kind === "labelled"
+      ? [arg.label.key, resolveValue(arg.value, scope)]
+      : [`$${at + 1}`, resolveValue(arg, scope)],
+  );
+  if (!texts.exact || session.dynamicDepth >= MAX_DYNAMIC_DEPTH) {
+    recorder.action = "execute";
+    if (into) recorder.target(tableNamed(into.name, scope)).fills = true;
+    for (const variable of variables) recorder.assignments.push([variableName(variable), NOTHING, UNKNOWN_TEXT]);
+    recorder.gap("dynamic-sql", sql, {
+      message: "SQL is put together as it runs, so it could not be read",
+      fix: "Declare what it reads and writes as a step in lineage.yaml.",
+      excerpt: source.excerpt(sql.start, sql.end),
+      touches: [],
+      mentions: texts.values.flatMap(mentionedNames),
+    });
+    return;
+  }
+  for (const [name, flow] of bound) {
+    for (const spelling of [name, name.replace("$", ":")]) session.variables.assign(spelling, flow);
+  }
+  const receive = (inner: Scope, relation: Relation): void => {
+    if (into) insertRows(inner.recorder, tableNamed(into.name, inner), relation, { listed: into.columns });
+    else session.variables.assignRow(variables.map(variableName), relation, inner.recorder);
+  };
+  session.dynamicDepth++;
+  for (const text of texts.values) {
+    const statements: Iterable<Statement> = parseScript(
+      source.embed(text, sql.start, sql.kind === "literal"),
+      session.options.dialect,
+    );
+    runStatements(statements, session, into || variables.length > 0 ? receive : null);
+  }
+  session.dynamicDepth--;
+}

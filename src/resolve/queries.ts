@@ -1,0 +1,208 @@
+// From a query to the relation that it makes.
+
+import { unique } from "../model/collections.ts";
+import type { EdgeKind } from "../model/edge.ts";
+import {
+  type Cte,
+  type Expression,
+  NONE,
+  type Pipeline,
+  plainIdentifier,
+  type Query,
+  type Select,
+  type Values,
+  type With,
+} from "../sql/ast.ts";
+import { resolveDelete, resolveMerge, resolveUpdate } from "./changes.ts";
+import { addCondition, collect, resolveValue } from "./expressions.ts";
+import { carrier, Flow, NOTHING } from "./flow.ts";
+import { resolveFrom } from "./from.ts";
+import { resolveInsert, resolveMultiInsert } from "./inserts.ts";
+import { asStruct, type Column, column, DerivedRelation, findColumn, isWildcard, type Relation } from "./relation.ts";
+import type { Scope } from "./scope.ts";
+import { renameColumns, resolveItems } from "./select-list.ts";
+import { resolveSet } from "./sets.ts";
+import { fieldsOf } from "./stars.ts";
+
+/** What CONNECT BY adds to every row. */
+const HIERARCHY_COLUMNS = ["level", "connect_by_isleaf", "connect_by_iscycle"].map((name) =>
+  column(plainIdentifier(name), NOTHING),
+);
+
+export function resolveQuery(query: Query, scope: Scope): Relation {
+  switch (query.kind) {
+    case "select":
+      return resolveSelect(query, scope);
+    case "set":
+      return resolveSet(query, scope);
+    case "with":
+      return resolveQuery(query.body, bindCtes(query, scope));
+    case "values":
+      return resolveValues(query, scope);
+    case "pipeline":
+      return resolvePipeline(query, scope);
+    case "insert":
+      return resolveInsert(query, scope);
+    case "multiInsert":
+      return resolveMultiInsert(query, scope);
+    case "update":
+      return resolveUpdate(query, scope);
+    case "delete":
+      return resolveDelete(query, scope);
+    case "merge":
+      return resolveMerge(query, scope);
+  }
+}
+
+function resolveSelect(select: Select, outer: Scope): Relation {
+  const scope = outer.child();
+  const { lateralAliases } = scope.recorder.session.options.dialect;
+  const rows = new Flow();
+  scope.windows = select.windows;
+  if (select.hierarchical) scope.locals = HIERARCHY_COLUMNS;
+  resolveFrom(select.from, scope, rows);
+  scope.prefersAliases = lateralAliases;
+  const columns = resolveItems(select.items, scope, true);
+  addConditions(select.where, scope, rows);
+
+  scope.prefersAliases = true;
+  if (select.groupBy !== "all") addKeys(select.groupBy, columns, scope, "group_by", rows);
+  else for (const { flow } of columns) if (!aggregates(flow)) rows.add(flow, "group_by");
+  addConditions(select.having, scope, rows);
+  addKeys(select.orderBy, columns, scope, "sort", rows);
+  addConditions(select.limits, scope, rows);
+  // A window that no function uses still names its columns.
+  if (select.windows) {
+    for (const window of select.windows.values()) for (const key of window.keys) resolveValue(key, scope);
+  }
+  outer.lastSelect = scope;
+  if (select.into) scope.recorder.into = select.into;
+  const facts = { rows, base: scope.base, starred: scope.starred.length > 1 ? unique(scope.starred) : scope.starred };
+  return select.packing
+    ? pack(new DerivedRelation(columns, facts), select.packing, scope)
+    : new DerivedRelation(columns, facts);
+}
+
+function addConditions(conditions: readonly Expression[], scope: Scope, rows: Flow): void {
+  for (const condition of conditions) addCondition(condition, scope, "filter", rows);
+}
+
+/** True where the item's own expression holds an aggregate or a window function. */
+function aggregates(flow: Flow): boolean {
+  const { span } = flow;
+  const isInside = (input: Flow): boolean =>
+    !!span && !!input.span && input.span.start >= span.start && input.span.end <= span.end;
+  return (
+    flow.kinds.includes("aggregation") ||
+    flow.kinds.includes("window") ||
+    flow.inputs.some((input) => isInside(input) && aggregates(input))
+  );
+}
+
+/** GROUP BY and ORDER BY keys, which may be positions in the select list or its names. */
+export function addKeys(
+  keys: readonly Expression[],
+  columns: readonly Column[],
+  scope: Scope,
+  kind: EdgeKind,
+  rows: Flow,
+): void {
+  const { source } = scope.recorder;
+  for (const key of keys) {
+    const flow = new Flow(source, key);
+    const chosen =
+      kind === "sort" && key.kind === "column" && key.parts.length === 1 && key.parts[0]
+        ? findColumn(columns, key.parts[0])
+        : undefined;
+    if (chosen) flow.add(chosen.flow, kind);
+    else if (key.kind === "literal" && key.type === "number")
+      flow.add(columnAt(columns, Number(source.text.slice(key.start, key.end))), kind);
+    else collect(key, scope, kind, flow);
+    rows.add(flow, "identity");
+  }
+}
+
+function columnAt(columns: readonly Column[], position: number): Flow {
+  return (columns.slice(0, position).find(isWildcard) ?? columns[position - 1])?.flow ?? NOTHING;
+}
+
+function pack(relation: Relation, packing: NonNullable<Select["packing"]>, scope: Scope): Relation {
+  const { source } = scope.recorder;
+  const columns = relation.columns(source, null);
+  if (packing === "document")
+    return new DerivedRelation(
+      [column(plainIdentifier("_col1"), new Flow().add(asStruct(relation, source, null), "aggregation"))],
+      relation,
+    );
+  if (packing === "struct")
+    return new DerivedRelation(columns, { ...relation, element: asStruct(relation, source, null) });
+  const element = columns[0]?.flow ?? NOTHING;
+  return new DerivedRelation(fieldsOf(element, scope, scope.recorder.span), { ...relation, element });
+}
+
+function resolveValues({ rows }: Values, scope: Scope): Relation {
+  const flows: Flow[] = [];
+  for (const row of rows) {
+    row.forEach((value, at) => {
+      flows[at] ??= carrier();
+      if (value.kind !== "literal") flows[at].add(resolveValue(value, scope), "identity");
+    });
+  }
+  return new DerivedRelation(flows.map((flow, at) => column(plainIdentifier(`column${at + 1}`), flow)));
+}
+
+function resolvePipeline({ input, stages }: Pipeline, outer: Scope): Relation {
+  const scope = outer.child();
+  let relation = resolveQuery(input, scope);
+  for (const stage of stages) {
+    scope.previous = { relation, ranges: scope.lastSelect?.ranges ?? NONE };
+    relation = resolveQuery(stage, scope);
+  }
+  return relation;
+}
+
+export function bindCtes({ ctes, scalars, recursive }: With, outer: Scope): Scope {
+  const scope = outer.child();
+  const bound = new Map<string, () => Relation>();
+  scope.ctes = bound;
+  const mayRecur = recursive || scope.recorder.session.options.dialect.implicitRecursion;
+  const resolvers = ctes.map((cte) => {
+    let relation: Relation | undefined;
+    const bind = (found: Relation): Relation => {
+      bound.set(cte.name.key, () => found);
+      return found;
+    };
+    return (): Relation => {
+      bound.delete(cte.name.key);
+      relation ??= resolveCte(cte, scope, mayRecur ? bind : null);
+      return bind(relation);
+    };
+  });
+  // Under RECURSIVE a CTE may use a later one.
+  if (recursive) ctes.forEach((cte, at) => void bound.set(cte.name.key, resolvers[at] as () => Relation));
+  for (const { expression, alias } of scalars) {
+    scope.recorder.macros ??= new Map();
+    scope.recorder.macros.set(alias?.key ?? "", expression);
+  }
+  for (const resolve of resolvers) resolve();
+  // One that is never used still reads its tables.
+  for (const { expression } of scalars) if (expression.kind === "subquery") resolveValue(expression, scope);
+  return scope;
+}
+
+function resolveCte(
+  { query, columns, added }: Cte,
+  outer: Scope,
+  bind: ((relation: Relation) => void) | null,
+): Relation {
+  const named = (relation: Relation): Relation => {
+    if (columns.length + added.length === 0) return relation;
+    const extra = added.map((name) => column(name, NOTHING));
+    return new DerivedRelation([...renameColumns(relation.columns(null, null), columns), ...extra], relation);
+  };
+  const scope = query.kind === "with" ? bindCtes(query, outer) : outer;
+  const body = query.kind === "with" ? query.body : query;
+  return named(
+    body.kind === "set" && bind ? resolveSet(body, scope, (anchor) => bind(named(anchor))) : resolveQuery(body, scope),
+  );
+}

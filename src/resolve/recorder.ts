@@ -1,0 +1,206 @@
+// Gathers what one statement reads and writes, and at its end turns the flows into edges.
+
+import { getOrAdd } from "../model/collections.ts";
+import { STAR } from "../model/edge.ts";
+import type { GapKind } from "../model/gap.ts";
+import { redact } from "../model/secrets.ts";
+import type { Expression, Identifier, Into, Span } from "../sql/ast.ts";
+import type { Source } from "../sql/source.ts";
+import { Flow } from "./flow.ts";
+import type { Edge, Gap, ResolvedStatement, TableEvent } from "./lineage.ts";
+import { type Relation, TableRelation } from "./relation.ts";
+import type { Session } from "./session.ts";
+import type { Table } from "./table.ts";
+import type { Texts } from "./texts.ts";
+import { type Trace, trace } from "./trace.ts";
+
+const MAX_EXPRESSION = 240;
+const UNTIDY = /[\n\r\t]| {2}/;
+
+interface WrittenColumn {
+  readonly name: string;
+  readonly flow: Flow;
+  assumed: boolean;
+}
+
+/** A dataset that the statement feeds. Null is the result of a bare SELECT. */
+export class Target {
+  readonly table: Table | null;
+  readonly rows = new Flow();
+  readonly columns = new Map<string, WrittenColumn>();
+  fills = false;
+
+  constructor(table: Table | null) {
+    this.table = table;
+  }
+
+  feed(name: string, flow: Flow, assumed = false): void {
+    getOrAdd(this.columns, name, () => ({ name, flow: new Flow(), assumed })).flow.add(flow, "identity");
+  }
+}
+
+export class Recorder {
+  readonly session: Session;
+  readonly source: Source;
+  readonly span: Span;
+  action = "";
+  /** Every column that the SQL names, whether or not an output depends on it. */
+  readonly named = new Flow();
+  readonly events: TableEvent[] = [];
+  /** Variables that its expressions set, which take their values when it ends. */
+  readonly assignments: (readonly [name: string, value: Flow, texts: Texts])[] = [];
+  /** Where a SELECT … INTO inside it sends its rows. */
+  into: Into | null = null;
+  /** ClickHouse's `WITH expression AS name`. */
+  macros: Map<string, Expression> | null = null;
+  /** The row that an upsert tried to insert, which MySQL's `VALUES(column)` reads. */
+  proposedRow: Relation | null = null;
+  /** The columns of the rows that it gives back, in order. */
+  results: readonly string[] | null = null;
+  private readonly gaps: Gap[] = [];
+  private readonly reads = new Map<Table, Flow>();
+  private readonly targets = new Map<Table | null, Target>();
+  private readonly edges: Edge[] = [];
+
+  constructor(session: Session, source: Source, span: Span) {
+    this.session = session;
+    this.source = source;
+    this.span = span;
+  }
+
+  /** The table as a source of columns. It does not count as read until `read` or an edge says so. */
+  open(table: Table, span: Span): TableRelation {
+    return new TableRelation(table, this.session.names.columnsOf(table), this.source, span);
+  }
+
+  read(table: Table, span: Span): TableRelation {
+    const relation = this.open(table, span);
+    if (!this.reads.has(table)) this.reads.set(table, relation.base);
+    return relation;
+  }
+
+  target(table: Table | null): Target {
+    return getOrAdd(this.targets, table, () => new Target(table));
+  }
+
+  leaf(table: Table, name: Pick<Identifier, "name" | "key">, span: Span): Flow {
+    return new Flow(this.source, span, table.origin(name.name, name.key));
+  }
+
+  gap(kind: GapKind, span: Span, details: Omit<Gap, "kind" | "line">): void {
+    if (this.gaps.some((gap) => gap.message === details.message)) return;
+    this.gaps.push({ kind, line: this.source.lineAt(span.start), ...details });
+  }
+
+  finish(): ResolvedStatement {
+    const linked = new Set<Table>();
+    for (const target of this.targets.values()) this.emitTarget(target, linked);
+    const main = [...this.targets.keys()].at(-1) ?? null;
+    for (const found of trace(this.named, "reference")) {
+      if (found.origin.usedIn !== this && found.origin.column !== null) this.emit(found, main, null, linked);
+    }
+    for (const [table, base] of this.reads) {
+      if (!linked.has(table))
+        this.emit(
+          { origin: table.rows, kind: "table", certain: true, path: null, except: null, evidence: base },
+          main,
+          null,
+          linked,
+        );
+    }
+    const writes: string[] = [];
+    const fills: string[] = [];
+    for (const target of this.targets.values()) {
+      if (target.table) writes.push(target.table.name);
+      if (target.table && target.fills) fills.push(target.table.name);
+    }
+    const { action, edges, gaps, events, results, session } = this;
+    const reads = [...linked].map((table) => table.name);
+    const line = this.source.lineAt(this.span.start);
+    return {
+      line,
+      action,
+      reads,
+      writes,
+      fills,
+      edges,
+      gaps,
+      events,
+      results,
+      routine: session.routine?.name.name ?? null,
+      inLoop: session.inLoop,
+    };
+  }
+
+  private emitTarget(target: Target, linked: Set<Table>): void {
+    const { table } = target;
+    const feeding = new Set<Table>();
+    for (const written of target.columns.values()) {
+      const traces = trace(written.flow, "identity", target.rows);
+      for (const found of traces) this.emit(found, table, written, feeding);
+      // A column that is set to a constant is still named, so renaming it breaks the statement.
+      if (
+        traces.length === 0 &&
+        table &&
+        written.name !== STAR &&
+        !written.assumed &&
+        !this.action.startsWith("create") &&
+        table.kind !== "file"
+      ) {
+        const end = { dataset: table.name, column: written.name };
+        this.edges.push({
+          from: end,
+          to: { ...end, column: null },
+          kind: "reference",
+          certain: true,
+          line: this.source.lineAt(this.span.start),
+        });
+      }
+    }
+    const { trigger } = this.session.routine ?? {};
+    if (trigger && table) target.rows.add(new Flow(this.source, this.span, trigger.table.rows), "table");
+    const traces = trace(target.rows, "identity");
+    for (const found of traces) if (found.kind !== "table") this.emit(found, table, null, feeding);
+    for (const found of traces) {
+      if (found.kind === "table" && !feeding.has(found.origin.table)) this.emit(found, table, null, feeding);
+    }
+    for (const source of feeding) linked.add(source);
+  }
+
+  private emit(found: Trace, target: Table | null, written: WrittenColumn | null, linked: Set<Table>): void {
+    const { origin, kind, evidence } = found;
+    const { source, span } = evidence;
+    origin.usedIn = this;
+    linked.add(origin.table);
+    const isStar = origin.column === STAR;
+    if (isStar && written && origin.table.kind !== "file")
+      this.noteStar(origin.table, span && source === this.source ? span : this.span);
+    this.edges.push({
+      from: { dataset: origin.table.name, column: origin.column },
+      to: { dataset: target ? target.name : null, column: written ? written.name : null },
+      kind,
+      certain: found.certain,
+      assumed: written?.assumed || undefined,
+      path: found.path ?? undefined,
+      except: (isStar && found.except) || undefined,
+      expression: source && span && kind !== "identity" && kind !== "table" ? quote(source, span) : undefined,
+      line: source && span ? source.lineAt(span.start) : this.source.lineAt(this.span.start),
+    });
+  }
+
+  private noteStar(table: Table, span: Span): void {
+    if (table.kind === "stand-in") return;
+    this.gap("unexpanded-star", span, {
+      message: `The columns of ${table.name} are not all known, so a star over it is followed by name`,
+      fix: `Give its columns with --schema, or add its CREATE TABLE to the scan.`,
+      touches: [{ dataset: table.name, column: STAR }],
+    });
+  }
+}
+
+/** SQL as one line of evidence. */
+function quote(source: Source, { start, end }: Span): string {
+  const text = source.text.slice(start, Math.min(end, start + 8 * MAX_EXPRESSION));
+  const line = redact(UNTIDY.test(text) ? text.replace(/--[^\n'"]*\n/g, " ").replace(/\s+/g, " ") : text);
+  return line.length > MAX_EXPRESSION || end - start > text.length ? `${line.slice(0, MAX_EXPRESSION - 1)}…` : line;
+}

@@ -1,0 +1,200 @@
+// Collapsing scratch tables: `a -> #temp -> b` becomes `a -> b`.
+
+import { getOrAdd, unique } from "../model/collections.ts";
+import type { DatasetRef } from "../model/dataset.ts";
+import { combineKinds, isRowKind, isValueKind, STAR } from "../model/edge.ts";
+import type { Edge, ResolvedStatement } from "./lineage.ts";
+import { isSessionTable } from "./table.ts";
+
+/** One table from its creation to its end. A name that is created twice has two lives. */
+interface Life {
+  scratch: boolean;
+  /** Edges into it from real datasets, by column in lower case. Its rows are under "". */
+  readonly contents: Map<string, Map<string, Edge>>;
+}
+
+type Lives = ReadonlyMap<string, Life>;
+
+/**
+ * A table is scratch if it is temporary, or is created and gone again within these statements.
+ * With `keepsInherited`, a `#temp` that they use and do not create stays: it is the caller's.
+ */
+export function collapseScratch(
+  statements: readonly ResolvedStatement[],
+  datasets: ReadonlyMap<string, DatasetRef>,
+  keepsInherited = false,
+): ResolvedStatement[] {
+  const lives = findLives(statements, datasets, keepsInherited);
+  if (!lives) return [...statements];
+  const collapsed = statements.map((statement, at) => {
+    // In a loop, a later statement can fill what an earlier one reads.
+    if (statement.inLoop && !statements[at - 1]?.inLoop) {
+      for (let ahead = at; statements[ahead]?.inLoop; ahead++)
+        collapse(statements[ahead] as ResolvedStatement, lives[ahead] as [Lives, Lives]);
+    }
+    return collapse(statement, lives[at] as [Lives, Lives]);
+  });
+  return keepDeadEnds(collapsed, statements, lives);
+}
+
+/** For each statement, the lives of the names that it reads and of those that it writes. Null where none is scratch. */
+function findLives(
+  statements: readonly ResolvedStatement[],
+  datasets: ReadonlyMap<string, DatasetRef>,
+  keepsInherited: boolean,
+): [Lives, Lives][] | null {
+  const current = new Map<string, Life>();
+  let anyScratch = false;
+  const begin = (name: string, scratch: boolean): void => {
+    anyScratch ||= scratch;
+    current.set(name, { scratch, contents: new Map() });
+  };
+  const isSession = (name: string): boolean => isSessionTable(datasets.get(name) ?? { name, key: name, kind: "table" });
+  const snapshot = (names: readonly string[]): Lives => {
+    for (const name of names) if (!keepsInherited && !current.has(name) && isSession(name)) begin(name, true);
+    return new Map(names.flatMap((name) => (current.has(name) ? [[name, current.get(name) as Life]] : [])));
+  };
+  const lives = statements.map(({ reads, writes, events }): [Lives, Lives] => {
+    const before = snapshot(reads);
+    for (const event of events) {
+      const life = current.get(event.dataset);
+      // Under IF, a table may be created in two ways. Both fill the one that is read later.
+      if (event.kind === "create" && !(life?.scratch && !reads.includes(event.dataset)))
+        begin(event.dataset, event.temporary || isSession(event.dataset));
+      else if (event.kind === "drop" && life) {
+        life.scratch = true;
+        anyScratch = true;
+        current.delete(event.dataset);
+      }
+    }
+    return [before, snapshot(writes)];
+  });
+  return anyScratch ? lives : null;
+}
+
+function collapse(statement: ResolvedStatement, [read, written]: [Lives, Lives]): ResolvedStatement {
+  const isScratch = (name: string): boolean => (written.get(name) ?? read.get(name))?.scratch ?? false;
+  if (![...read.values(), ...written.values()].some(({ scratch }) => scratch)) return statement;
+  const kept = new Map<string, Edge>();
+  const direct = statement.edges.flatMap((edge) => {
+    const life = read.get(edge.from.dataset) ?? written.get(edge.from.dataset);
+    return life?.scratch ? through(life, edge) : [edge];
+  });
+  for (const edge of direct) {
+    const life = written.get(edge.to.dataset ?? "");
+    keep(life?.scratch ? getOrAdd(life.contents, edge.to.column?.toLowerCase() ?? "", () => new Map()) : kept, edge);
+  }
+  const linked = new Set(
+    [...kept.values()].filter(({ kind }) => kind !== "table").map(({ from, to }) => `${from.dataset}\0${to.dataset}`),
+  );
+  const edges = [...kept.values()].filter(
+    ({ kind, from, to }) => kind !== "table" || !linked.has(`${from.dataset}\0${to.dataset}`),
+  );
+  const real = (names: readonly string[]): string[] => names.filter((name) => !written.get(name)?.scratch);
+  return {
+    ...statement,
+    edges,
+    reads: unique(
+      edges
+        .filter(({ kind, from, to }) => kind !== "reference" || from.dataset !== to.dataset)
+        .map(({ from }) => from.dataset),
+    ),
+    writes: real(statement.writes),
+    fills: real(statement.fills),
+    events: statement.events.filter(({ dataset }) => !isScratch(dataset)),
+    gaps: statement.gaps.filter(
+      ({ kind, touches }) => kind !== "unexpanded-star" || !touches.every(({ dataset }) => isScratch(dataset)),
+    ),
+  };
+}
+
+function keep(edges: Map<string, Edge>, edge: Edge): void {
+  const { from, to, kind } = edge;
+  const key = [from.dataset, from.column, to.dataset, to.column, isValueKind(kind) ? "" : kind].join("\0");
+  const earlier = edges.get(key);
+  const isBetter =
+    !earlier || (edge.certain !== earlier.certain ? edge.certain : combineKinds(earlier.kind, kind) !== earlier.kind);
+  if (isBetter) edges.set(key, edge);
+}
+
+/** The edges from real datasets that an edge out of a scratch table stands for. */
+function through({ contents }: Life, later: Edge): Edge[] {
+  const { column } = later.from;
+  const into = (key: string): Edge[] => [...(contents.get(key)?.values() ?? [])];
+  // Whatever chose the scratch table's rows chooses its readers' too.
+  const edges = into("").map((earlier): Edge => ({ ...earlier, to: { dataset: later.to.dataset, column: null } }));
+  if (column === null) {
+    const sources = unique(
+      [...contents.values()].flatMap((group) => [...group.values()].map(({ from }) => from.dataset)),
+    );
+    return [...edges, ...sources.map((dataset) => ({ ...later, from: { dataset, column: null } }))];
+  }
+  const key = column.toLowerCase();
+  const keys =
+    column === STAR ? [...contents.keys()].filter((name) => name !== "" && !later.except?.includes(name)) : [key, STAR];
+  for (const earlier of keys.flatMap(into)) {
+    const byName = earlier.to.column === STAR && column !== STAR;
+    if (byName && earlier.except?.includes(key)) continue;
+    const kind = combineKinds(later.kind, earlier.kind);
+    const evidence = kind === earlier.kind ? earlier : later;
+    const fromColumn = byName && earlier.from.column === STAR ? column : earlier.from.column;
+    const toColumn = later.to.column === STAR && column === STAR ? earlier.to.column : later.to.column;
+    edges.push({
+      from: { dataset: earlier.from.dataset, column: fromColumn },
+      to: { dataset: later.to.dataset, column: isRowKind(kind) ? null : toColumn },
+      kind,
+      certain: earlier.certain && later.certain,
+      assumed: later.assumed ?? (byName || column === STAR ? earlier.assumed : undefined),
+      path: earlier.path ?? (earlier.kind === "identity" ? later.path : undefined),
+      except:
+        fromColumn === STAR && (earlier.except || later.except)
+          ? [...(earlier.except ?? []), ...(later.except ?? [])]
+          : undefined,
+      expression: evidence.expression,
+      line: evidence.line,
+    });
+  }
+  return edges;
+}
+
+/** A column that goes into a scratch table and no further is still named by the script, so it keeps a `reference`. */
+function keepDeadEnds(
+  collapsed: readonly ResolvedStatement[],
+  original: readonly ResolvedStatement[],
+  lives: readonly [Lives, Lives][],
+): ResolvedStatement[] {
+  const columnKey = ({ from }: Edge): string => `${from.dataset}\0${from.column}`;
+  const surviving = collapsed.flatMap(({ edges }) => edges);
+  const seen = new Set([...surviving.map(columnKey), ...surviving.map(({ from }) => `${from.dataset}\0null`)]);
+  const fed = new Map(surviving.map(({ from, to }) => [from.dataset, to.dataset]));
+  const written = new Set(collapsed.flatMap(({ writes }) => writes));
+  return collapsed.map((statement, at) => {
+    const { edges, action } = original[at] as ResolvedStatement;
+    const [read, wrote] = lives[at] as [Lives, Lives];
+    // Renaming a table away, to replace it, is no use of it.
+    if (action === "rename" || action === "swap") return statement;
+    const lost = edges
+      .filter(
+        (edge) =>
+          !(read.get(edge.from.dataset) ?? wrote.get(edge.from.dataset))?.scratch &&
+          !seen.has(columnKey(edge)) &&
+          seen.add(columnKey(edge)),
+      )
+      .filter(({ from }) => from.column !== null || !written.has(from.dataset))
+      .map(
+        (edge): Edge => ({
+          ...edge,
+          to: { dataset: fed.get(edge.from.dataset) ?? null, column: null },
+          kind: edge.from.column === null ? "table" : "reference",
+          assumed: undefined,
+        }),
+      );
+    return lost.length === 0
+      ? statement
+      : {
+          ...statement,
+          edges: [...statement.edges, ...lost],
+          reads: unique([...statement.reads, ...lost.map(({ from }) => from.dataset)]),
+        };
+  });
+}

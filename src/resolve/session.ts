@@ -1,0 +1,49 @@
+// What carries over from one statement of a script to the next.
+
+import type { DatasetRef } from "../model/dataset.ts";
+import type { Identifier } from "../sql/ast.ts";
+import type { ResolvedScript, ResolvedStatement, ResolveOptions, RoutineSummary } from "./lineage.ts";
+import { datasetRef, Namespace } from "./names.ts";
+import type { Table } from "./table.ts";
+import { Variables } from "./variables.ts";
+
+/** The routine whose body is being read. */
+export interface RoutineContext {
+  readonly name: DatasetRef;
+  readonly trigger: { readonly table: Table; readonly rowNames: readonly string[] } | null;
+  readonly resultColumns: readonly Identifier[];
+}
+
+export class Session {
+  readonly options: ResolveOptions;
+  readonly names: Namespace;
+  statements: ResolvedStatement[] = [];
+  readonly routines = new Map<string, RoutineSummary>();
+  readonly includes: ResolvedScript["includes"][number][] = [];
+  variables = new Variables();
+  routine: RoutineContext | null = null;
+  inLoop = false;
+  /** Inside BEGIN … END, where SELECT … INTO names variables. */
+  blockDepth = 0;
+  /** How many strings of SQL are being run, one inside another. */
+  dynamicDepth = 0;
+  /** The file that the client is sending results to. */
+  spool: { readonly location: string; readonly once: boolean } | null = null;
+
+  constructor(options: ResolveOptions) {
+    this.options = options;
+    this.names = new Namespace(options);
+  }
+
+  /** Routine names ignore case everywhere. */
+  routineKey(parts: readonly Identifier[]): string {
+    return datasetRef(parts, this.options.dialect).key.toLowerCase();
+  }
+
+  findRoutine(parts: readonly Identifier[]): RoutineSummary | undefined {
+    const key = parts.length === 1 ? (parts[0] as Identifier).key : this.routineKey(parts);
+    return (
+      this.routines.get(key) ?? this.routines.get((parts.at(-1) as Identifier).key) ?? this.options.catalog.routine(key)
+    );
+  }
+}

@@ -1,0 +1,120 @@
+// UNION, INTERSECT and EXCEPT.
+
+import { NONE, plainIdentifier, type SetOperation } from "../sql/ast.ts";
+import { addCondition } from "./expressions.ts";
+import { addArm, carrier, either, excluding, Flow, field, uncertain } from "./flow.ts";
+import { addKeys, resolveQuery } from "./queries.ts";
+import { asStruct, type Column, column, DerivedRelation, isWildcard, type Relation, wildcard } from "./relation.ts";
+import { range, type Scope } from "./scope.ts";
+import { renameColumns } from "./select-list.ts";
+
+/** `onAnchor` is given the result before the later arms are read, so that a recursive CTE can refer to itself. */
+export function resolveSet(set: SetOperation, scope: Scope, onAnchor?: (relation: Relation) => void): Relation {
+  const { source, span } = scope.recorder;
+  const first = resolveQuery(set.first, scope);
+  const columns = first.columns(source, span).map((found) => column(found, carrier().add(found.flow, "identity")));
+  const element = first.element && carrier().add(first.element, "identity");
+  const facts = {
+    rows: new Flow().add(first.rows, "identity"),
+    base: new Flow().add(first.base, "identity"),
+    starred: first.starred,
+    element,
+  };
+  onAnchor?.(new DerivedRelation(columns, facts));
+  for (const { operator, byName, query } of set.rest) {
+    const arm = resolveQuery(query, scope);
+    const others = arm.columns(source, span);
+    facts.rows.add(arm.rows, "identity");
+    if (operator === "except") {
+      for (const { flow } of others) facts.rows.add(flow, "filter");
+      continue;
+    }
+    facts.base.add(arm.base, "identity");
+    if (element && arm.element) addArm(element, arm.element);
+    if (byName) uniteByName(columns, others);
+    else uniteByPosition(columns, others);
+  }
+  const relation = new DerivedRelation(columns, facts);
+  if (set.orderBy.length + set.limits.length > 0) {
+    // Some engines let ORDER BY see the last arm's tables.
+    const inner = (scope.lastSelect ?? scope).child();
+    inner.ranges = [range(NONE, relation)];
+    addKeys(set.orderBy, columns, inner, "sort", facts.rows);
+    for (const limit of set.limits) addCondition(limit, inner, "filter", facts.rows);
+  }
+  return relation;
+}
+
+function uniteByPosition(columns: readonly Column[], others: readonly Column[]): void {
+  const aligned =
+    columns.length === others.length &&
+    columns.every((found, at) => isWildcard(found) === isWildcard(others[at] as Column));
+  const star = columns.findIndex(isWildcard);
+  if (aligned || star < 0) {
+    const matched = aligned
+      ? others
+      : renameColumns(
+          others,
+          columns.map(({ name }) => plainIdentifier(name)),
+        );
+    matched.forEach(({ flow }, at) => void (columns[at] && addArm(columns[at].flow, flow)));
+    return;
+  }
+  // The result's names are unknown from its star on, so the other arm's are the best guide there.
+  const known = others.slice(0, star).findIndex(isWildcard);
+  const before = known < 0 ? Math.min(star, others.length) : known;
+  columns.slice(0, before).forEach(({ flow }, at) => void addArm(flow, (others[at] as Column).flow));
+  const rest = others.slice(before);
+  for (const { flow } of columns.slice(before, star)) addArm(flow, uncertain(either(rest.map((found) => found.flow))));
+  uniteNamesake(columns.slice(star), rest);
+}
+
+function uniteNamesake(columns: readonly Column[], others: readonly Column[]): void {
+  const unmatched = others.filter((other) => isWildcard(other) || !columns.some(({ key }) => key === other.key));
+  for (const found of columns) {
+    if (!isWildcard(found)) {
+      const namesake = others.find(({ key }) => key === found.key)?.flow;
+      addArm(found.flow, namesake ?? uncertain(either(unmatched.map(({ flow }) => flow))));
+      continue;
+    }
+    for (const { flow } of unmatched.filter(isWildcard)) addArm(found.flow, flow);
+    const named = unmatched.filter((other) => !isWildcard(other));
+    if (named.length > 0) addArm(found.flow, asRow(named));
+  }
+}
+
+/** Columns that stand where a star does: each is copied as it is. */
+function asRow(columns: readonly Column[]): Flow {
+  const row = asStruct(new DerivedRelation(columns), null, null);
+  row.kinds.fill("identity");
+  return row;
+}
+
+function uniteByName(columns: Column[], others: readonly Column[]): void {
+  const fromStars = (list: readonly Column[], { name }: Column): Flow =>
+    either(list.filter(isWildcard).map((star) => field(star.flow, plainIdentifier(name), null, null)));
+  const byKey = new Map(columns.map((found) => [found.key, found]));
+  const otherKeys = new Set(others.map(({ key }) => key));
+  const unmatched = columns.filter((found) => !isWildcard(found) && !otherKeys.has(found.key));
+  for (const found of unmatched) addArm(found.flow, uncertain(fromStars(others, found)));
+  for (const other of others) {
+    const flow = isWildcard(other)
+      ? excluding(
+          other.flow,
+          unmatched.map(({ key }) => key),
+        )
+      : other.flow;
+    const namesake = byKey.get(other.key);
+    if (namesake) addArm(namesake.flow, flow);
+    else if (isWildcard(other)) columns.push(wildcard(carrier().add(flow, "identity")));
+    else
+      columns.push(
+        column(
+          other,
+          carrier()
+            .add(flow, "identity")
+            .add(uncertain(fromStars(columns, other)), "identity"),
+        ),
+      );
+  }
+}

@@ -1,0 +1,222 @@
+// Runs a script's statements in order.
+
+import { type Into, plainIdentifier, type Query } from "../sql/ast.ts";
+import type { Statement, StatementNode } from "../sql/statements.ts";
+import { createFrom, resolveAlter, resolveCreate, resolveDrop, resolveRename } from "./definitions.ts";
+import { resolveValue } from "./expressions.ts";
+import { carrier } from "./flow.ts";
+import { writeColumns } from "./inserts.ts";
+import { ResolveLimit } from "./limit.ts";
+import type { ResolvedScript, ResolveOptions } from "./lineage.ts";
+import { splitName } from "./names.ts";
+import { isExpression, resolveAssignment, resolveCall, resolveExecute, runBlock } from "./procedural.ts";
+import { resolveQuery } from "./queries.ts";
+import { Recorder } from "./recorder.ts";
+import { column, DerivedRelation, EMPTY_RELATION, type Relation } from "./relation.ts";
+import { resolveRoutine, returnRows } from "./routines.ts";
+import { Scope } from "./scope.ts";
+import { Session } from "./session.ts";
+import { TRIGGER_ROW } from "./table.ts";
+import { tableNamed } from "./table-names.ts";
+import { crossCheck, noteSkipped, resolveUnreadable } from "./unread.ts";
+import { variableName } from "./variables.ts";
+
+/** Takes the rows of a bare SELECT. */
+type Receiver = (scope: Scope, relation: Relation) => void;
+
+export function resolveScript(statements: Iterable<Statement>, options: ResolveOptions): ResolvedScript {
+  const session = new Session(options);
+  const { target } = options;
+  if (target === undefined) runStatements(statements, session);
+  else {
+    const all = [...statements];
+    const last = all.findLastIndex(({ node }) => node.kind === "query" && onlyReads(node.query));
+    const fill: Receiver = ({ recorder }, relation) =>
+      createFrom(recorder, session.names.table(splitName(target, options.dialect), "permanent"), relation, false);
+    all.forEach((statement, at) => void runStatements([statement], session, at === last ? fill : null));
+  }
+  return {
+    statements: session.statements,
+    datasets: session.names.datasets,
+    routines: [...new Set(session.routines.values())],
+    includes: session.includes,
+  };
+}
+
+function onlyReads(query: Query): boolean {
+  return query.kind === "with" ? onlyReads(query.body) : /^(?:select|set|pipeline|values)$/.test(query.kind);
+}
+
+export function runStatements(
+  statements: Iterable<Statement>,
+  session: Session,
+  receiver: Receiver | null = null,
+): void {
+  for (const statement of statements) {
+    let recorder = new Recorder(session, statement.source, statement);
+    const before = session.statements.length;
+    try {
+      resolveNode(statement.node, new Scope(recorder, null), receiver);
+    } catch (error) {
+      // The grammar limits nesting, but names can still chain deeper than the stack: CTEs that each use a later one.
+      if (!(error instanceof ResolveLimit || error instanceof RangeError)) throw error;
+      recorder = new Recorder(session, statement.source, statement);
+      const reason = error instanceof ResolveLimit ? error.message : "its parts depend on each other too deeply";
+      resolveUnreadable({ kind: "unreadable", cause: "limit", reason, at: statement }, recorder);
+    }
+    if (statement.skipped.length > 0) noteSkipped(statement, recorder);
+    applyAssignments(recorder);
+    const resolved = recorder.finish();
+    // A block or a routine has added its inner statements, and is no statement besides them.
+    if (session.statements.length > before && resolved.edges.length + resolved.gaps.length === 0) continue;
+    const mismatch =
+      session.options.crossCheck &&
+      resolved.action !== "" &&
+      resolved.action !== "unread" &&
+      crossCheck(statement, resolved, session);
+    session.statements.push(mismatch ? { ...resolved, gaps: [...resolved.gaps, mismatch] } : resolved);
+  }
+}
+
+function applyAssignments(recorder: Recorder): void {
+  const { variables, routine, names } = recorder.session;
+  for (const [name, flow, texts] of recorder.assignments) {
+    variables.assign(name, flow, texts);
+    // A trigger's `new.total := …` sets a column of its table.
+    if (routine && name.startsWith("new."))
+      recorder.target(routine.trigger?.table ?? names.standIn(TRIGGER_ROW)).feed(name.slice("new.".length), flow);
+  }
+}
+
+function resolveNode(node: StatementNode, scope: Scope, receiver: Receiver | null): void {
+  const { recorder } = scope;
+  const { session } = recorder;
+  switch (node.kind) {
+    case "query":
+      deliver(resolveQuery(node.query, scope), scope, receiver);
+      break;
+    case "createTable":
+      resolveCreate(node, scope);
+      break;
+    case "alterTable":
+      resolveAlter(node, scope);
+      break;
+    case "drop":
+      resolveDrop(node.names, scope);
+      break;
+    case "truncate":
+      recorder.action = "truncate";
+      for (const name of node.names) recorder.target(tableNamed(name, scope));
+      break;
+    case "rename":
+    case "swap":
+      resolveRename(node.pairs, node.kind === "swap", scope);
+      break;
+    case "unload":
+      runStatements(node.body, session, (inner, relation) => exportRows(node.location, relation, inner.recorder));
+      break;
+    case "use":
+      session.names.use(node.database, node.schemas);
+      break;
+    case "assign":
+      for (const assignment of node.assignments) resolveAssignment(assignment, scope);
+      break;
+    case "block":
+      runBlock(node, session);
+      break;
+    case "routine":
+      resolveRoutine(node, scope);
+      break;
+    case "call":
+      resolveCall(node, scope);
+      break;
+    case "execute":
+      resolveExecute(node, scope);
+      break;
+    case "return": {
+      const { value } = node;
+      deliver(
+        isExpression(value)
+          ? new DerivedRelation([column(plainIdentifier("result"), resolveValue(value, scope))])
+          : resolveQuery(value, scope),
+        scope,
+        null,
+      );
+      break;
+    }
+    case "spool":
+      session.spool = node.location === null ? null : { location: node.location, once: node.once };
+      break;
+    case "include":
+      session.includes.push({ path: node.path, line: recorder.source.lineAt(recorder.span.start) });
+      break;
+    case "unreadable":
+      resolveUnreadable(node, recorder);
+      break;
+    case "inert":
+      break;
+  }
+}
+
+/** Sends a query's rows where the statement, the client or the routine around it says. */
+function deliver(relation: Relation, scope: Scope, receiver: Receiver | null): void {
+  const { recorder } = scope;
+  const { session } = recorder;
+  if (recorder.into) deliverInto(recorder.into, relation, scope);
+  else if (relation === EMPTY_RELATION) return;
+  else if (recorder.assignments.length > 0 && session.options.dialect.equalsAliases) {
+    // T-SQL's SELECT @a = x returns nothing, and its WHERE decides the values.
+    recorder.assignments.forEach(([name, flow, texts], at) => {
+      recorder.assignments[at] = [name, carrier().add(flow, "identity").add(relation.rows, "identity"), texts];
+    });
+  } else if (receiver) receiver(scope, relation);
+  else if (session.spool) {
+    exportRows(session.spool.location, relation, recorder);
+    if (session.spool.once) session.spool = null;
+  } else {
+    recorder.action ||= "select";
+    if (session.routine) returnRows(recorder, relation);
+    else {
+      const columns = relation.columns(recorder.source, recorder.span);
+      writeColumns(recorder, null, columns, relation.rows);
+      recorder.results = columns.map(({ name }) => name);
+    }
+  }
+}
+
+function exportRows(location: string, relation: Relation, recorder: Recorder): void {
+  recorder.action = "export";
+  writeColumns(
+    recorder,
+    recorder.session.names.file(location),
+    relation.columns(recorder.source, recorder.span),
+    relation.rows,
+  );
+}
+
+function deliverInto(into: Into, relation: Relation, scope: Scope): void {
+  const { recorder } = scope;
+  const { variables, options, blockDepth } = recorder.session;
+  if (into.kind === "file") exportRows(into.location, relation, recorder);
+  else {
+    const names = into.names.map(variableName);
+    const [first = ""] = names;
+    const inProcedure =
+      blockDepth > 0 && !options.dialect.optionalSemicolons && !into.temporary && !first.startsWith("#");
+    const isVariable =
+      options.dialect.intoVariables ||
+      inProcedure ||
+      names.length > 1 ||
+      first.startsWith("@") ||
+      variables.value(first) !== null;
+    const [name] = into.names;
+    if (isVariable || !name) variables.assignRow(names, relation, recorder);
+    else
+      createFrom(
+        recorder,
+        tableNamed(name, scope, into.temporary ? "temporary" : "permanent"),
+        relation,
+        into.temporary,
+      );
+  }
+}

@@ -1,0 +1,56 @@
+// Names that hold a placeholder or are computed.
+
+import type { Identifier, TableName } from "../sql/ast.ts";
+import { splitName } from "./names.ts";
+import type { Scope } from "./scope.ts";
+import type { Table } from "./table.ts";
+import { constantTexts, mentionedNames } from "./texts.ts";
+
+/** `${x}`, `${hivevar:x}`, `{{ x }}`, `{x}`, `$(x)`, `%(x)s`, `:x`, `&x.` and `$x` */
+const REFERENCE = /[$#]?\{+\s*(?:\w+:)?([\w.]+)\s*\}+|\$\((\w+)\)|%\((\w+)\)s|^[:$](\w+)$|&&?(\w+)\.?/g;
+
+export function tableNamed(name: TableName, scope: Scope, creating: "permanent" | "temporary" | null = null): Table {
+  const { recorder } = scope;
+  const { names } = recorder.session;
+  if (!name.computed && !name.parts.some(isPlaceholder)) return names.table(name.parts, creating);
+  const parts = name.computed ? computedParts(name, scope) : name.parts.flatMap((part) => substituted(part, scope));
+  const table = names.table(parts, creating);
+  if (parts.some(isPlaceholder)) {
+    const literalTail = parts.slice(parts.findLastIndex(isPlaceholder) + 1);
+    recorder.gap(name.computed ? "dynamic-sql" : "template", name, {
+      message: `The name ${table.name} is not known until the SQL runs`,
+      fix: name.computed
+        ? "Declare the table that it names as a step in lineage.yaml."
+        : "Give the placeholder's value under `vars` in lineage.yaml.",
+      touches: [{ dataset: table.name }],
+      mentions: mentionedNames(literalTail.map((part) => part.name).join(".")),
+    });
+  }
+  return table;
+}
+
+function isPlaceholder(part: Identifier): boolean {
+  return part.form === "placeholder";
+}
+
+function computedParts({ computed, start, end }: TableName, scope: Scope): Identifier[] {
+  const { session, source } = scope.recorder;
+  const texts = computed && constantTexts(computed, scope);
+  if (texts?.exact && texts.values.length === 1) return splitName(texts.values[0] ?? "", session.options.dialect);
+  const written = source.text.slice(start, end);
+  return [{ name: written, key: written.toLowerCase(), form: "placeholder" }];
+}
+
+function substituted(part: Identifier, scope: Scope): Identifier[] {
+  if (!isPlaceholder(part)) return [part];
+  const { variables, options } = scope.recorder.session;
+  let unknown = false;
+  const text = part.name.replace(REFERENCE, (whole, ...groups: unknown[]) => {
+    const name = groups.find((group) => typeof group === "string") as string;
+    const configured = options.vars && Object.hasOwn(options.vars, name) ? options.vars[name] : undefined;
+    const value = variables.text(name.toLowerCase()) ?? (typeof configured === "object" ? undefined : configured);
+    unknown ||= value === undefined;
+    return String(value ?? whole);
+  });
+  return unknown || text === part.name ? [part] : splitName(text, options.dialect);
+}

@@ -1,0 +1,95 @@
+// Statements that the grammar could not read, and what the second reader makes of them.
+
+import { redact } from "../model/secrets.ts";
+import type { Statement, Unreadable } from "../sql/statements.ts";
+import type { Gap, ResolvedStatement } from "./lineage.ts";
+import { splitName } from "./names.ts";
+import type { Recorder } from "./recorder.ts";
+import type { Session } from "./session.ts";
+import type { Table } from "./table.ts";
+import { mentionedNames } from "./texts.ts";
+
+const DECLARE_IT = "declare what it reads and writes as a step in lineage.yaml";
+const SET_VARS = "Give the placeholder's value under `vars` in lineage.yaml.";
+
+export function resolveUnreadable({ cause, reason, at }: Unreadable, recorder: Recorder): void {
+  const { source, span, session } = recorder;
+  const text = source.text.slice(span.start, span.end);
+  const facts = { excerpt: source.excerpt(at.start, at.end), touches: [], mentions: mentionedNames(text) };
+  recorder.action = "unread";
+  if (cause === "dynamic")
+    recorder.gap("dynamic-sql", at, { ...facts, message: capitalized(reason), fix: `${capitalized(DECLARE_IT)}.` });
+  else if (cause === "placeholder") {
+    recorder.gap("template", at, {
+      ...facts,
+      message: "A placeholder stands for part of the statement, which cannot be read without it",
+      fix: SET_VARS,
+    });
+  } else {
+    const found = cause === "syntax" && addSecondReading(text, recorder);
+    const message = found
+      ? `Only the statement's tables could be read: ${reason}`
+      : `The statement could not be read: ${reason}`;
+    recorder.gap(found ? "partly-parsed" : "unparsed", at, {
+      ...facts,
+      message,
+      fix: `Correct the SQL, or name its dialect if that is not ${session.options.dialect.name}. If it is valid, ${DECLARE_IT}.`,
+    });
+  }
+}
+
+function addSecondReading(text: string, recorder: Recorder): boolean {
+  const { names, options } = recorder.session;
+  const lists = options.secondReader?.(text, options.dialect);
+  if (!lists || lists.reads.length + lists.writes.length === 0) return false;
+  const tableOf = (parts: readonly string[]): Table => names.table(splitName(parts.join("."), options.dialect));
+  const sources = lists.reads.map((parts) => recorder.read(tableOf(parts), recorder.span));
+  for (const parts of lists.writes) {
+    const target = recorder.target(tableOf(parts));
+    target.fills = sources.length > 0;
+    for (const { rows } of sources) target.rows.add(rows, "identity");
+  }
+  return true;
+}
+
+/** Placeholders that a statement was read without. Each may have held a clause. */
+export function noteSkipped({ skipped, source }: Statement, recorder: Recorder): void {
+  for (const span of skipped) {
+    const text = source.text.slice(span.start, span.end);
+    recorder.gap("template", span, {
+      message: `The statement was read without ${redact(text).replace(/\s+/g, " ").slice(0, 60)}, which may add to it`,
+      fix: SET_VARS,
+      excerpt: source.excerpt(span.start, span.end),
+      touches: [],
+      mentions: mentionedNames(text),
+    });
+  }
+}
+
+/** A gap where the second reader finds other tables in a statement than the first did. */
+export function crossCheck(
+  { source, start, end }: Statement,
+  resolved: ResolvedStatement,
+  { options }: Session,
+): Gap | null {
+  const text = source.text.slice(start, end);
+  const lists = options.secondReader?.(text, options.dialect);
+  if (!lists) return null;
+  const lastPart = (name: string): string => name.toLowerCase().split(".").at(-1) ?? "";
+  const ours = [...resolved.reads, ...resolved.writes];
+  const theirs = [...lists.reads, ...lists.writes].map((parts) => parts.join("."));
+  const missed = theirs.filter((name) => !ours.some((own) => lastPart(own) === lastPart(name)));
+  if (missed.length === 0) return null;
+  return {
+    kind: "reader-mismatch",
+    message: `node-sql-parser also finds ${missed.join(", ")} in this statement`,
+    fix: `If that is a table, ${DECLARE_IT}.`,
+    line: resolved.line,
+    touches: [],
+    mentions: missed.map((name) => name.toLowerCase()),
+  };
+}
+
+function capitalized(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}

@@ -1,0 +1,125 @@
+// A script's variables: where each value came from, and its text where that is constant.
+
+import { unique } from "../model/collections.ts";
+import { type Identifier, plainIdentifier, type TableName } from "../sql/ast.ts";
+import { carrier, either, type Flow, field, NOTHING, shapeOf } from "./flow.ts";
+import type { Recorder } from "./recorder.ts";
+import { asStruct, column, DerivedRelation, type Relation } from "./relation.ts";
+import { renameColumns } from "./select-list.ts";
+import { eitherText, type Texts, UNKNOWN_TEXT } from "./texts.ts";
+import { flatten } from "./trace.ts";
+
+interface Variable {
+  readonly flow: Flow;
+  readonly texts: Texts;
+  /** A routine's parameter, which may be given a table. */
+  readonly isParameter?: boolean;
+}
+
+/** What a branch changed. */
+type Changes = Map<string, Variable | undefined>;
+
+export function variableName({ parts }: TableName): string {
+  return parts
+    .map(({ key }) => key)
+    .join(".")
+    .replace(/^:/, "");
+}
+
+export class Variables {
+  private readonly all = new Map<string, Variable>();
+  /** The values from before the running branch, for the names that it has set. */
+  private overwritten: Changes | null = null;
+
+  value(name: string): Flow | null {
+    return this.all.size === 0 ? null : (this.all.get(name)?.flow ?? null);
+  }
+
+  texts(name: string): Texts | undefined {
+    return this.all.get(name)?.texts;
+  }
+
+  text(name: string): string | undefined {
+    const texts = this.texts(name);
+    return texts?.exact && texts.values.length === 1 ? texts.values[0] : undefined;
+  }
+
+  /** A parameter that stands in a FROM list. */
+  table(name: string): Flow | null {
+    const variable = this.all.get(name);
+    return variable?.isParameter ? variable.flow : null;
+  }
+
+  /** `record.field`, or null where the first part is no variable. */
+  path(parts: readonly Identifier[]): Flow | null {
+    const [first, ...fields] = parts as [Identifier, ...Identifier[]];
+    const whole = this.value(first.key);
+    return (
+      this.value(parts.map(({ key }) => key).join(".")) ??
+      (whole && fields.reduce((flow, name) => field(flow, name, null, null), whole))
+    );
+  }
+
+  declare(name: string, flow: Flow, isParameter: boolean): void {
+    this.set(name, { flow, texts: UNKNOWN_TEXT, isParameter });
+  }
+
+  assign(name: string, flow: Flow, texts: Texts = UNKNOWN_TEXT): void {
+    this.set(name, { flow: flow === NOTHING ? flow : flattenRow(flow), texts });
+  }
+
+  /** One name takes the whole row, and several take a column each. */
+  assignRow(names: readonly string[], relation: Relation, recorder: Recorder): void {
+    const all = relation.columns(recorder.source, recorder.span);
+    const columns = (names.length === 1 ? all : renameColumns(all, names.map(plainIdentifier))).map((found) =>
+      column(found, carrier().add(found.flow, "identity").add(relation.rows, "identity")),
+    );
+    const record = asStruct(new DerivedRelation(columns), null, null);
+    record.kinds.fill("identity");
+    names.forEach(
+      (name, at) =>
+        void recorder.assignments.push([
+          name,
+          names.length === 1 ? record : (columns[at]?.flow ?? NOTHING),
+          UNKNOWN_TEXT,
+        ]),
+    );
+  }
+
+  /** Runs each branch from the same start. Afterwards a variable may hold what any of them left in it. */
+  branch(branches: readonly (() => void)[]): void {
+    const outer = this.overwritten;
+    const outcomes = branches.map((run): Changes => {
+      const before: Changes = new Map();
+      this.overwritten = before;
+      run();
+      const after: Changes = new Map([...before.keys()].map((name) => [name, this.all.get(name)]));
+      for (const [name, old] of before) old ? this.all.set(name, old) : this.all.delete(name);
+      return after;
+    });
+    this.overwritten = outer;
+    for (const name of new Set(outcomes.flatMap((changes) => [...changes.keys()]))) {
+      const possible = unique(outcomes.flatMap((changes) => changes.get(name) ?? this.all.get(name) ?? []));
+      // A variable that was only declared holds no text to run.
+      const texts = possible.map((variable) => variable.texts).filter((found) => found !== NO_TEXT);
+      this.set(name, {
+        flow: either(possible.map(({ flow }) => flow).filter((flow) => flow !== NOTHING)),
+        texts: texts.reduce(eitherText, texts[0] ?? NO_TEXT),
+      });
+    }
+  }
+
+  private set(name: string, variable: Variable): void {
+    if (this.overwritten && !this.overwritten.has(name)) this.overwritten.set(name, this.all.get(name));
+    this.all.set(name, variable);
+  }
+}
+
+/** The text of a variable that was declared with no value. */
+export const NO_TEXT: Texts = { values: [" "], exact: false };
+
+function flattenRow(flow: Flow): Flow {
+  const flat = flatten(flow);
+  flat.shape = shapeOf(flow);
+  return flat;
+}
