@@ -8,12 +8,14 @@ import type { Statement, StatementNode, Unreadable } from "./statements.ts";
 /** Parentheses, subqueries and blocks may nest this deep. It keeps the parser and the resolver within the stack. */
 export const MAX_NESTING = 300;
 
-export class ParseFailure extends Error {
+/** Not an Error: it never leaves the grammar, and a stack trace would cost more than reading the statement. */
+export class ParseFailure {
+  readonly message: string;
   readonly token: Token;
-  override readonly cause: Unreadable["cause"];
+  readonly cause: Unreadable["cause"];
 
   constructor(message: string, token: Token, cause: Unreadable["cause"] = "syntax") {
-    super(message);
+    this.message = message;
     this.token = token;
     this.cause = cause;
   }
@@ -35,11 +37,11 @@ export class Cursor {
   /** Offsets of placeholders to pass over as if they were comments. */
   ignored: ReadonlySet<number> | null = null;
 
-  constructor(source: Source, dialect: Dialect) {
+  constructor(source: Source, dialect: Dialect, offset = 0) {
     this.source = source;
     this.dialect = dialect;
     this.lexer = new Lexer(source.text, dialect);
-    this.token = this.lexer.scan(0);
+    this.token = this.lexer.scan(offset);
     this.previous = this.token;
   }
 
@@ -97,6 +99,17 @@ export class Cursor {
     if (!keys.has(this.token.key)) return false;
     this.advance();
     return true;
+  }
+
+  /** Takes `key` if `follower` comes after it, and leaves the follower. */
+  acceptBefore(key: string, follower: string): boolean {
+    return this.acceptIf(this.at(key, follower));
+  }
+
+  /** Takes the current token if the caller has recognised it. */
+  acceptIf(recognised: boolean): boolean {
+    if (recognised) this.advance();
+    return recognised;
   }
 
   expect(key: string): void {

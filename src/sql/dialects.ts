@@ -1,89 +1,8 @@
 import { wordSet } from "../model/collections.ts";
 import { InputError } from "../model/errors.ts";
+import type { Dialect } from "./capabilities.ts";
 
-/** What a dialect can do. The grammar accepts every dialect's syntax, so a flag exists only where two disagree. */
-export interface Dialect {
-  readonly name: string;
-
-  /** `"x"` is a string and not a name. */
-  readonly doubleQuotedStrings: boolean;
-  /** `[x]` is a name. Under `guess`, only where it cannot be a subscript. */
-  readonly bracketNames: boolean | "guess";
-  /** `'it\'s'` */
-  readonly backslashEscapes: boolean;
-  /** `'''text'''` */
-  readonly tripleQuotes: boolean;
-  /** `$tag$ text $tag$` */
-  readonly dollarQuotes: boolean;
-  /** What a `#` starts: `# note`, `#temp` or `a # b`. */
-  readonly hash: "comment" | "name" | "operator";
-  /** `// note` */
-  readonly slashComments: boolean;
-  readonly nestedComments: boolean;
-  /** Any run of punctuation may be an operator: `a <@ b`, `a ?| b`. */
-  readonly customOperators: boolean;
-
-  /** The case that an unquoted name takes. */
-  readonly fold: "lower" | "upper" | "none";
-  /** A quoted name is folded too. */
-  readonly foldsQuoted: boolean;
-  /** After folding, `t` and `T` are two tables. */
-  readonly exactTables: boolean;
-  readonly exactColumns: boolean;
-  /** Longer names are cut. */
-  readonly maxNameBytes: number;
-  /** `` `project.dataset.t` `` is three parts, and `my-project.dataset.t` needs no quotes. */
-  readonly pathNames: boolean;
-  /** `events_20260101` and `events_*` are one table. */
-  readonly dateShards: boolean;
-  /** Set where `USE x` picks a database: the schema that a bare name then means. */
-  readonly defaultSchema: string | null;
-
-  /** A statement may follow another with nothing between, as in T-SQL. */
-  readonly optionalSemicolons: boolean;
-  /** A line that starts with CREATE, INSERT or the like may start a statement, semicolon or not. */
-  readonly lenientSemicolons: boolean;
-  /** One DECLARE covers every variable up to BEGIN. */
-  readonly declareSections: boolean;
-  /** `@x` in FROM is a stage of files, and not a table variable. */
-  readonly stages: boolean;
-  /** `x IN t` reads table `t`, and `CREATE TABLE u AS t` copies its columns. */
-  readonly bareTables: boolean;
-  /** `CONVERT(type, value)` */
-  readonly convertsTypeFirst: boolean;
-  /** SQL*Plus scripts: a line holding only `/` ends a statement, and PROMPT or SPOOL end with their line. */
-  readonly sqlPlus: boolean;
-  /** `SELECT total = a + b` names a column. */
-  readonly equalsAliases: boolean;
-  /** `SELECT a 'total'` names a column. */
-  readonly stringAliases: boolean;
-  /** A quoted word that is no column is a string, as SQLite has it. */
-  readonly quotedFallsBackToString: boolean;
-  /** `SELECT a, FROM t` */
-  readonly trailingCommas: boolean;
-  /** `SELECT a * 2 AS gross, gross + 1`: a select item or WHERE may use an alias. */
-  readonly lateralAliases: boolean;
-  /** `a.b` may be field `b` of column `a`. */
-  readonly structPaths: boolean;
-  /** `a:b` is field `b` of column `a`. */
-  readonly colonPaths: boolean;
-  /** `FROM t, t.items` ranges over a column. */
-  readonly unnestsPaths: boolean;
-  /** A table's alias is a value: `to_json(t)`. Under `first` it wins over a column of that name. */
-  readonly wholeRows: boolean | "first";
-  /** What `x -> y` is among a function's arguments. */
-  readonly arrow: "json" | "lambda" | "either";
-  /** Where DATE_TRUNC and its kin take a bare word such as `month`. */
-  readonly datePartArgument: "first" | "last" | "either" | "none";
-  /** A CTE may name itself without RECURSIVE. */
-  readonly implicitRecursion: boolean;
-  /** After JOIN … USING, `*` starts with the shared columns. */
-  readonly usingColumnsFirst: boolean;
-  /** `SELECT … INTO x` fills a variable even outside a routine. */
-  readonly intoVariables: boolean;
-  /** Words, in lower case, that look like columns and are in no table's list. */
-  readonly pseudoColumns: ReadonlySet<string>;
-}
+export type { Dialect };
 
 const standard: Dialect = {
   name: "standard",
@@ -125,6 +44,39 @@ const standard: Dialect = {
   implicitRecursion: false,
   usingColumnsFirst: true,
   intoVariables: false,
+  loosePaths: false,
+  batches: false,
+  atSignInNames: false,
+  rawStringsEscapeQuotes: false,
+  databaseLinks: false,
+  staticMethods: false,
+  slices: false,
+  postfixFactorial: false,
+  joinsAdjacentStrings: true,
+  emptySelectLists: false,
+  listExclusions: false,
+  scriptTransforms: false,
+  scalarCtes: false,
+  finalModifier: false,
+  bareUsingLists: false,
+  semiJoinsShowBoth: false,
+  commalessRows: false,
+  stringTableNames: false,
+  tableLiterals: false,
+  lateColumnLists: false,
+  partitionsAreTables: true,
+  renamesIntoSession: false,
+  permanentGlobalTemporaries: false,
+  plsql: false,
+  expressionBodies: false,
+  lambdaBodies: false,
+  setBodies: false,
+  topLevelBlocks: false,
+  equalsAssigns: false,
+  bareVariables: false,
+  executeCalls: false,
+  mysqlCommands: false,
+  conditionalComments: false,
   pseudoColumns: new Set(),
 };
 
@@ -144,6 +96,15 @@ const ansi: Dialect = {
   arrow: "either",
   datePartArgument: "either",
   implicitRecursion: true,
+  loosePaths: true,
+  batches: true,
+  slices: true,
+  postfixFactorial: true,
+  joinsAdjacentStrings: false,
+  emptySelectLists: true,
+  scriptTransforms: true,
+  equalsAssigns: true,
+  executeCalls: true,
   pseudoColumns: wordSet("sysdate systimestamp rownum rowid"),
 };
 
@@ -160,6 +121,10 @@ const postgres: Dialect = {
   structPaths: false,
   wholeRows: true,
   datePartArgument: "none",
+  slices: true,
+  postfixFactorial: true,
+  emptySelectLists: true,
+  equalsAssigns: true,
   pseudoColumns: wordSet("user ctid xmin xmax cmin cmax tableoid"),
 };
 
@@ -178,6 +143,11 @@ const redshift: Dialect = {
   maxNameBytes: 127,
   lateralAliases: true,
   unnestsPaths: true,
+  batches: true,
+  slices: true,
+  emptySelectLists: true,
+  listExclusions: true,
+  equalsAssigns: true,
   pseudoColumns: wordSet("user sysdate current_user_id current_aws_account current_namespace $path $size"),
 };
 
@@ -199,6 +169,11 @@ const snowflake: Dialect = {
   colonPaths: true,
   arrow: "lambda",
   implicitRecursion: true,
+  tableLiterals: true,
+  renamesIntoSession: true,
+  expressionBodies: true,
+  topLevelBlocks: true,
+  bareVariables: true,
   pseudoColumns: wordSet(`metadata$action metadata$isupdate metadata$row_id metadata$filename
     metadata$file_row_number metadata$file_last_modified metadata$start_scan_time sqlcode sqlerrm sqlstate sqlrowcount`),
 };
@@ -219,6 +194,8 @@ const bigquery: Dialect = {
   wholeRows: "first",
   arrow: "lambda",
   datePartArgument: "last",
+  rawStringsEscapeQuotes: true,
+  bareVariables: true,
   pseudoColumns: wordSet("_partitiontime _partitiondate _table_suffix _file_name current_datetime"),
 };
 
@@ -235,6 +212,11 @@ const tsql: Dialect = {
   equalsAliases: true,
   stringAliases: true,
   implicitRecursion: true,
+  batches: true,
+  atSignInNames: true,
+  staticMethods: true,
+  joinsAdjacentStrings: false,
+  executeCalls: true,
   pseudoColumns: wordSet("user $action $identity $rowguid identitycol rowguidcol"),
 };
 
@@ -249,6 +231,10 @@ const mysql: Dialect = {
   stringAliases: true,
   structPaths: false,
   intoVariables: true,
+  renamesIntoSession: true,
+  setBodies: true,
+  mysqlCommands: true,
+  conditionalComments: true,
   pseudoColumns: wordSet("utc_date utc_time utc_timestamp _rowid"),
 };
 
@@ -264,6 +250,9 @@ const sqlite: Dialect = {
   datePartArgument: "none",
   implicitRecursion: true,
   usingColumnsFirst: false,
+  batches: true,
+  joinsAdjacentStrings: false,
+  stringTableNames: true,
   pseudoColumns: wordSet("rowid oid _rowid_"),
 };
 
@@ -280,6 +269,10 @@ const duckdb: Dialect = {
   arrow: "either",
   datePartArgument: "none",
   usingColumnsFirst: false,
+  slices: true,
+  postfixFactorial: true,
+  emptySelectLists: true,
+  equalsAssigns: true,
   pseudoColumns: wordSet("rowid"),
 };
 
@@ -290,6 +283,7 @@ const hive: Dialect = {
   backslashEscapes: true,
   foldsQuoted: true,
   arrow: "lambda",
+  scriptTransforms: true,
   pseudoColumns: wordSet("input__file__name block__offset__inside__file grouping__id"),
 };
 
@@ -325,6 +319,11 @@ const oracle: Dialect = {
   datePartArgument: "none",
   implicitRecursion: true,
   intoVariables: true,
+  databaseLinks: true,
+  permanentGlobalTemporaries: true,
+  plsql: true,
+  topLevelBlocks: true,
+  executeCalls: true,
   pseudoColumns: wordSet(`user uid sysdate systimestamp rownum rowid ora_rowscn dbtimezone sessiontimezone
     sqlcode sqlerrm inserting updating deleting`),
 };
@@ -343,6 +342,14 @@ const clickhouse: Dialect = {
   trailingCommas: true,
   lateralAliases: true,
   arrow: "lambda",
+  scalarCtes: true,
+  finalModifier: true,
+  bareUsingLists: true,
+  semiJoinsShowBoth: true,
+  commalessRows: true,
+  lateColumnLists: true,
+  partitionsAreTables: false,
+  lambdaBodies: true,
   pseudoColumns: wordSet("_part _partition_id _table _path _file _shard_num _sample_factor inf nan"),
 };
 

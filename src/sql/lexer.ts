@@ -44,7 +44,7 @@ const CLASSES = Uint8Array.from({ length: 128 }, (_, c) => {
 const SYMBOLS = Array.from({ length: 128 }, (_, c) => toWord(String.fromCharCode(c)).raw);
 
 const PLACEHOLDER =
-  /\{\{(?:[^{}]|\{[^{}]*\}){0,2000}\}\}|[$#]\{[^{}\n]{1,200}\}|\$\(\w+\)|\{(?!\s*(?:d|t|ts|fn|oj)\s)(?:[A-Za-z_][\w.]*(?:\[[^\]\n]*\]|\([^)\n]*\)|![rs]|:[A-Z][\w(), ]*)?|\d*)\}|<%=?[^%\n]{1,200}%>|%\(\w+\)s/y;
+  /\{\{(?:[^{}]|\{[^{}]*\}){0,2000}\}\}|[$#]\{[^{}\n]{1,200}\}|\$\(\w+\)|\{(?!\s*(?:d|t|ts|fn|oj)\s)(?:[A-Za-z_][\w.]*(?:\[[^\]\n]{0,200}\]|\([^)\n]{0,200}\)|![rs]|:[A-Z][\w(), ]{0,200})?|\d*)\}|<%=?[^%\n]{1,200}%>|%\(\w+\)s/y;
 const INNER_PLACEHOLDER = new RegExp(PLACEHOLDER.source);
 const NUMBER = /(?:\d[\d_]*(?:\.(?!\.)[\d_]*)?|\.\d+)(?:[eE][+-]?\d+)?/y;
 const DOLLAR_TAG = /\$(?:[A-Za-z_]\w*)?\$/y;
@@ -53,6 +53,8 @@ const BRACKET_NAME = /\[[A-Za-z_#][\w $#-]*\]/y;
 const AFTER_GO = /[ \t]*(?:\d+[ \t]*)?;?[ \t]*(?:--.*)?(?:[\r\n]|$)/y;
 const BLANK_REST = /[ \t]*(?:[\r\n]|$)/y;
 const SUBSTITUTION = /&&?[A-Za-z_]\w*\.?/y;
+const CONDITIONAL_COMMENT =
+  /\/\*M?!\d{0,6}(?=\s*(?:CREATE|ALGORITHM|DEFINER|VIEW|TRIGGER|EVENT|PROCEDURE|FUNCTION|DROP)\b)/iy;
 const LINE_END = /[\r\n]/g;
 
 function classOf(c: number): number {
@@ -67,6 +69,10 @@ function isWordCharacter(c: number): boolean {
   return found === LETTER || found === DIGIT;
 }
 
+function isQuote(c: number): boolean {
+  return c === QUOTE || c === DOUBLE_QUOTE;
+}
+
 function token(kind: TokenKind, key: string, start: number, end: number, word: Word | null = null): Token {
   return { kind, key, start, end, word, next: null };
 }
@@ -77,6 +83,10 @@ export class Lexer {
   readonly dialect: Dialect;
   /** The statement ending set by MySQL's DELIMITER. */
   delimiter: string | null = null;
+  private readonly conditionalEnds = new Set<number>();
+  private knownLastCommentEnd: number | undefined;
+  /** For each closer, an offset after which it is known to be missing, so that a text full of openers stays linear. */
+  private readonly neverClosed = new Map<string, number>();
 
   constructor(text: string, dialect: Dialect) {
     this.text = text;
@@ -143,8 +153,8 @@ export class Lexer {
     if (end < text.length && c > SPACE) {
       if (c === QUOTE || (c === DOUBLE_QUOTE && this.dialect.doubleQuotedStrings)) {
         if (STRING_PREFIX.test(word.upper)) return this.prefixedString(start, end, word.upper);
-      } else if (c === AMPERSAND && word.upper === "U" && text.charCodeAt(end + 1) === QUOTE) {
-        return this.string(start, end + 1, false);
+      } else if (c === AMPERSAND && word.upper === "U" && isQuote(text.charCodeAt(end + 1))) {
+        return this.unicodeEscaped(start, end + 1);
       } else if ((c >= HASH && c <= AMPERSAND) || c === OPEN_BRACE || c === AT || c === LESS) {
         return this.unusualWord(start, end);
       }
@@ -155,8 +165,15 @@ export class Lexer {
     return token("word", word.upper, start, end, word);
   }
 
+  /** Postgres's `U&'text'` and `U&"name"`. */
+  private unicodeEscaped(start: number, quoteAt: number): Token {
+    const quote = this.text.charCodeAt(quoteAt);
+    const body = this.enclosed(quote === QUOTE ? "string" : "quoted", start, quoteAt, quote, false);
+    return body.kind === "quoted" ? { ...body, start: quoteAt } : body;
+  }
+
   private endsBatch(afterGo: number): boolean {
-    return this.dialect.bracketNames !== false && this.matchEnd(AFTER_GO, afterGo) >= 0;
+    return this.dialect.batches && this.matchEnd(AFTER_GO, afterGo) >= 0;
   }
 
   /** The rest of a word that holds `$`, `#`, `@` or a placeholder. */
@@ -174,7 +191,7 @@ export class Lexer {
         isWordCharacter(c) ||
         c === DOLLAR ||
         (c === HASH && (dialect.hash === "name" || dialect.sqlPlus)) ||
-        (c === AT && dialect.optionalSemicolons)
+        (c === AT && dialect.atSignInNames)
       ) {
         end++;
       } else break;
@@ -207,10 +224,15 @@ export class Lexer {
     const { text, dialect } = this;
     if (c === HASH)
       return dialect.hash === "comment" && this.placeholderEnd(start, c) < 0 ? this.lineEnd(start) : start;
+    if (dialect.conditionalComments && (c === SLASH || c === STAR)) {
+      const markEnd = this.conditionalMarkEnd(start, c);
+      if (markEnd > 0) return markEnd;
+    }
     if (c !== MINUS && c !== SLASH) return start;
     const following = text.charCodeAt(start + 1);
     if (following === c && (c === MINUS || dialect.slashComments)) return this.lineEnd(start);
     if (c !== SLASH || following !== STAR) return start;
+    if (start >= this.lastCommentEnd()) return -1;
     let depth = 1;
     for (let at = start + 2; at < text.length; at++) {
       const here = text.charCodeAt(at);
@@ -223,6 +245,20 @@ export class Lexer {
       }
     }
     return -1;
+  }
+
+  /** mysqldump puts views and triggers in conditional comments. Only their marks are passed over. */
+  private conditionalMarkEnd(start: number, c: number): number {
+    if (c === STAR) return this.conditionalEnds.has(start) ? start + 2 : -1;
+    const end = this.matchEnd(CONDITIONAL_COMMENT, start);
+    if (end < 0 || end > this.lastCommentEnd()) return -1;
+    this.conditionalEnds.add(this.text.indexOf("*/", end));
+    return end;
+  }
+
+  private lastCommentEnd(): number {
+    this.knownLastCommentEnd ??= this.text.lastIndexOf("*/");
+    return this.knownLastCommentEnd;
   }
 
   private punctuation(start: number, c: number): Token {
@@ -301,12 +337,16 @@ export class Lexer {
     if (c === DOLLAR) {
       const tagEnd = dialect.dollarQuotes ? this.matchEnd(DOLLAR_TAG, start) : -1;
       if (tagEnd > 0) {
-        const close = text.indexOf(text.slice(start, tagEnd), tagEnd);
+        const close = this.find(text.slice(start, tagEnd), tagEnd);
         return close < 0 ? this.unclosed(start) : token("string", "", start, close + tagEnd - start);
       }
       if (isWordCharacter(following)) return this.unusualWord(start, start + 1, "variable");
     }
-    if (c === HASH && dialect.hash === "name" && (isWordCharacter(following) || following === HASH)) {
+    if (
+      c === HASH &&
+      dialect.hash === "name" &&
+      (isWordCharacter(following) || following === HASH || following === DOLLAR)
+    ) {
       return this.unusualWord(start, start + 1);
     }
     return token("symbol", SYMBOLS[c] ?? "", start, start + 1);
@@ -324,13 +364,13 @@ export class Lexer {
 
   private prefixedString(start: number, quoteAt: number, prefix: string): Token {
     if (!prefix.endsWith("Q")) {
-      // Spark's raw strings end at the first quote; BigQuery's, which has triple quotes too, do not.
-      const raw = prefix.includes("R") && prefix.length <= 2 && !this.dialect.tripleQuotes;
+      // Spark's raw strings end at the first quote; BigQuery's do not.
+      const raw = prefix.includes("R") && prefix.length <= 2 && !this.dialect.rawStringsEscapeQuotes;
       return this.string(start, quoteAt, prefix === "E" || (this.dialect.backslashEscapes && !raw));
     }
     // Oracle's q'[it's]'
     const opener = this.text.charAt(quoteAt + 1);
-    const close = this.text.indexOf(`${"]})>"["[{(<".indexOf(opener)] ?? opener}'`, quoteAt + 2);
+    const close = this.find(`${"]})>"["[{(<".indexOf(opener)] ?? opener}'`, quoteAt + 2);
     return close < 0 ? this.unclosed(start) : token("string", "", start, close + 2);
   }
 
@@ -348,9 +388,17 @@ export class Lexer {
     return this.unclosed(start);
   }
 
+  private find(closer: string, from: number): number {
+    if (from >= (this.neverClosed.get(closer) ?? Number.POSITIVE_INFINITY)) return -1;
+    const at = this.text.indexOf(closer, from);
+    if (at < 0) this.neverClosed.set(closer, from);
+    return at;
+  }
+
   /** Runs to the first `close` that is neither doubled nor escaped. */
   private enclosed(kind: TokenKind, start: number, openAt: number, close: number, escapes: boolean): Token {
     const text = this.text;
+    if (close === CLOSE_BRACKET && this.find("]", openAt) < 0) return this.unclosed(start);
     for (let at = openAt + 1; at < text.length; at++) {
       const c = text.charCodeAt(at);
       if (c === close) {

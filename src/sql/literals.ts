@@ -17,7 +17,7 @@ export function stringValue(literal: string, dialect: Dialect): string {
   if (prefix.includes("R") && prefix.length <= 2) return body;
   const undoubled = width === 1 ? quote + quote : null;
   if (!dialect.backslashEscapes && prefix !== "E") return undoubled ? body.replaceAll(undoubled, quote) : body;
-  return body.replace(/\\([^])|''|""/g, (match, escaped?: string) =>
+  return body.replace(/\\(.)|''|""/gs, (match, escaped?: string) =>
     escaped === undefined ? (match === undoubled ? quote : match) : (ESCAPED[escaped] ?? escaped),
   );
 }

@@ -8,11 +8,11 @@ import { parseAssignments, parseRowChoice } from "./change.ts";
 import { atConstraint, endsWithoutSemicolon, parseColumnDefinition, parseColumnOptions } from "./columns.ts";
 import { parseCreatedObject, parseModifiers } from "./create.ts";
 import { parseCreateTable } from "./create-table.ts";
-import { skipStatement } from "./inert.ts";
-import { startsNestedQuery } from "./keywords.ts";
+import { skipPermission, skipStatement } from "./inert.ts";
+import { endsStatement, startsAnotherStatement, startsNestedQuery } from "./keywords.ts";
 import { isName, parseColumnName, parseName, parseOneOrMore, parsePath, parseTableName } from "./names.ts";
 import { parseQuery } from "./query.ts";
-import { skipCluster, skipIfExists, skipItem } from "./skip.ts";
+import { skipCluster, skipIfExists, skipItem, skipOption } from "./skip.ts";
 
 const ROUTINES = wordSet("PROCEDURE PROC FUNCTION TRIGGER");
 /** What ADD and DROP can be followed by, other than a column. */
@@ -20,6 +20,19 @@ const NOT_COLUMNS =
   wordSet(`CONSTRAINT PARTITION PARTITIONS SUBPARTITION INDEX KEY PRIMARY FOREIGN UNIQUE CHECK PERIOD DEFAULT
   SEARCH ROW ALL CLUSTERING PROJECTION STATISTICS STATISTIC FEATURE SYSTEM DETACHED PART SUPPLEMENTAL UNUSED AGGREGATION DATA
   FULLTEXT SPATIAL OVERFLOW`);
+const ALTERATION_VERBS = wordSet("SET ADD DROP ALTER");
+const ALTERED_OBJECTS = wordSet("TABLE VIEW DATABASE ROLE INDEX");
+const PARTITION_MOVES = wordSet("EXCHANGE SWITCH ATTACH REPLACE MOVE");
+const CHANGE_VERBS = wordSet(
+  "ADD DROP ALTER MODIFY CHANGE RENAME SET OWNER ALGORITHM LOCK ENGINE ENABLE DISABLE VALIDATE COMMENT",
+);
+
+const COLUMN_ACTIONS = wordSet("SET DROP");
+const INERT_RENAMES = wordSet("USER DATABASE SCHEMA");
+const RENAMED_OBJECTS = wordSet("TABLE TABLES DICTIONARY DICTIONARIES VIEW OBJECT");
+/** Once one of these has been seen, a SET or DROP starts the next statement. */
+const ALTERATION_ENDS = wordSet("REBUILD REORGANIZE DISABLE ENABLE RESTART TRANSFER");
+const NEEDS_OBJECT = wordSet("ADD DROP ALTER MODIFY CHANGE RENAME SET");
 
 export function parseAlter(p: Cursor): StatementNode {
   p.advance();
@@ -42,7 +55,7 @@ export function parseAlter(p: Cursor): StatementNode {
   const changes: ColumnChange[] = [];
   let verb = "";
   do {
-    if (p.key === "PARTITION" && p.peek().key === "(" && p.advance()) skipItem(p);
+    if (p.acceptBefore("PARTITION", "(")) skipItem(p);
     const moved = parseMove(p, name);
     if (moved) return moved;
     verb = parseColumnChange(p, verb, changes);
@@ -52,18 +65,20 @@ export function parseAlter(p: Cursor): StatementNode {
 
 /** In T-SQL, `ALTER DATABASE d SET …` and `ALTER ROLE r DROP …` go on past words that start statements. */
 function skipAlteration(p: Cursor): StatementNode {
-  while (
-    !p.atEnd() &&
-    (!p.startsLine() ||
-      (p.previous.end < p.token.start &&
-        /^(?:SET|ADD|DROP|ALTER)$/.test(p.key) &&
-        !/^(?:TABLE|VIEW|DATABASE|ROLE|INDEX)$/.test(p.peek().key) &&
-        p.peek().kind !== "variable"))
-  ) {
-    if (p.key === "SELECT") p.advance();
-    else skipItem(p);
+  if (p.key === "PRIVILEGES") return skipPermission(p);
+  let changed = false;
+  while (!p.atEnd() && !(startsAnotherStatement(p) && (changed || !atAlterationVerb(p)))) {
+    if (p.key === "(" && startsNestedQuery(p)) break;
+    changed ||= ALTERATION_VERBS.has(p.key) || ALTERATION_ENDS.has(p.key);
+    if (p.accept("WITH", "ROLLBACK") || p.accept("FOR", "SELECT")) continue;
+    skipItem(p);
   }
   return skipStatement(p);
+}
+
+function atAlterationVerb(p: Cursor): boolean {
+  const next = p.peek();
+  return ALTERATION_VERBS.has(p.key) && !ALTERED_OBJECTS.has(next.key) && next.kind !== "variable";
 }
 
 function parseAlterJob(p: Cursor): StatementNode {
@@ -84,9 +99,7 @@ function parseMove(p: Cursor, name: TableName): StatementNode | null {
 }
 
 function parseMoveClause(p: Cursor, name: TableName): StatementNode | null {
-  const renamesTable =
-    p.key === "RENAME" && (p.peek(2).kind === "end" || /^[;.,]$/.test(p.peek(2).key)) && p.peek(4).key !== "TO";
-  if ((p.at("RENAME", "TO") && p.peek(2).key !== "PARTITION") || p.at("RENAME", "AS") || renamesTable) {
+  if (atTableRename(p)) {
     p.advance();
     if (!p.accept("TO")) p.accept("AS");
     return { kind: "rename", pairs: [[name, inSameSchema(p, parseTableName(p), name)]] };
@@ -94,24 +107,29 @@ function parseMoveClause(p: Cursor, name: TableName): StatementNode | null {
   if (p.accept("SET", "SCHEMA"))
     return { kind: "rename", pairs: [[name, { ...name, parts: [parseName(p), ...name.parts.slice(-1)] }]] };
   if (p.accept("SWAP", "WITH")) return { kind: "swap", pairs: [[name, parseTableName(p)]] };
-  if (p.accept("MODIFY", "QUERY") || (p.key === "AS" && startsNestedQuery(p, p.peek()) && p.advance()))
+  if (p.accept("MODIFY", "QUERY") || p.acceptIf(p.key === "AS" && startsNestedQuery(p, p.peek())))
     return newTable("view", name, parseQuery(p));
   if (p.accept("APPEND", "FROM")) return insertInto(name, selectTable(parseTableName(p)));
   if (p.accept("INHERIT")) return insertInto(parseTableName(p), selectTable(name));
   if (p.accept("SET", "LOCATION")) return insertInto(name, selectFile(p.string(), name));
   if (p.at("UPDATE") || p.at("DELETE", "WHERE")) return parseMutation(p, name);
-  if (
-    /^(?:EXCHANGE|SWITCH|ATTACH|REPLACE|MOVE)$/.test(p.key) &&
-    (p.key === "SWITCH" || p.peek().key.endsWith("PARTITION"))
-  ) {
+  if (PARTITION_MOVES.has(p.key) && (p.key === "SWITCH" || p.peek().key.endsWith("PARTITION"))) {
     return parsePartitionMove(p, name);
   }
   return null;
 }
 
+/** `RENAME TO u`, or MySQL's `RENAME u`, and not `RENAME a TO b`. */
+function atTableRename(p: Cursor): boolean {
+  if (p.key !== "RENAME") return false;
+  const third = p.peek(2);
+  if (p.at("RENAME", "TO") || p.at("RENAME", "AS")) return third.key !== "PARTITION";
+  return endsStatement(third) || third.key === "," || (third.key === "." && p.peek(4).key !== "TO");
+}
+
 /** A new name with no schema keeps the old one's, except in the dialects that take it from the session. */
 function inSameSchema(p: Cursor, to: TableName, from: TableName): TableName {
-  const fromSession = p.dialect.stages || (p.dialect.doubleQuotedStrings && p.dialect.intoVariables);
+  const fromSession = p.dialect.renamesIntoSession;
   return to.parts.length === 1 && !fromSession ? { ...to, parts: [...from.parts.slice(0, -1), ...to.parts] } : to;
 }
 
@@ -127,7 +145,7 @@ function parseMutation(p: Cursor, name: TableName): StatementNode {
 function parsePartitionMove(p: Cursor, name: TableName): StatementNode {
   const verb = p.advance().key;
   // Postgres's ATTACH PARTITION t makes t's rows the parent's.
-  if (verb === "ATTACH" && !p.dialect.bareTables && p.advance())
+  if (p.acceptIf(verb === "ATTACH" && p.dialect.partitionsAreTables))
     return insertInto(name, selectTable(parseTableName(p)));
   while (!p.atEnd()) {
     if (p.accept("WITH", "TABLE") || p.accept("FROM")) return insertInto(name, selectTable(parseTableName(p)));
@@ -140,17 +158,13 @@ function parsePartitionMove(p: Cursor, name: TableName): StatementNode {
 
 /** Gives the verb, which carries over a comma in `ADD a int, b int` and `DROP COLUMN a, b`. */
 function parseColumnChange(p: Cursor, lastVerb: string, changes: ColumnChange[]): string {
-  if (p.accept("WITH", "CHECK") || p.accept("WITH", "NOCHECK")) return parseColumnChange(p, "", changes);
-  const continues =
-    lastVerb !== "" &&
-    !/^(?:ADD|DROP|ALTER|MODIFY|CHANGE|RENAME|SET|OWNER|ALGORITHM|LOCK|ENGINE|ENABLE|DISABLE|VALIDATE|COMMENT)$/.test(
-      p.key,
-    ) &&
-    p.peek().key !== "=";
+  const restarts = p.accept("WITH", "CHECK") || p.accept("WITH", "NOCHECK");
+  const continues = !restarts && lastVerb !== "" && !CHANGE_VERBS.has(p.key) && p.peek().key !== "=";
   if (!continues && p.token.kind !== "word") p.fail("a change");
   const verb = continues ? lastVerb : p.advance().key;
   const explicit = p.accept("COLUMN") || p.accept("COLUMNS");
   skipIfExists(p);
+  if (p.atEnd() && (explicit || NEEDS_OBJECT.has(verb))) p.fail("what to change");
   const isColumn = explicit || (!(NOT_COLUMNS.has(p.key) || atConstraint(p)) && (isName(p.token) || p.key === "("));
   let carried = "";
   if (isColumn && verb === "ADD") {
@@ -159,18 +173,24 @@ function parseColumnChange(p: Cursor, lastVerb: string, changes: ColumnChange[])
   } else if (isColumn && verb === "DROP" && (explicit || continues || !p.dialect.optionalSemicolons)) {
     for (const [name, field] of parseOneOrMore(p, parsePath)) if (name && !field) changes.push({ kind: "drop", name });
     carried = verb;
-  } else if (
-    isColumn &&
-    (verb === "RENAME" ||
-      (verb === "CHANGE" && p.peek(2).kind === "word" && !/^(?:COMMENT|TYPE|SET|DROP)$/.test(p.peek().key)))
-  ) {
+  } else if (isColumn && (verb === "RENAME" || (verb === "CHANGE" && atNewColumnName(p)))) {
     const name = parseColumnName(p);
     if (verb === "RENAME") p.expect("TO");
     changes.push({ kind: "rename", name, to: parseColumnName(p) });
   }
-  while (p.key !== "," && !p.atEnd() && !(endsWithoutSemicolon(p) && (p.startsLine() || !/^(?:SET|DROP)$/.test(p.key))))
-    skipItem(p);
+  while (p.key !== "," && !p.atEnd() && !endsChange(p, verb)) skipOption(p);
   return carried;
+}
+
+/** MySQL's and Hive's `CHANGE old new type`, and not Spark's `CHANGE c COMMENT '…'`. */
+function atNewColumnName(p: Cursor): boolean {
+  return p.peek(2).kind === "word" && !COLUMN_ACTIONS.has(p.peek().key);
+}
+
+/** In `ALTER COLUMN c DROP MASKED`, DROP starts no statement. */
+function endsChange(p: Cursor, verb: string): boolean {
+  if (!endsWithoutSemicolon(p)) return false;
+  return !(verb === "ALTER" && p.key === "DROP" && !p.startsLine() && !ALTERED_OBJECTS.has(p.peek().key));
 }
 
 function parseAddedColumn(p: Cursor): ColumnDefinition[] {
@@ -183,8 +203,8 @@ function parseAddedColumn(p: Cursor): ColumnDefinition[] {
 /** RENAME TABLE a TO b, c TO d, and ClickHouse's EXCHANGE TABLES a AND b. */
 export function parseRename(p: Cursor): StatementNode {
   const swaps = p.advance().key === "EXCHANGE";
-  if (/^(?:USER|DATABASE|SCHEMA)$/.test(p.key)) return skipStatement(p);
-  if (/^(?:TABLES?|DICTIONARY|DICTIONARIES|VIEW|OBJECT)$/.test(p.key)) p.advance();
+  if (INERT_RENAMES.has(p.key)) return skipStatement(p);
+  if (RENAMED_OBJECTS.has(p.key)) p.advance();
   p.accept("::");
   const pairs = p.list((): [TableName, TableName] => {
     const from = parseTableName(p);

@@ -6,7 +6,7 @@ import type { Cursor } from "../cursor.ts";
 import { assign, type Block, evaluate, type Statement, type StatementNode } from "../statements.ts";
 import { parseConjunct, parseExpression, parseExpressions } from "./expressions.ts";
 import { skipStatement } from "./inert.ts";
-import { atLabel, startsQuery } from "./keywords.ts";
+import { atLabel, startsQuery, WRITING_VERBS } from "./keywords.ts";
 import { parseName, parseTableName } from "./names.ts";
 import { parseQuery } from "./query.ts";
 import { parseDynamicSql } from "./routine-calls.ts";
@@ -32,7 +32,7 @@ export function parseBegin(p: Cursor): StatementNode {
   const startsTransaction = TRANSACTION_WORDS.has(p.key) && p.peek().key !== ":=";
   if (startsTransaction || (p.atEnd() && !p.dialect.optionalSemicolons)) return skipStatement(p);
   const guard = p.key === "TRY" || p.key === "CATCH" ? p.advance().key : null;
-  if ((p.accept("ATOMIC") || p.accept("NOT", "ATOMIC")) && p.at("WITH", "(") && p.advance()) skipItem(p);
+  if ((p.accept("ATOMIC") || p.accept("NOT", "ATOMIC")) && p.acceptBefore("WITH", "(")) skipItem(p);
   const statements = parseStatements(p, BLOCK_ENDS);
   if (p.accept("EXCEPTION")) {
     const { start } = p.token;
@@ -142,7 +142,7 @@ function parseLoopVariable(p: Cursor): Statement {
   const variables = p.list(parseTableName);
   if (p.accept("SLICE")) p.advance();
   if (!p.accept("AS")) p.expect("IN");
-  if (p.key === "EXECUTE" && p.advance()) return p.statement({ ...parseDynamicSql(p, null), variables }, start);
+  if (p.accept("EXECUTE")) return p.statement({ ...parseDynamicSql(p, null), variables }, start);
   if (!p.accept("REVERSE") && !p.accept("INDICES", "OF") && p.peek().key !== "[") p.accept("ARRAY");
   const value = parseLoopRange(p);
   if (p.accept("SAVE")) parseName(p);
@@ -156,7 +156,7 @@ function parseLoopVariable(p: Cursor): Statement {
 }
 
 function parseLoopRange(p: Cursor): Expression | Query {
-  if (startsQuery(p) || /^(?:INSERT|UPDATE|DELETE)$/.test(p.key)) return parseQuery(p);
+  if (startsQuery(p) || WRITING_VERBS.has(p.key)) return parseQuery(p);
   const first = parseConjunct(p);
   if (!p.accept(".", ".") && !p.accept("TO")) return first.kind === "subquery" ? first.query : first;
   const bounds = [first, parseExpression(p)];

@@ -12,6 +12,7 @@ import {
   type Window,
 } from "../ast.ts";
 import type { Cursor } from "../cursor.ts";
+import type { Token } from "../lexer.ts";
 import { withoutDateParts } from "./date-parts.ts";
 import { parseExpression, parseExpressions } from "./expressions.ts";
 import { startsQuery } from "./keywords.ts";
@@ -32,10 +33,15 @@ const TYPE_NAMES = wordSet(
 const WORDY =
   /^(?:json|xml|extract$|substr|trim$|overlay$|listagg$|convert$|translate$|chr$|char$|to_|position$|ceil$|floor$|normalize|weight_string$|openrowset$|validate_conversion$|collation$|date_part$|changetable$)/;
 const LEADING_WORDS = wordSet("LEADING TRAILING BOTH KEY NAME EVALNAME DOCUMENT CONTENT BULK VERSION");
+const ENDS = wordSet("FIRST LAST");
+const AFTER_FROM_END = wordSet("OVER IGNORE RESPECT");
+/** What can follow LANGUAGE in T-SQL's full-text functions. */
+const LANGUAGE_TERMS = wordSet("string number variable");
+const AGGREGATE_CLAUSES = wordSet("IGNORE RESPECT ORDER LIMIT SEPARATOR LIKE ILIKE COLLATE");
 const JOINING_WORDS = wordSet("FROM FOR PLACING VALUE PASSING DEFAULT SIMILAR SEPARATOR FORMAT : ;");
 const OPTION_WORDS =
   wordSet(`ON NULL ERROR EMPTY ABSENT WITH WITHOUT WRAPPER ARRAY OBJECT CONDITIONAL UNCONDITIONAL KEEP OMIT
-  QUOTES SCALAR STRING UNIQUE KEYS OVERFLOW TRUNCATE COUNT TRUE FALSE UNKNOWN JSON ENCODING UTF8 CONVERSION PRETTY ASCII STRICT
+  QUOTES SCALAR STRING UNIQUE KEYS OVERFLOW TRUNCATE COUNT TRUE FALSE UNKNOWN JSON ENCODING UTF8 UTF16 UTF32 CONVERSION PRETTY ASCII STRICT
   LAX BY REF CONTENT PRESERVE STRIP WHITESPACE WELLFORMED NO INDENT MISMATCH`);
 const MODEL_WORDS = wordSet("MODEL CONNECTION");
 
@@ -70,7 +76,9 @@ function parseArguments(p: Cursor, name: string, found: Arguments): void {
   if (!p.accept("DISTINCT") && (p.key === "ALL" || p.key === "UNIQUE") && startsOperand(p, p.peek())) p.advance();
   if (skipsFirstArgument(p, name)) p.advance();
   while (p.key !== ")") {
-    if (p.key !== "ORDER" || p.peek().key !== "BY") parseArgument(p, name, found);
+    if (p.acceptBefore("ORDER", "(")) skipItem(p);
+    else if (p.acceptIf(p.key === "LANGUAGE" && LANGUAGE_TERMS.has(p.peek().kind))) p.advance();
+    else if (!p.at("ORDER", "BY")) parseArgument(p, name, found);
     while (p.key !== "," && p.key !== ")") parseArgumentClause(p, name, found);
     if (!p.accept(",")) break;
     // MySQL's CONVERT(x, type)
@@ -87,7 +95,9 @@ function skipsFirstArgument(p: Cursor, name: string): boolean {
     return true;
   }
   const typeFirst =
-    CONVERTS.has(name) && (p.dialect.convertsTypeFirst || (p.dialect.lenientSemicolons && TYPE_NAMES.has(p.key)));
+    CONVERTS.has(name) &&
+    (p.dialect.convertsTypeFirst ||
+      (TYPE_NAMES.has(p.key) && (p.peek().key === "(" || !TYPE_NAMES.has(p.peek(2).key)) && p.peek().key !== "USING"));
   if (!typeFirst && !(name === "identity" && p.dialect.convertsTypeFirst)) return false;
   skipType(p);
   return p.key === ",";
@@ -111,14 +121,14 @@ function parseArgument(p: Cursor, name: string, found: Arguments): void {
 export function parseArgumentValue(p: Cursor): Expression {
   const { start, key, kind } = p.token;
   const next = p.peek();
+  if (p.acceptIf(key === "VARIADIC" && isName(next) && next.key !== key)) return parseArgumentValue(p);
   if (next.key === "=>" || (next.key === ":=" && kind !== "variable")) {
     const label = parseAnyName(p);
     p.advance();
     p.enter();
     return p.leave({ kind: "labelled", start, label, value: parseArgumentValue(p), end: p.end });
   }
-  if (key === "TABLE" || (MODEL_WORDS.has(key) && isName(next) && next.key !== "IGNORE" && next.key !== "ORDER"))
-    return parseTableArgument(p);
+  if (atTableArgument(key, next)) return parseTableArgument(p);
   if (key === "SELECT" || key === "FROM" || (key === "WITH" && next.key !== "(")) {
     return subquery(parseQuery(p), "value", start, p.end);
   }
@@ -126,6 +136,11 @@ export function parseArgumentValue(p: Cursor): Expression {
   return value.kind === "subquery" && continuesQuery(p) && p.key !== "ORDER" && p.key !== "LIMIT"
     ? subquery(continueQuery(p, value.query), "value", start, p.end)
     : value;
+}
+
+function atTableArgument(key: string, next: Token): boolean {
+  if (key === "TABLE") return next.key === "(" || isName(next);
+  return MODEL_WORDS.has(key) && isName(next) && !AGGREGATE_CLAUSES.has(next.key);
 }
 
 /** `TABLE t`, `TABLE(t)`, `TABLE(SELECT …)` or BigQuery's `MODEL m`. */
@@ -241,7 +256,6 @@ function parseSuffixes(p: Cursor, found: Arguments): Window | null {
 
 /** NTH_VALUE(…) FROM LAST */
 function skipFromEnd(p: Cursor): boolean {
-  if (p.key !== "FROM" || !/^(?:FIRST|LAST)$/.test(p.peek().key) || !/^(?:OVER|IGNORE|RESPECT)$/.test(p.peek(2).key))
-    return false;
+  if (p.key !== "FROM" || !ENDS.has(p.peek().key) || !AFTER_FROM_END.has(p.peek(2).key)) return false;
   return p.accept("FROM", p.peek().key);
 }

@@ -29,6 +29,8 @@ export function parseUpdate(p: Cursor): Update {
 
 export function parseDelete(p: Cursor): Delete {
   skipVerb(p);
+  // MariaDB's DELETE HISTORY FROM t
+  if (!p.dialect.optionalSemicolons) p.acceptBefore("HISTORY", "FROM");
   p.accept("FROM");
   const targets = p.list(parseDeleteTarget).flat();
   skipCluster(p);
@@ -99,12 +101,7 @@ function parseAssignment(p: Cursor): Assignment {
 /** RETURNING, and T-SQL's OUTPUT. */
 export function parseReturning(p: Cursor): readonly Returning[] {
   const clauses: Returning[] = [];
-  while (
-    p.key === "OUTPUT" ||
-    p.key === "RETURNING" ||
-    (p.key === "RETURN" && p.dialect.sqlPlus) ||
-    p.at("THEN", "RETURN")
-  ) {
+  while (atReturning(p)) {
     p.accept("THEN");
     const isOutput = p.advance().key === "OUTPUT";
     if (p.accept("WITH")) skipParentheses(p);
@@ -116,6 +113,11 @@ export function parseReturning(p: Cursor): readonly Returning[] {
     clauses.push({ items, table, variables: into && !isOutput ? p.list(parseTableName) : NONE });
   }
   return clauses;
+}
+
+function atReturning(p: Cursor): boolean {
+  const { key } = p.token;
+  return key === "OUTPUT" || key === "RETURNING" || (key === "RETURN" && p.dialect.plsql) || p.at("THEN", "RETURN");
 }
 
 function parseOutputColumns(p: Cursor): readonly Identifier[] {

@@ -7,7 +7,7 @@ import type { ColumnDefinition } from "../statements.ts";
 import { parseExpression } from "./expressions.ts";
 import { startsAnotherStatement } from "./keywords.ts";
 import { isName, parseAnyName } from "./names.ts";
-import { skipAngleBrackets, skipItem } from "./skip.ts";
+import { GENERIC_TYPES, skipAngleBrackets, skipOption } from "./skip.ts";
 
 const CONSTRAINT_WORDS = wordSet("CONSTRAINT UNIQUE CHECK");
 const TWO_WORD_CONSTRAINTS: Readonly<Record<string, string>> = {
@@ -20,8 +20,10 @@ const TWO_WORD_CONSTRAINTS: Readonly<Record<string, string>> = {
 const INDEX_WORDS = wordSet("KEY INDEX FULLTEXT SPATIAL EXCLUDE PROJECTION");
 const COMPUTING_WORDS = wordSet("AS MATERIALIZED ALIAS");
 const NOT_EXPRESSIONS = wordSet("IDENTITY ROW TRANSACTION_ID SEQUENCE_NUMBER");
-const GENERIC_TYPES = wordSet("ARRAY STRUCT MAP RANGE UNIONTYPE");
+
 const SIZED_TYPE = /^(?:N?VAR|N?CHAR|DEC|NUM|ENUM|SET|NULLABLE|LOWCARD|FIXED|ARRAY|MAP|ROW|STRUCT|TUPLE)/;
+const COLUMN_OPTIONS = wordSet("NOT NULL PRIMARY DEFAULT COMMENT OPTIONS");
+const BEFORE_COLUMN_KEYWORD = wordSet("DELETE UPDATE ROW CHARACTER ON");
 
 export function atConstraint(p: Cursor): boolean {
   const { key } = p.token;
@@ -33,9 +35,7 @@ export function atConstraint(p: Cursor): boolean {
   if (!isName(next) || SIZED_TYPE.test(next.key)) return false;
   const third = p.peek(2);
   if (third.key === "(") return p.peek(3).kind !== "number";
-  return (
-    key === "INDEX" && third.kind !== "symbol" && !/^(?:NOT|NULL|PRIMARY|DEFAULT|COMMENT|OPTIONS)$/.test(third.key)
-  );
+  return key === "INDEX" && third.kind !== "symbol" && !COLUMN_OPTIONS.has(third.key);
 }
 
 export function parseColumnDefinition(p: Cursor): ColumnDefinition {
@@ -48,17 +48,15 @@ export function parseColumnDefinition(p: Cursor): ColumnDefinition {
 export function parseColumnOptions(p: Cursor): Expression | null {
   let computed: Expression | null = null;
   while (p.key !== "," && p.key !== ")" && !p.atEnd() && !endsWithoutSemicolon(p)) {
-    if (COMPUTING_WORDS.has(p.key) && !NOT_EXPRESSIONS.has(p.peek().key) && p.advance()) computed = parseExpression(p);
-    else if (GENERIC_TYPES.has(p.key) && p.peek().key === "<" && p.advance()) skipAngleBrackets(p);
-    else if (p.key === "FROM") p.fail('"," or ")"');
-    else skipItem(p);
+    if (p.acceptIf(COMPUTING_WORDS.has(p.key) && !NOT_EXPRESSIONS.has(p.peek().key))) computed = parseExpression(p);
+    else if (p.acceptIf(GENERIC_TYPES.has(p.key) && p.peek().key === "<")) skipAngleBrackets(p);
+    else if (p.key === "FROM" && p.previous.key !== "DISTINCT") p.fail('"," or ")"');
+    else skipOption(p);
   }
   return computed;
 }
 
 export function endsWithoutSemicolon(p: Cursor): boolean {
   // `ON DELETE SET NULL` and `AS ROW END` start nothing.
-  return (
-    startsAnotherStatement(p) && !/^(?:DELETE|UPDATE|ROW|CHARACTER|ON)$/.test(p.previous.key) && p.peek().key !== "("
-  );
+  return startsAnotherStatement(p) && !BEFORE_COLUMN_KEYWORD.has(p.previous.key) && p.peek().key !== "(";
 }

@@ -12,6 +12,7 @@ const SQL_PLUS =
   wordSet(`PROMPT PRO REM REMARK SPOOL WHENEVER DEFINE DEF UNDEFINE ACCEPT COLUMN COL VARIABLE VAR CONNECT CONN
   DISCONNECT PAUSE HOST TTITLE BTITLE TIMING QUIT SHOW SET EXIT PRINT DESC DESCRIBE CLEAR BREAK COMPUTE START`);
 const SQL_SETTINGS = wordSet("TRANSACTION ROLE CONSTRAINT CONSTRAINTS");
+const MYSQL_COMMANDS = wordSet("SOURCE WARNINGS NOWARNING TEE NOTEE CHARSET");
 const ARGUMENT = /'((?:[^']|'')*)'|"([^"]*)"|[^\s=;]+/g;
 
 /** Reads the current line if it is a client's command. */
@@ -30,11 +31,11 @@ function atClientCommand(p: Cursor): boolean {
   if (kind === "command") return true;
   if (kind === "variable" || key === "@") return p.dialect.sqlPlus;
   if (key === "." || key === "!" || key === ":") {
-    return (
-      p.startsLine() && /[A-Za-z!]/.test(p.source.text.charAt(end)) && p.peek(2).key !== ":=" && p.peek(2).key !== "."
-    );
+    const namesCommand = p.startsLine() && /[A-Za-z!]/.test(p.source.text.charAt(end));
+    const assignsBind = key === ":" && p.dialect.plsql;
+    return namesCommand && !assignsBind && p.peek(2).key !== ":=";
   }
-  if (key === "DELIMITER" || (key === "SOURCE" && p.dialect.intoVariables)) return p.blockDepth === 0;
+  if (key === "DELIMITER" || (p.dialect.mysqlCommands && MYSQL_COMMANDS.has(key))) return p.blockDepth === 0;
   return p.dialect.sqlPlus && p.blockDepth === 0 && SQL_PLUS.has(key) && !SQL_SETTINGS.has(p.peek().key);
 }
 
@@ -106,8 +107,7 @@ function parseShellImport(p: Cursor, args: readonly string[]): StatementNode {
 
 function parseClientCopy(p: Cursor, line: string, start: number): StatementNode {
   // The command ends with its line, so it is read from the text up to there.
-  const inner = new Cursor(new Source(p.source.text.slice(0, start + line.length)), p.dialect);
-  inner.seek(start + 1);
+  const inner = new Cursor(new Source(p.source.text.slice(0, start + line.length)), p.dialect, start + 1);
   return parseCopy(inner);
 }
 

@@ -6,21 +6,27 @@ import type { Cursor } from "../cursor.ts";
 import { type CreateTable, newTable } from "../statements.ts";
 import { atConstraint, endsWithoutSemicolon, parseColumnDefinition, parseColumnOptions } from "./columns.ts";
 import { parseExpression } from "./expressions.ts";
-import { startsNestedQuery } from "./keywords.ts";
+import { atCommonTable, startsNestedQuery } from "./keywords.ts";
 import { parseLocation, parseLocationOption } from "./locations.ts";
-import { parseTableName } from "./names.ts";
+import { parseName, parseTableName } from "./names.ts";
 import { parseQuery } from "./query.ts";
-import { phrases, skipIfExists, skipItem, skipParentheses, skipPhrase } from "./skip.ts";
+import { phrases, skipIfExists, skipItem, skipOption, skipParentheses, skipPhrase } from "./skip.ts";
 import { parseTableReference } from "./tables.ts";
 
 /** Words that a table's options never hold, so that finding one means a damaged query. */
 const QUERY_WORDS = wordSet("FROM JOIN WHERE UNION");
 const HARMLESS =
   phrases(`STORED AS, DEFINED AS, EXECUTE AS, VALUES FROM, WITH SERDEPROPERTIES, WITH CHECK, WITH SCHEMABINDING,
-  AS FILETABLE, AS NODE, AS EDGE, STORE AS, AS DIRECTORIES`);
-const AFTER_QUERY = wordSet("WITH DISTRIBUTED NO COMMENT OPTION ON LIMIT");
+  AS FILETABLE, AS NODE, AS EDGE, STORE AS, AS DIRECTORIES, JOIN POLICY, JOIN KEYS, UNION =, FROZEN WHERE, IMMUTABLE WHERE, AS SECUREFILE`);
+const AFTER_QUERY = wordSet("WITH DISTRIBUTED NO COMMENT OPTION ON LIMIT PRIMARY UNIQUE");
 const FILE_ENGINES =
   /^(?:S3|URL|FILE|HDFS|KAFKA|MYSQL|POSTGRESQL|MONGODB|JDBC|ODBC|RABBITMQ|AZURE|ICEBERG|DELTALAKE|SQLITE)/;
+const TEMPORARY_WORDS = wordSet("TEMP TEMPORARY VOLATILE");
+/** Kinds of table that may be declared by name alone. */
+const SELF_FILLING = wordSet("EVENT STREAMING");
+const COPIED_PROPERTIES = wordSet("GRANTS TAGS");
+const DANGLING_WORDS = wordSet("BY WITH USING ON = , OPTIONS TBLPROPERTIES PARTITION PARTITIONED CLUSTER ORDER");
+const BEFORE_EXPRESSIONS = wordSet("BY KEY TTL");
 
 /** The cursor is after TABLE or VIEW. */
 export function parseCreateTable(p: Cursor, object: CreateTable["object"], modifiers: readonly string[]): CreateTable {
@@ -29,16 +35,17 @@ export function parseCreateTable(p: Cursor, object: CreateTable["object"], modif
   const afterName = p.token;
   table.ifNotExists = ifNotExists;
   table.temporary =
-    modifiers.some((word) => /^(?:TEMP|VOLATILE)/.test(word)) && !(p.dialect.sqlPlus && modifiers.includes("GLOBAL"));
-  while (!table.query && !p.atEnd() && !(p.key !== "SELECT" && endsWithoutSemicolon(p)) && !endsBeforeQuery(p, table)) {
-    parseTableClause(p, table);
-  }
+    modifiers.some((word) => TEMPORARY_WORDS.has(word)) &&
+    !(p.dialect.permanentGlobalTemporaries && modifiers.includes("GLOBAL"));
+  while (!table.query && !endsDefinition(p, table)) parseTableClause(p, table);
   if (table.query && AFTER_QUERY.has(p.key) && !endsWithoutSemicolon(p)) {
-    while (!p.atEnd() && !endsWithoutSemicolon(p)) skipOption(p);
+    while (!p.atEnd() && !endsWithoutSemicolon(p)) skipTableOption(p);
   }
   const filled = table.query || table.location !== null || table.like.length > 0;
-  if (p.token === afterName || (object === "view" && !filled && !modifiers.some((word) => word.startsWith("TEMP"))))
-    p.fail("AS");
+  if (p.atEnd() && DANGLING_WORDS.has(p.previous.key)) p.fail("the rest of the option");
+  const needsNothing = modifiers.some((word) => SELF_FILLING.has(word));
+  const needsQuery = object === "view" && !table.temporary && !filled;
+  if (needsQuery || (p.token === afterName && !needsNothing)) p.fail("AS");
   const external = modifiers.includes("EXTERNAL") || modifiers.includes("FOREIGN");
   if (external && !filled) table.location = "an external source";
   // A managed table's LOCATION only says where the warehouse keeps it.
@@ -46,25 +53,25 @@ export function parseCreateTable(p: Cursor, object: CreateTable["object"], modif
   return table;
 }
 
-/** In T-SQL a SELECT after the column list is the next statement. */
-function endsBeforeQuery(p: Cursor, table: CreateTable): boolean {
-  return p.dialect.optionalSemicolons && table.object === "table" && p.key === "SELECT";
+function endsDefinition(p: Cursor, table: CreateTable): boolean {
+  if (p.atEnd()) return true;
+  if (p.key !== "SELECT" && !atCommonTable(p)) return endsWithoutSemicolon(p);
+  // In T-SQL a query after the column list is the next statement.
+  return p.dialect.optionalSemicolons && table.object === "table";
 }
 
 function parseTableClause(p: Cursor, table: CreateTable): void {
   if (skipPhrase(p, HARMLESS)) return;
-  if (p.accept("AS")) parseDefinition(p, table);
+  if (p.accept("AS", "REPLICA", "OF")) table.query = selectTable(parseTableName(p));
+  else if (p.accept("AS")) parseDefinition(p, table);
   else if (p.key === "SELECT" || (p.key === "(" && startsNestedQuery(p)) || atCommonTable(p))
     table.query = parseQuery(p);
   else if (p.key === "(" && table.columns.length === 0 && startsColumns(p, table)) parseElements(p, table);
   else if (p.accept("LIKE")) table.like.push(parseTableName(p));
-  else if (
-    p.accept("CLONE") ||
-    (p.key === "COPY" && p.peek().key !== "GRANTS" && p.peek().key !== "TAGS" && p.advance())
-  ) {
+  else if (p.accept("CLONE") || p.acceptIf(p.key === "COPY" && !COPIED_PROPERTIES.has(p.peek().key))) {
     p.accept("AS");
     table.query = selectTable(parseTableName(p));
-    while (!p.atEnd()) skipOption(p);
+    while (!p.atEnd() && !endsWithoutSemicolon(p)) skipTableOption(p);
   } else if (p.accept("REPLICA", "OF")) table.query = selectTable(parseTableName(p));
   else if (p.accept("INHERITS")) table.parents.push(...p.parenthesized(parseTableName));
   else if (p.accept("PARTITION", "OF")) table.parents.push(parseTableName(p));
@@ -77,16 +84,12 @@ function parseTableClause(p: Cursor, table: CreateTable): void {
   } else if (p.accept("ENGINE")) parseEngine(p, table);
   else if (p.accept("SOURCE", "(")) parseDictionarySource(p, table);
   else if (p.key === "(") table.location = parseLocationOption(p) ?? table.location;
-  else skipOption(p);
+  else skipTableOption(p);
 }
 
-function skipOption(p: Cursor): void {
+function skipTableOption(p: Cursor): void {
   if (QUERY_WORDS.has(p.key)) p.fail("a table option");
-  skipItem(p);
-}
-
-function atCommonTable(p: Cursor): boolean {
-  return p.key === "WITH" && (p.peek().key === "RECURSIVE" || (p.peek(2).key === "AS" && p.peek(3).key === "("));
+  skipOption(p);
 }
 
 /** The list comes straight after the name, but for a few clauses. */
@@ -97,7 +100,7 @@ function startsColumns(p: Cursor, table: CreateTable): boolean {
     end === table.destination?.end ||
     key === "GRANTS" ||
     kind === "string" ||
-    (p.dialect.bareTables && !/^[A-Z]*(?:BY|KEY|TREE|TTL)$/.test(key))
+    (p.dialect.lateColumnLists && !BEFORE_EXPRESSIONS.has(key) && !key.endsWith("TREE"))
   );
 }
 
@@ -106,7 +109,10 @@ export function parseElements(p: Cursor, table: CreateTable): void {
     if (p.accept("LIKE")) table.like.push(parseTableName(p));
     else if (!atConstraint(p)) return table.columns.push(parseColumnDefinition(p));
     // A projection repeats the table's own columns.
-    if (p.accept("PROJECTION") && p.advance()) parseExpression(p);
+    if (p.accept("PROJECTION")) {
+      parseName(p);
+      parseExpression(p);
+    }
     return parseColumnOptions(p);
   });
 }
@@ -137,6 +143,7 @@ function parseEngine(p: Cursor, table: CreateTable): void {
   } else if (engine.key === "DISTRIBUTED") {
     const [, database, local] = p.parenthesized(parseNameArgument);
     if (local) table.query = selectTable({ ...local, parts: [...(database?.parts ?? []), ...local.parts] });
+    while (!p.atEnd() && !endsWithoutSemicolon(p)) skipTableOption(p);
     return;
   }
   skipParentheses(p);

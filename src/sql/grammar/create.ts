@@ -7,16 +7,21 @@ import { newTable, type StatementNode } from "../statements.ts";
 import { parseCreateTable } from "./create-table.ts";
 import { skipStatement } from "./inert.ts";
 import { parseJob, parseTrigger } from "./jobs.ts";
+import { startsAnotherStatement, startsNestedQuery } from "./keywords.ts";
 import { parseTableName } from "./names.ts";
 import { parsePackage, parseRoutine } from "./routines.ts";
-import { skipIfExists, skipItem } from "./skip.ts";
+import { skipIfExists, skipItem, skipParentheses } from "./skip.ts";
 
 const MODIFIERS =
   wordSet(`OR REPLACE ALTER REFRESH TEMP TEMPORARY VOLATILE TRANSIENT GLOBAL LOCAL PRIVATE UNLOGGED EXTERNAL
   FOREIGN MATERIALIZED SECURE RECURSIVE DYNAMIC ICEBERG HYBRID VIRTUAL STREAMING LIVE INCREMENTAL MANAGED TRANSACTIONAL
-  SNAPSHOT FORCE NOFORCE NO EDITIONABLE NONEDITIONABLE EDITIONING PUBLIC UNIQUE CLUSTERED NONCLUSTERED COLUMNSTORE BITMAP
+  SNAPSHOT INTERACTIVE FORCE NOFORCE NO EDITIONABLE NONEDITIONABLE EDITIONING PUBLIC UNIQUE CLUSTERED NONCLUSTERED COLUMNSTORE BITMAP
   FULLTEXT SPATIAL CONSTRAINT AGGREGATE MULTISET SET WINDOW IMMUTABLE BLOCKCHAIN SHARDED DUPLICATED READ ONLY PERSISTENT
   TRUSTED PROCEDURAL DEFAULT SQL PRIMARY SELECTIVE BIGFILE SMALLFILE UNDO SHARED`);
+const INERT_EVENTS = wordSet("TRIGGER SESSION NOTIFICATION");
+const REMOVAL_OPTIONS =
+  wordSet(`CASCADE RESTRICT CONSTRAINTS PURGE FORCE SYNC ASYNC NO DELAY PERMANENTLY ON CLUSTER RESTART
+  CONTINUE IDENTITY PARTITION WITH DROP REUSE ALL STORAGE PRESERVE MATERIALIZED VIEW LOG TABLE IMMEDIATE NOWAIT FOR`);
 
 /** Objects that hold no rows and run no SQL. One that is not listed is reported, not passed over. */
 const INERT_OBJECTS =
@@ -40,7 +45,7 @@ export function parseModifiers(p: Cursor): string[] {
       while (p.adjacent());
     } else if (MODIFIERS.has(p.key) && !(p.key === "AGGREGATE" && p.peek().key !== "FUNCTION"))
       modifiers.push(p.advance().key);
-    else if (p.at("EVENT", "TABLE") || p.at("TABLE", "FUNCTION")) p.advance();
+    else if (p.at("EVENT", "TABLE") || p.at("TABLE", "FUNCTION")) modifiers.push(p.advance().key);
     else return modifiers;
   }
 }
@@ -53,9 +58,7 @@ export function parseCreate(p: Cursor): StatementNode {
 export function parseCreatedObject(p: Cursor, modifiers: readonly string[]): StatementNode {
   if (p.at("TYPE", "BODY") || p.key === "PACKAGE") return parsePackage(p);
   const isInert =
-    INERT_OBJECTS.has(p.key) ||
-    p.key === "AGGREGATE" ||
-    (p.key === "EVENT" && /^(?:TRIGGER|SESSION|NOTIFICATION)$/.test(p.peek().key));
+    INERT_OBJECTS.has(p.key) || p.key === "AGGREGATE" || (p.key === "EVENT" && INERT_EVENTS.has(p.peek().key));
   if (isInert || p.at("VIEW", "LOG")) return skipStatement(p);
   const object = p.token;
   p.advance();
@@ -108,13 +111,24 @@ export function parseDrop(p: Cursor): StatementNode {
   parseModifiers(p);
   if (p.previous.key === "TABLE" || p.at("VIEW", "LOG") || !p.acceptAny(STORED_OBJECTS)) {
     if (p.atEnd()) p.fail("a kind of object");
-    while (!p.atEnd() && !p.startsLine() && !skipIfExists(p)) skipItem(p);
+    skipObjectKind(p);
     return skipStatement(p);
   }
   skipIfExists(p);
   const names = p.list(parseTableName);
-  skipStatement(p);
+  skipRemovalOptions(p);
   return { kind: "drop", names };
+}
+
+/** Up to and past any IF EXISTS, whose IF would start a statement in T-SQL. */
+function skipObjectKind(p: Cursor): void {
+  skipItem(p);
+  for (let words = 0; words < 3 && !p.atEnd(); words++) {
+    const testsExistence = p.at("IF", "EXISTS") && p.peek(2).key !== "(";
+    if (testsExistence) skipIfExists(p);
+    if (testsExistence || startsAnotherStatement(p)) return;
+    skipItem(p);
+  }
 }
 
 export function parseTruncate(p: Cursor): StatementNode {
@@ -128,6 +142,14 @@ export function parseTruncate(p: Cursor): StatementNode {
     p.accept("*");
     return name;
   });
-  skipStatement(p);
+  skipRemovalOptions(p);
   return { kind: "truncate", names };
+}
+
+/** Only known options may follow, so that `DROP TABLE a b` cannot lose `b`. */
+function skipRemovalOptions(p: Cursor): void {
+  while (!startsAnotherStatement(p) && p.acceptAny(REMOVAL_OPTIONS)) {
+    if (p.previous.key === "CLUSTER" || (p.previous.key === "PARTITION" && p.key !== "(")) skipItem(p);
+    if (!startsNestedQuery(p)) skipParentheses(p);
+  }
 }

@@ -3,11 +3,12 @@
 import { wordSet } from "../../model/collections.ts";
 import { type Expression, type Operation, operation, selectTable, subquery } from "../ast.ts";
 import type { Cursor } from "../cursor.ts";
+import type { Token } from "../lexer.ts";
 import { isName, parseAnyName, parsePath, parseTableName } from "./names.ts";
 import { parseOperand, startsOperand } from "./operands.ts";
 import { skipIntervalUnit, skipParentheses } from "./skip.ts";
 
-const OPERATOR_SYMBOLS = wordSet("+ - * / < > = ~ ! @ # % ^ & | ? || -> ->>");
+const OPERATOR_SYMBOLS = wordSet("+ - * / < > = ~ ! @ # % ^ & | ? || -> ->> |>");
 const PARAMETER_SIGILS = wordSet("? % &");
 const BEFORE_PARAMETER = wordSet("= < > + - * / ||");
 const PREFIX_SYMBOLS = wordSet("+ - ~ ! @ | || # NOT");
@@ -17,6 +18,8 @@ const IS_WORDS = wordSet(`NULL TRUE FALSE UNKNOWN NAN INFINITE EMPTY JSON VALUE 
   NFC NFD NFKC NFKD PRESENT STRICT LAX`);
 const MULTISET_WORDS = wordSet("UNION INTERSECT EXCEPT ALL DISTINCT");
 const QUANTIFIERS = wordSet("ANY ALL SOME");
+const SPACED_COMPARISONS = wordSet("<= >= <> != !< !> ^=");
+const NEGATABLE = wordSet("IN BETWEEN SIMILAR MEMBER SUBMULTISET");
 
 export function parseExpression(p: Cursor): Expression {
   p.enter();
@@ -50,23 +53,26 @@ export function parseConjunct(p: Cursor): Expression {
 
   const operands = [first];
   let operator: Operation["operator"] | null = prefixed ? "other" : null;
-  let awaited = "";
+  // The AND of each BETWEEN and the colon of each `a ? b : c` still to come.
+  let awaited: string[] | undefined;
   for (;;) {
     let found: Found;
-    if (awaited !== "" && p.accept(awaited)) {
-      awaited = "";
+    if (awaited !== undefined && p.acceptIf(p.key === awaited.at(-1))) {
+      awaited.pop();
       found = "other";
     } else found = p.token.kind === "symbol" ? takeSymbols(p) : takeWords(p, operands);
     if (found === null) break;
-    if (found === "between") awaited = "AND";
-    else if (found === "choice") awaited = ":";
+    if (found === "between" || found === "choice") {
+      awaited ??= [];
+      awaited.push(found === "between" ? "AND" : ":");
+    }
     const plain = found === "concat" || found === "equals" ? found : "other";
     operator = operator === null || (operator === "concat" && plain === "concat") ? plain : "other";
     if (found === "postfix") continue;
     skipPrefixes(p);
     operands.push(parseOperand(p));
   }
-  if (awaited === "AND") p.fail("AND");
+  if (awaited?.includes("AND")) p.fail("AND");
   return operator === null ? first : operation(operator, operands, { start, end: p.end });
 }
 
@@ -86,19 +92,26 @@ function skipPrefixes(p: Cursor): boolean {
 /** Takes a run of touching symbols as one operator, which covers every dialect's and every extension's. */
 function takeSymbols(p: Cursor): Found {
   const { key } = p.token;
-  if (!OPERATOR_SYMBOLS.has(key)) return null;
+  if (!OPERATOR_SYMBOLS.has(key) || key === "|>") return null;
   // PL/SQL's <<label>>
   if (key === "<" && p.blockDepth > 0 && p.peek().key === "<" && p.peek(3).key === ">") return null;
   const first = p.advance();
-  while (OPERATOR_SYMBOLS.has(p.key)) {
-    if (PARAMETER_SIGILS.has(p.key) && BEFORE_PARAMETER.has(p.previous.key)) break;
-    const spacedComparison = p.previous === first && "<>!^".includes(key) && (p.key === "=" || p.key === ">");
-    if (!p.adjacent() && !spacedComparison) break;
-    p.advance();
-  }
+  while (continuesOperator(p, first)) p.advance();
+  if (key === "!" && p.previous === first && p.dialect.postfixFactorial) return "postfix";
   if (p.previous !== first) return "other";
   if (key === "?") return "choice";
   return key === "=" ? "equals" : key === "+" || key === "||" ? "concat" : "other";
+}
+
+function continuesOperator(p: Cursor, first: Token): boolean {
+  const { key } = p.token;
+  const isSecond = p.previous === first;
+  if (key === "=>") return isSecond && first.key === "<";
+  if (!OPERATOR_SYMBOLS.has(key)) return false;
+  if (!p.adjacent()) return isSecond && SPACED_COMPARISONS.has(first.key + key);
+  // In `a=?` and `a<%s` the sigil starts a parameter, but in `a <% b` it does not.
+  const mayBeParameter = PARAMETER_SIGILS.has(key) && BEFORE_PARAMETER.has(p.previous.key);
+  return !mayBeParameter || (key !== "?" && p.peek().start > p.token.end);
 }
 
 function takeWords(p: Cursor, operands: Expression[]): Found {
@@ -111,7 +124,7 @@ function takeWords(p: Cursor, operands: Expression[]): Found {
     case "IN":
       return takeIn(p, operands);
     case "GLOBAL":
-      if (p.peek().key !== "IN" && p.peek().key !== "NOT") return null;
+      if (p.peek().key !== "IN" && !p.at(key, "NOT", "IN")) return null;
       p.advance();
       return takeWords(p, operands);
     case "BETWEEN":
@@ -120,7 +133,11 @@ function takeWords(p: Cursor, operands: Expression[]): Found {
       return "between";
     case "ISNULL":
     case "NOTNULL":
-      return p.peek().key !== "(" && p.advance() ? "postfix" : null;
+      return p.acceptIf(p.peek().key !== "(") ? "postfix" : null;
+    case "UESCAPE":
+      if (!p.acceptIf(p.peek().kind === "string")) return null;
+      p.advance();
+      return "postfix";
     case "COLLATE":
       p.advance();
       parsePath(p);
@@ -156,7 +173,7 @@ function takeWords(p: Cursor, operands: Expression[]): Found {
       return (p.peek().key === "TO" || p.peek(4).key === "TO") && skipIntervalUnit(p) ? "postfix" : null;
     case "DAYS":
       // `d + 30 days`, unless it ends a select item and so may be an alias.
-      return p.previous.kind === "number" && p.peek().key !== "," && p.peek().key !== "FROM" && p.advance()
+      return p.acceptIf(p.previous.kind === "number" && p.peek().key !== "," && p.peek().key !== "FROM")
         ? "postfix"
         : null;
     default:
@@ -176,8 +193,7 @@ function takeBeforeOperand(p: Cursor): Found {
 function takeNegated(p: Cursor, operands: Expression[]): Found {
   if (p.accept("NOT", "NULL")) return "postfix";
   const { key } = p.peek();
-  if (key !== "IN" && key !== "BETWEEN" && key !== "SIMILAR" && key !== "MEMBER" && !PATTERN_WORDS.has(key))
-    return null;
+  if (!NEGATABLE.has(key) && !PATTERN_WORDS.has(key)) return null;
   p.advance();
   return takeWords(p, operands) ?? p.fail("a value");
 }

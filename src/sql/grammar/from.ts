@@ -64,7 +64,7 @@ function parseJoined(p: Cursor, words: readonly string[]): FromItem {
   const item = parseTableReference(p);
   const side = words.reduce<Join["side"]>((found, word) => SIDES[word] ?? found, "inner");
   // ClickHouse's semi joins, and anyone's RIGHT SEMI, do show the right side.
-  const shown = side === "semi" && (words.includes("RIGHT") || p.dialect.bareTables);
+  const shown = side === "semi" && (words.includes("RIGHT") || p.dialect.semiJoinsShowBoth);
   item.join = { side: shown ? "inner" : side, natural: words.includes("NATURAL"), on: [], using: NONE };
   if (p.accept("MATCH_CONDITION")) item.join.on.push(parseExpression(p));
   return item;
@@ -78,7 +78,7 @@ function parseJoinCondition(p: Cursor, items: readonly FromItem[]): boolean {
     join.on.push(parseExpression(p));
   } else if (p.key === "USING" && p.peek().key !== "SAMPLE") {
     p.advance();
-    join.using = p.at("(") || !p.dialect.bareTables ? parseOneOrMore(p, parseColumnName) : p.list(parseColumnName);
+    join.using = p.at("(") || !p.dialect.bareUsingLists ? parseOneOrMore(p, parseColumnName) : p.list(parseColumnName);
   } else return false;
   return true;
 }

@@ -3,8 +3,9 @@
 import { wordSet } from "../../model/collections.ts";
 import type { Cursor } from "../cursor.ts";
 import { INERT, type StatementNode, type VariableAssignment } from "../statements.ts";
-import { startsAnotherStatement } from "./keywords.ts";
+import { atLabel, startsAnotherStatement, startsWrite } from "./keywords.ts";
 import { parseQueryInParentheses } from "./query.ts";
+import { skipOption } from "./skip.ts";
 
 export const INERT_VERBS =
   wordSet(`COMMIT ROLLBACK SAVE SAVEPOINT RELEASE ABORT START ANALYZE ANALYSE VACUUM REINDEX CLUSTER
@@ -13,24 +14,27 @@ export const INERT_VERBS =
   SYSTEM REASSIGN SECURITY BACKUP RESTORE DBCC RECONFIGURE REVERT SETUSER WAITFOR PRINT RAISERROR THROW RAISE SIGNAL RESIGNAL
   ASSERT BREAK CONTINUE LEAVE ITERATE EXIT GOTO NULL MOVE ENABLE DISABLE INVALIDATE COMPUTE FSCK REORG CANCEL XA STOP
   CHANGE SHUTDOWN UNINSTALL FORCE CONVERT GENERATE FLASHBACK ASSOCIATE DISASSOCIATE EXISTS`);
+const AFTER_PRIVILEGE = wordSet(", ON )");
 
 /** These list privileges, so SELECT and INSERT inside them start nothing. */
 export const PERMISSION_VERBS = wordSet("GRANT REVOKE DENY AUDIT NOAUDIT");
 
-const BEFORE_PRIVILEGE = wordSet("FOR , ( GRANT REVOKE ADD DROP BEFORE AFTER");
+const BEFORE_PRIVILEGE = wordSet("FOR , ( GRANT REVOKE ADD DROP BEFORE AFTER SHOW");
 
+/** Passes the rest of a statement. It stops before the next one, or fails, but never passes over it. */
 export function skipStatement(p: Cursor): StatementNode {
   const assignments: VariableAssignment[] = [];
   let depth = 0;
   let cases = 0;
-  while (!p.atEnd() && (depth > 0 || cases > 0 || !startsAnotherStatement(p) || BEFORE_PRIVILEGE.has(p.previous.key))) {
-    const { key, kind } = p.token;
-    if (key === "(" && (p.peek().key === "SELECT" || p.peek().key === "WITH") && !/^(?:,|ON|\))$/.test(p.peek(2).key)) {
+  while (!p.atEnd()) {
+    const listed = BEFORE_PRIVILEGE.has(p.previous.key);
+    if (depth === 0 && cases === 0 && !listed && endsHere(p)) break;
+    if (atSubquery(p)) {
       assignments.push({ names: [], value: parseQueryInParentheses(p) });
       continue;
     }
-    if (kind === "unclosed" || (key === "SELECT" && !BEFORE_PRIVILEGE.has(p.previous.key)))
-      p.fail("the statement's end");
+    const { key, kind } = p.token;
+    if (kind === "unclosed" || (key === "SELECT" && !listed) || startsWrite(p)) p.fail("the statement's end");
     if (key === "(") depth++;
     else if (key === ")" && --depth < 0) p.fail("the statement's end");
     else if (key === "CASE") cases++;
@@ -41,8 +45,29 @@ export function skipStatement(p: Cursor): StatementNode {
   return assignments.length > 0 ? { kind: "assign", assignments } : INERT;
 }
 
+function endsHere(p: Cursor): boolean {
+  return startsAnotherStatement(p) || (p.dialect.optionalSemicolons && atLabel(p) && p.startsLine());
+}
+
+function atSubquery(p: Cursor): boolean {
+  return (p.at("(", "SELECT") || p.at("(", "WITH")) && !AFTER_PRIVILEGE.has(p.peek(2).key);
+}
+
+/** GRANT and its kin. Up to TO or FROM, words such as SELECT and CREATE are privileges. */
 export function skipPermission(p: Cursor): StatementNode {
-  while (!p.atEnd() && !p.accept("TO") && !p.accept("FROM")) p.advance();
-  while (!p.atEnd() && (p.previous.key === "WITH" || !startsAnotherStatement(p))) p.advance();
+  const needsGrantee = !p.key.endsWith("AUDIT");
+  p.advance();
+  let onObject = false;
+  while (!p.accept("TO") && !p.accept("FROM")) {
+    if (p.atEnd() && !needsGrantee) return INERT;
+    if (p.atEnd() || startsWrite(p) || (onObject && startsAnotherStatement(p))) p.fail("TO or FROM");
+    onObject ||= p.key === "ON";
+    p.advance();
+  }
+  if (p.atEnd()) p.fail("a name");
+  while (!p.atEnd() && !endsHere(p)) {
+    if (p.key === "ON" || p.at("WITH", "GRANT")) p.advance();
+    if (!p.atEnd()) skipOption(p);
+  }
   return INERT;
 }

@@ -16,6 +16,7 @@ import type { Cursor } from "../cursor.ts";
 import { type Insert, type MultiInsert, newInsert, type StatementNode, type Upsert } from "../statements.ts";
 import { parseAssignments, parseReturning, skipErrorLogging } from "./change.ts";
 import { parseExpression } from "./expressions.ts";
+import { parseFrom } from "./from.ts";
 import { atClause, startsNestedQuery } from "./keywords.ts";
 import { parseLocationOption } from "./locations.ts";
 import { isName, parseAlias, parseColumnName, parseName, parseOptionalNames, parseTableName } from "./names.ts";
@@ -27,10 +28,11 @@ import { parseTableFunction, tableOrFile } from "./tables.ts";
 
 const MODIFIERS = wordSet("LOW_PRIORITY DELAYED HIGH_PRIORITY IGNORE OVERWRITE INTO");
 const NOT_ALIASES = wordSet("DEFAULT OVERRIDING BY VALUE TABLE REPLACE EXEC EXECUTE PARTITION IF");
+const MULTI_INSERT_WORDS = wordSet("ALL FIRST WHEN");
 
 /** INSERT as a whole statement, where it may fill several tables or take a routine's rows. */
 export function parseInsertStatement(p: Cursor): StatementNode {
-  if (/^(?:ALL|FIRST|WHEN)$/.test(p.peek(p.peek().key === "OVERWRITE" ? 2 : 1).key))
+  if (MULTI_INSERT_WORDS.has(p.peek(p.peek().key === "OVERWRITE" ? 2 : 1).key))
     return { kind: "query", query: parseInsertAll(p) };
   const head = parseInsertHead(p);
   const { source } = head.target;
@@ -76,7 +78,7 @@ function parseHeadClauses(p: Cursor, first: InsertHead): InsertHead {
     else if (p.accept("BY", "NAME")) head = { ...head, byName: true };
     else if (p.accept("REPLACE", "WHERE")) head = { ...head, replaces: parseExpression(p) };
     else if (p.key === "OUTPUT") head = { ...head, returning: parseReturning(p) };
-    else if (p.accept("REPLACE", "USING") || (p.at("WITH", "(") && p.advance())) skipItem(p);
+    else if (p.accept("REPLACE", "USING") || p.acceptBefore("WITH", "(")) skipItem(p);
     else if (p.accept("OVERRIDING")) p.accept(p.key, "VALUE");
     else if (p.key === "FORMAT" || !(p.accept("BY", "POSITION") || skipIfExists(p) || skipQueryOptions(p))) return head;
   }
@@ -96,7 +98,7 @@ function parseInsertedColumn(p: Cursor): Identifier {
 
 function parseTarget(p: Cursor): FromItem {
   if (p.accept("LOCAL", "DIRECTORY") || p.accept("DIRECTORY")) return parseDirectory(p);
-  if (p.key === "FUNCTION" && p.peek(2).key === "(" && p.advance()) return fromItem(parseTableFunction(p));
+  if (p.acceptIf(p.key === "FUNCTION" && p.peek(2).key === "(")) return fromItem(parseTableFunction(p));
   const target = fromItem(
     p.key === "(" ? { kind: "query", query: parseQueryInParentheses(p) } : tableOrFile(parseTableName(p)),
   );
@@ -204,7 +206,9 @@ function parseInsertAll(p: Cursor): MultiInsert {
 export function parseInsertBranches(p: Cursor, input: Query): MultiInsert {
   const parseBranch = (): Query => {
     if (p.key !== "SELECT") p.fail("SELECT");
-    return continueQuery(p, parseSelectClauses(p, { ...parseSelectList(p), from: [fromItem({ kind: "previous" })] }));
+    const select = parseSelectList(p);
+    select.from = p.accept("FROM") ? parseFrom(p) : [fromItem({ kind: "previous" })];
+    return continueQuery(p, parseSelectClauses(p, select));
   };
   const branches: Query[] = [];
   while (p.key === "INSERT") branches.push(parseInsertBody(p, parseInsertHead(p), parseBranch));

@@ -17,6 +17,8 @@ const ROW_NAMES = ["new", "old", "inserted", "deleted"];
 const TRIGGER_BODIES = wordSet("BEGIN DECLARE SET CALL IF REPLACE");
 const EVENTS = wordSet("INSERT UPDATE DELETE SELECT TRUNCATE");
 const RULE_ENDS = wordSet(")");
+const TRIGGER_SCOPES = wordSet("DATABASE SCHEMA ALL");
+const BEFORE_EVENT = wordSet("OR , AFTER FOR OF BEFORE");
 
 /** The cursor is after TRIGGER or RULE. */
 export function parseTrigger(p: Cursor): StatementNode {
@@ -26,7 +28,7 @@ export function parseTrigger(p: Cursor): StatementNode {
   // T-SQL's CREATE RULE is a check on a value.
   if (isRule && !p.at("AS", "ON")) return skipStatement(p);
   while (!p.accept(isRule ? "TO" : "ON")) if (!p.acceptAny(EVENTS)) skipItem(p);
-  const onTable = !/^(?:DATABASE|SCHEMA|ALL)$/.test(p.key);
+  const onTable = !TRIGGER_SCOPES.has(p.key);
   const table = parseTableName(p);
   const rowNames = [...ROW_NAMES];
   const body: Statement[] = [];
@@ -47,9 +49,7 @@ function atTriggerBody(p: Cursor): boolean {
   const { key } = p.token;
   if (key === "AS" || key === "DO" || (key === "EXECUTE" && p.peek().key !== "AS")) return true;
   if (p.dialect.optionalSemicolons) return false;
-  return (
-    TRIGGER_BODIES.has(key) || atLabel(p) || (EVENTS.has(key) && !/^(?:OR|,|AFTER|FOR|OF|BEFORE)$/.test(p.previous.key))
-  );
+  return TRIGGER_BODIES.has(key) || atLabel(p) || (EVENTS.has(key) && !BEFORE_EVENT.has(p.previous.key));
 }
 
 function parseTriggerBody(p: Cursor): readonly Statement[] {

@@ -3,11 +3,19 @@
 
 import { wordSet } from "../../model/collections.ts";
 import type { Cursor } from "../cursor.ts";
+import { MAX_NESTING } from "../cursor.ts";
 import type { Token } from "../lexer.ts";
+import { isName } from "./names.ts";
 
 /** Never a name, unless quoted or next to a dot. */
 export const RESERVED = wordSet(`SELECT FROM WHERE HAVING UNION INTERSECT EXCEPT ON AND OR THEN WHEN ELSE AS INTO JOIN
   INNER CROSS USING CREATE WITH IS IN NOT CASE BETWEEN DISTINCT NULL`);
+/** Text that stops after one of these words was cut short: it does not end in an alias. */
+const NEVER_LAST = wordSet("GROUP ORDER LEFT RIGHT FULL NATURAL OUTER LATERAL PIVOT UNPIVOT");
+const OBJECT_WORDS = wordSet("TABLE VIEW OR INTO OVERWRITE FROM MATERIALIZED TEMP TEMPORARY EXTERNAL SCHEMA");
+export const WRITING_VERBS = wordSet("INSERT UPDATE DELETE MERGE");
+const BEFORE_EVENT_OR_PRIVILEGE = wordSet("ON OR FOR BEFORE AFTER GRANT REVOKE ,");
+const WRITE_PREPOSITIONS = wordSet("INTO OVERWRITE FROM");
 
 const STATEMENT_WORDS = `INSERT UPDATE DELETE MERGE ALTER DROP TRUNCATE GRANT REVOKE DECLARE BEGIN`;
 
@@ -19,7 +27,8 @@ const BATCH_WORDS =
 
 const LINE_STARTS = wordSet(`${STATEMENT_WORDS} CREATE`);
 const QUERY_STARTS = wordSet("SELECT WITH FROM");
-const JOIN_FOLLOWERS = "JOIN OUTER INNER LEFT RIGHT FULL SEMI ANTI ANY ALL ASOF ARRAY CROSS HASH LOOP MERGE REMOTE";
+const JOIN_FOLLOWERS =
+  "JOIN OUTER INNER LEFT RIGHT FULL SEMI ANTI ANY ALL ASOF ARRAY CROSS DIRECTED HASH LOOP MERGE REMOTE";
 const SET_FOLLOWERS = "UNION INTERSECT EXCEPT";
 
 /** A word starts a clause when one of these follows it. */
@@ -39,7 +48,8 @@ const FOLLOWED_BY: ReadonlyMap<string, ReadonlySet<string>> = new Map(
     BULK: "COLLECT",
     "VERSION TIMESTAMP SYSTEM_TIME SYSTEM_VERSION": "AS",
     VERSIONS: "BETWEEN",
-    "OPTION AT BEFORE CHANGES MATCH_RECOGNIZE MATCH_CONDITION": "(",
+    BEFORE: "( SYSTEM_TIME",
+    "OPTION AT CHANGES MATCH_RECOGNIZE MATCH_CONDITION": "(",
     "PIVOT UNPIVOT": "( INCLUDE EXCLUDE XML",
     DISTRIBUTED: "BY RANDOMLY REPLICATED",
     NO: "SCHEMA",
@@ -58,13 +68,21 @@ export function atClause(p: Cursor): boolean {
   if (RESERVED.has(key) || key === "END") return true;
   if (p.dialect.optionalSemicolons && (BATCH_WORDS.has(key) || atLabel(p))) return true;
   const followers = FOLLOWED_BY.get(key);
-  if (followers) return followers.has(p.peek().key) || (p.peek().kind === "end" && endsInMidClause(key));
+  if (followers) return followers.has(p.peek().key) || (NEVER_LAST.has(key) && endsStatement(p.peek()));
   return USUALLY_CLAUSES.has(key) && !AFTER_ALIAS.has(p.peek().key);
 }
 
-/** Text that stops after one of these words was cut short: it does not end in an alias. */
-function endsInMidClause(key: string): boolean {
-  return /^(?:GROUP|ORDER|LEFT|RIGHT|FULL|NATURAL|OUTER|LATERAL|PIVOT|UNPIVOT)$/.test(key);
+/** True at a word that would pass for a column or a table, were the statement before it not cut short. */
+export function startsStatementOrClause(p: Cursor): boolean {
+  const { key } = p.token;
+  if (p.dialect.optionalSemicolons) return BATCH_WORDS.has(key) && key !== "THROW" && p.peek().key !== "(";
+  if (startsWrite(p)) return true;
+  if (key === "LIMIT") return p.peek().kind === "number";
+  return LINE_STARTS.has(key) && OBJECT_WORDS.has(p.peek().key) && p.startsLine();
+}
+
+export function endsStatement({ kind, key }: Token): boolean {
+  return key === ";" || kind === "end" || kind === "separator";
 }
 
 export function atLabel(p: Cursor): boolean {
@@ -82,21 +100,46 @@ export function startsQuery(p: Cursor, token: Token = p.token): boolean {
 /** True at a query, however many parentheses open before it. */
 export function startsNestedQuery(p: Cursor, from: Token = p.token): boolean {
   let token = from;
-  while (token.key === "(") token = p.after(token);
+  for (let depth = 0; token.key === "(" && depth <= MAX_NESTING; depth++) token = p.after(token);
   return startsQuery(p, token);
 }
 
 /** True where another statement starts although no semicolon came before it. */
 export function startsAnotherStatement(p: Cursor): boolean {
-  if (!p.dialect.optionalSemicolons) return LINE_STARTS.has(p.key) && p.startsLine() && namesAnObject(p);
-  if (p.key === "WITH") return p.peek(2).key === "AS" && p.peek(3).key === "(";
+  if (!p.dialect.optionalSemicolons)
+    return LINE_STARTS.has(p.key) && p.startsLine() && (p.key === "CREATE" || namesAnObject(p));
+  if (p.key === "WITH") return atCommonTable(p);
   return BATCH_WORDS.has(p.key) && !(p.previous.key === "ON" && (p.key === "DELETE" || p.key === "UPDATE"));
+}
+
+/** True at a statement that changes rows, in words that no option list holds. Nothing may skip over one. */
+export function startsWrite(p: Cursor): boolean {
+  const { key } = p.token;
+  if (!WRITING_VERBS.has(key) || BEFORE_EVENT_OR_PRIVILEGE.has(p.previous.key)) return false;
+  if (key !== "UPDATE") return WRITE_PREPOSITIONS.has(p.peek().key);
+  let token = p.peek(2);
+  while (token.key === ".") token = p.after(p.after(token));
+  return token.key === "SET";
+}
+
+/** Tells `WITH name (a, b) AS (` from the WITH that starts an option. */
+export function atCommonTable(p: Cursor): boolean {
+  if (p.key !== "WITH") return false;
+  if (p.peek().key === "RECURSIVE") return true;
+  let token = p.peek(2);
+  if (token.key === "(") {
+    do token = p.after(token);
+    while (isName(token) || token.key === ",");
+    token = p.after(token);
+  }
+  return token.key === "AS" && p.after(token).key === "(" && p.peek().key !== "SCHEMABINDING";
 }
 
 /** Tells `DROP TABLE t` from the `DROP COLUMN c` inside an ALTER. */
 function namesAnObject(p: Cursor): boolean {
+  if (p.key === "INSERT" && p.peek().key === "OR") return p.peek(2).key !== "UPDATE" && p.peek(2).key !== "DELETE";
   if (p.key === "UPDATE") return p.previous.key !== "ON" && p.previous.key !== ",";
-  return /^(?:TABLE|VIEW|OR|INTO|OVERWRITE|FROM|MATERIALIZED|TEMP|TEMPORARY|EXTERNAL|SCHEMA)$/.test(p.peek().key);
+  return OBJECT_WORDS.has(p.peek().key);
 }
 
 export const DATE_PARTS =

@@ -5,12 +5,13 @@ import type { Dialect } from "../dialects.ts";
 import type { Token } from "../lexer.ts";
 import { stringValue, unquote } from "../literals.ts";
 import { parseExpression } from "./expressions.ts";
-import { atClause, RESERVED } from "./keywords.ts";
+import { atClause, RESERVED, startsStatementOrClause } from "./keywords.ts";
 
 const DASHED_PROJECT = /[A-Za-z_]\w*(?:-\w+)+(?=\.)/y;
 const DASHED_PART = /\w+(?:-\w+)*\*?/y;
 const WORD_WITH_DIGITS = /\d+[A-Za-z_]\w*/y;
 const COMPUTED_NAMES = wordSet("IDENTIFIER");
+const NEVER_ALIASES = wordSet("FROM SELECT WHERE JOIN");
 
 export function foldName(text: string, quoted: boolean, dialect: Dialect): Identifier {
   const cut = text.length > dialect.maxNameBytes ? text.slice(0, dialect.maxNameBytes) : text;
@@ -89,7 +90,7 @@ export function parseColumnName(p: Cursor): Identifier {
 
 export function parseAlias(p: Cursor): Identifier | null {
   if (p.accept("AS")) {
-    if (p.key === "FROM" || p.key === "SELECT" || p.key === "WHERE" || p.key === "JOIN") p.fail("a name");
+    if (NEVER_ALIASES.has(p.key) || (p.dialect.optionalSemicolons && startsStatementOrClause(p))) p.fail("a name");
     return parseAnyName(p);
   }
   const { kind } = p.token;
@@ -104,13 +105,17 @@ export function parseTableName(p: Cursor): TableName {
     return { start, end: p.end, parts: NONE, computed: computed ?? p.fail("a name") };
   }
   const parts: Identifier[] = [];
+  // T-SQL may leave out the leading parts: `..t`
+  if (p.dialect.optionalSemicolons) while (p.accept("."));
+  if (p.token.kind === "word" && (p.at("GROUP", "BY") || p.at("ORDER", "BY") || startsStatementOrClause(p)))
+    p.fail("a table");
   addPart(p, parts, true);
   while (p.accept(".")) {
     // `db..t` leaves out the default schema.
     if (p.key === ".") parts.push(plainIdentifier(p.dialect.defaultSchema ?? ""));
     else addPart(p, parts, false);
   }
-  if (p.adjacent() && p.token.kind === "variable" && p.dialect.sqlPlus) parts.push(databaseLink(p, parts.pop()));
+  if (p.adjacent() && p.token.kind === "variable" && p.dialect.databaseLinks) parts.push(databaseLink(p, parts.pop()));
   return { start, end: p.end, parts };
 }
 
@@ -118,7 +123,7 @@ function addPart(p: Cursor, parts: Identifier[], first: boolean): void {
   const { dialect, token } = p;
   const touching = p.source.text.charAt(token.end);
   if (token.kind === "number" || touching === "-" || touching === "*") {
-    const raw = dialect.pathNames ? p.raw(DASHED_PART) : dialect.lenientSemicolons ? p.raw(DASHED_PROJECT) : null;
+    const raw = dialect.pathNames ? p.raw(DASHED_PART) : dialect.loosePaths ? p.raw(DASHED_PROJECT) : null;
     if (raw !== null) return void parts.push(foldName(raw, false, dialect));
   }
   if (first && (p.key === ":" || p.key === "&" || p.key === "%") && p.peek().start === token.end) {
@@ -128,10 +133,7 @@ function addPart(p: Cursor, parts: Identifier[], first: boolean): void {
   if (token.kind === "variable" && p.textOf(token).startsWith("$"))
     return void parts.push(placeholder(p.textOf(p.advance())));
   const part = first && p.peek().key !== "." ? parseName(p) : parseAnyName(p);
-  if (
-    token.kind === "quoted" &&
-    (dialect.pathNames || (dialect.lenientSemicolons && p.textOf(token).startsWith("`")))
-  ) {
+  if (token.kind === "quoted" && (dialect.pathNames || (dialect.loosePaths && p.textOf(token).startsWith("`")))) {
     for (const piece of splitPath(part.name)) {
       parts.push(p.lexer.holdsPlaceholder(piece) ? placeholder(piece) : foldName(piece, true, dialect));
     }

@@ -15,11 +15,12 @@ import type { Cursor } from "../cursor.ts";
 import type { Token } from "../lexer.ts";
 import { parseCall } from "./calls.ts";
 import { parseConjunct, parseExpression } from "./expressions.ts";
-import { atClause, RESERVED, startsQuery } from "./keywords.ts";
+import { atClause, INTERVAL_UNIT, RESERVED, startsQuery, startsStatementOrClause } from "./keywords.ts";
 import { isName, parseAnyName, parseName, parsePath } from "./names.ts";
 import { continueQuery, continuesQuery, parseQuery } from "./query.ts";
 import { skipAngleBrackets, skipIntervalUnit, skipType } from "./skip.ts";
 import { parseStar } from "./star.ts";
+import { parseOver } from "./windows.ts";
 
 const CONSTANTS = wordSet(`NULL TRUE FALSE DEFAULT CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP LOCALTIME LOCALTIMESTAMP
   CURRENT_USER SESSION_USER SYSTEM_USER CURRENT_ROLE CURRENT_CATALOG CURRENT_SCHEMA`);
@@ -29,6 +30,7 @@ const LITERAL_TYPES =
   BOOL UUID CHAR VARCHAR TEXT BIT BYTEA INET CIDR POINT BOX CIRCLE POLYGON XML IPADDRESS GEOMETRY`);
 const OPERAND_SYMBOLS = wordSet("( [ { - + ~ : ? NOT CASE NULL");
 const PRINTF_PARAMETER = /%[sdfIL]\b/y;
+const QUANTIFIERS = wordSet("ANY ALL SOME");
 
 export function startsOperand(p: Cursor, token: Token): boolean {
   if (token.kind === "word")
@@ -56,14 +58,18 @@ function parseSuffix(p: Cursor, operand: Expression, start: number): Expression 
   switch (p.key) {
     case "::":
       return parseCastSuffix(p, operand, start);
+    case "?":
+      // Databricks's cast that gives NULL on failure.
+      return p.acceptBefore("?", "::") ? parseCastSuffix(p, operand, start) : null;
     case "(":
       // Oracle's outer join mark.
       return p.accept("(", "+", ")") ? operand : null;
     case ":=":
-      if (operand.kind !== "variable" || !p.advance()) return null;
+      if (operand.kind !== "variable") return null;
+      p.advance();
       return { kind: "labelled", start, label: plainIdentifier(operand.name), value: parseExpression(p), end: p.end };
     case ".":
-      return p.peek().key === "*" && p.advance() ? parseStar(p, operand) : parseAccess(p, operand, start);
+      return p.acceptBefore(".", "*") ? parseStar(p, operand) : parseAccess(p, operand, start);
     case ":":
     case "->":
     case "->>":
@@ -76,7 +82,7 @@ function parseSuffix(p: Cursor, operand: Expression, start: number): Expression 
 
 function parseCastSuffix(p: Cursor, first: Expression, start: number): Expression {
   // T-SQL's geography::Point(…)
-  if (p.dialect.optionalSemicolons && p.peek(2).key === "(" && p.advance()) return parseCall(p, [parseName(p)], start);
+  if (p.acceptIf(p.dialect.staticMethods && p.peek(2).key === "(")) return parseCall(p, [parseName(p)], start);
   while (p.accept("::")) skipType(p);
   return operation("cast", [first], { start, end: p.end });
 }
@@ -107,7 +113,7 @@ function parseAccess(p: Cursor, base: Expression, start: number): Expression | n
 }
 
 function startsColonPath(p: Cursor, base: Expression): boolean {
-  if (!p.dialect.colonPaths || base.kind === "literal" || (p.inSubscript && p.dialect.customOperators)) return false;
+  if (!p.dialect.colonPaths || base.kind === "literal" || (p.inSubscript && p.dialect.slices)) return false;
   const next = p.peek();
   return next.kind === "word" || next.kind === "quoted" || next.key === "[";
 }
@@ -142,7 +148,7 @@ function parsePrimary(p: Cursor): Expression {
     case "string":
       p.advance();
       // Strings side by side are one string, unless the second may be an alias.
-      if (p.token.kind !== "string" || (p.dialect.stringAliases && !p.dialect.doubleQuotedStrings)) {
+      if (p.token.kind !== "string" || !p.dialect.joinsAdjacentStrings) {
         return literal("string", token.start, token.end);
       }
       return parseAdjacentStrings(p, token);
@@ -215,9 +221,17 @@ function parseWord(p: Cursor): Expression {
       if (next.key === "[" || next.key === "{" || (next.key === "<" && opensType(p))) return parseConstructor(p);
       break;
     case "NEXT":
-      if (!p.accept("NEXT", "VALUE", "FOR")) break;
+    case "PREVIOUS":
+      if (!p.accept(key, "VALUE", "FOR")) break;
       parsePath(p);
-      return literal("other", start, p.end);
+      return p.key === "OVER"
+        ? operation("other", parseOver(p).keys, { start, end: p.end })
+        : literal("other", start, p.end);
+    case "APPROXIMATE":
+    case "NEW":
+      // Redshift's APPROXIMATE COUNT(…) and Oracle's NEW point(…)
+      p.acceptIf(isName(next) && p.peek(2).key === "(" && p.peek(2).start === next.end);
+      break;
     case "TIMESTAMP":
     case "TIME":
       if ((next.key !== "WITH" && next.key !== "WITHOUT") || p.peek(2).key !== "TIME") break;
@@ -226,15 +240,13 @@ function parseWord(p: Cursor): Expression {
       return literal("other", start, p.end);
     case "GROUP":
     case "ORDER":
+      if (next.key === "BY") p.fail("a value");
+      break;
     case "END":
-      if (
-        next.key === "BY" ||
-        (key === "END" && p.previous.key !== "," && p.previous.key !== "SELECT" && next.key !== ",")
-      )
-        p.fail("a value");
+      if (p.previous.key !== "," && p.previous.key !== "SELECT" && next.key !== ",") p.fail("a value");
   }
   if (CONSTANTS.has(key) && next.key !== "(") return literal("other", start, p.advance().end);
-  if (RESERVED.has(key)) p.fail("a value");
+  if (RESERVED.has(key) || startsStatementOrClause(p)) p.fail("a value");
   if ((next.kind === "string" || next.kind === "placeholder") && (LITERAL_TYPES.has(key) || key.startsWith("_"))) {
     p.advance();
     return literal("other", start, p.advance().end);
@@ -260,7 +272,8 @@ function parseColumnOrCall(p: Cursor): Expression {
     p.advance();
     parts.push(parseAnyName(p));
   }
-  if (p.key === "(" && !(p.peek().key === "+" && p.peek(2).key === ")") && !startsNextStatement(p)) {
+  if (p.dialect.databaseLinks && p.token.kind === "variable" && p.adjacent()) parsePath(p);
+  if (p.key === "(" && !p.at("(", "+", ")") && !startsNextStatement(p)) {
     return parseCall(p, parts, start);
   }
   const last = parts[parts.length - 1] as Identifier;
@@ -270,10 +283,7 @@ function parseColumnOrCall(p: Cursor): Expression {
 
 function startsNextStatement(p: Cursor): boolean {
   return (
-    p.dialect.optionalSemicolons &&
-    p.peek().key === "SELECT" &&
-    p.startsLine() &&
-    !/^(?:ANY|ALL|SOME)$/.test(p.previous.key)
+    p.dialect.optionalSemicolons && p.peek().key === "SELECT" && p.startsLine() && !QUANTIFIERS.has(p.previous.key)
   );
 }
 
@@ -307,6 +317,7 @@ function parseInsideParentheses(p: Cursor, start: number): Expression {
     }
     fields.push({ expression, alias: p.accept("AS") ? parseAnyName(p) : null });
     if (!p.accept(",")) break;
+    if (p.key === ")" && !p.dialect.trailingCommas) p.fail("a value");
   }
   return { kind: "struct", start, end: p.token.end, fields };
 }
@@ -329,6 +340,7 @@ function parseCase(p: Cursor): Expression {
   } while (p.key === "WHEN");
   if (p.accept("ELSE")) results.push(parseExpression(p));
   p.expect("END");
+  if (p.dialect.plsql) p.accept("CASE");
   return { kind: "case", start, end: p.end, conditions, results };
 }
 
@@ -338,12 +350,17 @@ function parseInterval(p: Cursor): Expression {
   const amounts: Expression[] = [];
   do {
     const quoted = p.token.kind === "string" && p.peek().key !== "::";
-    amounts.push(quoted ? literal("string", p.token.start, p.advance().end) : parseConjunct(p));
-  } while (
-    skipIntervalUnit(p) &&
-    (p.token.kind === "number" || (p.token.kind === "string" && !p.dialect.stringAliases))
-  );
+    const counted = p.token.kind === "number" && INTERVAL_UNIT.test(p.peek().key);
+    amounts.push(
+      quoted || counted ? literal(quoted ? "string" : "number", p.token.start, p.advance().end) : parseConjunct(p),
+    );
+  } while (skipIntervalUnit(p) && atFurtherAmount(p));
   return p.leave(operation("other", amounts, { start, end: p.end }));
+}
+
+/** The `2 MONTHS` of `INTERVAL 1 YEAR 2 MONTHS`. */
+function atFurtherAmount(p: Cursor): boolean {
+  return (p.token.kind === "number" || p.token.kind === "string") && INTERVAL_UNIT.test(p.peek().key);
 }
 
 function parseConstructor(p: Cursor): Expression {
@@ -352,7 +369,9 @@ function parseConstructor(p: Cursor): Expression {
   if (p.key === "<") skipAngleBrackets(p);
   if (p.key === "[") return parseArray(p, start);
   if (p.key === "(") return parseCall(p, [name], start);
-  return p.key === "{" ? parseBraces(p) : parsePrimary(p);
+  return p.key === "{"
+    ? parseBraces(p)
+    : literal("other", start, p.token.kind === "string" ? p.advance().end : p.fail("a value"));
 }
 
 function parseArray(p: Cursor, start: number): Expression {

@@ -4,11 +4,14 @@ import { wordSet } from "../../model/collections.ts";
 import type { Expression } from "../ast.ts";
 import type { Cursor } from "../cursor.ts";
 import { parseExpression } from "./expressions.ts";
+import { atClause } from "./keywords.ts";
 import { phrases, skipParentheses, skipPhrase } from "./skip.ts";
 
 const DIRECTIONS = phrases("ASC, DESC, NULLS FIRST, NULLS LAST");
 const FILL_WORDS = wordSet("FROM TO STEP STALENESS");
 const TOTALS = phrases("WITH ROLLUP, WITH CUBE, WITH TOTALS");
+const AFTER_GROUPING = wordSet(") ; HAVING QUALIFY UNION");
+const SORT_OPERATORS = wordSet("< > = ~");
 
 export function parseOrdering(p: Cursor): Expression[] {
   return p.list(parseOrderKey);
@@ -24,7 +27,7 @@ export function skipDirection(p: Cursor): void {
   if (p.token.kind !== "word") return;
   if (p.key === "USING" && p.peek().kind === "symbol" && p.peek().key !== "(") {
     do p.advance();
-    while (/^[<>=~]$/.test(p.key));
+    while (SORT_OPERATORS.has(p.key));
   }
   while (skipPhrase(p, DIRECTIONS));
   if (p.accept("COLLATE")) p.advance();
@@ -33,10 +36,7 @@ export function skipDirection(p: Cursor): void {
 }
 
 export function parseGrouping(p: Cursor): Expression[] | "all" {
-  if (p.key === "ALL" && p.peek().key !== "(" && p.advance()) {
-    // T-SQL's and Postgres's GROUP BY ALL a, b
-    if (p.token.kind !== "quoted" && p.peek().key !== "," && p.peek().key !== "." && p.peek().key !== "(") return "all";
-  }
+  if (p.acceptIf(p.key === "ALL" && p.peek().key !== "(") && !atKeyAfterAll(p)) return "all";
   p.accept("DISTINCT");
   const keys: Expression[] = [];
   do addGroupingKeys(p, keys);
@@ -46,15 +46,17 @@ export function parseGrouping(p: Cursor): Expression[] | "all" {
   return keys;
 }
 
+/** T-SQL's and Postgres's GROUP BY ALL a, b */
+function atKeyAfterAll(p: Cursor): boolean {
+  return p.token.kind === "quoted" || (p.token.kind === "word" && !atClause(p));
+}
+
 function endsList(p: Cursor): boolean {
-  return p.key === ")" || p.key === ";" || p.key === "HAVING" || p.at("ORDER", "BY");
+  return AFTER_GROUPING.has(p.key) || p.at("ORDER", "BY");
 }
 
 function addGroupingKeys(p: Cursor, keys: Expression[]): void {
-  if (
-    p.accept("GROUPING", "SETS") ||
-    ((p.key === "ROLLUP" || p.key === "CUBE") && p.peek().key === "(" && p.advance())
-  ) {
+  if (p.accept("GROUPING", "SETS") || p.acceptBefore("ROLLUP", "(") || p.acceptBefore("CUBE", "(")) {
     p.enter();
     p.leave(p.parenthesized(() => addGroupingKeys(p, keys)));
     return;

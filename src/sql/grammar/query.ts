@@ -24,7 +24,7 @@ import { parseOperand } from "./operands.ts";
 import { parseOrdering } from "./ordering.ts";
 import { parsePipeline } from "./pipe.ts";
 import { parsePivotStatement } from "./reshape.ts";
-import { parseFromFirst, parseInto, parseSelect } from "./select.ts";
+import { parseFromFirst, parseInto, parseSelect, skipSampleSize } from "./select.ts";
 import { phrases, skipItem, skipParentheses, skipPhrase } from "./skip.ts";
 
 const SET_OPERATORS: Readonly<Record<string, SetArm["operator"]>> = {
@@ -41,6 +41,7 @@ const LOCK_OPTIONS = phrases("UPDATE, SHARE, NO KEY, KEY, READ, FETCH, ONLY, BRO
 const DOCUMENT_OPTIONS =
   wordSet(`AUTO PATH RAW EXPLICIT ROOT TYPE ELEMENTS XSINIL ABSENT BINARY BASE64 XMLSCHEMA XMLDATA
   INCLUDE_NULL_VALUES WITHOUT_ARRAY_WRAPPER ,`);
+const CTE_BODY_STARTS = wordSet("( NOT MATERIALIZED");
 
 export function parseQuery(p: Cursor): Query {
   p.enter();
@@ -194,9 +195,10 @@ function parseFor(p: Cursor, query: Select | SetOperation): boolean {
 
 /** Hints and settings, which name no data. */
 export function skipQueryOptions(p: Cursor): boolean {
-  if (p.at("OPTION", "(") && p.advance()) skipItem(p);
-  else if (p.key === "SETTINGS" && p.peek(2).key === "=" && p.advance()) parseExpressions(p);
-  else if (p.key === "FORMAT" && p.peek().kind === "word" && p.advance()) p.advance();
+  if (p.acceptBefore("OPTION", "(")) skipItem(p);
+  else if (p.acceptIf(p.key === "SETTINGS" && p.peek(2).key === "=")) parseExpressions(p);
+  else if (p.acceptIf(p.key === "FORMAT" && p.peek().kind === "word")) p.advance();
+  else if (p.accept("USING", "SAMPLE")) skipSampleSize(p);
   else if (p.accept("LOCK", "IN", "SHARE")) p.expect("MODE");
   else return false;
   return true;
@@ -208,7 +210,7 @@ function parseValues(p: Cursor): Query {
   do {
     if (p.peek().key === "(") p.accept("ROW");
     rows.push(p.key === "(" ? p.parenthesized(parseExpression) : [parseOperand(p)]);
-  } while (p.accept(",") || (p.key === "(" && p.dialect.bareTables));
+  } while (p.acceptIf(p.key === "," && p.peek().key !== "VALUES") || (p.key === "(" && p.dialect.commalessRows));
   return { kind: "values", rows };
 }
 
@@ -218,7 +220,7 @@ function parseWith(p: Cursor): Query {
   const ctes: Cte[] = [];
   const scalars: SelectItem[] = [];
   do {
-    if (p.key === "RECURSIVE" && p.peek().key !== "AS" && p.advance()) recursive = true;
+    if (p.acceptIf(p.key === "RECURSIVE" && p.peek().key !== "AS")) recursive = true;
     if (p.key === "SELECT" && ctes.length > 0 && p.dialect.trailingCommas) break;
     if (p.accept("XMLNAMESPACES")) skipParentheses(p);
     else if (atCte(p)) ctes.push(parseCte(p));
@@ -233,7 +235,7 @@ function parseWith(p: Cursor): Query {
 
 /** Anything else is ClickHouse's `WITH expression AS name`. */
 function atCte(p: Cursor): boolean {
-  if (!p.dialect.bareTables) return true;
+  if (!p.dialect.scalarCtes) return true;
   if (!isName(p.token)) return false;
   let token = p.peek();
   if (token.key === "(") {
@@ -241,7 +243,7 @@ function atCte(p: Cursor): boolean {
     while (isName(token) || token.key === ",");
     token = p.after(token);
   }
-  return token.key === "AS" && /^(?:\(|NOT|MATERIALIZED)$/.test(p.after(token).key);
+  return token.key === "AS" && CTE_BODY_STARTS.has(p.after(token).key);
 }
 
 function parseCte(p: Cursor): Cte {

@@ -17,7 +17,7 @@ import type { Cursor } from "../cursor.ts";
 import { parseExpression, parseExpressions } from "./expressions.ts";
 import { parseFrom } from "./from.ts";
 import { atClause, startsQuery } from "./keywords.ts";
-import { isName, parseAlias, parseAnyName, parseName, parseOneOrMore } from "./names.ts";
+import { isName, parseAlias, parseAnyName, parseName, parseNames, parseOneOrMore } from "./names.ts";
 import { parseOperand } from "./operands.ts";
 import { parseOrdering } from "./ordering.ts";
 import { parseQuery } from "./query.ts";
@@ -61,7 +61,7 @@ function parsePivot(p: Cursor, input: FromItem[]): FromSource {
   let values: SelectItem[] | null = null;
   let lists = 0;
   do {
-    append(keys, parseOneOrMore(p, parseOperand));
+    append(keys, p.key === "(" ? p.parenthesized(parseOperand) : p.list(parseOperand));
     p.expect("IN");
     values = parsePivotValues(p, keys);
     lists++;
@@ -80,7 +80,7 @@ function parsePivotValues(p: Cursor, keys: Expression[]): SelectItem[] | null {
 }
 
 function parseUnpivot(p: Cursor, input: FromItem[]): FromSource {
-  const valueColumns = parseOneOrMore(p, parseName);
+  const valueColumns = p.key === "(" ? parseNames(p) : p.list(parseName);
   p.expect("FOR");
   const nameColumns = parseOneOrMore(p, parseName);
   p.expect("IN");

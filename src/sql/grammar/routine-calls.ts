@@ -1,5 +1,6 @@
 // Calls to routines, and SQL in strings.
 
+import { wordSet } from "../../model/collections.ts";
 import { type Expression, NONE, plainIdentifier, type TableName } from "../ast.ts";
 import type { Cursor } from "../cursor.ts";
 import { stringValue } from "../literals.ts";
@@ -10,25 +11,26 @@ import { skipStatement } from "./inert.ts";
 import { atLabel, startsAnotherStatement } from "./keywords.ts";
 import { foldName, isName, parseAlias, parseAnyName, parseTableName } from "./names.ts";
 import { skipItem, skipParentheses } from "./skip.ts";
-import { parseStatement } from "./statement.ts";
+import { parseInnerStatement } from "./statement.ts";
 import { parseAssignment } from "./variables.ts";
+
+const INERT_EXECUTIONS = wordSet("AS TASK ALERT NOTEBOOK");
+const AFTER_ROUTINE_NAME = wordSet("( INTO WITH");
+const AFTER_CALLED_NAME = wordSet("( . ;");
 
 /** CALL, EXEC or EXECUTE. `into` is the table of INSERT … EXEC. */
 export function parseRoutineCall(p: Cursor, into: RoutineCall["into"]): StatementNode {
   const verb = p.advance().key;
   if (p.accept("IMMEDIATE"))
     return p.accept("FROM") ? { kind: "include", path: p.textOf(p.advance()) + rest(p) } : parseDynamicSql(p, into);
-  if (/^(?:AS|TASK|ALERT|NOTEBOOK)$/.test(p.key)) return skipStatement(p);
-  if (
-    verb !== "CALL" &&
-    (p.key === "(" || (p.blockDepth > 0 && !p.dialect.optionalSemicolons && p.dialect.declareSections))
-  )
-    return parseDynamicSql(p, into);
-  const assignment = p.dialect.sqlPlus ? parseAssignment(p) : null;
+  if (INERT_EXECUTIONS.has(p.key)) return skipStatement(p);
+  const inScriptingBlock = p.blockDepth > 0 && p.dialect.declareSections;
+  if (verb !== "CALL" && (p.key === "(" || inScriptingBlock)) return parseDynamicSql(p, into);
+  const assignment = p.dialect.plsql ? parseAssignment(p) : null;
   if (assignment) return assignment;
   if (p.token.kind === "variable" && p.peek().key === "=") p.seek(p.peek().end);
   const name = parseTableName(p);
-  if (verb !== "CALL" && !p.dialect.optionalSemicolons && !p.dialect.sqlPlus && !p.dialect.lenientSemicolons) {
+  if (verb !== "CALL" && !p.dialect.executeCalls) {
     // EXECUTE of a prepared statement, which was read where it was prepared.
     return skipStatement(p);
   }
@@ -44,8 +46,7 @@ function rest(p: Cursor): string {
 }
 
 function parseCallArguments(p: Cursor, name: TableName, into: RoutineCall["into"]): StatementNode {
-  const bare =
-    !p.atEnd() && p.key !== "(" && p.key !== "INTO" && p.key !== "WITH" && !startsAnotherStatement(p) && !atLabel(p);
+  const bare = !p.atEnd() && !AFTER_ROUTINE_NAME.has(p.key) && !startsAnotherStatement(p) && !atLabel(p);
   const args = p.key === "(" ? p.parenthesized(parseArgumentValue) : bare ? p.list(parseBatchArgument) : NONE;
   skipExecuteOptions(p);
   const [first, ...others] = args.map((arg) => (arg.kind === "labelled" ? arg.value : arg));
@@ -143,13 +144,13 @@ export function parsePrepare(p: Cursor): StatementNode {
   parseAnyName(p);
   skipParentheses(p);
   if (!p.accept("FROM")) p.expect("AS");
-  return p.token.kind === "word" && p.peek().key !== ";" ? parseStatement(p) : parseDynamicSql(p, null);
+  return p.token.kind === "word" && p.peek().key !== ";" ? parseInnerStatement(p) : parseDynamicSql(p, null);
 }
 
 /** PL/SQL's `package.procedure(1);`, and T-SQL's `sp_who` at the start of a batch. Null at anything else. */
 export function parseBareCall(p: Cursor): StatementNode | null {
   const inBlock =
-    p.blockDepth > 0 && (p.dialect.sqlPlus || p.dialect.lenientSemicolons) && /^[(.;]$/.test(p.peek().key);
+    p.blockDepth > 0 && p.dialect.executeCalls && !p.dialect.optionalSemicolons && AFTER_CALLED_NAME.has(p.peek().key);
   const isSystem = p.dialect.optionalSemicolons && /^(?:[SX]P_|SYS$)/.test(p.key);
   return isName(p.token) && (inBlock || isSystem) ? parseCallArguments(p, parseTableName(p), null) : null;
 }

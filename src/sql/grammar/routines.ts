@@ -13,16 +13,19 @@ import { skipStatement } from "./inert.ts";
 import { atLabel, startsNestedQuery } from "./keywords.ts";
 import { parseAnyName, parseTableName } from "./names.ts";
 import { parseQuery } from "./query.ts";
+import { parseRoutineCall } from "./routine-calls.ts";
 import { parseQuotedBody, parseStatements } from "./script.ts";
-import { skipAngleBrackets, skipIfExists, skipItem, skipType } from "./skip.ts";
+import { atTimeZone, phrases, skipAngleBrackets, skipIfExists, skipItem, skipPhrase, skipType } from "./skip.ts";
 import { parseDeclarations, parseVariableTable } from "./variables.ts";
 
 const MODES = wordSet("IN OUT INOUT VARIADIC");
 const BODY_STARTS = wordSet("BEGIN RETURN SELECT INSERT UPDATE DELETE REPLACE CALL IF WHILE LOOP REPEAT TRUNCATE");
-const SQL_LANGUAGES = /^(?:sql|plpgsql|)$/;
+const SQL_LANGUAGES = new Set(["sql", "plpgsql", ""]);
 /** Signs that code in another language runs SQL of its own. */
 const RUNS_SQL = /execute|createStatement|\.sql\(|\.table\(|spi_/i;
 const NO_ENDERS: ReadonlySet<string> = new Set();
+const AFTER_PARAMETER = wordSet(", ) AS");
+const BEFORE_OPTION_VALUE = phrases("EXECUTE AS, EXEC AS, ON NULL, RETURNS NULL");
 
 export function newRoutine(name: TableName, body: readonly Statement[]): Routine {
   return { kind: "routine", name, parameters: NONE, resultColumns: NONE, resultTable: null, trigger: null, body };
@@ -31,7 +34,22 @@ export function newRoutine(name: TableName, body: readonly Statement[]): Routine
 /** The cursor is after PROCEDURE or FUNCTION. */
 export function parseRoutine(p: Cursor, sort: "procedure" | "function"): StatementNode {
   skipIfExists(p);
+  return parseRoutineDefinition(p, sort, parseTableName(p));
+}
+
+/** Snowflake's WITH name AS PROCEDURE … CALL name(…) */
+export function parseAnonymousProcedure(p: Cursor): StatementNode {
+  const { start } = p.advance();
   const name = parseTableName(p);
+  p.expect("AS");
+  p.expect("PROCEDURE");
+  const definition = p.statement(parseRoutineDefinition(p, "procedure", name), start);
+  const call = p.token;
+  if (call.key !== "CALL") p.fail("CALL");
+  return sequence([definition, p.statement(parseRoutineCall(p, null), call.start)]);
+}
+
+function parseRoutineDefinition(p: Cursor, sort: "procedure" | "function", name: TableName): StatementNode {
   if (p.at(";") && p.peek().kind === "number") p.seek(p.peek().end);
   const parameters =
     p.key === "(" ? p.parenthesized(parseParameter) : p.token.kind === "variable" ? p.list(parseParameter) : NONE;
@@ -40,30 +58,25 @@ export function parseRoutine(p: Cursor, sort: "procedure" | "function"): Stateme
   let quoted: Token | null = null;
   while (!p.atEnd()) {
     const { start } = p.token;
+    if (quoted && p.key === "CALL") break;
     if (p.accept("LANGUAGE")) language = parseAnyName(p).key;
-    else if (
-      p.accept("EXECUTE", "AS") ||
-      p.accept("EXEC", "AS") ||
-      p.accept("ON", "NULL") ||
-      p.accept("RETURNS", "NULL")
-    )
-      p.advance();
-    else if (p.accept("RETURNS") || (p.dialect.sqlPlus && p.accept("RETURN"))) routine = parseResult(p, routine);
-    else if (p.key === "AS" && p.peek().kind === "string" && p.advance()) quoted = p.advance();
+    else if (skipPhrase(p, BEFORE_OPTION_VALUE)) p.advance();
+    else if (p.accept("RETURNS") || (p.dialect.plsql && p.accept("RETURN"))) routine = parseResult(p, routine);
+    else if (p.acceptIf(p.key === "AS" && p.peek().kind === "string")) quoted = p.advance();
     else if (p.accept("AS") || p.accept("IS"))
       return { ...routine, body: [...routine.body, ...parseBody(p, sort, start)] };
-    else if (BODY_STARTS.has(p.key) || atLabel(p) || (p.key === "SET" && p.dialect.intoVariables)) {
+    else if (BODY_STARTS.has(p.key) || atLabel(p) || (p.key === "SET" && p.dialect.setBodies)) {
       return { ...routine, body: [...routine.body, ...parseInlineBody(p)] };
     } else skipItem(p);
   }
   // A package's specification, or a function that lives outside the database.
   if (!quoted) return sort === "procedure" && language !== "" ? foreignBody(language, name) : INERT;
   const text = stringValue(p.textOf(quoted), p.dialect);
-  if (!SQL_LANGUAGES.test(language))
+  if (!SQL_LANGUAGES.has(language))
     return sort === "procedure" || RUNS_SQL.test(text) ? foreignBody(language, name) : INERT;
   // Hive's CREATE FUNCTION f AS 'com.example.Class'
-  if (language === "" && !p.dialect.stages && /^[\w.$]+$/.test(text)) return INERT;
-  return { ...routine, body: parseBodyAt(p, quoted, sort === "function" && p.dialect.stages) };
+  if (language === "" && !p.dialect.expressionBodies && /^[\w.$]+$/.test(text)) return INERT;
+  return { ...routine, body: parseBodyAt(p, quoted, sort === "function" && p.dialect.expressionBodies) };
 }
 
 function foreignBody(language: string, at: Span): StatementNode {
@@ -97,12 +110,7 @@ function parseParameter(p: Cursor): Parameter {
     output = p.advance().key.endsWith("OUT") || output;
   const { key } = parseAnyName(p);
   if (p.peek().key !== "BEGIN" && !p.startsLine()) p.accept("AS");
-  while (
-    p.key !== "," &&
-    p.key !== ")" &&
-    p.key !== "AS" &&
-    !(p.key === "WITH" && !/^(?:TIME|LOCAL)$/.test(p.peek().key))
-  ) {
+  while (!AFTER_PARAMETER.has(p.key) && (p.key !== "WITH" || atTimeZone(p))) {
     output ||= p.key === "OUT" || p.key === "OUTPUT";
     if (p.key === "<") skipAngleBrackets(p);
     else skipItem(p);
@@ -139,7 +147,7 @@ function parseBody(p: Cursor, sort: "procedure" | "function", start: number): St
     skipStatement(p);
     return sort === "procedure" ? [p.statement(foreignBody("another language", at), start)] : [];
   }
-  if (p.dialect.sqlPlus) return parseDeclaredBlock(p);
+  if (p.dialect.plsql) return parseDeclaredBlock(p);
   if (sort === "procedure") return parseBatchBody(p);
   if (p.key === "BEGIN" || p.key === "DECLARE") return parseInlineBody(p);
   p.accept("RETURN");
@@ -152,7 +160,7 @@ function parseBody(p: Cursor, sort: "procedure" | "function", start: number): St
 
 /** ClickHouse writes a function as a lambda. */
 function parseFunctionValue(p: Cursor): Expression {
-  return p.dialect.bareTables ? parseArgumentValue(p) : parseExpression(p);
+  return p.dialect.lambdaBodies ? parseArgumentValue(p) : parseExpression(p);
 }
 
 /** A T-SQL body runs to the end of its batch. Elsewhere a body is one statement. */
@@ -196,5 +204,5 @@ export function parseDo(p: Cursor): StatementNode {
   if (p.token.kind !== "string") return skipStatement(p);
   const quoted = p.advance();
   if (p.accept("LANGUAGE")) language = parseAnyName(p).key;
-  return SQL_LANGUAGES.test(language) ? sequence(parseBodyAt(p, quoted, false)) : foreignBody(language, keyword);
+  return SQL_LANGUAGES.has(language) ? sequence(parseBodyAt(p, quoted, false)) : foreignBody(language, keyword);
 }

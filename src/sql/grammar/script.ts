@@ -1,18 +1,23 @@
 // Splitting text into statements, and carrying on after one that cannot be read.
 
+import { wordSet } from "../../model/collections.ts";
 import type { Span } from "../ast.ts";
 import { Cursor, ParseFailure } from "../cursor.ts";
 import type { Dialect } from "../dialects.ts";
 import type { Token } from "../lexer.ts";
 import type { Source } from "../source.ts";
 import { INERT, type Statement, type StatementNode } from "../statements.ts";
-import { atLabel, startsAnotherStatement } from "./keywords.ts";
+import { atLabel, startsAnotherStatement, startsNestedQuery } from "./keywords.ts";
 import { parseStatement } from "./statement.ts";
 
 /** A statement is tried again without at most this many of its placeholders. */
 const MAX_IGNORED_PLACEHOLDERS = 12;
+
 const STATEMENT_END_IN_STRING = /;[ \t]*\r?\n/;
-const STARTS_SCRIPT_LINE = /^(?:CREATE|INSERT|UPDATE|DELETE|MERGE|ALTER|DROP|TRUNCATE)$/;
+const RESUMING_WORDS = wordSet(
+  "CREATE INSERT UPDATE DELETE MERGE ALTER DROP TRUNCATE DECLARE EXEC EXECUTE IF WHILE BEGIN PRINT RETURN",
+);
+const MULTILINE_STRING = /^\w?(?:\$|'''|""")/;
 
 /** Gives each statement as it is read, so that a long script never has to be held whole. */
 export function* parseScript(source: Source, dialect: Dialect, procedural = false): Generator<Statement> {
@@ -80,16 +85,16 @@ export function parseOrRecover(p: Cursor): Statement {
 function parseTerminated(p: Cursor): StatementNode {
   p.enter();
   const node = p.leave(parseStatement(p));
-  if (
-    p.atEnd() ||
-    p.previous.key === ";" ||
-    (p.blockDepth > 0 && (p.key === "END" || (p.key === ")" && p.peek().key === ";")))
-  )
-    return node;
+  return isTerminated(p) ? node : p.fail("the statement's end");
+}
+
+function isTerminated(p: Cursor): boolean {
+  if (p.atEnd() || p.previous.key === ";") return true;
+  if (p.blockDepth > 0 && (p.key === "END" || p.at(")", ";"))) return true;
   const { optionalSemicolons, lenientSemicolons } = p.dialect;
-  if (optionalSemicolons && (p.key === "WITH" || p.key === "(" || atLabel(p) || p.previous.key === "END")) return node;
-  if ((optionalSemicolons || lenientSemicolons) && startsAnotherStatement(p)) return node;
-  return p.fail("the statement's end");
+  if (optionalSemicolons && (p.key === "WITH" || atLabel(p) || p.previous.key === "END")) return true;
+  if (optionalSemicolons && p.key === "(") return startsNestedQuery(p);
+  return (optionalSemicolons || lenientSemicolons) && startsAnotherStatement(p);
 }
 
 function recover(p: Cursor, first: Token, failure: ParseFailure, atPlaceholder: ParseFailure | null): Statement {
@@ -112,8 +117,10 @@ function skipToNextStatement(p: Cursor, first: Token): void {
   for (let token = first; token.start < end; token = p.after(token)) {
     if (token.kind !== "string" && token.kind !== "quoted") continue;
     const text = p.textOf(token);
-    const swallowed = /^\w?(?:\$|'''|""")/.test(text) ? -1 : text.search(STATEMENT_END_IN_STRING);
-    if (swallowed >= 0) return p.seek(token.start + swallowed);
+    const swallowed = MULTILINE_STRING.test(text) ? -1 : text.search(STATEMENT_END_IN_STRING);
+    if (swallowed < 0) continue;
+    p.seek(token.start + swallowed);
+    return;
   }
 }
 
@@ -121,5 +128,5 @@ function resumesHere(p: Cursor): boolean {
   if (!p.startsLine() || p.previous.key === "THEN" || !startsAnotherStatement(p)) return false;
   if (!p.dialect.optionalSemicolons) return true;
   // SELECT, SET, ELSE and END also occur inside statements.
-  return STARTS_SCRIPT_LINE.test(p.key) || /^(?:DECLARE|EXEC|EXECUTE|IF|WHILE|BEGIN|PRINT|RETURN)$/.test(p.key);
+  return RESUMING_WORDS.has(p.key);
 }

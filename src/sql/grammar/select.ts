@@ -18,7 +18,7 @@ import { parseExpression, parseExpressions } from "./expressions.ts";
 import { parseFrom, parseJoins } from "./from.ts";
 import { parseInsertBranches } from "./insert.ts";
 import { atClause } from "./keywords.ts";
-import { isName, parseAlias, parseAnyName, parseName, parseNames, parseTableName } from "./names.ts";
+import { isName, parseAlias, parseAnyName, parseColumnName, parseName, parseNames, parseTableName } from "./names.ts";
 import { parseOperand, startsOperand } from "./operands.ts";
 import { parseGrouping } from "./ordering.ts";
 import { skipItem, skipParentheses } from "./skip.ts";
@@ -31,6 +31,8 @@ const OUTFILE_OPTIONS =
   wordSet(`FIELDS COLUMNS LINES TERMINATED OPTIONALLY ENCLOSED ESCAPED STARTING BY COMPRESSION LEVEL
   APPEND TRUNCATE`);
 const COMPOUND_ASSIGNMENT = wordSet("+ - * / % & | ^");
+const AFTER_SELECT_LIST = wordSet("FROM ) ; UNION INTERSECT EXCEPT |>");
+const COUNT_KINDS = wordSet("number variable placeholder");
 
 export function parseSelect(p: Cursor): Select {
   const select = parseSelectList(p);
@@ -56,7 +58,7 @@ export function parseSelectList(p: Cursor): Select {
   while (p.token.kind === "word" && parseSelectOption(p, select));
   // Postgres allows SELECT FROM t, and PL/pgSQL SELECT INTO x a FROM t.
   if (p.key === "INTO") select.into = parseInto(p);
-  if (p.key !== "FROM" || !p.dialect.customOperators) select.items = parseSelectItems(p);
+  if (p.key !== "FROM" || !p.dialect.emptySelectLists) select.items = parseSelectItems(p);
   return select;
 }
 
@@ -65,7 +67,7 @@ function parseSelectOption(p: Cursor, select: Select): boolean {
     if (p.accept("ON")) append(select.orderBy, p.parenthesized(parseExpression));
   } else if (p.accept("AS", "STRUCT")) select.packing = "struct";
   else if (p.accept("AS", "VALUE")) select.packing = "value";
-  else if (p.key === "TOP" && (p.peek().key === "(" || /number|variable|placeholder/.test(p.peek().kind))) {
+  else if (p.key === "TOP" && (p.peek().key === "(" || COUNT_KINDS.has(p.peek().kind))) {
     select.limits.push(parseTop(p));
   } else if (p.accept("WITH")) {
     // BigQuery's WITH DIFFERENTIAL_PRIVACY OPTIONS (…)
@@ -90,24 +92,38 @@ export function parseTop(p: Cursor): Expression {
 export function parseSelectItems(p: Cursor): SelectItem[] {
   const items = [parseSelectItem(p)];
   while (p.accept(",")) {
-    if (
-      p.dialect.trailingCommas &&
-      (p.key === "FROM" || p.key === ")" || p.key === ";" || p.key === "UNION" || p.key === "|>")
-    )
-      break;
+    if (p.dialect.trailingCommas && endsSelectList(p, items[0])) break;
     items.push(parseSelectItem(p));
   }
-  return items;
+  return p.dialect.listExclusions && p.key === "EXCLUDE" ? parseListExclusion(p, items) : items;
+}
+
+/** After a comma. With no FROM, a list that runs to the end of the text has lost no table. */
+function endsSelectList(p: Cursor, first: SelectItem | undefined): boolean {
+  return AFTER_SELECT_LIST.has(p.key) || (p.atEnd() && p.dialect.pathNames && first?.expression.kind === "call");
+}
+
+/** Redshift's `SELECT *, a EXCLUDE b` */
+function parseListExclusion(p: Cursor, items: readonly SelectItem[]): SelectItem[] {
+  p.advance();
+  const except = p.key === "(" ? p.parenthesized(parseColumnName) : p.list(parseColumnName);
+  return items.flatMap((item) => {
+    const { expression, alias } = item;
+    if (expression.kind === "star") return [unnamed({ ...expression, except: [...expression.except, ...except] })];
+    const name = alias ?? (expression.kind === "column" ? expression.parts.at(-1) : undefined);
+    return except.some(({ key }) => key === name?.key) ? [] : [item];
+  });
 }
 
 export function parseSelectItem(p: Cursor): SelectItem {
   const leading = parseLeadingAlias(p);
   if (leading) return leading;
-  if (p.at("TRANSFORM", "(") && p.dialect.doubleQuotedStrings) return parseTransform(p);
+  if (p.at("TRANSFORM", "(") && p.dialect.scriptTransforms) return parseTransform(p);
   const expression = parseExpression(p);
   if (p.key === "," || p.key === "FROM") return unnamed(expression);
-  if (p.at("AS", "(") && p.advance()) return { expression, alias: null, aliases: parseNames(p) };
+  if (p.acceptBefore("AS", "(")) return { expression, alias: null, aliases: parseNames(p) };
   if (p.token.kind === "string" && p.dialect.stringAliases) return { expression, alias: parseAnyName(p) };
+  if (p.key === "EXCLUDE" && p.dialect.listExclusions) return unnamed(expression);
   if (expression.kind === "star" && p.key !== "AS") return unnamed(expression);
   return { expression, alias: parseAlias(p) };
 }
@@ -158,7 +174,7 @@ function parseTransform(p: Cursor): SelectItem {
 
 export function parseInto(p: Cursor): Into {
   p.expect("INTO");
-  if ((p.key === "OUTFILE" || p.key === "DUMPFILE") && p.peek().kind === "string" && p.advance()) {
+  if (p.acceptIf((p.key === "OUTFILE" || p.key === "DUMPFILE") && p.peek().kind === "string")) {
     const location = p.string();
     while (p.acceptAny(OUTFILE_OPTIONS) || p.accept("CHARACTER", "SET")) {
       if (p.token.kind === "string" || p.token.kind === "number" || p.previous.key === "SET") p.advance();
@@ -180,7 +196,7 @@ export function parseSelectClauses(p: Cursor, select: Select): Select {
       p.accept("NOCYCLE");
       select.hierarchical = true;
       append(select.where, parseExpressions(p));
-    } else if (p.key === "WINDOW" && p.peek(2).key === "AS" && p.advance()) parseNamedWindows(p, select);
+    } else if (p.acceptIf(p.key === "WINDOW" && p.peek(2).key === "AS")) parseNamedWindows(p, select);
     else if (p.at("LATERAL", "VIEW")) parseJoins(p, select.from);
     else if (p.accept("USING", "SAMPLE")) skipSampleSize(p);
     else if (!p.accept("WITH", "TOTALS")) break;

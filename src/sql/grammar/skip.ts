@@ -2,10 +2,10 @@
 
 import { wordSet } from "../../model/collections.ts";
 import type { Cursor } from "../cursor.ts";
-import { INTERVAL_UNIT } from "./keywords.ts";
+import { INTERVAL_UNIT, startsWrite } from "./keywords.ts";
 import { parsePath } from "./names.ts";
 
-const GENERIC_TYPES = wordSet("ARRAY STRUCT MAP RANGE TABLE UNIONTYPE");
+export const GENERIC_TYPES = wordSet("ARRAY STRUCT MAP RANGE TABLE UNIONTYPE");
 const TYPE_TAILS = wordSet("PRECISION VARYING UNSIGNED SIGNED ZEROFILL ARRAY");
 const TYPE_HEADS = wordSet("UNSIGNED SIGNED NATIONAL LONG SETOF");
 const AFTER_TYPE_HEAD = wordSet("INT INTEGER BIGINT CHAR CHARACTER VARCHAR RAW VARBINARY");
@@ -17,10 +17,16 @@ export function skipItem(p: Cursor): void {
     const { key, kind } = p.token;
     if (key === "(" || key === "[") depth++;
     else if (depth > 0 && (key === ")" || key === "]")) depth--;
-    else if (key === "SELECT" || key === ")" || kind === "unclosed" || p.atEnd())
+    else if (key === "SELECT" || key === ")" || kind === "unclosed" || p.atEnd() || (depth > 0 && startsWrite(p)))
       p.fail(depth > 0 ? '")"' : "an option");
     p.advance();
   } while (depth > 0);
+}
+
+/** As `skipItem`, among options that the next statement may follow with no semicolon between. */
+export function skipOption(p: Cursor): void {
+  if (startsWrite(p)) p.fail("an option");
+  skipItem(p);
 }
 
 export function skipParentheses(p: Cursor): void {
@@ -50,7 +56,7 @@ export function skipType(p: Cursor): void {
   for (;;) {
     if (p.key === "(" && p.peek().key !== "SELECT") skipItem(p);
     else if (p.key === "[" && (p.peek().key === "]" || p.peek(2).key === "]")) skipItem(p);
-    else if ((p.key === "WITH" || p.key === "WITHOUT") && (p.peek().key === "TIME" || p.peek().key === "LOCAL")) {
+    else if (atTimeZone(p)) {
       p.advance();
       p.accept("LOCAL");
       p.expect("TIME");
@@ -58,6 +64,10 @@ export function skipType(p: Cursor): void {
     } else if (p.accept("CHARACTER", "SET") || p.accept("CHARSET")) p.advance();
     else if (!p.accept("%", "TYPE") && !p.accept("%", "ROWTYPE") && !p.acceptAny(TYPE_TAILS)) return;
   }
+}
+
+export function atTimeZone(p: Cursor): boolean {
+  return (p.key === "WITH" || p.key === "WITHOUT") && (p.peek().key === "TIME" || p.peek().key === "LOCAL");
 }
 
 export function skipAngleBrackets(p: Cursor): void {
@@ -75,7 +85,7 @@ export function skipIntervalUnit(p: Cursor): boolean {
   do {
     p.advance();
     if (p.peek().kind === "number") skipParentheses(p);
-  } while (p.key === "TO" && INTERVAL_UNIT.test(p.peek().key) && p.advance());
+  } while (p.acceptIf(p.key === "TO" && INTERVAL_UNIT.test(p.peek().key)));
   return true;
 }
 

@@ -48,9 +48,9 @@ function parseModifier(p: Cursor, star: Star): Partial<Star> | null {
     if (p.token.kind === "string") return { pattern: { syntax: "regex", text: p.string(), negated: true } };
     return { except: [...star.except, ...parseOneOrMore(p, parseColumnName)] };
   }
-  if (key === "REPLACE" && p.advance()) return { replace: [...star.replace, ...parseOneOrMore(p, parseReplacement)] };
-  if (key === "RENAME" && p.advance()) return { rename: [...star.rename, ...parseOneOrMore(p, parseRenaming)] };
-  if (key === "APPLY" && p.advance()) {
+  if (p.acceptIf(key === "REPLACE")) return { replace: [...star.replace, ...parseOneOrMore(p, parseReplacement)] };
+  if (p.acceptIf(key === "RENAME")) return { rename: [...star.rename, ...parseOneOrMore(p, parseRenaming)] };
+  if (p.acceptIf(key === "APPLY")) {
     skipItem(p);
     return { transformed: true };
   }

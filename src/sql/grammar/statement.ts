@@ -1,5 +1,6 @@
 // Picks the rule for a statement by its first word.
 
+import { wordSet } from "../../model/collections.ts";
 import type { Identifier } from "../ast.ts";
 import type { Cursor } from "../cursor.ts";
 import { INERT, newTable, type StatementNode } from "../statements.ts";
@@ -9,11 +10,11 @@ import { applyQueryCommand, parseClientCommand } from "./commands.ts";
 import { parseCreate, parseDrop, parseTruncate } from "./create.ts";
 import { INERT_VERBS, PERMISSION_VERBS, skipPermission, skipStatement } from "./inert.ts";
 import { parseInsertStatement } from "./insert.ts";
-import { startsNestedQuery } from "./keywords.ts";
+import { endsStatement, startsNestedQuery } from "./keywords.ts";
 import { parseTableName } from "./names.ts";
 import { parseQuery } from "./query.ts";
 import { parseBareCall, parsePrepare, parseRoutineCall } from "./routine-calls.ts";
-import { parseDo } from "./routines.ts";
+import { parseAnonymousProcedure, parseDo } from "./routines.ts";
 import { skipItem, skipParentheses } from "./skip.ts";
 import {
   parseBulkInsert,
@@ -35,16 +36,30 @@ import {
   parseSet,
 } from "./variables.ts";
 
+const DIAGNOSTICS_WORDS = wordSet("DIAGNOSTICS STACKED CURRENT");
+
+const AFTER_FINAL_END = new Set([";", "TRANSACTION", "WORK", "CONVERSATION", ""]);
+const SESSION_OBJECTS = wordSet("ROLE WAREHOUSE SECONDARY");
+const USE_LEVELS = wordSet("DATABASE SCHEMA CATALOG NAMESPACE");
+const EXPLAINED_VERBS = wordSet("INSERT UPDATE DELETE MERGE CREATE REPLACE EXECUTE");
+
 export function parseStatement(p: Cursor): StatementNode {
+  if (p.key === "WITH" && p.peek(3).key === "PROCEDURE") return parseAnonymousProcedure(p);
   if (p.key === "SELECT" || p.key === "WITH") return parseQueryStatement(p);
   const early = parseClientCommand(p) ?? parseAssignment(p);
   if (early) return early;
-  if (skipLabel(p)) return p.atEnd() || p.key === "END" ? INERT : parseStatement(p);
+  if (skipLabel(p)) return p.atEnd() || p.key === "END" ? INERT : parseInnerStatement(p);
   const rule = ruleFor(p);
   if (rule) return rule(p);
   if (PERMISSION_VERBS.has(p.key)) return skipPermission(p);
-  if (INERT_VERBS.has(p.key) && p.advance()) return skipStatement(p);
+  if (p.acceptAny(INERT_VERBS)) return skipStatement(p);
   return parseBareCall(p) ?? p.fail("a statement");
+}
+
+/** A statement that is part of another: after a label, EXPLAIN or PREPARE. */
+export function parseInnerStatement(p: Cursor): StatementNode {
+  p.enter();
+  return p.leave(parseStatement(p));
 }
 
 type Rule = (p: Cursor) => StatementNode;
@@ -95,7 +110,7 @@ function ruleFor(p: Cursor): Rule | null {
       return parseImport;
     case "PUT":
     case "GET":
-      return /DIAGNOSTICS|STACKED|CURRENT/.test(next) ? parseInert : parseStageTransfer;
+      return DIAGNOSTICS_WORDS.has(next) ? parseInert : parseStageTransfer;
     case "USE":
       return parseUse;
     case "EXPLAIN":
@@ -115,7 +130,7 @@ function proceduralRuleFor(p: Cursor): Rule | null {
       return parseBegin;
     case "END":
       // Postgres's other word for COMMIT.
-      return p.blockDepth === 0 && /^(?:;|TRANSACTION|WORK|CONVERSATION|)$/.test(p.peek().key) ? parseInert : null;
+      return p.blockDepth === 0 && AFTER_FINAL_END.has(p.peek().key) ? parseInert : null;
     case "IF":
       return parseIf;
     case "CASE":
@@ -167,8 +182,8 @@ function parseQueryStatement(p: Cursor): StatementNode {
 
 function parseUse(p: Cursor): StatementNode {
   p.advance();
-  if (/^(?:ROLE|WAREHOUSE|SECONDARY)$/.test(p.key) && !/^;?$/.test(p.peek().key)) return skipStatement(p);
-  const level = /^(?:DATABASE|SCHEMA|CATALOG|NAMESPACE)$/.test(p.key) && p.peek().key !== ";" ? p.advance().key : "";
+  if (SESSION_OBJECTS.has(p.key) && !endsStatement(p.peek())) return skipStatement(p);
+  const level = USE_LEVELS.has(p.key) && !endsStatement(p.peek()) ? p.advance().key : "";
   const { parts } = parseTableName(p);
   const isDatabase =
     parts.length === 1 && (level === "CATALOG" || (level !== "SCHEMA" && p.dialect.defaultSchema !== null));
@@ -179,13 +194,12 @@ function parseUse(p: Cursor): StatementNode {
 /** EXPLAIN names its tables without running, unless it is EXPLAIN ANALYZE. */
 function parseExplain(p: Cursor): StatementNode {
   const { start, key } = p.advance();
-  while (!p.atEnd() && !startsNestedQuery(p) && !/^(?:INSERT|UPDATE|DELETE|MERGE|CREATE|REPLACE|EXECUTE)$/.test(p.key))
-    skipItem(p);
+  while (!p.atEnd() && !startsNestedQuery(p) && !EXPLAINED_VERBS.has(p.key)) skipItem(p);
   const runs =
     key === "SUMMARIZE" || /\banaly[sz]e\b(?!\s+(?:false|off|0))/i.test(p.source.text.slice(start, p.token.start));
   if (p.atEnd()) return INERT;
-  const node = parseStatement(p);
-  return runs || (node.kind === "query" && /^(?:select|set)$/.test(node.query.kind)) ? node : INERT;
+  const node = parseInnerStatement(p);
+  return runs || (node.kind === "query" && (node.query.kind === "select" || node.query.kind === "set")) ? node : INERT;
 }
 
 /** Spark's CACHE TABLE t AS SELECT … makes a temporary view. */

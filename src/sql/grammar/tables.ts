@@ -17,9 +17,9 @@ import type { Cursor } from "../cursor.ts";
 import { parseArgumentValue, parseCall, parseOutputColumn } from "./calls.ts";
 import { parseConjunct } from "./expressions.ts";
 import { parseFrom } from "./from.ts";
-import { atClause, startsNestedQuery, startsQuery } from "./keywords.ts";
+import { atClause, startsNestedQuery, startsQuery, WRITING_VERBS } from "./keywords.ts";
 import { parseStage } from "./locations.ts";
-import { isName, parseAlias, parseName, parseTableName } from "./names.ts";
+import { isName, parseAlias, parseName, parseNames, parseTableName } from "./names.ts";
 import { parseOperand } from "./operands.ts";
 import { continueQuery, continuesQuery, parseQuery } from "./query.ts";
 import { atReshape, parseReshapes } from "./reshape.ts";
@@ -34,6 +34,10 @@ const TABLE_HINTS =
 const PREFIXES = wordSet("LATERAL ONLY STREAM");
 const VERSION_KINDS = wordSet("SYSTEM_TIME SYSTEM_VERSION VERSION TIMESTAMP SYSTEM");
 const VERSION_WORDS = wordSet("TIME AS OF FROM TO BETWEEN AND CONTAINED IN SCN TIMESTAMP");
+const CLAUSE_WORDS = wordSet("LEFT RIGHT FULL GROUP ORDER LIMIT");
+
+const TRAVEL_WORDS = wordSet("AT BEFORE CHANGES END");
+const HINT_WORDS = wordSet("TABLESAMPLE SAMPLE USE FORCE IGNORE INDEXED PARTITION");
 
 export function parseTableReference(p: Cursor): FromItem {
   p.enter();
@@ -44,7 +48,7 @@ export function parseTableReference(p: Cursor): FromItem {
 }
 
 function isFollowedByClause(p: Cursor): boolean {
-  return /^(?:LEFT|RIGHT|FULL|GROUP|ORDER|LIMIT)$/.test(p.peek().key);
+  return CLAUSE_WORDS.has(p.peek().key);
 }
 
 function parseSource(p: Cursor): FromSource {
@@ -54,6 +58,11 @@ function parseSource(p: Cursor): FromSource {
   if (p.at("TABLE", "(")) return parseTableWrapper(p);
   if (p.accept("ROWS", "FROM"))
     return tableFunction(plainIdentifier("rows"), p.parenthesized(parseRowsFromItem), token);
+  if (p.dialect.unnestsPaths && p.acceptIf(token.key === "UNPIVOT" && isName(p.peek()))) {
+    // Redshift's UNPIVOT t.object AS value AT name
+    const object = parseOperand(p);
+    return tableFunction(plainIdentifier("unnest"), [object], object);
+  }
   if (p.accept("{", "OJ")) {
     const items = parseFrom(p);
     p.expect("}");
@@ -64,18 +73,21 @@ function parseSource(p: Cursor): FromSource {
     skipParentheses(p);
     return { kind: "file", location };
   }
-  if (token.kind === "string" && !p.dialect.quotedFallsBackToString) return { kind: "file", location: p.string() };
+  if (token.kind === "string" && !p.dialect.stringTableNames) return { kind: "file", location: p.string() };
   const name = parseTableName(p);
-  if (
-    p.key === "(" &&
-    !name.computed &&
-    !TABLE_HINTS.has(p.peek().key) &&
-    !(p.startsLine() && p.dialect.optionalSemicolons && startsNestedQuery(p))
-  ) {
-    return callSource(p, name);
+  if (!name.computed && atArguments(p)) {
+    const source = callSource(p, name);
+    // T-SQL's OPENDATASOURCE(…).db.schema.t
+    return p.accept(".") ? { kind: "table", name: parseTableName(p) } : source;
   }
   if (p.key === "*") p.advance();
   return tableOrFile(name);
+}
+
+/** Tells a function's arguments from `t (NOLOCK)`, and from a next statement in parentheses. */
+function atArguments(p: Cursor): boolean {
+  if (p.key !== "(" || TABLE_HINTS.has(p.peek().key)) return false;
+  return !(p.dialect.optionalSemicolons && p.startsLine() && startsNestedQuery(p));
 }
 
 /** Spark's csv.`/path` and DuckDB's "data.csv" name files. */
@@ -90,8 +102,7 @@ export function tableOrFile(name: TableName): FromSource {
 function parseParenthesizedSource(p: Cursor): FromSource {
   p.advance();
   let source: FromSource;
-  if (startsQuery(p) || /^(?:MERGE|INSERT|UPDATE|DELETE)$/.test(p.key))
-    source = { kind: "query", query: parseQuery(p) };
+  if (startsQuery(p) || WRITING_VERBS.has(p.key)) source = { kind: "query", query: parseQuery(p) };
   else {
     const items = parseFrom(p);
     const only = items.length === 1 && !items[0]?.alias ? items[0]?.source : undefined;
@@ -109,7 +120,7 @@ function parseTableWrapper(p: Cursor): FromSource {
   const inner = parseArgumentValue(p);
   p.expect(")");
   if (inner.kind === "call") return { kind: "function", call: inner, columns: inner.columns, position: null };
-  if (inner.kind === "literal" || (inner.kind === "variable" && p.dialect.stages)) {
+  if (inner.kind === "literal" || (inner.kind === "variable" && p.dialect.tableLiterals)) {
     return { kind: "table", name: { start, end: p.end, parts: NONE, computed: inner } };
   }
   return tableFunction(plainIdentifier("table"), [inner], { start, end: p.end });
@@ -142,14 +153,21 @@ export function parseTableSuffixes(p: Cursor, item: FromItem): void {
   for (;;) {
     if (p.key === "(" && TABLE_HINTS.has(p.peek().key)) skipItem(p);
     else if (p.token.kind === "variable" && p.adjacent()) p.advance();
+    else if (p.key === "(" && atBareColumnAliases(p, item)) item.columnAliases = parseNames(p);
     else if (p.token.kind !== "word" && p.token.kind !== "quoted") return;
-    else if (!parseWithClause(p, item) && !parseVersion(p, item) && !skipHint(p) && !parseTableAlias(p, item)) return;
+    else if (!parseWithClause(p, item) && !parseVersion(p, item) && !parseHint(p, item) && !parseTableAlias(p, item))
+      return;
   }
 }
 
+/** Spark's `(VALUES …) (a, b)` */
+function atBareColumnAliases(p: Cursor, item: FromItem): boolean {
+  return item.source.kind === "query" && !item.alias && isName(p.peek()) && p.peek(2).key === ",";
+}
+
 function parseTableAlias(p: Cursor, item: FromItem): boolean {
-  if (item.alias) return false;
-  if (p.at("AS", "(") && item.source.kind === "function") p.advance();
+  if (item.alias || (p.key === "COMMENT" && p.peek().kind === "string")) return false;
+  if (p.at("AS", "(") && !startsNestedQuery(p, p.peek())) p.advance();
   else {
     item.alias = parseAlias(p);
     if (!item.alias) return false;
@@ -167,6 +185,11 @@ function parseWithClause(p: Cursor, { source }: FromItem): boolean {
     else skipItem(p);
     return true;
   }
+  // OPENXML (…) WITH t takes its columns from a table, and none of its rows.
+  if (source.kind === "function" && source.call.name[0]?.key === "openxml" && p.accept("WITH")) {
+    parseTableName(p);
+    return true;
+  }
   if (!p.accept("WITH", "ORDINALITY") && !p.accept("WITH", "OFFSET")) return false;
   const standard = plainIdentifier(p.previous.key.toLowerCase());
   const position = standard.key === "offset" ? (parseAlias(p) ?? standard) : standard;
@@ -177,15 +200,15 @@ function parseWithClause(p: Cursor, { source }: FromItem): boolean {
 /** Time travel: FOR SYSTEM_TIME AS OF x, VERSION AS OF 1, AS OF SCN 1, AT (OFFSET => -60). */
 function parseVersion(p: Cursor, item: FromItem): boolean {
   const next = p.peek().key;
-  if (next === "(" && /^(?:AT|BEFORE|CHANGES|END)$/.test(p.key) && p.peek(3).key === "=>") {
+  if (next === "(" && TRAVEL_WORDS.has(p.key) && p.peek(3).key === "=>") {
     p.advance();
     item.settings = [...item.settings, ...p.parenthesized(parseArgumentValue)];
     return true;
   }
-  if (p.key === "FOR" && VERSION_KINDS.has(next)) p.advance();
-  else if (!p.at("AS", "OF") && !p.at("VERSIONS", "BETWEEN") && !(VERSION_KINDS.has(p.key) && p.peek(2).key === "OF"))
-    return false;
-  p.advance();
+  if (p.accept("FOR", "PORTION", "OF")) parseName(p);
+  else if (p.accept("BEFORE", "SYSTEM_TIME")) p.accept("TRANSACTION");
+  else if (!takeVersionOpening(p)) return false;
+
   if (p.accept("ALL")) return true;
   do {
     while (p.acceptAny(VERSION_WORDS));
@@ -194,13 +217,24 @@ function parseVersion(p: Cursor, item: FromItem): boolean {
   return true;
 }
 
-function skipHint(p: Cursor): boolean {
+function takeVersionOpening(p: Cursor): boolean {
+  if (p.acceptIf(p.key === "FOR" && VERSION_KINDS.has(p.peek().key))) return p.acceptAny(VERSION_KINDS);
+  const namesKind = VERSION_KINDS.has(p.key) && p.peek(2).key === "OF";
+  return p.acceptIf(namesKind || p.at("AS", "OF") || p.at("VERSIONS", "BETWEEN"));
+}
+
+function parseHint(p: Cursor, { source }: FromItem): boolean {
   const { key } = p.token;
-  if (key === "FINAL" && p.dialect.bareTables) return p.accept(key);
+  if (key === "FINAL" && p.dialect.finalModifier) return p.accept(key);
   if (p.accept("NOT", "INDEXED")) return true;
   // Redshift's `t.list AS element AT position`
-  if (key === "AT" && p.dialect.unnestsPaths && isName(p.peek()) && p.advance()) return Boolean(parseName(p));
-  if (!/^(?:TABLESAMPLE|SAMPLE|USE|FORCE|IGNORE|INDEXED|PARTITION)$/.test(key) || !atClause(p)) return false;
+  if (p.acceptIf(key === "AT" && p.dialect.unnestsPaths && isName(p.peek()))) {
+    const position = parseName(p);
+    if (source.kind === "function") source.position = position;
+    return true;
+  }
+
+  if (!HINT_WORDS.has(key) || !atClause(p)) return false;
   if (key === "USE" && p.dialect.optionalSemicolons) return false;
   p.advance();
   if (key.endsWith("SAMPLE")) skipSampleSize(p);

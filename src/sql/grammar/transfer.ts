@@ -1,5 +1,6 @@
 // Loading from files and unloading to them. Each becomes an INSERT with a file at one end.
 
+import { wordSet } from "../../model/collections.ts";
 import {
   type Identifier,
   NONE,
@@ -24,6 +25,7 @@ import { skipItem } from "./skip.ts";
 
 const END_OF_DATA = /^\\\.[ \t]*\r?$/gm;
 const NEXT_STATEMENT = /\s*(?:$|--|\\|(?:SELECT|INSERT|CREATE|COPY|ALTER|DROP|UPDATE|DELETE|WITH|COMMIT|SET)\s)/iy;
+const BEFORE_OTHER_LISTS = wordSet("PARTITIONS? OPTIONS COLUMNS BY");
 
 function load(target: TableName, location: string, columns: readonly Identifier[]): StatementNode {
   return insertInto(target, selectFile(location, target), columns);
@@ -147,7 +149,7 @@ export function parseLoad(p: Cursor): StatementNode {
   let columns: readonly Identifier[] = NONE;
   while (!p.atEnd()) {
     if (p.accept("FROM", "FILES")) location = parseLocationOption(p);
-    else if (p.key === "(" && !/^(?:PARTITIONS?|OPTIONS|COLUMNS|BY)$/.test(p.previous.key) && columns.length === 0) {
+    else if (p.key === "(" && !BEFORE_OTHER_LISTS.has(p.previous.key) && columns.length === 0) {
       columns = p.parenthesized(parseColumnDefinition).flatMap(({ name }) => (name.name.startsWith("@") ? [] : [name]));
     } else if (p.key === "SET" && p.previous.key !== "CHARACTER") skipStatement(p);
     else skipItem(p);
@@ -168,6 +170,7 @@ export function parseBulkInsert(p: Cursor): StatementNode {
 /** BigQuery's EXPORT DATA, Hive's EXPORT TABLE and DuckDB's EXPORT DATABASE. */
 export function parseExport(p: Cursor): StatementNode {
   p.advance();
+  if (p.at("TABLE", "METADATA", "FROM")) return skipStatement(p);
   if (p.accept("TABLE")) {
     const table = parseTableName(p);
     while (p.key !== "TO") skipItem(p);

@@ -28,7 +28,7 @@ import { parseElements } from "./create-table.ts";
 import { parseExpression } from "./expressions.ts";
 import { parseFrom } from "./from.ts";
 import { skipStatement } from "./inert.ts";
-import { startsAnotherStatement, startsNestedQuery, startsQuery } from "./keywords.ts";
+import { startsAnotherStatement, startsNestedQuery, startsQuery, startsWrite, WRITING_VERBS } from "./keywords.ts";
 import { foldName, isName, parseAnyName, parseName, parsePath, parseTableName } from "./names.ts";
 import { continueQuery, parseQuery } from "./query.ts";
 import { parseDynamicSql } from "./routine-calls.ts";
@@ -38,6 +38,12 @@ import { skipItem, skipType } from "./skip.ts";
 
 const COMPOUND = wordSet("+ - * / % & | ^");
 const CURSOR_OPTIONS = wordSet("BINARY INSENSITIVE ASENSITIVE SCROLL NO");
+const TYPE_INTRODUCERS = wordSet("IS AS");
+const SETTING_SCOPES = wordSet("SESSION LOCAL VAR VARIABLE");
+const CONDITION_VERBS = wordSet("IF WHILE CASE RETURN ASSERT PERFORM");
+const TYPE_DECLARATIONS = wordSet("TYPE SUBTYPE");
+/** Entries of a search path that hold no table of the user's. */
+const IMPLICIT_SCHEMAS = new Set(["", "default", "$user", '"$user"', "pg_catalog", "pg_temp"]);
 const SETTING = /([\w.:-]+)[ \t]*=[ \t]*([^;\r\n]*)/y;
 const HANDLER_BODIES = wordSet(
   "BEGIN SET SELECT INSERT UPDATE DELETE CALL ROLLBACK RESIGNAL SIGNAL RETURN LEAVE GET CLOSE IF",
@@ -45,7 +51,7 @@ const HANDLER_BODIES = wordSet(
 
 export function parseDeclare(p: Cursor): StatementNode {
   const { start } = p.advance();
-  const isSection = p.dialect.declareSections && (p.blockDepth > 0 || !p.dialect.customOperators);
+  const isSection = p.dialect.declareSections && (p.blockDepth > 0 || p.dialect.topLevelBlocks);
   if (!isSection) return sequence(p.list(() => p.statement(parseDeclaration(p), start)));
   const statements = parseDeclarations(p);
   if (p.key === "BEGIN") statements.push(p.statement(parseBegin(p), start));
@@ -68,13 +74,13 @@ export function parseDeclarations(p: Cursor): Statement[] {
 function parseDeclaration(p: Cursor): StatementNode {
   const { key } = p.token;
   const next = p.peek();
-  if ((key === "PROCEDURE" || key === "FUNCTION") && p.advance()) {
+  if (p.acceptIf(key === "PROCEDURE" || key === "FUNCTION")) {
     p.enter();
     return p.leave(parseRoutine(p, key === "FUNCTION" ? "function" : "procedure"));
   }
-  if (key === "PRAGMA" || (/^(?:SUB)?TYPE$/.test(key) && /^(?:IS|AS)$/.test(p.peek(2).key))) return skipStatement(p);
+  if (key === "PRAGMA" || (TYPE_DECLARATIONS.has(key) && TYPE_INTRODUCERS.has(p.peek(2).key))) return skipStatement(p);
   if (next.key === "HANDLER") return parseHandler(p);
-  if (key === "CURSOR" && p.advance()) return parseCursor(p, parseName(p));
+  if (p.acceptIf(key === "CURSOR")) return parseCursor(p, parseName(p));
   if (next.key === "TABLE" || (next.key === "AS" && p.peek(2).key === "TABLE")) return parseTableVariable(p);
   if (p.accept("OR", "REPLACE") || key === "VARIABLE") p.accept("VARIABLE");
   const names = p.list(parseAnyName);
@@ -154,11 +160,8 @@ export function parseAssignment(p: Cursor): StatementNode | null {
     else if (depth === 0 && token.key !== "." && before.key !== ".") break;
     isWhole = false;
   }
-  if (
-    token.key !== ":=" &&
-    !(token.key === "=" && p.blockDepth > 0 && p.dialect.customOperators && p.key !== "IF" && p.key !== "WHILE")
-  )
-    return null;
+  const equalsAssigns = p.blockDepth > 0 && p.dialect.equalsAssigns && !CONDITION_VERBS.has(p.key);
+  if (token.key !== ":=" && !(token.key === "=" && equalsAssigns)) return null;
   p.accept(":");
   const { start } = p.token;
   const path = parsePath(p);
@@ -174,15 +177,14 @@ export function parseAssignment(p: Cursor): StatementNode | null {
 
 export function parseSet(p: Cursor): StatementNode {
   p.advance();
-  if (/^(?:SESSION|LOCAL|VAR|VARIABLE)$/.test(p.key) && p.peek().key !== "=") p.advance();
+  if (SETTING_SCOPES.has(p.key) && p.peek().key !== "=") p.advance();
   if (p.accept("SEARCH_PATH") || p.accept("SCHEMA")) return parseSearchPath(p);
   if (p.key === "(") {
     const names = p.parenthesized(parseAnyName).map((name) => name.key);
     p.expect("=");
     return assign(names, parseExpression(p));
   }
-  const isVariable =
-    p.token.kind === "variable" || (p.blockDepth > 0 && isName(p.token)) || p.dialect.pathNames || p.dialect.stages;
+  const isVariable = p.token.kind === "variable" || (p.blockDepth > 0 && isName(p.token)) || p.dialect.bareVariables;
   if (isVariable && atSetOperator(p)) return { kind: "assign", assignments: p.list(parseSetItem) };
   return parseSetting(p);
 }
@@ -212,9 +214,10 @@ function parseSetItem(p: Cursor): VariableAssignment {
 /** A session setting. Hive's may be used later as `${name}`, so its text is kept. */
 function parseSetting(p: Cursor): StatementNode {
   SETTING.lastIndex = p.token.start;
-  const [, name, text] = SETTING.exec(p.source.text) ?? [];
+  const [, name, text] = (p.dialect.optionalSemicolons ? null : SETTING.exec(p.source.text)) ?? [];
   if (name === undefined || text === undefined || /^\(\s*(?:select|with|$)/i.test(text) || text === "") {
-    if (!p.atEnd()) p.advance();
+    if (p.atEnd()) p.fail("a setting");
+    p.advance();
     return skipStatement(p);
   }
   p.seek(SETTING.lastIndex);
@@ -233,7 +236,7 @@ function parseSearchPath(p: Cursor): StatementNode {
   return {
     kind: "use",
     database: null,
-    schemas: schemas.filter(({ key }) => !/^(?:|default|"?\$user"?|pg_catalog|pg_temp)$/.test(key)),
+    schemas: schemas.filter(({ key }) => !IMPLICIT_SCHEMAS.has(key)),
   };
 }
 
@@ -252,8 +255,9 @@ export function parseOpen(p: Cursor): StatementNode {
 /** FETCH NEXT FROM cursor INTO a, b */
 export function parseFetch(p: Cursor): StatementNode {
   p.advance();
-  while (p.peek().key !== "INTO" && p.peek().key !== "BULK") {
-    if (p.atEnd() || (p.startsLine() && startsAnotherStatement(p))) return INERT;
+  while ((p.peek().key !== "INTO" && p.peek().key !== "BULK") || WRITING_VERBS.has(p.key)) {
+    if (p.atEnd() || startsAnotherStatement(p)) return INERT;
+    if (startsWrite(p) || p.key === "SELECT") p.fail("INTO");
     p.advance();
   }
   const { start, end } = p.token;
@@ -273,7 +277,7 @@ export function parsePerform(p: Cursor): StatementNode {
 export function parseReturn(p: Cursor): StatementNode {
   p.advance();
   if (!p.accept("NEXT") && !p.accept("ROW") && p.peek().key !== ";") p.accept("QUERY");
-  if (p.key === "EXECUTE" && !p.dialect.optionalSemicolons && p.advance()) return parseDynamicSql(p, null);
+  if (p.acceptIf(p.key === "EXECUTE" && !p.dialect.optionalSemicolons)) return parseDynamicSql(p, null);
   const isQuery = startsQuery(p) && p.key !== "TABLE" && !(p.dialect.optionalSemicolons && p.blockDepth > 0);
   if (isQuery) return { kind: "return", value: parseQuery(p) };
   if (p.atEnd() || p.key === "END" || startsAnotherStatement(p)) return INERT;

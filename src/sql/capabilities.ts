@@ -1,0 +1,151 @@
+/** What a dialect can do. The grammar accepts every dialect's syntax, so a flag exists only where two disagree. */
+export interface Dialect {
+  readonly name: string;
+
+  /** `"x"` is a string and not a name. */
+  readonly doubleQuotedStrings: boolean;
+  /** `[x]` is a name. Under `guess`, only where it cannot be a subscript. */
+  readonly bracketNames: boolean | "guess";
+  /** `'it\'s'` */
+  readonly backslashEscapes: boolean;
+  /** `'''text'''` */
+  readonly tripleQuotes: boolean;
+  /** `$tag$ text $tag$` */
+  readonly dollarQuotes: boolean;
+  /** What a `#` starts: `# note`, `#temp` or `a # b`. */
+  readonly hash: "comment" | "name" | "operator";
+  /** `// note` */
+  readonly slashComments: boolean;
+  readonly nestedComments: boolean;
+  /** Any run of punctuation may be an operator: `a <@ b`, `a ?| b`. */
+  readonly customOperators: boolean;
+
+  /** The case that an unquoted name takes. */
+  readonly fold: "lower" | "upper" | "none";
+  /** A quoted name is folded too. */
+  readonly foldsQuoted: boolean;
+  /** After folding, `t` and `T` are two tables. */
+  readonly exactTables: boolean;
+  readonly exactColumns: boolean;
+  /** Longer names are cut. */
+  readonly maxNameBytes: number;
+  /** `` `project.dataset.t` `` is three parts, and `my-project.dataset.t` needs no quotes. */
+  readonly pathNames: boolean;
+  /** `events_20260101` and `events_*` are one table. */
+  readonly dateShards: boolean;
+  /** Set where `USE x` picks a database: the schema that a bare name then means. */
+  readonly defaultSchema: string | null;
+
+  /** A statement may follow another with nothing between, as in T-SQL. */
+  readonly optionalSemicolons: boolean;
+  /** A line that starts with CREATE, INSERT or the like may start a statement, semicolon or not. */
+  readonly lenientSemicolons: boolean;
+  /** One DECLARE covers every variable up to BEGIN. */
+  readonly declareSections: boolean;
+  /** `@x` in FROM is a stage of files, and not a table variable. */
+  readonly stages: boolean;
+  /** `x IN t` reads table `t`, and `CREATE TABLE u AS t` copies its columns. */
+  readonly bareTables: boolean;
+  /** `CONVERT(type, value)` */
+  readonly convertsTypeFirst: boolean;
+  /** SQL*Plus scripts: a line holding only `/` ends a statement, and PROMPT or SPOOL end with their line. */
+  readonly sqlPlus: boolean;
+  /** `SELECT total = a + b` names a column. */
+  readonly equalsAliases: boolean;
+  /** `SELECT a 'total'` names a column. */
+  readonly stringAliases: boolean;
+  /** A quoted word that is no column is a string, as SQLite has it. */
+  readonly quotedFallsBackToString: boolean;
+  /** `SELECT a, FROM t` */
+  readonly trailingCommas: boolean;
+  /** `SELECT a * 2 AS gross, gross + 1`: a select item or WHERE may use an alias. */
+  readonly lateralAliases: boolean;
+  /** `a.b` may be field `b` of column `a`. */
+  readonly structPaths: boolean;
+  /** `a:b` is field `b` of column `a`. */
+  readonly colonPaths: boolean;
+  /** `FROM t, t.items` ranges over a column. */
+  readonly unnestsPaths: boolean;
+  /** A table's alias is a value: `to_json(t)`. Under `first` it wins over a column of that name. */
+  readonly wholeRows: boolean | "first";
+  /** What `x -> y` is among a function's arguments. */
+  readonly arrow: "json" | "lambda" | "either";
+  /** Where DATE_TRUNC and its kin take a bare word such as `month`. */
+  readonly datePartArgument: "first" | "last" | "either" | "none";
+  /** A CTE may name itself without RECURSIVE. */
+  readonly implicitRecursion: boolean;
+  /** After JOIN … USING, `*` starts with the shared columns. */
+  readonly usingColumnsFirst: boolean;
+  /** `SELECT … INTO x` fills a variable even outside a routine. */
+  readonly intoVariables: boolean;
+
+  /** A dashed or backticked path is read as BigQuery would read it, although other names are not. */
+  readonly loosePaths: boolean;
+  /** A line holding only `GO` ends a batch. */
+  readonly batches: boolean;
+  /** `a@b` is one name. */
+  readonly atSignInNames: boolean;
+  /** A backslash keeps a quote from ending even a raw string: `r'it\'s'`. */
+  readonly rawStringsEscapeQuotes: boolean;
+  /** `t@remote` is a table in another database. */
+  readonly databaseLinks: boolean;
+  /** `geography::Point(1, 2)` is a call and not a cast. */
+  readonly staticMethods: boolean;
+  /** `a[i:j]` is a slice, even where `i:j` could be a path. */
+  readonly slices: boolean;
+  /** `5!` */
+  readonly postfixFactorial: boolean;
+  /** `'a' 'b'` is one string, and not a string with an alias. */
+  readonly joinsAdjacentStrings: boolean;
+  /** `SELECT FROM t` */
+  readonly emptySelectLists: boolean;
+  /** `SELECT *, a EXCLUDE b`: EXCLUDE may follow the whole select list. */
+  readonly listExclusions: boolean;
+  /** `SELECT TRANSFORM (a) USING 'script'` */
+  readonly scriptTransforms: boolean;
+  /** `WITH 1 AS one SELECT one` */
+  readonly scalarCtes: boolean;
+  /** `FROM t FINAL` has no alias. */
+  readonly finalModifier: boolean;
+  /** `JOIN u USING a, b` */
+  readonly bareUsingLists: boolean;
+  /** A semi join shows its right side's columns too. */
+  readonly semiJoinsShowBoth: boolean;
+  /** `VALUES (1) (2)` */
+  readonly commalessRows: boolean;
+  /** `FROM 't'` names a table and not a file. */
+  readonly stringTableNames: boolean;
+  /** `TABLE($name)` is the table that a variable names. */
+  readonly tableLiterals: boolean;
+  /** Clauses such as ON CLUSTER may come between a new table's name and its columns. */
+  readonly lateColumnLists: boolean;
+  /** ATTACH PARTITION names a table. */
+  readonly partitionsAreTables: boolean;
+  /** `RENAME TO u` moves the table to the session's schema. */
+  readonly renamesIntoSession: boolean;
+  /** A GLOBAL TEMPORARY table outlives the session: only its rows do not. */
+  readonly permanentGlobalTemporaries: boolean;
+  /** PL/SQL: declarations follow IS, RETURN gives a type or ends a write, and a call needs no CALL. */
+  readonly plsql: boolean;
+  /** A function's quoted body may be a lone expression. */
+  readonly expressionBodies: boolean;
+  /** `CREATE FUNCTION f AS (x) -> x + 1` */
+  readonly lambdaBodies: boolean;
+  /** A routine's body may be a lone SET statement, which elsewhere is one of its options. */
+  readonly setBodies: boolean;
+  /** DECLARE outside a routine starts a block, and not a cursor. */
+  readonly topLevelBlocks: boolean;
+  /** `x = 1` is a statement inside a block. */
+  readonly equalsAssigns: boolean;
+  /** `SET x = 1` outside a routine sets a variable, and not a setting. */
+  readonly bareVariables: boolean;
+  /** `EXECUTE p` calls a procedure, and not a prepared statement. */
+  readonly executeCalls: boolean;
+  /** `source file` and `warnings` are commands to the client. */
+  readonly mysqlCommands: boolean;
+  /** `/*!50001 … *\/` holds SQL that runs. */
+  readonly conditionalComments: boolean;
+
+  /** Words, in lower case, that look like columns and are in no table's list. */
+  readonly pseudoColumns: ReadonlySet<string>;
+}
