@@ -93,6 +93,10 @@ export interface Dialect {
   readonly staticMethods: boolean;
   /** `a[i:j]` is a slice, even where `i:j` could be a path. */
   readonly slices: boolean;
+  /** `a.lower()` calls a function on column `a`. Under `xml`, only the methods of XML and spatial types do. */
+  readonly methodCalls: boolean | "xml";
+  /** `5--1` is a subtraction and starts no comment. */
+  readonly doubleMinus: boolean;
   /** `5!` */
   readonly postfixFactorial: boolean;
   /** `'a' 'b'` is one string, and not a string with an alias. */

@@ -1,9 +1,10 @@
 import { NONE } from "./ast.ts";
 import type { Dialect } from "./dialects.ts";
-import { Lexer, type Token } from "./lexer.ts";
+import { Lexer } from "./lexer.ts";
 import { stringValue } from "./literals.ts";
 import type { Source } from "./source.ts";
 import type { Statement, StatementNode, Unreadable } from "./statements.ts";
+import type { Token } from "./tokens.ts";
 
 /** Parentheses, subqueries and blocks may nest this deep. It keeps the parser and the resolver within the stack. */
 export const MAX_NESTING = 300;

@@ -6,6 +6,8 @@ export type { Dialect };
 
 const standard: Dialect = {
   name: "standard",
+  doubleMinus: false,
+  methodCalls: false,
   doubleQuotedStrings: false,
   bracketNames: false,
   backslashEscapes: false,
@@ -202,6 +204,7 @@ const bigquery: Dialect = {
 const tsql: Dialect = {
   ...standard,
   name: "tsql",
+  methodCalls: "xml",
   convertsTypeFirst: true,
   bracketNames: true,
   hash: "name",
@@ -223,6 +226,7 @@ const tsql: Dialect = {
 const mysql: Dialect = {
   ...standard,
   name: "mysql",
+  doubleMinus: true,
   doubleQuotedStrings: true,
   backslashEscapes: true,
   hash: "comment",
@@ -259,6 +263,7 @@ const sqlite: Dialect = {
 const duckdb: Dialect = {
   ...standard,
   name: "duckdb",
+  methodCalls: true,
   dollarQuotes: true,
   nestedComments: true,
   customOperators: true,

@@ -1,46 +1,39 @@
+import {
+  AMPERSAND,
+  AT,
+  BACKSLASH,
+  BACKTICK,
+  BANG,
+  BLANK,
+  CLOSE_BRACKET,
+  COLON,
+  classOf,
+  code,
+  DIGIT,
+  DOLLAR,
+  DOT,
+  DOUBLE_QUOTE,
+  EQUALS,
+  GREATER,
+  HASH,
+  isQuote,
+  isWordCharacter,
+  LESS,
+  LETTER,
+  MINUS,
+  NEWLINE,
+  OPEN_BRACE,
+  PIPE,
+  QUOTE,
+  SLASH,
+  SPACE,
+  STAR,
+  TAB,
+} from "./characters.ts";
 import type { Dialect } from "./dialects.ts";
+import type { Token, TokenKind } from "./tokens.ts";
 import { toWord, type Word, wordAt } from "./words.ts";
 
-export type TokenKind =
-  | "word"
-  /** A name in quotes, backticks or brackets. */
-  | "quoted"
-  | "string"
-  | "number"
-  | "symbol"
-  /** `@x`, `@@x`, `$1`, `$x` */
-  | "variable"
-  /** A word that is or holds a template's placeholder: `{{ x }}`, `sales_${year}`. */
-  | "placeholder"
-  /** A psql backslash command, to the end of its line. */
-  | "command"
-  /** `GO`, Oracle's `/`, or the text set by DELIMITER. */
-  | "separator"
-  /** A string, name or comment that is never closed. */
-  | "unclosed"
-  | "end";
-
-export interface Token {
-  readonly kind: TokenKind;
-  /** A word in upper case, or a symbol. Empty for every other kind, so that none can pass for a keyword. */
-  readonly key: string;
-  readonly start: number;
-  readonly end: number;
-  readonly word: Word | null;
-  /** Set once the following token has been scanned. */
-  next: Token | null;
-}
-
-const code = (character: string): number => character.charCodeAt(0);
-const [TAB, NEWLINE, SPACE, BANG, DOUBLE_QUOTE, HASH, DOLLAR, AMPERSAND, QUOTE] = [9, 10, 32, 33, 34, 35, 36, 38, 39];
-const [STAR, MINUS, DOT, SLASH, COLON, LESS, EQUALS, GREATER, AT] = [42, 45, 46, 47, 58, 60, 61, 62, 64];
-const [BACKSLASH, CLOSE_BRACKET, BACKTICK, OPEN_BRACE, PIPE] = [92, 93, 96, 123, 124];
-
-const [OTHER, LETTER, DIGIT, BLANK] = [0, 1, 2, 3];
-const CLASSES = Uint8Array.from({ length: 128 }, (_, c) => {
-  const character = String.fromCharCode(c);
-  return /[A-Za-z_]/.test(character) ? LETTER : /\d/.test(character) ? DIGIT : c <= SPACE && c > 0 ? BLANK : OTHER;
-});
 const SYMBOLS = Array.from({ length: 128 }, (_, c) => toWord(String.fromCharCode(c)).raw);
 
 const PLACEHOLDER =
@@ -55,23 +48,8 @@ const BLANK_REST = /[ \t]*(?:[\r\n]|$)/y;
 const SUBSTITUTION = /&&?[A-Za-z_]\w*\.?/y;
 const CONDITIONAL_COMMENT =
   /\/\*M?!\d{0,6}(?=\s*(?:CREATE|ALGORITHM|DEFINER|VIEW|TRIGGER|EVENT|PROCEDURE|FUNCTION|DROP)\b)/iy;
+const MINUS_NEGATIVE = /--\d/y;
 const LINE_END = /[\r\n]/g;
-
-function classOf(c: number): number {
-  if (c < 128) return CLASSES[c] as number;
-  // No-break and zero-width spaces and byte-order marks arrive with text pasted from documents.
-  if (c === 0xa0 || c === 0xfeff || c === 0x3000 || (c >= 0x2000 && c <= 0x200b) || c === 0x2028) return BLANK;
-  return c > 127 ? LETTER : OTHER;
-}
-
-function isWordCharacter(c: number): boolean {
-  const found = classOf(c);
-  return found === LETTER || found === DIGIT;
-}
-
-function isQuote(c: number): boolean {
-  return c === QUOTE || c === DOUBLE_QUOTE;
-}
 
 function token(kind: TokenKind, key: string, start: number, end: number, word: Word | null = null): Token {
   return { kind, key, start, end, word, next: null };
@@ -84,6 +62,7 @@ export class Lexer {
   /** The statement ending set by MySQL's DELIMITER. */
   delimiter: string | null = null;
   private readonly conditionalEnds = new Set<number>();
+  private firstUnclosedComment = Number.POSITIVE_INFINITY;
   private knownLastCommentEnd: number | undefined;
   /** For each closer, an offset after which it is known to be missing, so that a text full of openers stays linear. */
   private readonly neverClosed = new Map<string, number>();
@@ -230,20 +209,24 @@ export class Lexer {
     }
     if (c !== MINUS && c !== SLASH) return start;
     const following = text.charCodeAt(start + 1);
+    if (dialect.doubleMinus && this.subtractsNegative(start)) return start;
     if (following === c && (c === MINUS || dialect.slashComments)) return this.lineEnd(start);
     if (c !== SLASH || following !== STAR) return start;
     if (start >= this.lastCommentEnd()) return -1;
+    // After one comment that never closes, nesting is given up, so that a text full of them stays linear.
+    const nests = dialect.nestedComments && start <= this.firstUnclosedComment;
     let depth = 1;
     for (let at = start + 2; at < text.length; at++) {
       const here = text.charCodeAt(at);
       if (here === STAR && text.charCodeAt(at + 1) === SLASH) {
         if (--depth === 0) return at + 2;
         at++;
-      } else if (here === SLASH && dialect.nestedComments && text.charCodeAt(at + 1) === STAR) {
+      } else if (here === SLASH && nests && text.charCodeAt(at + 1) === STAR) {
         depth++;
         at++;
       }
     }
+    this.firstUnclosedComment = Math.min(start, this.firstUnclosedComment);
     return -1;
   }
 
@@ -254,6 +237,10 @@ export class Lexer {
     if (end < 0 || end > this.lastCommentEnd()) return -1;
     this.conditionalEnds.add(this.text.indexOf("*/", end));
     return end;
+  }
+
+  private subtractsNegative(start: number): boolean {
+    return this.followsValue(start) && this.matchEnd(MINUS_NEGATIVE, start) > 0;
   }
 
   private lastCommentEnd(): number {
@@ -326,6 +313,7 @@ export class Lexer {
     const nameStart = following === AT ? start + 2 : start + 1;
     const inOperator = this.dialect.customOperators && this.text.charCodeAt(start - 1) === LESS;
     const first = this.text.charCodeAt(nameStart);
+    if (first === BACKTICK) return this.enclosed("variable", start, nameStart, BACKTICK, false);
     if (inOperator || !(isWordCharacter(first) || first === DOLLAR)) return token("symbol", "@", start, start + 1);
     return this.unusualWord(start, nameStart, "variable");
   }

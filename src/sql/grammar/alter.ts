@@ -71,7 +71,7 @@ function skipAlteration(p: Cursor): StatementNode {
     if (p.key === "(" && startsNestedQuery(p)) break;
     changed ||= ALTERATION_VERBS.has(p.key) || ALTERATION_ENDS.has(p.key);
     if (p.accept("WITH", "ROLLBACK") || p.accept("FOR", "SELECT")) continue;
-    skipItem(p);
+    skipOption(p);
   }
   return skipStatement(p);
 }

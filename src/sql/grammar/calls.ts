@@ -12,7 +12,7 @@ import {
   type Window,
 } from "../ast.ts";
 import type { Cursor } from "../cursor.ts";
-import type { Token } from "../lexer.ts";
+import type { Token } from "../tokens.ts";
 import { withoutDateParts } from "./date-parts.ts";
 import { parseExpression, parseExpressions } from "./expressions.ts";
 import { startsQuery } from "./keywords.ts";
@@ -38,12 +38,15 @@ const AFTER_FROM_END = wordSet("OVER IGNORE RESPECT");
 /** What can follow LANGUAGE in T-SQL's full-text functions. */
 const LANGUAGE_TERMS = wordSet("string number variable");
 const AGGREGATE_CLAUSES = wordSet("IGNORE RESPECT ORDER LIMIT SEPARATOR LIKE ILIKE COLLATE");
+const FUNCTION_SCHEMAS = wordSet("main dbo sys pg_catalog");
+const TYPE_METHODS = wordSet("value nodes query exist tostring stastext stdistance stintersects stcontains starea");
+const RAISE_ACTIONS = wordSet("IGNORE ABORT FAIL ROLLBACK");
 const JOINING_WORDS = wordSet("FROM FOR PLACING VALUE PASSING DEFAULT SIMILAR SEPARATOR FORMAT : ;");
 const OPTION_WORDS =
   wordSet(`ON NULL ERROR EMPTY ABSENT WITH WITHOUT WRAPPER ARRAY OBJECT CONDITIONAL UNCONDITIONAL KEEP OMIT
   QUOTES SCALAR STRING UNIQUE KEYS OVERFLOW TRUNCATE COUNT TRUE FALSE UNKNOWN JSON ENCODING UTF8 UTF16 UTF32 CONVERSION PRETTY ASCII STRICT
   LAX BY REF CONTENT PRESERVE STRIP WHITESPACE WELLFORMED NO INDENT MISMATCH`);
-const MODEL_WORDS = wordSet("MODEL CONNECTION");
+const MODEL_WORDS = wordSet("MODEL CONNECTION CHANGES");
 
 interface Arguments {
   readonly args: Expression[];
@@ -54,6 +57,9 @@ interface Arguments {
 /** The cursor is at the opening parenthesis. `receiver` is the `x` of `x.f(…)`. */
 export function parseCall(p: Cursor, name: readonly Identifier[], start: number, receiver?: Expression): Expression {
   const { key } = name[name.length - 1] as Identifier;
+  if (name.length > 1 && isMethod(p, name, key)) {
+    return parseCall(p, name.slice(-1), start, { kind: "column", start, end: p.end, parts: name.slice(0, -1) });
+  }
   const found: Arguments = { args: receiver ? [receiver] : [], steering: NONE, columns: NONE };
   const outer = p.inSubscript;
   p.inSubscript = key.startsWith("json_object");
@@ -69,6 +75,12 @@ export function parseCall(p: Cursor, name: readonly Identifier[], start: number,
   const window = p.token.kind === "word" ? parseSuffixes(p, found) : null;
   const args = withoutDateParts(key, found.args, p.dialect);
   return { kind: "call", start, end: p.end, name, args, steering: found.steering, window, columns: found.columns };
+}
+
+function isMethod(p: Cursor, name: readonly Identifier[], key: string): boolean {
+  const { methodCalls } = p.dialect;
+  if (!methodCalls || FUNCTION_SCHEMAS.has(name.at(-2)?.key ?? "")) return false;
+  return methodCalls === true || TYPE_METHODS.has(key);
 }
 
 function parseArguments(p: Cursor, name: string, found: Arguments): void {
@@ -94,6 +106,7 @@ function skipsFirstArgument(p: Cursor, name: string): boolean {
     while (p.key !== "FROM") skipItem(p);
     return true;
   }
+  if (name === "raise" && p.acceptAny(RAISE_ACTIONS)) return p.key === ",";
   const typeFirst =
     CONVERTS.has(name) &&
     (p.dialect.convertsTypeFirst ||

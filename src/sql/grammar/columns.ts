@@ -57,6 +57,8 @@ export function parseColumnOptions(p: Cursor): Expression | null {
 }
 
 export function endsWithoutSemicolon(p: Cursor): boolean {
-  // `ON DELETE SET NULL` and `AS ROW END` start nothing.
-  return startsAnotherStatement(p) && !BEFORE_COLUMN_KEYWORD.has(p.previous.key) && p.peek().key !== "(";
+  if (!startsAnotherStatement(p)) return false;
+  // `ON DELETE SET NULL`, `AS ROW END` and `SET (option)` start nothing.
+  if (BEFORE_COLUMN_KEYWORD.has(p.previous.key) && (p.key === "SET" || p.key === "END")) return false;
+  return !p.at("SET", "(");
 }

@@ -35,6 +35,7 @@ function atClientCommand(p: Cursor): boolean {
     const assignsBind = key === ":" && p.dialect.plsql;
     return namesCommand && !assignsBind && p.peek(2).key !== ":=";
   }
+  if (key === "DFS" && p.peek().key === "-") return true;
   if (key === "DELIMITER" || (p.dialect.mysqlCommands && MYSQL_COMMANDS.has(key))) return p.blockDepth === 0;
   return p.dialect.sqlPlus && p.blockDepth === 0 && SQL_PLUS.has(key) && !SQL_SETTINGS.has(p.peek().key);
 }

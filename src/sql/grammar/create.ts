@@ -10,7 +10,7 @@ import { parseJob, parseTrigger } from "./jobs.ts";
 import { startsAnotherStatement, startsNestedQuery } from "./keywords.ts";
 import { parseTableName } from "./names.ts";
 import { parsePackage, parseRoutine } from "./routines.ts";
-import { skipIfExists, skipItem, skipParentheses } from "./skip.ts";
+import { skipIfExists, skipItem, skipOption, skipParentheses } from "./skip.ts";
 
 const MODIFIERS =
   wordSet(`OR REPLACE ALTER REFRESH TEMP TEMPORARY VOLATILE TRANSIENT GLOBAL LOCAL PRIVATE UNLOGGED EXTERNAL
@@ -127,7 +127,7 @@ function skipObjectKind(p: Cursor): void {
     const testsExistence = p.at("IF", "EXISTS") && p.peek(2).key !== "(";
     if (testsExistence) skipIfExists(p);
     if (testsExistence || startsAnotherStatement(p)) return;
-    skipItem(p);
+    skipOption(p);
   }
 }
 

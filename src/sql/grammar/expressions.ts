@@ -3,7 +3,7 @@
 import { wordSet } from "../../model/collections.ts";
 import { type Expression, type Operation, operation, selectTable, subquery } from "../ast.ts";
 import type { Cursor } from "../cursor.ts";
-import type { Token } from "../lexer.ts";
+import type { Token } from "../tokens.ts";
 import { isName, parseAnyName, parsePath, parseTableName } from "./names.ts";
 import { parseOperand, startsOperand } from "./operands.ts";
 import { skipIntervalUnit, skipParentheses } from "./skip.ts";
@@ -93,6 +93,7 @@ function skipPrefixes(p: Cursor): boolean {
 function takeSymbols(p: Cursor): Found {
   const { key } = p.token;
   if (!OPERATOR_SYMBOLS.has(key) || key === "|>") return null;
+
   // PL/SQL's <<label>>
   if (key === "<" && p.blockDepth > 0 && p.peek().key === "<" && p.peek(3).key === ">") return null;
   const first = p.advance();
@@ -138,6 +139,8 @@ function takeWords(p: Cursor, operands: Expression[]): Found {
       if (!p.acceptIf(p.peek().kind === "string")) return null;
       p.advance();
       return "postfix";
+    case "WITH":
+      return p.accept("WITH", "QUERY", "EXPANSION") ? "postfix" : null;
     case "COLLATE":
       p.advance();
       parsePath(p);

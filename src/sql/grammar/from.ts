@@ -5,7 +5,7 @@ import { type Expression, type FromItem, fromItem, type Join, NONE, plainIdentif
 import type { Cursor } from "../cursor.ts";
 import { parseExpression } from "./expressions.ts";
 import { atClause } from "./keywords.ts";
-import { parseAlias, parseColumnName, parseName, parseOneOrMore } from "./names.ts";
+import { isName, parseAlias, parseColumnName, parseName, parseOneOrMore } from "./names.ts";
 import { atReshape, parseReshapes } from "./reshape.ts";
 import { parseTableFunction, parseTableReference, tableFunction } from "./tables.ts";
 
@@ -79,6 +79,8 @@ function parseJoinCondition(p: Cursor, items: readonly FromItem[]): boolean {
   } else if (p.key === "USING" && p.peek().key !== "SAMPLE") {
     p.advance();
     join.using = p.at("(") || !p.dialect.bareUsingLists ? parseOneOrMore(p, parseColumnName) : p.list(parseColumnName);
+    // Postgres's USING (a) AS j names only the shared columns.
+    if (p.at("AS") && isName(p.peek()) && p.previous.key === ")") parseAlias(p);
   } else return false;
   return true;
 }

@@ -13,7 +13,7 @@ export const INERT_VERBS =
   DETACH INSTALL REFRESH MSCK REPAIR OPTIMIZE UNCACHE CLEAR ADD LIST LS REMOVE RM UNDROP FLUSH KILL PURGE CHECK CHECKSUM HELP
   SYSTEM REASSIGN SECURITY BACKUP RESTORE DBCC RECONFIGURE REVERT SETUSER WAITFOR PRINT RAISERROR THROW RAISE SIGNAL RESIGNAL
   ASSERT BREAK CONTINUE LEAVE ITERATE EXIT GOTO NULL MOVE ENABLE DISABLE INVALIDATE COMPUTE FSCK REORG CANCEL XA STOP
-  CHANGE SHUTDOWN UNINSTALL FORCE CONVERT GENERATE FLASHBACK ASSOCIATE DISASSOCIATE EXISTS`);
+  CHANGE SHUTDOWN UNINSTALL FORCE CONVERT GENERATE FLASHBACK ASSOCIATE DISASSOCIATE EXISTS AWAIT`);
 const AFTER_PRIVILEGE = wordSet(", ON )");
 
 /** These list privileges, so SELECT and INSERT inside them start nothing. */
@@ -28,7 +28,8 @@ export function skipStatement(p: Cursor): StatementNode {
   let cases = 0;
   while (!p.atEnd()) {
     const listed = BEFORE_PRIVILEGE.has(p.previous.key);
-    if (depth === 0 && cases === 0 && !listed && endsHere(p)) break;
+    const isOption = p.at("CREATE", "EXTERNAL", "DATABASE");
+    if (depth === 0 && cases === 0 && !listed && !isOption && endsHere(p)) break;
     if (atSubquery(p)) {
       assignments.push({ names: [], value: parseQueryInParentheses(p) });
       continue;

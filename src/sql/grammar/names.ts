@@ -2,8 +2,8 @@ import { wordSet } from "../../model/collections.ts";
 import { type Identifier, NONE, plainIdentifier, type TableName } from "../ast.ts";
 import type { Cursor } from "../cursor.ts";
 import type { Dialect } from "../dialects.ts";
-import type { Token } from "../lexer.ts";
 import { stringValue, unquote } from "../literals.ts";
+import type { Token } from "../tokens.ts";
 import { parseExpression } from "./expressions.ts";
 import { atClause, RESERVED, startsStatementOrClause } from "./keywords.ts";
 
@@ -12,6 +12,7 @@ const DASHED_PART = /\w+(?:-\w+)*\*?/y;
 const WORD_WITH_DIGITS = /\d+[A-Za-z_]\w*/y;
 const COMPUTED_NAMES = wordSet("IDENTIFIER");
 const NEVER_ALIASES = wordSet("FROM SELECT WHERE JOIN");
+const NAME_SIGILS = wordSet(": & %");
 
 export function foldName(text: string, quoted: boolean, dialect: Dialect): Identifier {
   const cut = text.length > dialect.maxNameBytes ? text.slice(0, dialect.maxNameBytes) : text;
@@ -90,7 +91,9 @@ export function parseColumnName(p: Cursor): Identifier {
 
 export function parseAlias(p: Cursor): Identifier | null {
   if (p.accept("AS")) {
-    if (NEVER_ALIASES.has(p.key) || (p.dialect.optionalSemicolons && startsStatementOrClause(p))) p.fail("a name");
+    const isListed = p.peek().key === "," || p.peek().key === "FROM";
+    if ((NEVER_ALIASES.has(p.key) && !isListed) || (p.dialect.optionalSemicolons && startsStatementOrClause(p)))
+      p.fail("a name");
     return parseAnyName(p);
   }
   const { kind } = p.token;
@@ -126,7 +129,7 @@ function addPart(p: Cursor, parts: Identifier[], first: boolean): void {
     const raw = dialect.pathNames ? p.raw(DASHED_PART) : dialect.loosePaths ? p.raw(DASHED_PROJECT) : null;
     if (raw !== null) return void parts.push(foldName(raw, false, dialect));
   }
-  if (first && (p.key === ":" || p.key === "&" || p.key === "%") && p.peek().start === token.end) {
+  if (NAME_SIGILS.has(p.key) && p.peek().start === token.end) {
     const sigil = p.advance().key;
     return void parts.push(placeholder(sigil + parseAnyName(p).name));
   }

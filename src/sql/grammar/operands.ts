@@ -12,13 +12,14 @@ import {
   subquery,
 } from "../ast.ts";
 import type { Cursor } from "../cursor.ts";
-import type { Token } from "../lexer.ts";
+import type { Token } from "../tokens.ts";
 import { parseCall } from "./calls.ts";
+import { parseArray, parseBraces, parseConstructor, parseLocalValues } from "./constructors.ts";
 import { parseConjunct, parseExpression } from "./expressions.ts";
-import { atClause, INTERVAL_UNIT, RESERVED, startsQuery, startsStatementOrClause } from "./keywords.ts";
+import { INTERVAL_UNIT, RESERVED, startsQuery, startsStatementOrClause } from "./keywords.ts";
 import { isName, parseAnyName, parseName, parsePath } from "./names.ts";
 import { continueQuery, continuesQuery, parseQuery } from "./query.ts";
-import { skipAngleBrackets, skipIntervalUnit, skipType } from "./skip.ts";
+import { skipIntervalUnit, skipType } from "./skip.ts";
 import { parseStar } from "./star.ts";
 import { parseOver } from "./windows.ts";
 
@@ -31,6 +32,7 @@ const LITERAL_TYPES =
 const OPERAND_SYMBOLS = wordSet("( [ { - + ~ : ? NOT CASE NULL");
 const PRINTF_PARAMETER = /%[sdfIL]\b/y;
 const QUANTIFIERS = wordSet("ANY ALL SOME");
+const CURSOR_ATTRIBUTES = wordSet("ROWCOUNT FOUND NOTFOUND ISOPEN");
 
 export function startsOperand(p: Cursor, token: Token): boolean {
   if (token.kind === "word")
@@ -182,6 +184,7 @@ function parseSymbol(p: Cursor): Expression {
       return parseArray(p, start);
     case "{":
       return parseBraces(p);
+
     case "?":
       p.advance();
       if (p.adjacent() && p.token.kind === "number") p.advance();
@@ -203,6 +206,10 @@ function parseWord(p: Cursor): Expression {
   const { key, start } = p.token;
   const next = p.peek();
   if (next.key === ".") return parseColumnOrCall(p);
+  if (next.key === "%" && p.dialect.plsql && CURSOR_ATTRIBUTES.has(p.peek(2).key)) {
+    p.seek(p.peek(2).end);
+    return literal("other", start, p.end);
+  }
   switch (key) {
     case "CASE":
       return parseCase(p);
@@ -227,6 +234,13 @@ function parseWord(p: Cursor): Expression {
       return p.key === "OVER"
         ? operation("other", parseOver(p).keys, { start, end: p.end })
         : literal("other", start, p.end);
+    case "WITH":
+      if (next.key === "(") return parseLocalValues(p);
+      break;
+    case "DOUBLE":
+    case "CHARACTER":
+      if (p.peek(2).kind !== "string" || !(p.accept(key, "PRECISION") || p.accept(key, "VARYING"))) break;
+      return literal("other", start, p.advance().end);
     case "APPROXIMATE":
     case "NEW":
       // Redshift's APPROXIMATE COUNT(…) and Oracle's NEW point(…)
@@ -246,7 +260,7 @@ function parseWord(p: Cursor): Expression {
       if (p.previous.key !== "," && p.previous.key !== "SELECT" && next.key !== ",") p.fail("a value");
   }
   if (CONSTANTS.has(key) && next.key !== "(") return literal("other", start, p.advance().end);
-  if (RESERVED.has(key) || startsStatementOrClause(p)) p.fail("a value");
+  if (RESERVED.has(key) || (next.kind !== "symbol" && startsStatementOrClause(p))) p.fail("a value");
   if ((next.kind === "string" || next.kind === "placeholder") && (LITERAL_TYPES.has(key) || key.startsWith("_"))) {
     p.advance();
     return literal("other", start, p.advance().end);
@@ -361,57 +375,4 @@ function parseInterval(p: Cursor): Expression {
 /** The `2 MONTHS` of `INTERVAL 1 YEAR 2 MONTHS`. */
 function atFurtherAmount(p: Cursor): boolean {
   return (p.token.kind === "number" || p.token.kind === "string") && INTERVAL_UNIT.test(p.peek().key);
-}
-
-function parseConstructor(p: Cursor): Expression {
-  const { start } = p.token;
-  const name = parseAnyName(p);
-  if (p.key === "<") skipAngleBrackets(p);
-  if (p.key === "[") return parseArray(p, start);
-  if (p.key === "(") return parseCall(p, [name], start);
-  return p.key === "{"
-    ? parseBraces(p)
-    : literal("other", start, p.token.kind === "string" ? p.advance().end : p.fail("a value"));
-}
-
-function parseArray(p: Cursor, start: number): Expression {
-  p.expect("[");
-  const elements: Expression[] = [];
-  while (p.key !== "]") {
-    const element = parseExpression(p);
-    elements.push(p.key === "FOR" ? parseComprehension(p, element) : element);
-    if (!p.accept(",")) break;
-  }
-  p.expect("]");
-  return operation("array", elements, { start, end: p.end });
-}
-
-/** DuckDB's `[x * 2 FOR x IN list IF x > 0]` */
-function parseComprehension(p: Cursor, element: Expression): Expression {
-  p.advance();
-  const parameters = p.list(parseName);
-  p.expect("IN");
-  const list = parseExpression(p);
-  const inner = p.accept("IF") ? [element, parseExpression(p)] : [element];
-  const span = { start: element.start, end: p.end };
-  return operation(
-    "other",
-    [list, { kind: "lambda", ...span, parameters, body: operation("other", inner, span) }],
-    span,
-  );
-}
-
-/** `{'a': 1}`, Snowflake's `{*}`, and ODBC's `{fn f(x)}` and `{d '2020-01-01'}`. */
-function parseBraces(p: Cursor): Expression {
-  const { start } = p.advance();
-  const fields: SelectItem[] = [];
-  if (p.token.kind === "word" && !atClause(p) && p.peek().kind !== "symbol") p.advance();
-  while (p.key !== "}") {
-    const alias = p.peek().key === ":" ? parseAnyName(p) : null;
-    if (alias) p.advance();
-    fields.push({ expression: parseExpression(p), alias });
-    if (!p.accept(",") && !p.accept(":")) break;
-  }
-  p.expect("}");
-  return { kind: "struct", start, end: p.end, fields };
 }

@@ -42,6 +42,7 @@ const DOCUMENT_OPTIONS =
   wordSet(`AUTO PATH RAW EXPLICIT ROOT TYPE ELEMENTS XSINIL ABSENT BINARY BASE64 XMLSCHEMA XMLDATA
   INCLUDE_NULL_VALUES WITHOUT_ARRAY_WRAPPER ,`);
 const CTE_BODY_STARTS = wordSet("( NOT MATERIALIZED");
+const ACCESS_OPTIONS = phrases("WITH CHECK OPTION, WITH READ ONLY, WITH UR");
 
 export function parseQuery(p: Cursor): Query {
   p.enter();
@@ -198,6 +199,7 @@ export function skipQueryOptions(p: Cursor): boolean {
   if (p.acceptBefore("OPTION", "(")) skipItem(p);
   else if (p.acceptIf(p.key === "SETTINGS" && p.peek(2).key === "=")) parseExpressions(p);
   else if (p.acceptIf(p.key === "FORMAT" && p.peek().kind === "word")) p.advance();
+  else if (skipPhrase(p, ACCESS_OPTIONS)) return true;
   else if (p.accept("USING", "SAMPLE")) skipSampleSize(p);
   else if (p.accept("LOCK", "IN", "SHARE")) p.expect("MODE");
   else return false;
@@ -216,6 +218,11 @@ function parseValues(p: Cursor): Query {
 
 function parseWith(p: Cursor): Query {
   p.expect("WITH");
+  if (p.acceptIf(p.key === "SESSION" && (p.peek(2).key === "=" || p.peek(2).key === "."))) {
+    // Trino's session properties.
+    parseExpressions(p);
+    return parseQuery(p);
+  }
   let recursive = false;
   const ctes: Cte[] = [];
   const scalars: SelectItem[] = [];

@@ -3,9 +3,9 @@
 import { wordSet } from "../../model/collections.ts";
 import { type Expression, type Identifier, NONE, type Span, type TableName } from "../ast.ts";
 import { Cursor, ParseFailure } from "../cursor.ts";
-import type { Token } from "../lexer.ts";
 import { stringValue } from "../literals.ts";
 import { INERT, type Parameter, type Routine, type Statement, type StatementNode, sequence } from "../statements.ts";
+import type { Token } from "../tokens.ts";
 import { parseBegin, parseOneStatement } from "./blocks.ts";
 import { parseArgumentValue, parseOutputColumn } from "./calls.ts";
 import { parseExpression } from "./expressions.ts";

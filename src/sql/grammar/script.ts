@@ -4,10 +4,10 @@ import { wordSet } from "../../model/collections.ts";
 import type { Span } from "../ast.ts";
 import { Cursor, ParseFailure } from "../cursor.ts";
 import type { Dialect } from "../dialects.ts";
-import type { Token } from "../lexer.ts";
 import type { Source } from "../source.ts";
 import { INERT, type Statement, type StatementNode } from "../statements.ts";
-import { atLabel, startsAnotherStatement, startsNestedQuery } from "./keywords.ts";
+import type { Token } from "../tokens.ts";
+import { atLabel, endsStatement, startsAnotherStatement, startsNestedQuery } from "./keywords.ts";
 import { parseStatement } from "./statement.ts";
 
 /** A statement is tried again without at most this many of its placeholders. */
@@ -90,7 +90,7 @@ function parseTerminated(p: Cursor): StatementNode {
 
 function isTerminated(p: Cursor): boolean {
   if (p.atEnd() || p.previous.key === ";") return true;
-  if (p.blockDepth > 0 && (p.key === "END" || p.at(")", ";"))) return true;
+  if (p.blockDepth > 0 && (p.key === "END" || (p.key === ")" && endsStatement(p.peek())))) return true;
   const { optionalSemicolons, lenientSemicolons } = p.dialect;
   if (optionalSemicolons && (p.key === "WITH" || atLabel(p) || p.previous.key === "END")) return true;
   if (optionalSemicolons && p.key === "(") return startsNestedQuery(p);

@@ -8,7 +8,7 @@ import { parsePath } from "./names.ts";
 export const GENERIC_TYPES = wordSet("ARRAY STRUCT MAP RANGE TABLE UNIONTYPE");
 const TYPE_TAILS = wordSet("PRECISION VARYING UNSIGNED SIGNED ZEROFILL ARRAY");
 const TYPE_HEADS = wordSet("UNSIGNED SIGNED NATIONAL LONG SETOF");
-const AFTER_TYPE_HEAD = wordSet("INT INTEGER BIGINT CHAR CHARACTER VARCHAR RAW VARBINARY");
+const AFTER_TYPE_HEAD = wordSet("INT INTEGER BIG BIGINT CHAR CHARACTER VARCHAR RAW VARBINARY");
 
 /** Passes one token, or one pair of parentheses or brackets with all that is inside. */
 export function skipItem(p: Cursor): void {
@@ -49,6 +49,7 @@ export function phrases(text: string): string[][] {
 
 export function skipType(p: Cursor): void {
   if (TYPE_HEADS.has(p.key) && (p.key === "SETOF" || AFTER_TYPE_HEAD.has(p.peek().key))) p.advance();
+  p.acceptBefore("BIG", "INT");
   const head = p.key;
   parsePath(p);
   if (GENERIC_TYPES.has(head) && p.key === "<") skipAngleBrackets(p);

@@ -12,7 +12,7 @@ import { INERT_VERBS, PERMISSION_VERBS, skipPermission, skipStatement } from "./
 import { parseInsertStatement } from "./insert.ts";
 import { endsStatement, startsNestedQuery } from "./keywords.ts";
 import { parseTableName } from "./names.ts";
-import { parseQuery } from "./query.ts";
+import { parseQuery, parseQueryInParentheses } from "./query.ts";
 import { parseBareCall, parsePrepare, parseRoutineCall } from "./routine-calls.ts";
 import { parseAnonymousProcedure, parseDo } from "./routines.ts";
 import { skipItem, skipParentheses } from "./skip.ts";
@@ -49,6 +49,7 @@ export function parseStatement(p: Cursor): StatementNode {
   const early = parseClientCommand(p) ?? parseAssignment(p);
   if (early) return early;
   if (skipLabel(p)) return p.atEnd() || p.key === "END" ? INERT : parseInnerStatement(p);
+  if (p.acceptBefore("ASYNC", "(")) return { kind: "query", query: parseQueryInParentheses(p) };
   const rule = ruleFor(p);
   if (rule) return rule(p);
   if (PERMISSION_VERBS.has(p.key)) return skipPermission(p);

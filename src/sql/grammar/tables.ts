@@ -17,7 +17,7 @@ import type { Cursor } from "../cursor.ts";
 import { parseArgumentValue, parseCall, parseOutputColumn } from "./calls.ts";
 import { parseConjunct } from "./expressions.ts";
 import { parseFrom } from "./from.ts";
-import { atClause, startsNestedQuery, startsQuery, WRITING_VERBS } from "./keywords.ts";
+import { atClause, atLabel, startsNestedQuery, startsQuery, WRITING_VERBS } from "./keywords.ts";
 import { parseStage } from "./locations.ts";
 import { isName, parseAlias, parseName, parseNames, parseTableName } from "./names.ts";
 import { parseOperand } from "./operands.ts";
@@ -42,7 +42,10 @@ const HINT_WORDS = wordSet("TABLESAMPLE SAMPLE USE FORCE IGNORE INDEXED PARTITIO
 export function parseTableReference(p: Cursor): FromItem {
   p.enter();
   if (PREFIXES.has(p.key) && (p.peek().key === "(" || (isName(p.peek()) && !isFollowedByClause(p)))) p.advance();
-  const item = fromItem(parseSource(p));
+  // DuckDB's `alias: t`, and T-SQL's `::function()`
+  const alias = atLabel(p) && p.peek(2).start > p.peek().end ? parseName(p) : null;
+  p.accept(alias ? ":" : "::");
+  const item = fromItem(parseSource(p), alias);
   parseTableSuffixes(p, item);
   return p.leave(atReshape(p) ? parseReshapes(p, [item]) : item);
 }
@@ -151,7 +154,9 @@ function callSource(p: Cursor, name: TableName): TableFunction {
 /** The alias and all that may stand around it, in any order. */
 export function parseTableSuffixes(p: Cursor, item: FromItem): void {
   for (;;) {
-    if (p.key === "(" && TABLE_HINTS.has(p.peek().key)) skipItem(p);
+    if (p.key === "(" && (TABLE_HINTS.has(p.peek().key) || p.peek().key === "+")) skipItem(p);
+    else if (p.dialect.plsql && p.accept("PARTITION", "BY"))
+      item.settings = [...item.settings, ...p.parenthesized(parseConjunct)];
     else if (p.token.kind === "variable" && p.adjacent()) p.advance();
     else if (p.key === "(" && atBareColumnAliases(p, item)) item.columnAliases = parseNames(p);
     else if (p.token.kind !== "word" && p.token.kind !== "quoted") return;

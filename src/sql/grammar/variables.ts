@@ -106,7 +106,7 @@ function parseInitialValue(p: Cursor): Expression | Query | null {
 
 function parseValue(p: Cursor): Expression | Query {
   if (p.accept("CURSOR")) while (!p.accept("FOR")) skipItem(p);
-  if (p.key === "SELECT" || p.key === "WITH") return parseQuery(p);
+  if (p.key === "SELECT" || (p.key === "WITH" && p.peek().key !== "(")) return parseQuery(p);
   const value = parseExpression(p);
   // PL/pgSQL's `x := a FROM t` is a query without its SELECT.
   if (p.key !== "FROM") return value;
@@ -167,6 +167,12 @@ export function parseAssignment(p: Cursor): StatementNode | null {
   const path = parsePath(p);
   while (p.token !== token) p.advance();
   p.advance();
+  if (p.accept("(", "EXECUTE", "IMMEDIATE")) {
+    // Snowflake's result := (EXECUTE IMMEDIATE …)
+    const execute = parseDynamicSql(p, null);
+    p.expect(")");
+    return { ...execute, variables: [{ start, end: token.start, parts: path }] };
+  }
   const value = parseValue(p);
   if (isWhole || path.length > 1) return assign([path.map((part) => part.key).join(".")], value);
   // One element is set, and the others stay.
@@ -196,6 +202,7 @@ function atSetOperator(p: Cursor): boolean {
 }
 
 function parseSetItem(p: Cursor): VariableAssignment {
+  p.acceptIf((SETTING_SCOPES.has(p.key) || p.key === "GLOBAL") && isName(p.peek()));
   const { start } = p.token;
   const name = parsePath(p)
     .map((part) => part.key)
@@ -215,7 +222,7 @@ function parseSetItem(p: Cursor): VariableAssignment {
 function parseSetting(p: Cursor): StatementNode {
   SETTING.lastIndex = p.token.start;
   const [, name, text] = (p.dialect.optionalSemicolons ? null : SETTING.exec(p.source.text)) ?? [];
-  if (name === undefined || text === undefined || /^\(\s*(?:select|with|$)/i.test(text) || text === "") {
+  if (name === undefined || text === undefined || /\(\s*(?:select\b|with\b|$)/i.test(text) || text === "") {
     if (p.atEnd()) p.fail("a setting");
     p.advance();
     return skipStatement(p);
