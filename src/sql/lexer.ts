@@ -1,55 +1,48 @@
-import {
-  AMPERSAND,
-  AT,
-  BACKSLASH,
-  BACKTICK,
-  BANG,
-  BLANK,
-  CLOSE_BRACKET,
-  COLON,
-  classOf,
-  code,
-  DIGIT,
-  DOLLAR,
-  DOT,
-  DOUBLE_QUOTE,
-  EQUALS,
-  GREATER,
-  HASH,
-  isQuote,
-  isWordCharacter,
-  LESS,
-  LETTER,
-  MINUS,
-  NEWLINE,
-  OPEN_BRACE,
-  PIPE,
-  QUOTE,
-  SLASH,
-  SPACE,
-  STAR,
-  TAB,
-} from "./characters.ts";
 import type { Dialect } from "./dialects.ts";
+import {
+  AFTER_GO,
+  BLANK_REST,
+  BRACKET_NAME,
+  CONDITIONAL_COMMENT,
+  DOLLAR_TAG,
+  INNER_PLACEHOLDER,
+  LINE_END,
+  MINUS_NEGATIVE,
+  NUMBER,
+  PLACEHOLDER,
+  STRING_PREFIX,
+  SUBSTITUTION,
+} from "./patterns.ts";
 import type { Token, TokenKind } from "./tokens.ts";
 import { toWord, type Word, wordAt } from "./words.ts";
 
+const code = (character: string): number => character.charCodeAt(0);
+const [TAB, NEWLINE, SPACE, BANG, DOUBLE_QUOTE, HASH, DOLLAR, AMPERSAND, QUOTE] = [9, 10, 32, 33, 34, 35, 36, 38, 39];
+const [STAR, MINUS, DOT, SLASH, COLON, LESS, EQUALS, GREATER, AT] = [42, 45, 46, 47, 58, 60, 61, 62, 64];
+const [BACKSLASH, CLOSE_BRACKET, BACKTICK, OPEN_BRACE, PIPE] = [92, 93, 96, 123, 124];
+
+const [OTHER, LETTER, DIGIT, BLANK] = [0, 1, 2, 3];
+const CLASSES = Uint8Array.from({ length: 128 }, (_, c) => {
+  const character = String.fromCharCode(c);
+  return /[A-Za-z_]/.test(character) ? LETTER : /\d/.test(character) ? DIGIT : c <= SPACE && c > 0 ? BLANK : OTHER;
+});
 const SYMBOLS = Array.from({ length: 128 }, (_, c) => toWord(String.fromCharCode(c)).raw);
 
-const PLACEHOLDER =
-  /\{\{(?:[^{}]|\{[^{}]*\}){0,2000}\}\}|[$#]\{[^{}\n]{1,200}\}|\$\(\w+\)|\{(?!\s*(?:d|t|ts|fn|oj)\s)(?:[A-Za-z_][\w.]*(?:\[[^\]\n]{0,200}\]|\([^)\n]{0,200}\)|![rs]|:[A-Z][\w(), ]{0,200})?|\d*)\}|<%=?[^%\n]{1,200}%>|%\(\w+\)s/y;
-const INNER_PLACEHOLDER = new RegExp(PLACEHOLDER.source);
-const NUMBER = /(?:\d[\d_]*(?:\.(?!\.)[\d_]*)?|\.\d+)(?:[eE][+-]?\d+)?/y;
-const DOLLAR_TAG = /\$(?:[A-Za-z_]\w*)?\$/y;
-const STRING_PREFIX = /^(?:[BENRX]|BR|RB|N?Q|_[A-Z0-9]+)$/;
-const BRACKET_NAME = /\[[A-Za-z_#][\w $#-]*\]/y;
-const AFTER_GO = /[ \t]*(?:\d+[ \t]*)?;?[ \t]*(?:--.*)?(?:[\r\n]|$)/y;
-const BLANK_REST = /[ \t]*(?:[\r\n]|$)/y;
-const SUBSTITUTION = /&&?[A-Za-z_]\w*\.?/y;
-const CONDITIONAL_COMMENT =
-  /\/\*M?!\d{0,6}(?=\s*(?:CREATE|ALGORITHM|DEFINER|VIEW|TRIGGER|EVENT|PROCEDURE|FUNCTION|DROP)\b)/iy;
-const MINUS_NEGATIVE = /--\d/y;
-const LINE_END = /[\r\n]/g;
+function classOf(c: number): number {
+  if (c < 128) return CLASSES[c] as number;
+  // No-break and zero-width spaces and byte-order marks arrive with text pasted from documents.
+  if (c === 0xa0 || c === 0xfeff || c === 0x3000 || (c >= 0x2000 && c <= 0x200b) || c === 0x2028) return BLANK;
+  return c > 127 ? LETTER : OTHER;
+}
+
+function isWordCharacter(c: number): boolean {
+  const found = classOf(c);
+  return found === LETTER || found === DIGIT;
+}
+
+function isQuote(c: number): boolean {
+  return c === QUOTE || c === DOUBLE_QUOTE;
+}
 
 function token(kind: TokenKind, key: string, start: number, end: number, word: Word | null = null): Token {
   return { kind, key, start, end, word, next: null };

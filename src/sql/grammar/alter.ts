@@ -9,8 +9,8 @@ import { atConstraint, endsWithoutSemicolon, parseColumnDefinition, parseColumnO
 import { parseCreatedObject, parseModifiers } from "./create.ts";
 import { parseCreateTable } from "./create-table.ts";
 import { skipPermission, skipStatement } from "./inert.ts";
-import { endsStatement, startsAnotherStatement, startsNestedQuery } from "./keywords.ts";
-import { isName, parseColumnName, parseName, parseOneOrMore, parsePath, parseTableName } from "./names.ts";
+import { endsStatement, isName, startsAnotherStatement, startsNestedQuery } from "./keywords.ts";
+import { parseColumnName, parseName, parseOneOrMore, parsePath, parseTableName } from "./names.ts";
 import { parseQuery } from "./query.ts";
 import { skipCluster, skipIfExists, skipItem, skipOption } from "./skip.ts";
 

@@ -5,8 +5,8 @@ import type { Expression } from "../ast.ts";
 import type { Cursor } from "../cursor.ts";
 import type { ColumnDefinition } from "../statements.ts";
 import { parseExpression } from "./expressions.ts";
-import { startsAnotherStatement } from "./keywords.ts";
-import { isName, parseAnyName } from "./names.ts";
+import { isName, startsAnotherStatement } from "./keywords.ts";
+import { parseAnyName } from "./names.ts";
 import { GENERIC_TYPES, skipAngleBrackets, skipOption } from "./skip.ts";
 
 const CONSTRAINT_WORDS = wordSet("CONSTRAINT UNIQUE CHECK");

@@ -4,7 +4,8 @@ import { wordSet } from "../../model/collections.ts";
 import { type Expression, type Operation, operation, selectTable, subquery } from "../ast.ts";
 import type { Cursor } from "../cursor.ts";
 import type { Token } from "../tokens.ts";
-import { isName, parseAnyName, parsePath, parseTableName } from "./names.ts";
+import { isName } from "./keywords.ts";
+import { parseAnyName, parsePath, parseTableName } from "./names.ts";
 import { parseOperand, startsOperand } from "./operands.ts";
 import { skipIntervalUnit, skipParentheses } from "./skip.ts";
 

@@ -4,8 +4,8 @@ import { wordSet } from "../../model/collections.ts";
 import { type Expression, type FromItem, fromItem, type Join, NONE, plainIdentifier } from "../ast.ts";
 import type { Cursor } from "../cursor.ts";
 import { parseExpression } from "./expressions.ts";
-import { atClause } from "./keywords.ts";
-import { isName, parseAlias, parseColumnName, parseName, parseOneOrMore } from "./names.ts";
+import { atClause, isName } from "./keywords.ts";
+import { parseAlias, parseColumnName, parseName, parseOneOrMore } from "./names.ts";
 import { atReshape, parseReshapes } from "./reshape.ts";
 import { parseTableFunction, parseTableReference, tableFunction } from "./tables.ts";
 

@@ -17,9 +17,9 @@ import { type Insert, type MultiInsert, newInsert, type StatementNode, type Upse
 import { parseAssignments, parseReturning, skipErrorLogging } from "./change.ts";
 import { parseExpression } from "./expressions.ts";
 import { parseFrom } from "./from.ts";
-import { atClause, startsNestedQuery } from "./keywords.ts";
+import { atClause, isName, startsNestedQuery } from "./keywords.ts";
 import { parseLocationOption } from "./locations.ts";
-import { isName, parseAlias, parseColumnName, parseName, parseOptionalNames, parseTableName } from "./names.ts";
+import { parseAlias, parseColumnName, parseName, parseOptionalNames, parseTableName } from "./names.ts";
 import { continueQuery, parseQuery, parseQueryInParentheses, skipQueryOptions } from "./query.ts";
 import { parseRoutineCall } from "./routine-calls.ts";
 import { parseSelectClauses, parseSelectList, parseTop } from "./select.ts";

@@ -5,7 +5,6 @@ import { wordSet } from "../../model/collections.ts";
 import type { Cursor } from "../cursor.ts";
 import { MAX_NESTING } from "../cursor.ts";
 import type { Token } from "../tokens.ts";
-import { isName } from "./names.ts";
 
 /** Never a name, unless quoted or next to a dot. */
 export const RESERVED = wordSet(`SELECT FROM WHERE HAVING UNION INTERSECT EXCEPT ON AND OR THEN WHEN ELSE AS INTO JOIN
@@ -20,7 +19,7 @@ const WRITE_PREPOSITIONS = wordSet("INTO OVERWRITE FROM");
 const STATEMENT_WORDS = `INSERT UPDATE DELETE MERGE ALTER DROP TRUNCATE GRANT REVOKE DECLARE BEGIN`;
 
 /** T-SQL reserves these, which is how it does without semicolons. */
-const BATCH_WORDS =
+export const BATCH_WORDS =
   wordSet(`${STATEMENT_WORDS} SELECT CREATE SET EXEC EXECUTE PRINT IF WHILE RETURN COMMIT ROLLBACK SAVE
   RAISERROR THROW OPEN CLOSE FETCH DEALLOCATE BREAK CONTINUE GOTO WAITFOR USE DENY DBCC BULK BACKUP RESTORE RECONFIGURE
   CHECKPOINT REVERT KILL END ELSE`);
@@ -62,6 +61,10 @@ const USUALLY_CLAUSES =
   OUTPUT TABLESAMPLE SAMPLE SETTINGS FORMAT PREWHERE STRAIGHT_JOIN LOOP DO`);
 const AFTER_ALIAS = wordSet(", ) FROM WHERE ON JOIN INNER LEFT GROUP ORDER UNION USING");
 
+export function isName({ kind, key }: Token): boolean {
+  return kind === "word" ? !RESERVED.has(key) : kind === "quoted" || kind === "placeholder";
+}
+
 /** True at a word that cannot be an alias without AS, because it starts what comes next. */
 export function atClause(p: Cursor): boolean {
   const { key } = p.token;
@@ -75,6 +78,7 @@ export function atClause(p: Cursor): boolean {
 /** True at a word that would pass for a column or a table, were the statement before it not cut short. */
 export function startsStatementOrClause(p: Cursor): boolean {
   const { key } = p.token;
+  if (!BATCH_WORDS.has(key) && key !== "LIMIT") return false;
   if (p.dialect.optionalSemicolons) return BATCH_WORDS.has(key) && key !== "THROW" && p.peek().key !== "(";
   if (startsWrite(p)) return true;
   if (key === "LIMIT") return p.peek().kind === "number";

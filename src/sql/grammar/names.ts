@@ -47,10 +47,6 @@ function placeholder(name: string): Identifier {
   return { name, key: name.toLowerCase(), form: "placeholder" };
 }
 
-export function isName({ kind, key }: Token): boolean {
-  return kind === "word" ? !RESERVED.has(key) : kind === "quoted" || kind === "placeholder";
-}
-
 /** A name where only a name can stand, so that even a keyword or a string is one. */
 export function parseAnyName(p: Cursor): Identifier {
   const { kind } = p.token;

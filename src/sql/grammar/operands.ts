@@ -16,8 +16,8 @@ import type { Token } from "../tokens.ts";
 import { parseCall } from "./calls.ts";
 import { parseArray, parseBraces, parseConstructor, parseLocalValues } from "./constructors.ts";
 import { parseConjunct, parseExpression } from "./expressions.ts";
-import { INTERVAL_UNIT, RESERVED, startsQuery, startsStatementOrClause } from "./keywords.ts";
-import { isName, parseAnyName, parseName, parsePath } from "./names.ts";
+import { BATCH_WORDS, INTERVAL_UNIT, isName, RESERVED, startsQuery, startsStatementOrClause } from "./keywords.ts";
+import { parseAnyName, parseName, parsePath } from "./names.ts";
 import { continueQuery, continuesQuery, parseQuery } from "./query.ts";
 import { skipIntervalUnit, skipType } from "./skip.ts";
 import { parseStar } from "./star.ts";
@@ -29,6 +29,8 @@ const LITERAL_TYPES =
   wordSet(`DATE TIME TIMESTAMP TIMESTAMPTZ TIMETZ TIMESTAMP_NTZ TIMESTAMP_LTZ TIMESTAMP_TZ DATETIME JSON
   JSONB NUMERIC BIGNUMERIC DECIMAL BIGDECIMAL REAL DOUBLE FLOAT FLOAT8 INT INT4 INT8 INTEGER BIGINT SMALLINT TINYINT BOOLEAN
   BOOL UUID CHAR VARCHAR TEXT BIT BYTEA INET CIDR POINT BOX CIRCLE POLYGON XML IPADDRESS GEOMETRY`);
+/** One look-up here spares an ordinary column three. */
+const NOT_PLAIN_NAMES = new Set([...CONSTANTS, ...RESERVED, ...BATCH_WORDS, "LIMIT"]);
 const OPERAND_SYMBOLS = wordSet("( [ { - + ~ : ? NOT CASE NULL");
 const PRINTF_PARAMETER = /%[sdfIL]\b/y;
 const QUANTIFIERS = wordSet("ANY ALL SOME");
@@ -259,6 +261,7 @@ function parseWord(p: Cursor): Expression {
     case "END":
       if (p.previous.key !== "," && p.previous.key !== "SELECT" && next.key !== ",") p.fail("a value");
   }
+  if (!NOT_PLAIN_NAMES.has(key) && next.kind !== "string" && next.kind !== "placeholder") return parseColumnOrCall(p);
   if (CONSTANTS.has(key) && next.key !== "(") return literal("other", start, p.advance().end);
   if (RESERVED.has(key) || (next.kind !== "symbol" && startsStatementOrClause(p))) p.fail("a value");
   if ((next.kind === "string" || next.kind === "placeholder") && (LITERAL_TYPES.has(key) || key.startsWith("_"))) {

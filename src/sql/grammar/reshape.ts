@@ -16,8 +16,8 @@ import {
 import type { Cursor } from "../cursor.ts";
 import { parseExpression, parseExpressions } from "./expressions.ts";
 import { parseFrom } from "./from.ts";
-import { atClause, startsQuery } from "./keywords.ts";
-import { isName, parseAlias, parseAnyName, parseName, parseNames, parseOneOrMore } from "./names.ts";
+import { atClause, isName, startsQuery } from "./keywords.ts";
+import { parseAlias, parseAnyName, parseName, parseNames, parseOneOrMore } from "./names.ts";
 import { parseOperand } from "./operands.ts";
 import { parseOrdering } from "./ordering.ts";
 import { parseQuery } from "./query.ts";

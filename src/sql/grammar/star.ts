@@ -2,8 +2,8 @@ import { type Expression, type Identifier, type NamePattern, newStar, type Selec
 import type { Cursor } from "../cursor.ts";
 import { stringValue } from "../literals.ts";
 import { parseExpression } from "./expressions.ts";
-import { startsNestedQuery } from "./keywords.ts";
-import { isName, parseAnyName, parseColumnName, parseOneOrMore } from "./names.ts";
+import { isName, startsNestedQuery } from "./keywords.ts";
+import { parseAnyName, parseColumnName, parseOneOrMore } from "./names.ts";
 import { skipItem } from "./skip.ts";
 
 const PATTERN_SYNTAX: Readonly<Record<string, NamePattern["syntax"]>> = {

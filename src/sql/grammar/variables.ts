@@ -28,8 +28,15 @@ import { parseElements } from "./create-table.ts";
 import { parseExpression } from "./expressions.ts";
 import { parseFrom } from "./from.ts";
 import { skipStatement } from "./inert.ts";
-import { startsAnotherStatement, startsNestedQuery, startsQuery, startsWrite, WRITING_VERBS } from "./keywords.ts";
-import { foldName, isName, parseAnyName, parseName, parsePath, parseTableName } from "./names.ts";
+import {
+  isName,
+  startsAnotherStatement,
+  startsNestedQuery,
+  startsQuery,
+  startsWrite,
+  WRITING_VERBS,
+} from "./keywords.ts";
+import { foldName, parseAnyName, parseName, parsePath, parseTableName } from "./names.ts";
 import { continueQuery, parseQuery } from "./query.ts";
 import { parseDynamicSql } from "./routine-calls.ts";
 import { parseRoutine } from "./routines.ts";

@@ -2,7 +2,8 @@ import { append, wordSet } from "../../model/collections.ts";
 import { type Expression, NONE, type Window } from "../ast.ts";
 import type { Cursor } from "../cursor.ts";
 import { parseConjunct } from "./expressions.ts";
-import { isName, parseName } from "./names.ts";
+import { isName } from "./keywords.ts";
+import { parseName } from "./names.ts";
 import { parseOrdering } from "./ordering.ts";
 
 const KEY_WORDS = wordSet("PARTITION ORDER DISTRIBUTE SORT CLUSTER");
