@@ -1,1 +1,15 @@
 export { type AnalyzeOptions, analyze, type StatementLineage } from "./analyze.ts";
+export type { GraphData } from "./graph/extract.ts";
+export type { Walk, WalkLink, WalkNode, WalkOptions } from "./graph/walk.ts";
+export { type LineageGraph, openGraph } from "./lineage-graph.ts";
+export type { Dataset } from "./model/dataset.ts";
+export type { EdgeKind, Endpoint, GraphEdge } from "./model/edge.ts";
+export { InputError } from "./model/errors.ts";
+export type { GapKind, GapText as Gap, GraphGap, Severity } from "./model/gap.ts";
+export type { Step } from "./model/step.ts";
+export { type ExportFormat, formatGraph } from "./report/export.ts";
+export type { Edge } from "./resolve/lineage.ts";
+export { forget, type ScanOptions, scan } from "./scan/scan.ts";
+export type { ScanSummary } from "./scan/summary.ts";
+export type { ProjectOptions } from "./sources/project.ts";
+export { DIALECT_NAMES } from "./sql/dialects.ts";

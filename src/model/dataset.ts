@@ -1,8 +1,10 @@
+import { STAR } from "./edge.ts";
+
 /** How a table, view, file or query is named inside one input, before partial names are joined to fuller ones. */
 export interface DatasetRef {
   /** The name as shown: unquoted, and folded as its dialect folds it. */
   readonly name: string;
-  /** Equal for two spellings of one name, across dialects too. See `names.ts`. */
+  /** Equal for two spellings of one name, across dialects too. */
   readonly key: string;
   /** `table`, `view`, `file`, `query` or `routine` from SQL; any word from `lineage.yaml`. */
   kind: string;
@@ -31,3 +33,20 @@ export interface Dataset {
 
 /** A table's columns in order. A `*` among them stands for any number of unknown ones. */
 export type ColumnList = readonly string[];
+
+export const UNKNOWN_COLUMNS: ColumnList = [STAR];
+
+export function isComplete(columns: ColumnList): boolean {
+  return columns.length > 0 && !columns.includes(STAR);
+}
+
+/** Tables, views and hand-declared datasets have dotted names, which can be partial. Files and routines do not join. */
+export function hasDottedName({ key }: Pick<DatasetRef, "key">): boolean {
+  return !/^(?:import|export|query|routine):/.test(key);
+}
+
+/** The column as the dataset spells it. */
+export function spelling(columns: readonly string[], column: string): string | undefined {
+  const key = column.toLowerCase();
+  return columns.includes(column) ? column : columns.find((name) => name.toLowerCase() === key);
+}

@@ -22,6 +22,8 @@ export interface EdgeFacts {
   readonly path?: string | undefined;
   /** Columns, in lower case, that a star edge leaves out. */
   readonly except?: readonly string[] | undefined;
+  /** A `table` edge behind which any column may flow: a hand-written step, or SQL read only in part. */
+  readonly opaque?: true | undefined;
   readonly expression?: string | undefined;
   readonly line?: number | undefined;
 }
@@ -37,6 +39,7 @@ export interface GraphEdge extends EdgeFacts {
   readonly from: Endpoint;
   readonly to: Endpoint;
   readonly step: string;
+  readonly file: string;
 }
 
 const STRENGTH: Readonly<Record<EdgeKind, number>> = {

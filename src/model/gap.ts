@@ -47,11 +47,22 @@ export interface GapText {
   readonly excerpt?: string | undefined;
 }
 
-/** A broken link of the stored graph. One that touches nothing is a caveat under every answer. */
+/** A broken link of the stored graph. */
 export interface GraphGap extends GapText {
   readonly id: string;
   readonly severity: Severity;
   readonly datasets: readonly string[];
   readonly touches: readonly Touch<string>[];
+  /** It could involve any table, so it is a caveat under every answer. */
+  readonly projectWide: boolean;
   readonly file?: string | undefined;
+}
+
+/** The kinds that mean SQL was not read in full. */
+export function isUnread(kind: GapKind): boolean {
+  return kind === "unparsed" || kind === "partly-parsed" || kind === "dynamic-sql" || kind === "template";
+}
+
+export function rankOf(kind: GapKind): number {
+  return Object.keys(GAP_KINDS).indexOf(kind);
 }

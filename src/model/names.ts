@@ -49,3 +49,8 @@ export class SuffixIndex<Value> {
       .map(([, value]) => value);
   }
 }
+
+/** The end of a dotted name or a path, in lower case. Every suffix of a name has the same one. */
+export function lastWord(name: string): string {
+  return name.slice(Math.max(name.lastIndexOf("."), name.lastIndexOf("/")) + 1).toLowerCase();
+}

@@ -137,13 +137,16 @@ export function applyAssignments(
   const written = new Set<Table>();
   for (const { targets: paths, value } of assignments) {
     const flows = paths.length === 1 ? [resolveValue(value, scope)] : rowOf(value, paths, scope);
-    paths.forEach((path, at) => {
+    for (const [at, path] of paths.entries()) {
       const flow = flows[at] ?? NOTHING;
-      if (path[0]?.name.startsWith("@")) return void recorder.assignments.push([path[0].key, flow, UNKNOWN_TEXT]);
+      if (path[0]?.name.startsWith("@")) {
+        recorder.assignments.push([path[0].key, flow, UNKNOWN_TEXT]);
+        continue;
+      }
       const [table, name] = assignedColumn(path, targets, scope, value);
       recorder.target(table).feed(name, flow);
       written.add(table);
-    });
+    }
   }
   return written.size > 0 ? written : new Set(targets.slice(0, 1).map(({ table }) => table));
 }

@@ -1,35 +1,27 @@
 // CREATE, ALTER, DROP and RENAME.
 
 import { unique } from "../model/collections.ts";
-import type { ColumnList } from "../model/dataset.ts";
+import { UNKNOWN_COLUMNS } from "../model/dataset.ts";
+import { applyEvent, type TableEvent } from "../model/input.ts";
 import { type Identifier, NONE, plainIdentifier, type TableName } from "../sql/ast.ts";
 import type { AlterTable, ColumnDefinition, CreateTable } from "../sql/statements.ts";
 import { resolveValue } from "./expressions.ts";
 import { field, NOTHING } from "./flow.ts";
 import { insertRows, writeColumns } from "./inserts.ts";
-import type { TableEvent } from "./lineage.ts";
 import { resolveQuery } from "./queries.ts";
 import type { Recorder } from "./recorder.ts";
 import { type Column, column, isWildcard, type Relation } from "./relation.ts";
 import { range, type Scope } from "./scope.ts";
 import { renameColumns } from "./select-list.ts";
-import { knownColumns, type Table, UNKNOWN } from "./table.ts";
+import { knownColumns, type Table } from "./table.ts";
 import { tableNamed } from "./table-names.ts";
-
-/** A table's columns after an event. */
-export function applyEvent(columns: ColumnList, event: TableEvent): ColumnList {
-  if (event.kind === "create") return event.columns;
-  if (event.kind === "drop") return UNKNOWN;
-  const isSubject = (name: string): boolean => name.toLowerCase() === event.column.toLowerCase();
-  if (event.kind === "remove") return columns.filter((name) => !isSubject(name));
-  if (event.kind === "rename") return columns.map((name) => (isSubject(name) ? event.to : name));
-  return columns.some(isSubject) ? columns : [...columns, event.column];
-}
 
 function record(recorder: Recorder, table: Table, event: TableEvent): void {
   recorder.events.push(event);
   const starts = event.kind === "create" || event.kind === "drop";
-  table.known = knownColumns(applyEvent(starts ? UNKNOWN : recorder.session.names.columnsOf(table).names, event));
+  table.known = knownColumns(
+    applyEvent(starts ? UNKNOWN_COLUMNS : recorder.session.names.columnsOf(table).names, event),
+  );
   if (starts) table.created = event.kind === "create";
 }
 
@@ -39,7 +31,7 @@ function define(
   columns: readonly { readonly name: string }[],
   temporary: boolean,
 ): void {
-  const names = columns.length > 0 ? unique(columns.map(({ name }) => name)) : UNKNOWN;
+  const names = columns.length > 0 ? unique(columns.map(({ name }) => name)) : UNKNOWN_COLUMNS;
   recorder.target(table);
   record(recorder, table, { kind: "create", dataset: table.name, columns: names, temporary });
 }

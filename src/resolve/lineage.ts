@@ -2,7 +2,7 @@
 
 import type { ColumnList, DatasetRef } from "../model/dataset.ts";
 import type { EdgeFacts, Endpoint } from "../model/edge.ts";
-import type { GapText, Touch } from "../model/gap.ts";
+import type { InputGap, TableEvent } from "../model/input.ts";
 import type { Dialect } from "../sql/dialects.ts";
 import type { Parameter } from "../sql/statements.ts";
 
@@ -11,20 +11,6 @@ export interface Edge extends EdgeFacts {
   /** The dataset is null for a bare SELECT. */
   readonly to: { readonly dataset: string | null; readonly column: string | null };
 }
-
-export interface Gap extends GapText {
-  readonly touches: readonly Touch<string>[];
-  /** Dotted names, in lower case, in SQL that was not read. Any of them may be a table. */
-  readonly mentions?: readonly string[] | undefined;
-}
-
-/** A change to which tables exist, or to their columns. */
-export type TableEvent = { readonly dataset: string } & (
-  | { readonly kind: "create"; readonly columns: ColumnList; readonly temporary: boolean }
-  | { readonly kind: "drop" }
-  | { readonly kind: "add" | "remove"; readonly column: string }
-  | { readonly kind: "rename"; readonly column: string; readonly to: string }
-);
 
 /** One statement. Datasets go by name, which is unique within a script. */
 export interface ResolvedStatement {
@@ -36,13 +22,15 @@ export interface ResolvedStatement {
   /** The written datasets that gain rows, as opposed to being defined, emptied or corrected. */
   readonly fills: readonly string[];
   readonly edges: readonly Edge[];
-  readonly gaps: readonly Gap[];
+  readonly gaps: readonly InputGap[];
   readonly events: readonly TableEvent[];
   /** The columns of the rows that it gives back, if it gives any. */
   readonly results: ColumnList | null;
   /** The routine whose body it is in. */
   readonly routine: string | null;
   readonly inLoop: boolean;
+  /** It wrote a scratch table, which has been collapsed. */
+  readonly intoScratch?: boolean;
 }
 
 export interface ResolvedScript {

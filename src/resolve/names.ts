@@ -1,13 +1,13 @@
 // From a name as written to the one Table that it means in this script.
 
 import { getOrAdd } from "../model/collections.ts";
-import type { DatasetRef } from "../model/dataset.ts";
+import { type DatasetRef, UNKNOWN_COLUMNS } from "../model/dataset.ts";
 import { redact } from "../model/secrets.ts";
 import type { Identifier } from "../sql/ast.ts";
 import type { Dialect } from "../sql/dialects.ts";
 import { foldName } from "../sql/grammar/names.ts";
 import type { ResolveOptions } from "./lineage.ts";
-import { isSessionTable, isStandIn, type KnownColumns, knownColumns, Table, UNKNOWN } from "./table.ts";
+import { isSessionTable, isStandIn, type KnownColumns, knownColumns, Table } from "./table.ts";
 
 /** `events_20260101`, `events_2026*`, `events_*` and `events$20260101` */
 const DATE_SHARD = /(?<=_)(?:(?:19|20)\d{6}|\d*\*)$/;
@@ -98,7 +98,7 @@ export class Namespace {
   columnsOf(table: Table): KnownColumns {
     if (table.known) return table.known;
     const isLocal = table.kind === "file" || isStandIn(table.name) || (this.options.defaults && isSessionTable(table));
-    table.known = knownColumns((isLocal ? undefined : this.options.catalog.columns(table)) ?? UNKNOWN);
+    table.known = knownColumns((isLocal ? undefined : this.options.catalog.columns(table)) ?? UNKNOWN_COLUMNS);
     return table.known;
   }
 

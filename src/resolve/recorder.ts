@@ -1,13 +1,14 @@
 // Gathers what one statement reads and writes, and at its end turns the flows into edges.
 
-import { getOrAdd } from "../model/collections.ts";
+import { getOrAdd, unique } from "../model/collections.ts";
 import { STAR } from "../model/edge.ts";
 import type { GapKind } from "../model/gap.ts";
+import type { InputGap, TableEvent } from "../model/input.ts";
 import { redact } from "../model/secrets.ts";
 import type { Expression, Identifier, Into, Span } from "../sql/ast.ts";
 import type { Source } from "../sql/source.ts";
 import { Flow } from "./flow.ts";
-import type { Edge, Gap, ResolvedStatement, TableEvent } from "./lineage.ts";
+import type { Edge, ResolvedStatement } from "./lineage.ts";
 import { type Relation, TableRelation } from "./relation.ts";
 import type { Session } from "./session.ts";
 import type { Table } from "./table.ts";
@@ -57,7 +58,7 @@ export class Recorder {
   proposedRow: Relation | null = null;
   /** The columns of the rows that it gives back, in order. */
   results: readonly string[] | null = null;
-  private readonly gaps: Gap[] = [];
+  private readonly gaps: InputGap[] = [];
   private readonly reads = new Map<Table, Flow>();
   private readonly targets = new Map<Table | null, Target>();
   private readonly edges: Edge[] = [];
@@ -87,7 +88,7 @@ export class Recorder {
     return new Flow(this.source, span, table.origin(name.name, name.key));
   }
 
-  gap(kind: GapKind, span: Span, details: Omit<Gap, "kind" | "line">): void {
+  gap(kind: GapKind, span: Span, details: Omit<InputGap, "kind" | "line">): void {
     if (this.gaps.some((gap) => gap.message === details.message)) return;
     this.gaps.push({ kind, line: this.source.lineAt(span.start), ...details });
   }
@@ -182,10 +183,18 @@ export class Recorder {
       certain: found.certain,
       assumed: written?.assumed || undefined,
       path: found.path ?? undefined,
-      except: (isStar && found.except) || undefined,
+      except: isStar ? this.leftOut(found, target, written) : undefined,
       expression: source && span && kind !== "identity" && kind !== "table" ? quote(source, span) : undefined,
       line: source && span ? source.lineAt(span.start) : this.source.lineAt(this.span.start),
     });
+  }
+
+  /** A star brings none of the columns that the statement names beside it. */
+  private leftOut({ except }: Trace, target: Table | null, written: WrittenColumn | null): string[] | undefined {
+    const beside =
+      written?.name === STAR ? [...this.target(target).columns.keys()].filter((name) => name !== STAR) : [];
+    const keys = unique([...(except ?? []), ...beside.map((name) => name.toLowerCase())]);
+    return keys.length > 0 ? keys : undefined;
   }
 
   private noteStar(table: Table, span: Span): void {

@@ -100,6 +100,7 @@ function collapse(statement: ResolvedStatement, [read, written]: [Lives, Lives])
         .map(({ from }) => from.dataset),
     ),
     writes: real(statement.writes),
+    intoScratch: statement.writes.some(isScratch),
     fills: real(statement.fills),
     events: statement.events.filter(({ dataset }) => !isScratch(dataset)),
     gaps: statement.gaps.filter(

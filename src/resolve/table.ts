@@ -1,5 +1,4 @@
-import type { ColumnList, DatasetRef } from "../model/dataset.ts";
-import { STAR } from "../model/edge.ts";
+import { type ColumnList, type DatasetRef, isComplete } from "../model/dataset.ts";
 import type { Trace } from "./trace.ts";
 
 /** A column of a dataset, or with null its rows. There is one object for each, so that marks can replace sets. */
@@ -27,10 +26,8 @@ export interface KnownColumns {
   readonly open: boolean;
 }
 
-export const UNKNOWN: ColumnList = [STAR];
-
 export function knownColumns(names: ColumnList): KnownColumns {
-  return { names, keys: names.map((name) => name.toLowerCase()), open: names.length === 0 || names.includes(STAR) };
+  return { names, keys: names.map((name) => name.toLowerCase()), open: !isComplete(names) };
 }
 
 /** A dataset, as one script sees it. */

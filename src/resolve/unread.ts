@@ -1,8 +1,9 @@
 // Statements that the grammar could not read, and what the second reader makes of them.
 
+import type { InputGap } from "../model/input.ts";
 import { redact } from "../model/secrets.ts";
 import type { Statement, Unreadable } from "../sql/statements.ts";
-import type { Gap, ResolvedStatement } from "./lineage.ts";
+import type { ResolvedStatement } from "./lineage.ts";
 import { splitName } from "./names.ts";
 import type { Recorder } from "./recorder.ts";
 import type { Session } from "./session.ts";
@@ -71,7 +72,7 @@ export function crossCheck(
   { source, start, end }: Statement,
   resolved: ResolvedStatement,
   { options }: Session,
-): Gap | null {
+): InputGap | null {
   const text = source.text.slice(start, end);
   const lists = options.secondReader?.(text, options.dialect);
   if (!lists) return null;

@@ -1,9 +1,55 @@
-import type { ResolvedScript, ResolveOptions } from "../../resolve/lineage.ts";
+// From a file's text to its resolved statements: render, parse, resolve.
+
+import type { ResolvedScript, ResolvedStatement, ResolveOptions } from "../../resolve/lineage.ts";
 import { resolveScript } from "../../resolve/statements.ts";
+import { mentionedNames } from "../../resolve/texts.ts";
 import { parseScript } from "../../sql/grammar/script.ts";
 import { readTables } from "../../sql/second-reader.ts";
 import { Source } from "../../sql/source.ts";
+import { needsRendering, renderJinja } from "./jinja.ts";
+import type { Problem } from "./jinja-plan.ts";
 
-export function readScript(text: string, options: ResolveOptions): ResolvedScript {
-  return resolveScript(parseScript(new Source(text), options.dialect), { ...options, secondReader: readTables });
+export function readScript(text: string, options: Omit<ResolveOptions, "secondReader">): ResolvedScript {
+  const read = (source: Source): ResolvedScript =>
+    resolveScript(parseScript(source, options.dialect), { ...options, secondReader: readTables });
+  if (!needsRendering(text, options.vars)) return read(new Source(text));
+  const { sources, problems } = renderJinja(text, options.vars);
+  const variants = sources.map(read);
+  // The variants differ in a few statements, and repeat the rest.
+  const statements = new Map(
+    variants.flatMap((variant) => variant.statements).map((statement) => [JSON.stringify(statement), statement]),
+  );
+  return {
+    statements: [
+      ...(variants.length === 1 ? (variants[0]?.statements ?? []) : statements.values()),
+      ...problems.map((problem) => templateProblem(problem, text)),
+    ],
+    datasets: new Map(variants.flatMap((variant) => [...variant.datasets])),
+    routines: variants[0]?.routines ?? [],
+    includes: variants.flatMap((variant) => variant.includes),
+  };
+}
+
+function templateProblem({ line, reason }: Problem, text: string): ResolvedStatement {
+  const gap = {
+    kind: "template",
+    line,
+    message: `The template was not read in full: ${reason}`,
+    fix: "Give its values under `vars` in lineage.yaml, or scan the SQL that it renders to.",
+    touches: [],
+    mentions: mentionedNames(text),
+  } as const;
+  return {
+    line,
+    action: "unread",
+    reads: [],
+    writes: [],
+    fills: [],
+    edges: [],
+    gaps: [gap],
+    events: [],
+    results: null,
+    routine: null,
+    inLoop: false,
+  };
 }

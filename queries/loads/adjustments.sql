@@ -1,0 +1,2 @@
+TRUNCATE finance.adjustments;
+\copy finance.adjustments FROM 'shared/adjustments.csv' CSV HEADER

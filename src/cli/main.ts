@@ -1,0 +1,45 @@
+import yargs from "yargs";
+import { InputError } from "../model/errors.ts";
+import { printable } from "../report/text.ts";
+import { VERSION } from "../version.ts";
+import { textOption } from "./options.ts";
+import { addExportCommand, addGapsCommand, addWalkCommand } from "./question-commands.ts";
+import { addScanCommands } from "./scan-commands.ts";
+
+const WRONG_CALL = 2;
+
+/** Runs the command line, and gives its exit status. */
+export async function main(args: readonly string[]): Promise<number> {
+  const cli = yargs(args)
+    .scriptName("lineage")
+    .usage("$0 <command>\n\nWhere a number comes from, what it feeds, and where the trail goes cold.")
+    .option("db", textOption("The store. By default .lineage/lineage.db under the project root"));
+  addScanCommands(cli);
+  addWalkCommand(cli, "upstream", "Show where a dataset or column comes from");
+  addWalkCommand(cli, "downstream", "Show what a dataset or column feeds");
+  addGapsCommand(cli);
+  addExportCommand(cli);
+  try {
+    await cli
+      .demandCommand(1, "Name a command, such as scan")
+      .recommendCommands()
+      .strict()
+      .version(VERSION)
+      .alias("help", "h")
+      .locale("en")
+      .wrap(Math.min(110, process.stdout.columns ?? 110))
+      .exitProcess(false)
+      .fail((message: string | null, error: Error | undefined) => {
+        throw message === null
+          ? error
+          : new InputError(`${message.replace(/\s+/g, " ").replace(/(?<![.?])$/, ".")} See lineage --help.`);
+      })
+      .parseAsync();
+    return 0;
+  } catch (error) {
+    const text =
+      error instanceof InputError ? printable(error.message) : `This is a bug in lineage.\n${(error as Error).stack}`;
+    process.stderr.write(`lineage: ${text}\n`);
+    return WRONG_CALL;
+  }
+}

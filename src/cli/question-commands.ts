@@ -1,0 +1,78 @@
+// The commands that read the graph.
+
+import type { Argv } from "yargs";
+import { type Direction, GAP_KINDS } from "../model/gap.ts";
+import { EXPORT_FORMATS, type ExportFormat, formatGraph } from "../report/export.ts";
+import { formatGaps } from "../report/gaps.ts";
+import { jsonDocument, publicGap, walkJson } from "../report/json.ts";
+import { formatWalk } from "../report/walk-tree.ts";
+import { DEPTH_OPTION, type GlobalOptions, JSON_OPTION, listOption, textOption, withGraph } from "./options.ts";
+import { paint, print } from "./output.ts";
+
+const NAME = { type: "string", describe: "A dataset or dataset.column, by any unique suffix" } as const;
+const GAPS_OF_EACH_KIND = 10;
+
+export function addWalkCommand(cli: Argv<GlobalOptions>, direction: Direction, description: string): void {
+  cli.command(
+    `${direction} <name>`,
+    description,
+    (command) =>
+      command
+        .positional("name", { ...NAME, demandOption: true })
+        .option("depth", DEPTH_OPTION)
+        .option("rows", {
+          type: "boolean",
+          hidden: direction === "downstream",
+          describe: "For a column, also follow the filters and joins that choose its rows",
+        })
+        .option("json", JSON_OPTION)
+        .example(`$0 ${direction} monthly_revenue.revenue`, ""),
+    (options) =>
+      withGraph(options, (graph) => {
+        const walk = graph[direction](options.name, options);
+        return print(options.json ? walkJson(walk) : formatWalk(walk, (name) => graph.dataset(name), paint));
+      }),
+  );
+}
+
+export function addGapsCommand(cli: Argv<GlobalOptions>): void {
+  cli.command(
+    "gaps [name]",
+    "List the broken links, worst first",
+    (command) =>
+      command
+        .positional("name", { ...NAME, describe: "Only the gaps that touch this dataset" })
+        .option("kind", { ...listOption("Only gaps of this kind, all of them"), choices: Object.keys(GAP_KINDS) })
+        .option("all", { type: "boolean", describe: `Show more than ${GAPS_OF_EACH_KIND} of each kind` })
+        .option("json", JSON_OPTION)
+        .example("$0 gaps --kind unparsed", ""),
+    (options) =>
+      withGraph(options, (graph) => {
+        const gaps = graph.gaps(options.name).filter(({ kind }) => options.kind?.includes(kind) ?? true);
+        const limit = options.all || options.kind ? Number.POSITIVE_INFINITY : GAPS_OF_EACH_KIND;
+        return print(options.json ? jsonDocument({ gaps: gaps.map(publicGap) }) : formatGaps(gaps, limit, paint));
+      }),
+  );
+}
+
+export function addExportCommand(cli: Argv<GlobalOptions>): void {
+  cli.command(
+    "export [name]",
+    "Write the graph, or the part around a name",
+    (command) =>
+      command
+        .positional("name", NAME)
+        .option("format", { ...textOption("The format"), choices: EXPORT_FORMATS, default: "json" })
+        .option("out", textOption("A file to write, in place of standard output"))
+        .option("depth", { ...DEPTH_OPTION, implies: "name" })
+        .option("columns", { type: "boolean", describe: "Draw columns, not datasets. The default around a column" })
+        .option("json", { ...JSON_OPTION, hidden: true })
+        .example("$0 export monthly_revenue --format mermaid", ""),
+    (options) =>
+      withGraph(options, (graph) => {
+        const data = graph.extract(options.name, options);
+        const grain = (options.columns ?? data.centre?.column) ? "column" : "dataset";
+        return print(formatGraph(data, options.format as ExportFormat, grain), options.out);
+      }),
+  );
+}

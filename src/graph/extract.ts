@@ -1,0 +1,43 @@
+// The whole graph, or the part around one name, as plain data.
+
+import { unique } from "../model/collections.ts";
+import type { Dataset } from "../model/dataset.ts";
+import type { Endpoint, GraphEdge } from "../model/edge.ts";
+import type { GraphGap } from "../model/gap.ts";
+import type { GraphReader } from "../model/graph-reader.ts";
+import type { Step } from "../model/step.ts";
+import { type WalkOptions, walk } from "./walk.ts";
+
+export interface GraphData {
+  /** The name that it was extracted around. */
+  readonly centre?: Endpoint;
+  readonly datasets: readonly Dataset[];
+  readonly steps: readonly Step[];
+  readonly edges: readonly GraphEdge[];
+  readonly gaps: readonly GraphGap[];
+}
+
+export function wholeGraph(graph: GraphReader): GraphData {
+  return { datasets: graph.datasets(), steps: graph.steps(), edges: [...graph.edges()], gaps: graph.gaps() };
+}
+
+/** Everything upstream and downstream of a dataset or column. */
+export function graphAround(graph: GraphReader, centre: Endpoint, options: WalkOptions): GraphData {
+  const walks = [walk(graph, centre, "upstream", options), walk(graph, centre, "downstream", options)];
+  const names = unique([centre, ...walks.flatMap(({ nodes }) => nodes)].map(({ dataset }) => dataset)).sort();
+  // In a cycle both walks find the same edge.
+  const edges = [
+    ...new Map(
+      walks.flatMap(({ links }) => links.flatMap((link) => link.edges)).map((edge) => [JSON.stringify(edge), edge]),
+    ).values(),
+  ];
+  const stepIds = new Set(edges.map(({ step }) => step));
+  const met = walks.flatMap(({ gaps, caveats }) => [...gaps.map(({ at: _at, ...gap }) => gap), ...caveats]);
+  return {
+    centre,
+    datasets: names.flatMap((name) => graph.dataset(name) ?? []),
+    steps: graph.steps().filter(({ id }) => stepIds.has(id)),
+    edges,
+    gaps: [...new Map(met.map((gap) => [gap.id, gap])).values()],
+  };
+}

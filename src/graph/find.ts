@@ -1,0 +1,93 @@
+// From a name as typed to the dataset or column that it means.
+
+import { type Dataset, spelling } from "../model/dataset.ts";
+import type { Endpoint } from "../model/edge.ts";
+import { InputError } from "../model/errors.ts";
+import type { GraphReader } from "../model/graph-reader.ts";
+import { endsWithParts, lastWord } from "../model/names.ts";
+import { closest } from "../model/spelling.ts";
+
+const MAX_LISTED = 8;
+
+/** A name may be any unique suffix, in any case, of a dataset or of `dataset.column`. */
+export function findEndpoint(graph: GraphReader, typed: string): Endpoint {
+  const name = typed.trim().replace(/["`[\]]/g, "");
+  const datasets = [...matching(graph, typed), ...(name === typed ? [] : matching(graph, name))];
+  if (datasets.length > 0) return { dataset: theOne(datasets, typed).name, column: null };
+  const dot = name.lastIndexOf(".");
+  const column = name.slice(dot + 1);
+  const owners = dot > 0 ? matching(graph, name.slice(0, dot)) : [];
+  if (owners.length === 0) throw new InputError(`Nothing is called ${typed}. ${suggestions(graph, name)}`);
+  const having = owners.filter(({ columns }) => spelling(columns, column) !== undefined);
+  const owner = theOne(
+    having.length === 1 && owners.every(({ columnsKnown }) => columnsKnown) ? having : owners,
+    name.slice(0, dot),
+  );
+  return { dataset: owner.name, column: spelling(owner.columns, column) ?? unlistedColumn(graph, owner, column) };
+}
+
+function matching(graph: GraphReader, name: string): Dataset[] {
+  const lower = name.toLowerCase();
+  const candidates = graph.datasetsEndingIn(lastWord(name));
+  const tests: ((other: string) => boolean)[] = [
+    (other) => other === name,
+    (other) => other.toLowerCase() === lower,
+    (other) => endsWithParts(other.toLowerCase(), lower) || other.toLowerCase().endsWith(`/${lower}`),
+    // Typed more fully than the SQL ever writes it.
+    (other) => endsWithParts(lower, other.toLowerCase()) && (other.includes(".") || !isColumn(graph, name)),
+  ];
+  return (
+    tests.map((test) => candidates.filter((dataset) => test(dataset.name))).find((found) => found.length > 0) ?? []
+  );
+}
+
+/** `orders.customer` is a column, although there may be a table `customer` too. */
+function isColumn(graph: GraphReader, name: string): boolean {
+  return matching(graph, name.slice(0, name.lastIndexOf("."))).length > 0;
+}
+
+function theOne(datasets: readonly Dataset[], typed: string): Dataset {
+  if (datasets.length === 1) return datasets[0] as Dataset;
+  throw new InputError(
+    `${typed} could be ${listed(
+      datasets.map(({ name }) => name),
+      "or",
+    )}. Give more of the name.`,
+  );
+}
+
+/** A column that is not in its dataset's list may still be named by SQL, or pass through a star. */
+function unlistedColumn(graph: GraphReader, { name, columns, columnsKnown }: Dataset, column: string): string {
+  const key = column.toLowerCase();
+  const ends = [
+    ...graph.edgesAt(name, "downstream").map(({ from }) => from.column),
+    ...graph.edgesAt(name, "upstream").map(({ to }) => to.column),
+  ];
+  const named = ends.find((end) => end?.toLowerCase() === key);
+  if (named) return named;
+  const [nearest] = closest(column, columns, 1);
+  if (!columnsKnown && ends.includes("*")) return column;
+  const hint = nearest
+    ? `Did you mean ${name}.${nearest}?`
+    : columns.length > 0
+      ? `It has ${listed(columns, "and")}.`
+      : `Ask about ${name} as a whole.`;
+  throw new InputError(
+    `${columnsKnown ? `${name} has no column` : `No scanned SQL names a column of ${name} called`} ${column}. ${hint}`,
+  );
+}
+
+function suggestions(graph: GraphReader, name: string): string {
+  const datasets = graph.datasets();
+  const columns = datasets.flatMap((dataset) => dataset.columns.map((column) => `${dataset.name}.${column}`));
+  const nearest = closest(name, [...datasets.map((dataset) => dataset.name), ...columns], 3);
+  return nearest.length > 0
+    ? `Did you mean ${listed(nearest, "or")}?`
+    : "`lineage export --format csv` lists every name.";
+}
+
+function listed(names: readonly string[], conjunction: string): string {
+  const shown =
+    names.length > MAX_LISTED ? [...names.slice(0, MAX_LISTED), `${names.length - MAX_LISTED} more`] : names;
+  return shown.length === 1 ? String(shown[0]) : `${shown.slice(0, -1).join(", ")} ${conjunction} ${shown.at(-1)}`;
+}

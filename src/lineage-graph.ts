@@ -1,0 +1,71 @@
+import { existsSync } from "node:fs";
+import { type GraphData, graphAround, wholeGraph } from "./graph/extract.ts";
+import { findEndpoint } from "./graph/find.ts";
+import { type Walk, type WalkOptions, walk } from "./graph/walk.ts";
+import type { Dataset } from "./model/dataset.ts";
+import { InputError } from "./model/errors.ts";
+import type { GraphGap } from "./model/gap.ts";
+import { findProject, type ProjectOptions } from "./sources/project.ts";
+import { explained } from "./store/connection.ts";
+import { StoreReader } from "./store/reader.ts";
+
+/** The graph as the last scan left it. Close it when you are done. */
+export function openGraph(options: ProjectOptions = {}): LineageGraph {
+  const { db } = findProject(options);
+  const graph = existsSync(db) ? new LineageGraph(db) : undefined;
+  if (graph?.snapshot) return graph;
+  graph?.close();
+  throw new InputError(`There is no graph at ${db} yet. Run \`lineage scan PATH\` first.`);
+}
+
+/** A name is a dataset or `dataset.column`, by any unique suffix and in any case. A wrong one throws an InputError. */
+export class LineageGraph {
+  readonly snapshot: number;
+  private readonly path: string;
+  private readonly reader: StoreReader;
+
+  constructor(path: string) {
+    this.path = path;
+    this.reader = new StoreReader(path);
+    this.snapshot = this.ask((reader) => reader.snapshot());
+  }
+
+  upstream(name: string, options?: WalkOptions): Walk {
+    return this.ask((reader) => walk(reader, findEndpoint(reader, name), "upstream", options));
+  }
+
+  downstream(name: string, options?: WalkOptions): Walk {
+    return this.ask((reader) => walk(reader, findEndpoint(reader, name), "downstream", options));
+  }
+
+  /** By its full name, as answers give it. */
+  dataset(name: string): Dataset | undefined {
+    return this.ask((reader) => reader.dataset(name));
+  }
+
+  /** Worst first. With a name, only those that touch its dataset. */
+  gaps(name?: string): readonly GraphGap[] {
+    return this.ask((reader) =>
+      name === undefined ? reader.gaps() : reader.gapsAt(findEndpoint(reader, name).dataset),
+    );
+  }
+
+  /** The whole graph or, with a name, what is upstream and downstream of it. */
+  extract(name?: string, options: WalkOptions = {}): GraphData {
+    return this.ask((reader) =>
+      name === undefined ? wholeGraph(reader) : graphAround(reader, findEndpoint(reader, name), options),
+    );
+  }
+
+  close(): void {
+    this.reader.close();
+  }
+
+  private ask<Answer>(question: (reader: StoreReader) => Answer): Answer {
+    try {
+      return question(this.reader);
+    } catch (error) {
+      throw explained(error, this.path);
+    }
+  }
+}

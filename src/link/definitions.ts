@@ -1,0 +1,91 @@
+// What all the inputs together say about each table's columns.
+
+import { compareText, getOrAdd, groupBy } from "../model/collections.ts";
+import { type ColumnList, isComplete, UNKNOWN_COLUMNS } from "../model/dataset.ts";
+import { applyEvent, type InputFacts, type TableEvent } from "../model/input.ts";
+import { Names } from "./names.ts";
+
+export interface LinkedInput {
+  readonly path: string;
+  /** `schema` is a file given with --schema. */
+  readonly kind: "sql" | "schema" | "config";
+  readonly facts: InputFacts;
+}
+
+interface Contribution {
+  readonly input: LinkedInput;
+  readonly events: readonly TableEvent[];
+}
+
+const inOrder = new Intl.Collator("en", { numeric: true });
+
+export class Definitions {
+  readonly names = new Names();
+  /** By key, then by the input's path. */
+  private readonly byKey = new Map<string, Map<string, Contribution>>();
+  private readonly keysOf = new Map<string, readonly string[]>();
+
+  constructor(inputs: Iterable<LinkedInput>) {
+    for (const input of inputs) this.set(input);
+  }
+
+  set(input: LinkedInput): void {
+    this.names.add(input.facts);
+    for (const key of this.keysOf.get(input.path) ?? []) this.byKey.get(key)?.delete(input.path);
+    const grouped = groupBy(input.facts.events, ({ dataset }) => dataset);
+    for (const [key, events] of grouped) getOrAdd(this.byKey, key, () => new Map()).set(input.path, { input, events });
+    this.keysOf.set(input.path, [...grouped.keys()]);
+  }
+
+  /** The paths of the inputs that create or alter a table. */
+  definers(key: string): string[] {
+    return this.contributions(key).map(({ input }) => input.path);
+  }
+
+  creates(key: string): boolean {
+    return [...(this.byKey.get(key)?.values() ?? [])].some(({ events }) =>
+      events.some(({ kind }) => kind === "create"),
+    );
+  }
+
+  /**
+   * A script replays its own changes as it goes, so `reader` names the one to leave out.
+   * Where definitions differ, a column in any of them counts, and the repository's win over an export's.
+   */
+  columns(key: string, reader?: string): ColumnList | undefined {
+    const all = this.contributions(key).filter(({ input }) => input.path !== reader);
+    if (all.length === 0) return undefined;
+    all.sort((a, b) => inOrder.compare(a.input.path, b.input.path) || compareText(a.input.path, b.input.path));
+    const creating = all.filter(({ events }) => events.some(({ kind }) => kind === "create"));
+    const defined = creating.flatMap(({ input, events }) => versions(events).map((columns) => ({ input, columns })));
+    const complete = defined.filter(({ columns }) => isComplete(columns));
+    const scanned = complete.filter(({ input }) => input.kind === "sql");
+    const chosen = scanned.length > 0 ? scanned : complete.length > 0 ? complete : defined;
+    const merged =
+      chosen.length === 1 ? (chosen[0]?.columns ?? []) : distinct(chosen.flatMap(({ columns }) => columns));
+    // Migrations run in the order of their names.
+    const changes = all.filter((contribution) => !creating.includes(contribution)).flatMap(({ events }) => events);
+    return changes.reduce(applyEvent, merged.length > 0 ? merged : UNKNOWN_COLUMNS);
+  }
+
+  private contributions(key: string): Contribution[] {
+    return this.names.spellings(key).flatMap((spelling) => [...(this.byKey.get(spelling)?.values() ?? [])]);
+  }
+}
+
+/** The columns after each CREATE in one file and the changes that follow it. */
+function versions(events: readonly TableEvent[]): ColumnList[] {
+  const found: ColumnList[] = [];
+  for (const event of events) {
+    if (event.kind === "create") found.unshift(event.columns);
+    else if (found[0]) found[0] = applyEvent(found[0], event);
+  }
+  return found;
+}
+
+/** The first spelling of each name. */
+export function distinct(columns: Iterable<string>): string[] {
+  const byKey = new Map<string, string>();
+  for (const name of columns) if (!byKey.has(name.toLowerCase())) byKey.set(name.toLowerCase(), name);
+  return [...byKey.values()];
+}

@@ -1,0 +1,48 @@
+// Derives the datasets and gaps from every input's facts. It runs afresh after each change, so the order of scans
+// cannot show in the result.
+
+import { compareText } from "../model/collections.ts";
+import type { Dataset } from "../model/dataset.ts";
+import { type GraphGap, rankOf } from "../model/gap.ts";
+import type { InputStep } from "../model/input.ts";
+import type { Config } from "../sources/manual/config.ts";
+import { addOriginGaps, addStatementGaps, addTransferGaps } from "./broken-links.ts";
+import { Declarations } from "./declarations.ts";
+import { Definitions, type LinkedInput } from "./definitions.ts";
+import { GapList } from "./gap-list.ts";
+import { linkManualSteps } from "./manual-steps.ts";
+import { Nodes, toDataset } from "./nodes.ts";
+
+export interface LinkedGraph {
+  readonly datasets: readonly Dataset[];
+  /** The dataset's name for each key. */
+  readonly names: ReadonlyMap<string, string>;
+  readonly gaps: readonly GraphGap[];
+  /** Hand-written steps, by the path of their lineage.yaml. */
+  readonly manualSteps: ReadonlyMap<string, readonly InputStep[]>;
+}
+
+export function link(unordered: readonly LinkedInput[], configs: readonly Config[]): LinkedGraph {
+  const inputs = unordered.toSorted((a, b) => compareText(a.path, b.path));
+  const definitions = new Definitions(inputs);
+  const nodes = new Nodes(inputs, definitions);
+  const list = new GapList();
+  const declarations = new Declarations(configs, nodes, list);
+  declarations.addDeclaredDatasets();
+  const steps = linkManualSteps(configs, declarations);
+  declarations.applyNotes();
+  for (const input of inputs) addStatementGaps(input, nodes, list);
+  addTransferGaps(inputs, nodes, steps, list);
+  addOriginGaps(nodes, definitions.names, list);
+  return {
+    datasets: nodes.all.map(toDataset),
+    names: new Map([...nodes.byKey].map(([key, { name }]) => [key, name])),
+    gaps: list.gaps.sort(
+      (a, b) =>
+        rankOf(a.kind) - rankOf(b.kind) || compareText(a.file ?? "", b.file ?? "") || (a.line ?? 0) - (b.line ?? 0),
+    ),
+    manualSteps: new Map(
+      configs.map(({ path }) => [path, steps.filter(({ place }) => place.file === path).map(({ step }) => step)]),
+    ),
+  };
+}

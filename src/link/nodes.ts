@@ -1,0 +1,104 @@
+// The graph's nodes, gathered from every input's uses of them.
+
+import { compareText, getOrAdd } from "../model/collections.ts";
+import { type ColumnNotes, type Dataset, type DatasetRef, hasDottedName, isComplete } from "../model/dataset.ts";
+import { STAR } from "../model/edge.ts";
+import { SuffixIndex } from "../model/names.ts";
+import { type Definitions, distinct, type LinkedInput } from "./definitions.ts";
+
+export interface Place {
+  readonly file: string;
+  readonly line: number;
+}
+
+export interface Node {
+  readonly key: string;
+  name: string;
+  kind: string;
+  readonly defined: readonly string[];
+  /** Columns that steps name. */
+  readonly used: string[];
+  readAt?: Place | undefined;
+  filled: boolean;
+  source?: true;
+  owner?: string | undefined;
+  description?: string | undefined;
+  tags?: readonly string[] | undefined;
+  columnNotes?: Record<string, ColumnNotes>;
+}
+
+export class Nodes {
+  /** Every key, partial ones too. */
+  readonly byKey = new Map<string, Node>();
+  readonly all: Node[] = [];
+  /** Dotted names, in lower case. */
+  readonly index = new SuffixIndex<Node>();
+  private readonly shownNames = new Set<string>();
+  private readonly definitions: Definitions;
+
+  /** `inputs` are in the order of their paths, so that the result does not depend on the order of scans. */
+  constructor(inputs: readonly LinkedInput[], definitions: Definitions) {
+    this.definitions = definitions;
+    const refs = new Map<string, DatasetRef>();
+    for (const { facts } of inputs) {
+      // The spelling where a table is created is the one to show.
+      const created = new Set(facts.events.map(({ dataset }) => dataset));
+      for (const use of facts.datasets) if (!refs.has(use.key) || created.has(use.key)) refs.set(use.key, use);
+    }
+    const keys = [...refs.keys()].sort(
+      (a, b) => Number(hasDottedName({ key: b })) - Number(hasDottedName({ key: a })) || compareText(b, a),
+    );
+    const owners = new Map(keys.map((key) => [key, definitions.names.nodeOf(key)]));
+    for (const [key, owner] of owners) if (key === owner) this.add(refs.get(key) as DatasetRef);
+    for (const [key, owner] of owners) this.byKey.set(key, this.byKey.get(owner) as Node);
+    for (const { path, facts } of inputs) {
+      for (const use of facts.datasets) {
+        const node = this.byKey.get(use.key) as Node;
+        if (use.kind === "view") node.kind = use.kind;
+        if (use.readAt !== undefined) node.readAt ??= { file: path, line: use.readAt };
+        node.filled ||= use.filled ?? false;
+        for (const column of use.columns) node.used.push(column);
+      }
+    }
+  }
+
+  add({ name, key, kind }: DatasetRef): Node {
+    return getOrAdd(this.byKey, key, () => {
+      let shown = name;
+      for (let tries = 1; this.shownNames.has(shown); tries++)
+        shown = `${name} (${tries > 1 ? tries : key.startsWith("export:") ? "exported" : kind})`;
+      const node: Node = {
+        key,
+        name: shown,
+        kind,
+        defined: this.definitions.columns(key) ?? [],
+        used: [],
+        filled: false,
+      };
+      this.shownNames.add(shown);
+      this.all.push(node);
+      if (hasDottedName(node)) this.index.add(name.toLowerCase(), node);
+      return node;
+    });
+  }
+}
+
+export function columnsOf({ defined, used }: Node): string[] {
+  if (isComplete(defined)) return [...defined];
+  return distinct([...defined, ...used]).filter((column) => column !== STAR);
+}
+
+export function toDataset(node: Node): Dataset {
+  const { name, kind, source, owner, description, tags, columnNotes } = node;
+  return {
+    name,
+    kind,
+    columns: columnsOf(node),
+    columnsKnown: isComplete(node.defined),
+    source,
+    owner,
+    description,
+    tags,
+    columnNotes,
+  };
+}

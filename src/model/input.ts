@@ -1,0 +1,70 @@
+// What one input (a file version, a schema export, a lineage.yaml) contributes. Datasets go by key.
+
+import { type ColumnList, type DatasetRef, UNKNOWN_COLUMNS } from "./dataset.ts";
+import type { EdgeFacts, Endpoint } from "./edge.ts";
+import type { GapText, Touch } from "./gap.ts";
+import type { Step } from "./step.ts";
+
+export interface InputEdge extends EdgeFacts {
+  readonly from: Endpoint;
+  readonly to: Endpoint;
+}
+
+export interface InputStep extends Omit<Step, "file"> {
+  readonly edges: readonly InputEdge[];
+}
+
+export interface InputGap extends GapText {
+  readonly touches: readonly Touch<string>[];
+  /** Dotted names, in lower case, in SQL that was not read. Any of them may be a table. */
+  readonly mentions?: readonly string[] | undefined;
+  /** What the statement writes, whose sources the gap may hide. */
+  readonly writes?: readonly string[] | undefined;
+}
+
+/** A change to which tables exist, or to their columns. */
+export type TableEvent = { readonly dataset: string } & (
+  | { readonly kind: "create"; readonly columns: ColumnList; readonly temporary: boolean }
+  | { readonly kind: "drop" }
+  | { readonly kind: "add" | "remove"; readonly column: string }
+  | { readonly kind: "rename"; readonly column: string; readonly to: string }
+);
+
+/** How an input uses a dataset. */
+export interface DatasetUse extends DatasetRef {
+  /** The columns that its edges name. */
+  readonly columns: readonly string[];
+  /** The first line that reads it into something else. */
+  readonly readAt?: number | undefined;
+  /** Some step gives it rows. */
+  readonly filled?: true | undefined;
+}
+
+/** Rows going between a file and a table. */
+export interface Transfer {
+  readonly from: string;
+  readonly to: string;
+  readonly line: number;
+}
+
+/** All that linking needs of an input, so that an unchanged one's steps never have to be loaded. */
+export interface InputFacts {
+  readonly datasets: readonly DatasetUse[];
+  readonly events: readonly TableEvent[];
+  readonly gaps: readonly InputGap[];
+  readonly transfers: readonly Transfer[];
+  /** Names that one statement reads and writes, which are two tables although one ends in the other. */
+  readonly apart: readonly (readonly [string, string])[];
+}
+
+export const NO_FACTS: InputFacts = { datasets: [], events: [], gaps: [], transfers: [], apart: [] };
+
+/** A table's columns after an event. */
+export function applyEvent(columns: ColumnList, event: TableEvent): ColumnList {
+  if (event.kind === "create") return event.columns;
+  if (event.kind === "drop") return UNKNOWN_COLUMNS;
+  const isSubject = (name: string): boolean => name.toLowerCase() === event.column.toLowerCase();
+  if (event.kind === "remove") return columns.filter((name) => !isSubject(name));
+  if (event.kind === "rename") return columns.map((name) => (isSubject(name) ? event.to : name));
+  return columns.some(isSubject) ? columns : [...columns, event.column];
+}

@@ -1,0 +1,13 @@
+/** One statement, or one hand-written stage, of the stored graph. */
+export interface Step {
+  readonly id: string;
+  /** `insert`, `create view` and so on from SQL; any word, such as `spreadsheet`, from lineage.yaml. */
+  readonly kind: string;
+  readonly reads: readonly string[];
+  readonly writes: readonly string[];
+  readonly file: string;
+  readonly line: number;
+  /** A hand-written step's name, or the routine that a statement is in. */
+  readonly name?: string | undefined;
+  readonly owner?: string | undefined;
+}

@@ -1,0 +1,91 @@
+// What the other files say, as one file asks for it. The answers are recorded, so that a file is read again exactly
+// when one of them would now be different.
+
+import { Definitions } from "../link/definitions.ts";
+import { digest } from "../model/digest.ts";
+import { SuffixIndex } from "../model/names.ts";
+import type { Catalog, RoutineSummary } from "../resolve/lineage.ts";
+import type { Input } from "./file-reader.ts";
+
+/** A digest of the answer to each question. A question is a letter for its sort, then a key. */
+export type Lookups = Readonly<Record<string, string>>;
+
+const [COLUMNS, EXISTS, ROUTINE] = ["c", "e", "r"];
+
+interface DefinedRoutine {
+  readonly path: string;
+  readonly key: string;
+}
+
+export class ScanCatalog {
+  private readonly definitions = new Definitions([]);
+  private readonly routineNames = new SuffixIndex<DefinedRoutine>();
+  private readonly routines = new Map<string, Map<string, RoutineSummary>>();
+
+  constructor(inputs: Iterable<Input>) {
+    for (const input of inputs) this.set(input);
+  }
+
+  set(input: Input): void {
+    const { path } = input;
+    this.definitions.set(input);
+    const own = new Map(input.reading.routines.map((routine) => [routine.name.key, routine]));
+    for (const key of own.keys()) if (!this.routines.get(path)?.has(key)) this.routineNames.add(key, { path, key });
+    this.routines.set(path, own);
+  }
+
+  recording(reader: string): Catalog & { readonly lookups: Lookups } {
+    const lookups: Record<string, string> = {};
+    const noted = <Answer>(question: string, answer: Answer): Answer => {
+      lookups[question] ??= digestOf(answer);
+      return answer;
+    };
+    return {
+      lookups,
+      columns: ({ key }) => noted(COLUMNS + key, this.definitions.columns(key, reader)),
+      exists: ({ key }) => noted(EXISTS + key, this.definitions.creates(key)),
+      routine: (key) => noted(ROUTINE + key, this.routine(key)),
+    };
+  }
+
+  isStale({ path, reading }: Input): boolean {
+    return Object.entries(reading.lookups).some(
+      ([question, recorded]) => digestOf(this.answer(question, path)) !== recorded,
+    );
+  }
+
+  /** The paths of the inputs whose definitions an input uses. */
+  dependencies({ reading }: Input): string[] {
+    return Object.keys(reading.lookups).flatMap((question) =>
+      question.startsWith(ROUTINE)
+        ? this.routineMatches(question.slice(1)).map((found) => found.path)
+        : this.definitions.definers(question.slice(1)),
+    );
+  }
+
+  private answer(question: string, reader: string): unknown {
+    const key = question.slice(1);
+    if (question.startsWith(COLUMNS)) return this.definitions.columns(key, reader);
+    return question.startsWith(EXISTS) ? this.definitions.creates(key) : this.routine(key);
+  }
+
+  /** Of several definitions of one name, the last file's is the newest. Several different names are no answer. */
+  private routine(key: string): RoutineSummary | undefined {
+    const matches = this.routineMatches(key);
+    const last = matches.reduce<DefinedRoutine | undefined>(
+      (best, found) => (best && best.path > found.path ? best : found),
+      undefined,
+    );
+    return last && matches.every((found) => found.key === last.key)
+      ? this.routines.get(last.path)?.get(last.key)
+      : undefined;
+  }
+
+  private routineMatches(key: string): DefinedRoutine[] {
+    return this.routineNames.matches(key).filter((found) => this.routines.get(found.path)?.has(found.key));
+  }
+}
+
+function digestOf(answer: unknown): string {
+  return answer ? digest(answer) : "";
+}

@@ -1,0 +1,77 @@
+import type { LinkedGraph } from "../link/link.ts";
+import { groupBy } from "../model/collections.ts";
+import type { GraphGap } from "../model/gap.ts";
+import type { Input } from "./file-reader.ts";
+import type { Plan, Skipped } from "./plan.ts";
+
+export interface ScanSummary {
+  readonly db: string;
+  readonly snapshot: number;
+  /** False where nothing had changed, so that no snapshot was added. */
+  readonly changed: boolean;
+  readonly paths: readonly string[];
+  /** Under those paths. `read` counts those that were new, changed, or affected by a change. */
+  readonly files: { readonly total: number; readonly read: number; readonly retired: number };
+  readonly statements: { readonly total: number; readonly unread: number };
+  readonly dialects: readonly { readonly name: string; readonly inferred: boolean; readonly files: number }[];
+  readonly skipped: Skipped;
+  /** The rest describes the whole graph. */
+  readonly datasets: number;
+  readonly manualSteps: number;
+  readonly gaps: readonly GraphGap[];
+  /** A dataset at the end of a trail, to try a question on. */
+  readonly example: string | undefined;
+}
+
+interface Outcome {
+  readonly scanning: readonly string[];
+  readonly plan: Plan;
+  readonly inputs: ReadonlyMap<string, Input>;
+  readonly fresh: ReadonlyMap<string, Input>;
+  readonly retired: readonly Input[];
+  readonly graph: LinkedGraph;
+}
+
+export function summarize({
+  scanning,
+  plan,
+  inputs,
+  fresh,
+  retired,
+  graph,
+}: Outcome): Omit<ScanSummary, "snapshot" | "changed" | "db"> {
+  const files = [...plan.files.keys()].flatMap((path) => inputs.get(path) ?? []);
+  const sum = (count: (input: Input) => number): number => files.reduce((total, input) => total + count(input), 0);
+  const byDialect = groupBy(files, ({ reading }) => `${reading.dialect} ${reading.scores !== undefined}`);
+  return {
+    paths: scanning,
+    files: { total: files.length, read: fresh.size, retired: retired.filter(({ kind }) => kind !== "config").length },
+    statements: { total: sum(({ reading }) => reading.statements), unread: sum(({ reading }) => reading.unread) },
+    dialects: [...byDialect.values()]
+      .map((group) => ({
+        name: group[0]?.reading.dialect ?? "",
+        inferred: group[0]?.reading.scores !== undefined,
+        files: group.length,
+      }))
+      .sort((a, b) => b.files - a.files),
+    skipped: plan.skipped,
+    datasets: graph.datasets.length,
+    manualSteps: [...graph.manualSteps.values()].flat().length,
+    gaps: graph.gaps,
+    example: graph.names.get(bestExample(files) ?? ""),
+  };
+}
+
+/** The table whose file reads the most tables that are themselves derived. */
+function bestExample(files: readonly Input[]): string | undefined {
+  const made = new Set(
+    files.flatMap(({ facts }) => facts.datasets.filter(({ filled }) => filled).map(({ key }) => key)),
+  );
+  let best: readonly [string | undefined, number] = [undefined, -1];
+  for (const { facts } of files) {
+    const target = facts.datasets.findLast(({ filled, kind }) => filled && kind !== "file");
+    const depth = facts.datasets.filter(({ key, readAt }) => readAt !== undefined && made.has(key)).length;
+    if (target && depth > best[1]) best = [target.key, depth];
+  }
+  return best[0];
+}

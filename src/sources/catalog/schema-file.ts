@@ -1,0 +1,165 @@
+// Column lists from an information_schema.columns export or a JSON file.
+
+import { parse } from "csv-parse/sync";
+import { getOrAdd, unique } from "../../model/collections.ts";
+import { InputError } from "../../model/errors.ts";
+import { type InputFacts, NO_FACTS } from "../../model/input.ts";
+import { datasetRef, splitName } from "../../resolve/names.ts";
+import type { Identifier } from "../../sql/ast.ts";
+import type { Dialect } from "../../sql/dialects.ts";
+import { foldName } from "../../sql/grammar/names.ts";
+
+interface SchemaTable {
+  readonly parts: readonly Identifier[];
+  readonly columns: readonly string[];
+}
+
+/** Headers, with only their letters kept: the standard's, then other catalogs'. */
+const HEADERS = {
+  catalog: ["tablecatalog", "catalog", "databasename"],
+  schema: ["tableschema", "schema", "schemaname", "owner", "database"],
+  table: ["tablename", "table"],
+  column: ["columnname", "column", "name"],
+  position: ["ordinalposition", "position", "columnid"],
+  deleted: ["deleted"],
+} as const;
+
+const JSON_FORM = 'Give {"schema.table": ["column", …]}, or a list of information_schema.columns rows.';
+
+export function isColumnExport(path: string): boolean {
+  return /\.(?:csv|tsv|txt|json|jsonl|ndjson)$/i.test(path);
+}
+
+export function schemaFacts(text: string, path: string, dialect: Dialect): InputFacts {
+  const tables = /json/i.test(path.slice(path.lastIndexOf(".")))
+    ? fromJson(text, path, dialect)
+    : fromRows(csvRows(text, path), path, dialect);
+  if (tables.length === 0) throw new InputError(`${path} lists no columns. ${JSON_FORM}`);
+  const refs = tables.map(({ parts, columns }) => ({ ...datasetRef(parts, dialect), columns }));
+  return {
+    ...NO_FACTS,
+    datasets: refs.map((ref) => ({ ...ref, columns: [] })),
+    events: refs.map(({ key, columns }) => ({
+      kind: "create",
+      dataset: key,
+      columns: unique(columns),
+      temporary: false,
+    })),
+  };
+}
+
+function csvRows(text: string, path: string): string[][] {
+  try {
+    return parse(text, {
+      delimiter: [",", ";", "\t", "|"],
+      record_delimiter: ["\r\n", "\n", "\r"],
+      relax_column_count: true,
+      trim: true,
+    });
+  } catch (error) {
+    throw new InputError(`${path} is not valid CSV: ${(error as Error).message}.`);
+  }
+}
+
+function headerPositions(row: readonly string[]): Record<keyof typeof HEADERS, number> {
+  const names = row.map((cell) => cell.toLowerCase().replace(/[^a-z]/g, ""));
+  const find = (spellings: readonly string[]): number =>
+    spellings.map((name) => names.indexOf(name)).find((at) => at >= 0) ?? -1;
+  const { catalog, schema, table, column, position, deleted } = HEADERS;
+  return {
+    catalog: find(catalog),
+    schema: find(schema),
+    table: find(table),
+    column: find(column),
+    position: find(position),
+    deleted: find(deleted),
+  };
+}
+
+function isHeader(row: readonly string[]): boolean {
+  const { table, column } = headerPositions(row);
+  return table >= 0 && column >= 0;
+}
+
+function fromRows(rows: readonly (readonly string[])[], path: string, dialect: Dialect): SchemaTable[] {
+  const headerAt = rows.findIndex(isHeader);
+  const header = rows[headerAt];
+  if (!header) {
+    const seen =
+      rows
+        .find((row) => row.length > 1)
+        ?.slice(0, 12)
+        .join(", ") ?? "none";
+    throw new InputError(
+      `${path} needs the headers table_name and column_name, as information_schema.columns has. Its own are: ${seen}.`,
+    );
+  }
+  const at = headerPositions(header);
+  const tables = new Map<string, { parts: Identifier[]; columns: (readonly [number, string])[] }>();
+  rows.forEach((row, index) => {
+    const cell = (position: number): string => (/^null$/i.test(row[position] ?? "") ? "" : (row[position] ?? ""));
+    if (index <= headerAt || isDecoration(row, header) || cell(at.deleted) !== "") return;
+    if (cell(at.table) === "" || cell(at.column) === "")
+      throw new InputError(
+        `${path}, row ${index + 1}: the table or the column is missing. Fill it in or remove the row.`,
+      );
+    // MySQL's catalog is always "def".
+    const names = [cell(at.catalog).replace(/^def$/, ""), cell(at.schema), cell(at.table)].filter(
+      (name) => name !== "",
+    );
+    const { columns } = getOrAdd(tables, names.join("."), () => ({
+      parts: names.map((name) => catalogName(name, dialect)),
+      columns: [],
+    }));
+    columns.push([Number.parseFloat(cell(at.position)), catalogName(cell(at.column), dialect).name]);
+  });
+  return [...tables.values()].map(({ parts, columns }) => ({
+    parts,
+    columns: columns.sort(([a], [b]) => a - b || 0).map(([, name]) => name),
+  }));
+}
+
+/** An empty row, a rule or a row count, or the header again. */
+function isDecoration(row: readonly string[], header: readonly string[]): boolean {
+  return /^(?:[-+=\s]*|\(\d+ rows?.*\))$/.test(row.join("")) || row.join() === header.join();
+}
+
+/** A catalog shows names as stored. Only one in mixed case must have been quoted. */
+function catalogName(name: string, dialect: Dialect): Identifier {
+  return foldName(name, name !== name.toLowerCase() && name !== name.toUpperCase(), dialect);
+}
+
+function fromJson(text: string, path: string, dialect: Dialect): SchemaTable[] {
+  let data: unknown;
+  try {
+    data = /\.json$/i.test(path)
+      ? JSON.parse(text)
+      : text
+          .split("\n")
+          .filter((line) => line.trim() !== "")
+          .map((line) => JSON.parse(line));
+  } catch (error) {
+    throw new InputError(`${path} is not valid JSON: ${(error as Error).message.replace(/\s+/g, " ")}.`);
+  }
+  if (!Array.isArray(data)) return fromMap(data, [], path, dialect);
+  const header = unique(data.flatMap((row) => Object.keys(row ?? {})));
+  return fromRows([header, ...data.map((row) => header.map((name) => String(row?.[name] ?? "")))], path, dialect);
+}
+
+/** `{"s.t": ["a"]}`, `{"s.t": [{"name": "a"}]}` or `{"s": {"t": {"a": "int"}}}` */
+function fromMap(value: unknown, parts: readonly Identifier[], path: string, dialect: Dialect): SchemaTable[] {
+  const wrong = (): never => {
+    throw new InputError(
+      `${path}: ${parts.map(({ name }) => name).join(".") || "the file"} is not a list of columns. ${JSON_FORM}`,
+    );
+  };
+  if (typeof value !== "object" || value === null || parts.length > 4) return wrong();
+  const entries = Object.entries(value);
+  if (parts.length === 0 || (!Array.isArray(value) && !entries.some(([, inner]) => typeof inner === "string"))) {
+    return entries.flatMap(([name, inner]) => fromMap(inner, [...parts, ...splitName(name, dialect)], path, dialect));
+  }
+  const names: unknown[] = Array.isArray(value) ? value.map((column) => column?.name ?? column) : Object.keys(value);
+  return [
+    { parts, columns: names.map((name) => (typeof name === "string" ? catalogName(name, dialect).name : wrong())) },
+  ];
+}

@@ -1,0 +1,164 @@
+// From a resolved script to what it adds to the graph.
+
+import { getOrAdd, unique } from "../../model/collections.ts";
+import type { DatasetRef } from "../../model/dataset.ts";
+import { STAR } from "../../model/edge.ts";
+import { isUnread } from "../../model/gap.ts";
+import type {
+  DatasetUse,
+  InputEdge,
+  InputFacts,
+  InputGap,
+  InputStep,
+  TableEvent,
+  Transfer,
+} from "../../model/input.ts";
+import { endsWithParts } from "../../model/names.ts";
+import type { Edge, ResolvedScript, ResolvedStatement } from "../../resolve/lineage.ts";
+import { collapseScratch } from "../../resolve/scratch.ts";
+
+type Use = { -readonly [Field in keyof DatasetUse]: Field extends "columns" ? Set<string> : DatasetUse[Field] };
+
+export function scriptFacts(script: ResolvedScript, path: string): { facts: InputFacts; steps: InputStep[] } {
+  return new FactGatherer(script, path).gather();
+}
+
+class FactGatherer {
+  private readonly script: ResolvedScript;
+  private readonly path: string;
+  private readonly uses = new Map<string, Use>();
+  private readonly steps: InputStep[] = [];
+  private readonly events: TableEvent[] = [];
+  private readonly gaps: InputGap[] = [];
+  private readonly transfers: Transfer[] = [];
+  private readonly apart: [string, string][] = [];
+  private readonly stepsOnLine = new Map<number, number>();
+
+  constructor(script: ResolvedScript, path: string) {
+    this.script = script;
+    this.path = path;
+  }
+
+  gather(): { facts: InputFacts; steps: InputStep[] } {
+    const statements = withoutSpentReads(collapseScratch(this.script.statements, this.script.datasets));
+    for (const statement of statements) this.addStatement(statement);
+    for (const statement of statements) this.addGaps(statement);
+    const datasets = [...this.uses.values()].map((use) => ({ ...use, columns: [...use.columns] }));
+    const { events, gaps, transfers, apart, steps } = this;
+    return { facts: { datasets, events, gaps, transfers, apart }, steps };
+  }
+
+  /** A file that is exported and later imported may have been edited between, so the two are separate datasets. */
+  private refOf(name: string | null, statement: ResolvedStatement, side: "import" | "export"): DatasetRef {
+    const ref = this.script.datasets.get(name ?? statement.routine ?? "");
+    if (!ref) return { name: this.path, key: `query:${this.path}`, kind: "query" };
+    if (ref.kind !== "file") return ref;
+    const { reads, writes } = statement;
+    // PUT and GET copy a file, on its way in to a stage or out from one.
+    const copies =
+      [...reads, ...writes].every((other) => this.script.datasets.get(other)?.kind === "file") && reads.length > 0;
+    return {
+      name: ref.name,
+      key: `${copies ? (writes[0]?.startsWith("@") ? "import" : "export") : side}:${ref.name}`,
+      kind: "file",
+    };
+  }
+
+  private use(name: string | null, statement: ResolvedStatement, side: "import" | "export"): Use {
+    const ref = this.refOf(name, statement, side);
+    return getOrAdd(this.uses, ref.key, () => ({
+      name: ref.name,
+      key: ref.key,
+      kind: ref.kind,
+      columns: new Set<string>(),
+    }));
+  }
+
+  private addStatement(statement: ResolvedStatement): void {
+    const { line, action, routine, results } = statement;
+    for (const event of statement.events) {
+      if (event.kind !== "drop")
+        this.events.push({ ...event, dataset: this.use(event.dataset, statement, "export").key });
+    }
+    if (statement.edges.length + statement.writes.length === 0) return;
+    const edges = statement.edges.map((edge) => this.addEdge(edge, statement));
+    for (const name of statement.fills) {
+      // Rows that a table takes from itself do not say where they began.
+      if (statement.reads.length === 0 || statement.reads.some((read) => read !== name))
+        this.use(name, statement, "export").filled = true;
+    }
+    if (results && edges.length > 0)
+      for (const column of results) if (column !== STAR) this.use(null, statement, "export").columns.add(column);
+    const reads = statement.reads.map((name) => this.use(name, statement, "import").key);
+    const writes = unique([
+      ...statement.writes.map((name) => this.use(name, statement, "export").key),
+      ...edges.map(({ to }) => to.dataset),
+    ]);
+    for (const from of reads) for (const to of writes) this.addPair(from, to, line);
+    const count = (this.stepsOnLine.get(line) ?? 0) + 1;
+    this.stepsOnLine.set(line, count);
+    this.steps.push({
+      id: `${this.path}:${line}${count > 1 ? `#${count}` : ""}`,
+      kind: action || "read",
+      line,
+      name: routine ?? undefined,
+      reads,
+      writes,
+      edges,
+    });
+  }
+
+  private addEdge(edge: Edge, statement: ResolvedStatement): InputEdge {
+    const from = this.use(edge.from.dataset, statement, "import");
+    const to = this.use(edge.to.dataset, statement, "export");
+    if (from !== to) from.readAt ??= edge.line ?? statement.line;
+    if (edge.from.column !== null && edge.from.column !== STAR && edge.certain) from.columns.add(edge.from.column);
+    if (edge.to.column !== null && edge.to.column !== STAR) to.columns.add(edge.to.column);
+    const opaque = (edge.kind === "table" && statement.action === "unread") || undefined;
+    return {
+      ...edge,
+      opaque,
+      from: { dataset: from.key, column: edge.from.column },
+      to: { dataset: to.key, column: edge.to.column },
+    };
+  }
+
+  private addPair(from: string, to: string, line: number): void {
+    if (from === to) return;
+    if (this.uses.get(from)?.kind === "file" || this.uses.get(to)?.kind === "file")
+      this.transfers.push({ from, to, line });
+    else if (endsWithParts(from, to) || endsWithParts(to, from)) this.apart.push([from, to]);
+  }
+
+  private addGaps(statement: ResolvedStatement): void {
+    const keyOf = (name: string | null): string => this.refOf(name, statement, "export").key;
+    for (const gap of statement.gaps) {
+      const touches = gap.touches.map((touch) => ({ ...touch, dataset: keyOf(touch.dataset) }));
+      const fed = unique([...statement.writes, ...statement.edges.map(({ to }) => to.dataset)]).map(keyOf);
+      // What is hidden on its way into a scratch table may come out in anything that the script writes.
+      const hidden = fed.length === 0 && statement.intoScratch ? this.steps.flatMap(({ writes }) => writes) : fed;
+      this.gaps.push({ ...gap, touches, writes: isUnread(gap.kind) ? unique(hidden) : undefined });
+    }
+  }
+}
+
+/** A read into a variable needs no edge of its own where the value is seen to go on somewhere. */
+function withoutSpentReads(statements: readonly ResolvedStatement[]): readonly ResolvedStatement[] {
+  const isDeadEnd = (edge: Edge, { results }: ResolvedStatement): boolean => edge.to.dataset === null && !results;
+  if (!statements.some((statement) => statement.edges.some((edge) => isDeadEnd(edge, statement)))) return statements;
+  const keysOf = ({ from }: Edge, { routine }: ResolvedStatement): string[] =>
+    [from.column, null].map((column) => `${routine}\0${from.dataset}\0${column}`);
+  const onward = new Set(
+    statements.flatMap((statement) =>
+      statement.edges.filter((edge) => !isDeadEnd(edge, statement)).flatMap((edge) => keysOf(edge, statement)),
+    ),
+  );
+  return statements.map((statement) => {
+    const edges = statement.edges.filter(
+      (edge) => !isDeadEnd(edge, statement) || !onward.has(keysOf(edge, statement)[0] as string),
+    );
+    return edges.length === statement.edges.length
+      ? statement
+      : { ...statement, edges, reads: unique(edges.map(({ from }) => from.dataset)) };
+  });
+}

@@ -1,0 +1,43 @@
+// Where a project and its store are.
+
+import { existsSync } from "node:fs";
+import { dirname, join, relative, resolve, sep } from "node:path";
+
+export const CONFIG_NAMES: readonly string[] = ["lineage.yaml", "lineage.yml"];
+export const STORE_FOLDER = ".lineage";
+
+export interface ProjectOptions {
+  /** The folder that relative paths start from. By default the working directory. */
+  readonly cwd?: string | undefined;
+  /** The store. By default `.lineage/lineage.db` under the project root. */
+  readonly db?: string | undefined;
+}
+
+export interface Project {
+  readonly cwd: string;
+  readonly root: string;
+  readonly db: string;
+}
+
+/** The root is the nearest folder upward with a lineage.yaml or a .lineage, or else the working directory. */
+export function findProject(options: ProjectOptions): Project {
+  const cwd = resolve(options.cwd ?? ".");
+  let root = cwd;
+  while (![...CONFIG_NAMES, STORE_FOLDER].some((name) => existsSync(join(root, name)))) {
+    if (root === dirname(root)) {
+      root = cwd;
+      break;
+    }
+    root = dirname(root);
+  }
+  return {
+    cwd,
+    root,
+    db: options.db === undefined ? join(root, STORE_FOLDER, "lineage.db") : resolve(cwd, options.db),
+  };
+}
+
+/** A path as the store keeps it: from the root, with forward slashes. */
+export function fromRoot(root: string, path: string): string {
+  return relative(root, path).replaceAll(sep, "/") || ".";
+}

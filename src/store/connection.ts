@@ -1,0 +1,73 @@
+// Opening the store, and turning SQLite's failures into causes that a user can act on.
+
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import Database from "better-sqlite3";
+import { InputError } from "../model/errors.ts";
+import { STORE_FOLDER } from "../sources/project.ts";
+import { APPLICATION_ID, MIGRATIONS } from "./schema.ts";
+
+export type Connection = Database.Database;
+
+const LOCK_WAIT_MS = 3000;
+
+const NOT_OURS = "is not a lineage store. Choose another file with --db";
+const CAUSES: readonly (readonly [RegExp, string])[] = [
+  [/^SQLITE_(?:BUSY|LOCKED)/, "is locked by another process. Try again when that has finished"],
+  [/^SQLITE_NOTADB/, NOT_OURS],
+  [/^SQLITE_CORRUPT/, "is damaged. Delete it and scan again"],
+  [/^(?:SQLITE_FULL|ENOSPC)/, "cannot be written, because the disk is full. Free some space and try again"],
+  [
+    /^(?:SQLITE_(?:READONLY|CANTOPEN|PERM|IOERR)|EACCES|EROFS|ENOTDIR|EEXIST|EPERM)/,
+    "cannot be opened or written. Check its permissions and its folder's, or choose another file with --db",
+  ],
+];
+
+/** The error to show for a failure while using the store at `path`. */
+export function explained(error: unknown, path: string): unknown {
+  const cause = CAUSES.find(([pattern]) => pattern.test((error as NodeJS.ErrnoException).code ?? ""))?.[1];
+  return cause ? new InputError(`${path} ${cause}.`) : error;
+}
+
+/** Opens a store, creating it if need be, and brings it to the current format. */
+export function connect(path: string, migrations: readonly string[] = MIGRATIONS): Connection {
+  let db: Connection | undefined;
+  try {
+    if (!existsSync(path)) createFolder(dirname(path));
+    db = new Database(path, { timeout: LOCK_WAIT_MS });
+    if (formatOf(db, path, migrations.length) < migrations.length) migrate(db, path, migrations);
+    db.pragma("synchronous = NORMAL");
+    return db;
+  } catch (error) {
+    db?.close();
+    throw explained(error, path);
+  }
+}
+
+function createFolder(folder: string): void {
+  mkdirSync(folder, { recursive: true });
+  if (basename(folder) === STORE_FOLDER) writeFileSync(join(folder, ".gitignore"), "*\n");
+}
+
+function formatOf(db: Connection, path: string, newest: number): number {
+  const owner = db.pragma("application_id", { simple: true });
+  const isEmpty = owner === 0 && db.prepare("SELECT 1 FROM sqlite_schema").get() === undefined;
+  if (owner !== APPLICATION_ID && !isEmpty) throw new InputError(`${path} ${NOT_OURS}.`);
+  const format = isEmpty ? 0 : (db.pragma("user_version", { simple: true }) as number);
+  if (format > newest)
+    throw new InputError(
+      `${path} has format ${format}, and this version of lineage reads up to ${newest}. Upgrade lineage.`,
+    );
+  return format;
+}
+
+function migrate(db: Connection, path: string, migrations: readonly string[]): void {
+  // Readers go on while a scan writes.
+  db.pragma("journal_mode = WAL");
+  db.transaction(() => {
+    // Another process may have migrated it while this one waited for the lock.
+    for (const migration of migrations.slice(formatOf(db, path, migrations.length))) db.exec(migration);
+    db.pragma(`application_id = ${APPLICATION_ID}`);
+    db.pragma(`user_version = ${migrations.length}`);
+  }).immediate();
+}

@@ -1,0 +1,131 @@
+// The current graph, read from SQLite as it is asked for.
+
+import type Database from "better-sqlite3";
+import { getOrAdd, unique } from "../model/collections.ts";
+import { type Dataset, spelling } from "../model/dataset.ts";
+import type { Endpoint, GraphEdge } from "../model/edge.ts";
+import type { Direction, GraphGap } from "../model/gap.ts";
+import type { GraphReader } from "../model/graph-reader.ts";
+import type { Step } from "../model/step.ts";
+import { type Connection, connect } from "./connection.ts";
+import { unpackEdges } from "./edge-rows.ts";
+
+interface LinkRow {
+  readonly source: string;
+  readonly target: string;
+  readonly edges: string;
+  readonly step: string;
+  readonly file: string;
+}
+
+const LINKS = `
+  SELECT source.dataset AS source, target.dataset AS target, links.edges, steps.name AS step, inputs.path AS file
+  FROM links
+  JOIN names source ON source.id = links.source
+  JOIN names target ON target.id = links.target
+  JOIN steps ON steps.id = links.step
+  JOIN inputs ON inputs.id = steps.input AND inputs.retired_in IS NULL`;
+const IN_ORDER = "ORDER BY inputs.path, links.rowid";
+
+export class StoreReader implements GraphReader {
+  private readonly db: Connection;
+  private readonly prepared = new Map<string, Database.Statement>();
+  private readonly known = new Map<string, Dataset | undefined>();
+
+  /** It sees the snapshot that was current when it opened, whatever is scanned later. */
+  constructor(path: string) {
+    this.db = connect(path);
+    this.db.exec("BEGIN");
+  }
+
+  /** Zero before the first scan. */
+  snapshot(): number {
+    return this.query("SELECT coalesce(max(id), 0) FROM snapshots").pluck().get() as number;
+  }
+
+  dataset(name: string): Dataset | undefined {
+    return getOrAdd(
+      this.known,
+      name,
+      () => this.details<Dataset>("SELECT details FROM datasets WHERE name = ?", name)[0],
+    );
+  }
+
+  datasetsEndingIn(word: string): Dataset[] {
+    return this.details("SELECT details FROM datasets WHERE last_word = ? ORDER BY name", word);
+  }
+
+  datasets(): Dataset[] {
+    return this.details("SELECT details FROM datasets ORDER BY name");
+  }
+
+  edgesAt(name: string, direction: Direction): GraphEdge[] {
+    const rows = this.query(
+      `${LINKS} WHERE ${direction === "upstream" ? "target" : "source"}.dataset = ? ${IN_ORDER}`,
+    ).all(name);
+    return (rows as LinkRow[]).flatMap((row) => this.edgesOf(row));
+  }
+
+  *edges(): Iterable<GraphEdge> {
+    for (const row of this.query(`${LINKS} ${IN_ORDER}`).iterate()) yield* this.edgesOf(row as LinkRow);
+  }
+
+  steps(): Step[] {
+    const names = new Map(this.query("SELECT key, dataset FROM names").raw().all() as [string, string][]);
+    const named = (keys: readonly string[]): string[] => unique(keys.map((key) => names.get(key) ?? key));
+    const rows = this.query(
+      "SELECT steps.name, inputs.path, steps.details FROM inputs JOIN steps ON steps.input = inputs.id WHERE retired_in IS NULL ORDER BY inputs.path, steps.id",
+    );
+    return (rows.raw().all() as [string, string, string][]).map(([id, file, details]) => {
+      const step = JSON.parse(details) as Omit<Step, "id" | "file">;
+      return { id, file, ...step, reads: named(step.reads), writes: named(step.writes) };
+    });
+  }
+
+  gaps(): GraphGap[] {
+    return this.details("SELECT details FROM gaps ORDER BY position");
+  }
+
+  gapsAt(name: string): GraphGap[] {
+    return this.details(
+      "SELECT details FROM gap_datasets JOIN gaps ON position = gap WHERE dataset = ? ORDER BY position",
+      name,
+    );
+  }
+
+  projectWideGaps(): GraphGap[] {
+    return this.details("SELECT details FROM gaps WHERE project_wide ORDER BY position");
+  }
+
+  close(): void {
+    this.db.close();
+  }
+
+  private edgesOf({ source, target, edges, step, file }: LinkRow): GraphEdge[] {
+    return unpackEdges(edges, source, target).map((edge) => ({
+      ...edge,
+      from: this.spelled(edge.from),
+      to: this.spelled(edge.to),
+      step,
+      file,
+    }));
+  }
+
+  /** Two files may write one column in different cases. */
+  private spelled(end: Endpoint): Endpoint {
+    const column = end.column === null ? undefined : spelling(this.dataset(end.dataset)?.columns ?? [], end.column);
+    return column === undefined || column === end.column ? end : { dataset: end.dataset, column };
+  }
+
+  private details<Value>(sql: string, ...parameters: readonly string[]): Value[] {
+    return (
+      this.query(sql)
+        .pluck()
+        .all(...parameters) as string[]
+    ).map((json) => JSON.parse(json));
+  }
+
+  private query(sql: string): Database.Statement {
+    return getOrAdd(this.prepared, sql, () => this.db.prepare(sql));
+  }
+}

@@ -1,0 +1,48 @@
+// The store's format. A released migration is never edited: a change is a new entry.
+
+/** "LNGE", which tells our files from other SQLite databases. */
+export const APPLICATION_ID = 0x4c4e4745;
+
+/** Entry n takes a store from format n to n + 1. */
+export const MIGRATIONS: readonly string[] = [
+  `
+  -- One for each scan that changed something. root is the project's folder, seen from the store's.
+  CREATE TABLE snapshots (id INTEGER PRIMARY KEY, created_at TEXT NOT NULL, command TEXT NOT NULL, root TEXT NOT NULL);
+  CREATE TABLE scan_paths (path TEXT PRIMARY KEY, options TEXT NOT NULL);
+
+  -- Facts. A row is retired, never changed, so every snapshot's inputs, steps and links stay.
+  CREATE TABLE inputs (
+    id INTEGER PRIMARY KEY,
+    path TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    sha256 TEXT NOT NULL,
+    stamp TEXT NOT NULL,
+    facts TEXT NOT NULL,
+    reading TEXT NOT NULL,
+    added_in INTEGER NOT NULL REFERENCES snapshots,
+    retired_in INTEGER REFERENCES snapshots
+  );
+  CREATE UNIQUE INDEX current_inputs ON inputs (path) WHERE retired_in IS NULL;
+  CREATE TABLE steps (id INTEGER PRIMARY KEY, input INTEGER NOT NULL REFERENCES inputs, name TEXT NOT NULL, details TEXT NOT NULL);
+  CREATE INDEX steps_by_input ON steps (input);
+  -- A name as SQL wrote it. Which dataset that is can change as other inputs come and go.
+  CREATE TABLE names (id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, dataset TEXT);
+  CREATE INDEX names_by_dataset ON names (dataset);
+  -- All the edges of one step between two names.
+  CREATE TABLE links (
+    step INTEGER NOT NULL REFERENCES steps,
+    source INTEGER NOT NULL REFERENCES names,
+    target INTEGER NOT NULL REFERENCES names,
+    edges TEXT NOT NULL
+  );
+  CREATE INDEX links_by_source ON links (source);
+  CREATE INDEX links_by_target ON links (target);
+
+  -- Derived from the current inputs.
+  CREATE TABLE datasets (name TEXT PRIMARY KEY, last_word TEXT NOT NULL, details TEXT NOT NULL);
+  CREATE INDEX datasets_by_last_word ON datasets (last_word);
+  CREATE TABLE gaps (position INTEGER PRIMARY KEY, project_wide INTEGER NOT NULL, details TEXT NOT NULL);
+  CREATE INDEX project_wide_gaps ON gaps (position) WHERE project_wide;
+  CREATE TABLE gap_datasets (dataset TEXT NOT NULL, gap INTEGER NOT NULL, PRIMARY KEY (dataset, gap)) WITHOUT ROWID;
+  `,
+];

@@ -1,0 +1,174 @@
+// Changing the store. Everything between `begin` and `commit` is one transaction and one snapshot.
+
+import { dirname, relative, resolve } from "node:path";
+import { getOrAdd, groupBy } from "../model/collections.ts";
+import type { Dataset } from "../model/dataset.ts";
+import type { GraphGap } from "../model/gap.ts";
+import type { InputFacts, InputStep } from "../model/input.ts";
+import { lastWord } from "../model/names.ts";
+import { type Connection, connect } from "./connection.ts";
+import { packEdges } from "./edge-rows.ts";
+
+/** `Reading` is whatever its source needs to tell whether it must be read again. */
+export interface StoredInput<Reading> {
+  readonly path: string;
+  readonly kind: "sql" | "schema" | "config";
+  readonly sha256: string;
+  /** Its size and times when it was read. */
+  readonly stamp: string;
+  readonly facts: InputFacts;
+  readonly reading: Reading;
+}
+
+export interface Change<Reading> {
+  readonly command: string;
+  readonly root: string;
+  readonly scanPaths: ReadonlyMap<string, unknown>;
+  /** Each supersedes the current input with its path. */
+  readonly added: readonly (StoredInput<Reading> & { readonly steps: readonly InputStep[] })[];
+  readonly retired: readonly string[];
+  readonly datasets: readonly Dataset[];
+  readonly names: ReadonlyMap<string, string>;
+  readonly gaps: readonly GraphGap[];
+}
+
+export class StoreWriter {
+  private readonly db: Connection;
+  private readonly path: string;
+
+  /** Takes the write lock, so that what is read from here on cannot change. */
+  constructor(path: string) {
+    this.path = path;
+    this.db = connect(path);
+    try {
+      this.db.exec("BEGIN IMMEDIATE");
+    } catch (error) {
+      this.db.close();
+      throw error;
+    }
+  }
+
+  latest(): { snapshot: number; root: string } | undefined {
+    const row = this.db
+      .prepare<[], { id: number; root: string }>("SELECT id, root FROM snapshots ORDER BY id DESC LIMIT 1")
+      .get();
+    return row && { snapshot: row.id, root: resolve(dirname(this.path), row.root) };
+  }
+
+  scanPaths<Options>(): Map<string, Options> {
+    const rows = this.db
+      .prepare<[], { path: string; options: string }>("SELECT path, options FROM scan_paths ORDER BY path")
+      .all();
+    return new Map(rows.map(({ path, options }) => [path, JSON.parse(options)]));
+  }
+
+  inputs<Reading>(): Map<string, StoredInput<Reading>> {
+    type Row = Omit<StoredInput<string>, "facts"> & { facts: string };
+    const rows = this.db
+      .prepare<[], Row>("SELECT path, kind, sha256, stamp, facts, reading FROM inputs WHERE retired_in IS NULL")
+      .all();
+    return new Map(
+      rows.map((row) => [row.path, { ...row, facts: JSON.parse(row.facts), reading: JSON.parse(row.reading) }]),
+    );
+  }
+
+  /** A file was touched and is the same. */
+  restamp(path: string, stamp: string): void {
+    this.db.prepare("UPDATE inputs SET stamp = ? WHERE path = ? AND retired_in IS NULL").run(stamp, path);
+  }
+
+  /** Gives the new snapshot's number. */
+  write<Reading>(change: Change<Reading>): number {
+    const { db } = this;
+    const root = relative(dirname(this.path), change.root);
+    const snapshot = Number(
+      db
+        .prepare("INSERT INTO snapshots (created_at, command, root) VALUES (?, ?, ?)")
+        .run(new Date().toISOString(), change.command, root).lastInsertRowid,
+    );
+    const retire = db.prepare("UPDATE inputs SET retired_in = ? WHERE path = ? AND retired_in IS NULL");
+    for (const path of [...change.retired, ...change.added.map((input) => input.path)]) retire.run(snapshot, path);
+    db.exec("DELETE FROM scan_paths");
+    const remember = db.prepare("INSERT INTO scan_paths VALUES (?, ?)");
+    for (const [path, options] of change.scanPaths) remember.run(path, JSON.stringify(options));
+    this.addInputs(change.added, snapshot, this.writeNames(change.names));
+    this.writeDatasets(change.datasets);
+    this.writeGaps(change.gaps);
+    return snapshot;
+  }
+
+  commit(): void {
+    this.db.exec("COMMIT");
+  }
+
+  /** Rolls back whatever was not committed. */
+  close(): void {
+    this.db.close();
+  }
+
+  private writeNames(names: ReadonlyMap<string, string>): Map<string, number> {
+    const ids = new Map<string, number>();
+    const update = this.db.prepare("UPDATE names SET dataset = ? WHERE id = ?");
+    for (const { id, key, dataset } of this.db
+      .prepare<[], { id: number; key: string; dataset: string | null }>("SELECT * FROM names")
+      .all()) {
+      ids.set(key, id);
+      if (dataset !== (names.get(key) ?? null)) update.run(names.get(key) ?? null, id);
+    }
+    const insert = this.db.prepare("INSERT INTO names (key, dataset) VALUES (?, ?)");
+    for (const [key, dataset] of names) getOrAdd(ids, key, () => Number(insert.run(key, dataset).lastInsertRowid));
+    return ids;
+  }
+
+  private addInputs<Reading>(
+    inputs: Change<Reading>["added"],
+    snapshot: number,
+    ids: ReadonlyMap<string, number>,
+  ): void {
+    const addInput = this.db.prepare(
+      "INSERT INTO inputs (path, kind, sha256, stamp, facts, reading, added_in) VALUES (?, ?, ?, ?, ?, ?, ?)",
+    );
+    const addStep = this.db.prepare("INSERT INTO steps (input, name, details) VALUES (?, ?, ?)");
+    const addLink = this.db.prepare("INSERT INTO links VALUES (?, ?, ?, ?)");
+    for (const { path, kind, sha256, stamp, facts, reading, steps } of inputs) {
+      const input = addInput.run(
+        path,
+        kind,
+        sha256,
+        stamp,
+        JSON.stringify(facts),
+        JSON.stringify(reading),
+        snapshot,
+      ).lastInsertRowid;
+      for (const { id, edges, ...details } of steps) {
+        const step = addStep.run(input, id, JSON.stringify(details)).lastInsertRowid;
+        for (const [source, leaving] of groupBy(edges, ({ from }) => from.dataset)) {
+          for (const [target, between] of groupBy(leaving, ({ to }) => to.dataset))
+            addLink.run(step, ids.get(source), ids.get(target), packEdges(between));
+        }
+      }
+    }
+  }
+
+  private writeDatasets(datasets: readonly Dataset[]): void {
+    const old = new Map(this.db.prepare<[], [string, string]>("SELECT name, details FROM datasets").raw().all());
+    const put = this.db.prepare("INSERT OR REPLACE INTO datasets VALUES (?, ?, ?)");
+    for (const dataset of datasets) {
+      const details = JSON.stringify(dataset);
+      if (old.get(dataset.name) !== details) put.run(dataset.name, lastWord(dataset.name), details);
+      old.delete(dataset.name);
+    }
+    const remove = this.db.prepare("DELETE FROM datasets WHERE name = ?");
+    for (const name of old.keys()) remove.run(name);
+  }
+
+  private writeGaps(gaps: readonly GraphGap[]): void {
+    this.db.exec("DELETE FROM gaps; DELETE FROM gap_datasets");
+    const addGap = this.db.prepare("INSERT INTO gaps VALUES (?, ?, ?)");
+    const addDataset = this.db.prepare("INSERT INTO gap_datasets VALUES (?, ?)");
+    gaps.forEach((gap, position) => {
+      addGap.run(position, Number(gap.projectWide), JSON.stringify(gap));
+      for (const dataset of gap.datasets) addDataset.run(dataset, position);
+    });
+  }
+}
