@@ -27,7 +27,12 @@ export class LineageGraph {
   constructor(path: string) {
     this.path = path;
     this.reader = new StoreReader(path);
-    this.snapshot = this.ask((reader) => reader.snapshot());
+    try {
+      this.snapshot = this.ask((reader) => reader.snapshot());
+    } catch (error) {
+      this.close();
+      throw error;
+    }
   }
 
   upstream(name: string, options?: WalkOptions): Walk {
@@ -43,11 +48,13 @@ export class LineageGraph {
     return this.ask((reader) => reader.dataset(name));
   }
 
-  /** Worst first. With a name, only those that touch its dataset. */
+  /** Worst first. With a name, those that touch its dataset, then those that could involve any. */
   gaps(name?: string): readonly GraphGap[] {
-    return this.ask((reader) =>
-      name === undefined ? reader.gaps() : reader.gapsAt(findEndpoint(reader, name).dataset),
-    );
+    return this.ask((reader) => {
+      if (name === undefined) return reader.gaps();
+      const own = reader.gapsAt(findEndpoint(reader, name).dataset);
+      return [...own, ...reader.projectWideGaps().filter(({ id }) => !own.some((gap) => gap.id === id))];
+    });
   }
 
   /** The whole graph or, with a name, what is upstream and downstream of it. */

@@ -1,8 +1,10 @@
 import yargs from "yargs";
 import { InputError } from "../model/errors.ts";
+import { redact } from "../model/secrets.ts";
 import { printable } from "../report/text.ts";
 import { VERSION } from "../version.ts";
 import { textOption } from "./options.ts";
+import { warn } from "./output.ts";
 import { addExportCommand, addGapsCommand, addWalkCommand } from "./question-commands.ts";
 import { addScanCommands } from "./scan-commands.ts";
 
@@ -37,9 +39,9 @@ export async function main(args: readonly string[]): Promise<number> {
       .parseAsync();
     return 0;
   } catch (error) {
-    const text =
-      error instanceof InputError ? printable(error.message) : `This is a bug in lineage.\n${(error as Error).stack}`;
-    process.stderr.write(`lineage: ${text}\n`);
+    const isOurs = !(error instanceof InputError);
+    // A message may quote the input that caused it.
+    warn(redact(isOurs ? `This is a bug in lineage.\n${(error as Error).stack}` : printable(error.message)));
     return WRONG_CALL;
   }
 }

@@ -10,6 +10,10 @@ const CHUNK_LENGTH = 1 << 16;
 export const paint: Paint =
   process.stdout.isTTY && process.stdout.hasColors() ? (style, text) => styleText(style, text) : PLAIN;
 
+export function warn(text: string): void {
+  process.stderr.write(`lineage: ${text}\n`);
+}
+
 function* chunked(pieces: Iterable<string>): Generator<string> {
   let chunk = "";
   for (const piece of pieces) {

@@ -1,13 +1,15 @@
 // The commands that read the graph.
 
 import type { Argv } from "yargs";
+import type { GraphData } from "../graph/extract.ts";
 import { type Direction, GAP_KINDS } from "../model/gap.ts";
 import { EXPORT_FORMATS, type ExportFormat, formatGraph } from "../report/export.ts";
 import { formatGaps } from "../report/gaps.ts";
 import { jsonDocument, publicGap, walkJson } from "../report/json.ts";
+import { counted } from "../report/text.ts";
 import { formatWalk } from "../report/walk-tree.ts";
 import { DEPTH_OPTION, type GlobalOptions, JSON_OPTION, listOption, textOption, withGraph } from "./options.ts";
-import { paint, print } from "./output.ts";
+import { paint, print, warn } from "./output.ts";
 
 const NAME = { type: "string", describe: "A dataset or dataset.column, by any unique suffix" } as const;
 const GAPS_OF_EACH_KIND = 10;
@@ -50,7 +52,8 @@ export function addGapsCommand(cli: Argv<GlobalOptions>): void {
       withGraph(options, (graph) => {
         const gaps = graph.gaps(options.name).filter(({ kind }) => options.kind?.includes(kind) ?? true);
         const limit = options.all || options.kind ? Number.POSITIVE_INFINITY : GAPS_OF_EACH_KIND;
-        return print(options.json ? jsonDocument({ gaps: gaps.map(publicGap) }) : formatGaps(gaps, limit, paint));
+        if (options.json) return print(jsonDocument({ gaps: gaps.map(publicGap) }));
+        return print(gaps.length === 0 && options.kind ? "No gaps of that kind.\n" : formatGaps(gaps, limit, paint));
       }),
   );
 }
@@ -72,7 +75,14 @@ export function addExportCommand(cli: Argv<GlobalOptions>): void {
       withGraph(options, (graph) => {
         const data = graph.extract(options.name, options);
         const grain = (options.columns ?? data.centre?.column) ? "column" : "dataset";
+        if (options.format === "csv") warnOfOmissions(data);
         return print(formatGraph(data, options.format as ExportFormat, grain), options.out);
       }),
   );
+}
+
+/** A table of edges has no row for what is missing from it. */
+function warnOfOmissions({ gaps, truncated }: GraphData): void {
+  if (gaps.length > 0) warn(`${counted(gaps.length, "gap")} could hide more edges. See lineage gaps.`);
+  if (truncated) warn("--depth left some edges out.");
 }

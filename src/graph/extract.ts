@@ -11,6 +11,8 @@ import { type WalkOptions, walk } from "./walk.ts";
 export interface GraphData {
   /** The name that it was extracted around. */
   readonly centre?: Endpoint;
+  /** Around a name: `depth` left something out. */
+  readonly truncated?: boolean;
   readonly datasets: readonly Dataset[];
   readonly steps: readonly Step[];
   readonly edges: readonly GraphEdge[];
@@ -35,6 +37,7 @@ export function graphAround(graph: GraphReader, centre: Endpoint, options: WalkO
   const met = walks.flatMap(({ gaps, caveats }) => [...gaps.map(({ at: _at, ...gap }) => gap), ...caveats]);
   return {
     centre,
+    truncated: walks.some(({ truncated }) => truncated),
     datasets: names.flatMap((name) => graph.dataset(name) ?? []),
     steps: graph.steps().filter(({ id }) => stepIds.has(id)),
     edges,

@@ -83,7 +83,7 @@ function suggestions(graph: GraphReader, name: string): string {
   const nearest = closest(name, [...datasets.map((dataset) => dataset.name), ...columns], 3);
   return nearest.length > 0
     ? `Did you mean ${listed(nearest, "or")}?`
-    : "`lineage export --format csv` lists every name.";
+    : "`lineage export --format json` lists every name.";
 }
 
 function listed(names: readonly string[], conjunction: string): string {

@@ -8,7 +8,10 @@ export interface Hop {
   readonly edge: GraphEdge;
 }
 
-/** `edges` are all those at the dataset in that direction. With `rows`, a column's upstream includes its filters and joins. */
+/**
+ * `edges` are all those at the dataset in that direction. With `rows`, a column's upstream includes its filters and
+ * joins.
+ */
 export function hopsFrom(at: Endpoint, edges: readonly GraphEdge[], direction: Direction, rows: boolean): Hop[] {
   const { column } = at;
   if (column === null) {

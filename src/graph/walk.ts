@@ -1,6 +1,6 @@
 // Upstream and downstream walks, and whether their answer is complete.
 
-import { append, getOrAdd, groupBy } from "../model/collections.ts";
+import { append, getOrAdd, groupBy, unique } from "../model/collections.ts";
 import { spelling } from "../model/dataset.ts";
 import { type Endpoint, type GraphEdge, STAR } from "../model/edge.ts";
 import { type Direction, GAP_KINDS, type GraphGap, rankOf, type Touch } from "../model/gap.ts";
@@ -50,14 +50,16 @@ export function walk(graph: GraphReader, from: Endpoint, direction: Direction, o
   let truncated = false;
   for (const node of queue) {
     const edges = getOrAdd(edgesAt, node.dataset, () => graph.edgesAt(node.dataset, direction));
-    const hops = hopsFrom(node, edges, direction, rows).map((hop) => spelled(hop, graph));
+    const hops = spellingsAt(node, edges, direction, graph)
+      .flatMap((column) => hopsFrom({ ...node, column }, edges, direction, rows))
+      .map((hop) => spelled(hop, graph));
     for (const [key, group] of groupBy(hops, ({ to }) => keyOf(to))) {
       if (node.depth >= limit) {
         truncated ||= !reached.has(key);
         continue;
       }
       const to = getOrAdd(reached, key, () => ({ ...(group[0] as Hop).to, depth: node.depth + 1 }));
-      links.push({ from: node, to, edges: group.map(({ edge }) => edge) });
+      links.push({ from: node, to, edges: unique(group.map(({ edge }) => edge)) });
       // A statement that only names a column breaks without it, but passes nothing on.
       if (node.column === null || group.some(({ edge }) => edge.kind !== "reference")) queue.add(to);
     }
@@ -78,6 +80,19 @@ export function walk(graph: GraphReader, from: Endpoint, direction: Direction, o
 
 function keyOf({ dataset, column }: Endpoint): string {
   return column === null ? dataset : `${dataset}\0${column}`;
+}
+
+/** A column that its dataset does not list has no one spelling, so each file's counts. */
+function spellingsAt(
+  at: Endpoint,
+  edges: readonly GraphEdge[],
+  direction: Direction,
+  graph: GraphReader,
+): (string | null)[] {
+  const { dataset, column } = at;
+  if (column === null || graph.dataset(dataset)?.columns.includes(column)) return [column];
+  const near = edges.map((edge) => (direction === "upstream" ? edge.to : edge.from).column);
+  return unique([column, ...near.filter((other) => other?.toLowerCase() === column.toLowerCase())]);
 }
 
 /** A name carried through a star takes the spelling of the dataset that it arrives at. */
@@ -121,7 +136,8 @@ function affects(gap: GraphGap, touch: Touch<string>, { column }: WalkNode, cros
   // These two make one file's edges approximate, and say nothing of other routes through the table.
   if (gap.kind === "unexpanded-star")
     return crossed.some((edge) => edge.file === gap.file && edge.from.column === STAR);
-  if (gap.kind === "ambiguous-column")
-    return isColumn && crossed.some((edge) => edge.file === gap.file && !edge.certain && edge.from.column === column);
+  const isGuess = ({ file, certain, from }: GraphEdge): boolean =>
+    file === gap.file && !certain && from.column?.toLowerCase() === column.toLowerCase();
+  if (gap.kind === "ambiguous-column") return isColumn && crossed.some(isGuess);
   return isColumn;
 }

@@ -1,35 +1,43 @@
 // Matching what lineage.yaml says to the scanned graph.
 
-import { getOrAdd, unique } from "../model/collections.ts";
-import { hasDottedName, isComplete, spelling } from "../model/dataset.ts";
+import { unique } from "../model/collections.ts";
+import { isComplete, spelling } from "../model/dataset.ts";
 import type { Direction } from "../model/gap.ts";
-import { endsWithParts } from "../model/names.ts";
+import { endsWithParts, SuffixIndex } from "../model/names.ts";
 import { redact } from "../model/secrets.ts";
 import { closest } from "../model/spelling.ts";
 import type { Config } from "../sources/manual/config.ts";
 import type { GapList } from "./gap-list.ts";
 import type { Node, Nodes, Place } from "./nodes.ts";
+import { hasPathSuffix, matchesPattern } from "./patterns.ts";
 
 export class Declarations {
   readonly nodes: Nodes;
   readonly gaps: GapList;
   private readonly configs: readonly Config[];
+  /** Every dataset name that the configs write, in lower case. */
+  private readonly written: SuffixIndex<string>;
+  /** The nodes that no SQL names. */
+  private readonly added = new Set<Node>();
 
   constructor(configs: readonly Config[], nodes: Nodes, gaps: GapList) {
     this.configs = configs;
     this.nodes = nodes;
     this.gaps = gaps;
+    const names = configs.flatMap(({ datasets, steps }) => [
+      ...Object.keys(datasets).filter((name) => !name.includes("*")),
+      ...steps.flatMap(({ reads, writes }) => [...reads, ...writes]),
+    ]);
+    this.written = new SuffixIndex(unique(names.map((name) => name.toLowerCase())).map((name) => [name, name]));
   }
 
   /** The datasets that a written name could be. A step that reads a file means the one that was exported. */
   find(written: string, use: "read" | "write" | "note"): Node[] {
     const name = redact(written);
-    const dotted = this.nodes.index.matches(name.toLowerCase());
+    const dotted = this.nodes.index.matches(name.toLowerCase()).filter((node) => !this.isContested(node, name));
     const exact = dotted.filter((node) => endsWithParts(node.name, name));
     if (dotted.length > 0) return dotted.length > 1 && exact.length === 1 ? exact : dotted;
-    const others = this.nodes.all.filter(
-      (node) => !hasDottedName(node) && isPathSuffix(node.key.slice(node.key.indexOf(":") + 1), name),
-    );
+    const others = this.nodes.all.filter((node) => hasPathSuffix(node, name));
     const preferred = others.filter(({ key }) => !key.startsWith(use === "read" ? "import:" : "export:"));
     return use !== "note" && preferred.length > 0 ? preferred : others;
   }
@@ -40,8 +48,30 @@ export class Declarations {
     if (found.length === 1) return found[0] as Node;
     const name = redact(written);
     const node = this.nodes.add({ name, key: name.toLowerCase(), kind });
+    this.added.add(node);
     if (found.length > 1) noteAmbiguousName(this.gaps, node, found, place);
     return node;
+  }
+
+  /** Call it once every declared dataset has been added. */
+  noteContestedNames(): void {
+    for (const node of this.nodes.all) {
+      const claims = this.claimsOn(node).flatMap((name) => this.nodes.byKey.get(name) ?? []);
+      const declaredOnly = claims.filter((claim) => this.added.has(claim));
+      if (claims.length > 1 && declaredOnly.length > 0) noteAmbiguousName(this.gaps, node, claims, node.readAt);
+    }
+  }
+
+  /** `crm.orders` and `dw.orders` are two tables, so neither can be taken for the SQL's plain `orders`. */
+  private isContested(node: Node, name: string): boolean {
+    return name.length > node.name.length && this.claimsOn(node).length > 1;
+  }
+
+  /** The fullest written names that end in a node's. */
+  private claimsOn(node: Node): string[] {
+    const own = node.name.toLowerCase();
+    const fuller = this.written.related(own).filter((name) => name.length > own.length);
+    return fuller.filter((name) => !fuller.some((other) => other !== name && endsWithParts(other, name)));
   }
 
   /** Datasets that only lineage.yaml knows: those given a kind. */
@@ -52,34 +82,6 @@ export class Declarations {
           this.findOrAdd(name, "write", kind, { file: config.path, line: config.lineOf("datasets", name) });
       }
     }
-  }
-
-  applyNotes(): void {
-    for (const config of this.configs) {
-      for (const [name, { kind, owner, description, tags, columns }] of Object.entries(config.datasets)) {
-        const place = { file: config.path, line: config.lineOf("datasets", name) };
-        const found = name.includes("*")
-          ? this.nodes.all.filter((node) => matchesPattern(node, name))
-          : this.find(name, "note");
-        if (found.length === 0) this.noteUnknownDataset(name, place, []);
-        for (const node of found) {
-          Object.assign(node, {
-            kind: kind ?? node.kind,
-            owner: owner ?? node.owner,
-            description: description ?? node.description,
-            tags: tags ?? node.tags,
-          });
-          for (const [column, notes] of Object.entries(columns)) {
-            const spelled = this.columnOf(node, column, {
-              ...place,
-              line: config.lineOf("datasets", name, "columns", column),
-            });
-            node.columnNotes = { ...node.columnNotes, [spelled]: notes };
-          }
-        }
-      }
-    }
-    for (const node of this.nodes.all) if (this.isSource(node)) node.source = true;
   }
 
   isSource(node: Pick<Node, "name" | "key">): boolean {
@@ -139,28 +141,3 @@ function didYouMean(typed: string, names: readonly string[]): string {
   const [nearest] = closest(typed, names, 1);
   return nearest === undefined ? "" : `Did you mean ${nearest}? `;
 }
-
-function isPathSuffix(path: string, suffix: string): boolean {
-  return `/${path}`.toLowerCase().endsWith(`/${suffix.toLowerCase()}`);
-}
-
-/** `raw.*` fits `DW.RAW.ORDERS`, and `exports/*.csv` fits `/data/exports/a.csv`. */
-function matchesPattern(node: Pick<Node, "name" | "key">, pattern: string): boolean {
-  const matcher = getOrAdd(
-    matchers,
-    pattern,
-    () =>
-      new RegExp(
-        `(?:^|[./])${redact(pattern)
-          .replace(/[^\w*]/g, "\\$&")
-          .replace(/\*+/g, ".*")}$`,
-        "i",
-      ),
-  );
-  return (
-    matcher.test(hasDottedName(node) ? node.name : node.key.slice(node.key.indexOf(":") + 1)) ||
-    (!pattern.includes("*") && endsWithParts(pattern.toLowerCase(), node.name.toLowerCase()))
-  );
-}
-
-const matchers = new Map<string, RegExp>();

@@ -9,6 +9,7 @@ export interface FoundGap extends GapText {
   readonly concerns?: readonly Node[];
   readonly file?: string | undefined;
   readonly projectWide?: boolean;
+  readonly onlyInWalks?: true | undefined;
 }
 
 /** An id that stays the same when lines move. `identity` says what the gap is about. */
@@ -21,7 +22,7 @@ export class GapList {
   private readonly counts = new Map<string, number>();
 
   add(identity: readonly unknown[], found: FoundGap): void {
-    const { kind, message, fix, file, line, excerpt, concerns = [], projectWide = false } = found;
+    const { kind, message, fix, file, line, excerpt, concerns = [], projectWide = false, onlyInWalks } = found;
     const base = gapId(kind, identity);
     const count = (this.counts.get(base) ?? 0) + 1;
     this.counts.set(base, count);
@@ -40,6 +41,7 @@ export class GapList {
       excerpt,
       touches,
       projectWide,
+      onlyInWalks,
     });
   }
 }

@@ -6,12 +6,14 @@ import type { Dataset } from "../model/dataset.ts";
 import { type GraphGap, rankOf } from "../model/gap.ts";
 import type { InputStep } from "../model/input.ts";
 import type { Config } from "../sources/manual/config.ts";
-import { addOriginGaps, addStatementGaps, addTransferGaps } from "./broken-links.ts";
+import { addOriginGaps, addStatementGaps } from "./broken-links.ts";
 import { Declarations } from "./declarations.ts";
 import { Definitions, type LinkedInput } from "./definitions.ts";
 import { GapList } from "./gap-list.ts";
 import { linkManualSteps } from "./manual-steps.ts";
 import { Nodes, toDataset } from "./nodes.ts";
+import { applyNotes } from "./notes.ts";
+import { addTransferGaps, findCrossings } from "./transfers.ts";
 
 export interface LinkedGraph {
   readonly datasets: readonly Dataset[];
@@ -29,10 +31,12 @@ export function link(unordered: readonly LinkedInput[], configs: readonly Config
   const list = new GapList();
   const declarations = new Declarations(configs, nodes, list);
   declarations.addDeclaredDatasets();
-  const steps = linkManualSteps(configs, declarations);
-  declarations.applyNotes();
+  const crossings = findCrossings(inputs, nodes);
+  const steps = linkManualSteps(configs, declarations, crossings);
+  declarations.noteContestedNames();
+  applyNotes(configs, declarations);
   for (const input of inputs) addStatementGaps(input, nodes, list);
-  addTransferGaps(inputs, nodes, steps, list);
+  addTransferGaps(crossings, steps, list);
   addOriginGaps(nodes, definitions.names, list);
   return {
     datasets: nodes.all.map(toDataset),

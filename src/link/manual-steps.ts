@@ -7,12 +7,15 @@ import type { InputEdge, InputStep } from "../model/input.ts";
 import type { Config, DeclaredStep } from "../sources/manual/config.ts";
 import type { Declarations } from "./declarations.ts";
 import { columnsOf, type Node, type Place } from "./nodes.ts";
+import type { Crossing } from "./transfers.ts";
 
 export interface ManualStep {
   readonly declared: DeclaredStep;
   readonly place: Place;
   readonly reads: readonly Node[];
   readonly writes: readonly Node[];
+  /** The exports and imports that it names by their gaps' ids. */
+  readonly closes: readonly Crossing[];
   readonly step: InputStep;
 }
 
@@ -23,7 +26,11 @@ function kindOf(name: string): string {
   return SHEET_NAME.test(name) ? "spreadsheet" : FILE_NAME.test(name) ? "file" : "table";
 }
 
-export function linkManualSteps(configs: readonly Config[], declarations: Declarations): ManualStep[] {
+export function linkManualSteps(
+  configs: readonly Config[],
+  declarations: Declarations,
+  crossings: readonly Crossing[],
+): ManualStep[] {
   const all = configs.flatMap((config) => config.steps.map((declared, index) => ({ config, declared, index })));
   // Everything that steps write exists first, so that their order does not matter.
   const writes = all.map(({ config, declared, index }) => {
@@ -34,10 +41,26 @@ export function linkManualSteps(configs: readonly Config[], declarations: Declar
     );
   });
   const linked = all.map(({ config, declared, index }, at) =>
-    linkStep(config, declared, index, writes[at] ?? [], declarations),
+    linkStep(config, declared, index, writes[at] ?? [], closedBy(config, index, crossings, declarations), declarations),
   );
   for (const step of linked) noteUnmapped(step, declarations);
   return linked;
+}
+
+function closedBy(config: Config, index: number, crossings: readonly Crossing[], { gaps }: Declarations): Crossing[] {
+  return (config.steps[index] as DeclaredStep).closes.flatMap((id, at) => {
+    const crossing = crossings.find((other) => other.id === id);
+    if (crossing) return [crossing];
+    gaps.add([config.path, id], {
+      kind: "stale-declaration",
+      message: `No export or import has the gap id ${id}`,
+      fix: "Take the id from `lineage gaps` and put it in quotes, or remove it.",
+      file: config.path,
+      line: config.lineOf("steps", index, "closes", at),
+      touches: [],
+    });
+    return [];
+  });
 }
 
 /** `dataset.column`, or a bare column where there is only one dataset that it could be in. */
@@ -59,7 +82,8 @@ function linkStep(
   config: Config,
   declared: DeclaredStep,
   index: number,
-  writes: readonly Node[],
+  named: readonly Node[],
+  closes: readonly Crossing[],
   declarations: Declarations,
 ): ManualStep {
   const place = { file: config.path, line: config.lineOf("steps", index) };
@@ -100,6 +124,12 @@ function linkStep(
       });
     }
   }
+  // Closing a gap must carry the trail on. Where the step does not name the table, it goes through the file.
+  const writes = [...named];
+  for (const { kind, outside, table } of closes) {
+    if (kind === "unmapped-export" && !reads.has(table)) reads.add(outside);
+    if (kind === "unmapped-import" && !writes.includes(table) && !writes.includes(outside)) writes.push(outside);
+  }
   for (const target of writes) {
     target.filled = true;
     for (const { key } of reads) {
@@ -121,7 +151,7 @@ function linkStep(
     writes: writes.map(({ key }) => key),
     edges,
   };
-  return { declared, place, reads: [...reads], writes, step };
+  return { declared, place, reads: [...reads], writes, closes, step };
 }
 
 /** A step that reads nothing is where its data begins, so its columns need no sources. */

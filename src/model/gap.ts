@@ -55,6 +55,8 @@ export interface GraphGap extends GapText {
   readonly touches: readonly Touch<string>[];
   /** It could involve any table, so it is a caveat under every answer. */
   readonly projectWide: boolean;
+  /** It concerns a table that nothing uses, so it is left out of lists, and shows only in a walk from that table. */
+  readonly onlyInWalks?: true | undefined;
   readonly file?: string | undefined;
 }
 

@@ -3,7 +3,7 @@
 import type { GraphData } from "../graph/extract.ts";
 import { getOrAdd, groupBy, unique } from "../model/collections.ts";
 import { type Endpoint, isValueKind } from "../model/edge.ts";
-import { GAP_KINDS } from "../model/gap.ts";
+import { GAP_KINDS, type GapKind } from "../model/gap.ts";
 import { counted, endpointName, printable } from "./text.ts";
 
 export type Grain = "dataset" | "column";
@@ -22,7 +22,8 @@ export interface Arrow {
   readonly style: "solid" | "dashed" | "broken";
 }
 
-export function diagram({ datasets, steps, edges, gaps }: GraphData, grain: Grain): { boxes: Box[]; arrows: Arrow[] } {
+export function diagram(data: GraphData, grain: Grain): { boxes: Box[]; arrows: Arrow[] } {
+  const { centre, truncated, datasets, steps, edges, gaps } = data;
   const boxes = new Map<string, Box>();
   const box = (key: string, label: string, shape: Box["shape"]): string =>
     getOrAdd(boxes, key, () => ({ id: `n${boxes.size + 1}`, label: printable(label), shape })).id;
@@ -36,6 +37,7 @@ export function diagram({ datasets, steps, edges, gaps }: GraphData, grain: Grai
       kind === "table" || kind === "view" ? kind : "outside",
     );
   };
+  if (centre) boxOf(centre);
   if (grain === "dataset") for (const { name } of datasets) boxOf({ dataset: name, column: null });
   const manualNames = new Map(
     steps.filter(({ id, file, name }) => id.startsWith(`${file}:${name}`)).map(({ id, name }) => [id, name ?? ""]),
@@ -54,24 +56,27 @@ export function diagram({ datasets, steps, edges, gaps }: GraphData, grain: Grai
       style: isFirm ? "solid" : "dashed",
     });
   }
-  const boxesOf = groupBy(boxes, ([key]) => JSON.parse(key)[0] as string);
-  const drawn = gaps.filter(
-    ({ kind }) => grain === "column" || GAP_KINDS[kind].grain === "dataset" || GAP_KINDS[kind].severity === "error",
-  );
-  const touches = drawn.flatMap(({ kind, touches }) => touches.map(({ dataset, hides }) => ({ kind, dataset, hides })));
-  for (const [key, [touch]] of groupBy(touches, ({ kind, dataset }) => `${kind} ${dataset}`)) {
-    const target = touch && boxesOf.get(touch.dataset)?.[0]?.[1].id;
-    if (!touch || !target) continue;
-    const gap = box(key, `? ${touch.kind}`, "gap");
-    arrows.push({
-      from: touch.hides === "upstream" ? gap : target,
-      to: touch.hides === "upstream" ? target : gap,
-      label: "",
-      style: "broken",
-    });
+  const firstBoxes = new Map([...boxes].toReversed().map(([key, { id }]) => [JSON.parse(key)[0] as string, id]));
+  const drawn = gaps.filter(({ kind }) => grain === "column" || showsBetweenDatasets(kind));
+  const touches = drawn.flatMap(({ kind, touches }) => touches.map((touch) => ({ kind, ...touch })));
+  for (const { kind, dataset, column = null, hides } of touches) {
+    const key = `${kind} ${dataset}`;
+    if (boxes.has(key) || !kinds.has(dataset)) continue;
+    const target =
+      boxes.get(JSON.stringify([dataset, column]))?.id ?? firstBoxes.get(dataset) ?? boxOf({ dataset, column: null });
+    const gap = box(key, `? ${kind}`, "gap");
+    const [from, to] = hides === "upstream" ? [gap, target] : [target, gap];
+    arrows.push({ from, to, label: "", style: "broken" });
   }
+  const unplaced = drawn.filter((gap) => gap.touches.length === 0 && !gap.projectWide);
+  for (const [kind, group] of groupBy(unplaced, (gap) => gap.kind)) box(kind, `? ${group.length} ${kind}`, "gap");
+  if (truncated) box("truncated", "? More lies beyond this depth", "gap");
   const projectWide = gaps.filter((gap) => gap.projectWide).length;
   if (projectWide > 0)
     box("project-wide", `? ${counted(projectWide, "piece")} of unread SQL may involve any table`, "gap");
   return { boxes: [...boxes.values()], arrows };
+}
+
+function showsBetweenDatasets(kind: GapKind): boolean {
+  return GAP_KINDS[kind].grain === "dataset" || GAP_KINDS[kind].severity === "error";
 }

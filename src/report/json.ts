@@ -15,7 +15,7 @@ export function publicGap({
   line,
   excerpt,
   projectWide,
-}: GraphGap): Omit<GraphGap, "touches"> {
+}: GraphGap): Omit<GraphGap, "touches" | "onlyInWalks"> {
   return { id, kind, severity, datasets, message, fix, file, line, excerpt, projectWide };
 }
 
@@ -57,6 +57,6 @@ export function walkJson({
   });
 }
 
-export function graphJson({ datasets, steps, edges, gaps }: GraphData): Iterable<string> {
-  return jsonDocument({ datasets, steps, edges, gaps: gaps.map(publicGap) });
+export function graphJson({ truncated, datasets, steps, edges, gaps }: GraphData): Iterable<string> {
+  return jsonDocument({ truncated, datasets, steps, edges, gaps: gaps.map(publicGap) });
 }

@@ -34,6 +34,11 @@ export class ScanCatalog {
     this.routines.set(path, own);
   }
 
+  /** Leaves out an input's definitions until it is set again. Its names stay. */
+  withdraw(input: Input): void {
+    this.set({ ...input, facts: { ...input.facts, events: [] }, reading: { ...input.reading, routines: [] } });
+  }
+
   recording(reader: string): Catalog & { readonly lookups: Lookups } {
     const lookups: Record<string, string> = {};
     const noted = <Answer>(question: string, answer: Answer): Answer => {
@@ -54,12 +59,16 @@ export class ScanCatalog {
     );
   }
 
-  /** The paths of the inputs whose definitions an input uses. */
-  dependencies({ reading }: Input): string[] {
+  askedKeys({ reading }: Input): string[] {
+    return Object.keys(reading.lookups).map((question) => question.slice(1));
+  }
+
+  /** The paths of the inputs whose definitions an input uses. That includes itself only through its own routines. */
+  dependencies({ path, reading }: Input): string[] {
     return Object.keys(reading.lookups).flatMap((question) =>
       question.startsWith(ROUTINE)
         ? this.routineMatches(question.slice(1)).map((found) => found.path)
-        : this.definitions.definers(question.slice(1)),
+        : this.definitions.definers(question.slice(1)).filter((definer) => definer !== path),
     );
   }
 

@@ -1,32 +1,29 @@
 // Reading one file into an input, and remembering what the result depended on.
 
-import { statSync } from "node:fs";
-import { resolve } from "node:path";
 import { digest } from "../model/digest.ts";
 import { InputError } from "../model/errors.ts";
 import { isUnread } from "../model/gap.ts";
 import { type InputFacts, type InputStep, NO_FACTS } from "../model/input.ts";
+import { redact } from "../model/secrets.ts";
 import type { ResolvedScript, RoutineSummary } from "../resolve/lineage.ts";
 import { isColumnExport, schemaFacts } from "../sources/catalog/schema-file.ts";
 import { scriptFacts } from "../sources/files/facts.ts";
 import { readScript } from "../sources/files/script.ts";
 import { type FileSettings, headerSettings } from "../sources/files/settings.ts";
-import { type FileText, readText } from "../sources/read-file.ts";
 import { type Dialect, findDialect } from "../sql/dialects.ts";
 import type { DialectScores } from "../sql/infer-dialect.ts";
 import type { StoredInput } from "../store/writer.ts";
 import { VERSION } from "../version.ts";
 import type { Lookups, ScanCatalog } from "./catalog.ts";
+import type { Loaded } from "./load-file.ts";
 import type { PlannedFile } from "./plan.ts";
 
-/** A larger file is a dump, not a query. It is a gap, and is not loaded. */
-export const MAX_FILE_MEGABYTES = 64;
-
 export interface Reading {
-  /** Of the settings and our version. */
+  /** Of the settings and our version. The settings themselves are not kept, since `vars` may hold credentials. */
   readonly fingerprint: string;
-  readonly settings: FileSettings;
   readonly dialect: string;
+  /** Set where a header comment overrules `dialect`. */
+  readonly headerDialect?: string | undefined;
   /** Set where the dialect was inferred. */
   readonly scores?: DialectScores | undefined;
   readonly lookups: Lookups;
@@ -40,45 +37,12 @@ export interface Reading {
 export type Input = StoredInput<Reading>;
 export type FreshInput = Input & { readonly steps: readonly InputStep[] };
 
-export interface Loaded extends FileText {
-  readonly stamp: string;
-  /** Why there is no text. */
-  readonly problem?: string;
-}
-
-/** The change time cannot be set back, so an edit that keeps the size and the modified time still shows. */
-export function stampOf(root: string, path: string): string {
-  try {
-    const { size, mtimeMs, ctimeMs } = statSync(resolve(root, path));
-    return `${size}:${mtimeMs}:${ctimeMs}`;
-  } catch {
-    return "";
-  }
-}
-
-/** A SQL file that cannot be read is a gap. A schema file that cannot would make the whole scan wrong. */
-export function loadFile(root: string, { path, kind }: Pick<PlannedFile, "path" | "kind">): Loaded {
-  const stamp = stampOf(root, path);
-  const without = (problem: string): Loaded => ({ text: "", sha256: digest([problem, stamp]), stamp, problem });
-  if (kind === "sql" && Number.parseInt(stamp, 10) > MAX_FILE_MEGABYTES * 2 ** 20)
-    return without(`The file is over the limit of ${MAX_FILE_MEGABYTES} MB`);
-  try {
-    const file = readText(resolve(root, path), path);
-    return file.text.slice(0, 4096).split("\0").length > 8
-      ? without("The file is not UTF-8 text, nor UTF-16 with a byte-order mark")
-      : { ...file, stamp };
-  } catch (error) {
-    if (kind === "schema" || !(error instanceof InputError)) throw error;
-    return without(error.message.replace(/\.$/, ""));
-  }
-}
-
 export function fingerprintOf(settings: FileSettings, dialect: string): string {
   return digest([VERSION, settings, dialect]);
 }
 
 export function readInput(
-  file: Omit<PlannedFile, "group">,
+  file: PlannedFile,
   loaded: Loaded,
   choice: Pick<Reading, "dialect" | "scores">,
   catalog: ScanCatalog,
@@ -88,7 +52,6 @@ export function readInput(
   const input = (facts: InputFacts, steps: readonly InputStep[] = [], found: Partial<Reading> = {}): FreshInput => {
     const reading = {
       fingerprint: fingerprintOf(settings, choice.dialect),
-      settings,
       ...choice,
       lookups: {},
       routines: [],
@@ -109,16 +72,18 @@ export function readInput(
   if (kind === "schema" && isColumnExport(path)) return input(schemaFacts(text, path, findDialect(choice.dialect)));
   const header = headerSettings(text);
   const recording = catalog.recording(path);
-  const script = readScript(text, {
-    ...settings,
-    ...header,
-    dialect: headerDialect(header.dialect ?? choice.dialect, path),
-    catalog: recording,
-  });
+  const dialect = headerDialect(header.dialect ?? choice.dialect, path);
+  const script = readScript(text, { ...settings, ...header, dialect, catalog: recording });
   const { facts, steps } = scriptFacts(script, path);
   const { statements, routines, includes } = script;
-  const unread = statements.filter(({ gaps }) => gaps.some((gap) => isUnread(gap.kind))).length;
-  return input(facts, steps, { lookups: recording.lookups, routines, includes, statements: statements.length, unread });
+  return input(facts, steps, {
+    headerDialect: header.dialect && dialect.name,
+    lookups: recording.lookups,
+    routines,
+    includes: includes.map((include) => ({ ...include, path: redact(include.path) })),
+    statements: statements.length,
+    unread: statements.filter(({ gaps }) => gaps.some((gap) => isUnread(gap.kind))).length,
+  });
 }
 
 function headerDialect(name: string, path: string): Dialect {

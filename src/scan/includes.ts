@@ -1,7 +1,6 @@
 import { posix } from "node:path";
 import { groupBy } from "../model/collections.ts";
 import type { InputGap } from "../model/input.ts";
-import { redact } from "../model/secrets.ts";
 import type { Input } from "./file-reader.ts";
 
 /** The inputs, each with a gap for every script that it runs and that is not in the scan. */
@@ -25,7 +24,7 @@ export function withIncludeGaps(inputs: readonly Input[]): Input[] {
       .map(
         ({ path, line }): InputGap => ({
           kind: "dynamic-sql",
-          message: `It runs ${redact(path)}, which is not in the scan`,
+          message: `It runs ${path}, which is not in the scan`,
           fix: "Add that file to the scan.",
           line,
           touches: [],

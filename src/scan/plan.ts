@@ -1,20 +1,21 @@
 // Which files a scan covers, and the settings of each.
 
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { dirname, join, posix, resolve } from "node:path";
 import { minimatch } from "minimatch";
-import { append, compareText, unique } from "../model/collections.ts";
+import { compareText, unique } from "../model/collections.ts";
 import { InputError } from "../model/errors.ts";
 import { findFiles, isInside, isPattern } from "../sources/files/find.ts";
 import { type FileSettings, isExcluded, type PathOptions, settingsFor } from "../sources/files/settings.ts";
 import type { Config } from "../sources/manual/config.ts";
 import { CONFIG_NAMES, fromRoot } from "../sources/project.ts";
 import { readText } from "../sources/read-file.ts";
+import type { Input } from "./file-reader.ts";
 
 export interface PlannedFile {
   readonly path: string;
   readonly kind: "sql" | "schema";
-  /** The scanned path that it belongs to. Its files share an inferred dialect. */
+  /** The widest scanned path that takes it in. Its files share an inferred dialect. */
   readonly group: string;
   readonly settings: FileSettings;
 }
@@ -31,6 +32,8 @@ export interface Skipped {
 export interface Plan {
   /** The files under the paths being scanned, and their schema files. */
   readonly files: ReadonlyMap<string, PlannedFile>;
+  /** The SQL files that earlier scans found under other paths. They are read again only if what they use changes. */
+  readonly elsewhere: ReadonlyMap<string, PlannedFile>;
   readonly configs: readonly (Config & { readonly sha256: string })[];
   readonly skipped: Skipped;
 }
@@ -44,11 +47,11 @@ export function covers(root: string, scanned: string, file: string): boolean {
   );
 }
 
-/** The narrowest scanned path that takes in a file. */
-export function ownerOf(root: string, file: string, scanned: Iterable<string>): string | undefined {
+/** The scanned paths that take in a file, widest first. */
+export function ownersOf(root: string, file: string, scanned: Iterable<string>): string[] {
   return [...scanned]
     .filter((path) => covers(root, path, file))
-    .sort((a, b) => b.replace(/^\.$/, "").length - a.replace(/^\.$/, "").length)[0];
+    .sort((a, b) => resolve(root, a).length - resolve(root, b).length || compareText(a, b));
 }
 
 export async function loadConfigs(root: string, paths: readonly string[]): Promise<Plan["configs"]> {
@@ -61,46 +64,62 @@ export async function loadConfigs(root: string, paths: readonly string[]): Promi
   });
 }
 
-/** `knownConfigs` were found by earlier scans of other paths, and still apply. */
+/** `known` are the inputs that earlier scans found outside the paths being scanned, and that stay. */
 export async function planScan(
   root: string,
   scanning: readonly string[],
   all: ReadonlyMap<string, PathOptions>,
-  knownConfigs: readonly string[],
+  known: readonly Pick<Input, "path" | "kind">[],
 ): Promise<Plan> {
   const relative = (paths: readonly string[]): string[] =>
     unique(paths.map((path) => fromRoot(root, path))).sort(compareText);
-  const found = scanning.map((path) => findFiles(resolve(root, path), root));
-  const above = scanning.flatMap((path) => configsAbove(resolve(root, path), root));
-  const candidates = relative([...found.flatMap(({ configs }) => configs), ...above]);
-  const loaded = await loadConfigs(root, [...knownConfigs, ...(await withoutExcluded(root, candidates))]);
+  const knownPaths = (kind: Input["kind"]): string[] =>
+    known.filter((input) => input.kind === kind).map(({ path }) => path);
+  // A path inside a scanned one is searched too: it may name a file that the wider search would ignore.
+  const searched = [...all.keys()].filter((path) => ownersOf(root, path, scanning).length > 0);
+  const found = searched.map((path) => findFiles(resolve(root, path), root));
+  const above = [...all.keys()].flatMap((path) => configsAbove(resolve(root, path), root));
+  const candidates = [...knownPaths("config"), ...relative([...found.flatMap(({ configs }) => configs), ...above])];
+  const configs = await loadConfigs(root, await withoutExcluded(root, candidates));
 
+  // Options are inherited from the paths around, whichever was scanned first.
+  const planned = (path: string): PlannedFile => {
+    const owners = ownersOf(root, path, all.keys());
+    const options: PathOptions = Object.assign({}, ...owners.map((owner) => all.get(owner)));
+    return { path, kind: "sql", group: owners[0] ?? path, settings: settingsFor(path, options, configs) };
+  };
   const files = new Map<string, PlannedFile>();
   const excluded: string[] = [];
   for (const path of relative(found.flatMap(({ sql }) => sql))) {
-    const group = ownerOf(root, path, all.keys()) ?? path;
-    if (path !== group && isExcluded(path, loaded)) excluded.push(path);
-    else files.set(path, { path, kind: "sql", group, settings: settingsFor(path, all.get(group) ?? {}, loaded) });
+    if (!all.has(path) && isExcluded(path, configs)) excluded.push(path);
+    else files.set(path, planned(path));
   }
-  for (const [group, options] of all) {
-    const schemas = [...(options.schema ?? [])];
-    for (const config of loaded)
-      append(
-        schemas,
-        config.schema.map((path) => posix.join(posix.dirname(config.path), path)),
-      );
-    for (const path of schemas.filter((schema) => !files.has(schema))) {
+  const elsewhere = new Map(knownPaths("sql").map((path) => [path, planned(path)]));
+  for (const scanned of [...all.keys()].sort(compareText)) {
+    for (const path of [...(all.get(scanned)?.schema ?? []), ...configuredSchemas(root, configs)]) {
+      if (files.has(path)) continue;
       // It is in the dialect of the SQL that it describes, wherever it lies.
-      const { dialect, defaults } = settingsFor(posix.join(group, "_"), options, loaded);
-      files.set(path, { path, kind: "schema", group, settings: { dialect, defaults } });
+      const { group, settings } = planned(isFolder(resolve(root, scanned)) ? posix.join(scanned, "_") : scanned);
+      const { dialect, defaults } = settings;
+      files.set(path, elsewhere.get(path) ?? { path, kind: "schema", group, settings: { dialect, defaults } });
     }
   }
   const skipped = {
-    ignored: relative(found.flatMap(({ ignored }) => ignored)),
+    ignored: relative(found.flatMap(({ ignored }) => ignored)).filter((path) => !files.has(path)),
     excluded,
     otherCode: relative(found.flatMap(({ otherCode }) => otherCode)),
   };
-  return { files, configs: loaded, skipped };
+  return { files, elsewhere, configs, skipped };
+}
+
+function configuredSchemas(root: string, configs: readonly Config[]): string[] {
+  return configs.flatMap(({ path, schema }) =>
+    schema.map((file) => fromRoot(root, resolve(root, dirname(path), file))),
+  );
+}
+
+function isFolder(path: string): boolean {
+  return existsSync(path) && statSync(path).isDirectory();
 }
 
 /** The root's `exclude` can keep out another project's lineage.yaml, such as a test fixture's. */

@@ -1,21 +1,17 @@
 // Brings the inputs up to date: reads the files that changed, then those whose view of the others has changed.
 
-import { append, compareText, getOrAdd, groupBy } from "../model/collections.ts";
+import { isDeepStrictEqual } from "node:util";
+import { getOrAdd, groupBy } from "../model/collections.ts";
+import { lastPart } from "../model/names.ts";
 import { findDialect } from "../sql/dialects.ts";
-import { dialectOfFile, likeliestDialect, scoreDialects } from "../sql/infer-dialect.ts";
+import { type DialectScores, dialectOfFile, likeliestDialect, scoreDialects } from "../sql/infer-dialect.ts";
 import { ScanCatalog } from "./catalog.ts";
-import {
-  type FreshInput,
-  fingerprintOf,
-  type Input,
-  type Loaded,
-  loadFile,
-  readInput,
-  stampOf,
-} from "./file-reader.ts";
-import type { PlannedFile } from "./plan.ts";
+import { dependencyGroups } from "./dependency-order.ts";
+import { type FreshInput, fingerprintOf, type Input, readInput } from "./file-reader.ts";
+import { type Loaded, loadFile, stampOf } from "./load-file.ts";
+import type { Plan, PlannedFile } from "./plan.ts";
 
-/** Only files that depend on each other in a circle need more than two. */
+/** A bound for files that define each other's tables and never agree. Others settle in two or three. */
 const MAX_ROUNDS = 8;
 
 export type Progress = (done: number, total: number) => void;
@@ -27,94 +23,152 @@ export interface Refreshed {
   readonly stamps: ReadonlyMap<string, string>;
 }
 
-/** `kept` are the stored inputs that stay in the graph, in the plan or not. */
-export function refresh(
-  root: string,
-  planned: readonly PlannedFile[],
-  kept: ReadonlyMap<string, Input>,
-  onProgress?: Progress,
-): Refreshed {
-  const inputs = new Map(kept);
-  const fresh = new Map<string, FreshInput>();
-  const stamps = new Map<string, string>();
-  const texts = new Map<string, Loaded>();
-  const load = (file: Pick<PlannedFile, "path" | "kind">): Loaded =>
-    getOrAdd(texts, file.path, () => loadFile(root, file));
-  const isSame = (file: PlannedFile): boolean => {
-    const old = kept.get(file.path);
-    if (!old || old.kind !== file.kind) return false;
-    if (old.stamp === stampOf(root, file.path)) return true;
-    const { sha256, stamp } = load(file);
-    if (sha256 === old.sha256) stamps.set(file.path, stamp);
-    return sha256 === old.sha256;
-  };
-  const checked = planned.map((file) => {
-    const old = isSame(file) ? kept.get(file.path) : undefined;
-    return {
-      file,
-      old,
-      scores: file.settings.dialect ? undefined : (old?.reading.scores ?? scoreDialects(load(file).text)),
-    };
-  });
-  const common = new Map(
-    [...groupBy(checked, ({ file }) => file.group)].map(([group, files]) => [
-      group,
-      likeliestDialect(files.map(({ scores }) => scores ?? {})),
-    ]),
-  );
-  const changed = checked
-    .map(({ file, old, scores }) => ({
-      file,
-      old,
-      scores,
-      dialect: scores
-        ? dialectOfFile(scores, common.get(file.group) as string)
-        : findDialect(file.settings.dialect).name,
-    }))
-    .filter(({ file, old, dialect }) => old?.reading.fingerprint !== fingerprintOf(file.settings, dialect))
-    .sort((a, b) => Number(b.file.kind === "schema") - Number(a.file.kind === "schema"));
-
-  let catalog = new ScanCatalog(inputs.values());
-  const put = (input: FreshInput): void => {
-    inputs.set(input.path, input);
-    fresh.set(input.path, input);
-    catalog.set(input);
-  };
-  changed.forEach(({ file, dialect, scores }, done) => {
-    put(readInput(file, load(file), { dialect, scores }, catalog));
-    onProgress?.(done + 1, changed.length);
-  });
-  for (let round = 0, settled = false; !settled && round < MAX_ROUNDS; round++) {
-    // Built afresh, so that names which no input uses any more are gone.
-    catalog = new ScanCatalog(inputs.values());
-    const anyStale = [...inputs.values()].some((input) => catalog.isStale(input));
-    settled = true;
-    for (const input of anyStale ? dependenciesFirst(inputs, catalog) : []) {
-      if (!catalog.isStale(input)) continue;
-      const { settings, dialect, scores } = input.reading;
-      const file = { path: input.path, kind: input.kind === "schema" ? "schema" : "sql", settings } as const;
-      // A file outside the scanned paths that has been deleted keeps its edges until its own path is scanned.
-      if (load(file).stamp === "" && !fresh.has(file.path)) continue;
-      put(readInput(file, load(file), { dialect, scores }, catalog));
-      settled = false;
-    }
-  }
+/** `stored` are the inputs as the last scan left them. Those that the plan has no place for are left out. */
+export function refresh(root: string, plan: Plan, stored: readonly Input[], onProgress?: Progress): Refreshed {
+  const refresher = new Refresher(root, plan, stored);
+  refresher.readChanged(onProgress);
+  refresher.settle();
+  const { inputs, fresh, stamps } = refresher;
   return { inputs, fresh, stamps };
 }
 
-/** Each input after those that define what it reads, so that one pass carries columns down a whole chain. */
-function dependenciesFirst(inputs: ReadonlyMap<string, Input>, catalog: ScanCatalog): Input[] {
-  const ordered: Input[] = [];
-  const seen = new Set<string>();
-  const stack: (string | Input)[] = [...inputs.keys()].sort(compareText).reverse();
-  for (let top = stack.pop(); top !== undefined; top = stack.pop()) {
-    if (typeof top !== "string") ordered.push(top);
-    else if (!seen.has(top)) {
-      seen.add(top);
-      const input = inputs.get(top) as Input;
-      stack.push(input);
-      append(stack, catalog.dependencies(input));
+class Refresher {
+  readonly inputs = new Map<string, Input>();
+  readonly fresh = new Map<string, FreshInput>();
+  readonly stamps = new Map<string, string>();
+  private readonly root: string;
+  private readonly plan: Plan;
+  private readonly files: ReadonlyMap<string, PlannedFile>;
+  private readonly texts = new Map<string, Loaded>();
+  /** The last parts of the names in every input that has come, gone or changed. */
+  private readonly disturbed = new Set<string>();
+  private catalog: ScanCatalog;
+
+  constructor(root: string, plan: Plan, stored: readonly Input[]) {
+    this.root = root;
+    this.plan = plan;
+    this.files = new Map([...plan.elsewhere, ...plan.files]);
+    for (const input of stored) {
+      if (this.files.has(input.path)) this.inputs.set(input.path, input);
+      else this.disturb(input);
+    }
+    this.catalog = new ScanCatalog(this.inputs.values());
+  }
+
+  readChanged(onProgress: Progress | undefined): void {
+    const checked = [...this.files.values()].map((file) => {
+      const old = this.unchanged(file);
+      return { file, old, scores: this.scoresOf(file, old) };
+    });
+    const common = new Map(
+      [...groupBy(checked, ({ file }) => file.group)].map(([group, files]) => [
+        group,
+        likeliestDialect(files.map(({ scores }) => scores ?? {})),
+      ]),
+    );
+    const changed = checked
+      .filter(({ file }) => this.plan.files.has(file.path))
+      .map(({ file, old, scores }) => {
+        const name = scores ? dialectOfFile(scores, common.get(file.group) as string) : file.settings.dialect;
+        return { file, old, scores, dialect: findDialect(name).name };
+      })
+      .filter(({ file, old, dialect }) => old?.reading.fingerprint !== fingerprintOf(file.settings, dialect))
+      .sort((a, b) => Number(b.file.kind === "schema") - Number(a.file.kind === "schema"));
+    changed.forEach(({ file, dialect, scores }, done) => {
+      this.put(readInput(file, this.load(file), { dialect, scores }, this.catalog));
+      onProgress?.(done + 1, changed.length);
+    });
+  }
+
+  settle(): void {
+    const solved = new Set<string>();
+    for (let round = 0, changed = this.disturbed.size > 0; changed && round < MAX_ROUNDS; round++) {
+      // Built afresh, so that names which no input uses any more are gone.
+      this.catalog = new ScanCatalog(this.inputs.values());
+      const dependencies = new Map([...this.inputs].map(([path, input]) => [path, this.catalog.dependencies(input)]));
+      changed = false;
+      for (const paths of dependencyGroups(dependencies)) {
+        const group = paths.map((path) => this.inputs.get(path) as Input);
+        const isCircle = paths.some((path) => dependencies.get(path)?.includes(paths[0] as string));
+        const needsSolving = isCircle && !solved.has(paths.join()) && group.some((input) => this.isDisturbed(input));
+        if (!needsSolving && !group.some((input) => this.catalog.isStale(input))) continue;
+        solved.add(paths.join());
+        const present = group.filter((input) => this.isPresent(input));
+        const again = isCircle ? this.solveCircle(present) : present.map((input) => this.readAgain(input));
+        for (const input of again) changed = this.putIfDifferent(input) || changed;
+      }
     }
   }
-  return ordered;
+
+  /** Files in a circle could keep a deleted column alive between them, so they start again from knowing nothing. */
+  private solveCircle(circle: readonly Input[]): FreshInput[] {
+    for (const input of circle) this.catalog.withdraw(input);
+    const read = new Map<string, FreshInput>();
+    const isBehind = ({ path }: Input): boolean => !read.has(path) || this.catalog.isStale(read.get(path) as Input);
+    for (let round = 0; round < MAX_ROUNDS && circle.some(isBehind); round++) {
+      for (const input of circle) {
+        if (!isBehind(input)) continue;
+        const again = this.readAgain(input);
+        read.set(input.path, again);
+        this.catalog.set(again);
+      }
+    }
+    return [...read.values()];
+  }
+
+  private readAgain({ path, reading }: Input): FreshInput {
+    const file = this.files.get(path) as PlannedFile;
+    const dialect = findDialect(file.settings.dialect ?? reading.dialect).name;
+    return readInput(file, this.load(file), { dialect, scores: reading.scores }, this.catalog);
+  }
+
+  private putIfDifferent(input: FreshInput): boolean {
+    const basis = ({ sha256, reading }: Input): unknown => [sha256, reading.fingerprint, reading.lookups];
+    const differs = !isDeepStrictEqual(basis(input), basis(this.inputs.get(input.path) as Input));
+    if (differs) this.put(input);
+    return differs;
+  }
+
+  private put(input: FreshInput): void {
+    const old = this.inputs.get(input.path);
+    if (old) this.disturb(old);
+    this.disturb(input);
+    this.inputs.set(input.path, input);
+    this.fresh.set(input.path, input);
+    this.catalog.set(input);
+  }
+
+  private disturb({ facts, reading }: Input): void {
+    for (const { key } of [...facts.datasets, ...reading.routines.map(({ name }) => name)])
+      this.disturbed.add(lastPart(key));
+  }
+
+  private isDisturbed(input: Input): boolean {
+    return this.fresh.has(input.path) || this.catalog.askedKeys(input).some((key) => this.disturbed.has(lastPart(key)));
+  }
+
+  /** A file outside the scanned paths that has been deleted keeps its edges until its own path is scanned. */
+  private isPresent({ path }: Input): boolean {
+    return stampOf(this.root, path) !== "";
+  }
+
+  /** The stored input, where the file is the same or is not being scanned. */
+  private unchanged(file: PlannedFile): Input | undefined {
+    const old = this.inputs.get(file.path);
+    if (!this.plan.files.has(file.path)) return old;
+    if (old?.kind !== file.kind) return undefined;
+    if (old.stamp === stampOf(this.root, file.path)) return old;
+    const { sha256, stamp } = this.load(file);
+    if (sha256 !== old.sha256) return undefined;
+    if (stamp !== old.stamp) this.stamps.set(file.path, stamp);
+    return old;
+  }
+
+  private scoresOf(file: PlannedFile, old: Input | undefined): DialectScores | undefined {
+    return file.settings.dialect ? undefined : (old?.reading.scores ?? scoreDialects(this.load(file).text));
+  }
+
+  private load(file: PlannedFile): Loaded {
+    return getOrAdd(this.texts, file.path, () => loadFile(this.root, file));
+  }
 }

@@ -3,6 +3,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { link } from "../link/link.ts";
+import { unique } from "../model/collections.ts";
 import { digest } from "../model/digest.ts";
 import { InputError } from "../model/errors.ts";
 import { NO_FACTS } from "../model/input.ts";
@@ -13,7 +14,7 @@ import { explained } from "../store/connection.ts";
 import { type Change, StoreWriter } from "../store/writer.ts";
 import type { Input, Reading } from "./file-reader.ts";
 import { withIncludeGaps } from "./includes.ts";
-import { covers, loadConfigs, ownerOf, planScan, requirePath } from "./plan.ts";
+import { covers, loadConfigs, ownersOf, planScan, requirePath } from "./plan.ts";
 import { type Progress, refresh } from "./refresh.ts";
 import { type ScanSummary, summarize } from "./summary.ts";
 
@@ -35,7 +36,6 @@ interface Request {
   readonly command: "scan" | "forget";
   readonly scanning: readonly string[];
   readonly scanPaths: ReadonlyMap<string, PathOptions>;
-  readonly forgetting: readonly string[];
 }
 
 export async function scan(options: ScanOptions = {}): Promise<ScanSummary> {
@@ -56,19 +56,17 @@ export async function scan(options: ScanOptions = {}): Promise<ScanSummary> {
     };
     const changes = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
     const next = new Map(scanPaths);
-    for (const path of scanning)
-      next.set(path, { ...scanPaths.get(ownerOf(root, path, scanPaths.keys()) ?? path), ...changes });
-    return { command: "scan", scanning, scanPaths: next, forgetting: [] };
+    for (const path of scanning) next.set(path, { ...scanPaths.get(path), ...changes });
+    return { command: "scan", scanning, scanPaths: next };
   });
 }
 
 async function defaultPaths(root: string, scanPaths: Before["scanPaths"]): Promise<string[]> {
   const [config] = await loadConfigs(root, []);
   const configured = config?.paths.map((path) => fromRoot(root, resolve(root, path))) ?? [];
-  configured.forEach(
-    (path, at) => void requirePath(resolve(root, path), `${config?.path}:${config?.lineOf("paths", at)}: ${path}`),
-  );
-  const paths = [...new Set([...scanPaths.keys(), ...configured])];
+  for (const [at, path] of configured.entries())
+    requirePath(resolve(root, path), `${config?.path}:${config?.lineOf("paths", at)}: ${path}`);
+  const paths = unique([...scanPaths.keys(), ...configured]);
   return paths.length > 0 ? paths : ["."];
 }
 
@@ -79,27 +77,24 @@ export async function forget(paths: readonly string[], options: ProjectOptions =
     const forgetting = paths.map((path) => fromRoot(root, resolve(project.cwd, path)));
     const isForgotten = (path: string): boolean => forgetting.some((forgotten) => covers(root, forgotten, path));
     const remaining = [...scanPaths].filter(([path]) => !isForgotten(path));
-    for (const path of forgetting) {
-      const around = ownerOf(
-        root,
-        path,
-        remaining.map(([scanned]) => scanned),
-      );
-      if (around !== undefined && !scanPaths.has(path) && inputs.get(path)?.kind !== "schema") {
-        throw new InputError(
-          `${path} is part of the scanned path ${around}, and would come back. List it under \`exclude\` in lineage.yaml.`,
-        );
-      }
-      if (![...scanPaths.keys(), ...inputs.keys()].some((known) => covers(root, path, known))) {
-        throw new InputError(
-          `${path} has not been scanned. The scanned paths are: ${[...scanPaths.keys()].join(", ") || "none"}.`,
-        );
-      }
-    }
     const next = new Map(
       remaining.map(([path, own]) => [path, { ...own, schema: own.schema?.filter((schema) => !isForgotten(schema)) }]),
     );
-    return { command: "forget", scanning: [], scanPaths: next, forgetting };
+    const given = [...scanPaths].flatMap(([path, own]) => [path, ...(own.schema ?? [])]);
+    const around = (path: string): string[] => ownersOf(root, path, next.keys());
+    for (const path of forgetting) {
+      if (given.some((known) => covers(root, path, known))) continue;
+      const [owner] = around(path);
+      if (inputs.get(path)?.kind === "schema")
+        throw new InputError(`${path} is listed under \`schema\` in lineage.yaml. Take it out there, and scan again.`);
+      throw new InputError(
+        owner === undefined
+          ? `${path} has not been scanned. The scanned paths are: ${[...scanPaths.keys()].join(", ") || "none"}.`
+          : `${path} is part of the scanned path ${owner}, and would come back. List it under \`exclude\` in lineage.yaml.`,
+      );
+    }
+    // What a wider path takes in too stays, under that path's options.
+    return { command: "forget", scanning: unique(forgetting.flatMap(around)), scanPaths: next };
   });
 }
 
@@ -150,25 +145,13 @@ async function prepare(
   request: Request,
   onProgress: Progress | undefined,
 ): Promise<Prepared> {
-  const { command, scanning, scanPaths, forgetting } = request;
-  const isRedone = (path: string): boolean =>
-    [...scanning, ...forgetting].some((scanned) => covers(root, scanned, path));
+  const { command, scanning, scanPaths } = request;
+  const isUnder = (paths: Iterable<string>, path: string): boolean => ownersOf(root, path, paths).length > 0;
   const all = [...stored.values()];
-  const plan = await planScan(
-    root,
-    scanning,
-    scanPaths,
-    all.filter(({ kind, path }) => kind === "config" && !isRedone(path)).map(({ path }) => path),
-  );
-  const kept = all.filter(
-    ({ kind, path }) => kind !== "config" && (plan.files.has(path) || (kind === "sql" && !isRedone(path))),
-  );
-  const { inputs, fresh, stamps } = refresh(
-    root,
-    [...plan.files.values()],
-    new Map(kept.map((input) => [input.path, input])),
-    onProgress,
-  );
+  const elsewhere = all.filter(({ path }) => !isUnder(scanning, path) && isUnder(scanPaths.keys(), path));
+  const plan = await planScan(root, scanning, scanPaths, elsewhere);
+  const storedFiles = all.filter(({ kind }) => kind !== "config");
+  const { inputs, fresh, stamps } = refresh(root, plan, storedFiles, onProgress);
   const graph = link(withIncludeGaps([...inputs.values()]), plan.configs);
 
   // A lineage.yaml's steps depend on the names that were scanned, so it can change while its text does not.

@@ -42,22 +42,22 @@ export function summarize({
 }: Outcome): Omit<ScanSummary, "snapshot" | "changed" | "db"> {
   const files = [...plan.files.keys()].flatMap((path) => inputs.get(path) ?? []);
   const sum = (count: (input: Input) => number): number => files.reduce((total, input) => total + count(input), 0);
-  const byDialect = groupBy(files, ({ reading }) => `${reading.dialect} ${reading.scores !== undefined}`);
+  const dialects = files.map(({ reading: { dialect, headerDialect, scores } }) => ({
+    name: headerDialect ?? dialect,
+    inferred: headerDialect === undefined && scores !== undefined,
+  }));
+  const byDialect = groupBy(dialects, ({ name, inferred }) => `${name} ${inferred}`);
   return {
     paths: scanning,
     files: { total: files.length, read: fresh.size, retired: retired.filter(({ kind }) => kind !== "config").length },
     statements: { total: sum(({ reading }) => reading.statements), unread: sum(({ reading }) => reading.unread) },
     dialects: [...byDialect.values()]
-      .map((group) => ({
-        name: group[0]?.reading.dialect ?? "",
-        inferred: group[0]?.reading.scores !== undefined,
-        files: group.length,
-      }))
+      .map((group) => ({ ...(group[0] as (typeof dialects)[number]), files: group.length }))
       .sort((a, b) => b.files - a.files),
     skipped: plan.skipped,
     datasets: graph.datasets.length,
     manualSteps: [...graph.manualSteps.values()].flat().length,
-    gaps: graph.gaps,
+    gaps: graph.gaps.filter(({ onlyInWalks }) => !onlyInWalks),
     example: graph.names.get(bestExample(files) ?? ""),
   };
 }

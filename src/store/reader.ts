@@ -83,7 +83,7 @@ export class StoreReader implements GraphReader {
   }
 
   gaps(): GraphGap[] {
-    return this.details("SELECT details FROM gaps ORDER BY position");
+    return this.details<GraphGap>("SELECT details FROM gaps ORDER BY position").filter((gap) => !gap.onlyInWalks);
   }
 
   gapsAt(name: string): GraphGap[] {

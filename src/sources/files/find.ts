@@ -1,7 +1,7 @@
 // Finding the files under a scanned path.
 
 import { spawnSync } from "node:child_process";
-import { existsSync, realpathSync, statSync } from "node:fs";
+import { accessSync, constants, existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { globSync, hasMagic, type Path } from "glob";
 import ignore, { type Ignore } from "ignore";
@@ -42,7 +42,10 @@ export function findFiles(path: string, root: string): Found {
 function walk(folder: string, root: string, found: Found): void {
   const realFolder = realpathSync(folder);
   const linked = new Set<string>();
+  const unreadable = new Set<string>();
   const childrenIgnored = (entry: Path): boolean => {
+    // glob passes over a folder that it may not list. As a file that cannot be read, it becomes a gap.
+    if (entry.isDirectory() && !isReadable(entry.fullpath())) unreadable.add(entry.fullpath());
     if (entry.fullpath() === folder) return false;
     if (entry.name === "node_modules") found.ignored.push(entry.fullpath());
     if (entry.name === "node_modules" || NEVER_ENTERED.has(entry.name)) return true;
@@ -64,12 +67,25 @@ function walk(folder: string, root: string, found: Found): void {
   const wanted = files.filter(
     (file) => SQL_FILE.test(file) || MAY_HOLD_SQL.test(file) || CONFIG_NAMES.includes(basename(file)),
   );
-  const hidden = new Set(wanted.filter(gitignoreTest(folder, root)));
+  const hidden = new Set(
+    [...wanted, ...unreadable].filter((path) => path !== folder).filter(gitignoreTest(folder, root)),
+  );
   if (hidden.size > 0) for (const file of trackedFiles(folder)) hidden.delete(file);
-  for (const file of wanted) {
-    if (hidden.has(file)) {
-      if (SQL_FILE.test(file)) found.ignored.push(file);
-    } else (SQL_FILE.test(file) ? found.sql : MAY_HOLD_SQL.test(file) ? found.otherCode : found.configs).push(file);
+  for (const file of [...wanted, ...unreadable]) {
+    if (MAY_HOLD_SQL.test(file)) {
+      if (!hidden.has(file)) found.otherCode.push(file);
+    } else if (hidden.has(file)) found.ignored.push(file);
+    else if (CONFIG_NAMES.includes(basename(file))) found.configs.push(file);
+    else found.sql.push(file);
+  }
+}
+
+function isReadable(folder: string): boolean {
+  try {
+    accessSync(folder, constants.R_OK | constants.X_OK);
+    return true;
+  } catch {
+    return false;
   }
 }
 

@@ -22,11 +22,10 @@ const STATEMENT_TAG =
 /** A lone `{{ x }}` with no value needs no rendering: the grammar reads it as a placeholder. */
 export function needsRendering(text: string, vars: Vars | undefined): boolean {
   if (!text.includes("{")) return false;
-  return (
-    STATEMENT_TAG.test(text) ||
-    /\{\{-?\s*config\s*\(/.test(text) ||
-    Object.keys(vars ?? {}).some((name) => text.includes("{{") && text.includes(name))
-  );
+  if (STATEMENT_TAG.test(text) || /\{\{-?\s*config\s*\(/.test(text)) return true;
+  // Only names inside the braces count, since '{{1,2},{3,4}}' is an array.
+  const names = (text.match(/\{\{[^{}]*\}\}/g) ?? []).flatMap((tag) => tag.match(/\w+/g) ?? []);
+  return names.some((name) => Object.hasOwn(vars ?? {}, name));
 }
 
 export function renderJinja(text: string, vars: Vars = {}): Rendering {

@@ -25,7 +25,7 @@ export function readScript(text: string, options: Omit<ResolveOptions, "secondRe
       ...problems.map((problem) => templateProblem(problem, text)),
     ],
     datasets: new Map(variants.flatMap((variant) => [...variant.datasets])),
-    routines: variants[0]?.routines ?? [],
+    routines: variants.flatMap((variant) => variant.routines),
     includes: variants.flatMap((variant) => variant.includes),
   };
 }

@@ -3,19 +3,32 @@
 import { isMap, isScalar, LineCounter, type Node, parseDocument } from "yaml";
 import { z } from "zod";
 import { InputError } from "../../model/errors.ts";
+import { redact } from "../../model/secrets.ts";
 import { closest } from "../../model/spelling.ts";
 import { findDialect } from "../../sql/dialects.ts";
+import { targetPattern } from "../files/settings.ts";
 
-const text = z.union([z.string().trim().min(1), z.number().transform(String)], { error: "must be text" });
-/** One name may stand for a list of one, and an empty key for an empty list. */
-const list = z.preprocess((value) => (value === null ? [] : Array.isArray(value) ? value : [value]), z.array(text));
-const dialect = text.superRefine((name, context) => {
-  try {
-    findDialect(name);
-  } catch (error) {
-    context.addIssue({ code: "custom", message: (error as Error).message });
-  }
+const text = z.union([z.string().trim().min(1).transform(redact), z.number().transform(String)], {
+  error: "must be text",
 });
+const list = listOf(text);
+const dialect = checkedBy(findDialect);
+
+/** One name may stand for a list of one, and an empty key for an empty list. */
+function listOf(item: z.ZodType<string>): z.ZodType<string[]> {
+  return z.preprocess((value) => (value === null ? [] : Array.isArray(value) ? value : [value]), z.array(item));
+}
+
+/** Text that `check` accepts. What it throws is reported with the line. */
+function checkedBy(check: (value: string) => unknown): z.ZodType<string> {
+  return text.superRefine((value, context) => {
+    try {
+      check(value);
+    } catch (error) {
+      context.addIssue({ code: "custom", message: (error as Error).message });
+    }
+  });
+}
 
 function mapOf<Value extends z.ZodType>(value: Value): z.ZodType<Record<string, z.output<Value>>> {
   return z.preprocess((given) => given ?? {}, z.record(z.string(), value, { error: "must be a map of names" }));
@@ -59,7 +72,7 @@ const config = fields({
   exclude: list.default([]),
   schema: list.default([]),
   defaults: fields({ database: text.optional(), schema: text.optional() }).optional(),
-  targets: list.default([]),
+  targets: listOf(checkedBy(targetPattern)).default([]),
   vars: mapOf(z.unknown()).default({}),
   sources: list.default([]),
   datasets: mapOf(
