@@ -2,14 +2,14 @@
 
 import { getOrAdd } from "../model/collections.ts";
 import { STAR } from "../model/edge.ts";
-import { type Expression, NONE, plainIdentifier, type Span } from "../sql/ast.ts";
+import { type Expression, NONE, plainIdentifier, type Span, unlabelled } from "../sql/ast.ts";
 import { resolveValue } from "./expressions.ts";
 import { carrier, either, Flow, field, NOTHING } from "./flow.ts";
 import type { Edge, RoutineSummary } from "./lineage.ts";
 import { column, DerivedRelation, type Relation } from "./relation.ts";
 import type { Scope } from "./scope.ts";
 import { PARAMETERS, RESULT, type Table, TRIGGER_ROW } from "./table.ts";
-import { UNKNOWN_TEXT } from "./texts.ts";
+import { constantTexts, mentionedNames, UNKNOWN_TEXT } from "./texts.ts";
 
 /** Gives the rows or the value that the routine returns. */
 export function callRoutine(routine: RoutineSummary, args: readonly Expression[], scope: Scope, span: Span): Relation {
@@ -77,4 +77,22 @@ function leaf(table: Table, { from, path, except }: Edge, scope: Scope, span: Sp
 
 function variableOf(arg: Expression | undefined): string | undefined {
   return arg?.kind === "variable" ? arg.name.replace(/^:/, "") : arg?.kind === "column" ? arg.parts[0]?.key : undefined;
+}
+
+/** In an expression, an argument that only chooses the function's rows steers its value. */
+export function asScalar(routine: RoutineSummary): RoutineSummary {
+  const edges = routine.edges.flatMap((edge): Edge[] => {
+    if (edge.from.dataset !== PARAMETERS || edge.to.dataset !== RESULT || edge.to.column !== null) return [edge];
+    return routine.resultColumns.map((column) => ({ ...edge, to: { dataset: RESULT, column }, kind: "conditional" }));
+  });
+  return { ...routine, edges };
+}
+
+export function noteUnknownRoutine(name: string, span: Span, args: readonly Expression[], scope: Scope): void {
+  scope.recorder.gap("dynamic-sql", span, {
+    message: `${name} is called, and its definition was not found`,
+    fix: "Add the file that creates it to the scan, or declare what it reads and writes as a step in lineage.yaml.",
+    touches: [],
+    mentions: args.flatMap((arg) => constantTexts(unlabelled(arg), scope).values.flatMap(mentionedNames)),
+  });
 }

@@ -51,7 +51,7 @@ function writesCte([first, second]: readonly Identifier[], scope: Scope): boolea
   return (
     !!first &&
     !second &&
-    scope.recorder.session.options.dialect.optionalSemicolons &&
+    scope.recorder.session.options.dialect.targetsNameSources &&
     scope.nearest((found) => found.ctes?.has(first.key)) !== null
   );
 }
@@ -95,7 +95,7 @@ function namesakeIn(
   const aliased = items.find(({ alias }) => parts.length === 1 && alias?.key === parts[0]?.key);
   if (aliased) return parts;
   // In Postgres, UPDATE t … FROM t AS other is a join of two.
-  const mayBeAliased = scope.recorder.session.options.dialect.optionalSemicolons;
+  const mayBeAliased = scope.recorder.session.options.dialect.targetsNameSources;
   const same = items.filter(({ source }) => source.kind === "table" && endsAlike(source.name.parts, parts));
   const found = same.find(({ alias }) => !alias) ?? (mayBeAliased && same.length === 1 ? same[0] : undefined);
   return found ? (found.alias ? [found.alias] : parts) : null;

@@ -9,12 +9,17 @@ import type { Range } from "./scope.ts";
 import type { Table } from "./table.ts";
 import { trace } from "./trace.ts";
 
+const MAX_CANDIDATES_SHOWN = 4;
+
 export function noteAmbiguous(recorder: Recorder, flow: Flow, name: Identifier, span: Span): void {
   const origins = trace(flow, "identity").map(({ origin }) => origin);
-  const tables = unique(origins.map(({ table }) => table.name));
-  if (tables.length === 0) return;
+  const candidates = unique(
+    origins.map(({ table, column }) =>
+      column?.toLowerCase() === name.key ? table.name : `${table.name}.${column ?? "*"}`,
+    ),
+  );
   recorder.gap("ambiguous-column", span, {
-    message: `${name.name} could come from ${tables.join(" or ")}`,
+    message: `${name.name} could come from ${candidates.slice(0, MAX_CANDIDATES_SHOWN).join(" or ")}${candidates.length > MAX_CANDIDATES_SHOWN ? " or others" : ""}`,
     fix: "Put the table's name or alias before the column, or give the tables' columns with --schema.",
     touches: origins.map(({ table, column }) => ({ dataset: table.name, column: column ?? undefined })),
   });

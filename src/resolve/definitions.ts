@@ -53,10 +53,8 @@ export function createFrom(
 
 /** MySQL matches a column list to the query by name. Everyone else goes by position. */
 function placed(given: readonly Column[], listed: readonly Identifier[], recorder: Recorder): readonly Column[] {
-  const { intoVariables, doubleQuotedStrings } = recorder.session.options.dialect;
-  return intoVariables && doubleQuotedStrings && recorder.action !== "create view"
-    ? given
-    : renameColumns(given, listed);
+  const { createListsByName } = recorder.session.options.dialect;
+  return createListsByName && recorder.action !== "create view" ? given : renameColumns(given, listed);
 }
 
 export function resolveCreate(node: CreateTable, scope: Scope): void {
@@ -105,7 +103,7 @@ function resolveGenerated(definitions: readonly ColumnDefinition[], table: Table
   for (const { name, computed } of definitions) {
     if (!computed) continue;
     // An external table's columns are computed from the file's one VALUE.
-    scope.locals = recorder.session.options.dialect.stages ? [column(plainIdentifier("value"), NOTHING)] : NONE;
+    scope.locals = recorder.session.options.dialect.stagedColumns ? [column(plainIdentifier("value"), NOTHING)] : NONE;
     scope.ranges = [range(NONE, recorder.open(table, computed))];
     table.generated = [...(table.generated ?? NONE), name.key];
     recorder.target(table).feed(name.name, resolveValue(computed, scope));

@@ -1,6 +1,7 @@
 // From an expression to the flow of its value.
 
 import { combineKinds, type EdgeKind } from "../model/edge.ts";
+import type { Operation } from "../sql/ast.ts";
 import {
   type Access,
   type Call,
@@ -14,19 +15,15 @@ import {
   type Window,
 } from "../sql/ast.ts";
 import { stringValue } from "../sql/literals.ts";
-import { callRoutine } from "./calls.ts";
+import { asScalar, callRoutine } from "./calls.ts";
 import { carrier, Flow, field, NOTHING } from "./flow.ts";
 import { CARRIERS, isAggregate, STRUCT_BUILDERS, steersResult } from "./functions.ts";
 import { resolveQuery } from "./queries.ts";
-import { asStruct, column, DerivedRelation, findColumn, type Relation } from "./relation.ts";
+import { asStruct, column, DerivedRelation, findColumn, type Relation, shapedLike } from "./relation.ts";
 import type { Scope } from "./scope.ts";
 import { resolveItems } from "./select-list.ts";
 import { expandStar } from "./stars.ts";
 import { constantTexts } from "./texts.ts";
-
-/** T-SQL's methods of xml, spatial and hierarchyid columns. */
-const COLUMN_METHOD =
-  /^(?:value|query|nodes|exist|tostring|st(?:as|dist|inter|contains|within|area|length|buffer)\w*|get(?:level|ancestor)|isdescendantof)$/;
 
 export function resolveValue(expression: Expression, scope: Scope): Flow {
   const { source } = scope.recorder;
@@ -38,8 +35,8 @@ export function resolveValue(expression: Expression, scope: Scope): Flow {
     case "variable":
       return resolveVariable(expression.name, expression, scope);
     case "operation": {
+      if (expression.operator === "array") return resolveArray(expression, scope);
       const flow = new Flow(source, expression);
-      flow.transparent = expression.operator === "array";
       for (const operand of expression.operands) collect(operand, scope, "transformation", flow);
       return flow;
     }
@@ -107,7 +104,7 @@ function resolveMacro(ref: ColumnRef, scope: Scope, macros: Map<string, Expressi
 function resolveVariable(name: string, span: Expression, scope: Scope): Flow {
   const { session, source } = scope.recorder;
   // Snowflake's $1 is a staged file's first column.
-  if (/^\$\d+$/.test(name) && session.options.dialect.stages && scope.ranges.length > 0) {
+  if (/^\$\d+$/.test(name) && session.options.dialect.stagedColumns && scope.ranges.length > 0) {
     const [{ relation }] = scope.ranges as [Scope["ranges"][number]];
     const [star] = relation.wildcards;
     return star
@@ -115,6 +112,13 @@ function resolveVariable(name: string, span: Expression, scope: Scope): Flow {
       : (relation.columns(source, span)[Number(name.slice(1)) - 1]?.flow ?? NOTHING);
   }
   return session.variables.value(name) ?? session.variables.value(name.slice(1)) ?? NOTHING;
+}
+
+function resolveArray(expression: Operation, scope: Scope): Flow {
+  const flow = carrier(scope.recorder.source, expression);
+  const elements = expression.operands.map((element) => resolveValue(element, scope));
+  for (const element of elements) flow.add(shapedLike(element, elements[0] as Flow), "transformation");
+  return flow;
 }
 
 function resolveCase(expression: Case, scope: Scope): Flow {
@@ -141,8 +145,11 @@ export function rowValue(relation: Relation, span: Expression, scope: Scope): Fl
 }
 
 function resolveAccess(expression: Access, scope: Scope): Flow {
-  const { source } = scope.recorder;
-  let flow = resolveValue(expression.base, scope);
+  const { source, session } = scope.recorder;
+  const { base } = expression;
+  // Oracle's :new.total
+  const row = base.kind === "variable" ? session.variables.path([plainIdentifier(base.name.slice(1))]) : null;
+  let flow = row ?? resolveValue(base, scope);
   for (const step of expression.steps) {
     if (!("index" in step)) flow = field(flow, step, source, expression);
     else {
@@ -174,8 +181,9 @@ function resolveCall(call: Call, scope: Scope): Flow {
     return scope.recorder.proposedRow?.named(first.parts[0] as Identifier, source, call) ?? NOTHING;
   const aggregates = isAggregate(name);
   const routine = aggregates ? undefined : session.findRoutine(call.name);
-  if (routine) {
-    const result = callRoutine(routine, args, scope, call);
+  // A body that was not read in full may use any argument.
+  if (routine && !routine.partial) {
+    const result = callRoutine(asScalar(routine), args, scope, call);
     return carrier(source, call)
       .add(rowValue(result, call, scope), "transformation")
       .add(result.rows, "identity");
@@ -183,7 +191,7 @@ function resolveCall(call: Call, scope: Scope): Flow {
   const flow = new Flow(source, call);
   flow.transparent = CARRIERS.has(name);
   const kind = aggregates ? "aggregation" : "transformation";
-  if (call.name.length > 1) flow.add(methodReceiver(call, scope), kind);
+
   if (countsRows(name, args))
     flow.add(scope.nearest((found) => (found.base === NOTHING ? null : found.base)) ?? NOTHING, kind);
   else {
@@ -202,18 +210,6 @@ function resolveCall(call: Call, scope: Scope): Flow {
 function countsRows(name: string, args: readonly Expression[]): boolean {
   if (name !== "count" && name !== "count_big") return false;
   return args.every((arg) => arg.kind === "literal" || (arg.kind === "star" && arg.of === null));
-}
-
-/** The `t.doc` of `t.doc.value('…')`, where that is a column and not a schema. */
-export function methodReceiver(call: Call, scope: Scope): Flow {
-  const parts = call.name.slice(0, -1);
-  const [first] = parts as [Identifier];
-  const method = call.name[parts.length]?.key ?? "";
-  const isColumn =
-    (parts.length > 1 && scope.findRange(parts, 1) !== null) ||
-    (scope.recorder.session.options.dialect.optionalSemicolons && COLUMN_METHOD.test(method)) ||
-    scope.ranges.some(({ relation }) => relation.named(first, null, null));
-  return isColumn ? scope.column({ kind: "column", start: call.start, end: call.end, parts }) : NOTHING;
 }
 
 function structFields({ name, args }: Call, scope: Scope): SelectItem[] {

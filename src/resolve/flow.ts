@@ -96,8 +96,17 @@ export function field(of: Flow, name: Identifier, source: Source | null, span: S
   const step = (flow: Flow): Flow => {
     if (flow === NOTHING || flow.except?.includes(name.key)) return NOTHING;
     if (flow.origin) return leafField(flow, flow.origin, name, source, span);
-    if (flow.shape)
-      return flow.shape.named(name, source, span) ?? either(flow.shape.wildcards.map((star) => step(star.flow)));
+    if (flow.shape) {
+      const { wildcards } = flow.shape;
+      const named = flow.shape.named(name, source, span);
+      // A cast or a declared type may have renamed the fields, so the value could be any of them.
+      return (
+        named ??
+        (wildcards.length > 0
+          ? either(wildcards.map((star) => step(star.flow)))
+          : uncertain(new Flow().add(flow, "identity")))
+      );
+    }
     if (!flow.transparent) return new Flow(source, span).add(flow, "transformation");
     const known = flow.fields?.get(name.key);
     if (known) return known[1];

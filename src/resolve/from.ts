@@ -60,9 +60,14 @@ export function addRange(item: FromItem, scope: Scope, rows: Flow): void {
   rows.add(relation.rows, "identity");
   scope.base.add(relation.base, "identity");
   const written = source.kind === "table" ? source.name.parts : source.kind === "function" ? source.call.name : NONE;
-  const isElement = relation.element !== null && alias !== null && source.kind !== "query";
+  if (relation.element && alias && source.kind !== "query") {
+    relation = new DerivedRelation(
+      relation.columns(null, null).map((found) => (isWildcard(found) ? { ...found, weak: true } : found)),
+      relation,
+    );
+  }
   scope.ranges.push({
-    ...range(alias ? [alias] : written, relation, isElement ? "fallback" : "all"),
+    ...range(alias ? [alias] : written, relation),
     aliased: alias !== null,
   });
   if (source.kind === "previous") {

@@ -48,6 +48,8 @@ export interface RoutineSummary {
   readonly resultColumns: ColumnList;
   readonly edges: readonly Edge[];
   readonly datasets: readonly DatasetRef[];
+  /** Some of its body was not read. */
+  readonly partial: boolean;
 }
 
 /** What is known from outside the script. */

@@ -46,6 +46,8 @@ export class Namespace {
   readonly datasets = new Map<string, Table>();
   private readonly byKey = new Map<string, Table>();
   private readonly options: ResolveOptions;
+  /** Set while another server's query is read. */
+  server: readonly Identifier[] = [];
   private database: Identifier | null = null;
   private schemas: readonly Identifier[] = [];
 
@@ -68,6 +70,7 @@ export class Namespace {
   /** `creating` says how the statement makes the table, if it does. */
   table(written: readonly Identifier[], creating: "permanent" | "temporary" | null = null): Table {
     const { dialect, defaults } = this.options;
+    if (this.server.length > 0) return this.intern(datasetRef([...this.server, ...written], dialect));
     if (!defaults) return this.intern(datasetRef(written, dialect));
     const parts = dialect.dateShards ? unsharded(written) : written;
     const ref = datasetRef(parts, dialect);

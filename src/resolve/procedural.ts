@@ -1,9 +1,10 @@
 // Assignments, blocks, calls and SQL in strings.
 
 import type { Expression, Query } from "../sql/ast.ts";
+import { unlabelled } from "../sql/ast.ts";
 import { parseScript } from "../sql/grammar/script.ts";
 import type { Block, Execute, RoutineCall, Statement, VariableAssignment } from "../sql/statements.ts";
-import { callRoutine } from "./calls.ts";
+import { callRoutine, noteUnknownRoutine } from "./calls.ts";
 import { resolveValue } from "./expressions.ts";
 import { type Flow, NOTHING, shapeOf } from "./flow.ts";
 import { insertRows } from "./inserts.ts";
@@ -30,8 +31,9 @@ export function resolveAssignment({ names, value }: VariableAssignment, scope: S
   const { variables } = recorder.session;
   const [name] = names;
   if (value === null || value.kind === "text") {
-    if (name !== undefined)
-      variables.assign(name, NOTHING, value ? exactText(value.text.replace(/^'(.*)'$/s, "$1")) : NO_TEXT);
+    if (name === undefined) return;
+    if (value) variables.declare(name, "setting", NOTHING, exactText(value.text.replace(/^'(.*)'$/s, "$1")));
+    else variables.assign(name, NOTHING, NO_TEXT);
   } else if (!isExpression(value)) variables.assignRow(names, resolveQuery(value, scope), recorder);
   else {
     const flow = resolveValue(value, scope);
@@ -73,18 +75,10 @@ export function resolveCall({ name, args, into }: RoutineCall, scope: Scope): vo
   if (table) recorder.target(table).fills = true;
   if (table && result) insertRows(recorder, table, result, { listed: into.columns });
   if (result) return;
-  for (const arg of args) resolveValue(arg.kind === "labelled" ? arg.value : arg, scope);
-  const written = recorder.source.text.slice(name.start, name.end);
+  for (const arg of args) resolveValue(unlabelled(arg), scope);
   const key = session.routineKey(name.parts);
   if (SYSTEM_ROUTINE.test(key) || key === session.routine?.name.name.toLowerCase()) return;
-  recorder.gap("dynamic-sql", name, {
-    message: `${written} is called, and its definition was not found`,
-    fix: "Add the file that creates it to the scan, or declare what it reads and writes as a step in lineage.yaml.",
-    touches: [],
-    mentions: args.flatMap((arg) =>
-      constantTexts(arg.kind === "labelled" ? arg.value : arg, scope).values.flatMap(mentionedNames),
-    ),
-  });
+  noteUnknownRoutine(recorder.source.text.slice(name.start, name.end), name, args, scope);
 }
 
 export function resolveExecute({ sql, args, variables, into }: Execute, scope: Scope): void {

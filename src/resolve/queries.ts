@@ -23,6 +23,7 @@ import type { Scope } from "./scope.ts";
 import { renameColumns, resolveItems } from "./select-list.ts";
 import { resolveSet } from "./sets.ts";
 import { fieldsOf } from "./stars.ts";
+import { encloses } from "./trace.ts";
 
 /** What CONNECT BY adds to every row. */
 const HIERARCHY_COLUMNS = ["level", "connect_by_isleaf", "connect_by_iscycle"].map((name) =>
@@ -65,6 +66,11 @@ function resolveSelect(select: Select, outer: Scope): Relation {
   const columns = resolveItems(select.items, scope, true);
   addConditions(select.where, scope, rows);
 
+  // `SELECT order.id … GROUP BY id`
+  select.items.forEach(({ expression, alias }, at) => {
+    const own = columns.length === select.items.length && !alias && isPath(expression) ? columns[at] : undefined;
+    if (own && !scope.aliases?.has(own.key)) scope.alias(own.key, own.flow);
+  });
   scope.prefersAliases = true;
   if (select.groupBy !== "all") addKeys(select.groupBy, columns, scope, "group_by", rows);
   else for (const { flow } of columns) if (!aggregates(flow)) rows.add(flow, "group_by");
@@ -83,19 +89,20 @@ function resolveSelect(select: Select, outer: Scope): Relation {
     : new DerivedRelation(columns, facts);
 }
 
+function isPath(expression: Expression): boolean {
+  return expression.kind === "access" || (expression.kind === "column" && expression.parts.length > 1);
+}
+
 function addConditions(conditions: readonly Expression[], scope: Scope, rows: Flow): void {
   for (const condition of conditions) addCondition(condition, scope, "filter", rows);
 }
 
 /** True where the item's own expression holds an aggregate or a window function. */
 function aggregates(flow: Flow): boolean {
-  const { span } = flow;
-  const isInside = (input: Flow): boolean =>
-    !!span && !!input.span && input.span.start >= span.start && input.span.end <= span.end;
   return (
     flow.kinds.includes("aggregation") ||
     flow.kinds.includes("window") ||
-    flow.inputs.some((input) => isInside(input) && aggregates(input))
+    flow.inputs.some((input) => encloses(flow, input) && aggregates(input))
   );
 }
 

@@ -42,8 +42,8 @@ export class Target {
 
 export class Recorder {
   readonly session: Session;
-  readonly source: Source;
-  readonly span: Span;
+  source: Source;
+  span: Span;
   action = "";
   /** Every column that the SQL names, whether or not an output depends on it. */
   readonly named = new Flow();
@@ -67,6 +67,17 @@ export class Recorder {
     this.session = session;
     this.source = source;
     this.span = span;
+  }
+
+  /** Resolves SQL that stands in one of the statement's strings. */
+  within<Result>(inner: Source, resolve: () => Result): Result {
+    const { source, span } = this;
+    this.source = inner;
+    this.span = { start: 0, end: inner.text.length };
+    const result = resolve();
+    this.source = source;
+    this.span = span;
+    return result;
   }
 
   /** The table as a source of columns. It does not count as read until `read` or an edge says so. */

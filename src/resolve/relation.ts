@@ -3,7 +3,7 @@
 import { STAR } from "../model/edge.ts";
 import { type Identifier, NONE, type Span } from "../sql/ast.ts";
 import type { Source } from "../sql/source.ts";
-import { Flow, NOTHING } from "./flow.ts";
+import { Flow, NOTHING, shapeOf } from "./flow.ts";
 import type { KnownColumns, Table } from "./table.ts";
 
 /** A named column or, with the name `*`, any number of unknown ones. */
@@ -11,6 +11,8 @@ export interface Column {
   readonly name: string;
   readonly key: string;
   readonly flow: Flow;
+  /** A wildcard for the fields of an aliased list element, which a bare name means only where nothing else fits. */
+  readonly weak?: boolean;
 }
 
 export interface Relation {
@@ -171,4 +173,16 @@ export function asStruct(relation: Relation, source: Source | null, span: Span |
   for (const { flow } of relation.columns(source, span)) struct.add(flow, "transformation");
   struct.shape = relation;
   return struct;
+}
+
+/** Structs in one array, or in one column of a union, match by position and take the first one's field names. */
+export function shapedLike(struct: Flow, first: Flow): Flow {
+  const own = struct === first ? undefined : struct.shape?.columns(null, null);
+  const model = own && shapeOf(first)?.columns(null, null);
+  if (!own || model?.length !== own.length || own.some(isWildcard) || model.some(isWildcard)) return struct;
+  return asStruct(
+    new DerivedRelation(own.map(({ flow }, at) => column(model[at] as Column, flow))),
+    struct.source,
+    struct.span,
+  );
 }

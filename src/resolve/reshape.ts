@@ -60,14 +60,12 @@ function pivotNames(
     (expression.kind === "column"
       ? (expression.parts.at(-1)?.name ?? "")
       : written.replace(/['"()]/g, "").replace(/,\s*/g, "_"));
-  const { fold, pathNames } = session.options.dialect;
+  const style = session.options.dialect.pivotNames;
   const measure = aggregate?.alias?.name;
-  if (measure === undefined) return fold === "upper" && !alias ? [written, value] : [value, written, `_${value}`];
+  if (measure === undefined) return style === "quoted" && !alias ? [written, value] : [value, written, `_${value}`];
+  if (style === "measureFirst") return [`${measure}_${value}`];
   const suffixed = [`${value}_${measure}`, `${written}_${measure}`];
-  if (pathNames) return [`${measure}_${value}`];
-  return pivot.aggregates.length === 1 && fold !== "upper" && session.options.dialect.doubleQuotedStrings
-    ? [value, ...suffixed]
-    : [...suffixed, value];
+  return style === "valueAlone" && pivot.aggregates.length === 1 ? [value, ...suffixed] : [...suffixed, value];
 }
 
 export function resolveUnpivot(unpivot: Unpivot, outer: Scope): Relation {
@@ -91,10 +89,9 @@ export function resolveUnpivot(unpivot: Unpivot, outer: Scope): Relation {
   }
   const names = unpivot.nameColumns.map((name) => column(name, label));
   const kept = without(relation.columns(source, null), used);
-  // T-SQL and BigQuery put the values first.
-  const { optionalSemicolons, pathNames } = scope.recorder.session.options.dialect;
+  const { unpivotsValuesFirst } = scope.recorder.session.options.dialect;
   return new DerivedRelation(
-    optionalSemicolons || pathNames ? [...kept, ...values, ...names] : [...kept, ...names, ...values],
+    unpivotsValuesFirst ? [...kept, ...values, ...names] : [...kept, ...names, ...values],
     relation,
   );
 }

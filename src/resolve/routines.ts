@@ -2,6 +2,7 @@
 
 import { unique } from "../model/collections.ts";
 import { STAR } from "../model/edge.ts";
+import { isUnread } from "../model/gap.ts";
 import type { Routine } from "../sql/statements.ts";
 import { Flow, NOTHING } from "./flow.ts";
 import { writeColumns } from "./inserts.ts";
@@ -32,11 +33,11 @@ export function resolveRoutine(node: Routine, scope: Scope): void {
   const parameters = names.standIn(PARAMETERS);
   // Postgres's trigger functions are written apart from their tables.
   const row = new Flow(source, span, (trigger?.table ?? names.standIn(TRIGGER_ROW)).origin(STAR, STAR));
-  for (const rowName of trigger?.rowNames ?? DEFAULT_ROW_NAMES) session.variables.declare(rowName, row, false);
+  for (const rowName of trigger?.rowNames ?? DEFAULT_ROW_NAMES) session.variables.declare(rowName, "row", row);
   node.parameters.forEach((parameter, at) => {
     const flow = new Flow(source, node.name, parameters.origin(parameter.name, parameter.name));
     for (const spelling of [parameter.name, `$${at + 1}`, `${node.name.parts.at(-1)?.key}.${parameter.name}`])
-      session.variables.declare(spelling, flow, true);
+      session.variables.declare(spelling, "parameter", flow);
   });
 
   const first = session.statements.length;
@@ -90,6 +91,7 @@ function summarize(
   return {
     name: { name: name.name, key: session.routineKey(node.name.parts), kind: "routine" },
     parameters: node.parameters,
+    partial: body.some(({ gaps }) => gaps.some(({ kind }) => isUnread(kind))),
     resultColumns: body.find(({ results }) => results)?.results ?? [],
     edges,
     datasets: used

@@ -7,6 +7,7 @@ import { either, type Flow, field, NOTHING, uncertain } from "./flow.ts";
 import type { Recorder } from "./recorder.ts";
 import { asStruct, type Column, findColumn, type Relation } from "./relation.ts";
 import type { Table } from "./table.ts";
+import { trace } from "./trace.ts";
 
 /** One item of a FROM list. */
 export interface Range {
@@ -14,8 +15,8 @@ export interface Range {
   readonly names: readonly Identifier[];
   readonly aliased: boolean;
   readonly relation: Relation;
-  /** `qualified` is reached only through its name; `fallback` also gives the names that nothing else has. */
-  readonly reach: "all" | "fallback" | "qualified";
+  /** `qualified` is reached only through its name. */
+  readonly reach: "all" | "qualified";
   /** Columns, in lower case, that USING has merged with another table's. */
   merged: readonly string[];
 }
@@ -59,6 +60,11 @@ export class Scope {
     return new Scope(this.recorder, this);
   }
 
+  alias(key: string, flow: Flow): void {
+    this.aliases ??= new Map();
+    this.aliases.set(key, flow);
+  }
+
   /** The nearest value of a setting, looking outward. */
   nearest<Value>(pick: (scope: Scope) => Value | null | undefined): Value | null {
     for (let scope: Scope | null = this; scope; scope = scope.parent) {
@@ -90,7 +96,7 @@ export class Scope {
   /** What a bare name means, or null where nothing has it. */
   find(name: Identifier, span: Span): Flow | null {
     const { session } = this.recorder;
-    const { wholeRows, pseudoColumns } = session.options.dialect;
+    const { wholeRows, pseudoColumns, colonVariables } = session.options.dialect;
     for (let scope: Scope | null = this; scope; scope = scope.parent) {
       const local = scope.locals.length > 0 ? findColumn(scope.locals, name) : undefined;
       if (local) return local.flow;
@@ -101,7 +107,7 @@ export class Scope {
         scope.known(scope.ranges, name, span) ??
         (scope.prefersAliases && !scope.provesColumn(name) ? alias : null) ??
         scope.rangeValue(name, span, wholeRows === "first") ??
-        session.variables.value(name.key) ??
+        (colonVariables ? null : session.variables.value(name.key)) ??
         (pseudoColumns.has(name.key) && name.form === "plain" ? NOTHING : null) ??
         (wholeRows === true && scope.isAlias(name) ? scope.rangeValue(name, span, true) : null) ??
         scope.guessed(scope.ranges, name, span) ??
@@ -180,10 +186,9 @@ export class Scope {
   }
 
   private guessed(ranges: readonly Range[], name: Identifier, span: Span): Flow | null {
-    const open = (reach: Range["reach"]): Column[] =>
-      ranges.flatMap((item) => (item.reach === reach ? item.relation.wildcards : NONE));
-    const likely = ELEMENT_FIELDS.has(name.key) ? [...open("all"), ...open("fallback")] : open("all");
-    return this.fromWildcards(likely, name, span) ?? this.fromWildcards(open("fallback"), name, span);
+    const open = ranges.flatMap(({ reach, relation }) => (reach === "all" ? relation.wildcards : NONE));
+    const likely = ELEMENT_FIELDS.has(name.key) ? open : open.filter(({ weak }) => !weak);
+    return this.fromWildcards(likely, name, span) ?? this.fromWildcards(open, name, span);
   }
 
   fromWildcards(wildcards: readonly Column[], name: Identifier, span: Span): Flow | null {
@@ -201,6 +206,8 @@ export class Scope {
   }
 
   private oneOf(flows: readonly Flow[], name: Identifier, span: Span): Flow {
+    // Whichever is meant, the same columns may be behind it.
+    if (unique(flows.map(originsKey)).length === 1) return flows[0] as Flow;
     const flow = uncertain(either(flows));
     noteAmbiguous(this.recorder, flow, name, span);
     return flow;
@@ -227,9 +234,24 @@ export class Scope {
 /** `sales.orders.id` and `orders.id` both reach `FROM sales.orders`, and so does `db.sales.orders.id`. */
 function isNamed({ names, aliased }: Range, parts: readonly Identifier[], length: number): boolean {
   if (aliased && length > names.length) return false;
+  // BigQuery's `project.dataset.t`.column has the whole path as one part.
+  if (
+    length === 1 &&
+    names.length > 1 &&
+    parts[0]?.form === "quoted" &&
+    parts[0].key === names.map(({ key }) => key).join(".")
+  )
+    return true;
   const shared = Math.min(names.length, length);
   for (let back = 1; back <= shared; back++) {
     if (names[names.length - back]?.key !== parts[length - back]?.key) return false;
   }
   return shared > 0;
+}
+
+function originsKey(flow: Flow): string {
+  return trace(flow, "identity")
+    .map(({ origin, kind }) => `${origin.table.key}\0${origin.column}\0${kind}`)
+    .sort()
+    .join("\0");
 }

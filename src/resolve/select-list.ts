@@ -32,10 +32,7 @@ export function resolveItems(items: readonly SelectItem[], scope: Scope, naming:
         item.aliases.map((name) => column(name, flow)),
       );
     else columns.push(column(alias ?? impliedName(expression, columns), flow));
-    if (naming && alias) {
-      scope.aliases ??= new Map();
-      scope.aliases.set(alias.key, flow);
-    }
+    if (naming && alias) scope.alias(alias.key, flow);
   }
   return columns;
 }

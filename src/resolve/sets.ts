@@ -2,9 +2,18 @@
 
 import { NONE, plainIdentifier, type SetOperation } from "../sql/ast.ts";
 import { addCondition } from "./expressions.ts";
-import { addArm, carrier, either, excluding, Flow, field, uncertain } from "./flow.ts";
+import { addArm, carrier, either, excluding, Flow, field, NOTHING, uncertain } from "./flow.ts";
 import { addKeys, resolveQuery } from "./queries.ts";
-import { asStruct, type Column, column, DerivedRelation, isWildcard, type Relation, wildcard } from "./relation.ts";
+import {
+  asStruct,
+  type Column,
+  column,
+  DerivedRelation,
+  isWildcard,
+  type Relation,
+  shapedLike,
+  wildcard,
+} from "./relation.ts";
 import { range, type Scope } from "./scope.ts";
 import { renameColumns } from "./select-list.ts";
 
@@ -12,7 +21,9 @@ import { renameColumns } from "./select-list.ts";
 export function resolveSet(set: SetOperation, scope: Scope, onAnchor?: (relation: Relation) => void): Relation {
   const { source, span } = scope.recorder;
   const first = resolveQuery(set.first, scope);
-  const columns = first.columns(source, span).map((found) => column(found, carrier().add(found.flow, "identity")));
+  const columns = first
+    .columns(source, span)
+    .map((found): Column => ({ ...found, flow: carrier().add(found.flow, "identity") }));
   const element = first.element && carrier().add(first.element, "identity");
   const facts = {
     rows: new Flow().add(first.rows, "identity"),
@@ -57,7 +68,7 @@ function uniteByPosition(columns: readonly Column[], others: readonly Column[]):
           others,
           columns.map(({ name }) => plainIdentifier(name)),
         );
-    matched.forEach(({ flow }, at) => void (columns[at] && addArm(columns[at].flow, flow)));
+    columns.forEach(({ flow }, at) => void addArm(flow, shapedLike(matched[at]?.flow ?? NOTHING, flow)));
     return;
   }
   // The result's names are unknown from its star on, so the other arm's are the best guide there.

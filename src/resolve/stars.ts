@@ -28,7 +28,7 @@ function allColumns(scope: Scope, star: Star): Column[] {
       const shared = item.merged.includes(found.key);
       if (!shared)
         columns.push(
-          isWildcard(found) && item.merged.length > 0 ? wildcard(excluding(found.flow, item.merged)) : found,
+          isWildcard(found) && item.merged.length > 0 ? { ...found, flow: excluding(found.flow, item.merged) } : found,
         );
       else if (!usingColumnsFirst && unplaced.has(found.key)) {
         columns.push(unplaced.get(found.key) as Column);
@@ -52,7 +52,8 @@ function columnsOf(star: Star, scope: Scope): readonly Column[] {
   const found = of?.kind === "column" ? scope.findRange(of.parts) : null;
   if (!found) return fieldsOf(of ? resolveValue(of, scope) : NOTHING, scope, star);
   append(scope.starred, found.relation.starred);
-  return found.relation.columns(scope.recorder.source, star);
+  // `element.*` says that the element has fields.
+  return found.relation.columns(scope.recorder.source, star).map((each) => (each.weak ? wildcard(each.flow) : each));
 }
 
 /** The fields of a struct as columns. Where they are unknown, one wildcard. */
@@ -93,7 +94,7 @@ function modify(columns: readonly Column[], star: Star, scope: Scope): Column[] 
     if (keeps === false) continue;
     const flow = star.transformed ? carrier(source, star).add(found.flow, "transformation") : found.flow;
     const sure = keeps === true && !(isWildcard(found) && star.pattern) ? flow : uncertain(flow);
-    if (isWildcard(found)) result.push(wildcard(excluding(sure, gone)));
+    if (isWildcard(found)) result.push({ ...found, flow: excluding(sure, gone) });
     else if (!gone.includes(found.key)) result.push(column(found, sure));
     else if (changed.has(found.key)) result.push(changed.get(found.key) as Column);
     changed.delete(found.key);

@@ -201,8 +201,7 @@ function deliverInto(into: Into, relation: Relation, scope: Scope): void {
   else {
     const names = into.names.map(variableName);
     const [first = ""] = names;
-    const inProcedure =
-      blockDepth > 0 && !options.dialect.optionalSemicolons && !into.temporary && !first.startsWith("#");
+    const inProcedure = blockDepth > 0 && !options.dialect.intoMakesTables && !into.temporary && !first.startsWith("#");
     const isVariable =
       options.dialect.intoVariables ||
       inProcedure ||

@@ -9,23 +9,21 @@ import {
   plainIdentifier,
   type Span,
   type TableFunction,
+  unlabelled,
 } from "../sql/ast.ts";
-import { callRoutine } from "./calls.ts";
-import { collect, methodReceiver, resolveValue } from "./expressions.ts";
-import { carrier, either, Flow, NOTHING, shapeOf } from "./flow.ts";
+import { callRoutine, noteUnknownRoutine } from "./calls.ts";
+import { collect, resolveValue } from "./expressions.ts";
+import { carrier, Flow, field, NOTHING, shapeOf } from "./flow.ts";
+import { readOutside } from "./outside.ts";
 import { resolveQuery } from "./queries.ts";
 import { type Column, column, DerivedRelation, isWildcard, type Relation, wildcard } from "./relation.ts";
 import type { Scope } from "./scope.ts";
 import { renameColumns } from "./select-list.ts";
 import { fieldsOf } from "./stars.ts";
-import { constantTexts, mentionedNames } from "./texts.ts";
 
-const FILE_READERS =
-  /^(?:read_\w+|(?:parquet|csv|delta|iceberg|sqlite|postgres|mysql)_scan|st_read|cloud_files|s3|s3cluster|gcs|url|file|hdfs|azureblobstorage|mysql|postgresql|remote|remotesecure|jdbc|odbc|openrowset|opendatasource)$/;
-/** They run SQL, given as a string, on another server or in another way. */
-const QUERY_RUNNERS = wordSet(
-  "openquery external_query dblink crosstab result_scan query query_table to_query postgres_query mysql_query",
-);
+/** The engines' own. Any other is someone's routine, and may read tables. */
+const BUILT_IN =
+  /^(?:(?:ml|ai|sys|information_schema|snowflake|pg_catalog|system|dbms_\w+)\.|(?:pos)?explode|inline|json|xml|regexp_|generat|pg_|fn_|duckdb_|pragma_|ts_|string_|str_|array_|st_|(?:unnest|table|rows|range|sequence|stack|values|nodes|glob|repeat|zeros|lateral|split|tumble|hop|session|appends|changes|changetable|table_changes|containstable|freetexttable|predict|validate|vector_search|gap_fill|range_sessionize|variant_explode|parse_url_tuple|exclude_columns|directory|infer_schema|view|aclexplode|current_\w+|now)$)/;
 const UNNESTS = wordSet("unnest table rows");
 
 const FIXED_COLUMNS: ReadonlyMap<string, readonly Identifier[]> = new Map(
@@ -34,7 +32,7 @@ const FIXED_COLUMNS: ReadonlyMap<string, readonly Identifier[]> = new Map(
     "split_to_table strtok_split_to_table": "seq index value",
     string_split: "value ordinal",
     openjson: "key value type",
-    "json_each json_each_text jsonb_each jsonb_each_text each": "key value",
+    "json_each_text jsonb_each jsonb_each_text each": "key value",
     "numbers numbers_mt": "number",
   }).flatMap(([names, columns]) =>
     [...wordSet(names)].map((name) => [name, [...wordSet(columns)].map(plainIdentifier)] as const),
@@ -47,26 +45,22 @@ export function resolveTableFunction(source: TableFunction, item: FromItem, scop
   const name = call.name.at(-1)?.key ?? "";
   const spelled = item.columnAliases.length > 0 ? item.columnAliases : source.columns;
   const routine = recorder.session.findRoutine(call.name);
-  const given = routine
-    ? callRoutine(routine, call.args, scope, call)
-    : FILE_READERS.test(name)
-      ? readFile(call, scope)
-      : null;
-  if (given)
-    return spelled.length > 0
-      ? new DerivedRelation(renameColumns(given.columns(recorder.source, call), spelled), given)
-      : given;
-  if (QUERY_RUNNERS.has(name)) noteRemoteQuery(call, scope);
+  const given = routine ? callRoutine(routine, call.args, scope, call) : readOutside(call, scope);
+  if (given && spelled.length === 0) return given;
+  if (given) return new DerivedRelation(namedColumns(given.columns(recorder.source, call), spelled), given);
+  const fixed = FIXED_COLUMNS.get(name);
+  const written = call.name.map(({ key }) => key).join(".");
+  if (!fixed && !BUILT_IN.test(written))
+    noteUnknownRoutine(call.name.map((part) => part.name).join("."), call, call.args, scope);
 
   const rows = new Flow();
   const base = new Flow();
   const passed: Column[] = [];
-  // The first argument of OPENQUERY is a server, not a column.
-  const values = (name === "openquery" ? [] : call.args).map((arg) => argumentValue(arg, scope, rows, base, passed));
+  const values = call.args.map((arg) => argumentValue(arg, scope, rows, base, passed));
   const all = new Flow(recorder.source, call);
   all.transparent = UNNESTS.has(name) || name.startsWith("explode") || name.startsWith("inline");
   for (const value of values) all.add(value, "transformation");
-  if (call.name.length > 1) all.add(methodReceiver(call, scope), "transformation");
+
   for (const key of call.steering) collect(key, scope, "conditional", all);
   // The rows multiply with the list's length, whether or not an element is selected.
   rows.add(new Flow(recorder.source, call).add(all, "join"), "identity");
@@ -82,7 +76,7 @@ export function resolveTableFunction(source: TableFunction, item: FromItem, scop
       facts,
     );
   }
-  const fixed = recorder.session.options.dialect.quotedFallsBackToString ? undefined : FIXED_COLUMNS.get(name);
+
   if (fixed)
     return new DerivedRelation(
       fixed.map((alias) => column(alias, all)),
@@ -98,7 +92,7 @@ export function resolveTableFunction(source: TableFunction, item: FromItem, scop
 
 /** A table given as an argument passes its columns on, as far as we can tell. */
 function argumentValue(arg: Expression, scope: Scope, rows: Flow, base: Flow, passed: Column[]): Flow {
-  const inner = arg.kind === "labelled" ? arg.value : arg;
+  const inner = unlabelled(arg);
   if (inner.kind !== "subquery" || inner.use !== "table") return resolveValue(inner, scope);
   const relation = resolveQuery(inner.query, scope);
   rows.add(relation.rows, "identity");
@@ -128,32 +122,9 @@ export function elementsOf(list: Flow, scope: Scope, span: Span): Relation {
   return new DerivedRelation(fieldsOf(element, scope, span), { rows, base: NOTHING, starred: [], element });
 }
 
-function readFile(call: Call, scope: Scope): Relation {
-  const { recorder } = scope;
-  const [first] = call.args;
-  const listed = first?.kind === "operation" && first.operator === "array" ? first.operands : first ? [first] : [];
-  const paths = listed.flatMap((arg) => {
-    const texts = constantTexts(arg.kind === "labelled" ? arg.value : arg, scope);
-    return texts.exact ? texts.values : [];
-  });
-  const relations = (paths.length > 0 ? paths : [`a file read by ${call.name.at(-1)?.name}`]).map((path) =>
-    recorder.read(recorder.session.names.file(path), call),
-  );
-  const merged = (pick: (relation: Relation) => Flow): Flow => either(relations.map(pick));
-  const star = wildcard(merged(({ wildcards }) => wildcards[0]?.flow ?? NOTHING));
-  return new DerivedRelation([star], {
-    rows: merged(({ rows }) => rows),
-    base: merged(({ base }) => base),
-    starred: [],
-  });
-}
-
-function noteRemoteQuery(call: Call, scope: Scope): void {
-  const { recorder } = scope;
-  recorder.gap("dynamic-sql", call, {
-    message: `${call.name.at(-1)?.name} gives the rows of a query that is not read here`,
-    fix: "Declare what it reads as a step in lineage.yaml.",
-    touches: [],
-    mentions: mentionedNames(recorder.source.text.slice(call.start, call.end)),
-  });
+/** A file's columns take the names that the SQL gives them. A query's are renamed in order. */
+function namedColumns(given: readonly Column[], names: readonly Identifier[]): Column[] {
+  const [only] = given;
+  const isFile = given.length === 1 && only?.flow.origin?.table.kind === "file";
+  return isFile ? names.map((name) => column(name, field(only.flow, name, null, null))) : renameColumns(given, names);
 }

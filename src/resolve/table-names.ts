@@ -4,7 +4,7 @@ import type { Identifier, TableName } from "../sql/ast.ts";
 import { splitName } from "./names.ts";
 import type { Scope } from "./scope.ts";
 import type { Table } from "./table.ts";
-import { constantTexts, mentionedNames } from "./texts.ts";
+import { constantTexts, mentionedNames, onlyText } from "./texts.ts";
 
 /** `${x}`, `${hivevar:x}`, `{{ x }}`, `{x}`, `$(x)`, `%(x)s`, `:x`, `&x.` and `$x` */
 const REFERENCE = /[$#]?\{+\s*(?:\w+:)?([\w.]+)\s*\}+|\$\((\w+)\)|%\((\w+)\)s|^[:$](\w+)$|&&?(\w+)\.?/g;
@@ -35,8 +35,8 @@ function isPlaceholder(part: Identifier): boolean {
 
 function computedParts({ computed, start, end }: TableName, scope: Scope): Identifier[] {
   const { session, source } = scope.recorder;
-  const texts = computed && constantTexts(computed, scope);
-  if (texts?.exact && texts.values.length === 1) return splitName(texts.values[0] ?? "", session.options.dialect);
+  const text = computed && onlyText(constantTexts(computed, scope));
+  if (text) return splitName(text, session.options.dialect);
   const written = source.text.slice(start, end);
   return [{ name: written, key: written.toLowerCase(), form: "placeholder" }];
 }

@@ -1,7 +1,7 @@
 // The values of string expressions, as far as constants decide them. This is how dynamic SQL is read.
 
 import { unique } from "../model/collections.ts";
-import type { Call, Expression } from "../sql/ast.ts";
+import type { Call, Case, Expression } from "../sql/ast.ts";
 import { stringValue } from "../sql/literals.ts";
 import type { Scope } from "./scope.ts";
 
@@ -68,12 +68,38 @@ export function constantTexts(expression: Expression, scope: Scope): Texts {
         : inexact(parts);
     }
     case "case":
-      return expression.results.map(of).reduce(eitherText);
+      return possibleResults(expression, scope).map(of).reduce(eitherText);
     case "call":
       return callTexts(expression, expression.args.map(of));
     default:
       return UNKNOWN_TEXT;
   }
+}
+
+/** The results of a CASE, less those that constant conditions rule out. */
+function possibleResults({ conditions, results }: Case, scope: Scope): readonly Expression[] {
+  const possible: Expression[] = [];
+  for (const [at, result] of results.entries()) {
+    const holds = conditions.length <= results.length && conditions[at] ? constantTruth(conditions[at], scope) : null;
+    if (holds !== false) possible.push(result);
+    if (holds) break;
+  }
+  return possible.length > 0 ? possible : results;
+}
+
+/** `a = b` or `a <> b` between constants. Null for anything else. */
+function constantTruth(condition: Expression, scope: Scope): boolean | null {
+  const [left, right, more] = condition.kind === "operation" ? condition.operands : [];
+  if (!left || !right || more || left.start !== condition.start || right.end !== condition.end) return null;
+  const operator = scope.recorder.source.text.slice(left.end, right.start).trim();
+  const [a, b] = [left, right].map((side) => onlyText(constantTexts(side, scope)));
+  // Whether case counts depends on the collation.
+  if (a === undefined || b === undefined || (a !== b && a.trim().toLowerCase() === b.trim().toLowerCase())) return null;
+  return operator === "=" ? a === b : operator === "<>" || operator === "!=" ? a !== b : null;
+}
+
+export function onlyText(texts: Texts | undefined): string | undefined {
+  return texts?.exact && texts.values.length === 1 ? texts.values[0] : undefined;
 }
 
 function inexact(parts: readonly Texts[]): Texts {
@@ -82,12 +108,15 @@ function inexact(parts: readonly Texts[]): Texts {
 
 function callTexts({ name }: Call, args: readonly Texts[]): Texts {
   const [first = UNKNOWN_TEXT, ...others] = args;
-  const only = (texts: Texts | undefined): string | undefined =>
-    texts?.exact && texts.values.length === 1 ? texts.values[0] : undefined;
-  const [text, second, third] = args.map(only);
+  const [text, second, third] = args.map(onlyText);
   switch (name.at(-1)?.key) {
     case "concat":
       return joined(args);
+    case "coalesce":
+    case "isnull":
+    case "ifnull":
+    case "nvl":
+      return first.exact ? first : inexact(args);
     case "quotename":
       return joined([exactText("["), first, exactText("]")]);
     case "quote_ident":

@@ -10,7 +10,7 @@ export interface Trace {
   certain: boolean;
   path: string | null;
   except: readonly string[] | null;
-  /** The innermost expression that gives it its kind. */
+  /** The expression nearest to the origin that gives it its kind, taken whole. */
   evidence: Flow;
 }
 
@@ -80,13 +80,22 @@ export function trace(root: Flow, rootKind: EdgeKind, rows: Flow | null = null):
       if (rows && (isRowKind(hop) || hop === "table"))
         rows.add(sameEvidence(flow, certain).add(input, hop), "identity");
       else {
-        const explains = combined === hop && hop !== "identity" && flow.span !== null;
+        const explains =
+          combined === hop &&
+          hop !== "identity" &&
+          flow.span !== null &&
+          !(combined === kind && encloses(evidence, flow));
         stack.push({ flow: input, kind: combined, certain, except, evidence: explains ? flow : evidence });
       }
     }
   }
   for (const { origin } of traces) origin.traces = null;
   return traces;
+}
+
+export function encloses(outer: Flow | null, inner: Flow): boolean {
+  if (!outer?.span || !inner.span || outer.source !== inner.source) return false;
+  return outer.span.start <= inner.span.start && inner.span.end <= outer.span.end;
 }
 
 function sameEvidence(flow: Flow, certain: boolean): Flow {

@@ -6,14 +6,14 @@ import { carrier, either, type Flow, field, NOTHING, shapeOf } from "./flow.ts";
 import type { Recorder } from "./recorder.ts";
 import { asStruct, column, DerivedRelation, type Relation } from "./relation.ts";
 import { renameColumns } from "./select-list.ts";
-import { eitherText, type Texts, UNKNOWN_TEXT } from "./texts.ts";
+import { eitherText, onlyText, type Texts, UNKNOWN_TEXT } from "./texts.ts";
 import { flatten } from "./trace.ts";
 
 interface Variable {
   readonly flow: Flow;
   readonly texts: Texts;
-  /** A routine's parameter, which may be given a table. */
-  readonly isParameter?: boolean;
+  /** A parameter may be given a table. A client's setting and a trigger's row are never meant by a bare name. */
+  readonly role?: "parameter" | "setting" | "row" | undefined;
 }
 
 /** What a branch changed. */
@@ -32,7 +32,8 @@ export class Variables {
   private overwritten: Changes | null = null;
 
   value(name: string): Flow | null {
-    return this.all.size === 0 ? null : (this.all.get(name)?.flow ?? null);
+    const variable = this.all.size === 0 ? undefined : this.all.get(name);
+    return variable && variable.role !== "setting" && variable.role !== "row" ? variable.flow : null;
   }
 
   texts(name: string): Texts | undefined {
@@ -40,28 +41,28 @@ export class Variables {
   }
 
   text(name: string): string | undefined {
-    const texts = this.texts(name);
-    return texts?.exact && texts.values.length === 1 ? texts.values[0] : undefined;
+    return onlyText(this.texts(name));
   }
 
   /** A parameter that stands in a FROM list. */
   table(name: string): Flow | null {
     const variable = this.all.get(name);
-    return variable?.isParameter ? variable.flow : null;
+    return variable?.role === "parameter" ? variable.flow : null;
   }
 
   /** `record.field`, or null where the first part is no variable. */
   path(parts: readonly Identifier[]): Flow | null {
     const [first, ...fields] = parts as [Identifier, ...Identifier[]];
-    const whole = this.value(first.key);
+    const variable = this.all.get(first.key);
+    const whole = variable && variable.role !== "setting" ? variable.flow : null;
     return (
       this.value(parts.map(({ key }) => key).join(".")) ??
       (whole && fields.reduce((flow, name) => field(flow, name, null, null), whole))
     );
   }
 
-  declare(name: string, flow: Flow, isParameter: boolean): void {
-    this.set(name, { flow, texts: UNKNOWN_TEXT, isParameter });
+  declare(name: string, role: Variable["role"], flow: Flow, texts: Texts = UNKNOWN_TEXT): void {
+    this.set(name, { flow, texts, role });
   }
 
   assign(name: string, flow: Flow, texts: Texts = UNKNOWN_TEXT): void {

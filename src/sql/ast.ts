@@ -332,3 +332,7 @@ export function selectTable(name: TableName): Select {
 export function selectFile(location: string, span: Span): Select {
   return selectAll([fromItem({ kind: "file", location })], span);
 }
+
+export function unlabelled(argument: Expression): Expression {
+  return argument.kind === "labelled" ? argument.value : argument;
+}

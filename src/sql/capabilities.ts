@@ -26,7 +26,7 @@ export interface Dialect {
   readonly foldsQuoted: boolean;
   /** After folding, `t` and `T` are two tables. */
   readonly exactTables: boolean;
-  readonly exactColumns: boolean;
+
   /** Longer names are cut. */
   readonly maxNameBytes: number;
   /** `` `project.dataset.t` `` is three parts, and `my-project.dataset.t` needs no quotes. */
@@ -150,6 +150,20 @@ export interface Dialect {
   /** `/*!50001 … *\/` holds SQL that runs. */
   readonly conditionalComments: boolean;
 
+  /** A write's target may be a CTE, or a table that the FROM list gives an alias. */
+  readonly targetsNameSources: boolean;
+  /** `CREATE TABLE t (a int) SELECT …` matches its list to the query by name, and not by position. */
+  readonly createListsByName: boolean;
+  /** `$1` is a source's first column, and `value` an external table's whole row. */
+  readonly stagedColumns: boolean;
+  /** A query names a variable as `:x` or `$x`, so a bare name is a column wherever it can be. */
+  readonly colonVariables: boolean;
+  /** `SELECT … INTO t` makes a table even inside a routine, unless `t` is a variable. */
+  readonly intoMakesTables: boolean;
+  /** What PIVOT calls the column for 'a' and a measure m: `a_m`, `'a'_m`, `m_a`, or `a` where m is the only one. */
+  readonly pivotNames: "value" | "quoted" | "measureFirst" | "valueAlone";
+  /** UNPIVOT puts its value columns before its name column. */
+  readonly unpivotsValuesFirst: boolean;
   /** Words, in lower case, that look like columns and are in no table's list. */
   readonly pseudoColumns: ReadonlySet<string>;
 }

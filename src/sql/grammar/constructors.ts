@@ -1,25 +1,68 @@
 // Values built from others: arrays, structs, maps and local names.
 
-import { type Expression, type Identifier, literal, operation, type SelectItem } from "../ast.ts";
+import {
+  type Expression,
+  type Identifier,
+  literal,
+  type Operation,
+  operation,
+  type SelectItem,
+  unnamed,
+} from "../ast.ts";
 import type { Cursor } from "../cursor.ts";
 import { parseCall } from "./calls.ts";
 import { parseExpression } from "./expressions.ts";
 import { atClause } from "./keywords.ts";
 import { parseAnyName, parseName } from "./names.ts";
-import { skipAngleBrackets } from "./skip.ts";
+import { skipAngleBrackets, skipType } from "./skip.ts";
 
 export function parseConstructor(p: Cursor): Expression {
   const { start } = p.token;
   const name = parseAnyName(p);
-  if (p.key === "<") skipAngleBrackets(p);
-  if (p.key === "[") return parseArray(p, start);
-  if (p.key === "(") return parseCall(p, [name], start);
+  const fields = p.key === "<" ? parseFieldNames(p) : [];
+  if (p.key === "[") {
+    const array = parseArray(p, start);
+    return { ...array, operands: array.operands.map((element) => withFieldNames(element, fields)) };
+  }
+  if (p.key === "(") return withFieldNames(parseCall(p, [name], start), fields);
   return p.key === "{"
     ? parseBraces(p)
     : literal("other", start, p.token.kind === "string" ? p.advance().end : p.fail("a value"));
 }
 
-export function parseArray(p: Cursor, start: number): Expression {
+/** The `a` and `b` of STRUCT<a INT64, b STRING> or ARRAY<STRUCT<a INT64, b STRING>>. */
+function parseFieldNames(p: Cursor): Identifier[] {
+  const isArray = p.previous.key === "ARRAY";
+  const names: Identifier[] = [];
+  if (isArray ? p.peek().key !== "STRUCT" : p.previous.key !== "STRUCT") {
+    skipAngleBrackets(p);
+    return names;
+  }
+  if (isArray) p.accept("<", "STRUCT");
+  p.expect("<");
+  while (p.key !== ">") {
+    if (p.peek().kind !== "symbol") names.push(parseAnyName(p));
+    skipType(p);
+    if (!p.accept(",")) break;
+  }
+  p.expect(">");
+  if (isArray) p.expect(">");
+  return names;
+}
+
+function withFieldNames(value: Expression, names: readonly Identifier[]): Expression {
+  const isCall = value.kind === "call" && value.name[0]?.key === "struct";
+  const fields = value.kind === "struct" ? value.fields : isCall ? value.args.map(unnamed) : [];
+  if (names.length === 0 || fields.length !== names.length) return value;
+  return {
+    kind: "struct",
+    start: value.start,
+    end: value.end,
+    fields: fields.map(({ expression }, at) => ({ expression, alias: names[at] ?? null })),
+  };
+}
+
+export function parseArray(p: Cursor, start: number): Operation {
   p.expect("[");
   const elements: Expression[] = [];
   while (p.key !== "]") {
