@@ -42,19 +42,24 @@ export interface GraphEdge extends EdgeFacts {
   readonly file: string;
 }
 
-const STRENGTH: Readonly<Record<EdgeKind, number>> = {
-  identity: 0,
-  transformation: 1,
-  aggregation: 2,
-  conditional: 3,
-  window: 3,
-  filter: 4,
-  join: 4,
-  group_by: 4,
-  sort: 4,
-  table: 5,
-  reference: 6,
-};
+/** Weakest first: of two hops, the stronger kind describes both. */
+export const EDGE_KINDS: readonly EdgeKind[] = [
+  "identity",
+  "transformation",
+  "aggregation",
+  "conditional",
+  "window",
+  "filter",
+  "join",
+  "group_by",
+  "sort",
+  "table",
+  "reference",
+];
+
+function strength(kind: EdgeKind): number {
+  return EDGE_KINDS.indexOf(isRowKind(kind) ? "filter" : kind === "window" ? "conditional" : kind);
+}
 
 export function isValueKind(kind: EdgeKind): kind is ValueKind {
   return kind === "identity" || kind === "transformation" || kind === "aggregation";
@@ -64,7 +69,7 @@ export function isValueKind(kind: EdgeKind): kind is ValueKind {
 export function combineKinds(later: EdgeKind, earlier: EdgeKind): EdgeKind {
   if (earlier === "identity" || earlier === later) return later;
   if (later === "identity") return earlier;
-  return STRENGTH[earlier] > STRENGTH[later] ? earlier : later;
+  return strength(earlier) > strength(later) ? earlier : later;
 }
 
 export function isRowKind(kind: EdgeKind): kind is RowKind {

@@ -9,7 +9,7 @@ import { insertRows, resolveReturning, targetColumn } from "./inserts.ts";
 import { ResolveLimit } from "./limit.ts";
 import { resolveQuery } from "./queries.ts";
 import { DerivedRelation, isWildcard, type Relation, TableRelation } from "./relation.ts";
-import { type Range, range, type Scope } from "./scope.ts";
+import { itemRange, type Range, type Scope } from "./scope.ts";
 import { renameColumns, resolveItems } from "./select-list.ts";
 import type { Table } from "./table.ts";
 import { tableNamed } from "./table-names.ts";
@@ -38,10 +38,7 @@ export function openTarget(item: FromItem, scope: Scope, rows = new Flow()): Wri
     return writable(scope.ranges.at(-1) as Range);
   }
   const written = source.kind === "table" ? source.name.parts : NONE;
-  const own = {
-    ...range(alias ? [alias] : written, recorder.open(table, source.kind === "table" ? source.name : recorder.span)),
-    aliased: alias !== null,
-  };
+  const own = itemRange(alias, written, recorder.open(table, source.kind === "table" ? source.name : recorder.span));
   scope.ranges.push(own);
   return { table, range: own };
 }

@@ -23,7 +23,7 @@ import {
   type Relation,
 } from "./relation.ts";
 import { resolveMatch, resolvePivot, resolveUnpivot } from "./reshape.ts";
-import { type Range, range, type Scope } from "./scope.ts";
+import { itemRange, type Range, type Scope } from "./scope.ts";
 import { renameColumns } from "./select-list.ts";
 import { expandStar } from "./stars.ts";
 import { elementsOf, resolveTableFunction } from "./table-functions.ts";
@@ -66,10 +66,7 @@ export function addRange(item: FromItem, scope: Scope, rows: Flow): void {
       relation,
     );
   }
-  scope.ranges.push({
-    ...range(alias ? [alias] : written, relation),
-    aliased: alias !== null,
-  });
+  scope.ranges.push(itemRange(alias, written, relation));
   if (source.kind === "previous") {
     for (const earlier of scope.nearest((found) => found.previous)?.ranges ?? NONE) {
       if (earlier.names.length > 0) scope.ranges.push({ ...earlier, reach: "qualified" });

@@ -4,7 +4,6 @@ import { getOrAdd, unique } from "../model/collections.ts";
 import { STAR } from "../model/edge.ts";
 import type { GapKind } from "../model/gap.ts";
 import type { InputGap, TableEvent } from "../model/input.ts";
-import { redact } from "../model/secrets.ts";
 import type { Expression, Identifier, Into, Span } from "../sql/ast.ts";
 import type { Source } from "../sql/source.ts";
 import { Flow } from "./flow.ts";
@@ -14,9 +13,6 @@ import type { Session } from "./session.ts";
 import type { Table } from "./table.ts";
 import type { Texts } from "./texts.ts";
 import { type Trace, trace } from "./trace.ts";
-
-const MAX_EXPRESSION = 240;
-const UNTIDY = /[\n\r\t]| {2}/;
 
 interface WrittenColumn {
   readonly name: string;
@@ -108,8 +104,8 @@ export class Recorder {
     const linked = new Set<Table>();
     for (const target of this.targets.values()) this.emitTarget(target, linked);
     const main = [...this.targets.keys()].at(-1) ?? null;
-    for (const found of trace(this.named, "reference")) {
-      if (found.origin.usedIn !== this && found.origin.column !== null) this.emit(found, main, null, linked);
+    for (const found of trace(this.named, "reference", { unusedIn: this })) {
+      if (found.origin.column !== null) this.emit(found, main, null, linked);
     }
     for (const [table, base] of this.reads) {
       if (!linked.has(table))
@@ -148,7 +144,7 @@ export class Recorder {
     const { table } = target;
     const feeding = new Set<Table>();
     for (const written of target.columns.values()) {
-      const traces = trace(written.flow, "identity", target.rows);
+      const traces = trace(written.flow, "identity", target);
       for (const found of traces) this.emit(found, table, written, feeding);
       // A column that is set to a constant is still named, so renaming it breaks the statement.
       if (
@@ -195,7 +191,8 @@ export class Recorder {
       assumed: written?.assumed || undefined,
       path: found.path ?? undefined,
       except: isStar ? this.leftOut(found, target, written) : undefined,
-      expression: source && span && kind !== "identity" && kind !== "table" ? quote(source, span) : undefined,
+      expression:
+        source && span && kind !== "identity" && kind !== "table" ? source.quote(span.start, span.end) : undefined,
       line: source && span ? source.lineAt(span.start) : this.source.lineAt(this.span.start),
     });
   }
@@ -216,11 +213,4 @@ export class Recorder {
       touches: [{ dataset: table.name, column: STAR }],
     });
   }
-}
-
-/** SQL as one line of evidence. */
-function quote(source: Source, { start, end }: Span): string {
-  const text = source.text.slice(start, Math.min(end, start + 8 * MAX_EXPRESSION));
-  const line = redact(UNTIDY.test(text) ? text.replace(/--[^\n'"]*\n/g, " ").replace(/\s+/g, " ") : text);
-  return line.length > MAX_EXPRESSION || end - start > text.length ? `${line.slice(0, MAX_EXPRESSION - 1)}…` : line;
 }

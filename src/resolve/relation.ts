@@ -186,3 +186,10 @@ export function shapedLike(struct: Flow, first: Flow): Flow {
     struct.span,
   );
 }
+
+/** Several columns travelling together, each as it is. */
+export function asRow(columns: readonly Column[]): Flow {
+  const row = asStruct(new DerivedRelation(columns), null, null);
+  row.kinds.fill("identity");
+  return row;
+}

@@ -1,6 +1,6 @@
 // Which column a name means.
 
-import { unique } from "../model/collections.ts";
+import { append, unique } from "../model/collections.ts";
 import { type ColumnRef, type Identifier, NONE, type Span, type Window } from "../sql/ast.ts";
 import { noteAmbiguous, noteMissing, noteUnknownQualifier } from "./column-gaps.ts";
 import { either, type Flow, field, NOTHING, uncertain } from "./flow.ts";
@@ -23,6 +23,10 @@ export interface Range {
 
 export function range(names: readonly Identifier[], relation: Relation, reach: Range["reach"] = "all"): Range {
   return { names, aliased: true, relation, reach, merged: NONE };
+}
+
+export function itemRange(alias: Identifier | null, written: readonly Identifier[], relation: Relation): Range {
+  return { names: alias ? [alias] : written, aliased: alias !== null, relation, reach: "all", merged: NONE };
 }
 
 /** Fields of a key-value list, which is what UNNEST is most often given. */
@@ -176,7 +180,8 @@ export class Scope {
   private known(ranges: readonly Range[], name: Identifier, span: Span): Flow | null {
     let found: Flow | null = null;
     for (const candidate of ranges) {
-      if (candidate.reach === "qualified" || candidate.merged.includes(name.key)) continue;
+      if (candidate.reach === "qualified" || (candidate.merged.length > 0 && candidate.merged.includes(name.key)))
+        continue;
       const flow = candidate.relation.named(name, this.recorder.source, span);
       if (flow && found && (flow.origin === null || flow.origin !== found.origin) && flow !== found)
         return this.oneOf([found, flow], name, span);
@@ -186,13 +191,18 @@ export class Scope {
   }
 
   private guessed(ranges: readonly Range[], name: Identifier, span: Span): Flow | null {
-    const open = ranges.flatMap(({ reach, relation }) => (reach === "all" ? relation.wildcards : NONE));
+    const open: Column[] = [];
+    for (const { reach, relation } of ranges) if (reach === "all") append(open, relation.wildcards);
+    if (open.length <= 1) return this.fromWildcards(open, name, span);
     const likely = ELEMENT_FIELDS.has(name.key) ? open : open.filter(({ weak }) => !weak);
     return this.fromWildcards(likely, name, span) ?? this.fromWildcards(open, name, span);
   }
 
   fromWildcards(wildcards: readonly Column[], name: Identifier, span: Span): Flow | null {
-    if (wildcards.length === 0) return null;
+    const [first] = wildcards;
+    if (!first) return null;
+    if (wildcards.length === 1 && first.flow.origin && !first.flow.except)
+      return field(first.flow, name, this.recorder.source, span);
     const flows = unique(wildcards.map((star) => star.flow))
       .map((star) => field(star, name, this.recorder.source, span))
       .filter(

@@ -5,7 +5,7 @@ import { addCondition } from "./expressions.ts";
 import { addArm, carrier, either, excluding, Flow, field, NOTHING, uncertain } from "./flow.ts";
 import { addKeys, resolveQuery } from "./queries.ts";
 import {
-  asStruct,
+  asRow,
   type Column,
   column,
   DerivedRelation,
@@ -92,13 +92,6 @@ function uniteNamesake(columns: readonly Column[], others: readonly Column[]): v
     const named = unmatched.filter((other) => !isWildcard(other));
     if (named.length > 0) addArm(found.flow, asRow(named));
   }
-}
-
-/** Columns that stand where a star does: each is copied as it is. */
-function asRow(columns: readonly Column[]): Flow {
-  const row = asStruct(new DerivedRelation(columns), null, null);
-  row.kinds.fill("identity");
-  return row;
 }
 
 function uniteByName(columns: Column[], others: readonly Column[]): void {

@@ -1,7 +1,7 @@
 // Flattens a flow into the columns that it starts from.
 
-import { combineKinds, type EdgeKind, isRowKind, isValueKind } from "../model/edge.ts";
-import { Flow } from "./flow.ts";
+import { combineKinds, EDGE_KINDS, type EdgeKind, isRowKind, isValueKind } from "../model/edge.ts";
+import { Flow, NOTHING } from "./flow.ts";
 import type { Origin } from "./table.ts";
 
 export interface Trace {
@@ -16,81 +16,94 @@ export interface Trace {
 
 const MAX_PATH_LIST = 200;
 
-const BITS: Readonly<Record<EdgeKind, number>> = {
-  identity: 1,
-  transformation: 2,
-  aggregation: 4,
-  conditional: 8,
-  window: 16,
-  filter: 32,
-  join: 64,
-  group_by: 128,
-  sort: 256,
-  table: 512,
-  reference: 1024,
-};
+/** Past this depth a walk goes on from a list, so that a long chain of CTEs cannot overflow the stack. */
+const MAX_DEPTH = 200;
 const UNCERTAIN_SHIFT = 11;
 
-interface Visit {
-  readonly flow: Flow;
-  readonly kind: EdgeKind;
-  readonly certain: boolean;
-  readonly except: readonly string[] | null;
-  readonly evidence: Flow | null;
+function bitOf(kind: EdgeKind): number {
+  return 1 << EDGE_KINDS.indexOf(kind);
 }
 
-/**
- * Each origin comes back once for each kind, and once for all the value kinds together.
- * With `rows`, whatever only chooses rows (a scalar subquery's WHERE) is added to it instead.
- */
-export function trace(root: Flow, rootKind: EdgeKind, rows: Flow | null = null): Trace[] {
-  const traces: Trace[] = [];
-  const stack: Visit[] = [{ flow: root, kind: rootKind, certain: true, except: null, evidence: null }];
-  for (let visit = stack.pop(); visit; visit = stack.pop()) {
-    const { flow, kind, evidence } = visit;
-    const certain = visit.certain && flow.certain;
-    let except = flow.except ? [...(visit.except ?? []), ...flow.except] : visit.except;
-    if (flow.origin) {
-      const ownKind = flow.path === null ? kind : combineKinds(kind, "transformation");
-      record(traces, {
-        origin: flow.origin,
-        kind: ownKind,
-        certain,
-        path: flow.path,
-        except,
-        evidence: evidence ?? flow,
-      });
-      continue;
+type Visit = readonly [
+  flow: Flow,
+  kind: EdgeKind,
+  certain: boolean,
+  except: readonly string[] | null,
+  evidence: Flow | null,
+];
+
+interface TraceOptions {
+  /** Takes whatever only chooses rows, such as a scalar subquery's WHERE. */
+  readonly rows?: Flow;
+  /** Leaves out the origins that this statement has given an edge. */
+  readonly unusedIn?: object;
+}
+
+/** Each origin comes back once for each kind, and once for all the value kinds together. */
+export function trace(root: Flow, kind: EdgeKind, options?: TraceOptions): Trace[] {
+  const tracer = new Tracer(options?.rows ?? null, options?.unusedIn);
+  tracer.visit(root, kind, true, null, null, 0);
+  for (const visit of tracer.deferred) tracer.visit(...visit, 0);
+  for (const { origin } of tracer.traces) origin.traces = null;
+  return tracer.traces;
+}
+
+class Tracer {
+  readonly traces: Trace[] = [];
+  readonly deferred: Visit[] = [];
+  private readonly rows: Flow | null;
+  private readonly unusedIn: object | undefined;
+
+  constructor(rows: Flow | null, unusedIn: object | undefined) {
+    this.rows = rows;
+    this.unusedIn = unusedIn;
+  }
+
+  visit(
+    flow: Flow,
+    kind: EdgeKind,
+    certainAbove: boolean,
+    exceptAbove: readonly string[] | null,
+    evidence: Flow | null,
+    depth: number,
+  ): void {
+    const { origin, path, inputs, kinds } = flow;
+    const certain = certainAbove && flow.certain;
+    let except = flow.except ? [...(exceptAbove ?? []), ...flow.except] : exceptAbove;
+    if (origin) {
+      if (origin.usedIn === this.unusedIn) return;
+      const ownKind = path === null ? kind : combineKinds(kind, "transformation");
+      record(this.traces, { origin, kind: ownKind, certain, path, except, evidence: evidence ?? flow });
+      return;
     }
-    const bit = certain ? BITS[kind] : BITS[kind] << UNCERTAIN_SHIFT;
-    if (flow.visitedBy !== traces) {
-      flow.visitedBy = traces;
+    if (depth === MAX_DEPTH) {
+      this.deferred.push([flow, kind, certainAbove, exceptAbove, evidence]);
+      return;
+    }
+    const bit = certain ? bitOf(kind) : bitOf(kind) << UNCERTAIN_SHIFT;
+    if (flow.visitedBy !== this) {
+      flow.visitedBy = this;
       flow.visitedAs = 0;
     } else if (flow.visitedAs & bit) {
       // A second route matters only if it brings a column that the first left out.
       except = common(flow.visitedExcept, except);
-      if (except?.length === flow.visitedExcept?.length) continue;
+      if (except?.length === flow.visitedExcept?.length) return;
     }
     flow.visitedAs |= bit;
     flow.visitedExcept = except;
-    for (let at = flow.inputs.length - 1; at >= 0; at--) {
-      const input = flow.inputs[at] as Flow;
-      const hop = flow.kinds[at] as EdgeKind;
-      const combined = combineKinds(kind, hop);
-      if (rows && (isRowKind(hop) || hop === "table"))
-        rows.add(sameEvidence(flow, certain).add(input, hop), "identity");
+    for (let at = 0; at < inputs.length; at++) {
+      const input = inputs[at] as Flow;
+      const hop = kinds[at] as EdgeKind;
+      if (hop === "identity") this.visit(input, kind, certain, except, evidence, depth + 1);
+      else if (this.rows && (isRowKind(hop) || hop === "table"))
+        this.rows.add(sameEvidence(flow, certain).add(input, hop), "identity");
       else {
-        const explains =
-          combined === hop &&
-          hop !== "identity" &&
-          flow.span !== null &&
-          !(combined === kind && encloses(evidence, flow));
-        stack.push({ flow: input, kind: combined, certain, except, evidence: explains ? flow : evidence });
+        const combined = combineKinds(kind, hop);
+        const explains = combined !== kind || (combined === hop && flow.span !== null && !encloses(evidence, flow));
+        this.visit(input, combined, certain, except, explains ? flow.span && flow : evidence, depth + 1);
       }
     }
   }
-  for (const { origin } of traces) origin.traces = null;
-  return traces;
 }
 
 export function encloses(outer: Flow | null, inner: Flow): boolean {
@@ -129,16 +142,19 @@ export function joinPaths(a: string | null, b: string | null): string | null {
 }
 
 function common(a: readonly string[] | null, b: readonly string[] | null): readonly string[] | null {
-  const shared = a && b ? a.filter((key) => b.includes(key)) : [];
+  if (!a || !b) return null;
+  const shared = a.filter((key) => b.includes(key));
   return shared.length > 0 ? shared : null;
 }
 
 /** The same flow, one hop deep. A variable holds this, so that a long script does not build an ever deeper graph. */
 export function flatten(flow: Flow): Flow {
   const flat = new Flow();
-  flat.transparent = flow.origin !== null;
+
   for (const { origin, kind, certain, path, except, evidence } of trace(flow, "identity")) {
     flat.add(Object.assign(new Flow(evidence.source, evidence.span, origin), { certain, path, except }), kind);
   }
-  return flat;
+  // A copy of one column, or of a star, still has its fields.
+  flat.transparent = flat.kinds.every((kind) => kind === "identity" || !isValueKind(kind));
+  return flat.inputs.length > 0 ? flat : NOTHING;
 }

@@ -4,7 +4,7 @@ import { unique } from "../model/collections.ts";
 import { type Identifier, plainIdentifier, type TableName } from "../sql/ast.ts";
 import { carrier, either, type Flow, field, NOTHING, shapeOf } from "./flow.ts";
 import type { Recorder } from "./recorder.ts";
-import { asStruct, column, DerivedRelation, type Relation } from "./relation.ts";
+import { asRow, column, type Relation } from "./relation.ts";
 import { renameColumns } from "./select-list.ts";
 import { eitherText, onlyText, type Texts, UNKNOWN_TEXT } from "./texts.ts";
 import { flatten } from "./trace.ts";
@@ -75,16 +75,17 @@ export class Variables {
     const columns = (names.length === 1 ? all : renameColumns(all, names.map(plainIdentifier))).map((found) =>
       column(found, carrier().add(found.flow, "identity").add(relation.rows, "identity")),
     );
-    const record = asStruct(new DerivedRelation(columns), null, null);
-    record.kinds.fill("identity");
-    names.forEach(
-      (name, at) =>
-        void recorder.assignments.push([
-          name,
-          names.length === 1 ? record : (columns[at]?.flow ?? NOTHING),
-          UNKNOWN_TEXT,
-        ]),
-    );
+    const [name] = names;
+    const [only] = columns;
+    const set = (variable: string, flow: Flow): number => recorder.assignments.push([variable, flow, UNKNOWN_TEXT]);
+    if (name === undefined) return;
+    if (names.length > 1) for (const [at, each] of names.entries()) set(each, columns[at]?.flow ?? NOTHING);
+    else if (!only || columns.length > 1) set(name, asRow(columns));
+    else {
+      // It may be a plain variable, or a record of one field.
+      set(name, only.flow);
+      set(`${name}.${only.key}`, only.flow);
+    }
   }
 
   /** Runs each branch from the same start. Afterwards a variable may hold what any of them left in it. */
@@ -121,6 +122,6 @@ export const NO_TEXT: Texts = { values: [" "], exact: false };
 
 function flattenRow(flow: Flow): Flow {
   const flat = flatten(flow);
-  flat.shape = shapeOf(flow);
+  if (flat !== NOTHING) flat.shape = shapeOf(flow);
   return flat;
 }

@@ -1,6 +1,9 @@
 import { redact } from "../model/secrets.ts";
 
 const EXCERPT_WIDTH = 100;
+const QUOTE_WIDTH = 240;
+const UNTIDY = /[\n\r\t]| {2}/;
+const LINE_COMMENT_OR_BLANKS = /(?:\s|--[^\n'"]*\n){2,}|[\n\r\t]/g;
 
 /** SQL text, and the way from an offset in it to a line of the file it came from. */
 export class Source {
@@ -8,6 +11,8 @@ export class Source {
   /** Maps a line of `text` to a line of the file, for SQL that was rendered or taken out of a string. */
   private readonly toFileLine: (line: number) => number;
   private lineStarts: number[] | undefined;
+  /** The edges of one expression ask for it one after another. */
+  private lastQuote = { start: 0, end: 0, text: "" };
 
   constructor(text: string, toFileLine: (line: number) => number = (line) => line) {
     this.text = text;
@@ -22,6 +27,19 @@ export class Source {
   embed(text: string, offset: number, keepsLines: boolean): Source {
     const first = this.lineIndex(offset);
     return new Source(text, (line) => this.toFileLine(first + (keepsLines ? line : 1)));
+  }
+
+  /** A piece of the text as one line of evidence. */
+  quote(start: number, end: number): string {
+    if (start === this.lastQuote.start && end === this.lastQuote.end) return this.lastQuote.text;
+    const written = this.text.slice(start, Math.min(end, start + 8 * QUOTE_WIDTH));
+    const line = UNTIDY.test(written) ? written.replace(LINE_COMMENT_OR_BLANKS, " ") : written;
+    // A secret in an expression is in a string.
+    const safe = line.includes("'") || line.includes('"') || line.includes("$") ? redact(line) : line;
+    const text =
+      safe.length > QUOTE_WIDTH || end - start > written.length ? `${safe.slice(0, QUOTE_WIDTH - 1)}…` : safe;
+    this.lastQuote = { start, end, text };
+    return text;
   }
 
   /** The line that holds `start`, and under it carets that mark the text up to `end`. */
