@@ -9,7 +9,7 @@ import { insertRows, resolveReturning, targetColumn } from "./inserts.ts";
 import { ResolveLimit } from "./limit.ts";
 import { resolveQuery } from "./queries.ts";
 import { DerivedRelation, isWildcard, type Relation, TableRelation } from "./relation.ts";
-import { type Range, range, type Scope } from "./scope.ts";
+import { itemRange, type Range, type Scope } from "./scope.ts";
 import { renameColumns, resolveItems } from "./select-list.ts";
 import type { Table } from "./table.ts";
 import { tableNamed } from "./table-names.ts";
@@ -38,10 +38,7 @@ export function openTarget(item: FromItem, scope: Scope, rows = new Flow()): Wri
     return writable(scope.ranges.at(-1) as Range);
   }
   const written = source.kind === "table" ? source.name.parts : NONE;
-  const own = {
-    ...range(alias ? [alias] : written, recorder.open(table, source.kind === "table" ? source.name : recorder.span)),
-    aliased: alias !== null,
-  };
+  const own = itemRange(alias, written, recorder.open(table, source.kind === "table" ? source.name : recorder.span));
   scope.ranges.push(own);
   return { table, range: own };
 }
@@ -51,7 +48,7 @@ function writesCte([first, second]: readonly Identifier[], scope: Scope): boolea
   return (
     !!first &&
     !second &&
-    scope.recorder.session.options.dialect.optionalSemicolons &&
+    scope.recorder.session.options.dialect.targetsNameSources &&
     scope.nearest((found) => found.ctes?.has(first.key)) !== null
   );
 }
@@ -95,7 +92,7 @@ function namesakeIn(
   const aliased = items.find(({ alias }) => parts.length === 1 && alias?.key === parts[0]?.key);
   if (aliased) return parts;
   // In Postgres, UPDATE t … FROM t AS other is a join of two.
-  const mayBeAliased = scope.recorder.session.options.dialect.optionalSemicolons;
+  const mayBeAliased = scope.recorder.session.options.dialect.targetsNameSources;
   const same = items.filter(({ source }) => source.kind === "table" && endsAlike(source.name.parts, parts));
   const found = same.find(({ alias }) => !alias) ?? (mayBeAliased && same.length === 1 ? same[0] : undefined);
   return found ? (found.alias ? [found.alias] : parts) : null;

@@ -23,7 +23,7 @@ import {
   type Relation,
 } from "./relation.ts";
 import { resolveMatch, resolvePivot, resolveUnpivot } from "./reshape.ts";
-import { type Range, range, type Scope } from "./scope.ts";
+import { itemRange, type Range, type Scope } from "./scope.ts";
 import { renameColumns } from "./select-list.ts";
 import { expandStar } from "./stars.ts";
 import { elementsOf, resolveTableFunction } from "./table-functions.ts";
@@ -60,11 +60,13 @@ export function addRange(item: FromItem, scope: Scope, rows: Flow): void {
   rows.add(relation.rows, "identity");
   scope.base.add(relation.base, "identity");
   const written = source.kind === "table" ? source.name.parts : source.kind === "function" ? source.call.name : NONE;
-  const isElement = relation.element !== null && alias !== null && source.kind !== "query";
-  scope.ranges.push({
-    ...range(alias ? [alias] : written, relation, isElement ? "fallback" : "all"),
-    aliased: alias !== null,
-  });
+  if (relation.element && alias && source.kind !== "query") {
+    relation = new DerivedRelation(
+      relation.columns(null, null).map((found) => (isWildcard(found) ? { ...found, weak: true } : found)),
+      relation,
+    );
+  }
+  scope.ranges.push(itemRange(alias, written, relation));
   if (source.kind === "previous") {
     for (const earlier of scope.nearest((found) => found.previous)?.ranges ?? NONE) {
       if (earlier.names.length > 0) scope.ranges.push({ ...earlier, reach: "qualified" });
