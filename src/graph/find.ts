@@ -11,8 +11,11 @@ const MAX_LISTED = 8;
 
 /** A name may be any unique suffix, in any case, of a dataset or of `dataset.column`. */
 export function findEndpoint(graph: GraphReader, typed: string): Endpoint {
-  const name = typed.trim().replace(/["`[\]]/g, "");
-  const datasets = [...matching(graph, typed), ...(name === typed ? [] : matching(graph, name))];
+  const unquoted = (text: string): string => text.trim().replace(/["`[\]]/g, "");
+  const name = unquoted(typed);
+  // Quotes are SQL's, unless a dataset has them in its very name.
+  const literal = name === typed ? [] : matching(graph, typed).filter((found) => found.name !== unquoted(found.name));
+  const datasets = literal.length > 0 ? literal : matching(graph, name);
   if (datasets.length > 0) return { dataset: theOne(datasets, typed).name, column: null };
   const dot = name.lastIndexOf(".");
   const column = name.slice(dot + 1);

@@ -36,8 +36,8 @@ export function addStatementGaps({ path, facts }: LinkedInput, nodes: Nodes, gap
 /** In `orders.id` the table is not the last part, so each run of parts from the start is tried. */
 function mentioned({ mentions = [], touches }: InputGap, nodes: Nodes): Node[] {
   const prefixes = mentions.flatMap((name) => name.split(".").map((_, at, parts) => parts.slice(0, at + 1).join(".")));
-  return unique(unique(prefixes).flatMap((name) => nodes.index.related(name))).filter(
-    ({ key }) => !touches.some(({ dataset }) => dataset === key),
+  return unique(unique(prefixes).flatMap((name) => nodes.mentionedAs(name))).filter(
+    ({ key }) => !touches.some(({ dataset, hides }) => dataset === key && hides !== "downstream"),
   );
 }
 

@@ -2,6 +2,7 @@
 
 import { compareText, getOrAdd } from "../model/collections.ts";
 import { type ColumnNotes, type Dataset, type DatasetRef, hasDottedName, isComplete } from "../model/dataset.ts";
+import { obscured } from "../model/digest.ts";
 import { STAR } from "../model/edge.ts";
 import { SuffixIndex } from "../model/names.ts";
 import { type Definitions, distinct, type LinkedInput } from "./definitions.ts";
@@ -33,6 +34,8 @@ export class Nodes {
   readonly all: Node[] = [];
   /** Dotted names, in lower case. */
   readonly index = new SuffixIndex<Node>();
+  private readonly dottedNames: [string, Node][] = [];
+  private obscuredIndex: SuffixIndex<Node> | undefined;
   private readonly shownNames = new Set<string>();
   private readonly definitions: Definitions;
 
@@ -62,6 +65,12 @@ export class Nodes {
     }
   }
 
+  /** Every node that an `obscured` name could be. */
+  mentionedAs(name: string): Node[] {
+    this.obscuredIndex ??= new SuffixIndex(this.dottedNames.map(([dotted, node]) => [obscured(dotted), node]));
+    return this.obscuredIndex.related(name);
+  }
+
   add({ name, key, kind }: DatasetRef): Node {
     return getOrAdd(this.byKey, key, () => {
       let shown = name;
@@ -77,7 +86,11 @@ export class Nodes {
       };
       this.shownNames.add(shown);
       this.all.push(node);
-      if (hasDottedName(node)) this.index.add(name.toLowerCase(), node);
+      if (hasDottedName(node)) {
+        this.index.add(name.toLowerCase(), node);
+        this.dottedNames.push([name.toLowerCase(), node]);
+        this.obscuredIndex = undefined;
+      }
       return node;
     });
   }

@@ -16,7 +16,10 @@ export interface InputStep extends Omit<Step, "file"> {
 
 export interface InputGap extends GapText {
   readonly touches: readonly Touch<string>[];
-  /** Dotted names, in lower case, in SQL that was not read. Any of them may be a table. */
+  /**
+   * Dotted names, in lower case, in SQL that was not read. Any of them may be a table, or a password, so in an
+   * input's facts they are `obscured`.
+   */
   readonly mentions?: readonly string[] | undefined;
   /** What the statement writes, whose sources the gap may hide. */
   readonly writes?: readonly string[] | undefined;

@@ -6,6 +6,7 @@ import { isUnread } from "../model/gap.ts";
 import { type InputFacts, type InputStep, NO_FACTS } from "../model/input.ts";
 import { redact } from "../model/secrets.ts";
 import type { ResolvedScript, RoutineSummary } from "../resolve/lineage.ts";
+import { datasetRef, splitName } from "../resolve/names.ts";
 import { isColumnExport, schemaFacts } from "../sources/catalog/schema-file.ts";
 import { scriptFacts } from "../sources/files/facts.ts";
 import { readScript } from "../sources/files/script.ts";
@@ -74,7 +75,12 @@ export function readInput(
   const recording = catalog.recording(path);
   const dialect = headerDialect(header.dialect ?? choice.dialect, path);
   const script = readScript(text, { ...settings, ...header, dialect, catalog: recording });
-  const { facts, steps } = scriptFacts(script, path);
+  const target = header.target ?? settings.target;
+  const { facts, steps } = scriptFacts(
+    script,
+    path,
+    target ? datasetRef(splitName(target, dialect), dialect) : undefined,
+  );
   const { statements, routines, includes } = script;
   return input(facts, steps, {
     headerDialect: header.dialect && dialect.name,

@@ -15,7 +15,7 @@ const NOT_OURS = "is not a lineage store. Choose another file with --db";
 const CAUSES: readonly (readonly [RegExp, string])[] = [
   [/^SQLITE_(?:BUSY|LOCKED)/, "is locked by another process. Try again when that has finished"],
   [/^SQLITE_NOTADB/, NOT_OURS],
-  [/^SQLITE_CORRUPT/, "is damaged. Delete it and scan again"],
+  [/^SQLITE_(?:CORRUPT|ERROR no such (?:table|column))/, "is damaged. Delete it and scan again"],
   [/^(?:SQLITE_FULL|ENOSPC)/, "cannot be written, because the disk is full. Free some space and try again"],
   [
     /^(?:SQLITE_(?:READONLY|CANTOPEN|PERM|IOERR)|EACCES|EROFS|ENOTDIR|EEXIST|EPERM)/,
@@ -25,7 +25,8 @@ const CAUSES: readonly (readonly [RegExp, string])[] = [
 
 /** The error to show for a failure while using the store at `path`. */
 export function explained(error: unknown, path: string): unknown {
-  const cause = CAUSES.find(([pattern]) => pattern.test((error as NodeJS.ErrnoException).code ?? ""))?.[1];
+  const { code, message } = error as NodeJS.ErrnoException;
+  const cause = CAUSES.find(([pattern]) => pattern.test(`${code} ${message}`))?.[1];
   return cause ? new InputError(`${path} ${cause}.`) : error;
 }
 

@@ -2,6 +2,7 @@
 
 import type { EdgeFacts, EdgeKind } from "../model/edge.ts";
 import type { InputEdge } from "../model/input.ts";
+import { parseStored } from "./json.ts";
 
 type Rare = Partial<Pick<EdgeFacts, "certain" | "assumed" | "path" | "except" | "opaque">>;
 type EdgeRow = [
@@ -32,7 +33,7 @@ export function packEdges(edges: readonly InputEdge[]): string {
 }
 
 export function unpackEdges(packed: string, source: string, target: string): InputEdge[] {
-  const [expressions, rows] = JSON.parse(packed) as [string[], EdgeRow[]];
+  const [expressions, rows] = parseStored(packed) as [string[], EdgeRow[]];
   return rows.map(([from, to, kind, line, expression, rare]) => ({
     from: { dataset: source, column: from },
     to: { dataset: target, column: to },

@@ -9,6 +9,7 @@ import type { GraphReader } from "../model/graph-reader.ts";
 import type { Step } from "../model/step.ts";
 import { type Connection, connect } from "./connection.ts";
 import { unpackEdges } from "./edge-rows.ts";
+import { parseStored } from "./json.ts";
 
 interface LinkRow {
   readonly source: string;
@@ -77,7 +78,7 @@ export class StoreReader implements GraphReader {
       "SELECT steps.name, inputs.path, steps.details FROM inputs JOIN steps ON steps.input = inputs.id WHERE retired_in IS NULL ORDER BY inputs.path, steps.id",
     );
     return (rows.raw().all() as [string, string, string][]).map(([id, file, details]) => {
-      const step = JSON.parse(details) as Omit<Step, "id" | "file">;
+      const step = parseStored(details) as Omit<Step, "id" | "file">;
       return { id, file, ...step, reads: named(step.reads), writes: named(step.writes) };
     });
   }
@@ -122,7 +123,7 @@ export class StoreReader implements GraphReader {
       this.query(sql)
         .pluck()
         .all(...parameters) as string[]
-    ).map((json) => JSON.parse(json));
+    ).map((json) => parseStored(json));
   }
 
   private query(sql: string): Database.Statement {

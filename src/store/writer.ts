@@ -8,6 +8,7 @@ import type { InputFacts, InputStep } from "../model/input.ts";
 import { lastWord } from "../model/names.ts";
 import { type Connection, connect } from "./connection.ts";
 import { packEdges } from "./edge-rows.ts";
+import { parseStored } from "./json.ts";
 
 /** `Reading` is whatever its source needs to tell whether it must be read again. */
 export interface StoredInput<Reading> {
@@ -59,7 +60,7 @@ export class StoreWriter {
     const rows = this.db
       .prepare<[], { path: string; options: string }>("SELECT path, options FROM scan_paths ORDER BY path")
       .all();
-    return new Map(rows.map(({ path, options }) => [path, JSON.parse(options)]));
+    return new Map(rows.map(({ path, options }) => [path, parseStored(options)]));
   }
 
   inputs<Reading>(): Map<string, StoredInput<Reading>> {
@@ -68,7 +69,7 @@ export class StoreWriter {
       .prepare<[], Row>("SELECT path, kind, sha256, stamp, facts, reading FROM inputs WHERE retired_in IS NULL")
       .all();
     return new Map(
-      rows.map((row) => [row.path, { ...row, facts: JSON.parse(row.facts), reading: JSON.parse(row.reading) }]),
+      rows.map((row) => [row.path, { ...row, facts: parseStored(row.facts), reading: parseStored(row.reading) }]),
     );
   }
 

@@ -34,7 +34,7 @@ export function schemaFacts(text: string, path: string, dialect: Dialect): Input
   const tables = /json/i.test(path.slice(path.lastIndexOf(".")))
     ? fromJson(text, path, dialect)
     : fromRows(csvRows(text, path), path, dialect);
-  if (tables.length === 0) throw new InputError(`${path} lists no columns. ${JSON_FORM}`);
+  if (tables.length === 0) throw new InputError(`${path} lists no columns. Export them again.`);
   const refs = tables.map(({ parts, columns }) => ({ ...datasetRef(parts, dialect), columns }));
   return {
     ...NO_FACTS,
@@ -107,10 +107,8 @@ function fromRows(rows: readonly (readonly string[])[], path: string, dialect: D
     const names = [cell(at.catalog).replace(/^def$/, ""), cell(at.schema), cell(at.table)].filter(
       (name) => name !== "",
     );
-    const { columns } = getOrAdd(tables, names.join("."), () => ({
-      parts: names.map((name) => catalogName(name, dialect)),
-      columns: [],
-    }));
+    const parts = names.map((name) => catalogName(name, dialect));
+    const { columns } = getOrAdd(tables, datasetRef(parts, dialect).key, () => ({ parts, columns: [] }));
     columns.push([Number.parseFloat(cell(at.position)), catalogName(cell(at.column), dialect).name]);
   });
   return [...tables.values()].map(({ parts, columns }) => ({

@@ -2,6 +2,7 @@
 
 import { getOrAdd, unique } from "../../model/collections.ts";
 import type { DatasetRef } from "../../model/dataset.ts";
+import { obscured } from "../../model/digest.ts";
 import { STAR } from "../../model/edge.ts";
 import { isUnread } from "../../model/gap.ts";
 import type {
@@ -13,19 +14,25 @@ import type {
   TableEvent,
   Transfer,
 } from "../../model/input.ts";
-import { endsWithParts } from "../../model/names.ts";
+import { endsWithParts, lastPart } from "../../model/names.ts";
 import type { Edge, ResolvedScript, ResolvedStatement } from "../../resolve/lineage.ts";
 import { collapseScratch } from "../../resolve/scratch.ts";
 
 type Use = { -readonly [Field in keyof DatasetUse]: Field extends "columns" ? Set<string> : DatasetUse[Field] };
 
-export function scriptFacts(script: ResolvedScript, path: string): { facts: InputFacts; steps: InputStep[] } {
-  return new FactGatherer(script, path).gather();
+/** `target` is the table that the file is meant to fill. */
+export function scriptFacts(
+  script: ResolvedScript,
+  path: string,
+  target?: DatasetRef,
+): { facts: InputFacts; steps: InputStep[] } {
+  return new FactGatherer(script, path, target).gather();
 }
 
 class FactGatherer {
   private readonly script: ResolvedScript;
   private readonly path: string;
+  private readonly target: DatasetRef | undefined;
   private readonly uses = new Map<string, Use>();
   private readonly steps: InputStep[] = [];
   private readonly events: TableEvent[] = [];
@@ -34,15 +41,17 @@ class FactGatherer {
   private readonly apart: [string, string][] = [];
   private readonly stepsOnLine = new Map<number, number>();
 
-  constructor(script: ResolvedScript, path: string) {
+  constructor(script: ResolvedScript, path: string, target: DatasetRef | undefined) {
     this.script = script;
+    this.target = target;
     this.path = path;
   }
 
   gather(): { facts: InputFacts; steps: InputStep[] } {
     const statements = withoutSpentReads(collapseScratch(this.script.statements, this.script.datasets));
     for (const statement of statements) this.addStatement(statement);
-    for (const statement of statements) this.addGaps(statement);
+    const scratch = scratchWords(this.script.statements, statements);
+    for (const statement of statements) this.addGaps(statement, scratch);
     const datasets = [...this.uses.values()].map((use) => ({ ...use, columns: [...use.columns] }));
     const { events, gaps, transfers, apart, steps } = this;
     return { facts: { datasets, events, gaps, transfers, apart }, steps };
@@ -130,16 +139,41 @@ class FactGatherer {
     else if (endsWithParts(from, to) || endsWithParts(to, from)) this.apart.push([from, to]);
   }
 
-  private addGaps(statement: ResolvedStatement): void {
+  private addGaps(statement: ResolvedStatement, scratch: ReadonlySet<string>): void {
     const keyOf = (name: string | null): string => this.refOf(name, statement, "export").key;
     for (const gap of statement.gaps) {
       const touches = gap.touches.map((touch) => ({ ...touch, dataset: keyOf(touch.dataset) }));
+      const mentions = gap.mentions?.map(obscured);
+      if (!isUnread(gap.kind)) {
+        this.gaps.push({ ...gap, touches, mentions, writes: undefined });
+        continue;
+      }
       const fed = unique([...statement.writes, ...statement.edges.map(({ to }) => to.dataset)]).map(keyOf);
-      // What is hidden on its way into a scratch table may come out in anything that the script writes.
-      const hidden = fed.length === 0 && statement.intoScratch ? this.steps.flatMap(({ writes }) => writes) : fed;
-      this.gaps.push({ ...gap, touches, writes: isUnread(gap.kind) ? unique(hidden) : undefined });
+      // A scratch table is no node, so a gap on one falls on all that the script may pass through it.
+      const namesScratch = statement.action === "unread" && gap.mentions?.some((name) => scratch.has(lastPart(name)));
+      if (namesScratch) {
+        for (const dataset of unique(this.steps.flatMap(({ reads }) => reads)))
+          touches.push({ dataset, hides: "downstream" });
+      }
+      const feedsScratch = namesScratch || (fed.length === 0 && statement.intoScratch);
+      const writes = [...fed, ...(feedsScratch ? this.steps.flatMap((step) => step.writes) : [])];
+      if (statement.action === "unread" && this.target) writes.push(this.filledTarget(this.target));
+      this.gaps.push({ ...gap, touches, mentions, writes: unique(writes) });
     }
   }
+
+  /** The statement that was not read may be the one that fills the target, which is then known only by name. */
+  private filledTarget(target: DatasetRef): string {
+    const known = [...this.uses.keys()].find((key) => endsWithParts(key, target.key)) ?? target.key;
+    getOrAdd(this.uses, known, (): Use => ({ ...target, columns: new Set() })).filled = true;
+    return known;
+  }
+}
+
+/** The last parts, in lower case, of the tables that collapsing took out. */
+function scratchWords(original: readonly ResolvedStatement[], collapsed: readonly ResolvedStatement[]): Set<string> {
+  const gone = original.flatMap(({ writes }, at) => writes.filter((name) => !collapsed[at]?.writes.includes(name)));
+  return new Set(gone.map((name) => lastPart(name.toLowerCase())));
 }
 
 /** A read into a variable needs no edge of its own where the value is seen to go on somewhere. */

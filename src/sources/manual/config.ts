@@ -94,7 +94,8 @@ export interface Config extends z.output<typeof config> {
 
 export function parseConfig(source: string, path: string): Config {
   const lineCounter = new LineCounter();
-  const document = parseDocument(source, { lineCounter, merge: true, prettyErrors: false });
+  // A lone carriage return ends a line in YAML, but the library would take it as part of a comment.
+  const document = parseDocument(source.replace(/\r\n?/g, "\n"), { lineCounter, merge: true, prettyErrors: false });
   const [fault] = document.errors;
   if (fault)
     throw new InputError(

@@ -1,0 +1,91 @@
+// A project in a temporary folder, with the library and the command pointed at it.
+
+import { spawnSync } from "node:child_process";
+import { cpSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { onTestFinished } from "vitest";
+import { forget, formatGraph, openGraph, scan } from "../../src/index.ts";
+
+export const REPOSITORY = fileURLToPath(new URL("../..", import.meta.url));
+export const COMMAND = join(REPOSITORY, "bin/lineage.js");
+
+export function nameOf({ dataset, column }) {
+  return column === null ? dataset : `${dataset}.${column}`;
+}
+
+export function kindsOf(gaps) {
+  return gaps.map(({ kind }) => kind);
+}
+
+/** `files` maps paths to contents. The folder is removed when the test ends. */
+export function project(files = {}) {
+  const root = realpathSync(mkdtempSync(join(tmpdir(), "lineage-")));
+  onTestFinished(() => rmSync(root, { recursive: true, force: true }));
+  const path = (name) => join(root, name);
+  const ask = (question) => {
+    const graph = openGraph({ cwd: root });
+    try {
+      return question(graph);
+    } finally {
+      graph.close();
+    }
+  };
+  const self = {
+    root,
+    path,
+    ask,
+    db: path(".lineage/lineage.db"),
+    /** A content of null deletes the file. */
+    write(changes) {
+      for (const [name, content] of Object.entries(changes)) {
+        mkdirSync(dirname(path(name)), { recursive: true });
+        if (content === null) rmSync(path(name), { recursive: true, force: true });
+        else writeFileSync(path(name), content);
+      }
+      return self;
+    },
+    scan: (options = {}) => scan({ cwd: root, ...options }),
+    forget: (...paths) => forget(paths, { cwd: root }),
+    graph: () => ask((graph) => graph.extract()),
+    gaps: () => ask((graph) => graph.gaps()),
+    names: () => self.graph().datasets.map(({ name }) => name),
+    dataset: (name) => ask((graph) => graph.dataset(name)),
+    /** Each as "a.x -> b.y kind", sorted. */
+    edges: () =>
+      self
+        .graph()
+        .edges.map(({ from, to, kind }) => `${nameOf(from)} -> ${nameOf(to)} ${kind}`)
+        .sort(),
+    upstream: (name, options) => ask((graph) => outline(graph.upstream(name, options))),
+    downstream: (name, options) => ask((graph) => outline(graph.downstream(name, options))),
+    exported: (format, name, grain) => ask((graph) => [...formatGraph(graph.extract(name), format, grain)].join("")),
+    run(...args) {
+      const { status, stdout, stderr } = spawnSync(process.execPath, [COMMAND, ...args], {
+        cwd: root,
+        encoding: "utf8",
+      });
+      return { status, stdout, stderr };
+    },
+  };
+  return self.write(files);
+}
+
+function outline({ nodes, complete, gaps, caveats }) {
+  return { nodes: nodes.map(nameOf).sort(), complete, gaps: kindsOf(gaps), caveats: kindsOf(caveats) };
+}
+
+export async function scanned(files, options = {}) {
+  const made = project(files);
+  await made.scan(options);
+  return made;
+}
+
+/** A scanned copy of one of the repository's folders. */
+export async function scannedCopy(folder) {
+  const made = project();
+  cpSync(join(REPOSITORY, folder), made.root, { recursive: true, filter: (path) => !path.endsWith(".lineage") });
+  await made.scan();
+  return made;
+}

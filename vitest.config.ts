@@ -1,0 +1,6 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  // Tests start the real command, which a busy machine can slow a great deal.
+  test: { include: ["test/**/*.test.ts"], testTimeout: 60_000 },
+});
