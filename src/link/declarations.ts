@@ -107,12 +107,15 @@ export class Declarations {
 
   noteUnknownDataset(name: string, place: Place, affected: readonly (readonly [Node, Direction])[]): void {
     const others = this.nodes.all.map((node) => node.name).filter((other) => other !== name);
+    // Where a step misspells what it reads, the table that it meant would otherwise look unused.
+    const [nearest] = affected.length > 0 ? closest(name, others, 1) : [];
+    const meant = this.nodes.all.filter((node) => node.name === nearest).map((node) => [node, "downstream"] as const);
     this.gaps.add([name], {
       kind: "stale-declaration",
       message: `Nothing that was scanned or declared is called ${redact(name)}`,
       fix: `${didYouMean(name, others)}Correct the name or, if it is outside the scanned SQL, list it under \`sources\` or give it a \`kind\` under \`datasets\`.`,
       ...place,
-      touches: affected.map(([dataset, hides]) => ({ dataset, hides })),
+      touches: [...affected, ...meant].map(([dataset, hides]) => ({ dataset, hides })),
     });
   }
 }

@@ -81,6 +81,11 @@ describe("steps", () => {
     expect(made.downstream("sales.id").gaps).toEqual(["unmapped-column"]);
   });
 
+  test("that misspell what they read do not leave it looking unused", async () => {
+    const made = await declared({ steps: [{ name: "Slide", reads: "sails", writes: "board" }] }, SALES);
+    expect(made.downstream("sales")).toMatchObject({ nodes: [], gaps: ["stale-declaration"] });
+  });
+
   test("chain in any order", async () => {
     const steps = [
       { name: "Slide", reads: "model.xlsx", writes: "board" },

@@ -105,9 +105,9 @@ describe("--cross-check", () => {
   });
 
   test("reports where they differ", async () => {
-    // Spark's comments nest, and those of the second reader's nearest grammar do not.
-    const sql = "SELECT x FROM a /* /* */ JOIN b ON a.id = b.id -- */\n";
-    const made = await scanned({ "q.sql": sql }, { dialect: "spark", crossCheck: true });
+    // The second reader takes the backslash for an escape, and so finds a subquery where Postgres has a string.
+    const sql = "SELECT x FROM a WHERE y = 'q\\' OR z = ' OR z IN (SELECT z FROM b) --'\n";
+    const made = await scanned({ "q.sql": sql }, { ...postgres, crossCheck: true });
     expect(kindsOf(made.gaps())).toContain("reader-mismatch");
   });
 });
