@@ -34,26 +34,26 @@ export function analyze(sql: string, options: AnalyzeOptions = {}): { statements
     catalog: schemaCatalog(options.schema ?? {}),
     vars: options.vars,
   });
-  const isFile = (name: string | null): boolean => name !== null && script.datasets.get(name)?.kind === "file";
-  return { statements: script.statements.map((statement) => published(statement, isFile)) };
+  const files = new Set<string | null>();
+  for (const { name, kind } of script.datasets.values()) if (kind === "file") files.add(name);
+  return { statements: script.statements.map((statement) => published(statement, files)) };
 }
 
 function published(
   { line, reads, writes, edges, gaps }: ResolvedStatement,
-  isFile: (name: string | null) => boolean,
+  files: ReadonlySet<string | null>,
 ): StatementLineage {
   const shown = gaps.map(({ kind, message, fix, line, excerpt }) => ({ kind, message, fix, line, excerpt }));
-  const [imports, exports] = [reads.filter(isFile), writes.filter(isFile)];
-  if (imports.length + exports.length === 0) return { line, reads, writes, imports, exports, edges, gaps: shown };
+  if (files.size === 0) return { line, reads, writes, imports: [], exports: [], edges, gaps: shown };
   return {
     line,
-    reads: reads.filter((name) => !isFile(name)),
-    writes: writes.filter((name) => !isFile(name)),
-    imports,
-    exports,
+    reads: reads.filter((name) => !files.has(name)),
+    writes: writes.filter((name) => !files.has(name)),
+    imports: reads.filter((name) => files.has(name)),
+    exports: writes.filter((name) => files.has(name)),
     edges: edges
-      .filter(({ from }) => !isFile(from.dataset))
-      .map((edge) => (isFile(edge.to.dataset) ? { ...edge, to: { ...edge.to, dataset: null } } : edge)),
+      .filter(({ from }) => !files.has(from.dataset))
+      .map((edge) => (files.has(edge.to.dataset) ? { ...edge, to: { ...edge.to, dataset: null } } : edge)),
     gaps: shown,
   };
 }

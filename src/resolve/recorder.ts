@@ -54,7 +54,7 @@ export class Recorder {
   proposedRow: Relation | null = null;
   /** The columns of the rows that it gives back, in order. */
   results: readonly string[] | null = null;
-  private readonly gaps: InputGap[] = [];
+  private readonly gaps = new Map<string, InputGap>();
   private readonly reads = new Map<Table, Flow>();
   private readonly targets = new Map<Table | null, Target>();
   private readonly edges: Edge[] = [];
@@ -96,8 +96,8 @@ export class Recorder {
   }
 
   gap(kind: GapKind, span: Span, details: Omit<InputGap, "kind" | "line">): void {
-    if (this.gaps.some((gap) => gap.message === details.message)) return;
-    this.gaps.push({ kind, line: this.source.lineAt(span.start), ...details });
+    if (this.gaps.has(details.message)) return;
+    this.gaps.set(details.message, { kind, line: this.source.lineAt(span.start), ...details });
   }
 
   finish(): ResolvedStatement {
@@ -108,13 +108,8 @@ export class Recorder {
       if (found.origin.column !== null) this.emit(found, main, null, linked);
     }
     for (const [table, base] of this.reads) {
-      if (!linked.has(table))
-        this.emit(
-          { origin: table.rows, kind: "table", certain: true, path: null, except: null, evidence: base },
-          main,
-          null,
-          linked,
-        );
+      if (linked.has(table)) continue;
+      for (const found of trace(base, "table")) this.emit(found, main, null, linked);
     }
     const writes: string[] = [];
     const fills: string[] = [];
@@ -122,7 +117,8 @@ export class Recorder {
       if (target.table) writes.push(target.table.name);
       if (target.table && target.fills) fills.push(target.table.name);
     }
-    const { action, edges, gaps, events, results, session } = this;
+    const { action, edges, events, results, session } = this;
+    const gaps = [...this.gaps.values()];
     const reads = [...linked].map((table) => table.name);
     const line = this.source.lineAt(this.span.start);
     return {
@@ -146,24 +142,7 @@ export class Recorder {
     for (const written of target.columns.values()) {
       const traces = trace(written.flow, "identity", target);
       for (const found of traces) this.emit(found, table, written, feeding);
-      // A column that is set to a constant is still named, so renaming it breaks the statement.
-      if (
-        traces.length === 0 &&
-        table &&
-        written.name !== STAR &&
-        !written.assumed &&
-        !this.action.startsWith("create") &&
-        table.kind !== "file"
-      ) {
-        const end = { dataset: table.name, column: written.name };
-        this.edges.push({
-          from: end,
-          to: { ...end, column: null },
-          kind: "reference",
-          certain: true,
-          line: this.source.lineAt(this.span.start),
-        });
-      }
+      if (traces.length === 0 && table) this.emitConstant(table, written);
     }
     const { trigger } = this.session.routine ?? {};
     if (trigger && table) target.rows.add(new Flow(this.source, this.span, trigger.table.rows), "table");
@@ -173,6 +152,19 @@ export class Recorder {
       if (found.kind === "table" && !feeding.has(found.origin.table)) this.emit(found, table, null, feeding);
     }
     for (const source of feeding) linked.add(source);
+  }
+
+  /** A column that is set to a constant is still named, so renaming it breaks the statement. */
+  private emitConstant({ name: dataset, kind }: Table, { name: column, assumed }: WrittenColumn): void {
+    if (column === STAR || assumed || kind === "file" || this.action.startsWith("create")) return;
+    const line = this.source.lineAt(this.span.start);
+    this.edges.push({
+      from: { dataset, column },
+      to: { dataset, column: null },
+      kind: "reference",
+      certain: true,
+      line,
+    });
   }
 
   private emit(found: Trace, target: Table | null, written: WrittenColumn | null, linked: Set<Table>): void {

@@ -6,8 +6,6 @@ export interface Word {
 }
 
 const SLOTS = 1 << 15;
-/** Few keywords are longer, so longer words gain nothing from being interned. */
-const KEYWORD_LENGTH = 10;
 
 // SQL repeats a few hundred words endlessly. This fixed-size table spares each repeat a slice and two case
 // conversions. It holds spellings only, so it cannot change a result.
@@ -26,17 +24,9 @@ export function wordAt(text: string, start: number, end: number, hash: number): 
 }
 
 export function toWord(spelling: string): Word {
-  const shouted = spelling.toUpperCase();
-  const upper = spelling.length <= KEYWORD_LENGTH || shouted === spelling ? intern(shouted) : shouted;
-  const lower = spelling === upper ? upper.toLowerCase() : ownLowerCase(spelling, upper);
-  return { raw: spelling === lower ? lower : spelling === upper ? upper : intern(spelling), upper, lower };
-}
-
-/** Made from the upper case where that gives the same, so that it is a string of its own and no slice of the file. */
-function ownLowerCase(spelling: string, upper: string): string {
-  const lower = spelling.toLowerCase();
-  const copy = upper.toLowerCase();
-  return copy === lower ? copy : lower;
+  const raw = intern(spelling);
+  const [upper, lower] = [raw.toUpperCase(), raw.toLowerCase()];
+  return { raw, upper: upper === raw ? raw : intern(upper), lower: lower === raw ? raw : lower };
 }
 
 function spells(raw: string, text: string, start: number, end: number): boolean {
