@@ -1,0 +1,1 @@
+CREATE VIEW sizes AS SELECT count(*) AS n FROM orders;

@@ -1,0 +1,1 @@
+INSERT INTO totals SELECT shop, sum(net) AS revenue FROM orders GROUP BY 1;

@@ -1,0 +1,2 @@
+CREATE TABLE people (given text, family text);
+INSERT INTO people (family, given) SELECT given, family FROM swapped;

@@ -1,0 +1,2 @@
+CREATE TABLE shops (id int, city text);
+CREATE VIEW v AS SELECT town FROM shops;

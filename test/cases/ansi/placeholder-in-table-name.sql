@@ -1,0 +1,1 @@
+INSERT INTO totals (n) SELECT net FROM ${source_schema}.orders;

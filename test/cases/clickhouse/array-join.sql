@@ -1,0 +1,1 @@
+CREATE VIEW v AS SELECT id, tag FROM posts FINAL ARRAY JOIN tags AS tag PREWHERE live;

@@ -1,0 +1,1 @@
+ALTER TABLE users UPDATE email = lower(login) WHERE id = {id:UInt32};

@@ -1,0 +1,2 @@
+CREATE EXTERNAL TABLE logs (line string) STORED AS TEXTFILE LOCATION '/data/logs';
+INSERT OVERWRITE DIRECTORY '/out/lines' SELECT line FROM logs;

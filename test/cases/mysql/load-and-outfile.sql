@@ -1,0 +1,2 @@
+LOAD DATA LOCAL INFILE 'in.csv' INTO TABLE staging FIELDS TERMINATED BY ',';
+SELECT id INTO OUTFILE '/tmp/out.csv' FROM staging;

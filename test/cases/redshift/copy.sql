@@ -1,0 +1,1 @@
+COPY raw.clicks FROM 's3://landing/clicks/' IAM_ROLE default FORMAT AS PARQUET;

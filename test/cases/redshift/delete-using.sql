@@ -1,0 +1,1 @@
+DELETE FROM sales USING staged WHERE sales.id = staged.id;

@@ -1,0 +1,3 @@
+CREATE PROCEDURE purge(t string) RETURNS string LANGUAGE JAVASCRIPT AS $$
+  snowflake.execute({ sqlText: "DELETE FROM " + T });
+$$;

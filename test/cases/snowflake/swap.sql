@@ -1,0 +1,3 @@
+CREATE TABLE live (id int);
+CREATE TABLE next (id int);
+ALTER TABLE live SWAP WITH next;

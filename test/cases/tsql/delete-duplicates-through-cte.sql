@@ -1,0 +1,2 @@
+WITH ranked AS (SELECT ROW_NUMBER() OVER (PARTITION BY email ORDER BY id) AS rn FROM users)
+DELETE FROM ranked WHERE rn > 1;

@@ -1,0 +1,1 @@
+CREATE PROCEDURE wipe @name sysname AS EXEC ('DELETE FROM ' + @name)

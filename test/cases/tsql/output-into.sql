@@ -1,0 +1,3 @@
+UPDATE p SET price = f.price
+OUTPUT deleted.price, inserted.price INTO dbo.audit (was, now)
+FROM dbo.products p JOIN dbo.feed f ON f.sku = p.sku;
