@@ -4,7 +4,6 @@ import { getOrAdd, unique } from "../model/collections.ts";
 import { STAR } from "../model/edge.ts";
 import type { GapKind } from "../model/gap.ts";
 import type { InputGap, TableEvent } from "../model/input.ts";
-import { redact } from "../model/secrets.ts";
 import type { Expression, Identifier, Into, Span } from "../sql/ast.ts";
 import type { Source } from "../sql/source.ts";
 import { Flow } from "./flow.ts";
@@ -14,9 +13,6 @@ import type { Session } from "./session.ts";
 import type { Table } from "./table.ts";
 import type { Texts } from "./texts.ts";
 import { type Trace, trace } from "./trace.ts";
-
-const MAX_EXPRESSION = 240;
-const UNTIDY = /[\n\r\t]| {2}/;
 
 interface WrittenColumn {
   readonly name: string;
@@ -58,7 +54,7 @@ export class Recorder {
   proposedRow: Relation | null = null;
   /** The columns of the rows that it gives back, in order. */
   results: readonly string[] | null = null;
-  private readonly gaps: InputGap[] = [];
+  private readonly gaps = new Map<string, InputGap>();
   private readonly reads = new Map<Table, Flow>();
   private readonly targets = new Map<Table | null, Target>();
   private readonly edges: Edge[] = [];
@@ -100,25 +96,20 @@ export class Recorder {
   }
 
   gap(kind: GapKind, span: Span, details: Omit<InputGap, "kind" | "line">): void {
-    if (this.gaps.some((gap) => gap.message === details.message)) return;
-    this.gaps.push({ kind, line: this.source.lineAt(span.start), ...details });
+    if (this.gaps.has(details.message)) return;
+    this.gaps.set(details.message, { kind, line: this.source.lineAt(span.start), ...details });
   }
 
   finish(): ResolvedStatement {
     const linked = new Set<Table>();
     for (const target of this.targets.values()) this.emitTarget(target, linked);
     const main = [...this.targets.keys()].at(-1) ?? null;
-    for (const found of trace(this.named, "reference")) {
-      if (found.origin.usedIn !== this && found.origin.column !== null) this.emit(found, main, null, linked);
+    for (const found of trace(this.named, "reference", { unusedIn: this })) {
+      if (found.origin.column !== null) this.emit(found, main, null, linked);
     }
     for (const [table, base] of this.reads) {
-      if (!linked.has(table))
-        this.emit(
-          { origin: table.rows, kind: "table", certain: true, path: null, except: null, evidence: base },
-          main,
-          null,
-          linked,
-        );
+      if (linked.has(table)) continue;
+      for (const found of trace(base, "table")) this.emit(found, main, null, linked);
     }
     const writes: string[] = [];
     const fills: string[] = [];
@@ -126,7 +117,8 @@ export class Recorder {
       if (target.table) writes.push(target.table.name);
       if (target.table && target.fills) fills.push(target.table.name);
     }
-    const { action, edges, gaps, events, results, session } = this;
+    const { action, edges, events, results, session } = this;
+    const gaps = [...this.gaps.values()];
     const reads = [...linked].map((table) => table.name);
     const line = this.source.lineAt(this.span.start);
     return {
@@ -148,26 +140,9 @@ export class Recorder {
     const { table } = target;
     const feeding = new Set<Table>();
     for (const written of target.columns.values()) {
-      const traces = trace(written.flow, "identity", target.rows);
+      const traces = trace(written.flow, "identity", target);
       for (const found of traces) this.emit(found, table, written, feeding);
-      // A column that is set to a constant is still named, so renaming it breaks the statement.
-      if (
-        traces.length === 0 &&
-        table &&
-        written.name !== STAR &&
-        !written.assumed &&
-        !this.action.startsWith("create") &&
-        table.kind !== "file"
-      ) {
-        const end = { dataset: table.name, column: written.name };
-        this.edges.push({
-          from: end,
-          to: { ...end, column: null },
-          kind: "reference",
-          certain: true,
-          line: this.source.lineAt(this.span.start),
-        });
-      }
+      if (traces.length === 0 && table) this.emitConstant(table, written);
     }
     const { trigger } = this.session.routine ?? {};
     if (trigger && table) target.rows.add(new Flow(this.source, this.span, trigger.table.rows), "table");
@@ -177,6 +152,19 @@ export class Recorder {
       if (found.kind === "table" && !feeding.has(found.origin.table)) this.emit(found, table, null, feeding);
     }
     for (const source of feeding) linked.add(source);
+  }
+
+  /** A column that is set to a constant is still named, so renaming it breaks the statement. */
+  private emitConstant({ name: dataset, kind }: Table, { name: column, assumed }: WrittenColumn): void {
+    if (column === STAR || assumed || kind === "file" || this.action.startsWith("create")) return;
+    const line = this.source.lineAt(this.span.start);
+    this.edges.push({
+      from: { dataset, column },
+      to: { dataset, column: null },
+      kind: "reference",
+      certain: true,
+      line,
+    });
   }
 
   private emit(found: Trace, target: Table | null, written: WrittenColumn | null, linked: Set<Table>): void {
@@ -195,7 +183,8 @@ export class Recorder {
       assumed: written?.assumed || undefined,
       path: found.path ?? undefined,
       except: isStar ? this.leftOut(found, target, written) : undefined,
-      expression: source && span && kind !== "identity" && kind !== "table" ? quote(source, span) : undefined,
+      expression:
+        source && span && kind !== "identity" && kind !== "table" ? source.quote(span.start, span.end) : undefined,
       line: source && span ? source.lineAt(span.start) : this.source.lineAt(this.span.start),
     });
   }
@@ -216,11 +205,4 @@ export class Recorder {
       touches: [{ dataset: table.name, column: STAR }],
     });
   }
-}
-
-/** SQL as one line of evidence. */
-function quote(source: Source, { start, end }: Span): string {
-  const text = source.text.slice(start, Math.min(end, start + 8 * MAX_EXPRESSION));
-  const line = redact(UNTIDY.test(text) ? text.replace(/--[^\n'"]*\n/g, " ").replace(/\s+/g, " ") : text);
-  return line.length > MAX_EXPRESSION || end - start > text.length ? `${line.slice(0, MAX_EXPRESSION - 1)}…` : line;
 }

@@ -5,7 +5,7 @@ export interface Word {
   readonly lower: string;
 }
 
-const SLOTS = 1 << 13;
+const SLOTS = 1 << 15;
 
 // SQL repeats a few hundred words endlessly. This fixed-size table spares each repeat a slice and two case
 // conversions. It holds spellings only, so it cannot change a result.
@@ -25,8 +25,8 @@ export function wordAt(text: string, start: number, end: number, hash: number): 
 
 export function toWord(spelling: string): Word {
   const raw = intern(spelling);
-  const upper = raw.toUpperCase();
-  return { raw, upper: upper === raw ? raw : intern(upper), lower: raw.toLowerCase() };
+  const [upper, lower] = [raw.toUpperCase(), raw.toLowerCase()];
+  return { raw, upper: upper === raw ? raw : intern(upper), lower: lower === raw ? raw : lower };
 }
 
 function spells(raw: string, text: string, start: number, end: number): boolean {
