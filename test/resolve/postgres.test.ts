@@ -14,7 +14,8 @@ function check(source, differences) {
   const property = fc.asyncProperty(source, async ({ sql }) => {
     expect(differences(sql, await binder.bind(sql))).toEqual([]);
   });
-  return fc.assert(property, runs(300));
+  // Shrinking asks PostgreSQL thousands of times, so it is left to longer searches.
+  return fc.assert(property, { ...runs(300), endOnFailure: !process.env.FUZZ_RUNS });
 }
 
 test("with a schema, lineage is what PostgreSQL binds", { timeout: 600_000 }, () =>
