@@ -99,7 +99,12 @@ function spellingsAt(
 function spelled(hop: Hop, graph: GraphReader): Hop {
   const { dataset, column } = hop.to;
   if (column === null || hop.edge.from.column !== STAR) return hop;
-  return { ...hop, to: { dataset, column: spelling(graph.dataset(dataset)?.columns ?? [], column) ?? column } };
+  const { columns = [], columnsKnown } = graph.dataset(dataset) ?? {};
+  // An INSERT goes by position, so a name that the table lacks may have landed in any of its columns.
+  return {
+    ...hop,
+    to: { dataset, column: spelling(columns, column) ?? (columnsKnown && hop.edge.assumed ? STAR : column) },
+  };
 }
 
 function gapsMet(

@@ -44,8 +44,23 @@ function mentioned({ mentions = [], touches }: InputGap, nodes: Nodes): Node[] {
 export function addOriginGaps(nodes: Nodes, names: Names, gaps: GapList): void {
   for (const node of nodes.all) {
     const candidates = names.candidates(node.key).flatMap((key) => nodes.byKey.get(key) ?? []);
+    const matched = wildcardMatches(node, nodes);
     if (candidates.length > 1) noteAmbiguousName(gaps, node, candidates, node.readAt);
-    else if (lacksOrigin(node)) {
+    else if (matched.length > 0) {
+      gaps.add([node.key, "wildcard"], {
+        kind: "ambiguous-name",
+        message: `${node.name} may read ${matched
+          .slice(0, 3)
+          .map(({ name }) => name)
+          .join(", ")}${matched.length > 3 ? ` and ${matched.length - 3} more` : ""}`,
+        fix: "Add a step to lineage.yaml that reads those tables and writes the wildcard's name.",
+        ...node.readAt,
+        touches: [
+          { dataset: node, hides: "upstream" },
+          ...matched.map((dataset) => ({ dataset, hides: "downstream" as const })),
+        ],
+      });
+    } else if (lacksOrigin(node)) {
       gaps.add([node.key], {
         kind: "unknown-origin",
         message: node.readAt ? `${node.name} is read, but no known step fills it` : `No known step fills ${node.name}`,
@@ -56,6 +71,15 @@ export function addOriginGaps(nodes: Nodes, names: Names, gaps: GapList): void {
       });
     }
   }
+}
+
+/** The tables that BigQuery's `dataset.prefix*` takes in, where no step says which it does. */
+function wildcardMatches({ key, filled }: Node, nodes: Nodes): Node[] {
+  if (filled || !key.endsWith("*") || !hasDottedName({ key })) return [];
+  const prefix = key.slice(0, -1);
+  return nodes.all.filter(
+    (other) => other.key !== key && hasDottedName(other) && `.${other.key}`.includes(`.${prefix}`),
+  );
 }
 
 /** Files and placeholders have gaps of their own. */

@@ -17,7 +17,7 @@ import {
 import { stringValue } from "../sql/literals.ts";
 import { asScalar, callRoutine } from "./calls.ts";
 import { carrier, Flow, field, NOTHING } from "./flow.ts";
-import { CARRIERS, isAggregate, STRUCT_BUILDERS, steersResult } from "./functions.ts";
+import { CARRIERS, isAggregate, ROW_TAKERS, STRUCT_BUILDERS, steersResult } from "./functions.ts";
 import { resolveQuery } from "./queries.ts";
 import { asStruct, column, DerivedRelation, findColumn, type Relation, shapedLike } from "./relation.ts";
 import type { Scope } from "./scope.ts";
@@ -179,6 +179,9 @@ function resolveCall(call: Call, scope: Scope): Flow {
   const [first] = args;
   if (name === "values" && first?.kind === "column")
     return scope.recorder.proposedRow?.named(first.parts[0] as Identifier, source, call) ?? NOTHING;
+  // PL/SQL's list(i)
+  const list = call.name.length === 1 && session.options.dialect.plsql ? session.variables.value(name) : null;
+  if (list) return carrier(source, call).add(list, "transformation");
   const aggregates = isAggregate(name);
   const routine = aggregates ? undefined : session.findRoutine(call.name);
   // A body that was not read in full may use any argument.
@@ -197,7 +200,9 @@ function resolveCall(call: Call, scope: Scope): Flow {
   else {
     for (let at = 0; at < args.length; at++) {
       const arg = args[at] as Expression;
-      if (steersResult(name, at, args.length)) collect(arg, scope, "conditional", flow);
+      const row = args.length === 1 && arg.kind === "column" && ROW_TAKERS.has(name) ? asWholeRow(arg, scope) : null;
+      if (row) flow.add(row, kind);
+      else if (steersResult(name, at, args.length)) collect(arg, scope, "conditional", flow);
       else if (flow.transparent) flow.add(resolveValue(arg, scope), kind);
       else collect(arg, scope, kind, flow);
     }
@@ -205,6 +210,10 @@ function resolveCall(call: Call, scope: Scope): Flow {
   for (const key of call.steering) collect(key, scope, "conditional", flow);
   if (call.window) addWindow(call.window, scope, flow);
   return flow;
+}
+
+function asWholeRow(ref: ColumnRef, scope: Scope): Flow | null {
+  return ref.parts.length === 1 ? scope.wholeRow(ref.parts[0] as Identifier, ref) : null;
 }
 
 function countsRows(name: string, args: readonly Expression[]): boolean {

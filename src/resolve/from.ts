@@ -81,7 +81,7 @@ function resolveSource(item: FromItem, scope: Scope): Relation {
     case "table":
       return resolveNamed(source.name, item, scope);
     case "query":
-      return resolveQuery(source.query, scope);
+      return resolveQuery(source.query, seesSiblings(item, scope) ? scope : (scope.parent?.child() ?? scope));
     case "file":
       return recorder.read(recorder.session.names.file(source.location), recorder.span);
     case "previous":
@@ -97,6 +97,12 @@ function resolveSource(item: FromItem, scope: Scope): Relation {
     case "match":
       return resolveMatch(source, scope);
   }
+}
+
+/** With no outer query to mean instead, a name can only be a sibling's, LATERAL or not. */
+function seesSiblings({ lateral }: FromItem, scope: Scope): boolean {
+  if (lateral || scope.ranges.length === 0 || scope.recorder.session.options.dialect.implicitLateral) return true;
+  return !scope.parent?.nearest(({ ranges }) => ranges.length > 0);
 }
 
 /** A FROM list of its own, and all its columns. */
@@ -117,6 +123,7 @@ function resolveNamed(name: TableName, item: FromItem, scope: Scope): Relation {
   const [first] = name.parts;
   if (first && name.parts.length === 1) {
     const cte = scope.nearest((found) => found.ctes?.get(first.key));
+    if (cte && session.options.crossCheck) session.notTables.add(first.key);
     if (cte) return cte();
     const trigger = session.routine?.trigger;
     if (trigger?.rowNames.includes(first.key)) return recorder.read(trigger.table, name);
@@ -126,8 +133,9 @@ function resolveNamed(name: TableName, item: FromItem, scope: Scope): Relation {
     const parameter = session.variables.table(first.key);
     if (parameter) return elementsOf(parameter, scope, name);
   }
-  if (isPath(item, scope)) return elementsOf(scope.column({ ...name, kind: "column" }), scope, name);
-  return recorder.read(tableNamed(name, scope), name);
+  if (!isPath(item, scope)) return recorder.read(tableNamed(name, scope), name);
+  if (session.options.crossCheck) session.notTables.add(name.parts.at(-1)?.key ?? "");
+  return elementsOf(scope.column({ ...name, kind: "column" }), scope, name);
 }
 
 /** `FROM orders o, o.items` ranges over a column. */
@@ -183,6 +191,7 @@ function mergeColumn(
   };
   const [fromLeft, fromRight] = [find(left), find(right)];
   rows.add(fromLeft, "join").add(fromRight, "join");
+  recorder.named.add(fromLeft, "identity").add(fromRight, "identity");
   if (side === "left" || side === "semi") return fromLeft;
   return side === "right" ? fromRight : either([fromLeft, fromRight]);
 }
@@ -192,7 +201,10 @@ function commonNames(left: readonly Range[], right: readonly Range[], scope: Sco
     ranges.flatMap(({ relation }) => relation.columns(scope.recorder.source, null));
   const [mine, theirs] = [columnsOf(left), columnsOf(right)];
   // Any unknown column may be one that both sides have.
-  for (const { flow } of [...mine, ...theirs].filter(isWildcard)) rows.add(uncertain(flow), "join");
+  const open = [...mine, ...theirs].filter(isWildcard);
+  for (const { flow } of open) rows.add(uncertain(flow), "join");
+  scope.possiblyShared = [...scope.possiblyShared, ...open];
+
   const theirKeys = new Set(theirs.map(({ key }) => key));
   return mine
     .filter((found) => !isWildcard(found) && theirKeys.delete(found.key))

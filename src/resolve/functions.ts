@@ -53,3 +53,6 @@ export function steersResult(name: string, position: number, count: number): boo
       return false;
   }
 }
+
+/** Given a table's name, they take its whole row. */
+export const ROW_TAKERS = wordSet("to_json to_jsonb row_to_json json_agg jsonb_agg hstore");

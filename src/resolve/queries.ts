@@ -2,6 +2,7 @@
 
 import { unique } from "../model/collections.ts";
 import type { EdgeKind } from "../model/edge.ts";
+import type { SelectItem } from "../sql/ast.ts";
 import {
   type Cte,
   type Expression,
@@ -57,12 +58,15 @@ export function resolveQuery(query: Query, scope: Scope): Relation {
 
 function resolveSelect(select: Select, outer: Scope): Relation {
   const scope = outer.child();
-  const { lateralAliases } = scope.recorder.session.options.dialect;
+  const { recorder } = scope;
+  const { lateralAliases, strictAliases, aliasesAnywhere } = recorder.session.options.dialect;
   const rows = new Flow();
   scope.windows = select.windows;
   if (select.hierarchical) scope.locals = HIERARCHY_COLUMNS;
   resolveFrom(select.from, scope, rows);
   scope.prefersAliases = lateralAliases;
+  const { macros } = recorder;
+  if (aliasesAnywhere) recorder.macros = new Map([...(macros ?? []), ...aliasedExpressions(select.items)]);
   const columns = resolveItems(select.items, scope, true);
   addConditions(select.where, scope, rows);
 
@@ -74,6 +78,7 @@ function resolveSelect(select: Select, outer: Scope): Relation {
   scope.prefersAliases = true;
   if (select.groupBy !== "all") addKeys(select.groupBy, columns, scope, "group_by", rows);
   else for (const { flow } of columns) if (!aggregates(flow)) rows.add(flow, "group_by");
+  scope.prefersAliases = !strictAliases;
   addConditions(select.having, scope, rows);
   addKeys(select.orderBy, columns, scope, "sort", rows);
   addConditions(select.limits, scope, rows);
@@ -81,12 +86,17 @@ function resolveSelect(select: Select, outer: Scope): Relation {
   if (select.windows) {
     for (const window of select.windows.values()) for (const key of window.keys) resolveValue(key, scope);
   }
+  recorder.macros = macros;
   outer.lastSelect = scope;
   if (select.into) scope.recorder.into = select.into;
   const facts = { rows, base: scope.base, starred: scope.starred.length > 1 ? unique(scope.starred) : scope.starred };
   return select.packing
     ? pack(new DerivedRelation(columns, facts), select.packing, scope)
     : new DerivedRelation(columns, facts);
+}
+
+function aliasedExpressions(items: readonly SelectItem[]): [string, Expression][] {
+  return items.flatMap(({ alias, expression }) => (alias ? [[alias.key, expression]] : []));
 }
 
 function isPath(expression: Expression): boolean {

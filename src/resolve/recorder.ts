@@ -173,8 +173,7 @@ export class Recorder {
     origin.usedIn = this;
     linked.add(origin.table);
     const isStar = origin.column === STAR;
-    if (isStar && written && origin.table.kind !== "file")
-      this.noteStar(origin.table, span && source === this.source ? span : this.span);
+    if (isStar && written) this.noteStar(origin.table, span && source === this.source ? span : this.span);
     this.edges.push({
       from: { dataset: origin.table.name, column: origin.column },
       to: { dataset: target ? target.name : null, column: written ? written.name : null },
@@ -197,8 +196,8 @@ export class Recorder {
     return keys.length > 0 ? keys : undefined;
   }
 
-  private noteStar(table: Table, span: Span): void {
-    if (table.kind === "stand-in") return;
+  noteStar(table: Table, span: Span): void {
+    if (table.kind === "stand-in" || table.kind === "file") return;
     this.gap("unexpanded-star", span, {
       message: `The columns of ${table.name} are not all known, so a star over it is followed by name`,
       fix: `Give its columns with --schema, or add its CREATE TABLE to the scan.`,

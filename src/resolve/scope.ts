@@ -40,6 +40,8 @@ export class Scope {
   locals: readonly Column[] = NONE;
   /** The columns that USING and NATURAL have merged. */
   shared: readonly Column[] = NONE;
+  /** Wildcards in a NATURAL join, which may have any column that another table is known to have. */
+  possiblyShared: readonly Column[] = NONE;
   /** The tables with known columns that its stars have expanded. */
   readonly starred: Table[] = [];
   /** The select list's aliases so far. */
@@ -84,6 +86,13 @@ export class Scope {
     return flow;
   }
 
+  /** The row of the FROM item of this name, unless some table is known to have such a column. */
+  wholeRow(name: Identifier, span: Span): Flow | null {
+    const found = this.known(this.ranges, name, span) ? null : this.rangeValue(name, span, true);
+    if (found) this.recorder.named.add(found, "identity");
+    return found;
+  }
+
   /** The FROM item that `parts` name, looking outward. */
   findRange(parts: readonly Identifier[], length = parts.length): Range | null {
     for (let scope: Scope | null = this; scope; scope = scope.parent) {
@@ -101,6 +110,7 @@ export class Scope {
   find(name: Identifier, span: Span): Flow | null {
     const { session } = this.recorder;
     const { wholeRows, pseudoColumns, colonVariables } = session.options.dialect;
+    let lastResort: Flow | undefined;
     for (let scope: Scope | null = this; scope; scope = scope.parent) {
       const local = scope.locals.length > 0 ? findColumn(scope.locals, name) : undefined;
       if (local) return local.flow;
@@ -108,18 +118,18 @@ export class Scope {
       const alias = scope.aliases?.get(name.key);
       const found =
         findColumn(scope.shared, name)?.flow ??
-        scope.known(scope.ranges, name, span) ??
+        scope.knownHere(name, span) ??
         (scope.prefersAliases && !scope.provesColumn(name) ? alias : null) ??
         scope.rangeValue(name, span, wholeRows === "first") ??
         (colonVariables ? null : session.variables.value(name.key)) ??
         (pseudoColumns.has(name.key) && name.form === "plain" ? NOTHING : null) ??
         (wholeRows === true && scope.isAlias(name) ? scope.rangeValue(name, span, true) : null) ??
         scope.guessed(scope.ranges, name, span) ??
-        alias ??
         scope.rangeValue(name, span, true);
       if (found) return found;
+      lastResort ??= alias;
     }
-    return session.variables.value(name.key) ?? (pseudoColumns.has(name.key) ? NOTHING : null);
+    return lastResort ?? session.variables.value(name.key) ?? (pseudoColumns.has(name.key) ? NOTHING : null);
   }
 
   private unqualified(name: Identifier, span: Span): Flow {
@@ -175,6 +185,14 @@ export class Scope {
     const flow = this.fromWildcards(relation.wildcards, name, span);
     if (flow?.origin) flow.origin.proven = true;
     return flow;
+  }
+
+  private knownHere(name: Identifier, span: Span): Flow | null {
+    const known = this.known(this.ranges, name, span);
+    const other = known && this.fromWildcards(this.possiblyShared, name, span);
+    if (!known || !other) return known;
+    noteAmbiguous(this.recorder, either([known, other]), name, span);
+    return either([known, uncertain(other)]);
   }
 
   private known(ranges: readonly Range[], name: Identifier, span: Span): Flow | null {

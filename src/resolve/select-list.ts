@@ -37,7 +37,10 @@ export function resolveItems(items: readonly SelectItem[], scope: Scope, naming:
   return columns;
 }
 
-function resolveItem({ expression }: SelectItem, scope: Scope): Flow {
+function resolveItem({ expression, alias: own }: SelectItem, scope: Scope): Flow {
+  // Where aliases are visible everywhere, the item is the alias's value, and inside it the name is a column.
+  if (own && scope.recorder.macros?.get(own.key) === expression)
+    return resolveValue({ ...expression, kind: "column", parts: [own] }, scope);
   // A lone name is seldom an alias said twice: `SELECT b AS a, a AS b` swaps two columns.
   if (expression.kind !== "column" || !scope.prefersAliases) return resolveValue(expression, scope);
   const alias = expression.parts.length === 1 ? scope.aliases?.get(expression.parts[0]?.key ?? "") : undefined;

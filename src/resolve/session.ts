@@ -27,6 +27,8 @@ export class Session {
   blockDepth = 0;
   /** How many strings of SQL are being run, one inside another. */
   dynamicDepth = 0;
+  /** Names in FROM, in lower case, that were CTEs or columns. Kept only for a cross-check. */
+  readonly notTables = new Set<string>();
   /** The file that the client is sending results to. */
   spool: { readonly location: string; readonly once: boolean } | null = null;
 

@@ -44,6 +44,9 @@ export function resolveSet(set: SetOperation, scope: Scope, onAnchor?: (relation
     if (element && arm.element) addArm(element, arm.element);
     if (byName) uniteByName(columns, others);
     else uniteByPosition(columns, others);
+    // A column is looked for in this arm by its name, although the arms match by position.
+    for (const { flow } of byName ? NONE : arm.wildcards)
+      if (flow.origin) scope.recorder.noteStar(flow.origin.table, span);
   }
   const relation = new DerivedRelation(columns, facts);
   if (set.orderBy.length + set.limits.length > 0) {

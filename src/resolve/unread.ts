@@ -71,13 +71,19 @@ export function noteSkipped({ skipped, source }: Statement, recorder: Recorder):
 export function crossCheck(
   { source, start, end }: Statement,
   resolved: ResolvedStatement,
-  { options }: Session,
+  { options, notTables }: Session,
 ): InputGap | null {
   const text = source.text.slice(start, end);
   const lists = options.secondReader?.(text, options.dialect);
   if (!lists) return null;
   const lastPart = (name: string): string => name.toLowerCase().split(".").at(-1) ?? "";
-  const ours = [...resolved.reads, ...resolved.writes];
+  const ours = [
+    ...resolved.reads,
+    ...resolved.writes,
+    ...notTables,
+    ...resolved.events.map(({ dataset }) => dataset),
+    "dual",
+  ];
   const theirs = [...lists.reads, ...lists.writes].map((parts) => parts.join("."));
   const missed = theirs.filter((name) => !ours.some((own) => lastPart(own) === lastPart(name)));
   if (missed.length === 0) return null;

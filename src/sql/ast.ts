@@ -210,6 +210,8 @@ export interface FromItem {
   join: Join | null;
   /** Expressions that say which version or sample of the source to read. */
   settings: readonly Expression[];
+  /** After LATERAL or APPLY. */
+  lateral: boolean;
 }
 
 export interface Join {
@@ -292,7 +294,7 @@ export function newSelect(items: readonly SelectItem[], from: FromItem[]): Selec
 }
 
 export function fromItem(source: FromSource, alias: Identifier | null = null): FromItem {
-  return { source, alias, columnAliases: NONE, join: null, settings: NONE };
+  return { source, alias, columnAliases: NONE, join: null, settings: NONE, lateral: false };
 }
 
 export function newStar({ start, end }: Span, of: Expression | null = null): Star {

@@ -164,6 +164,14 @@ export interface Dialect {
   readonly pivotNames: "value" | "quoted" | "measureFirst" | "valueAlone";
   /** UNPIVOT puts its value columns before its name column. */
   readonly unpivotsValuesFirst: boolean;
+  /** An alias is visible only as a whole GROUP BY or ORDER BY key: never in WHERE or HAVING. */
+  readonly strictAliases: boolean;
+  /** An alias may be used before it is given, and wins over a column of that name. */
+  readonly aliasesAnywhere: boolean;
+  /** A subquery in FROM sees the items before it without LATERAL. */
+  readonly implicitLateral: boolean;
+  /** A temporary table belongs to the current schema, so `s.t` reaches it too. */
+  readonly temporariesInSchemas: boolean;
   /** Words, in lower case, that look like columns and are in no table's list. */
   readonly pseudoColumns: ReadonlySet<string>;
 }

@@ -39,6 +39,7 @@ class FactGatherer {
   private readonly gaps: InputGap[] = [];
   private readonly transfers: Transfer[] = [];
   private readonly apart: [string, string][] = [];
+  private readonly ownReferences = new Set<string>();
   private readonly stepsOnLine = new Map<number, number>();
 
   constructor(script: ResolvedScript, path: string, target: DatasetRef | undefined) {
@@ -90,7 +91,9 @@ class FactGatherer {
         this.events.push({ ...event, dataset: this.use(event.dataset, statement, "export").key });
     }
     if (statement.edges.length + statement.writes.length === 0) return;
-    const edges = statement.edges.map((edge) => this.addEdge(edge, statement));
+    const edges = statement.edges
+      .filter((edge) => !this.repeatsReference(edge))
+      .map((edge) => this.addEdge(edge, statement));
     for (const name of statement.fills) {
       // Rows that a table takes from itself do not say where they began.
       if (statement.reads.length === 0 || statement.reads.some((read) => read !== name))
@@ -115,6 +118,13 @@ class FactGatherer {
       writes,
       edges,
     });
+  }
+
+  /** A seed script names the same columns in thousands of INSERTs, and the first says it all. */
+  private repeatsReference({ kind, from, to }: Edge): boolean {
+    if (kind !== "reference" || from.dataset !== to.dataset) return false;
+    const key = `${from.dataset}\0${from.column}`;
+    return this.ownReferences.has(key) || !this.ownReferences.add(key);
   }
 
   private addEdge(edge: Edge, statement: ResolvedStatement): InputEdge {

@@ -41,11 +41,13 @@ const HINT_WORDS = wordSet("TABLESAMPLE SAMPLE USE FORCE IGNORE INDEXED PARTITIO
 
 export function parseTableReference(p: Cursor): FromItem {
   p.enter();
+  const lateral = p.key === "LATERAL" || p.previous.key === "APPLY";
   if (PREFIXES.has(p.key) && (p.peek().key === "(" || (isName(p.peek()) && !isFollowedByClause(p)))) p.advance();
   // DuckDB's `alias: t`, and T-SQL's `::function()`
   const alias = atLabel(p) && p.peek(2).start > p.peek().end ? parseName(p) : null;
   p.accept(alias ? ":" : "::");
   const item = fromItem(parseSource(p), alias);
+  item.lateral = lateral;
   parseTableSuffixes(p, item);
   return p.leave(atReshape(p) ? parseReshapes(p, [item]) : item);
 }
