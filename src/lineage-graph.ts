@@ -1,10 +1,12 @@
 import { existsSync } from "node:fs";
+import { type Drift, drift } from "./graph/drift.ts";
 import { type GraphData, graphAround, wholeGraph } from "./graph/extract.ts";
 import { findEndpoint } from "./graph/find.ts";
 import { type Walk, type WalkOptions, walk } from "./graph/walk.ts";
 import type { Dataset } from "./model/dataset.ts";
 import { InputError } from "./model/errors.ts";
 import type { GraphGap } from "./model/gap.ts";
+import type { ImportedLog } from "./model/runs.ts";
 import { findProject, type ProjectOptions } from "./sources/project.ts";
 import { explained } from "./store/connection.ts";
 import { StoreReader } from "./store/reader.ts";
@@ -22,9 +24,12 @@ export function openGraph(options: ProjectOptions = {}): LineageGraph {
 export class LineageGraph {
   readonly snapshot: number;
   private readonly path: string;
+  private readonly onClose: (() => void) | undefined;
   private readonly reader: StoreReader;
 
-  constructor(path: string) {
+  /** `onClose` removes a store that was made only to answer from. */
+  constructor(path: string, onClose?: () => void) {
+    this.onClose = onClose;
     this.path = path;
     this.reader = new StoreReader(path);
     try {
@@ -64,8 +69,19 @@ export class LineageGraph {
     );
   }
 
+  logs(): readonly ImportedLog[] {
+    return this.ask((reader) => reader.logs());
+  }
+
+  drift(): Drift {
+    if (this.logs().length === 0)
+      throw new InputError("There is no query history to compare with. Run `lineage import FILE` first.");
+    return this.ask(drift);
+  }
+
   close(): void {
     this.reader.close();
+    this.onClose?.();
   }
 
   private ask<Answer>(question: (reader: StoreReader) => Answer): Answer {

@@ -3,6 +3,7 @@ import { InputError } from "../model/errors.ts";
 import { redact } from "../model/secrets.ts";
 import { printable } from "../report/text.ts";
 import { VERSION } from "../version.ts";
+import { addDriftCommand, addHistorySqlCommand, addImportCommand } from "./history-commands.ts";
 import { textOption } from "./options.ts";
 import { warn } from "./output.ts";
 import { addExportCommand, addGapsCommand, addWalkCommand } from "./question-commands.ts";
@@ -17,9 +18,12 @@ export async function main(args: readonly string[]): Promise<number> {
     .usage("$0 <command>\n\nWhere a number comes from, what it feeds, and where the trail goes cold.")
     .option("db", textOption("The store. By default .lineage/lineage.db under the project root"));
   addScanCommands(cli);
+  addImportCommand(cli);
+  addHistorySqlCommand(cli);
   addWalkCommand(cli, "upstream", "Show where a dataset or column comes from");
   addWalkCommand(cli, "downstream", "Show what a dataset or column feeds");
   addGapsCommand(cli);
+  addDriftCommand(cli);
   addExportCommand(cli);
   try {
     await cli

@@ -1,6 +1,7 @@
 import type { Options } from "yargs";
 import type { LineageGraph } from "../lineage-graph.ts";
 import { InputError } from "../model/errors.ts";
+import { shellWord } from "../report/text.ts";
 
 export interface GlobalOptions {
   readonly db: string | undefined;
@@ -28,19 +29,33 @@ export function listOption(describe: string): {
 
 export const JSON_OPTION = { type: "boolean", describe: "Print JSON" } as const satisfies Options;
 
-export const DEPTH_OPTION = {
-  type: "number",
-  requiresArg: true,
-  describe: "Follow at most this many hops",
-  coerce: (depth: number): number => {
-    if (Number.isInteger(depth) && depth > 0) return depth;
-    throw new InputError("--depth takes a whole number from 1 up.");
-  },
-} as const satisfies Options;
+export function wholeNumberOption(
+  flag: string,
+  describe: string,
+): { type: "number"; requiresArg: true; describe: string; coerce(value: number): number } {
+  const coerce = (value: number): number => {
+    if (Number.isInteger(value) && value > 0) return value;
+    throw new InputError(`${flag} takes a whole number from 1 up.`);
+  };
+  return { type: "number", requiresArg: true, describe, coerce };
+}
 
-export async function withGraph(options: GlobalOptions, use: (graph: LineageGraph) => Promise<void>): Promise<void> {
-  const { openGraph } = await import("../lineage-graph.ts");
-  const graph = openGraph({ db: options.db });
+export const DEPTH_OPTION = wholeNumberOption("--depth", "Follow at most this many hops");
+export const AS_OF_OPTION = textOption("Replay the imported logs only up to this date or time");
+
+/** To repeat in a suggested command, so that it works as printed. */
+export function dbFlag(db: string | undefined): string {
+  return db === undefined ? "" : ` --db ${shellWord(db)}`;
+}
+
+export async function withGraph(
+  { db, asOf }: GlobalOptions & { readonly asOf: string | undefined },
+  use: (graph: LineageGraph) => Promise<void>,
+): Promise<void> {
+  const graph =
+    asOf === undefined
+      ? (await import("../lineage-graph.ts")).openGraph({ db })
+      : await (await import("../scan/as-of.ts")).openGraphAsOf(asOf, { db });
   try {
     await use(graph);
   } finally {

@@ -8,7 +8,15 @@ import { formatGaps } from "../report/gaps.ts";
 import { jsonDocument, publicGap, walkJson } from "../report/json.ts";
 import { counted } from "../report/text.ts";
 import { formatWalk } from "../report/walk-tree.ts";
-import { DEPTH_OPTION, type GlobalOptions, JSON_OPTION, listOption, textOption, withGraph } from "./options.ts";
+import {
+  AS_OF_OPTION,
+  DEPTH_OPTION,
+  type GlobalOptions,
+  JSON_OPTION,
+  listOption,
+  textOption,
+  withGraph,
+} from "./options.ts";
 import { paint, print, warn } from "./output.ts";
 
 const NAME = { type: "string", describe: "A dataset or dataset.column, by any unique suffix" } as const;
@@ -27,6 +35,7 @@ export function addWalkCommand(cli: Argv<GlobalOptions>, direction: Direction, d
           hidden: direction === "downstream",
           describe: "For a column, also follow the filters and joins that choose its rows",
         })
+        .option("as-of", AS_OF_OPTION)
         .option("json", JSON_OPTION)
         .example(`$0 ${direction} monthly_revenue.revenue`, ""),
     (options) =>
@@ -46,6 +55,7 @@ export function addGapsCommand(cli: Argv<GlobalOptions>): void {
         .positional("name", { ...NAME, describe: "Only the gaps that touch this dataset" })
         .option("kind", { ...listOption("Only gaps of this kind, all of them"), choices: Object.keys(GAP_KINDS) })
         .option("all", { type: "boolean", describe: `Show more than ${GAPS_OF_EACH_KIND} of each kind` })
+        .option("as-of", AS_OF_OPTION)
         .option("json", JSON_OPTION)
         .example("$0 gaps --kind unparsed", ""),
     (options) =>
@@ -69,6 +79,7 @@ export function addExportCommand(cli: Argv<GlobalOptions>): void {
         .option("out", textOption("A file to write, in place of standard output"))
         .option("depth", { ...DEPTH_OPTION, implies: "name" })
         .option("columns", { type: "boolean", describe: "Draw columns, not datasets. The default around a column" })
+        .option("as-of", AS_OF_OPTION)
         .option("json", { ...JSON_OPTION, hidden: true })
         .example("$0 export monthly_revenue --format mermaid", ""),
     (options) =>

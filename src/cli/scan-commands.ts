@@ -3,10 +3,9 @@
 import type { Argv } from "yargs";
 import { jsonDocument, publicGap } from "../report/json.ts";
 import { formatScan } from "../report/scan-summary.ts";
-import { shellWord } from "../report/text.ts";
 import type { Progress } from "../scan/refresh.ts";
 import type { ScanSummary } from "../scan/summary.ts";
-import { type GlobalOptions, JSON_OPTION, listOption, textOption } from "./options.ts";
+import { dbFlag, type GlobalOptions, JSON_OPTION, listOption, textOption } from "./options.ts";
 import { paint, print } from "./output.ts";
 
 export function addScanCommands(cli: Argv<GlobalOptions>): void {
@@ -41,7 +40,7 @@ export function addScanCommands(cli: Argv<GlobalOptions>): void {
   );
   cli.command(
     "forget <paths..>",
-    "Take a scanned path or a schema file out of the graph",
+    "Take a scanned path, a schema file or an imported log out of the graph",
     (command) =>
       command
         .positional("paths", { type: "string", array: true, demandOption: true })
@@ -70,8 +69,6 @@ function report(
   { db, json }: GlobalOptions & { readonly json: boolean | undefined },
 ): Promise<void> {
   return print(
-    json
-      ? jsonDocument({ ...summary, gaps: summary.gaps.map(publicGap) })
-      : formatScan(summary, db === undefined ? "" : ` --db ${shellWord(db)}`, paint),
+    json ? jsonDocument({ ...summary, gaps: summary.gaps.map(publicGap) }) : formatScan(summary, dbFlag(db), paint),
   );
 }

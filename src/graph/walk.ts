@@ -119,8 +119,12 @@ function gapsMet(
     columnLinks.flatMap(({ edges }) => edges),
     ({ from }) => from.dataset,
   );
-  for (const [dataset, here] of groupBy(nodes, (node) => node.dataset)) {
+  const visited = groupBy(nodes, (node) => node.dataset);
+  for (const [dataset, here] of visited) {
     for (const gap of graph.gapsAt(dataset)) {
+      // Many tables go to standard output. One's gap says nothing of another's walk.
+      if (isTransfer(gap) && here.every(({ depth }) => depth > 0) && !gap.datasets.every((name) => visited.has(name)))
+        continue;
       const touches = gap.touches.filter(
         (touch) => touch.dataset === dataset && (touch.hides ?? direction) === direction,
       );
@@ -131,6 +135,10 @@ function gapsMet(
     }
   }
   return [...met.values()].sort((a, b) => rankOf(a.kind) - rankOf(b.kind));
+}
+
+function isTransfer({ kind }: GraphGap): boolean {
+  return kind === "unmapped-import" || kind === "unmapped-export";
 }
 
 /** `crossed` are the edges out of the node's dataset that the walk used. */

@@ -6,6 +6,7 @@ import { isUnread, type Touch } from "../model/gap.ts";
 import type { InputGap } from "../model/input.ts";
 import { noteAmbiguousName } from "./declarations.ts";
 import type { LinkedInput } from "./definitions.ts";
+import { placeIn } from "./definitions.ts";
 import type { GapList } from "./gap-list.ts";
 import { holdsPlaceholder, type Names } from "./names.ts";
 import type { Node, Nodes } from "./nodes.ts";
@@ -14,7 +15,8 @@ import type { Node, Nodes } from "./nodes.ts";
 const SYSTEM_TABLE =
   /(?:^|\.)(?:information_schema|pg_catalog|sys|account_usage|performance_schema)\.|^(?:system\.|pg_|svv_|stl_|sqlite_)|\.__tables__$/i;
 
-export function addStatementGaps({ path, facts }: LinkedInput, nodes: Nodes, gaps: GapList): void {
+export function addStatementGaps(input: LinkedInput, nodes: Nodes, gaps: GapList): void {
+  const { path, facts } = input;
   const nodesOf = (touches: readonly Touch<string>[]): Touch<Node>[] =>
     touches.flatMap((touch) => {
       const dataset = nodes.byKey.get(touch.dataset);
@@ -23,10 +25,11 @@ export function addStatementGaps({ path, facts }: LinkedInput, nodes: Nodes, gap
   for (const gap of facts.gaps) {
     const named = mentioned(gap, nodes).map((dataset) => ({ dataset }));
     const fed = nodesOf((gap.writes ?? []).map((dataset) => ({ dataset, hides: "upstream" })));
-    const projectWide = isUnread(gap.kind) && named.length === 0;
+    const projectWide =
+      (isUnread(gap.kind) || (gap.touches.length === 0 && gap.kind === "unmapped-export")) && named.length === 0;
     gaps.add([path, gap.message, gap.excerpt], {
       ...gap,
-      file: path,
+      ...placeIn(input, gap.line),
       touches: [...nodesOf(gap.touches), ...named, ...fed],
       projectWide,
     });
@@ -59,6 +62,14 @@ export function addOriginGaps(nodes: Nodes, names: Names, gaps: GapList): void {
           { dataset: node, hides: "upstream" },
           ...matched.map((dataset) => ({ dataset, hides: "downstream" as const })),
         ],
+      });
+    } else if (node.typedInAt && lacksOrigin(node)) {
+      gaps.add([node.key], {
+        kind: "unmapped-import",
+        message: `${node.name} is filled only by rows typed into an INSERT, and no step says where they come from`,
+        fix: "Add a step to lineage.yaml that writes the table. If data begins there, list it under `sources`.",
+        ...node.typedInAt,
+        touches: [{ dataset: node, hides: "upstream" }],
       });
     } else if (lacksOrigin(node)) {
       gaps.add([node.key], {

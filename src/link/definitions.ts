@@ -3,13 +3,20 @@
 import { compareText, getOrAdd, groupBy } from "../model/collections.ts";
 import { type ColumnList, isComplete, UNKNOWN_COLUMNS } from "../model/dataset.ts";
 import { applyEvent, type InputFacts, type TableEvent } from "../model/input.ts";
+import type { Runs } from "../model/runs.ts";
 import { Names } from "./names.ts";
 
 export interface LinkedInput {
   readonly path: string;
   /** `schema` is a file given with --schema. */
-  readonly kind: "sql" | "schema" | "config";
+  readonly kind: "sql" | "schema" | "config" | "log";
   readonly facts: InputFacts;
+  readonly runs?: Runs | undefined;
+}
+
+/** A job of the logs is found where it first ran. */
+export function placeIn({ path, runs }: LinkedInput, line: number | undefined): { file: string; line: number } {
+  return runs ? { file: runs.file, line: runs.line } : { file: path, line: line ?? 1 };
 }
 
 interface Contribution {
@@ -55,7 +62,13 @@ export class Definitions {
   columns(key: string, reader?: string): ColumnList | undefined {
     const all = this.contributions(key).filter(({ input }) => input.path !== reader);
     if (all.length === 0) return undefined;
-    all.sort((a, b) => inOrder.compare(a.input.path, b.input.path) || compareText(a.input.path, b.input.path));
+    const ranAt = ({ input }: Contribution): string => input.runs?.last ?? "";
+    all.sort(
+      (a, b) =>
+        compareText(ranAt(a), ranAt(b)) ||
+        inOrder.compare(a.input.path, b.input.path) ||
+        compareText(a.input.path, b.input.path),
+    );
     const creating = all.filter(({ events }) => events.some(({ kind }) => kind === "create"));
     const defined = creating.flatMap(({ input, events }) => versions(events).map((columns) => ({ input, columns })));
     const complete = defined.filter(({ columns }) => isComplete(columns));
@@ -63,8 +76,11 @@ export class Definitions {
     const chosen = scanned.length > 0 ? scanned : complete.length > 0 ? complete : defined;
     const merged =
       chosen.length === 1 ? (chosen[0]?.columns ?? []) : distinct(chosen.flatMap(({ columns }) => columns));
-    // Migrations run in the order of their names.
-    const changes = all.filter((contribution) => !creating.includes(contribution)).flatMap(({ events }) => events);
+    // Migrations run in the order of their names. A logged change is undone by a later CREATE.
+    const createdAt = creating.length > 0 ? ranAt(creating.at(-1) as Contribution) : "";
+    const changes = all
+      .filter((change) => !creating.includes(change) && (!change.input.runs || ranAt(change) >= createdAt))
+      .flatMap(({ events }) => events);
     return changes.reduce(applyEvent, merged.length > 0 ? merged : UNKNOWN_COLUMNS);
   }
 

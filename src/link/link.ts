@@ -10,6 +10,7 @@ import { addOriginGaps, addStatementGaps } from "./broken-links.ts";
 import { Declarations } from "./declarations.ts";
 import { Definitions, type LinkedInput } from "./definitions.ts";
 import { GapList } from "./gap-list.ts";
+import { applyHistory, findTwins, withoutRepeats } from "./history.ts";
 import { linkManualSteps } from "./manual-steps.ts";
 import { Nodes, toDataset } from "./nodes.ts";
 import { applyNotes } from "./notes.ts";
@@ -20,14 +21,22 @@ export interface LinkedGraph {
   /** The dataset's name for each key. */
   readonly names: ReadonlyMap<string, string>;
   readonly gaps: readonly GraphGap[];
+  /** For each logged step that is also in the repository, the id of the repository's. */
+  readonly twins: ReadonlyMap<string, string>;
   /** Hand-written steps, by the path of their lineage.yaml. */
   readonly manualSteps: ReadonlyMap<string, readonly InputStep[]>;
 }
 
 export function link(unordered: readonly LinkedInput[], configs: readonly Config[]): LinkedGraph {
-  const inputs = unordered.toSorted((a, b) => compareText(a.path, b.path));
-  const definitions = new Definitions(inputs);
+  // Files come first, so that a gap points to one where it can.
+  const ordered = unordered.toSorted(
+    (a, b) => Number(a.kind === "log") - Number(b.kind === "log") || compareText(a.path, b.path),
+  );
+  const definitions = new Definitions(ordered);
+  const twins = findTwins(ordered, definitions.names);
+  const inputs = ordered.map((input) => withoutRepeats(input, twins));
   const nodes = new Nodes(inputs, definitions);
+  applyHistory(inputs, nodes);
   const list = new GapList();
   const declarations = new Declarations(configs, nodes, list);
   declarations.addDeclaredDatasets();
@@ -39,6 +48,7 @@ export function link(unordered: readonly LinkedInput[], configs: readonly Config
   addTransferGaps(crossings, steps, list);
   addOriginGaps(nodes, definitions.names, list);
   return {
+    twins,
     datasets: nodes.all.map(toDataset),
     names: new Map([...nodes.byKey].map(([key, { name }]) => [key, name])),
     gaps: list.gaps.sort(

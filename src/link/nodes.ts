@@ -5,7 +5,8 @@ import { type ColumnNotes, type Dataset, type DatasetRef, hasDottedName, isCompl
 import { obscured } from "../model/digest.ts";
 import { STAR } from "../model/edge.ts";
 import { SuffixIndex } from "../model/names.ts";
-import { type Definitions, distinct, type LinkedInput } from "./definitions.ts";
+import type { Usage } from "../model/runs.ts";
+import { type Definitions, distinct, type LinkedInput, placeIn } from "./definitions.ts";
 
 export interface Place {
   readonly file: string;
@@ -21,6 +22,9 @@ export interface Node {
   readonly used: string[];
   readAt?: Place | undefined;
   filled: boolean;
+  /** Where a one-off INSERT of constants gave it rows. */
+  typedInAt?: Place;
+  usage?: Usage;
   source?: true;
   owner?: string | undefined;
   description?: string | undefined;
@@ -54,11 +58,11 @@ export class Nodes {
     const owners = new Map(keys.map((key) => [key, definitions.names.nodeOf(key)]));
     for (const [key, owner] of owners) if (key === owner) this.add(refs.get(key) as DatasetRef);
     for (const [key, owner] of owners) this.byKey.set(key, this.byKey.get(owner) as Node);
-    for (const { path, facts } of inputs) {
-      for (const use of facts.datasets) {
+    for (const input of inputs) {
+      for (const use of input.facts.datasets) {
         const node = this.byKey.get(use.key) as Node;
         if (use.kind === "view") node.kind = use.kind;
-        if (use.readAt !== undefined) node.readAt ??= { file: path, line: use.readAt };
+        if (use.readAt !== undefined) node.readAt ??= placeIn(input, use.readAt);
         node.filled ||= use.filled ?? false;
         for (const column of use.columns) node.used.push(column);
       }
@@ -102,7 +106,7 @@ export function columnsOf({ defined, used }: Node): string[] {
 }
 
 export function toDataset(node: Node): Dataset {
-  const { name, kind, source, owner, description, tags, columnNotes } = node;
+  const { name, kind, source, owner, description, tags, columnNotes, usage } = node;
   return {
     name,
     kind,
@@ -113,5 +117,6 @@ export function toDataset(node: Node): Dataset {
     description,
     tags,
     columnNotes,
+    usage,
   };
 }

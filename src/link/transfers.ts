@@ -2,6 +2,7 @@
 
 import { groupBy } from "../model/collections.ts";
 import type { LinkedInput } from "./definitions.ts";
+import { placeIn } from "./definitions.ts";
 import { type GapList, gapId } from "./gap-list.ts";
 import type { Node, Nodes, Place } from "./nodes.ts";
 
@@ -23,10 +24,20 @@ export function findCrossings(inputs: readonly LinkedInput[], nodes: Nodes): Cro
     const id = gapId(kind, [outside.key, table.key]);
     if (!found.has(id)) found.set(id, { kind, id, outside, table, place });
   };
-  for (const { path, facts } of inputs) {
-    for (const { from, to, line } of facts.transfers) {
-      if (from.startsWith("import:")) add("unmapped-import", from, to, { file: path, line });
-      if (to.startsWith("export:")) add("unmapped-export", to, from, { file: path, line });
+  const transfers = inputs.flatMap((input) =>
+    input.facts.transfers.map((transfer) => ({ ...transfer, place: placeIn(input, transfer.line) })),
+  );
+  const isFile = (key: string): boolean => /^(?:im|ex)port:/.test(key);
+  const copies = transfers.filter(({ from, to }) => isFile(from) && isFile(to));
+  const [copiedTo, copiedFrom] = [groupBy(copies, ({ to }) => to), groupBy(copies, ({ from }) => from)];
+  // A stage that a file is put on, or fetched from, is only a stop on the way. The trail ends at that file.
+  for (const { from, to, place } of transfers) {
+    if (from.startsWith("import:") && !(isFile(to) && nodes.byKey.get(to)?.readAt)) {
+      for (const file of copiedTo.get(from)?.map((copy) => copy.from) ?? [from])
+        add("unmapped-import", file, to, place);
+    }
+    if (to.startsWith("export:") && !(isFile(from) && nodes.byKey.get(from)?.filled)) {
+      for (const file of copiedFrom.get(to)?.map((copy) => copy.to) ?? [to]) add("unmapped-export", file, from, place);
     }
   }
   return [...found.values()];

@@ -1,4 +1,5 @@
 import { STAR } from "./edge.ts";
+import type { Usage } from "./runs.ts";
 
 /** How a table, view, file or query is named inside one input, before partial names are joined to fuller ones. */
 export interface DatasetRef {
@@ -28,6 +29,7 @@ export interface Dataset {
   readonly owner?: string | undefined;
   readonly description?: string | undefined;
   readonly tags?: readonly string[] | undefined;
+  readonly usage?: Usage | undefined;
   readonly columnNotes?: Readonly<Record<string, ColumnNotes>> | undefined;
 }
 

@@ -40,6 +40,8 @@ export interface GraphEdge extends EdgeFacts {
   readonly to: Endpoint;
   readonly step: string;
   readonly file: string;
+  /** The warehouse's id for a logged step's first run. */
+  readonly query?: string | undefined;
 }
 
 /** Weakest first: of two hops, the stronger kind describes both. */

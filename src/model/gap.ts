@@ -12,6 +12,7 @@ interface GapTraits {
 export const GAP_KINDS = {
   unparsed: { severity: "error", grain: "dataset", meaning: "SQL that could not be read" },
   "partly-parsed": { severity: "error", grain: "dataset", meaning: "SQL whose tables were found, but not its columns" },
+  truncated: { severity: "error", grain: "dataset", meaning: "SQL that a log cut short or withheld" },
   "missing-column": { severity: "error", grain: "column", meaning: "a column that its table does not have" },
   "stale-declaration": { severity: "error", grain: "dataset", meaning: "a declaration of something that is not there" },
   "unmapped-export": { severity: "warning", grain: "dataset", meaning: "data leaves, and no step says where it goes" },
@@ -62,7 +63,13 @@ export interface GraphGap extends GapText {
 
 /** The kinds that mean SQL was not read in full. */
 export function isUnread(kind: GapKind): boolean {
-  return kind === "unparsed" || kind === "partly-parsed" || kind === "dynamic-sql" || kind === "template";
+  return (
+    kind === "unparsed" ||
+    kind === "truncated" ||
+    kind === "partly-parsed" ||
+    kind === "dynamic-sql" ||
+    kind === "template"
+  );
 }
 
 export function rankOf(kind: GapKind): number {

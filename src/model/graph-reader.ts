@@ -1,6 +1,7 @@
 import type { Dataset } from "./dataset.ts";
 import type { GraphEdge } from "./edge.ts";
 import type { Direction, GraphGap } from "./gap.ts";
+import type { ImportedLog } from "./runs.ts";
 import type { Step } from "./step.ts";
 
 /** All that a question needs of the graph. A walk asks only for the neighbours of what it reaches. */
@@ -18,6 +19,7 @@ export interface GraphReader {
   /** By file and line. */
   steps(): Step[];
   edges(): Iterable<GraphEdge>;
+  logs(): ImportedLog[];
   /** Worst first. */
   gaps(): GraphGap[];
 }

@@ -10,7 +10,7 @@ export interface InputEdge extends EdgeFacts {
   readonly to: Endpoint;
 }
 
-export interface InputStep extends Omit<Step, "file"> {
+export interface InputStep extends Omit<Step, "file" | "origin" | "runs"> {
   readonly edges: readonly InputEdge[];
 }
 
@@ -41,6 +41,16 @@ export interface DatasetUse extends DatasetRef {
   readonly readAt?: number | undefined;
   /** Some step gives it rows. */
   readonly filled?: true | undefined;
+  /** A plain SELECT in a log reads it. */
+  readonly selected?: true | undefined;
+  /** A logged INSERT gives it constants. How often that ran says whether a person typed them. */
+  readonly literalRows?: "one" | "several" | undefined;
+}
+
+/** A step that writes, described so that it can be found in a file and in a log. */
+export interface Writer extends Pick<Step, "reads" | "writes"> {
+  readonly step: string;
+  readonly signature: string;
 }
 
 /** Rows going between a file and a table. */
@@ -56,11 +66,12 @@ export interface InputFacts {
   readonly events: readonly TableEvent[];
   readonly gaps: readonly InputGap[];
   readonly transfers: readonly Transfer[];
+  readonly writers: readonly Writer[];
   /** Names that one statement reads and writes, which are two tables although one ends in the other. */
   readonly apart: readonly (readonly [string, string])[];
 }
 
-export const NO_FACTS: InputFacts = { datasets: [], events: [], gaps: [], transfers: [], apart: [] };
+export const NO_FACTS: InputFacts = { datasets: [], events: [], gaps: [], transfers: [], writers: [], apart: [] };
 
 /** A table's columns after an event. */
 export function applyEvent(columns: ColumnList, event: TableEvent): ColumnList {

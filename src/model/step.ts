@@ -1,3 +1,5 @@
+import type { Runs } from "./runs.ts";
+
 /** One statement, or one hand-written stage, of the stored graph. */
 export interface Step {
   readonly id: string;
@@ -10,4 +12,7 @@ export interface Step {
   /** A hand-written step's name, or the routine that a statement is in. */
   readonly name?: string | undefined;
   readonly owner?: string | undefined;
+  /** A statement that is in a file and in a log has the origin `file`, and `runs` too. */
+  readonly origin: "file" | "log" | "declared";
+  readonly runs?: Runs | undefined;
 }

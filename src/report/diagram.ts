@@ -40,7 +40,7 @@ export function diagram(data: GraphData, grain: Grain): { boxes: Box[]; arrows: 
   if (centre) boxOf(centre);
   if (grain === "dataset") for (const { name } of datasets) boxOf({ dataset: name, column: null });
   const manualNames = new Map(
-    steps.filter(({ id, file, name }) => id.startsWith(`${file}:${name}`)).map(({ id, name }) => [id, name ?? ""]),
+    steps.filter(({ origin }) => origin === "declared").map(({ id, name }) => [id, name ?? ""]),
   );
 
   const arrows: Arrow[] = [];

@@ -5,40 +5,57 @@ import { counted, location, type Paint, printable, shellWord } from "./text.ts";
 
 const MAX_UNREAD_SHOWN = 3;
 
-/** `flags` are repeated in the suggested commands, so that they work as printed. */
+/** A line of a summary, or none where there is nothing to say. */
+export function row(label: string, text: string, paint: Paint): string[] {
+  return text === "" ? [] : [`${paint("bold", label.padEnd(9))}${text}`];
+}
+
 export function formatScan(summary: ScanSummary, flags: string, paint: Paint): string {
-  const { files, statements, gaps, example } = summary;
-  const unread = gaps.filter(({ kind }) => isUnread(kind));
-  const row = (label: string, text: string): string[] =>
-    text === "" ? [] : [`${paint("bold", label.padEnd(9))}${text}`];
+  const { files, statements, gaps, paths } = summary;
+  const unread = statements.unread > 0 ? gaps.filter(({ kind }) => isUnread(kind)).slice(0, MAX_UNREAD_SHOWN) : [];
+  const read = files.total === 0 ? `no SQL files under ${printable(paths.join(", "))}` : readLine(summary);
+  const lines = [
+    ...row("Read", paths.length === 0 ? "" : read, paint),
+    ...row(
+      "Dialect",
+      summary.dialects.map((dialect) => dialectLabel(dialect, summary.dialects.length > 1)).join(", "),
+      paint,
+    ),
+    ...row("Removed", files.retired > 0 ? counted(files.retired, "file") : "", paint),
+    ...row("Skipped", skippedLine(summary), paint),
+    ...row(
+      "Not read",
+      statements.unread > 0 ? `${counted(statements.unread, "statement")} in full, such as:` : "",
+      paint,
+    ),
+    ...unread.flatMap((gap) => row("", `${location(gap)}  ${kindLabel(gap, paint)}: ${printable(gap.message)}`, paint)),
+    ...graphRows(summary, flags, paint),
+  ];
+  return `${lines.join("\n")}\n`;
+}
+
+type GraphSummary = Pick<ScanSummary, "datasets" | "manualSteps" | "snapshot" | "changed" | "gaps" | "example">;
+
+/** `flags` are repeated in the suggested commands. */
+export function graphRows(
+  { datasets, manualSteps, snapshot, changed, gaps, example }: GraphSummary,
+  flags: string,
+  paint: Paint,
+): string[] {
+  const declared = manualSteps > 0 ? `, ${counted(manualSteps, "hand-written step")}` : "";
   const next = [
     example === undefined ? "" : `lineage upstream ${shellWord(example)}${flags}`,
     gaps.length > 0 ? `lineage gaps${flags}` : "",
   ];
-  const lines = [
-    ...row(
-      "Read",
-      summary.paths.length === 0
-        ? ""
-        : files.total === 0
-          ? `no SQL files under ${printable(summary.paths.join(", "))}`
-          : readLine(summary),
-    ),
-    ...row("Dialect", summary.dialects.map((dialect) => dialectLabel(dialect, summary.dialects.length > 1)).join(", ")),
-    ...row("Removed", files.retired > 0 ? counted(files.retired, "file") : ""),
-    ...row("Skipped", skippedLine(summary)),
-    ...row("Not read", statements.unread > 0 ? `${counted(statements.unread, "statement")} in full, such as:` : ""),
-    ...(statements.unread > 0 ? unread : [])
-      .slice(0, MAX_UNREAD_SHOWN)
-      .map((gap) => `         ${location(gap)}  ${kindLabel(gap, paint)}: ${printable(gap.message)}`),
+  return [
     ...row(
       "Graph",
-      `${counted(summary.datasets, "dataset")}${summary.manualSteps > 0 ? `, ${counted(summary.manualSteps, "hand-written step")}` : ""} (snapshot ${summary.snapshot}${summary.changed ? "" : ", unchanged"})`,
+      `${counted(datasets, "dataset")}${declared} (snapshot ${snapshot}${changed ? "" : ", unchanged"})`,
+      paint,
     ),
-    ...row("Gaps", gaps.length === 0 ? "none" : gapCounts(gaps, paint)),
-    ...row("Next", next.filter(Boolean).join("\n         ")),
+    ...row("Gaps", gaps.length === 0 ? "none" : gapCounts(gaps, paint), paint),
+    ...next.filter(Boolean).flatMap((command, at) => row(at === 0 ? "Next" : "", command, paint)),
   ];
-  return `${lines.join("\n")}\n`;
 }
 
 function readLine({ files, statements }: ScanSummary): string {

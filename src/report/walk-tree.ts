@@ -4,7 +4,9 @@ import type { Walk, WalkLink, WalkNode } from "../graph/walk.ts";
 import { groupBy, unique } from "../model/collections.ts";
 import type { Dataset } from "../model/dataset.ts";
 import type { GraphEdge } from "../model/edge.ts";
+import type { Activity } from "../model/runs.ts";
 import { gapCounts, kindLabel } from "./gaps.ts";
+import { activityText } from "./history.ts";
 import { counted, endpointName, location, type Paint, printable, shortened } from "./text.ts";
 
 const MAX_EXPRESSION = 70;
@@ -37,6 +39,8 @@ export function formatWalk(walk: Walk, datasetOf: DatasetLookup, paint: Paint): 
       [lead + nodeLabel(node, datasetOf, paint), link ? hopLabel(link, paint) : "", repeat].filter(Boolean).join("  "),
     );
     if (!isFirst) continue;
+    const selects = walk.direction === "downstream" ? usageOf(node, datasetOf(node.dataset)) : undefined;
+    if (selects) lines.push(`${indent}${children.length > 0 ? "│  " : "   "}• selected ${activityText(selects)}`);
     const gaps = (gapsAt.get(node) ?? []).map(({ gap }) => gap).filter(({ id }) => !said.has(id) && said.add(id));
     const gapIndent = `${indent}${children.length > 0 ? "│  " : "   "}`;
     for (const gap of gaps.slice(0, MAX_GAPS_AT_NODE))
@@ -51,8 +55,18 @@ export function formatWalk(walk: Walk, datasetOf: DatasetLookup, paint: Paint): 
       ]);
     });
   }
-  if (walk.links.length === 0 && !walk.truncated) lines.push(`   Nothing known is ${walk.direction} of it.`);
+  if (
+    walk.links.length === 0 &&
+    !walk.truncated &&
+    !(walk.direction === "downstream" && usageOf(walk.start, datasetOf(walk.start.dataset)))
+  )
+    lines.push(`   Nothing known is ${walk.direction} of it.`);
   return `${lines.join("\n")}\n\n${verdict(walk, paint)}\n`;
+}
+
+function usageOf({ column }: WalkNode, dataset: Dataset | undefined): Activity | undefined {
+  const usage = dataset?.usage;
+  return column === null || !usage ? usage : Object.hasOwn(usage.columns, column) ? usage.columns[column] : undefined;
 }
 
 function leadsTo(ancestor: WalkNode, node: WalkNode, firstLinks: ReadonlyMap<WalkNode, WalkLink>): boolean {

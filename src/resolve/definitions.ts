@@ -8,6 +8,7 @@ import type { AlterTable, ColumnDefinition, CreateTable } from "../sql/statement
 import { resolveValue } from "./expressions.ts";
 import { field, NOTHING } from "./flow.ts";
 import { insertRows, writeColumns } from "./inserts.ts";
+import { isInSessionSchema } from "./names.ts";
 import { resolveQuery } from "./queries.ts";
 import type { Recorder } from "./recorder.ts";
 import { type Column, column, isWildcard, type Relation } from "./relation.ts";
@@ -63,9 +64,10 @@ export function resolveCreate(node: CreateTable, scope: Scope): void {
   const listed = node.columns.map(({ name }) => name);
   table.kind = node.object;
   recorder.action = `create ${node.object}`;
+  const temporary = node.temporary || isInSessionSchema(node.name.parts);
   if (node.query) {
     const relation = resolveQuery(node.query, scope);
-    createFrom(recorder, table, relation, node.temporary, listed);
+    createFrom(recorder, table, relation, temporary, listed);
     if (node.destination)
       insertRows(recorder, tableNamed(node.destination, scope), relation, { listed: NONE, byName: true });
     return;
@@ -75,7 +77,7 @@ export function resolveCreate(node: CreateTable, scope: Scope): void {
   const borrowed = [...parents.map((parent) => recorder.open(parent, node.name)), ...models].flatMap((model) =>
     model.columns(null, null),
   );
-  define(recorder, table, [...borrowed, ...listed], node.temporary);
+  define(recorder, table, [...borrowed, ...listed], temporary);
   resolveGenerated(node.columns, table, scope);
   const own = recorder.open(table, node.name);
   for (const parent of parents) {

@@ -66,11 +66,18 @@ export interface TableLists {
   readonly writes: readonly (readonly string[])[];
 }
 
+export interface NameDefaults {
+  readonly database?: string | undefined;
+  readonly schema?: string | undefined;
+  /** A table that no schema on the search path is known to have is taken, uncertainly, to be in the first. */
+  readonly guess?: boolean;
+}
+
 export interface ResolveOptions {
   readonly dialect: Dialect;
   readonly catalog: Catalog;
   /** Set to complete names from USE, the search path and these defaults, and to join date shards. */
-  readonly defaults?: { readonly database?: string | undefined; readonly schema?: string | undefined } | undefined;
+  readonly defaults?: NameDefaults | undefined;
   /** Values for placeholders in names. */
   readonly vars?: Readonly<Record<string, unknown>> | undefined;
   /** The table that the script's last bare SELECT fills. */

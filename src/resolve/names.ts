@@ -12,6 +12,8 @@ import { isSessionTable, isStandIn, type KnownColumns, knownColumns, Table } fro
 /** `events_20260101`, `events_2026*`, `events_*` and `events$20260101` */
 const DATE_SHARD = /(?<=_)(?:(?:19|20)\d{6}|\d*\*)$/;
 const PARTITION_DECORATOR = /\$\d+$/;
+/** Postgres's and BigQuery's names for where temporary tables are. */
+const SESSION_SCHEMA = /^(?:pg_temp(?:_\d+)?|_session|_script[\da-f]{20,})$/;
 const NAME_PART = /"[^"]*"|`[^`]*`|\[[^\]]*\]|(?:\$?\{+[^{}]*\}+|[^.])+/g;
 
 /** The part of a key for one part of a name. Unquoted spellings get the same key in every dialect. */
@@ -39,6 +41,10 @@ export function splitName(text: string, dialect: Dialect): Identifier[] {
     if (part.includes("{")) return { name: part, key: part.toLowerCase(), form: "placeholder" };
     return /^["`[]/.test(part) ? foldName(part.slice(1, -1), true, dialect) : foldName(part, false, dialect);
   });
+}
+
+export function isInSessionSchema(parts: readonly Identifier[]): boolean {
+  return parts.length > 1 && SESSION_SCHEMA.test(parts.at(-2)?.key ?? "");
 }
 
 export class Namespace {
@@ -72,11 +78,18 @@ export class Namespace {
     const { dialect, defaults } = this.options;
     if (this.server.length > 0) return this.intern(datasetRef([...this.server, ...written], dialect));
     if (!defaults) return this.intern(datasetRef(written, dialect));
-    const parts = dialect.dateShards ? unsharded(written) : written;
+    const inSession = isInSessionSchema(written);
+    const parts = inSession ? written.slice(-1) : dialect.dateShards ? unsharded(written) : written;
     const ref = datasetRef(parts, dialect);
-    const isLocal =
-      creating === "temporary" || isSessionTable(ref) || (creating === null && this.byKey.get(ref.key)?.created);
-    return this.intern(isLocal ? ref : datasetRef(this.completed(parts, creating !== null), dialect));
+    if (inSession || isSessionTable(ref) || (creating === null && this.byKey.get(ref.key)?.created))
+      return this.intern(ref);
+    if (creating === "temporary") return this.temporary(parts);
+    const candidates = this.completions(parts);
+    const found =
+      creating || candidates.length === 1 ? candidates[0] : candidates.find((candidate) => this.exists(candidate));
+    const table = this.intern(datasetRef(found ?? (defaults.guess ? candidates[0] : undefined) ?? parts, dialect));
+    table.guessed = !found && defaults.guess === true;
+    return table;
   }
 
   file(location: string): Table {
@@ -105,18 +118,27 @@ export class Namespace {
     return table.known;
   }
 
-  private completed(parts: readonly Identifier[], creating: boolean): readonly Identifier[] {
-    const { database, schemas } = this;
-    if (parts[0]?.form === "placeholder" || parts.length > 2) return parts;
-    if (parts.length === 2) return database ? [database, ...parts] : parts;
-    const candidates = schemas.map((schema) => (database ? [database, schema, ...parts] : [schema, ...parts]));
-    if (creating || candidates.length <= 1) return candidates[0] ?? parts;
-    // A search path with several schemas: the first that has the table.
-    return candidates.find((candidate) => this.exists(datasetRef(candidate, this.options.dialect))) ?? parts;
+  private temporary(parts: readonly Identifier[]): Table {
+    const { dialect } = this.options;
+    const table = this.intern(datasetRef(parts, dialect));
+    const [full = parts] = this.completions(parts);
+    if (dialect.temporariesInSchemas) this.byKey.set(datasetRef(full, dialect).key, table);
+    return table;
   }
 
-  private exists(ref: DatasetRef): boolean {
-    return this.byKey.get(ref.key)?.created || this.options.catalog.exists(ref);
+  /** What a name may stand for, in the order of the search path. */
+  private completions(parts: readonly Identifier[]): (readonly Identifier[])[] {
+    const { database, schemas } = this;
+    const before = database ? [database] : [];
+    if (parts[0]?.form === "placeholder" || parts.length > 2 || (parts.length === 1 && schemas.length === 0))
+      return [parts];
+    return parts.length === 2 ? [[...before, ...parts]] : schemas.map((schema) => [...before, schema, ...parts]);
+  }
+
+  /** Its definition may leave out the database. */
+  private exists(parts: readonly Identifier[]): boolean {
+    const refs = [parts, parts.slice(-2)].map((spelling) => datasetRef(spelling, this.options.dialect));
+    return refs.some((ref) => this.byKey.get(ref.key)?.created || this.options.catalog.exists(ref));
   }
 }
 

@@ -178,7 +178,7 @@ export class Recorder {
       from: { dataset: origin.table.name, column: origin.column },
       to: { dataset: target ? target.name : null, column: written ? written.name : null },
       kind,
-      certain: found.certain,
+      certain: found.certain && !origin.table.guessed && !target?.guessed,
       assumed: written?.assumed || undefined,
       path: found.path ?? undefined,
       except: isStar ? this.leftOut(found, target, written) : undefined,

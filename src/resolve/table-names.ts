@@ -12,7 +12,11 @@ const REFERENCE = /[$#]?\{+\s*(?:\w+:)?([\w.]+)\s*\}+|\$\((\w+)\)|%\((\w+)\)s|^[
 export function tableNamed(name: TableName, scope: Scope, creating: "permanent" | "temporary" | null = null): Table {
   const { recorder } = scope;
   const { names } = recorder.session;
-  if (!name.computed && !name.parts.some(isPlaceholder)) return names.table(name.parts, creating);
+  if (!name.computed && !name.parts.some(isPlaceholder)) {
+    const table = names.table(name.parts, creating);
+    if (table.guessed) noteGuess(table, name, scope);
+    return table;
+  }
   const parts = name.computed ? computedParts(name, scope) : name.parts.flatMap((part) => substituted(part, scope));
   const table = names.table(parts, creating);
   if (parts.some(isPlaceholder)) {
@@ -27,6 +31,14 @@ export function tableNamed(name: TableName, scope: Scope, creating: "permanent" 
     });
   }
   return table;
+}
+
+function noteGuess(table: Table, name: TableName, { recorder }: Scope): void {
+  recorder.gap("ambiguous-name", name, {
+    message: `${name.parts[0]?.name} is taken to be ${table.name}, but may be in a later schema of the search path`,
+    fix: "Say which tables exist with --schema.",
+    touches: [{ dataset: table.name }],
+  });
 }
 
 function isPlaceholder(part: Identifier): boolean {

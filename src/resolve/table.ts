@@ -39,6 +39,8 @@ export class Table implements DatasetRef {
   known: KnownColumns | null = null;
   /** The script has created it, and has not dropped it since. */
   created = false;
+  /** Its schema is the first on a search path, and may be a later one. */
+  guessed = false;
   /** Columns, in lower case, that it computes itself, and that an INSERT with no list passes over. */
   generated: readonly string[] | null = null;
   readonly rows: Origin = new Origin(this, null);
@@ -74,7 +76,10 @@ export function isStandIn(name: string | null): boolean {
   return name === PARAMETERS || name === RESULT || name === TRIGGER_ROW;
 }
 
+/** The kind of a table that a replay has found to be scratch. */
+export const SCRATCH = "scratch";
+
 /** T-SQL's `#temp` and `@variable` tables. `##global` ones are shared between sessions. */
 export function isSessionTable({ name, kind }: DatasetRef): boolean {
-  return kind !== "file" && /^(?:#(?!#)|@)/.test(name);
+  return kind === SCRATCH || (kind !== "file" && /^(?:#(?!#)|@)/.test(name));
 }

@@ -13,6 +13,12 @@ import { mentionedNames } from "./texts.ts";
 const DECLARE_IT = "declare what it reads and writes as a step in lineage.yaml";
 const SET_VARS = "Give the placeholder's value under `vars` in lineage.yaml.";
 
+export const CUT_SHORT = {
+  kind: "truncated",
+  message: "The log cut this statement short, so some of what it reads may be missing",
+  fix: "Export the history from a view that keeps the whole text, or scan the file that the statement is in.",
+} as const;
+
 export function resolveUnreadable({ cause, reason, at }: Unreadable, recorder: Recorder): void {
   const { source, span, session } = recorder;
   const text = source.text.slice(span.start, span.end);
@@ -20,7 +26,10 @@ export function resolveUnreadable({ cause, reason, at }: Unreadable, recorder: R
   recorder.action = "unread";
   if (cause === "dynamic")
     recorder.gap("dynamic-sql", at, { ...facts, message: capitalized(reason), fix: `${capitalized(DECLARE_IT)}.` });
-  else if (cause === "placeholder") {
+  else if (cause === "truncated") {
+    addSecondReading(text, recorder);
+    recorder.gap("truncated", at, { ...facts, ...CUT_SHORT });
+  } else if (cause === "placeholder") {
     recorder.gap("template", at, {
       ...facts,
       message: "A placeholder stands for part of the statement, which cannot be read without it",

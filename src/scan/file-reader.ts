@@ -11,6 +11,7 @@ import { isColumnExport, schemaFacts } from "../sources/catalog/schema-file.ts";
 import { scriptFacts } from "../sources/files/facts.ts";
 import { readScript } from "../sources/files/script.ts";
 import { type FileSettings, headerSettings } from "../sources/files/settings.ts";
+import type { JobScript } from "../sources/history/job.ts";
 import { type Dialect, findDialect } from "../sql/dialects.ts";
 import type { DialectScores } from "../sql/infer-dialect.ts";
 import type { StoredInput } from "../store/writer.ts";
@@ -33,6 +34,8 @@ export interface Reading {
   readonly statements: number;
   /** Statements that were not read in full. */
   readonly unread: number;
+  /** For a job of the logs, which has no file to read again. */
+  readonly script?: JobScript;
 }
 
 export type Input = StoredInput<Reading>;
@@ -76,11 +79,9 @@ export function readInput(
   const dialect = headerDialect(header.dialect ?? choice.dialect, path);
   const script = readScript(text, { ...settings, ...header, dialect, catalog: recording });
   const target = header.target ?? settings.target;
-  const { facts, steps } = scriptFacts(
-    script,
-    path,
-    target ? datasetRef(splitName(target, dialect), dialect) : undefined,
-  );
+  const { facts, steps } = scriptFacts(script, path, {
+    target: target ? datasetRef(splitName(target, dialect), dialect) : undefined,
+  });
   const { statements, routines, includes } = script;
   return input(facts, steps, {
     headerDialect: header.dialect && dialect.name,

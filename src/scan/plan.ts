@@ -5,6 +5,7 @@ import { dirname, join, posix, resolve } from "node:path";
 import { minimatch } from "minimatch";
 import { compareText, unique } from "../model/collections.ts";
 import { InputError } from "../model/errors.ts";
+import type { ImportedLog } from "../model/runs.ts";
 import { findFiles, isInside, isPattern } from "../sources/files/find.ts";
 import { type FileSettings, isExcluded, type PathOptions, settingsFor } from "../sources/files/settings.ts";
 import type { Config } from "../sources/manual/config.ts";
@@ -70,6 +71,7 @@ export async function planScan(
   scanning: readonly string[],
   all: ReadonlyMap<string, PathOptions>,
   known: readonly Pick<Input, "path" | "kind">[],
+  logs: readonly ImportedLog[],
 ): Promise<Plan> {
   const relative = (paths: readonly string[]): string[] =>
     unique(paths.map((path) => fromRoot(root, path))).sort(compareText);
@@ -102,6 +104,15 @@ export async function planScan(
       const { group, settings } = planned(isFolder(resolve(root, scanned)) ? posix.join(scanned, "_") : scanned);
       const { dialect, defaults } = settings;
       files.set(path, elsewhere.get(path) ?? { path, kind: "schema", group, settings: { dialect, defaults } });
+    }
+  }
+  for (const { name, dialect, schema } of logs) {
+    for (const path of [...schema, ...configuredSchemas(root, configs)]) {
+      if (!files.has(path))
+        files.set(
+          path,
+          elsewhere.get(path) ?? { path, kind: "schema", group: name, settings: { dialect, defaults: {} } },
+        );
     }
   }
   const skipped = {

@@ -1,13 +1,16 @@
 // Brings the inputs up to date: reads the files that changed, then those whose view of the others has changed.
 
 import { isDeepStrictEqual } from "node:util";
-import { getOrAdd, groupBy } from "../model/collections.ts";
+import { compareText, getOrAdd, groupBy } from "../model/collections.ts";
+import { digest } from "../model/digest.ts";
 import { lastPart } from "../model/names.ts";
+import type { LoggedJob } from "../sources/history/job.ts";
 import { findDialect } from "../sql/dialects.ts";
 import { type DialectScores, dialectOfFile, likeliestDialect, scoreDialects } from "../sql/infer-dialect.ts";
 import { ScanCatalog } from "./catalog.ts";
 import { dependencyGroups } from "./dependency-order.ts";
 import { type FreshInput, fingerprintOf, type Input, readInput } from "./file-reader.ts";
+import { jobFingerprint, readJob } from "./job-reader.ts";
 import { type Loaded, loadFile, stampOf } from "./load-file.ts";
 import type { Plan, PlannedFile } from "./plan.ts";
 
@@ -19,23 +22,34 @@ export type Progress = (done: number, total: number) => void;
 export interface Refreshed {
   readonly inputs: ReadonlyMap<string, Input>;
   readonly fresh: ReadonlyMap<string, FreshInput>;
-  /** New stamps of files that were touched and are the same. */
-  readonly stamps: ReadonlyMap<string, string>;
+  /** Inputs that are the same, with a new stamp or new runs. */
+  readonly touched: readonly Input[];
 }
 
-/** `stored` are the inputs as the last scan left them. Those that the plan has no place for are left out. */
-export function refresh(root: string, plan: Plan, stored: readonly Input[], onProgress?: Progress): Refreshed {
-  const refresher = new Refresher(root, plan, stored);
+/**
+ * `stored` are the inputs as the last command left them. Files that the plan has no place for are left out.
+ * `jobs` are given where the logs have been replayed, and then replace the stored ones.
+ */
+export function refresh(
+  root: string,
+  plan: Plan,
+  stored: readonly Input[],
+  jobs: readonly LoggedJob[] | undefined,
+  onProgress?: Progress,
+): Refreshed {
+  const ids = new Set(jobs?.map(({ id }) => id));
+  const refresher = new Refresher(root, plan, stored, ({ path }) => !jobs || ids.has(path));
   refresher.readChanged(onProgress);
+  refresher.readJobs(jobs ?? []);
   refresher.settle();
-  const { inputs, fresh, stamps } = refresher;
-  return { inputs, fresh, stamps };
+  const { inputs, fresh, touched } = refresher;
+  return { inputs, fresh, touched: touched.filter(({ path }) => !fresh.has(path)) };
 }
 
 class Refresher {
   readonly inputs = new Map<string, Input>();
   readonly fresh = new Map<string, FreshInput>();
-  readonly stamps = new Map<string, string>();
+  readonly touched: Input[] = [];
   private readonly root: string;
   private readonly plan: Plan;
   private readonly files: ReadonlyMap<string, PlannedFile>;
@@ -44,12 +58,12 @@ class Refresher {
   private readonly disturbed = new Set<string>();
   private catalog: ScanCatalog;
 
-  constructor(root: string, plan: Plan, stored: readonly Input[]) {
+  constructor(root: string, plan: Plan, stored: readonly Input[], keepsJob: (input: Input) => boolean) {
     this.root = root;
     this.plan = plan;
     this.files = new Map([...plan.elsewhere, ...plan.files]);
     for (const input of stored) {
-      if (this.files.has(input.path)) this.inputs.set(input.path, input);
+      if (input.kind === "log" ? keepsJob(input) : this.files.has(input.path)) this.inputs.set(input.path, input);
       else this.disturb(input);
     }
     this.catalog = new ScanCatalog(this.inputs.values());
@@ -78,6 +92,20 @@ class Refresher {
       this.put(readInput(file, this.load(file), { dialect, scores }, this.catalog));
       onProgress?.(done + 1, changed.length);
     });
+  }
+
+  readJobs(jobs: readonly LoggedJob[]): void {
+    // In the order that they first ran, most find the tables that they read already defined.
+    for (const job of jobs.toSorted((a, b) => compareText(a.runs.first ?? "", b.runs.first ?? ""))) {
+      const old = this.inputs.get(job.id);
+      if (old?.reading.fingerprint !== jobFingerprint(job)) this.put(readJob(job, this.catalog));
+      else if (digest(old.runs) !== digest(job.runs)) {
+        const updated = { ...old, runs: job.runs };
+        this.inputs.set(job.id, updated);
+        this.touched.push(updated);
+        if (old.facts.events.length > 0) this.disturb(old);
+      }
+    }
   }
 
   settle(): void {
@@ -116,7 +144,8 @@ class Refresher {
     return [...read.values()];
   }
 
-  private readAgain({ path, reading }: Input): FreshInput {
+  private readAgain({ path, reading, runs }: Input): FreshInput {
+    if (reading.script && runs) return readJob({ id: path, script: reading.script, runs }, this.catalog);
     const file = this.files.get(path) as PlannedFile;
     const dialect = findDialect(file.settings.dialect ?? reading.dialect).name;
     return readInput(file, this.load(file), { dialect, scores: reading.scores }, this.catalog);
@@ -148,8 +177,8 @@ class Refresher {
   }
 
   /** A file outside the scanned paths that has been deleted keeps its edges until its own path is scanned. */
-  private isPresent({ path }: Input): boolean {
-    return stampOf(this.root, path) !== "";
+  private isPresent({ path, kind }: Input): boolean {
+    return kind === "log" || stampOf(this.root, path) !== "";
   }
 
   /** The stored input, where the file is the same or is not being scanned. */
@@ -160,7 +189,7 @@ class Refresher {
     if (old.stamp === stampOf(this.root, file.path)) return old;
     const { sha256, stamp } = this.load(file);
     if (sha256 !== old.sha256) return undefined;
-    if (stamp !== old.stamp) this.stamps.set(file.path, stamp);
+    if (stamp !== old.stamp) this.touched.push({ ...old, stamp });
     return old;
   }
 

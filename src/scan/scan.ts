@@ -1,22 +1,16 @@
-// The scan as a whole: find files, read what changed, link, store.
+// `scan` and `forget`: which paths are in the graph.
 
-import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { link } from "../link/link.ts";
 import { unique } from "../model/collections.ts";
-import { digest } from "../model/digest.ts";
 import { InputError } from "../model/errors.ts";
-import { NO_FACTS } from "../model/input.ts";
 import { type PathOptions, targetPattern } from "../sources/files/settings.ts";
-import { findProject, fromRoot, type Project, type ProjectOptions } from "../sources/project.ts";
+import { isPostgresUrl, serverName } from "../sources/history/server-url.ts";
+import { findProject, fromRoot, type ProjectOptions } from "../sources/project.ts";
 import { findDialect } from "../sql/dialects.ts";
-import { explained } from "../store/connection.ts";
-import { type Change, StoreWriter } from "../store/writer.ts";
-import type { Input, Reading } from "./file-reader.ts";
-import { withIncludeGaps } from "./includes.ts";
-import { covers, loadConfigs, ownersOf, planScan, requirePath } from "./plan.ts";
-import { type Progress, refresh } from "./refresh.ts";
-import { type ScanSummary, summarize } from "./summary.ts";
+import { covers, loadConfigs, ownersOf, requirePath } from "./plan.ts";
+import type { Progress } from "./refresh.ts";
+import type { ScanSummary } from "./summary.ts";
+import { type Before, update } from "./update.ts";
 
 export interface ScanOptions extends ProjectOptions, PathOptions {
   /** Files, folders or glob patterns. With none, the paths scanned before; failing those, `paths` or the root. */
@@ -24,25 +18,11 @@ export interface ScanOptions extends ProjectOptions, PathOptions {
   readonly onProgress?: Progress | undefined;
 }
 
-/** What the store holds when a command starts. */
-interface Before {
-  readonly root: string;
-  readonly scanPaths: ReadonlyMap<string, PathOptions>;
-  readonly inputs: ReadonlyMap<string, Input>;
-}
-
-/** What a command wants of it. */
-interface Request {
-  readonly command: "scan" | "forget";
-  readonly scanning: readonly string[];
-  readonly scanPaths: ReadonlyMap<string, PathOptions>;
-}
-
 export async function scan(options: ScanOptions = {}): Promise<ScanSummary> {
   const project = findProject(options);
   for (const pattern of options.targets ?? []) targetPattern(pattern);
   for (const schema of options.schema ?? []) requirePath(resolve(project.cwd, schema), schema);
-  return update(project, options.onProgress, async ({ root, scanPaths }) => {
+  return update(project, options, async ({ root, scanPaths }) => {
     const stored = (path: string): string => fromRoot(root, resolve(project.cwd, path));
     // A path that was scanned before and is gone now is scanned, so that its files are retired.
     for (const path of options.paths ?? [])
@@ -70,17 +50,26 @@ async function defaultPaths(root: string, scanPaths: Before["scanPaths"]): Promi
   return paths.length > 0 ? paths : ["."];
 }
 
-/** Takes a scanned path, or a schema file, out of the current graph. */
+/** Takes a scanned path, a schema file or an imported log out of the current graph. */
 export async function forget(paths: readonly string[], options: ProjectOptions = {}): Promise<ScanSummary> {
   const project = findProject(options);
-  return update(project, undefined, async ({ root, scanPaths, inputs }) => {
-    const forgetting = paths.map((path) => fromRoot(root, resolve(project.cwd, path)));
+  return update(project, {}, async ({ root, scanPaths, inputs, logs, openHistory }) => {
+    const stored = (path: string): string =>
+      path === "-"
+        ? "standard input"
+        : isPostgresUrl(path)
+          ? serverName(path)
+          : fromRoot(root, resolve(project.cwd, path));
+    const forgetting = paths.map(stored);
     const isForgotten = (path: string): boolean => forgetting.some((forgotten) => covers(root, forgotten, path));
     const remaining = [...scanPaths].filter(([path]) => !isForgotten(path));
     const next = new Map(
       remaining.map(([path, own]) => [path, { ...own, schema: own.schema?.filter((schema) => !isForgotten(schema)) }]),
     );
-    const given = [...scanPaths].flatMap(([path, own]) => [path, ...(own.schema ?? [])]);
+    const given = [
+      ...[...scanPaths].flatMap(([path, own]) => [path, ...(own.schema ?? [])]),
+      ...[...logs.values()].map(({ name }) => name),
+    ];
     const around = (path: string): string[] => ownersOf(root, path, next.keys());
     for (const path of forgetting) {
       if (given.some((known) => covers(root, path, known))) continue;
@@ -89,86 +78,14 @@ export async function forget(paths: readonly string[], options: ProjectOptions =
         throw new InputError(`${path} is listed under \`schema\` in lineage.yaml. Take it out there, and scan again.`);
       throw new InputError(
         owner === undefined
-          ? `${path} has not been scanned. The scanned paths are: ${[...scanPaths.keys()].join(", ") || "none"}.`
+          ? `${path} has not been scanned or imported. These have: ${given.join(", ") || "none"}.`
           : `${path} is part of the scanned path ${owner}, and would come back. List it under \`exclude\` in lineage.yaml.`,
       );
     }
+    const forgottenLogs = [...logs].filter(([, { name }]) => isForgotten(name));
+    for (const [id] of forgottenLogs) openHistory().remove(id);
+    const replayUntil = forgottenLogs.length > 0 ? Number.POSITIVE_INFINITY : undefined;
     // What a wider path takes in too stays, under that path's options.
-    return { command: "forget", scanning: unique(forgetting.flatMap(around)), scanPaths: next };
+    return { command: "forget", scanning: unique(forgetting.flatMap(around)), scanPaths: next, replayUntil };
   });
-}
-
-async function update(
-  project: Project,
-  onProgress: Progress | undefined,
-  ask: (before: Before) => Promise<Request>,
-): Promise<ScanSummary> {
-  let store: StoreWriter | undefined;
-  try {
-    // A new store is made only once there is something to put in it.
-    store = existsSync(project.db) ? new StoreWriter(project.db) : undefined;
-    const latest = store?.latest();
-    const root = latest && existsSync(latest.root) ? latest.root : project.root;
-    const before: Before = {
-      root,
-      scanPaths: store?.scanPaths<PathOptions>() ?? new Map(),
-      inputs: store?.inputs<Reading>() ?? new Map(),
-    };
-    const request = await ask(before);
-    const { change, summary, stamps } = await prepare(before, request, onProgress);
-    if (!store) {
-      store = new StoreWriter(project.db);
-      if (store.latest())
-        throw new InputError(`${project.db} was written by another scan while this one ran. Scan again.`);
-    }
-    const samePaths = digest([...before.scanPaths].sort()) === digest([...request.scanPaths].sort());
-    const unchanged = latest && samePaths && change.added.length + change.retired.length === 0;
-    const snapshot = unchanged ? latest.snapshot : store.write(change);
-    for (const [path, stamp] of stamps) store.restamp(path, stamp);
-    store.commit();
-    return { ...summary, snapshot, changed: !unchanged, db: project.db };
-  } catch (error) {
-    throw explained(error, project.db);
-  } finally {
-    store?.close();
-  }
-}
-
-interface Prepared {
-  readonly change: Change<Reading | null>;
-  readonly summary: Omit<ScanSummary, "snapshot" | "changed" | "db">;
-  readonly stamps: ReadonlyMap<string, string>;
-}
-
-async function prepare(
-  { root, inputs: stored }: Before,
-  request: Request,
-  onProgress: Progress | undefined,
-): Promise<Prepared> {
-  const { command, scanning, scanPaths } = request;
-  const isUnder = (paths: Iterable<string>, path: string): boolean => ownersOf(root, path, paths).length > 0;
-  const all = [...stored.values()];
-  const elsewhere = all.filter(({ path }) => !isUnder(scanning, path) && isUnder(scanPaths.keys(), path));
-  const plan = await planScan(root, scanning, scanPaths, elsewhere);
-  const storedFiles = all.filter(({ kind }) => kind !== "config");
-  const { inputs, fresh, stamps } = refresh(root, plan, storedFiles, onProgress);
-  const graph = link(withIncludeGaps([...inputs.values()]), plan.configs);
-
-  // A lineage.yaml's steps depend on the names that were scanned, so it can change while its text does not.
-  const declared = plan.configs.map(({ path, sha256 }) => {
-    const steps = graph.manualSteps.get(path) ?? [];
-    return {
-      path,
-      kind: "config",
-      sha256,
-      stamp: digest([sha256, steps]),
-      facts: NO_FACTS,
-      reading: null,
-      steps,
-    } as const;
-  });
-  const added = [...fresh.values(), ...declared.filter(({ path, stamp }) => stored.get(path)?.stamp !== stamp)];
-  const retired = all.filter(({ path }) => !inputs.has(path) && !graph.manualSteps.has(path));
-  const change = { command, root, scanPaths, added, retired: retired.map(({ path }) => path), ...graph };
-  return { change, stamps, summary: summarize({ scanning, plan, inputs, fresh, retired, graph }) };
 }

@@ -18,6 +18,8 @@ export interface ScanSummary {
   /** The rest describes the whole graph. */
   readonly datasets: number;
   readonly manualSteps: number;
+  /** Distinct ones, in the imported logs. */
+  readonly queries: number;
   readonly gaps: readonly GraphGap[];
   /** A dataset at the end of a trail, to try a question on. */
   readonly example: string | undefined;
@@ -41,6 +43,8 @@ export function summarize({
   graph,
 }: Outcome): Omit<ScanSummary, "snapshot" | "changed" | "db"> {
   const files = [...plan.files.keys()].flatMap((path) => inputs.get(path) ?? []);
+  const isFile = ({ kind }: Input): boolean => kind === "sql" || kind === "schema";
+  const jobs = [...inputs.values()].filter(({ kind }) => kind === "log");
   const sum = (count: (input: Input) => number): number => files.reduce((total, input) => total + count(input), 0);
   const dialects = files.map(({ reading: { dialect, headerDialect, scores } }) => ({
     name: headerDialect ?? dialect,
@@ -49,7 +53,12 @@ export function summarize({
   const byDialect = groupBy(dialects, ({ name, inferred }) => `${name} ${inferred}`);
   return {
     paths: scanning,
-    files: { total: files.length, read: fresh.size, retired: retired.filter(({ kind }) => kind !== "config").length },
+    files: {
+      total: files.length,
+      read: [...fresh.values()].filter(isFile).length,
+      retired: retired.filter(isFile).length,
+    },
+    queries: jobs.length,
     statements: { total: sum(({ reading }) => reading.statements), unread: sum(({ reading }) => reading.unread) },
     dialects: [...byDialect.values()]
       .map((group) => ({ ...(group[0] as (typeof dialects)[number]), files: group.length }))
@@ -58,7 +67,7 @@ export function summarize({
     datasets: graph.datasets.length,
     manualSteps: [...graph.manualSteps.values()].flat().length,
     gaps: graph.gaps.filter(({ onlyInWalks }) => !onlyInWalks),
-    example: graph.names.get(bestExample(files) ?? ""),
+    example: graph.names.get(bestExample(scanning.length > 0 ? files : jobs) ?? ""),
   };
 }
 

@@ -21,7 +21,11 @@ export function readText(path: string, shown: string): FileText {
     const bytes = readFileSync(path);
     return { text: legacyHookDecode(bytes), sha256: createHash("sha256").update(bytes).digest("hex") };
   } catch (error) {
-    const { code = "", message } = error as NodeJS.ErrnoException;
-    throw new InputError(`Cannot read ${shown}: ${CAUSES[code] ?? message}.`);
+    throw readFailure(error, shown);
   }
+}
+
+export function readFailure(error: unknown, shown: string): InputError {
+  const { code = "", message } = error as NodeJS.ErrnoException;
+  return new InputError(`Cannot read ${shown}: ${CAUSES[code] ?? message}.`);
 }

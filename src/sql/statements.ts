@@ -213,7 +213,7 @@ export interface Execute {
 
 export interface Unreadable {
   readonly kind: "unreadable";
-  readonly cause: "syntax" | "limit" | "placeholder" | "dynamic";
+  readonly cause: "syntax" | "limit" | "placeholder" | "dynamic" | "truncated";
   readonly reason: string;
   /** Where reading stopped. */
   readonly at: Span;

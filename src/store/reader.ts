@@ -1,14 +1,16 @@
 // The current graph, read from SQLite as it is asked for.
 
 import type Database from "better-sqlite3";
-import { getOrAdd, unique } from "../model/collections.ts";
+import { compareText, getOrAdd, groupBy, unique } from "../model/collections.ts";
 import { type Dataset, spelling } from "../model/dataset.ts";
 import type { Endpoint, GraphEdge } from "../model/edge.ts";
 import type { Direction, GraphGap } from "../model/gap.ts";
 import type { GraphReader } from "../model/graph-reader.ts";
+import { combined, type ImportedLog, type Runs } from "../model/runs.ts";
 import type { Step } from "../model/step.ts";
 import { type Connection, connect } from "./connection.ts";
 import { unpackEdges } from "./edge-rows.ts";
+import { importedLogs } from "./history.ts";
 import { parseStored } from "./json.ts";
 
 interface LinkRow {
@@ -17,15 +19,21 @@ interface LinkRow {
   readonly edges: string;
   readonly step: string;
   readonly file: string;
+  readonly runs: string | null;
 }
 
 const LINKS = `
-  SELECT source.dataset AS source, target.dataset AS target, links.edges, steps.name AS step, inputs.path AS file
+  SELECT source.dataset AS source, target.dataset AS target, links.edges, steps.name AS step, inputs.path AS file, inputs.runs
   FROM links
   JOIN names source ON source.id = links.source
   JOIN names target ON target.id = links.target
   JOIN steps ON steps.id = links.step
-  JOIN inputs ON inputs.id = steps.input AND inputs.retired_in IS NULL`;
+  JOIN inputs ON inputs.id = steps.input AND inputs.retired_in IS NULL
+    AND (inputs.runs IS NULL OR steps.name NOT IN (SELECT logged FROM twins))`;
+const STEPS = `
+  SELECT steps.name, inputs.path, inputs.kind, inputs.runs, twins.committed, steps.details
+  FROM inputs JOIN steps ON steps.input = inputs.id LEFT JOIN twins ON twins.logged = steps.name
+  WHERE retired_in IS NULL ORDER BY inputs.path, steps.id`;
 const IN_ORDER = "ORDER BY inputs.path, links.rowid";
 
 export class StoreReader implements GraphReader {
@@ -74,13 +82,36 @@ export class StoreReader implements GraphReader {
   steps(): Step[] {
     const names = new Map(this.query("SELECT key, dataset FROM names").raw().all() as [string, string][]);
     const named = (keys: readonly string[]): string[] => unique(keys.map((key) => names.get(key) ?? key));
-    const rows = this.query(
-      "SELECT steps.name, inputs.path, steps.details FROM inputs JOIN steps ON steps.input = inputs.id WHERE retired_in IS NULL ORDER BY inputs.path, steps.id",
+    type StepRow = [id: string, path: string, kind: string, runs: string | null, twin: string | null, details: string];
+    const rows = this.query(STEPS).raw().all() as StepRow[];
+    const twinsOf = groupBy(
+      rows.filter((row) => row[4] !== null),
+      (row) => row[4],
     );
-    return (rows.raw().all() as [string, string, string][]).map(([id, file, details]) => {
-      const step = parseStored(details) as Omit<Step, "id" | "file">;
-      return { id, file, ...step, reads: named(step.reads), writes: named(step.writes) };
-    });
+    return rows
+      .filter((row) => row[4] === null)
+      .map(([id, path, kind, ownRuns, , details]): Step => {
+        const step = parseStored(details) as Omit<Step, "id" | "file" | "origin">;
+        const all = [ownRuns, ...(twinsOf.get(id) ?? []).map((row) => row[3])].flatMap((json) =>
+          json === null ? [] : [parseStored<Runs>(json)],
+        );
+        const [first] = all.sort((a, b) => compareText(a.first ?? "", b.first ?? ""));
+        const place = kind === "log" && first ? { file: first.file, line: first.line } : { file: path };
+        const origin = kind === "log" ? "log" : kind === "config" ? "declared" : "file";
+        return {
+          id,
+          ...step,
+          ...place,
+          origin,
+          reads: named(step.reads),
+          writes: named(step.writes),
+          runs: first && { ...first, ...combined(all) },
+        };
+      });
+  }
+
+  logs(): ImportedLog[] {
+    return [...importedLogs(this.db).values()];
   }
 
   gaps(): GraphGap[] {
@@ -102,13 +133,15 @@ export class StoreReader implements GraphReader {
     this.db.close();
   }
 
-  private edgesOf({ source, target, edges, step, file }: LinkRow): GraphEdge[] {
+  private edgesOf({ source, target, edges, step, file, runs }: LinkRow): GraphEdge[] {
+    const logged = runs === null ? undefined : parseStored<Runs>(runs);
+    const place = logged ? { file: logged.file, line: logged.line, query: logged.query } : { file };
     return unpackEdges(edges, source, target).map((edge) => ({
       ...edge,
       from: this.spelled(edge.from),
       to: this.spelled(edge.to),
       step,
-      file,
+      ...place,
     }));
   }
 

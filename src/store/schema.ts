@@ -19,6 +19,8 @@ export const MIGRATIONS: readonly string[] = [
     stamp TEXT NOT NULL,
     facts TEXT NOT NULL,
     reading TEXT NOT NULL,
+    -- For a job of the logs. This and stamp are brought up to date in place.
+    runs TEXT,
     added_in INTEGER NOT NULL REFERENCES snapshots,
     retired_in INTEGER REFERENCES snapshots
   );
@@ -38,7 +40,19 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX links_by_source ON links (source);
   CREATE INDEX links_by_target ON links (target);
 
+  -- Query history, with no data values. The jobs among the inputs are what a replay of all of it gives.
+  CREATE TABLE imports (id INTEGER PRIMARY KEY, details TEXT NOT NULL);
+  CREATE TABLE shapes (id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, details TEXT NOT NULL);
+  CREATE TABLE actors (id INTEGER PRIMARY KEY, details TEXT NOT NULL UNIQUE);
+  -- position is the line in the log, negative where the log is newest first.
+  CREATE TABLE runs (
+    session INTEGER, time INTEGER, import INTEGER, position INTEGER, arrival INTEGER,
+    id TEXT, shape INTEGER, actor INTEGER, outcome INTEGER, count INTEGER, duration INTEGER,
+    PRIMARY KEY (session, time, import, position, arrival)
+  ) WITHOUT ROWID;
+
   -- Derived from the current inputs.
+  CREATE TABLE twins (logged TEXT PRIMARY KEY, committed TEXT NOT NULL) WITHOUT ROWID;
   CREATE TABLE datasets (name TEXT PRIMARY KEY, last_word TEXT NOT NULL, details TEXT NOT NULL);
   CREATE INDEX datasets_by_last_word ON datasets (last_word);
   CREATE TABLE gaps (position INTEGER PRIMARY KEY, project_wide INTEGER NOT NULL, details TEXT NOT NULL);

@@ -1,24 +1,28 @@
 // Changing the store. Everything between `begin` and `commit` is one transaction and one snapshot.
 
+import { rmSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
 import { getOrAdd, groupBy } from "../model/collections.ts";
 import type { Dataset } from "../model/dataset.ts";
 import type { GraphGap } from "../model/gap.ts";
 import type { InputFacts, InputStep } from "../model/input.ts";
 import { lastWord } from "../model/names.ts";
+import type { Runs } from "../model/runs.ts";
 import { type Connection, connect } from "./connection.ts";
 import { packEdges } from "./edge-rows.ts";
+import { HistoryStore } from "./history.ts";
 import { parseStored } from "./json.ts";
 
 /** `Reading` is whatever its source needs to tell whether it must be read again. */
 export interface StoredInput<Reading> {
   readonly path: string;
-  readonly kind: "sql" | "schema" | "config";
+  readonly kind: "sql" | "schema" | "config" | "log";
   readonly sha256: string;
   /** Its size and times when it was read. */
   readonly stamp: string;
   readonly facts: InputFacts;
   readonly reading: Reading;
+  readonly runs?: Runs | undefined;
 }
 
 export interface Change<Reading> {
@@ -31,6 +35,25 @@ export interface Change<Reading> {
   readonly datasets: readonly Dataset[];
   readonly names: ReadonlyMap<string, string>;
   readonly gaps: readonly GraphGap[];
+  readonly twins: ReadonlyMap<string, string>;
+}
+
+function latestSnapshot(db: Connection, path: string): { snapshot: number; root: string } | undefined {
+  const row = db
+    .prepare<[], { id: number; root: string }>("SELECT id, root FROM snapshots ORDER BY id DESC LIMIT 1")
+    .get();
+  return row && { snapshot: row.id, root: resolve(dirname(path), row.root) };
+}
+
+/** Copies a store, and gives the project root that it was made for. */
+export async function copyTo(path: string, copy: string): Promise<string | undefined> {
+  const db = connect(path);
+  try {
+    await db.backup(copy);
+    return latestSnapshot(db, path)?.root;
+  } finally {
+    db.close();
+  }
 }
 
 export class StoreWriter {
@@ -50,10 +73,11 @@ export class StoreWriter {
   }
 
   latest(): { snapshot: number; root: string } | undefined {
-    const row = this.db
-      .prepare<[], { id: number; root: string }>("SELECT id, root FROM snapshots ORDER BY id DESC LIMIT 1")
-      .get();
-    return row && { snapshot: row.id, root: resolve(dirname(this.path), row.root) };
+    return latestSnapshot(this.db, this.path);
+  }
+
+  history(): HistoryStore {
+    return new HistoryStore(this.db);
   }
 
   scanPaths<Options>(): Map<string, Options> {
@@ -64,18 +88,24 @@ export class StoreWriter {
   }
 
   inputs<Reading>(): Map<string, StoredInput<Reading>> {
-    type Row = Omit<StoredInput<string>, "facts"> & { facts: string };
-    const rows = this.db
-      .prepare<[], Row>("SELECT path, kind, sha256, stamp, facts, reading FROM inputs WHERE retired_in IS NULL")
-      .all();
-    return new Map(
-      rows.map((row) => [row.path, { ...row, facts: parseStored(row.facts), reading: parseStored(row.reading) }]),
-    );
+    type Row = Omit<StoredInput<string>, "facts" | "runs"> & { facts: string; runs: string | null };
+    const select = "SELECT path, kind, sha256, stamp, facts, reading, runs FROM inputs WHERE retired_in IS NULL";
+    const inputs = new Map<string, StoredInput<Reading>>();
+    for (const { facts, reading, runs, ...row } of this.db.prepare<[], Row>(select).iterate()) {
+      inputs.set(row.path, {
+        ...row,
+        facts: parseStored(facts),
+        reading: parseStored(reading),
+        runs: runs === null ? undefined : parseStored(runs),
+      });
+    }
+    return inputs;
   }
 
-  /** A file was touched and is the same. */
-  restamp(path: string, stamp: string): void {
-    this.db.prepare("UPDATE inputs SET stamp = ? WHERE path = ? AND retired_in IS NULL").run(stamp, path);
+  /** Files that were touched and are the same, and jobs that have run again. */
+  touch(inputs: Iterable<Pick<StoredInput<unknown>, "path" | "stamp" | "runs">>): void {
+    const update = this.db.prepare("UPDATE inputs SET stamp = ?, runs = ? WHERE path = ? AND retired_in IS NULL");
+    for (const { path, stamp, runs } of inputs) update.run(stamp, JSON.stringify(runs) ?? null, path);
   }
 
   /** Gives the new snapshot's number. */
@@ -95,11 +125,22 @@ export class StoreWriter {
     this.addInputs(change.added, snapshot, this.writeNames(change.names));
     this.writeDatasets(change.datasets);
     this.writeGaps(change.gaps);
+    db.exec("DELETE FROM twins");
+    const addTwin = db.prepare("INSERT INTO twins VALUES (?, ?)");
+    for (const pair of change.twins) addTwin.run(pair);
     return snapshot;
   }
 
   commit(): void {
     this.db.exec("COMMIT");
+  }
+
+  /** Removes a store in which nothing was ever committed. */
+  discardIfEmpty(): void {
+    if (this.db.inTransaction) this.db.exec("ROLLBACK");
+    if (this.latest()) return;
+    this.db.close();
+    rmSync(this.path, { force: true });
   }
 
   /** Rolls back whatever was not committed. */
@@ -127,11 +168,11 @@ export class StoreWriter {
     ids: ReadonlyMap<string, number>,
   ): void {
     const addInput = this.db.prepare(
-      "INSERT INTO inputs (path, kind, sha256, stamp, facts, reading, added_in) VALUES (?, ?, ?, ?, ?, ?, ?)",
+      "INSERT INTO inputs (path, kind, sha256, stamp, facts, reading, runs, added_in) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
     );
     const addStep = this.db.prepare("INSERT INTO steps (input, name, details) VALUES (?, ?, ?)");
     const addLink = this.db.prepare("INSERT INTO links VALUES (?, ?, ?, ?)");
-    for (const { path, kind, sha256, stamp, facts, reading, steps } of inputs) {
+    for (const { path, kind, sha256, stamp, facts, reading, runs, steps } of inputs) {
       const input = addInput.run(
         path,
         kind,
@@ -139,6 +180,7 @@ export class StoreWriter {
         stamp,
         JSON.stringify(facts),
         JSON.stringify(reading),
+        JSON.stringify(runs) ?? null,
         snapshot,
       ).lastInsertRowid;
       for (const { id, edges, ...details } of steps) {

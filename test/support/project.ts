@@ -1,12 +1,21 @@
 // A project in a temporary folder, with the library and the command pointed at it.
 
 import { spawnSync } from "node:child_process";
-import { cpSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
-import { forget, formatGraph, openGraph, scan } from "../../src/index.ts";
+import { forget, formatGraph, importLogs, openGraph, scan } from "../../src/index.ts";
 
 export const REPOSITORY = fileURLToPath(new URL("../..", import.meta.url));
 export const COMMAND = join(REPOSITORY, "bin/lineage.js");
@@ -47,6 +56,7 @@ export function project(files = {}) {
       return self;
     },
     scan: (options = {}) => scan({ cwd: root, ...options }),
+    import: (sources, options = {}) => importLogs(sources, { cwd: root, ...options }),
     forget: (...paths) => forget(paths, { cwd: root }),
     graph: () => ask((graph) => graph.extract()),
     gaps: () => ask((graph) => graph.gaps()),
@@ -88,4 +98,11 @@ export async function scannedCopy(folder) {
   cpSync(join(REPOSITORY, folder), made.root, { recursive: true, filter: (path) => !path.endsWith(".lineage") });
   await made.scan();
   return made;
+}
+
+/** Everything in the store's folder, as text. */
+export function storedBytes({ db }) {
+  return readdirSync(dirname(db))
+    .map((name) => readFileSync(join(dirname(db), name), "latin1"))
+    .join("");
 }

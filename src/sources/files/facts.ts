@@ -17,22 +17,30 @@ import type {
 import { endsWithParts, lastPart } from "../../model/names.ts";
 import type { Edge, ResolvedScript, ResolvedStatement } from "../../resolve/lineage.ts";
 import { collapseScratch } from "../../resolve/scratch.ts";
+import { signatureOf } from "./step-signature.ts";
 
 type Use = { -readonly [Field in keyof DatasetUse]: Field extends "columns" ? Set<string> : DatasetUse[Field] };
 
-/** `target` is the table that the file is meant to fill. */
+interface Ends {
+  /** The table that the file is meant to fill. */
+  readonly target?: DatasetRef | undefined;
+  /** What a bare SELECT feeds. By default a query named by the path. */
+  readonly result?: DatasetRef;
+}
+
 export function scriptFacts(
   script: ResolvedScript,
   path: string,
-  target?: DatasetRef,
+  ends: Ends,
 ): { facts: InputFacts; steps: InputStep[] } {
-  return new FactGatherer(script, path, target).gather();
+  return new FactGatherer(script, path, ends).gather();
 }
 
 class FactGatherer {
   private readonly script: ResolvedScript;
   private readonly path: string;
   private readonly target: DatasetRef | undefined;
+  private readonly result: DatasetRef;
   private readonly uses = new Map<string, Use>();
   private readonly steps: InputStep[] = [];
   private readonly events: TableEvent[] = [];
@@ -42,7 +50,8 @@ class FactGatherer {
   private readonly ownReferences = new Set<string>();
   private readonly stepsOnLine = new Map<number, number>();
 
-  constructor(script: ResolvedScript, path: string, target: DatasetRef | undefined) {
+  constructor(script: ResolvedScript, path: string, { target, result }: Ends) {
+    this.result = result ?? { name: path, key: `query:${path}`, kind: "query" };
     this.script = script;
     this.target = target;
     this.path = path;
@@ -55,13 +64,16 @@ class FactGatherer {
     for (const statement of statements) this.addGaps(statement, scratch);
     const datasets = [...this.uses.values()].map((use) => ({ ...use, columns: [...use.columns] }));
     const { events, gaps, transfers, apart, steps } = this;
-    return { facts: { datasets, events, gaps, transfers, apart }, steps };
+    const writers = steps
+      .filter(({ kind }) => kind !== "select")
+      .map((step) => ({ step: step.id, reads: step.reads, writes: step.writes, signature: signatureOf(step) }));
+    return { facts: { datasets, events, gaps, transfers, writers, apart }, steps };
   }
 
   /** A file that is exported and later imported may have been edited between, so the two are separate datasets. */
   private refOf(name: string | null, statement: ResolvedStatement, side: "import" | "export"): DatasetRef {
     const ref = this.script.datasets.get(name ?? statement.routine ?? "");
-    if (!ref) return { name: this.path, key: `query:${this.path}`, kind: "query" };
+    if (!ref) return this.result;
     if (ref.kind !== "file") return ref;
     const { reads, writes } = statement;
     // PUT and GET copy a file, on its way in to a stage or out from one.

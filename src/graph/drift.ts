@@ -1,0 +1,42 @@
+// Where the repository and the logs disagree.
+
+import { isUnread } from "../model/gap.ts";
+import type { GraphReader } from "../model/graph-reader.ts";
+import type { ImportedLog } from "../model/runs.ts";
+import type { Step } from "../model/step.ts";
+
+export interface Drift {
+  readonly logs: readonly ImportedLog[];
+  /** Writes that ran, and are in no scanned file. */
+  readonly uncommitted: readonly Step[];
+  /** Writes in scanned files that no imported log shows. */
+  readonly neverRun: readonly Step[];
+  /** How many are in both. */
+  readonly matching: number;
+  /** SQL that was not read in full, on either side. Any of it may be the missing half of a pair. */
+  readonly unread: number;
+}
+
+/** Statements that only define or empty a table move no data. */
+const MOVES_ROWS_UNAIDED = /^(?:insert|update|delete|merge)$/;
+
+export function drift(graph: GraphReader): Drift {
+  const kinds = new Map(graph.datasets().map(({ name, kind }) => [name, kind]));
+  const isStored = (name: string): boolean => !/^(?:query|routine|dashboard)$/.test(kinds.get(name) ?? "");
+  const writes = graph
+    .steps()
+    .filter(
+      ({ kind, origin, reads, writes }) =>
+        origin !== "declared" &&
+        kind !== "select" &&
+        writes.some(isStored) &&
+        (reads.length > 0 || MOVES_ROWS_UNAIDED.test(kind)),
+    );
+  return {
+    logs: graph.logs(),
+    uncommitted: writes.filter(({ origin }) => origin === "log"),
+    neverRun: writes.filter(({ runs }) => !runs),
+    matching: writes.filter(({ origin, runs }) => origin === "file" && runs).length,
+    unread: graph.gaps().filter(({ kind }) => isUnread(kind)).length,
+  };
+}

@@ -1,0 +1,69 @@
+// What logs say about how often, when and by whom.
+
+/** Times are ISO 8601 in UTC, and are absent where the log has none. */
+export interface Activity {
+  readonly count: number;
+  readonly first?: string | undefined;
+  readonly last?: string | undefined;
+  readonly users: readonly string[];
+  readonly clients: readonly string[];
+}
+
+/** A step's runs, and where to find the first. */
+export interface Runs extends Activity {
+  readonly file: string;
+  readonly line: number;
+  /** The warehouse's id for it. */
+  readonly query?: string | undefined;
+}
+
+/** The plain SELECTs that read a dataset. */
+export interface Usage extends Activity {
+  readonly columns: Readonly<Record<string, Activity>>;
+}
+
+export interface ImportedLog {
+  readonly name: string;
+  readonly sha256: string;
+  readonly format: string;
+  readonly dialect: string;
+  /** The period that it covers. */
+  readonly first?: string | undefined;
+  readonly last?: string | undefined;
+  readonly entries: number;
+  /** Rows that could not be read. */
+  readonly broken: number;
+  /** A digest of how it was read. */
+  readonly settings: string;
+  /** The files given with --schema. */
+  readonly schema: readonly string[];
+}
+
+export function isoTime(time: number): string | undefined {
+  return time > 0 && Number.isFinite(time) ? new Date(time).toISOString() : undefined;
+}
+
+/** The period that several things cover between them. */
+export function periodOf(all: readonly Pick<Activity, "first" | "last">[]): Pick<Activity, "first" | "last"> {
+  let [first, last]: (string | undefined)[] = [];
+  for (const each of all) {
+    if (each.first !== undefined && (first === undefined || each.first < first)) first = each.first;
+    if (each.last !== undefined && (last === undefined || each.last > last)) last = each.last;
+  }
+  return { first, last };
+}
+
+export function combined(all: readonly Activity[]): Activity {
+  const everyone = (pick: (activity: Activity) => readonly string[]): string[] => {
+    const names = new Set<string>();
+    for (const activity of all) for (const name of pick(activity)) names.add(name);
+    return [...names].sort();
+  };
+  const count = all.reduce((total, activity) => total + activity.count, 0);
+  return {
+    count,
+    ...periodOf(all),
+    users: everyone(({ users }) => users),
+    clients: everyone(({ clients }) => clients),
+  };
+}

@@ -1,0 +1,77 @@
+// The reports of `import` and `drift`.
+
+import type { Drift } from "../graph/drift.ts";
+import { type Activity, periodOf } from "../model/runs.ts";
+import type { Step } from "../model/step.ts";
+import type { ImportSummary } from "../scan/import.ts";
+import { graphRows, row } from "./scan-summary.ts";
+import { counted, location, type Paint, printable } from "./text.ts";
+
+const MAX_PROBLEMS_SHOWN = 5;
+const MAX_NAMES_SHOWN = 3;
+
+function minute(time: string): string {
+  return time.slice(0, 16).replace("T", " ");
+}
+
+export function periodText({ first, last }: Pick<Activity, "first" | "last">): string {
+  return first && last ? `${minute(first)} to ${minute(last)} UTC` : "no times";
+}
+
+function few(names: readonly string[]): string {
+  const more = names.length - MAX_NAMES_SHOWN;
+  return printable(names.slice(0, MAX_NAMES_SHOWN).join(", ")) + (more > 0 ? ` and ${more} more` : "");
+}
+
+/** "12 times by ana, last 2026-12-01 02:00" */
+export function activityText({ count, users, last }: Activity): string {
+  return `${count === 1 ? "once" : counted(count, "time")}${users.length > 0 ? ` by ${few(users)}` : ""}${last ? `, last ${minute(last)}` : ""}`;
+}
+
+export function formatImport(summary: ImportSummary, flags: string, paint: Paint): string {
+  const lines = summary.logs.flatMap((log) => {
+    const { name, entries, failed, broken, problems } = log;
+    const counts = `${counted(entries, "statement")}${failed > 0 ? ` (${failed.toLocaleString("en")} failed)` : ""}, ${periodText(log)}`;
+    return [
+      ...row(
+        "Read",
+        `${printable(name)} as ${log.format} (${log.dialect}): ${log.repeated ? "imported before, so nothing is added" : counts}`,
+        paint,
+      ),
+      ...row(
+        "Not read",
+        broken > 0 ? `${counted(broken, "broken row")}${broken > MAX_PROBLEMS_SHOWN ? ", such as" : ""}:` : "",
+        paint,
+      ),
+      ...problems
+        .slice(0, MAX_PROBLEMS_SHOWN)
+        .flatMap(({ line, reason }) => row("", `${location({ file: name, line })}  ${reason}`, paint)),
+      ...row("Note", log.caveat ?? "", paint),
+    ];
+  });
+  return `${[...lines, ...row("Queries", `${summary.queries.toLocaleString("en")} distinct, in all the logs imported`, paint), ...graphRows(summary, flags, paint)].join("\n")}\n`;
+}
+
+export function formatDrift({ logs, uncommitted, neverRun, matching, unread }: Drift, paint: Paint): string {
+  const section = (title: string, steps: readonly Step[], others: readonly Step[], twin: string): string[] => {
+    const alsoWritten = new Set(others.flatMap(({ writes }) => writes));
+    const lines = steps.map(({ kind, writes, runs, file, line }) => {
+      const notes = [
+        runs && runs.count > 0 ? `ran ${activityText(runs)}` : "",
+        writes.some((name) => alsoWritten.has(name)) ? twin : "",
+      ];
+      return [`  ${paint("bold", few(writes))}`, kind, ...notes, paint("dim", location({ file, line }))]
+        .filter(Boolean)
+        .join("  ");
+    });
+    return steps.length === 0 ? [] : [`${title} (${steps.length.toLocaleString("en")})`, ...lines, ""];
+  };
+  return `${[
+    ...section("Ran, but not committed", uncommitted, neverRun, "(the repository writes it differently)"),
+    ...section("Committed, but not seen to run", neverRun, uncommitted, "(the logs write it differently)"),
+    `${counted(matching, "write")} in both the repository and ${counted(logs.length, "log")} (${periodText(periodOf(logs))}).`,
+    ...(unread > 0
+      ? [`${counted(unread, "piece")} of SQL could not be read in full, and so not compared (lineage gaps).`]
+      : []),
+  ].join("\n")}\n`;
+}

@@ -1,0 +1,57 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { LineageGraph, openGraph } from "../lineage-graph.ts";
+import { InputError } from "../model/errors.ts";
+import { parseTime } from "../sources/history/times.ts";
+import { findProject, type ProjectOptions } from "../sources/project.ts";
+import { copyTo } from "../store/writer.ts";
+import { update } from "./update.ts";
+
+const DAY_MS = 86_400_000;
+
+/**
+ * The graph with the logs replayed only up to a time, on a copy of the store. Scanned files stay as they are now.
+ * A date with no time means the end of that day, in UTC.
+ */
+export async function openGraphAsOf(time: string | Date, options: ProjectOptions = {}): Promise<LineageGraph> {
+  const replayUntil = momentOf(time);
+  const folder = mkdtempSync(join(tmpdir(), "lineage-"));
+  const cleanUp = (): void => rmSync(folder, { recursive: true, force: true });
+  const db = join(folder, "lineage.db");
+  try {
+    const root = await copyStore(options, db);
+    await update({ ...findProject(options), db }, { root }, async ({ scanPaths }) => ({
+      command: "import",
+      scanning: [],
+      scanPaths,
+      replayUntil,
+    }));
+    return new LineageGraph(db, cleanUp);
+  } catch (error) {
+    cleanUp();
+    throw error;
+  }
+}
+
+/** Gives the project root that the store was made for. */
+async function copyStore(options: ProjectOptions, to: string): Promise<string | undefined> {
+  const current = openGraph(options);
+  try {
+    if (current.logs().length === 0)
+      throw new InputError(
+        "--as-of replays query history, and none has been imported. Run `lineage import FILE` first.",
+      );
+  } finally {
+    current.close();
+  }
+  return copyTo(findProject(options).db, to);
+}
+
+function momentOf(time: string | Date): number {
+  try {
+    return parseTime(time) + (typeof time === "string" && /^\d{4}-\d\d-\d\d$/.test(time) ? DAY_MS - 1 : 0);
+  } catch {
+    throw new InputError(`--as-of takes a date or a time, such as 2026-12-01 or "2026-12-01 14:00", and not ${time}.`);
+  }
+}

@@ -1,0 +1,125 @@
+// Importing query history: store each log's runs, then replay all of them.
+
+import { existsSync, statSync } from "node:fs";
+import { resolve } from "node:path";
+import { globSync } from "glob";
+import { digest } from "../model/digest.ts";
+import { InputError } from "../model/errors.ts";
+import type { ImportedLog } from "../model/runs.ts";
+import { isPattern } from "../sources/files/find.ts";
+import { type ColumnMap, checkColumnMap } from "../sources/history/formats/records.ts";
+import { Intake, type LogReport } from "../sources/history/intake.ts";
+import { type LogSource, readLog } from "../sources/history/read-log.ts";
+import { isPostgresUrl, serverName } from "../sources/history/server-url.ts";
+import { findProject, fromRoot, type ProjectOptions } from "../sources/project.ts";
+import { findDialect } from "../sql/dialects.ts";
+import type { HistoryStore } from "../store/history.ts";
+import { loadConfigs, requirePath } from "./plan.ts";
+import type { ScanSummary } from "./summary.ts";
+import { update } from "./update.ts";
+
+export interface ImportOptions extends ProjectOptions {
+  /** By default the format's own. */
+  readonly dialect?: string | undefined;
+  readonly schema?: readonly string[] | undefined;
+  /** For any table of queries: which column has the `sql`, the `time`, the `user` and so on. */
+  readonly map?: ColumnMap | undefined;
+}
+
+export interface ImportSummary
+  extends Pick<
+    ScanSummary,
+    "db" | "snapshot" | "changed" | "datasets" | "manualSteps" | "gaps" | "example" | "queries"
+  > {
+  /** `repeated` is true for a file whose bytes were imported before. */
+  readonly logs: readonly (LogReport & { readonly name: string; readonly repeated: boolean })[];
+}
+
+/** A source is a file, a folder, a glob pattern, a postgres:// URL, or `-` for standard input. */
+export async function importLogs(sources: readonly string[], options: ImportOptions = {}): Promise<ImportSummary> {
+  const project = findProject(options);
+  const chosen = options.dialect === undefined ? undefined : findDialect(options.dialect);
+  checkColumnMap(options.map ?? {});
+  for (const schema of options.schema ?? []) requirePath(resolve(project.cwd, schema), schema);
+  const found = sources.flatMap((source) => expand(source, project.cwd));
+  const logs: ImportSummary["logs"][number][] = [];
+
+  const summary = await update(project, {}, async ({ root, scanPaths, openHistory }) => {
+    const history = openHistory();
+    const [config] = await loadConfigs(root, []);
+    const schema = options.schema?.map((path) => fromRoot(root, resolve(project.cwd, path))) ?? [];
+    let changed = false;
+    for (const source of found) {
+      const name =
+        source === "-" ? "standard input" : isPostgresUrl(source) ? serverName(source) : fromRoot(root, source);
+      const pending = history.newImport();
+      try {
+        const intake = new Intake(pending, chosen, findDialect(config?.dialect));
+        const sha256 = await read({ name, from: source === "-" ? process.stdin : source }, options.map ?? {}, intake);
+        const { newestFirst, ...report } = finished(intake, name);
+        const { format, dialect, first, last, entries, broken } = report;
+        const log = {
+          name,
+          sha256,
+          format,
+          dialect,
+          first,
+          last,
+          entries,
+          broken,
+          schema,
+          settings: digest([options.map ?? {}, dialect]),
+        };
+        const repeated = makeRoomFor(log, history);
+        if (!repeated) pending.keep(log, newestFirst);
+        changed ||= !repeated;
+        logs.push({ name, repeated, ...report });
+      } finally {
+        pending.close();
+      }
+    }
+    return { command: "import", scanning: [], scanPaths, replayUntil: changed ? Number.POSITIVE_INFINITY : undefined };
+  });
+  const { db, snapshot, changed, datasets, manualSteps, gaps, example, queries } = summary;
+  return { logs, db, snapshot, changed, queries, datasets, manualSteps, gaps, example };
+}
+
+function expand(source: string, cwd: string): string[] {
+  if (source === "-" || isPostgresUrl(source)) return [source];
+  const path = resolve(cwd, source);
+  if (!isPattern(path) && !existsSync(path)) throw new InputError(`${source} does not exist. Check the path.`);
+  if (!isPattern(path) && !statSync(path).isDirectory()) return [path];
+  // Hidden files, and Spark's _SUCCESS, are no part of an export.
+  const files = isPattern(path)
+    ? globSync(path, { absolute: true, nodir: true })
+    : globSync("**/[!_]*", { cwd: path, absolute: true, nodir: true });
+  if (files.length === 0) throw new InputError(`${source} holds no files. Check the path.`);
+  return files.sort();
+}
+
+/** Gives the checksum. A server has none: it is different each time. */
+async function read(source: LogSource, map: ColumnMap, intake: Intake): Promise<string> {
+  if (typeof source.from !== "string" || !isPostgresUrl(source.from)) return readLog(source, map, intake);
+  const { readServer } = await import("../sources/history/live-postgres.ts");
+  await readServer(source.from, intake);
+  return "";
+}
+
+function finished(intake: Intake, name: string): ReturnType<Intake["finish"]> {
+  try {
+    return intake.finish();
+  } catch (error) {
+    throw error instanceof InputError ? new InputError(`${name}: ${error.message}`) : error;
+  }
+}
+
+/** Removes an earlier reading of the same bytes or server that this one corrects. True where there is nothing to correct. */
+function makeRoomFor(log: ImportedLog, history: HistoryStore): boolean {
+  for (const [id, old] of history.imports()) {
+    if (old.sha256 !== log.sha256 || (log.sha256 === "" && old.name !== log.name)) continue;
+    if (log.sha256 !== "" && old.settings === log.settings && log.schema.every((path) => old.schema.includes(path)))
+      return true;
+    history.remove(id);
+  }
+  return false;
+}

@@ -1,0 +1,130 @@
+// What every command that changes the graph does: read what changed, link, and store, in one transaction.
+
+import { existsSync } from "node:fs";
+import { link } from "../link/link.ts";
+import { digest } from "../model/digest.ts";
+import { InputError } from "../model/errors.ts";
+import { NO_FACTS } from "../model/input.ts";
+import type { ImportedLog } from "../model/runs.ts";
+import type { PathOptions } from "../sources/files/settings.ts";
+import { loggedJob } from "../sources/history/job.ts";
+import { replay } from "../sources/history/replay/replay.ts";
+import type { Project } from "../sources/project.ts";
+import { explained } from "../store/connection.ts";
+import type { HistoryStore } from "../store/history.ts";
+import { type Change, StoreWriter } from "../store/writer.ts";
+import type { Input, Reading } from "./file-reader.ts";
+import { withIncludeGaps } from "./includes.ts";
+import { ownersOf, planScan } from "./plan.ts";
+import { type Progress, refresh } from "./refresh.ts";
+import { type ScanSummary, summarize } from "./summary.ts";
+
+/** What the store holds when a command starts. */
+export interface Before {
+  readonly root: string;
+  readonly scanPaths: ReadonlyMap<string, PathOptions>;
+  readonly inputs: ReadonlyMap<string, Input>;
+  readonly logs: ReadonlyMap<number, ImportedLog>;
+  /** Makes the store if there is none. */
+  openHistory(): HistoryStore;
+}
+
+/** What a command wants of it. */
+interface Request {
+  readonly command: "scan" | "forget" | "import";
+  /** Set where the logs have changed. */
+  readonly replayUntil?: number | undefined;
+  readonly scanning: readonly string[];
+  readonly scanPaths: ReadonlyMap<string, PathOptions>;
+}
+
+interface UpdateOptions {
+  readonly onProgress?: Progress | undefined;
+  /** For a store that is not where it was made. */
+  readonly root?: string | undefined;
+}
+
+export async function update(
+  project: Project,
+  options: UpdateOptions,
+  ask: (before: Before) => Promise<Request>,
+): Promise<ScanSummary> {
+  // A new store is made only once there is something to put in it.
+  const isNew = !existsSync(project.db);
+  let store: StoreWriter | undefined;
+  const open = (): StoreWriter => {
+    if (store) return store;
+    store = new StoreWriter(project.db);
+    if (isNew && store.latest())
+      throw new InputError(`${project.db} was written by another command while this one ran. Run it again.`);
+    return store;
+  };
+  try {
+    const existing = isNew ? undefined : open();
+    const latest = existing?.latest();
+    const before: Before = {
+      root: options.root ?? (latest && existsSync(latest.root) ? latest.root : project.root),
+      scanPaths: existing?.scanPaths<PathOptions>() ?? new Map(),
+      inputs: existing?.inputs<Reading>() ?? new Map(),
+      logs: existing?.history().imports() ?? new Map(),
+      openHistory: () => open().history(),
+    };
+    const request = await ask(before);
+    const { change, summary, touched } = await prepare(before, request, options.onProgress);
+    const samePaths = digest([...before.scanPaths].sort()) === digest([...request.scanPaths].sort());
+    const unchanged =
+      latest && samePaths && request.replayUntil === undefined && change.added.length + change.retired.length === 0;
+    const snapshot = unchanged ? latest.snapshot : open().write(change);
+    open().touch(touched);
+    open().commit();
+    return { ...summary, snapshot, changed: !unchanged, db: project.db };
+  } catch (error) {
+    if (isNew) store?.discardIfEmpty();
+    throw explained(error, project.db);
+  } finally {
+    store?.close();
+  }
+}
+
+interface Prepared {
+  readonly change: Change<Reading | null>;
+  readonly summary: Omit<ScanSummary, "snapshot" | "changed" | "db">;
+  readonly touched: readonly Input[];
+}
+
+async function prepare(
+  { root, inputs: stored, logs, openHistory }: Before,
+  request: Request,
+  onProgress: Progress | undefined,
+): Promise<Prepared> {
+  const { command, scanning, scanPaths, replayUntil } = request;
+  const history = replayUntil === undefined ? undefined : openHistory();
+  const jobs = history && replay(() => history.runs(replayUntil ?? 0)).map(loggedJob);
+  const isUnder = (paths: Iterable<string>, path: string): boolean => ownersOf(root, path, paths).length > 0;
+  const all = [...stored.values()];
+  const elsewhere = all.filter(
+    ({ path, kind }) => kind !== "log" && !isUnder(scanning, path) && isUnder(scanPaths.keys(), path),
+  );
+  const plan = await planScan(root, scanning, scanPaths, elsewhere, [...(history?.imports() ?? logs).values()]);
+  const storedFiles = all.filter(({ kind }) => kind !== "config");
+  const { inputs, fresh, touched } = refresh(root, plan, storedFiles, jobs, onProgress);
+  const graph = link(withIncludeGaps([...inputs.values()]), plan.configs);
+
+  // A lineage.yaml's steps depend on the names that were scanned, so it can change while its text does not.
+  const declared = plan.configs.map(({ path, sha256 }) => {
+    const steps = graph.manualSteps.get(path) ?? [];
+    return {
+      path,
+      kind: "config",
+      sha256,
+      stamp: digest([sha256, steps]),
+      facts: NO_FACTS,
+      reading: null,
+      steps,
+    } as const;
+  });
+  const added = [...fresh.values(), ...declared.filter(({ path, stamp }) => stored.get(path)?.stamp !== stamp)];
+  const retired = all.filter(({ path }) => !inputs.has(path) && !graph.manualSteps.has(path));
+  const change = { command, root, scanPaths, added, retired: retired.map(({ path }) => path), ...graph };
+  return { change, touched, summary: summarize({ scanning, plan, inputs, fresh, retired, graph }) };
+}

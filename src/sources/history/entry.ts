@@ -1,0 +1,77 @@
+// What every log format is turned into.
+
+export type Outcome =
+  /** It ran to its end. */
+  | "done"
+  /** It was logged before it ran, so an `error` may follow. */
+  | "started"
+  | "failed"
+  /** A failure, reported after the statement itself. */
+  | "error"
+  /** The log cannot say whether it changed anything. */
+  | "doubtful"
+  /** A whole script, whose statements may be logged one by one as well. */
+  | "script"
+  /** A total of many runs, with no order or connection. */
+  | "total"
+  /** Put together from the warehouse's own account of a query. Its text, where that is imported too, wins. */
+  | "reported"
+  /** A definition read from a catalog. Nothing ran. */
+  | "defined";
+
+/** Where the rows of a plain SELECT went, if its tool signed it. */
+export interface Sink {
+  readonly kind: "dashboard" | "spreadsheet";
+  readonly name: string;
+}
+
+export interface LogEntry {
+  /** As logged, with its data values and secrets. It goes no further than `shapeOf`. */
+  readonly sql: string;
+  /** The line or row of the log. */
+  readonly line: number;
+  readonly outcome: Outcome;
+  /** Milliseconds since 1970. */
+  readonly time?: number | undefined;
+  /** The warehouse's id for this one run. */
+  readonly id?: string | undefined;
+  readonly session?: string | undefined;
+  readonly user?: string | undefined;
+  readonly client?: string | undefined;
+  readonly database?: string | undefined;
+  readonly schema?: string | undefined;
+  /** Free text in which a tool may have signed: a query tag or labels. */
+  readonly tag?: string | undefined;
+  /** The log kept only the start of the text. */
+  readonly cut?: boolean | undefined;
+  /** For a `total`. */
+  readonly count?: number | undefined;
+  readonly lastTime?: number | undefined;
+  /** Set where the row says, and the format does not. */
+  readonly dialect?: string | undefined;
+}
+
+/** Takes what a reader finds. Calls are synchronous, because a million awaits would cost more than the parsing. */
+export interface LogConsumer {
+  /** Called once, before the first entry. */
+  recognised(format: LogFormat): void;
+  entry(entry: LogEntry): void;
+  /** One piece of an entry's text. The pieces may come in any order. */
+  chunk(entry: LogEntry, group: string, sequence: number, width: number): void;
+  broken(line: number, reason: string): void;
+}
+
+export interface LogFormat {
+  readonly name: string;
+  readonly dialect?: string | undefined;
+  /** What the format cannot tell, to say after each import. */
+  readonly caveat?: string | undefined;
+}
+
+/** Stand-ins for what a log records without SQL. No dialect has such statements. */
+export const DISCONNECT = "DISCONNECT";
+export const HIDDEN_TEXT = "HIDDEN TEXT";
+export const UNNAMED_EXPORT = "UNNAMED EXPORT";
+
+/** A row that cannot be used. It is counted and reported, and the others are imported. */
+export class BrokenRow extends Error {}

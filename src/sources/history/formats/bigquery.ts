@@ -1,0 +1,123 @@
+// BigQuery says some things in a job's fields and not in SQL. They are spelled out as the SQL that would do the same.
+
+import { HIDDEN_TEXT, type LogEntry, UNNAMED_EXPORT } from "../entry.ts";
+import { parseTime } from "../times.ts";
+import { Row } from "./row.ts";
+
+interface Job {
+  readonly type: string;
+  readonly statementType: string | undefined;
+  readonly query: string | undefined;
+  readonly destination: string | undefined;
+  readonly sourceTables: readonly string[];
+  readonly uris: readonly string[];
+}
+
+/** Cached results and a script's temporary tables are in datasets whose names start with an underscore. */
+const HIDDEN_DATASET = /^`[^.]*\._/;
+
+/** From `{project_id, dataset_id, table_id}` or `projects/p/datasets/d/tables/t`. */
+function tableName(value: unknown): string | undefined {
+  if (value === undefined) return undefined;
+  const parts =
+    typeof value === "string" && !value.startsWith("{")
+      ? (/projects\/(.+)\/datasets\/(.+)\/tables\/(.+)/.exec(value)?.slice(1) ?? value.split(/[.:]/))
+      : ["project_id", "dataset_id", "table_id"].map((part) => Row.of({ value }).text(`value.${part}`));
+  return parts.every(Boolean) ? `\`${parts.join(".").replaceAll("`", "")}\`` : undefined;
+}
+
+function sqlOf({ type, statementType, query, destination, sourceTables, uris }: Job): string {
+  const [uri = `a ${type.toLowerCase()} job`] = uris.map((found) => found.replace(/['\\]/g, ""));
+  const sources = sourceTables.map((table) => `SELECT * FROM ${table}`).join(" UNION ALL ");
+  if (type === "EXTRACT" || type === "EXPORT")
+    return sources ? `EXPORT DATA OPTIONS (uri = '${uri}') AS ${sources}` : UNNAMED_EXPORT;
+  if (type !== "QUERY" && destination) {
+    return sources
+      ? `INSERT INTO ${destination} BY NAME ${sources}`
+      : `LOAD DATA INTO ${destination} FROM FILES (uris = ['${uri}'])`;
+  }
+  if (query === undefined) return HIDDEN_TEXT;
+  const isSelect = statementType === undefined ? /^[\s(]*(?:select|with)\b/i.test(query) : statementType === "SELECT";
+  return isSelect && destination && !HIDDEN_DATASET.test(destination)
+    ? `INSERT INTO ${destination} BY NAME\n${query}`
+    : query;
+}
+
+function jobEntry(entry: LogEntry, job: Job, failed: boolean, running: boolean): LogEntry {
+  const isScript = job.statementType === "SCRIPT";
+  const outcome = failed ? "failed" : isScript ? "script" : running ? "doubtful" : "done";
+  return { ...entry, sql: sqlOf(job), outcome, session: entry.session ?? (isScript ? entry.id : undefined) };
+}
+
+export function fromBigQueryJob(entry: LogEntry, row: Row): LogEntry | null {
+  // BigQuery's own background work has no type and no text.
+  if (row.text("job_type query") === undefined) return null;
+  const destination = tableName(row.value("destination_table") ?? flatDestination(row));
+  const job = {
+    type: row.text("job_type") ?? "QUERY",
+    statementType: row.text("statement_type"),
+    query: row.text("query"),
+    destination,
+    sourceTables: [],
+    uris: [],
+  };
+  const labels = row.rows("labels").map((label) => `${label.text("key")}=${label.text("value")}`);
+  const tag = [...labels, entry.id?.startsWith("sheets_dataconnector") ? "sheets_dataconnector" : ""].join(" ").trim();
+  const failed = row.text("error_result.reason error_result.message error_reason") !== undefined;
+  return jobEntry({ ...entry, tag: tag || undefined }, job, failed, (row.text("state") ?? "DONE") !== "DONE");
+}
+
+function flatDestination(row: Row): string | undefined {
+  const parts = ["project_id", "dataset_id", "table_id"].map((part) => row.text(`destination_table.${part}`));
+  return parts.every(Boolean) ? parts.join(".") : undefined;
+}
+
+/** Both the current and the legacy form. An event that is no finished job is passed over. */
+export function fromAuditLog(entry: LogEntry, payload: Row | undefined): LogEntry | null {
+  const job = payload?.nested("jobChange.job jobInsertion.job jobCompletedEvent.job");
+  const config = job?.nested("jobConfig jobConfiguration");
+  if (!job || !config || (job.text("jobStatus.jobState jobStatus.state") ?? "DONE") !== "DONE") return null;
+  const kinds = {
+    QUERY: "queryConfig query",
+    LOAD: "loadConfig load",
+    EXTRACT: "extractConfig extract",
+    COPY: "tableCopyConfig tableCopy",
+  };
+  const [type = "QUERY", path = kinds.QUERY] = Object.entries(kinds).find(([, paths]) => config.nested(paths)) ?? [];
+  const own = config.nested(path) ?? config;
+  const [, project, id] = /projects\/(.+)\/jobs\/(.+)/.exec(job.text("jobName") ?? "") ?? [
+    undefined,
+    job.text("jobName.projectId"),
+    job.text("jobName.jobId"),
+  ];
+  const document = payload?.text("firstPartyAppMetadata.sheetsMetadata.docId");
+  const context = {
+    ...entry,
+    id,
+    time: job.has("jobStats.createTime jobStatistics.createTime")
+      ? parseTime(job.value("jobStats.createTime jobStatistics.createTime"))
+      : entry.time,
+    session: job.text("jobStats.parentJobName")?.split("/").at(-1),
+    database: project,
+    schema: own.text("defaultDataset.datasetId") ?? /datasets\/(\w+)/.exec(own.text("defaultDataset") ?? "")?.[1],
+    tag:
+      document || id?.startsWith("sheets_dataconnector")
+        ? `sheets_dataconnector docId=${document ?? ""}`
+        : config.text("labels"),
+    cut: own.text("queryTruncated") === "true",
+  };
+  const found: Job = {
+    type,
+    statementType: own.text("statementType"),
+    query: own.text("query"),
+    destination: tableName(own.value("destinationTable")),
+    sourceTables: own.list("sourceTables sourceTable").flatMap((table) => tableName(table) ?? []),
+    uris: own.list("sourceUris destinationUris").map(String),
+  };
+  return jobEntry(
+    context,
+    found,
+    job.text("jobStatus.errorResult.code jobStatus.errorResult.message jobStatus.error.code") !== undefined,
+    false,
+  );
+}

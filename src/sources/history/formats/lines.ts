@@ -1,0 +1,25 @@
+import { InputError } from "../../../model/errors.ts";
+
+export interface LineReader {
+  line(text: string, number: number): void;
+  end(): void;
+}
+
+/** No warehouse logs a statement this long, so a longer line or row means that the file is something else. */
+export const MAX_RECORD_MEGABYTES = 64;
+
+export async function readLines(chunks: AsyncIterable<string>, reader: LineReader): Promise<void> {
+  let unfinished = "";
+  let number = 0;
+  const give = (line: string): void => reader.line(line.endsWith("\r") ? line.slice(0, -1) : line, ++number);
+  for await (const chunk of chunks) {
+    const lines = chunk.split("\n");
+    lines[0] = unfinished + lines[0];
+    unfinished = lines.pop() ?? "";
+    if (unfinished.length > MAX_RECORD_MEGABYTES * 2 ** 20)
+      throw new InputError(`line ${number + 1} is over the limit of ${MAX_RECORD_MEGABYTES} MB.`);
+    for (const line of lines) give(line);
+  }
+  if (unfinished !== "") give(unfinished);
+  reader.end();
+}

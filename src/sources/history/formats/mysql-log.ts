@@ -1,0 +1,127 @@
+// MySQL's and MariaDB's general and slow logs.
+
+import { DISCONNECT, type LogConsumer, type LogEntry } from "../entry.ts";
+import { parseTime } from "../times.ts";
+import type { LineReader } from "./lines.ts";
+import { guarded } from "./records.ts";
+
+const BANNER = /^(?:\S.*, Version: .* started with:|Tcp port: \d+ |TCP Port: \d+|Time\s+Id\s+Command\s+Argument)/;
+/** MariaDB prints a time only when the second changes. */
+const GENERAL_ENTRY =
+  /^(?:(\d{6} +\d\d?:\d\d:\d\d|\d{4}-\d\d-\d\dT\S+)\t|\t\t) *(\d+) ([A-Z][A-Za-z]+(?: [A-Za-z]+)?)(?:\t|$)/;
+const CONNECT = /^(\S+?)@\S* (?:as \S+ )?on (\S*)/;
+const WRITES_ROWS = /^\s*(?:insert|replace|load)\b/i;
+
+export function isSlowLog(lines: readonly string[]): boolean {
+  return lines.some((line) => line.startsWith("# User@Host:"));
+}
+
+export function isGeneralLog(lines: readonly string[]): boolean {
+  return lines.some((line) => GENERAL_ENTRY.test(line) || BANNER.test(line));
+}
+
+function useStatement(database: string): string {
+  return `USE \`${database.replaceAll("`", "``")}\``;
+}
+
+export function generalLogReader(consumer: LogConsumer): LineReader {
+  consumer.recognised({
+    name: "MySQL general log",
+    dialect: "mysql",
+    caveat: "This log does not record failures, so a write that failed still has its edges.",
+  });
+  const users = new Map<string, string>();
+  let time: number | undefined;
+  let current:
+    | {
+        readonly line: number;
+        readonly session: string;
+        readonly command: string;
+        text: string;
+        readonly time: number | undefined;
+      }
+    | undefined;
+  const finish = (): void => {
+    if (!current) return;
+    const { line, session, command, text } = current;
+    const emit = (sql: string): void =>
+      consumer.entry({ sql, line, outcome: "done", time: current?.time, session, user: users.get(session) });
+    if (command === "Query" || command === "Execute") emit(text);
+    else if (command === "Init DB") emit(useStatement(text.trim()));
+    else if (command === "Quit") {
+      emit(DISCONNECT);
+      users.delete(session);
+    } else if (command === "Connect" || command === "Change user") {
+      const [, user, database] = CONNECT.exec(text) ?? [];
+      if (user) users.set(session, user);
+      emit(DISCONNECT);
+      if (database) emit(useStatement(database));
+    }
+    current = undefined;
+  };
+  return {
+    line(text, line) {
+      const [prefix, stamp, session = "", command = ""] = GENERAL_ENTRY.exec(text) ?? [];
+      if (prefix !== undefined || BANNER.test(text)) finish();
+      else if (current) current.text += `\n${text}`;
+      if (prefix === undefined) return;
+      if (stamp)
+        guarded(consumer, line, () => {
+          time = parseTime(stamp);
+        });
+      current = { line, session, command, text: text.slice(prefix.length), time };
+    },
+    end: finish,
+  };
+}
+
+export function slowLogReader(consumer: LogConsumer): LineReader {
+  consumer.recognised({
+    name: "MySQL slow log",
+    dialect: "mysql",
+    caveat:
+      "This log holds only statements slower than long_query_time. An INSERT that never added a row may have failed, and is uncertain.",
+  });
+  let header = "";
+  let body: string[] = [];
+  let start = 0;
+  // MySQL prints `use db;` only when it differs from the entry before, whoever wrote that.
+  let lastDatabase: string | undefined;
+  const finish = (): void => {
+    const [, used] = /^use `?([^`;]+)`?;$/.exec(body[0] ?? "") ?? [];
+    lastDatabase = used ?? lastDatabase;
+    const stamped = body.findIndex((line) => /^SET .*timestamp=\d/.test(line));
+    const sql = body.slice(stamped + 1).join("\n");
+    const value = (name: string): string | undefined => new RegExp(`\\b${name}: +?(\\S*)`).exec(header)?.[1];
+    const failed = Number(value("(?:Errno|Last_errno)") ?? 0) !== 0;
+    const outcome: LogEntry["outcome"] = failed
+      ? "failed"
+      : value("Rows_affected") === "0" && WRITES_ROWS.test(sql)
+        ? "doubtful"
+        : "done";
+    const entry = {
+      line: start,
+      session: /\b(?:Thread_id|Id): +(\d+)/.exec(header)?.[1],
+      user: /User@Host: ([^[\s]*)/.exec(header)?.[1],
+      schema: header.includes("Schema:") ? value("Schema") || undefined : lastDatabase,
+    };
+    const text = sql.startsWith("# administrator command: ") ? (sql.includes("Quit") ? DISCONNECT : "") : sql;
+    const stamp = /timestamp=([\d.]+)/.exec(body[stamped] ?? "")?.[1];
+    if (text !== "" && header !== "")
+      guarded(consumer, start, () =>
+        consumer.entry({ ...entry, sql: text, outcome, time: stamp ? parseTime(stamp) : undefined }),
+      );
+    header = "";
+    body = [];
+  };
+  return {
+    line(text, line) {
+      const startsEntry = text.startsWith("# Time: ") || text.startsWith("# User@Host: ");
+      if ((startsEntry && body.length > 0) || BANNER.test(text)) finish();
+      if (startsEntry && header === "") start = line;
+      if (body.length === 0 && text.startsWith("# ") && !text.startsWith("# administrator")) header += `${text}\n`;
+      else if (header !== "") body.push(text);
+    },
+    end: finish,
+  };
+}

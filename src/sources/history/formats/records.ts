@@ -1,0 +1,133 @@
+// From the rows of an export to entries, by its layout.
+
+import { InputError } from "../../../model/errors.ts";
+import { BrokenRow, HIDDEN_TEXT, type LogConsumer, type LogEntry } from "../entry.ts";
+import { parseTime } from "../times.ts";
+import { ANY_TABLE, FIELD_ROLES, type Fields, LAYOUTS, type Layout, outcomeOf } from "./layouts.ts";
+import { plainName, type Row } from "./row.ts";
+
+/** From a role, such as `sql` or `time`, to the column that has it. */
+export type ColumnMap = Readonly<Record<string, string>>;
+
+/** Takes one row of an export. */
+export type RowReader = (row: Row, line: number) => void;
+
+const WITHHELD = /^(?:<(?:redacted|insufficient privilege)>|\*\* (?:restricted|encrypted) text \*\*)$/i;
+/** What a spreadsheet makes of a long id. */
+const ROUNDED_NUMBER = /^\d[.,]\d+E\+\d+$/i;
+
+export function checkColumnMap(map: ColumnMap): void {
+  const unknown = Object.keys(map).find((role) => !FIELD_ROLES.some((known) => known === role));
+  if (unknown !== undefined)
+    throw new InputError(`--map has no role "${unknown}". Use ROLE=COLUMN with one of: ${FIELD_ROLES.join(", ")}.`);
+}
+
+/** The layout that a header or a first record shows. `map` overrides its fields. */
+export function layoutOf(row: Row, map: ColumnMap): Layout | undefined {
+  const mapped = Object.fromEntries(
+    Object.entries(map).map(([role, column]) => [role, column.split(".").map(plainName).join(".")]),
+  );
+  const known = LAYOUTS.filter(({ marks }) => marks.every((mark) => row.has(mark))).sort(
+    (a, b) => b.marks.length - a.marks.length,
+  )[0];
+  const layout = known ?? (row.has(mapped.sql ?? ANY_TABLE.fields.sql) ? ANY_TABLE : undefined);
+  if (!layout) return undefined;
+  const missing = Object.entries(mapped).find(([, column]) => !row.has(column));
+  if (missing) throw new InputError(`--map names the column ${map[missing[0]]}, which the file does not have.`);
+  const fields: Fields = { ...layout.fields, ...mapped };
+  return { ...layout, fields, totals: layout.totals ?? mapped.count !== undefined };
+}
+
+export function unknownLayout(columns: readonly string[]): InputError {
+  // A first row that is data, and no header, may hold anything.
+  const names = columns.filter(
+    (name) => /^[\p{L}_][\p{L}\p{N}_ .()-]{0,63}$/u.test(name) && name.split(" ").length <= 4,
+  );
+  const seen =
+    names.length === columns.length && names.length > 0
+      ? `Its columns are: ${names.slice(0, 40).join(", ")}. Name the one that holds the SQL with --map sql=COLUMN.`
+      : "No header was found in its first lines.";
+  return new InputError(`it is not a query log in a known layout. ${seen}`);
+}
+
+export function rowReader(layout: Layout, consumer: LogConsumer, escaped = false): RowReader {
+  consumer.recognised(layout);
+  return (row, line) =>
+    guarded(consumer, line, () => {
+      const entry = entryOf(row, line, layout, escaped);
+      if (!entry) return;
+      if (layout.chunkWidth === undefined) return consumer.entry(entry);
+      const sequence = Number(row.text("sequence"));
+      if (!Number.isInteger(sequence)) throw new BrokenRow("its sequence is not a number");
+      consumer.chunk(
+        entry,
+        entry.id ?? `${entry.session} ${row.text(layout.fields.time)} ${row.text("xid")}`,
+        sequence,
+        layout.chunkWidth,
+      );
+    });
+}
+
+export function guarded(consumer: LogConsumer, line: number, read: () => void): void {
+  try {
+    read();
+  } catch (error) {
+    if (!(error instanceof BrokenRow)) throw error;
+    consumer.broken(line, error.message);
+  }
+}
+
+function entryOf(row: Row, line: number, layout: Layout, tabEscaped: boolean): LogEntry | null {
+  const { fields, textLimit = Number.POSITIVE_INFINITY, chunkWidth } = layout;
+  const text = row.text(fields.sql) ?? (chunkWidth === undefined ? HIDDEN_TEXT : "");
+  const sql = tabEscaped ? unescapeTsv(text) : layout.escaped && chunkWidth === undefined ? unescapeLines(text) : text;
+  const status = outcomeOf(row.text(fields.status)?.trim());
+  const count = Number(row.text(fields.count) ?? 1);
+  if (!Number.isSafeInteger(count) || count < 0) throw new BrokenRow("its count is not a whole number");
+  const entry: LogEntry = {
+    sql: sql.length < 30 && WITHHELD.test(sql) ? HIDDEN_TEXT : sql,
+    line,
+    outcome: layout.totals && status === "done" ? "total" : status,
+    time: timeIn(row, fields.time),
+    id: idIn(row, fields.id),
+    session: idIn(row, fields.session),
+    user: row.text(fields.user)?.trim(),
+    client: row.text(fields.client)?.trim(),
+    tag: row.text(fields.tag),
+    database: row.text(fields.database)?.trim(),
+    schema: row.text(fields.schema)?.trim(),
+    cut: isCut(text, textLimit),
+    count,
+    lastTime: timeIn(row, fields.lastTime),
+  };
+  return layout.adjust ? layout.adjust(entry, row) : entry;
+}
+
+/** A limit may be in bytes, and a cut text may have lost blanks at its end. */
+function isCut(text: string, limit: number): boolean {
+  return text.length * 3 >= limit && text.length <= limit * 1.03 && Buffer.byteLength(text) >= limit - 3;
+}
+
+function timeIn(row: Row, paths: string | undefined): number | undefined {
+  const value = row.value(paths);
+  return value === undefined ? undefined : parseTime(value);
+}
+
+function idIn(row: Row, paths: string | undefined): string | undefined {
+  const id = row.text(paths)?.trim();
+  if (id !== undefined && id.length < 24 && ROUNDED_NUMBER.test(id))
+    throw new BrokenRow("a spreadsheet has rounded its id. Export it again, and do not save it from a spreadsheet");
+  return id;
+}
+
+/** Redshift's. Left as it is, a `--` comment would swallow the rest of the statement. */
+export function unescapeLines(text: string): string {
+  return text.replaceAll("\\r", "\r").replaceAll("\\n", "\n");
+}
+
+const TSV_ESCAPES: Readonly<Record<string, string>> = { n: "\n", r: "\r", t: "\t", "0": "" };
+
+/** ClickHouse's and MySQL's tab-separated output has no quotes. */
+function unescapeTsv(text: string): string {
+  return text.includes("\n") ? text : text.replace(/\\(.)/g, (_, escaped: string) => TSV_ESCAPES[escaped] ?? escaped);
+}

@@ -1,0 +1,197 @@
+// Takes a log's entries, strips them of their values, and hands them to the store.
+
+import { getOrAdd } from "../../model/collections.ts";
+import { digest } from "../../model/digest.ts";
+import { InputError } from "../../model/errors.ts";
+import { type ImportedLog, isoTime } from "../../model/runs.ts";
+import { type Dialect, findDialect } from "../../sql/dialects.ts";
+import type { LogConsumer, LogEntry, LogFormat } from "./entry.ts";
+import { unescapeLines } from "./formats/records.ts";
+import { partsOf, spelledOut } from "./parts.ts";
+import type { Actor, Shape } from "./replay/run.ts";
+import { shapeOf } from "./shape.ts";
+import { sinkOf } from "./signatures.ts";
+
+export interface StagedRun {
+  readonly session: number;
+  readonly time: number;
+  readonly lastTime: number;
+  readonly line: number;
+  readonly id: string | null;
+  readonly shape: number;
+  readonly actor: number;
+  readonly outcome: LogEntry["outcome"];
+  readonly count: number;
+}
+
+/** What an intake needs of the store. */
+export interface RunSink {
+  /** Null for a shape that `describe` finds nothing in. */
+  shapeId(key: string, describe: () => Shape | null): number | null;
+  actorId(actor: Actor): number;
+  stage(run: StagedRun): void;
+  /** Pieces of text wait outside the store, since they still hold values. */
+  holdChunk(group: string, sequence: number, text: string, entry: string): void;
+  heldChunks(): Iterable<{ readonly entry: string; readonly pieces: readonly (readonly [number, string])[] }>;
+}
+
+export interface LogReport extends Omit<ImportedLog, "name" | "sha256" | "schema" | "settings"> {
+  readonly failed: number;
+  readonly caveat: string | undefined;
+  /** The first few broken rows. */
+  readonly problems: readonly { readonly line: number; readonly reason: string }[];
+}
+
+const MAX_PROBLEMS_SHOWN = 20;
+/** The caches are emptied at this size, so that memory stays flat however varied the log is. */
+const MAX_CACHED_CHARACTERS = 16_000_000;
+const MAX_CACHED_ACTORS = 50_000;
+
+export class Intake implements LogConsumer {
+  private readonly sink: RunSink;
+  private readonly chosen: Dialect | undefined;
+  private readonly fallback: Dialect;
+  private format: LogFormat | undefined;
+  private dialect: Dialect;
+  private readonly shapes = new Map<string, number | null>();
+  private cachedCharacters = 0;
+  private readonly actors = new Map<string, number>();
+  private chunkWidth = 0;
+  private readonly problems: LogReport["problems"][number][] = [];
+  private readonly counts = { entries: 0, failed: 0, broken: 0 };
+  private first = Number.POSITIVE_INFINITY;
+  private last = 0;
+  private previousTime = 0;
+  /** How many more times went up than down. */
+  private trend = 0;
+
+  /** `chosen` overrules the format's dialect. `fallback` is for a format that has none. */
+  constructor(sink: RunSink, chosen: Dialect | undefined, fallback: Dialect) {
+    this.sink = sink;
+    this.chosen = chosen;
+    this.fallback = fallback;
+    this.dialect = fallback;
+  }
+
+  recognised(format: LogFormat): void {
+    this.format ??= format;
+    this.dialect = this.chosen ?? (format.dialect ? findDialect(format.dialect) : this.fallback);
+  }
+
+  broken(line: number, reason: string): void {
+    // One pair of bad quotes can trip the parser several times.
+    if (this.problems.at(-1)?.line === line) return;
+    if (this.counts.broken++ < MAX_PROBLEMS_SHOWN) this.problems.push({ line, reason });
+  }
+
+  chunk(entry: LogEntry, group: string, sequence: number, width: number): void {
+    this.chunkWidth = width;
+    this.sink.holdChunk(group, sequence, entry.sql, JSON.stringify({ ...entry, sql: "" }));
+  }
+
+  entry(entry: LogEntry): void {
+    const { outcome, time = 0, lastTime = time, count = 1 } = entry;
+    if (entry.dialect !== undefined && !this.chosen && entry.dialect !== this.dialect.name) {
+      this.dialect = findDialect(entry.dialect);
+      this.shapes.clear();
+      this.actors.clear();
+    }
+    if (outcome !== "error") this.counts.entries += count;
+    if (outcome === "error" || outcome === "failed") this.counts.failed += count;
+    if (time > 0) this.noteTime(time, lastTime);
+    // A failure matters only to the transaction and the statement before it.
+    const shape = outcome === "failed" ? 0 : (this.shapeId(entry) ?? (outcome === "error" ? 0 : null));
+    if (shape === null || (outcome === "failed" && entry.session === undefined)) return;
+    const connection =
+      outcome === "total" ? `totals ${entry.user} ${entry.database}` : (entry.session ?? `user ${entry.user}`);
+    const session = hash53(`${this.dialect.name} ${connection}`);
+    this.sink.stage({
+      session,
+      time,
+      lastTime,
+      line: entry.line,
+      id: entry.id ?? null,
+      shape,
+      actor: this.actorId(entry),
+      outcome,
+      count,
+    });
+  }
+
+  /** `newestFirst` says which way to read entries that have the same time. */
+  finish(): LogReport & { readonly newestFirst: boolean } {
+    if (this.chunkWidth > 0)
+      for (const { entry, pieces } of this.sink.heldChunks())
+        this.entry({ ...JSON.parse(entry), ...this.joined(pieces) });
+    const { format, problems, counts } = this;
+    const [problem] = problems;
+    if (problem && counts.entries === 0)
+      throw new InputError(`no row could be read. In line ${problem.line}, ${problem.reason}.`);
+    if (!format) throw new InputError("it holds no queries.");
+    const period = { first: isoTime(this.first), last: isoTime(this.last) };
+    return {
+      format: format.name,
+      dialect: this.dialect.name,
+      caveat: format.caveat,
+      ...period,
+      ...counts,
+      problems,
+      newestFirst: this.trend < 0,
+    };
+  }
+
+  /** An export may have trimmed the blank at a piece's end, and two words would fuse. */
+  private joined(pieces: readonly (readonly [number, string])[]): Pick<LogEntry, "sql" | "cut"> {
+    const distinct = [...new Map(pieces)];
+    const missingAt = distinct.findIndex(([sequence], at) => sequence !== at);
+    const whole = missingAt < 0 ? distinct : distinct.slice(0, missingAt);
+    const texts = whole.map(([, text]) => (Buffer.byteLength(text) < this.chunkWidth ? `${text} ` : text));
+    return { sql: unescapeLines(texts.join("")), cut: missingAt >= 0 };
+  }
+
+  private noteTime(time: number, lastTime: number): void {
+    this.first = Math.min(this.first, time);
+    this.last = Math.max(this.last, lastTime);
+    if (this.previousTime > 0) this.trend += Math.sign(time - this.previousTime);
+    this.previousTime = time;
+  }
+
+  private shapeId({ sql, cut = false }: LogEntry): number | null {
+    const { dialect } = this;
+    const shape = shapeOf(spelledOut(sql), dialect);
+    const cached = cut ? undefined : this.shapes.get(shape);
+    if (cached !== undefined) return cached;
+    const id = this.sink.shapeId(digest([dialect.name, shape, cut]), () => {
+      const parts = partsOf(shape, dialect, cut);
+      return parts.length > 0 ? parts : null;
+    });
+    this.cachedCharacters += shape.length;
+    if (this.cachedCharacters > MAX_CACHED_CHARACTERS) {
+      this.shapes.clear();
+      this.cachedCharacters = 0;
+    }
+    // A copy, because a slice would keep the whole chunk of the log alive.
+    if (!cut) this.shapes.set(structuredClone(shape), id);
+    return id;
+  }
+
+  private actorId(entry: LogEntry): number {
+    const { user, client, database, schema } = entry;
+    const sink = sinkOf(entry);
+    const key = `${user}\0${client}\0${database}\0${schema}\0${sink?.name}`;
+    if (this.actors.size > MAX_CACHED_ACTORS) this.actors.clear();
+    return getOrAdd(this.actors, key, () =>
+      this.sink.actorId({ dialect: this.dialect.name, user, client, database, schema, sink }),
+    );
+  }
+}
+
+/** Two FNV-style hashes side by side. A number is a much smaller key for a million rows than a connection's name. */
+function hash53(text: string): number {
+  let [low, high] = [0x811c9dc5, 0x9e3779b9];
+  for (let at = 0; at < text.length; at++) {
+    low = Math.imul(low ^ text.charCodeAt(at), 0x01000193);
+    high = Math.imul(high ^ text.charCodeAt(at), 0x5bd1e995) ^ (high >>> 15);
+  }
+  return (high >>> 11) * 2 ** 32 + (low >>> 0);
+}

@@ -1,0 +1,168 @@
+// A job as it is stored, and what it adds to the graph.
+
+import type { DatasetRef } from "../../model/dataset.ts";
+import { digest } from "../../model/digest.ts";
+import { type InputFacts, type InputGap, type InputStep, NO_FACTS } from "../../model/input.ts";
+import { endsWithParts } from "../../model/names.ts";
+import { isoTime, type Runs } from "../../model/runs.ts";
+import type { Catalog, ResolvedScript, RoutineSummary } from "../../resolve/lineage.ts";
+import { splitName } from "../../resolve/names.ts";
+import { resolveScript } from "../../resolve/statements.ts";
+import { SCRATCH } from "../../resolve/table.ts";
+import { mentionedNames } from "../../resolve/texts.ts";
+import { CUT_SHORT } from "../../resolve/unread.ts";
+import { NONE } from "../../sql/ast.ts";
+import { type Dialect, findDialect } from "../../sql/dialects.ts";
+import { parseScript } from "../../sql/grammar/script.ts";
+import { readTables } from "../../sql/second-reader.ts";
+import { Source } from "../../sql/source.ts";
+import type { Statement, StatementNode } from "../../sql/statements.ts";
+import { scriptFacts } from "../files/facts.ts";
+import { HIDDEN_TEXT, type Sink, UNNAMED_EXPORT } from "./entry.ts";
+import type { DataPart } from "./parts.ts";
+import type { Context } from "./replay/connection.ts";
+import type { Job } from "./replay/jobs.ts";
+import type { Name } from "./replay/units.ts";
+import { SOME_NUMBER } from "./shape.ts";
+
+/** Enough to analyse a job again when the tables that it uses change. */
+export interface JobScript {
+  readonly dialect: string;
+  readonly statements: readonly (Pick<DataPart, "sql" | "unread" | "cut"> & Context)[];
+  readonly scratch: readonly Name[];
+  readonly sink?: Sink | undefined;
+  readonly doubtful: boolean;
+  /** Set for an INSERT of constants, with whether it has several rows. */
+  readonly literalRows?: "one" | "several" | undefined;
+}
+
+export interface LoggedJob {
+  readonly id: string;
+  readonly script: JobScript;
+  readonly runs: Runs;
+}
+
+export function loggedJob({ chain, sink, doubtful, count, first, lastTime, users, clients }: Job): LoggedJob {
+  const { units, scratch } = chain;
+  const values = units.length === 1 ? units[0]?.part.values : undefined;
+  // Totals have every constant turned into a parameter.
+  const isLiteral = values && (!values.bound || (first.outcome === "total" && values.several));
+  const script: JobScript = {
+    dialect: first.actor.dialect,
+    statements: units.map(({ part: { sql, unread, cut }, context }) => ({ sql, unread, cut, ...context })),
+    scratch,
+    sink,
+    doubtful,
+    literalRows: isLiteral ? (values.several ? "several" : "one") : undefined,
+  };
+  const { file, line, id, time } = first;
+  const runs = {
+    count,
+    first: isoTime(time),
+    last: isoTime(lastTime),
+    users: [...users].sort(),
+    clients: [...clients].sort(),
+    file,
+    line,
+    query: id ?? undefined,
+  };
+  return { id: `log:${sink ? digest([chain.key, sink.name]) : chain.key}`, script, runs };
+}
+
+interface JobFacts {
+  readonly facts: InputFacts;
+  readonly steps: readonly InputStep[];
+  readonly routines: readonly RoutineSummary[];
+}
+
+const TEXTLESS: Readonly<Record<string, Pick<InputGap, "kind" | "message" | "fix">>> = {
+  [HIDDEN_TEXT]: {
+    kind: "truncated",
+    message: "The log withholds the text of some statements",
+    fix: "Export it as a user who may see every query.",
+  },
+  [UNNAMED_EXPORT]: {
+    kind: "unmapped-export",
+    message: "An extract job exported a table that this log does not name",
+    fix: "Import the audit log, which names it.",
+  },
+};
+const USAGE: DatasetRef = { name: "(usage)", key: "query:(usage)", kind: "query" };
+
+export function jobFacts(id: string, job: JobScript, catalog: Catalog): JobFacts {
+  const textless = TEXTLESS[job.statements[0]?.unread ?? ""];
+  if (textless) return { facts: { ...NO_FACTS, gaps: [{ ...textless, touches: [] }] }, steps: [], routines: [] };
+  const script = resolveJob(job, catalog);
+  const { sink, literalRows } = job;
+  const result = !sink
+    ? USAGE
+    : sink.kind === "dashboard"
+      ? { ...sink, key: sink.name.toLowerCase() }
+      : { name: sink.name, key: `export:${sink.name}`, kind: "file" };
+  const { facts, steps } = scriptFacts(script, id, { result });
+  const selected = new Set(steps.filter(({ writes }) => writes.includes(result.key)).flatMap(({ reads }) => reads));
+  const datasets = facts.datasets
+    .filter(({ key }) => key !== USAGE.key)
+    .map((use) => ({
+      ...use,
+      selected: selected.has(use.key) || undefined,
+      filled: use.key === result.key || (use.filled && !literalRows) || undefined,
+      literalRows: use.filled ? literalRows : undefined,
+    }));
+  const kept = steps.filter(({ writes }) => !writes.includes(USAGE.key));
+  return {
+    facts: { ...facts, datasets, writers: facts.writers.filter(({ writes }) => !writes.includes(result.key)) },
+    steps: kept,
+    routines: script.routines,
+  };
+}
+
+function resolveJob(job: JobScript, catalog: Catalog): ResolvedScript {
+  const dialect = findDialect(job.dialect);
+  const statements = job.statements.flatMap((statement) => parsed(statement, dialect));
+  const script = resolveScript(statements, { dialect, catalog, defaults: { guess: true }, secondReader: readTables });
+  const datasets = [...script.datasets.values()];
+  for (const { written, full } of job.scratch) {
+    const exact = datasets.filter(({ key }) => key === written || key === full);
+    for (const ref of exact.length > 0 ? exact : datasets.filter(({ key }) => endsWithParts(key, written)))
+      ref.kind = SCRATCH;
+  }
+  const shown = <Text extends string | undefined>(text: Text): Text => text?.replaceAll(SOME_NUMBER, "?") as Text;
+  const last = job.statements.at(-1);
+  // Cut text may still parse, without the sources that came after the cut.
+  const cutGap: InputGap[] =
+    last?.cut && !last.unread ? [{ ...CUT_SHORT, touches: [], mentions: mentionedNames(last.sql) }] : [];
+  return {
+    ...script,
+    statements: script.statements.map((statement, at) => ({
+      ...statement,
+      edges: statement.edges.map((edge) => ({
+        ...edge,
+        certain: edge.certain && !job.doubtful,
+        expression: shown(edge.expression),
+        line: undefined,
+      })),
+      gaps: [...statement.gaps, ...(at === script.statements.length - 1 ? cutGap : [])].map((gap) => ({
+        ...gap,
+        excerpt: gap.excerpt?.split("\n")[0]?.replaceAll(SOME_NUMBER, "?"),
+      })),
+    })),
+  };
+}
+
+/** A USE that sets the connection's defaults, then the statement. */
+function parsed(
+  { sql, unread, cut, database, schemas }: JobScript["statements"][number],
+  dialect: Dialect,
+): Statement[] {
+  const source = new Source(sql, () => 1);
+  const whole = { start: 0, end: sql.length };
+  const statement = (node: StatementNode): Statement => ({ ...whole, node, source, skipped: NONE });
+  const use = statement({
+    kind: "use",
+    database: splitName(database ?? "", dialect)[0] ?? null,
+    schemas: schemas.length > 0 || database === null ? schemas.flatMap((schema) => splitName(schema, dialect)) : null,
+  });
+  if (unread === undefined) return [use, ...parseScript(source, dialect)];
+  return [use, statement({ kind: "unreadable", cause: cut ? "truncated" : "syntax", reason: unread, at: whole })];
+}

@@ -1,0 +1,102 @@
+// Recognises a log from its first bytes, and streams it to the reader of that format.
+
+import { createHash } from "node:crypto";
+import { createReadStream } from "node:fs";
+import { Readable } from "node:stream";
+import { buffer } from "node:stream/consumers";
+import { createGunzip } from "node:zlib";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
+import { InputError } from "../../model/errors.ts";
+import { readFailure } from "../read-file.ts";
+import type { LogConsumer } from "./entry.ts";
+import { csvlogTable, findTable, readTable } from "./formats/delimited.ts";
+import { readJson, recordReader } from "./formats/json.ts";
+import { readLines } from "./formats/lines.ts";
+import { generalLogReader, isGeneralLog, isSlowLog, slowLogReader } from "./formats/mysql-log.ts";
+import { CSVLOG_START, isStderrLog, stderrReader } from "./formats/postgres-log.ts";
+import { type ColumnMap, unknownLayout } from "./formats/records.ts";
+
+const HEAD_BYTES = 1 << 16;
+
+export interface LogSource {
+  /** As the user knows it. */
+  readonly name: string;
+  /** A file, or the bytes of standard input. */
+  readonly from: string | AsyncIterable<Uint8Array>;
+}
+
+/** Gives the SHA-256 of the bytes. */
+export async function readLog({ name, from }: LogSource, map: ColumnMap, consumer: LogConsumer): Promise<string> {
+  const hash = createHash("sha256");
+  async function* hashed(): AsyncGenerator<Uint8Array> {
+    for await (const chunk of typeof from === "string" ? createReadStream(from) : from) {
+      hash.update(chunk);
+      yield chunk;
+    }
+  }
+  try {
+    const raw = await withHead(hashed());
+    const isGzip = raw.head[0] === 0x1f && raw.head[1] === 0x8b;
+    const { head, chunks } = isGzip ? await withHead(Readable.from(raw.chunks).compose(createGunzip())) : raw;
+    if (head.toString("latin1", 0, 4) === "PAR1") {
+      const { readParquet } = await import("./formats/parquet.ts");
+      const inPlace = typeof from === "string" && !isGzip;
+      if (inPlace) for await (const _ of chunks);
+      await readParquet(inPlace ? from : await buffer(chunks), recordReader(map, consumer));
+    } else await readText(head, chunks, map, consumer);
+  } catch (error) {
+    if (error instanceof InputError) throw new InputError(`${name}: ${error.message}`);
+    const { code = "" } = error as NodeJS.ErrnoException;
+    if (code.startsWith("Z_")) throw new InputError(`${name}: its gzip data is damaged or cut short. Copy it again.`);
+    throw /^E[A-Z]+$/.test(code) ? readFailure(error, name) : error;
+  }
+  return hash.digest("hex");
+}
+
+/** The first bytes, and a stream that still starts with them. */
+async function withHead(
+  source: AsyncIterable<Uint8Array>,
+): Promise<{ head: Buffer; chunks: AsyncIterable<Uint8Array> }> {
+  const iterator = source[Symbol.asyncIterator]();
+  let head = Buffer.alloc(0);
+  while (head.length < HEAD_BYTES) {
+    const next = await iterator.next();
+    if (next.done) break;
+    head = Buffer.concat([head, next.value]);
+  }
+  async function* chunks(): AsyncGenerator<Uint8Array> {
+    yield head;
+    yield* { [Symbol.asyncIterator]: () => iterator };
+  }
+  return { head, chunks: chunks() };
+}
+
+async function readText(
+  first: Buffer,
+  bytes: AsyncIterable<Uint8Array>,
+  map: ColumnMap,
+  consumer: LogConsumer,
+): Promise<void> {
+  const encoding = getBOMEncoding(first) ?? "utf-8";
+  async function* decoded(): AsyncGenerator<string> {
+    const decoder = new TextDecoder(encoding);
+    for await (const chunk of bytes) yield decoder.decode(chunk, { stream: true });
+  }
+  const head = new TextDecoder(encoding).decode(first);
+  const lines = head.split(/\r\n?|\n/, 200);
+  if (head.trim() === "") throw new InputError("it is empty.");
+  if (head.slice(0, 1000).split("\0").length > 8)
+    throw new InputError("it is not UTF-8 text, UTF-16 with a byte-order mark, gzip or Parquet.");
+  if (/^\s*(?:\{\s*"|\[\s*[{\]])/.test(head)) return readJson(decoded(), head, recordReader(map, consumer), consumer);
+  if (CSVLOG_START.test(head)) return readTable(decoded(), csvlogTable(consumer), consumer);
+  const table = findTable(
+    lines.slice(0, isStderrLog(lines.slice(0, 1)) || isGeneralLog(lines.slice(0, 1)) ? 0 : undefined),
+    map,
+    consumer,
+  );
+  if (!Array.isArray(table)) return readTable(decoded(), table, consumer);
+  if (isSlowLog(lines)) return readLines(decoded(), slowLogReader(consumer));
+  if (isGeneralLog(lines)) return readLines(decoded(), generalLogReader(consumer));
+  if (isStderrLog(lines)) return readLines(decoded(), stderrReader(consumer));
+  throw unknownLayout(table);
+}

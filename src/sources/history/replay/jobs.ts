@@ -1,0 +1,166 @@
+// Joins each statement to those that filled the scratch tables it reads. The result is a job: a small script that
+// can be analysed by itself, once, however often it ran.
+
+import { getOrAdd, unique } from "../../../model/collections.ts";
+import { digest } from "../../../model/digest.ts";
+import type { Sink } from "../entry.ts";
+import type { Run } from "./run.ts";
+import type { ScratchNames } from "./scratch-names.ts";
+import type { Name, Unit } from "./units.ts";
+
+/** Units in the order that they ran, without repeats. There is one object for each such list. */
+export interface Chain {
+  readonly key: string;
+  readonly units: readonly Unit[];
+  readonly scratch: readonly Name[];
+  /** The chains that have been made by adding to it. */
+  readonly longer: Map<Chain | Unit, Chain>;
+}
+
+export interface Job {
+  readonly chain: Chain;
+  readonly sink: Sink | undefined;
+  count: number;
+  first: Run;
+  lastTime: number;
+  /** Its place among all runs, for two that have the same time. */
+  lastLine: number;
+  readonly users: Set<string>;
+  readonly clients: Set<string>;
+  /** Every one of its runs was doubtful. */
+  doubtful: boolean;
+  /** The real tables that it defines. */
+  readonly defines: readonly string[];
+}
+
+export class Jobs {
+  readonly all = new Map<Chain, Map<string, Job>>();
+  private readonly chains = new Map<string, Chain>();
+  private counted = 0;
+  readonly empty: Chain = this.chain([], []);
+
+  extended(chain: Chain, addition: Chain | Unit, scratch: readonly Name[] = []): Chain {
+    const added = "units" in addition ? addition : { units: [addition], scratch };
+    // The same statement may write a scratch table in one connection and a real one in another.
+    if (scratch.length > 0) return this.joined(chain, added);
+    return getOrAdd(chain.longer, addition, () => this.joined(chain, added));
+  }
+
+  count(chain: Chain, run: Run, doubtful: boolean, defines: readonly string[]): void {
+    const sink = chain.units.at(-1)?.part.action === "select" ? run.actor.sink : undefined;
+    const job = getOrAdd(
+      getOrAdd(this.all, chain, () => new Map()),
+      sink?.name ?? "",
+      (): Job => {
+        return {
+          chain,
+          sink,
+          count: 0,
+          first: run,
+          lastTime: 0,
+          lastLine: 0,
+          users: new Set(),
+          clients: new Set(),
+          doubtful,
+          defines,
+        };
+      },
+    );
+    const { actor, time, lastTime } = run;
+    if (run.outcome !== "defined") job.count += run.count;
+    if (time !== 0 && (job.first.time === 0 || time < job.first.time)) job.first = run;
+    if (lastTime >= job.lastTime) [job.lastTime, job.lastLine] = [lastTime, this.counted++];
+    job.doubtful &&= doubtful;
+    if (actor.user !== undefined) job.users.add(actor.user);
+    if (actor.client !== undefined) job.clients.add(actor.client);
+  }
+
+  private joined(chain: Chain, added: Pick<Chain, "units" | "scratch">): Chain {
+    const last = added.units.at(-1);
+    const units = unique([...chain.units, ...added.units]).filter((unit) => unit !== last);
+    const scratch = new Map([...chain.scratch, ...added.scratch].map((name) => [name.full, name]));
+    return this.chain(last ? [...units, last] : units, [...scratch.values()]);
+  }
+
+  private chain(units: readonly Unit[], scratch: readonly Name[]): Chain {
+    const key = digest([units.map((unit) => unit.key), scratch.map(({ full }) => full).sort()]);
+    return getOrAdd(this.chains, key, () => ({ key, units, scratch, longer: new Map() }));
+  }
+}
+
+interface Contents {
+  readonly chain: Chain;
+  readonly run: Run;
+  readonly doubtful: boolean;
+  /** Some later statement has read it. */
+  used: boolean;
+}
+
+/** One connection's scratch tables, and what is in each. */
+export class JobBuilder {
+  private readonly jobs: Jobs;
+  private readonly names: ScratchNames;
+  private readonly contents = new Map<string, Contents>();
+  /** Real tables that it read and did not create. */
+  private readonly foreign: Set<string>;
+  private readonly created = new Set<string>();
+
+  constructor(jobs: Jobs, names: ScratchNames, foreign: Set<string>) {
+    this.jobs = jobs;
+    this.names = names;
+    this.foreign = foreign;
+  }
+
+  add(unit: Unit, run: Run, doubtfulRun: boolean): void {
+    const { jobs, names } = this;
+    names.begin(unit);
+    for (const { full } of unit.creates) this.created.add(full);
+    let chain = jobs.empty;
+    let doubtful = doubtfulRun;
+    const scratchWrites = unit.writes.filter((name) => names.identify(name) !== null);
+    // Totals have no order, so every way that a table was created may be what is in it.
+    const replaces = run.outcome !== "total" && (unit.creates.length > 0 || unit.part.action === "truncate");
+    for (const name of unit.reads)
+      if (names.identify(name) === null && !this.created.has(name.full)) this.foreign.add(name.full);
+    for (const name of replaces ? unit.reads : [...unit.reads, ...scratchWrites]) {
+      const held = this.contents.get(names.identify(name) ?? "");
+      if (!held) continue;
+      held.used = true;
+      chain = jobs.extended(chain, held.chain);
+      doubtful ||= held.doubtful || (run.outcome === "total" && unit.creates.length > 0 && !unit.reads.includes(name));
+    }
+    chain = jobs.extended(chain, unit, scratchWrites);
+    const onlyScratch = unit.writes.length > 0 && scratchWrites.length === unit.writes.length && !unit.part.exports;
+    const onlyDrops = unit.reads.length + unit.writes.length === 0 && unit.drops.length > 0;
+    if (!onlyScratch && !onlyDrops) {
+      // A catalog's list of a table's columns says nothing of where its rows came from.
+      const defined = unit.part.action === "swap" ? unit.writes : unit.creates;
+      jobs.count(
+        chain,
+        run,
+        doubtful,
+        unit.part.redefines && (run.outcome !== "defined" || unit.reads.length > 0)
+          ? defined.filter((name) => names.identify(name) === null).map(({ full }) => full)
+          : [],
+      );
+    }
+    for (const name of scratchWrites) {
+      const key = names.identify(name) as string;
+      this.release(key);
+      this.contents.set(key, { chain, run, doubtful, used: !onlyScratch });
+    }
+    names.finish(unit);
+  }
+
+  end(): void {
+    for (const key of this.contents.keys()) this.release(key);
+  }
+
+  /** A scratch table that nothing read still shows that its sources were used. */
+  private release(key: string): void {
+    const held = this.contents.get(key);
+    const isUse =
+      held && !held.used && held.chain.units.some(({ reads, part }) => reads.length > 0 && part.action !== "rename");
+    if (isUse) this.jobs.count(held.chain, held.run, held.doubtful, []);
+  }
+}

@@ -1,0 +1,58 @@
+// Which of a connection's tables are only a means to an end.
+
+import type { Name, Unit } from "./units.ts";
+
+/** dbt's intermediate tables, and those of loaders and client libraries. */
+const STAGING =
+  /__dbt_(?:tmp|backup)\w*$|(?:^|\.)(?:fivetran_\w*staging\.|(?:segment|staging_\w+)_x$|g[ex]_te?mp_|snowpark_temp_|volt_tt_|_airbyte_tmp|[#@])/i;
+
+export class ScratchNames {
+  /** Temporary tables that exist now, by each way to write them. */
+  private readonly temporary = new Map<string, string>();
+  private passing: ReadonlySet<string> = new Set();
+  /** Real tables for certain: another connection has read them. */
+  private readonly real: ReadonlySet<string>;
+
+  constructor(real: ReadonlySet<string>) {
+    this.real = real;
+  }
+
+  /** Looks ahead for tables that are created and gone again. One that is there at the end is real, however often it is rebuilt. */
+  prepare(units: readonly Unit[], ordered: boolean): void {
+    const [created, gone, written] = [new Set<string>(), new Set<string>(), new Set<string>()];
+    for (const { creates, drops, reads, writes, part } of units) {
+      for (const { full } of reads) if (written.has(full) && STAGING.test(full)) gone.add(full);
+      // With no order, a DROP may have come before its CREATE.
+      for (const { full } of drops)
+        if (created.has(full) && (ordered || part.action === "rename" || STAGING.test(full))) gone.add(full);
+      for (const { full } of creates) {
+        created.add(full);
+        if (/__dbt_/i.test(full)) gone.add(full);
+        else gone.delete(full);
+      }
+      for (const { full } of writes) written.add(full);
+    }
+    this.passing = new Set([...gone].filter((name) => STAGING.test(name) || !this.real.has(name)));
+  }
+
+  /** The names that count as scratch only because no other connection is known to read them. */
+  assumed(): string[] {
+    return [...this.passing].filter((name) => !STAGING.test(name));
+  }
+
+  begin({ temporary, dialect }: Unit): void {
+    for (const { written, full } of temporary) {
+      this.temporary.set(written, full);
+      if (dialect.temporariesInSchemas) this.temporary.set(full, full);
+    }
+  }
+
+  finish({ drops }: Unit): void {
+    for (const { written, full } of drops) for (const name of [written, full]) this.temporary.delete(name);
+  }
+
+  /** What a scratch table goes by in this connection, or null for a real one. */
+  identify({ written, full }: Name): string | null {
+    return this.temporary.get(written) ?? this.temporary.get(full) ?? (this.passing.has(full) ? full : null);
+  }
+}

@@ -1,0 +1,82 @@
+// A statement with its names resolved. Two runs are the same step when their units are the same.
+
+import { getOrAdd } from "../../../model/collections.ts";
+import { digest } from "../../../model/digest.ts";
+import { lastPart } from "../../../model/names.ts";
+import { datasetRef, splitName } from "../../../resolve/names.ts";
+import { type Dialect, findDialect } from "../../../sql/dialects.ts";
+import type { DataPart } from "../parts.ts";
+import type { Context } from "./connection.ts";
+import { statementKey } from "./statement-key.ts";
+
+export interface Name {
+  /** A key, as far as the SQL qualifies it. */
+  readonly written: string;
+  /** The same, completed from the connection's defaults. */
+  readonly full: string;
+}
+
+export interface Unit {
+  readonly key: string;
+  readonly dialect: Dialect;
+  readonly part: DataPart;
+  readonly context: Context;
+  readonly reads: readonly Name[];
+  readonly writes: readonly Name[];
+  readonly creates: readonly Name[];
+  readonly temporary: readonly Name[];
+  readonly drops: readonly Name[];
+}
+
+export class Units {
+  private readonly byPart = new WeakMap<DataPart, Map<string, Unit>>();
+  private readonly byKey = new Map<string, Unit>();
+  private readonly contextKeys = new WeakMap<Context, string>();
+
+  of(part: DataPart, context: Context, dialect: string): Unit {
+    const contextKey = getOrAdd(this.contextKeys, context, () => JSON.stringify(context));
+    return getOrAdd(
+      getOrAdd(this.byPart, part, () => new Map()),
+      contextKey,
+      () => {
+        const unit = resolved(part, context, findDialect(dialect));
+        return getOrAdd(this.byKey, unit.key, () => unit);
+      },
+    );
+  }
+}
+
+function resolved(part: DataPart, context: Context, dialect: Dialect): Unit {
+  const keyOf = (name: string): string => datasetRef(splitName(name, dialect), dialect).key;
+  const database = context.database === null ? "" : `${keyOf(context.database)}.`;
+  const [schema = context.database === null ? null : dialect.defaultSchema] = context.schemas;
+  const complete = (written: string): Name => {
+    const depth = written.split(".").length;
+    const prefix =
+      depth === 2
+        ? database
+        : depth === 1 && schema !== null && !/^[#@]/.test(written)
+          ? `${database}${keyOf(schema)}.`
+          : "";
+    return { written, full: prefix + written };
+  };
+  const [reads = [], writes = [], creates = [], temporary = [], drops = []] = [
+    part.reads,
+    part.writes,
+    part.creates,
+    part.temporary,
+    part.drops,
+  ].map((names) => names.map(complete));
+  const names = [...reads, ...writes, ...drops];
+  // With no names to compare, as in a routine's body, the defaults themselves tell two steps apart.
+  const dependsOnPath =
+    names.length === 0 || (context.schemas.length > 1 && names.some(({ written }) => written === lastPart(written)));
+  const key = digest([
+    dialect.name,
+    statementKey(part.sql, dialect),
+    part.cut,
+    names.map(({ full }) => full),
+    dependsOnPath && context,
+  ]);
+  return { key, dialect, part, context, reads, writes, creates, temporary, drops };
+}
