@@ -36,8 +36,8 @@ export class Names {
   /** The fullest names that a key could mean. None means that it stands for itself. */
   candidates(key: string): string[] {
     const family = this.families.get(lastPart(key));
-    const fuller = [...(family?.fuller.get(key) ?? [])];
-    if (!family || fuller.length === 0) return [];
+    if (!family?.fuller.has(key)) return [];
+    const fuller = [...(family.fuller.get(key) ?? [])];
     const excluded = fuller.filter((other) => family.apart.has(`${key}\0${other}`));
     const possible = fuller.filter(
       (other) => !excluded.some((name) => endsWithParts(other, name) || this.nodeOf(name) === this.nodeOf(other)),

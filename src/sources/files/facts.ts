@@ -146,11 +146,18 @@ class FactGatherer {
     if (edge.from.column !== null && edge.from.column !== STAR && edge.certain) from.columns.add(edge.from.column);
     if (edge.to.column !== null && edge.to.column !== STAR) to.columns.add(edge.to.column);
     const opaque = (edge.kind === "table" && statement.action === "unread") || undefined;
+    const { kind, certain, assumed, path, except, expression, line } = edge;
     return {
-      ...edge,
-      opaque,
       from: { dataset: from.key, column: edge.from.column },
       to: { dataset: to.key, column: edge.to.column },
+      kind,
+      certain,
+      assumed,
+      path,
+      except,
+      opaque,
+      expression,
+      line,
     };
   }
 

@@ -9,7 +9,7 @@ import type { LogConsumer, LogEntry, LogFormat } from "./entry.ts";
 import { unescapeLines } from "./formats/records.ts";
 import { partsOf, spelledOut } from "./parts.ts";
 import type { Actor, Shape } from "./replay/run.ts";
-import { shapeOf } from "./shape.ts";
+import { shapeOf, withSteadyNames } from "./shape.ts";
 import { sinkOf } from "./signatures.ts";
 
 export interface StagedRun {
@@ -79,8 +79,6 @@ export class Intake implements LogConsumer {
   }
 
   broken(line: number, reason: string): void {
-    // One pair of bad quotes can trip the parser several times.
-    if (this.problems.at(-1)?.line === line) return;
     if (this.counts.broken++ < MAX_PROBLEMS_SHOWN) this.problems.push({ line, reason });
   }
 
@@ -161,8 +159,9 @@ export class Intake implements LogConsumer {
     const shape = shapeOf(spelledOut(sql), dialect);
     const cached = cut ? undefined : this.shapes.get(shape);
     if (cached !== undefined) return cached;
-    const id = this.sink.shapeId(digest([dialect.name, shape, cut]), () => {
-      const parts = partsOf(shape, dialect, cut);
+    const steady = withSteadyNames(shape);
+    const id = this.sink.shapeId(digest([dialect.name, steady, cut]), () => {
+      const parts = partsOf(steady, dialect, cut);
       return parts.length > 0 ? parts : null;
     });
     this.cachedCharacters += shape.length;

@@ -1,5 +1,6 @@
 // A job as it is stored, and what it adds to the graph.
 
+import { unique } from "../../model/collections.ts";
 import type { DatasetRef } from "../../model/dataset.ts";
 import { digest } from "../../model/digest.ts";
 import { type InputFacts, type InputGap, type InputStep, NO_FACTS } from "../../model/input.ts";
@@ -42,7 +43,7 @@ export interface LoggedJob {
   readonly runs: Runs;
 }
 
-export function loggedJob({ chain, sink, doubtful, count, first, lastTime, users, clients }: Job): LoggedJob {
+export function loggedJob({ chain, sink, doubtful, count, first, lastTime, actors }: Job): LoggedJob {
   const { units, scratch } = chain;
   const values = units.length === 1 ? units[0]?.part.values : undefined;
   // Totals have every constant turned into a parameter.
@@ -56,12 +57,14 @@ export function loggedJob({ chain, sink, doubtful, count, first, lastTime, users
     literalRows: isLiteral ? (values.several ? "several" : "one") : undefined,
   };
   const { file, line, id, time } = first;
+  const everyone = (role: "user" | "client"): string[] =>
+    unique([...actors].flatMap((actor) => actor[role] ?? [])).sort();
   const runs = {
     count,
     first: isoTime(time),
     last: isoTime(lastTime),
-    users: [...users].sort(),
-    clients: [...clients].sort(),
+    users: everyone("user"),
+    clients: everyone("client"),
     file,
     line,
     query: id ?? undefined,

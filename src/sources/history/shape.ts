@@ -32,13 +32,14 @@ const CHANGING_IN_PATH =
   /[\da-f]{8}(?:[-_][\da-f]{4}){3}[-_][\da-f]{12}|(?:19|20)\d\d[-/_]?\d\d[-/_]?\d\d(?:[T_-]?\d{2,9}){0,3}|\d{10,}/gi;
 const CHANGING_IN_NAME =
   /(?<=_)[\da-f]{8}(?:[-_]?[\da-f]{4}){3}[-_]?[\da-f]{12}|(?<=__dbt_tmp)\d+|(?<=\b(?:snowpark_temp_\w{1,20}?|g[ex]_te?mp|volt_tt)_)[a-z\d]{8,}\b/gi;
-const MAY_CHANGE = /[\da-f]{12}|_tmp|_temp_|volt_tt/i;
 
 export function shapeOf(sql: string, dialect: Dialect, depth = 0): string {
-  const shape = new Shaper(sql, dialect, depth).run();
-  return MAY_CHANGE.test(shape)
-    ? shape.replace(CHANGING_IN_NAME, (changing) => (/^\d+$/.test(changing) ? "" : "x"))
-    : shape;
+  return new Shaper(sql, dialect, depth).run();
+}
+
+/** Takes out of a shape the ids that loaders put in the names of their staging tables. */
+export function withSteadyNames(shape: string): string {
+  return shape.replace(CHANGING_IN_NAME, (changing) => (/^\d+$/.test(changing) ? "" : "x"));
 }
 
 class Shaper {

@@ -4,7 +4,7 @@
 import { getOrAdd, unique } from "../../../model/collections.ts";
 import { digest } from "../../../model/digest.ts";
 import type { Sink } from "../entry.ts";
-import type { Run } from "./run.ts";
+import type { Actor, Run } from "./run.ts";
 import type { ScratchNames } from "./scratch-names.ts";
 import type { Name, Unit } from "./units.ts";
 
@@ -13,8 +13,8 @@ export interface Chain {
   readonly key: string;
   readonly units: readonly Unit[];
   readonly scratch: readonly Name[];
-  /** The chains that have been made by adding to it. */
-  readonly longer: Map<Chain | Unit, Chain>;
+  /** One for each place that its rows went. */
+  readonly jobs: Job[];
 }
 
 export interface Job {
@@ -25,54 +25,42 @@ export interface Job {
   lastTime: number;
   /** Its place among all runs, for two that have the same time. */
   lastLine: number;
-  readonly users: Set<string>;
-  readonly clients: Set<string>;
+  readonly actors: Set<Actor>;
   /** Every one of its runs was doubtful. */
   doubtful: boolean;
   /** The real tables that it defines. */
   readonly defines: readonly string[];
 }
 
+const NO_TABLES: readonly string[] = [];
+
 export class Jobs {
-  readonly all = new Map<Chain, Map<string, Job>>();
+  readonly all: Job[] = [];
+  /** The chain of a unit that has run with no scratch table in sight. */
+  readonly plain = new Map<Unit, Chain>();
   private readonly chains = new Map<string, Chain>();
   private counted = 0;
   readonly empty: Chain = this.chain([], []);
 
   extended(chain: Chain, addition: Chain | Unit, scratch: readonly Name[] = []): Chain {
-    const added = "units" in addition ? addition : { units: [addition], scratch };
-    // The same statement may write a scratch table in one connection and a real one in another.
-    if (scratch.length > 0) return this.joined(chain, added);
-    return getOrAdd(chain.longer, addition, () => this.joined(chain, added));
+    if ("units" in addition && chain === this.empty) return addition;
+    return this.joined(chain, "units" in addition ? addition : { units: [addition], scratch });
   }
 
   count(chain: Chain, run: Run, doubtful: boolean, defines: readonly string[]): void {
     const sink = chain.units.at(-1)?.part.action === "select" ? run.actor.sink : undefined;
-    const job = getOrAdd(
-      getOrAdd(this.all, chain, () => new Map()),
-      sink?.name ?? "",
-      (): Job => {
-        return {
-          chain,
-          sink,
-          count: 0,
-          first: run,
-          lastTime: 0,
-          lastLine: 0,
-          users: new Set(),
-          clients: new Set(),
-          doubtful,
-          defines,
-        };
-      },
-    );
+    let job = chain.jobs.find((candidate) => candidate.sink?.name === sink?.name);
+    if (!job) {
+      job = { chain, sink, count: 0, first: run, lastTime: 0, lastLine: 0, actors: new Set(), doubtful, defines };
+      chain.jobs.push(job);
+      this.all.push(job);
+    }
     const { actor, time, lastTime } = run;
     if (run.outcome !== "defined") job.count += run.count;
     if (time !== 0 && (job.first.time === 0 || time < job.first.time)) job.first = run;
     if (lastTime >= job.lastTime) [job.lastTime, job.lastLine] = [lastTime, this.counted++];
     job.doubtful &&= doubtful;
-    if (actor.user !== undefined) job.users.add(actor.user);
-    if (actor.client !== undefined) job.clients.add(actor.client);
+    job.actors.add(actor);
   }
 
   private joined(chain: Chain, added: Pick<Chain, "units" | "scratch">): Chain {
@@ -83,8 +71,12 @@ export class Jobs {
   }
 
   private chain(units: readonly Unit[], scratch: readonly Name[]): Chain {
-    const key = digest([units.map((unit) => unit.key), scratch.map(({ full }) => full).sort()]);
-    return getOrAdd(this.chains, key, () => ({ key, units, scratch, longer: new Map() }));
+    const [only] = units;
+    const key =
+      only && units.length + scratch.length === 1
+        ? only.key
+        : digest([units.map((unit) => unit.key), scratch.map(({ full }) => full).sort()]);
+    return getOrAdd(this.chains, key, () => ({ key, units, scratch, jobs: [] }));
   }
 }
 
@@ -113,6 +105,14 @@ export class JobBuilder {
 
   add(unit: Unit, run: Run, doubtfulRun: boolean): void {
     const { jobs, names } = this;
+    // Most runs repeat a statement that has nothing to do with scratch tables.
+    const isPlain =
+      names.isEmpty() && this.created.size + unit.creates.length + unit.drops.length === 0 && !unit.part.redefines;
+    const known = isPlain ? jobs.plain.get(unit) : undefined;
+    if (known) {
+      jobs.count(known, run, doubtfulRun, NO_TABLES);
+      return;
+    }
     names.begin(unit);
     for (const { full } of unit.creates) this.created.add(full);
     let chain = jobs.empty;
@@ -130,6 +130,7 @@ export class JobBuilder {
       doubtful ||= held.doubtful || (run.outcome === "total" && unit.creates.length > 0 && !unit.reads.includes(name));
     }
     chain = jobs.extended(chain, unit, scratchWrites);
+    if (isPlain) jobs.plain.set(unit, chain);
     const onlyScratch = unit.writes.length > 0 && scratchWrites.length === unit.writes.length && !unit.part.exports;
     const onlyDrops = unit.reads.length + unit.writes.length === 0 && unit.drops.length > 0;
     if (!onlyScratch && !onlyDrops) {

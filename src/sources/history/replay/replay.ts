@@ -23,7 +23,7 @@ export function replay(runs: () => Iterable<Run>): Job[] {
     pass = new Pass(pass.foreignReads);
     pass.run(runs());
   }
-  return withoutSuperseded([...pass.jobs.all.values()].flatMap((bySink) => [...bySink.values()]));
+  return withoutSuperseded(pass.jobs.all);
 }
 
 class Pass {

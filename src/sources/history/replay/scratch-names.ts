@@ -1,15 +1,13 @@
 // Which of a connection's tables are only a means to an end.
 
-import type { Name, Unit } from "./units.ts";
+import { type Name, STAGING, type Unit } from "./units.ts";
 
-/** dbt's intermediate tables, and those of loaders and client libraries. */
-const STAGING =
-  /__dbt_(?:tmp|backup)\w*$|(?:^|\.)(?:fivetran_\w*staging\.|(?:segment|staging_\w+)_x$|g[ex]_te?mp_|snowpark_temp_|volt_tt_|_airbyte_tmp|[#@])/i;
+const NO_NAMES: ReadonlySet<string> = new Set();
 
 export class ScratchNames {
   /** Temporary tables that exist now, by each way to write them. */
   private readonly temporary = new Map<string, string>();
-  private passing: ReadonlySet<string> = new Set();
+  private passing: ReadonlySet<string> = NO_NAMES;
   /** Real tables for certain: another connection has read them. */
   private readonly real: ReadonlySet<string>;
 
@@ -19,6 +17,10 @@ export class ScratchNames {
 
   /** Looks ahead for tables that are created and gone again. One that is there at the end is real, however often it is rebuilt. */
   prepare(units: readonly Unit[], ordered: boolean): void {
+    if (!units.some(({ creates, drops, stages }) => stages || creates.length + drops.length > 0)) {
+      this.passing = NO_NAMES;
+      return;
+    }
     const [created, gone, written] = [new Set<string>(), new Set<string>(), new Set<string>()];
     for (const { creates, drops, reads, writes, part } of units) {
       for (const { full } of reads) if (written.has(full) && STAGING.test(full)) gone.add(full);
@@ -49,6 +51,10 @@ export class ScratchNames {
 
   finish({ drops }: Unit): void {
     for (const { written, full } of drops) for (const name of [written, full]) this.temporary.delete(name);
+  }
+
+  isEmpty(): boolean {
+    return this.temporary.size + this.passing.size === 0;
   }
 
   /** What a scratch table goes by in this connection, or null for a real one. */

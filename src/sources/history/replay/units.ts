@@ -9,6 +9,10 @@ import type { DataPart } from "../parts.ts";
 import type { Context } from "./connection.ts";
 import { statementKey } from "./statement-key.ts";
 
+/** dbt's intermediate tables, and those of loaders and client libraries. */
+export const STAGING =
+  /__dbt_(?:tmp|backup)\w*$|(?:^|\.)(?:fivetran_\w*staging\.|(?:segment|staging_\w+)_x$|g[ex]_te?mp_|snowpark_temp_|volt_tt_|_airbyte_tmp|[#@])/i;
+
 export interface Name {
   /** A key, as far as the SQL qualifies it. */
   readonly written: string;
@@ -26,10 +30,12 @@ export interface Unit {
   readonly creates: readonly Name[];
   readonly temporary: readonly Name[];
   readonly drops: readonly Name[];
+  /** It writes a table with a staging name. */
+  readonly stages: boolean;
 }
 
 export class Units {
-  private readonly byPart = new WeakMap<DataPart, Map<string, Unit>>();
+  private readonly byPart = new Map<DataPart, Map<string, Unit>>();
   private readonly byKey = new Map<string, Unit>();
   private readonly contextKeys = new WeakMap<Context, string>();
 
@@ -78,5 +84,16 @@ function resolved(part: DataPart, context: Context, dialect: Dialect): Unit {
     names.map(({ full }) => full),
     dependsOnPath && context,
   ]);
-  return { key, dialect, part, context, reads, writes, creates, temporary, drops };
+  return {
+    key,
+    dialect,
+    part,
+    context,
+    reads,
+    writes,
+    creates,
+    temporary,
+    drops,
+    stages: writes.some(({ full }) => STAGING.test(full)),
+  };
 }
