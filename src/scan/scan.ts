@@ -84,6 +84,7 @@ export async function forget(paths: readonly string[], options: ProjectOptions =
     }
     const forgottenLogs = [...logs].filter(([, { name }]) => isForgotten(name));
     for (const [id] of forgottenLogs) openHistory().remove(id);
+    if (forgottenLogs.length > 0) openHistory().sweep();
     const replayUntil = forgottenLogs.length > 0 ? Number.POSITIVE_INFINITY : undefined;
     // What a wider path takes in too stays, under that path's options.
     return { command: "forget", scanning: unique(forgetting.flatMap(around)), scanPaths: next, replayUntil };

@@ -15,7 +15,7 @@ const NOT_OURS = "is not a lineage store. Choose another file with --db";
 const CAUSES: readonly (readonly [RegExp, string])[] = [
   [/^SQLITE_(?:BUSY|LOCKED)/, "is locked by another process. Try again when that has finished"],
   [/^SQLITE_NOTADB/, NOT_OURS],
-  [/^SQLITE_(?:CORRUPT|ERROR no such (?:table|column))/, "is damaged. Delete it and scan again"],
+  [/^SQLITE_(?:CORRUPT|ERROR no such (?:table|column))/, "is damaged. Delete it, then scan and import again"],
   [/^(?:SQLITE_FULL|ENOSPC)/, "cannot be written, because the disk is full. Free some space and try again"],
   [
     /^(?:SQLITE_(?:READONLY|CANTOPEN|PERM|IOERR)|EACCES|EROFS|ENOTDIR|EEXIST|EPERM)/,

@@ -62,6 +62,10 @@ export class HistoryStore {
   remove(id: number): void {
     this.db.prepare("DELETE FROM runs WHERE import = ?").run(id);
     this.db.prepare("DELETE FROM imports WHERE id = ?").run(id);
+  }
+
+  /** Removes what only removed imports used. */
+  sweep(): void {
     this.db.exec(
       "DELETE FROM shapes WHERE id NOT IN (SELECT shape FROM runs); DELETE FROM actors WHERE id NOT IN (SELECT actor FROM runs)",
     );

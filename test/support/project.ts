@@ -106,3 +106,20 @@ export function storedBytes({ db }) {
     .map((name) => readFileSync(join(dirname(db), name), "latin1"))
     .join("");
 }
+
+/** A project with one log, imported. */
+export async function imported(log, options = {}) {
+  const made = project({ "history.log": log });
+  await made.import(["history.log"], options);
+  return made;
+}
+
+/** Each as "a -> b", in lower case, with "?" after one that is uncertain. */
+export function tableEdges({ edges }) {
+  const between = edges.filter(({ from, to }) => from.dataset !== to.dataset);
+  return [
+    ...new Set(
+      between.map(({ from, to, certain }) => `${from.dataset} -> ${to.dataset}${certain ? "" : "?"}`.toLowerCase()),
+    ),
+  ].sort();
+}

@@ -61,7 +61,10 @@ async function fetchAll(url: string): Promise<ServerState> {
     // With no search path, view definitions name every table in full.
     await client.query("BEGIN READ ONLY; SET LOCAL search_path = ''");
     const { rows: definitions } = await client.query(DEFINITIONS);
-    return { definitions, statistics: await fetchStatistics(client) };
+    const statistics = await fetchStatistics(client);
+    // A ROLLBACK would show in the statistics, and put this user's writes in doubt.
+    await client.query("COMMIT");
+    return { definitions, statistics };
   } catch (error) {
     const { message, code } = error as NodeJS.ErrnoException;
     throw new InputError(

@@ -2,7 +2,7 @@
 
 import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
-import { Readable } from "node:stream";
+import { pipeline } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { createGunzip } from "node:zlib";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
@@ -37,7 +37,7 @@ export async function readLog({ name, from }: LogSource, map: ColumnMap, consume
   try {
     const raw = await withHead(hashed());
     const isGzip = raw.head[0] === 0x1f && raw.head[1] === 0x8b;
-    const { head, chunks } = isGzip ? await withHead(Readable.from(raw.chunks).compose(createGunzip())) : raw;
+    const { head, chunks } = isGzip ? await withHead(gunzipped(raw.chunks)) : raw;
     if (head.toString("latin1", 0, 4) === "PAR1") {
       const { readParquet } = await import("./formats/parquet.ts");
       const inPlace = typeof from === "string" && !isGzip;
@@ -51,6 +51,11 @@ export async function readLog({ name, from }: LogSource, map: ColumnMap, consume
     throw /^E[A-Z]+$/.test(code) ? readFailure(error, name) : error;
   }
   return hash.digest("hex");
+}
+
+function gunzipped(chunks: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
+  // A failure destroys the stream, and so reaches whoever reads it.
+  return pipeline(chunks, createGunzip(), () => {});
 }
 
 /** The first bytes, and a stream that still starts with them. */
