@@ -151,6 +151,6 @@ function affects(gap: GraphGap, touch: Touch<string>, { column }: WalkNode, cros
     return crossed.some((edge) => edge.file === gap.file && edge.from.column === STAR);
   const isGuess = ({ file, certain, from }: GraphEdge): boolean =>
     file === gap.file && !certain && from.column?.toLowerCase() === column.toLowerCase();
-  if (gap.kind === "ambiguous-column") return isColumn && crossed.some(isGuess);
+  if (gap.kind === "ambiguous-column" && touch.hides === undefined) return isColumn && crossed.some(isGuess);
   return isColumn;
 }

@@ -1,6 +1,6 @@
 // What all the inputs together say about each table's columns.
 
-import { compareText, getOrAdd, groupBy } from "../model/collections.ts";
+import { compareText, getOrAdd, groupBy, unique } from "../model/collections.ts";
 import { type ColumnList, isComplete, UNKNOWN_COLUMNS } from "../model/dataset.ts";
 import { applyEvent, type InputFacts, type TableEvent } from "../model/input.ts";
 import type { Runs } from "../model/runs.ts";
@@ -47,6 +47,12 @@ export class Definitions {
   /** The paths of the inputs that create or alter a table. */
   definers(key: string): string[] {
     return this.contributions(key).map(({ input }) => input.path);
+  }
+
+  /** The columns that the engine fills, by any definition. */
+  automatic(key: string): string[] {
+    const events = this.contributions(key).flatMap((contribution) => contribution.events);
+    return unique(events.flatMap((event) => (event.kind === "create" && event.automatic) || [])).sort();
   }
 
   creates(key: string): boolean {

@@ -11,6 +11,7 @@ import { Declarations } from "./declarations.ts";
 import { Definitions, type LinkedInput } from "./definitions.ts";
 import { GapList } from "./gap-list.ts";
 import { applyHistory, findTwins, withoutRepeats } from "./history.ts";
+import { addIndirectWriteGaps } from "./indirect-writes.ts";
 import { linkManualSteps } from "./manual-steps.ts";
 import { Nodes, toDataset } from "./nodes.ts";
 import { applyNotes } from "./notes.ts";
@@ -46,6 +47,12 @@ export function link(unordered: readonly LinkedInput[], configs: readonly Config
   applyNotes(configs, declarations);
   for (const input of inputs) addStatementGaps(input, nodes, list);
   addTransferGaps(crossings, steps, list);
+  addIndirectWriteGaps(
+    inputs,
+    steps.map(({ step }) => step),
+    nodes,
+    list,
+  );
   addOriginGaps(nodes, definitions.names, list);
   return {
     twins,

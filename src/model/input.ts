@@ -27,7 +27,13 @@ export interface InputGap extends GapText {
 
 /** A change to which tables exist, or to their columns. */
 export type TableEvent = { readonly dataset: string } & (
-  | { readonly kind: "create"; readonly columns: ColumnList; readonly temporary: boolean }
+  | {
+      readonly kind: "create";
+      readonly columns: ColumnList;
+      readonly temporary: boolean;
+      /** Columns, in lower case, that the engine fills. */
+      readonly automatic?: readonly string[] | undefined;
+    }
   | { readonly kind: "drop" }
   | { readonly kind: "add" | "remove"; readonly column: string }
   | { readonly kind: "rename"; readonly column: string; readonly to: string }
@@ -41,6 +47,12 @@ export interface DatasetUse extends DatasetRef {
   readonly readAt?: number | undefined;
   /** Some step gives it rows. */
   readonly filled?: true | undefined;
+  /** Columns that an INSERT by position is assumed to fill, since the table's own are unknown, and its line. */
+  readonly assumed?: { readonly columns: string[]; readonly line: number } | undefined;
+  /** For a view, the datasets that it shows. */
+  readonly bases?: readonly string[] | undefined;
+  /** The first line that inserts, updates or deletes its rows. */
+  readonly changedAt?: number | undefined;
   /** A plain SELECT in a log reads it. */
   readonly selected?: true | undefined;
   /** A logged INSERT gives it constants. How often that ran says whether a person typed them. */

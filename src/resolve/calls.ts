@@ -2,14 +2,19 @@
 
 import { getOrAdd } from "../model/collections.ts";
 import { STAR } from "../model/edge.ts";
-import { type Expression, NONE, plainIdentifier, type Span, unlabelled } from "../sql/ast.ts";
+import { type Expression, NONE, plainIdentifier, type Query, type Span, unlabelled } from "../sql/ast.ts";
 import { resolveValue } from "./expressions.ts";
-import { carrier, either, Flow, field, NOTHING } from "./flow.ts";
+import { carrier, either, Flow, field, NOTHING, uncertain } from "./flow.ts";
+import { insertRows } from "./inserts.ts";
 import type { Edge, RoutineSummary } from "./lineage.ts";
-import { column, DerivedRelation, type Relation } from "./relation.ts";
+import { column, DerivedRelation, findColumn, type Relation } from "./relation.ts";
 import type { Scope } from "./scope.ts";
-import { PARAMETERS, RESULT, type Table, TRIGGER_ROW } from "./table.ts";
+import { isCallers, isStandIn, PARAMETERS, RESULT, type Table, TRIGGER_ROW } from "./table.ts";
 import { constantTexts, mentionedNames, UNKNOWN_TEXT } from "./texts.ts";
+
+const SERVER_FUNCTION = /^(?:pg_|lo_|txid_|information_schema\.|(?:set_config|setval|nextval|setseed)$)/;
+const ORDER =
+  /^(?:(?:f|fn|sp|usp)_)?(?:refresh|(?:re)?load|run|(?:re)?build|update|insert|upsert|merge|sync|process|populate|fill|create|archive|import|export|etl)(?:_|$)/;
 
 /** Gives the rows or the value that the routine returns. */
 export function callRoutine(routine: RoutineSummary, args: readonly Expression[], scope: Scope, span: Span): Relation {
@@ -18,9 +23,11 @@ export function callRoutine(routine: RoutineSummary, args: readonly Expression[]
   const given = bindArguments(routine, args);
   const values = new Map([...given].map(([name, arg]) => [name, resolveValue(arg, scope)]));
   const tables = new Map(routine.datasets.map((ref) => [ref.name, ref]));
+  const trigger = recorder.session.routine?.trigger;
+  const isTriggers = (name: string): boolean => name === TRIGGER_ROW || trigger?.rowNames.includes(name) === true;
   const tableOf = (name: string): Table =>
-    name === TRIGGER_ROW
-      ? (recorder.session.routine?.trigger?.table ?? names.standIn(name))
+    isTriggers(name)
+      ? (trigger?.table ?? names.standIn(name))
       : names.intern(tables.get(name) ?? { name, key: name, kind: "table" });
 
   const results = new Map(routine.resultColumns.map((name) => [name, carrier()]));
@@ -28,6 +35,12 @@ export function callRoutine(routine: RoutineSummary, args: readonly Expression[]
   const rows = new Flow();
   for (const edge of routine.edges) {
     const { from, to } = edge;
+    if (!isTriggers(from.dataset) && !isCallers(tables.get(from.dataset)) && !isCallers(tables.get(to.dataset ?? "")))
+      continue;
+    if (trigger && isTriggers(from.dataset) && from.column === STAR && to.column !== null && to.dataset !== null) {
+      if (!isStandIn(to.dataset)) feedWholeRow(recorder.open(trigger.table, span), tableOf(to.dataset), edge, scope);
+      continue;
+    }
     const input =
       from.dataset === PARAMETERS ? parameterValue(edge, values) : leaf(tableOf(from.dataset), edge, scope, span);
     const flow = new Flow(recorder.source, span).add(input, edge.kind);
@@ -51,6 +64,21 @@ export function callRoutine(routine: RoutineSummary, args: readonly Expression[]
   }
   const columns = [...results].map(([name, flow]) => column(plainIdentifier(name), flow));
   return new DerivedRelation(columns, { rows, base: NOTHING, starred: NONE });
+}
+
+/** The function knew its trigger's row only as a star. Here its columns are known. */
+function feedWholeRow(row: Relation, table: Table, { to, kind, certain }: Edge, { recorder }: Scope): void {
+  if (to.column === STAR) {
+    insertRows(recorder, table, row, { listed: NONE });
+    return;
+  }
+  const name = to.column ?? "";
+  const columns = row.columns(recorder.source, recorder.span);
+  // Where the star's position was unknown, a column of the same name is the likeliest.
+  const namesake = certain ? undefined : findColumn(columns, plainIdentifier(name));
+  const flow = new Flow(recorder.source, recorder.span);
+  for (const found of namesake ? [namesake] : columns) flow.add(found.flow, kind);
+  recorder.target(table).feed(name, certain ? flow : uncertain(flow));
 }
 
 function bindArguments({ parameters }: RoutineSummary, args: readonly Expression[]): Map<string, Expression> {
@@ -86,6 +114,25 @@ export function asScalar(routine: RoutineSummary): RoutineSummary {
     return routine.resultColumns.map((column) => ({ ...edge, to: { dataset: RESULT, column }, kind: "conditional" }));
   });
   return { ...routine, edges };
+}
+
+/**
+ * `SELECT refresh_marts()` is run for what it does. Built-in functions are too many to list, so an unknown one counts
+ * only where its result is thrown away, it has a schema, or its name gives an order.
+ */
+export function noteCallsForEffect(query: Query, discarded: boolean, scope: Scope): void {
+  const { session } = scope.recorder;
+  if (!session.options.dialect.functionsWrite || query.kind !== "select" || (query.from.length > 0 && !discarded))
+    return;
+  for (const { expression: call } of query.items) {
+    if (call.kind !== "call") continue;
+    const name = call.name.map(({ key }) => key).join(".");
+    const mayWrite =
+      !SERVER_FUNCTION.test(name) &&
+      ((discarded && query.from.length === 0) || call.name.length > 1 || ORDER.test(name));
+    if (mayWrite && !session.findRoutine(call.name) && name !== session.routine?.name.name)
+      noteUnknownRoutine(name, call, call.args, scope);
+  }
 }
 
 export function noteUnknownRoutine(name: string, span: Span, args: readonly Expression[], scope: Scope): void {

@@ -1,9 +1,9 @@
 // UPDATE, DELETE and MERGE.
 
-import { type Expression, type FromItem, type Identifier, NONE, unnamed } from "../sql/ast.ts";
+import { type Expression, type FromItem, type Identifier, NONE, newStar, type Span, unnamed } from "../sql/ast.ts";
 import type { Assignment, Delete, Merge, MergeAction, Update } from "../sql/statements.ts";
 import { addCondition, resolveValue } from "./expressions.ts";
-import { Flow, NOTHING } from "./flow.ts";
+import { Flow, NOTHING, uncertain } from "./flow.ts";
 import { addRange, resolveFrom } from "./from.ts";
 import { insertRows, resolveReturning, targetColumn } from "./inserts.ts";
 import { ResolveLimit } from "./limit.ts";
@@ -11,6 +11,7 @@ import { resolveQuery } from "./queries.ts";
 import { DerivedRelation, isWildcard, type Relation, TableRelation } from "./relation.ts";
 import { itemRange, type Range, type Scope } from "./scope.ts";
 import { renameColumns, resolveItems } from "./select-list.ts";
+import { expandStar } from "./stars.ts";
 import type { Table } from "./table.ts";
 import { tableNamed } from "./table-names.ts";
 import { constantTexts, UNKNOWN_TEXT } from "./texts.ts";
@@ -133,6 +134,12 @@ export function applyAssignments(
   const { recorder } = scope;
   const written = new Set<Table>();
   for (const { targets: paths, value } of assignments) {
+    if (recorder.session.options.dialect.plsql && paths[0]?.[0]?.key === "row" && targets[0]) {
+      insertRows(recorder, targets[0].table, new DerivedRelation(expandStar(newStar(value, value), scope)), {
+        listed: NONE,
+      });
+      continue;
+    }
     const flows = paths.length === 1 ? [resolveValue(value, scope)] : rowOf(value, paths, scope);
     for (const [at, path] of paths.entries()) {
       const flow = flows[at] ?? NOTHING;
@@ -140,9 +147,12 @@ export function applyAssignments(
         recorder.assignments.push([path[0].key, flow, UNKNOWN_TEXT]);
         continue;
       }
-      const [table, name] = assignedColumn(path, targets, scope, value);
-      recorder.target(table).feed(name, flow);
-      written.add(table);
+      const candidates = path.length === 1 ? possibleOwners(path[0] as Identifier, targets, scope, value) : NONE;
+      for (const choice of candidates.length > 1 ? candidates.map((target) => [target]) : [targets]) {
+        const [table, name] = assignedColumn(path, choice, scope, value);
+        recorder.target(table).feed(name, candidates.length > 1 ? uncertain(flow) : flow);
+        written.add(table);
+      }
     }
   }
   return written.size > 0 ? written : new Set(targets.slice(0, 1).map(({ table }) => table));
@@ -159,6 +169,24 @@ function rowOf(value: Expression, paths: Assignment["targets"], scope: Scope): F
     paths.map((path) => path[0] as Identifier),
   );
   return columns.map(({ flow }) => new Flow().add(flow, "identity").add(relation.rows, "identity"));
+}
+
+/** In MySQL's UPDATE of a join, a bare name may be any table's whose columns are unknown. */
+function possibleOwners(
+  name: Identifier,
+  targets: readonly Writable[],
+  { recorder }: Scope,
+  span: Span,
+): readonly Writable[] {
+  if (targets.length < 2 || targets.some(({ range }) => range.relation.named(name, null, null))) return NONE;
+  const open = targets.filter(({ range }) => range.relation.wildcards.length > 0);
+  if (open.length < 2) return NONE;
+  recorder.gap("ambiguous-column", span, {
+    message: `The ${name.name} that is set could be in ${open.map(({ table }) => table.name).join(" or ")}`,
+    fix: "Put the table's name or alias before the column, or give the tables' columns with --schema.",
+    touches: open.map(({ table }) => ({ dataset: table.name, column: name.name, hides: "upstream" })),
+  });
+  return open;
 }
 
 function assignedColumn(

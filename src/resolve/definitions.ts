@@ -31,10 +31,18 @@ function define(
   table: Table,
   columns: readonly { readonly name: string }[],
   temporary: boolean,
+  automatic: readonly string[] = NONE,
 ): void {
   const names = columns.length > 0 ? unique(columns.map(({ name }) => name)) : UNKNOWN_COLUMNS;
   recorder.target(table);
-  record(recorder, table, { kind: "create", dataset: table.name, columns: names, temporary });
+  table.automatic = automatic;
+  record(recorder, table, {
+    kind: "create",
+    dataset: table.name,
+    columns: names,
+    temporary,
+    automatic: automatic.length > 0 ? automatic : undefined,
+  });
 }
 
 /** CREATE TABLE AS, and anything else that makes a table out of a query's rows. */
@@ -77,7 +85,8 @@ export function resolveCreate(node: CreateTable, scope: Scope): void {
   const borrowed = [...parents.map((parent) => recorder.open(parent, node.name)), ...models].flatMap((model) =>
     model.columns(null, null),
   );
-  define(recorder, table, [...borrowed, ...listed], temporary);
+  const automatic = node.columns.filter((found) => found.automatic).map(({ name }) => name.key);
+  define(recorder, table, [...borrowed, ...listed], temporary, automatic);
   resolveGenerated(node.columns, table, scope);
   const own = recorder.open(table, node.name);
   for (const parent of parents) {
@@ -107,7 +116,7 @@ function resolveGenerated(definitions: readonly ColumnDefinition[], table: Table
     // An external table's columns are computed from the file's one VALUE.
     scope.locals = recorder.session.options.dialect.stagedColumns ? [column(plainIdentifier("value"), NOTHING)] : NONE;
     scope.ranges = [range(NONE, recorder.open(table, computed))];
-    table.generated = [...(table.generated ?? NONE), name.key];
+
     recorder.target(table).feed(name.name, resolveValue(computed, scope));
   }
 }
@@ -121,6 +130,7 @@ export function resolveAlter({ name, changes }: AlterTable, scope: Scope): void 
   for (const change of changes) {
     if (change.kind === "add") {
       record(recorder, table, { kind: "add", dataset, column: change.column.name.name });
+      if (change.column.automatic) table.automatic = [...(table.automatic ?? NONE), change.column.name.key];
       resolveGenerated([change.column], table, scope);
     } else if (change.kind === "drop") record(recorder, table, { kind: "remove", dataset, column: change.name.name });
     else if (change.name.name !== change.to.name) {

@@ -16,8 +16,10 @@ import {
 } from "../sql/ast.ts";
 import { stringValue } from "../sql/literals.ts";
 import { asScalar, callRoutine } from "./calls.ts";
-import { carrier, Flow, field, NOTHING } from "./flow.ts";
+import { carrier, Flow, field, NOTHING, uncertain } from "./flow.ts";
 import { CARRIERS, isAggregate, ROW_TAKERS, STRUCT_BUILDERS, steersResult } from "./functions.ts";
+import { lookUp } from "./outside.ts";
+import { macroValue } from "./placeholders.ts";
 import { resolveQuery } from "./queries.ts";
 import { asStruct, column, DerivedRelation, findColumn, type Relation, shapedLike } from "./relation.ts";
 import type { Scope } from "./scope.ts";
@@ -51,6 +53,7 @@ export function resolveValue(expression: Expression, scope: Scope): Flow {
     case "struct":
       return resolveStruct(expression.fields, expression, scope);
     case "star":
+      if (expression.repeats && scope.repeated) return scope.repeated(expandStar(expression, scope));
       return asStruct(new DerivedRelation(expandStar(expression, scope)), source, expression);
     case "lambda": {
       // A parameter stands for an element of another argument, which already flows into the call.
@@ -107,10 +110,13 @@ function resolveVariable(name: string, span: Expression, scope: Scope): Flow {
   if (/^\$\d+$/.test(name) && session.options.dialect.stagedColumns && scope.ranges.length > 0) {
     const [{ relation }] = scope.ranges as [Scope["ranges"][number]];
     const [star] = relation.wildcards;
+    // A table's columns have names, and which of the unknown ones this is cannot be told.
+    if (star?.flow.origin && star.flow.origin.table.kind !== "file") return uncertain(star.flow);
     return star
       ? field(star.flow, plainIdentifier(name), source, span)
       : (relation.columns(source, span)[Number(name.slice(1)) - 1]?.flow ?? NOTHING);
   }
+  if (name.startsWith("{{")) return macroValue(span, scope) ?? NOTHING;
   return session.variables.value(name) ?? session.variables.value(name.slice(1)) ?? NOTHING;
 }
 
@@ -182,6 +188,8 @@ function resolveCall(call: Call, scope: Scope): Flow {
   // PL/SQL's list(i)
   const list = call.name.length === 1 && session.options.dialect.plsql ? session.variables.value(name) : null;
   if (list) return carrier(source, call).add(list, "transformation");
+  const found = session.options.dialect.lookupFunctions ? lookUp(call, name, scope) : null;
+  if (found) return found;
   const aggregates = isAggregate(name);
   const routine = aggregates ? undefined : session.findRoutine(call.name);
   // A body that was not read in full may use any argument.

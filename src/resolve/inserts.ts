@@ -6,14 +6,23 @@ import type { Insert, MultiInsert, Returning } from "../sql/statements.ts";
 import { applyAssignments, openTarget, type Writable } from "./changes.ts";
 import { recordMissing } from "./column-gaps.ts";
 import { addCondition, resolveValue } from "./expressions.ts";
-import { Flow, field, NOTHING } from "./flow.ts";
+import { either, Flow, field, NOTHING, uncertain } from "./flow.ts";
 import { resolveQuery } from "./queries.ts";
 import type { Recorder } from "./recorder.ts";
-import { type Column, column, DerivedRelation, EMPTY_RELATION, isWildcard, type Relation } from "./relation.ts";
+import {
+  type Column,
+  column,
+  DerivedRelation,
+  EMPTY_RELATION,
+  isWildcard,
+  type Relation,
+  wildcard,
+} from "./relation.ts";
 import { range, type Scope } from "./scope.ts";
 import { renameColumns, resolveItems } from "./select-list.ts";
 import type { Table } from "./table.ts";
 import { tableNamed } from "./table-names.ts";
+import { trace } from "./trace.ts";
 import { variableName } from "./variables.ts";
 
 /** Writes the columns under the names that they have. */
@@ -61,6 +70,7 @@ export function insertRows(
   let columns: readonly Column[];
   if (!names) columns = given;
   else if (fromFile) columns = names.map((name) => column(name, field(fromFile, name, null, null)));
+  else if (isShort(given, names, placement, recorder)) columns = shifted(recorder, table, given, names);
   else columns = renameColumns(given, names).slice(0, names.length);
   const assumed = fromFile !== null || (!names && !placement.byName && table.kind !== "file");
   const spelled = columns.map((found) =>
@@ -87,13 +97,40 @@ function targetNames(
   const onlyStar =
     given.length === 1 && given[0] && isWildcard(given[0]) && given[0].flow.origin?.table.kind !== "file";
   if (known.open || onlyStar) return null;
-  const unfilled = new Set([...(table.generated ?? NONE), ...partitions.map((partition) => partition.column.key)]);
+
   // MySQL's PARTITION (p0) names a partition, not a column.
   const filled = dynamic.filter(({ key }) => known.keys.includes(key));
   const all = known.names.map(plainIdentifier);
-  return given.length === all.length && dynamic.length === 0
-    ? all
-    : [...all.filter(({ key }) => !unfilled.has(key)), ...filled];
+  if (given.length === all.length && dynamic.length === 0) return all;
+  const automatic = table.automatic ?? recorder.session.options.catalog.automatic?.(table) ?? NONE;
+  const unfilled = new Set([...automatic, ...partitions.map((partition) => partition.column.key)]);
+  return [...all.filter(({ key }) => !unfilled.has(key)), ...filled];
+}
+
+function isShort(
+  given: readonly Column[],
+  names: readonly Identifier[],
+  { listed }: Placement,
+  { session }: Recorder,
+): boolean {
+  if (session.options.dialect.insertsFillPrefix || listed.length > 0) return false;
+  return given.length > 0 && given.length < names.length && !given.some(isWildcard);
+}
+
+/** Too few values, where the engine demands all, mean that it fills some columns itself. Which ones is unknown. */
+function shifted(recorder: Recorder, table: Table, given: readonly Column[], names: readonly Identifier[]): Column[] {
+  const spare = names.length - given.length;
+  const columns = names.map((name, at) =>
+    column(name, uncertain(either(given.slice(Math.max(0, at - spare), at + 1).map(({ flow }) => flow)))),
+  );
+  const origins = trace(either(given.map(({ flow }) => flow)), "identity").map(({ origin }) => origin);
+  if (origins.length === 0) return [];
+  recorder.gap("ambiguous-column", recorder.span, {
+    message: `${given.length} values are inserted into the ${names.length} columns of ${table.name}, and which it skips is unknown`,
+    fix: "List the columns in the INSERT, or add the table's CREATE TABLE to the scan.",
+    touches: origins.map((origin) => ({ dataset: origin.table.name, column: origin.column ?? undefined })),
+  });
+  return columns;
 }
 
 function noteExtraColumns(recorder: Recorder, table: Table, given: number, wanted: number): void {
@@ -106,6 +143,7 @@ function noteExtraColumns(recorder: Recorder, table: Table, given: number, wante
 
 export function resolveInsert(insert: Insert, outer: Scope): Relation {
   const { recorder } = outer;
+  recorder.insertedWidth = insert.columns.length;
   const relation = resolveQuery(insert.query, outer);
   const selected = outer.lastSelect;
   const scope = outer.child();
@@ -117,16 +155,19 @@ export function resolveInsert(insert: Insert, outer: Scope): Relation {
     if (value) recorder.target(table).feed(targetColumn(recorder, table, name, value), resolveValue(value, outer));
   }
   if (insert.upserts.length > 0) {
-    // MySQL's ON DUPLICATE KEY UPDATE also sees the tables of the SELECT.
-    const inner = (insert.query.kind === "select" && selected ? selected : outer).child();
-    inner.ranges = [...scope.ranges];
+    const sources = insert.upserts[0]?.seesSources && insert.query.kind === "select" ? selected : null;
+    const inner = (sources ?? outer).child();
+    // Unless the table's columns are known, a name that the statement does not write may be a source's.
+    inner.ranges = [...scope.ranges, ...((writable.range.relation.wildcards.length > 0 && sources?.ranges) || NONE)];
+    const assigned = insert.upserts.flatMap(({ assignments }) => assignments.flatMap(({ targets }) => targets.flat()));
+    for (const { name, key } of [...insert.columns, ...assigned]) table.origin(name, key).proven = true;
     resolveUpserts(insert, writable, written, inner);
   }
   return resolveReturning(insert.returning, writable, scope, relation.rows);
 }
 
 function resolveUpserts(
-  { upserts, rowAlias }: Insert,
+  { upserts, rowAlias, columns }: Insert,
   writable: Writable,
   written: readonly Column[],
   scope: Scope,
@@ -134,8 +175,11 @@ function resolveUpserts(
   const { recorder } = scope;
   const own = writable.range.relation.columns(recorder.source, recorder.span);
   // A column that the INSERT leaves out takes its default.
+  const anyWritten = uncertain(new Flow().add(either(written.map(({ flow }) => flow)), "identity"));
+  const unknown =
+    own.some(isWildcard) && !written.some(isWildcard) ? [wildcard(columns.length > 0 ? NOTHING : anyWritten)] : NONE;
   const proposed = new DerivedRelation(
-    written,
+    [...written, ...unknown],
     undefined,
     own.map((found) => column(found, NOTHING)),
   );

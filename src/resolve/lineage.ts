@@ -29,6 +29,8 @@ export interface ResolvedStatement {
   /** The routine whose body it is in. */
   readonly routine: string | null;
   readonly inLoop: boolean;
+  /** It is under an IF or in a loop, so it may not run. */
+  readonly optional?: boolean;
   /** It wrote a scratch table, which has been collapsed. */
   readonly intoScratch?: boolean;
 }
@@ -55,6 +57,8 @@ export interface RoutineSummary {
 /** What is known from outside the script. */
 export interface Catalog {
   columns(table: DatasetRef): ColumnList | undefined;
+  /** The columns, in lower case, that an INSERT with no list passes over. */
+  automatic?(table: DatasetRef): readonly string[];
   /** True where something creates a table of just this name. */
   exists(table: DatasetRef): boolean;
   routine(key: string): RoutineSummary | undefined;

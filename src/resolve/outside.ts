@@ -5,11 +5,12 @@ import { type Call, type Expression, type Identifier, NONE, type Query, unlabell
 import { findDialect } from "../sql/dialects.ts";
 import { parseScript } from "../sql/grammar/script.ts";
 import type { Source } from "../sql/source.ts";
-import { either, Flow, NOTHING } from "./flow.ts";
+import { collect, resolveValue } from "./expressions.ts";
+import { either, Flow, NOTHING, uncertain } from "./flow.ts";
 import { splitName } from "./names.ts";
 import { resolveQuery } from "./queries.ts";
 import { asStruct, DerivedRelation, type Relation, wildcard } from "./relation.ts";
-import { Scope } from "./scope.ts";
+import { range, Scope } from "./scope.ts";
 import { constantTexts, mentionedNames, onlyText } from "./texts.ts";
 
 const FILE_READERS =
@@ -21,6 +22,7 @@ const LOCAL_QUERIES = wordSet("query to_query crosstab result_scan");
 const CLUSTER_TABLES = wordSet("remote remotesecure cluster clusterallreplicas");
 /** The other server's dialect is not stated. */
 const LIKELY_DIALECTS = ["ansi", "mysql", "tsql"];
+const LOOKUPS = /^(?:dictget|joinget|dicthas$)/;
 const MAX_DEPTH = 3;
 
 /** Null for any other function. */
@@ -29,6 +31,9 @@ export function readOutside(call: Call, scope: Scope): Relation | null {
   const [first, second, third] = call.args.map(unlabelled);
   if (FILE_READERS.test(name)) return readFiles(call, scope);
   if (REMOTE_QUERIES.has(name)) return readQuery(call, second, first ? serverName(first, scope) : NONE, scope);
+  const asksForLast = first?.kind === "call" && first.name[0]?.key === "last_query_id" && first.args.length === 0;
+  const { lastResult } = scope.recorder.session;
+  if (name === "result_scan" && asksForLast && lastResult) return lastResult;
   if (LOCAL_QUERIES.has(name)) {
     const relation = readQuery(call, first, NONE, scope);
     return name === "crosstab"
@@ -42,6 +47,24 @@ export function readOutside(call: Call, scope: Scope): Relation | null {
   return parts.length > 0
     ? scope.recorder.read(scope.recorder.session.names.table(parts), call)
     : unreadQuery(call, scope);
+}
+
+/** ClickHouse's `dictGet('d', 'column', key)` and `joinGet`. Null for any other function. */
+export function lookUp(call: Call, name: string, scope: Scope): Flow | null {
+  const [table, attribute, ...keys] = LOOKUPS.test(name) ? call.args : NONE;
+  const parts = table ? nameIn(table, scope) : NONE;
+  if (!attribute || parts.length === 0) return null;
+  const { recorder } = scope;
+  const relation = recorder.read(recorder.session.names.table(parts), call);
+  const flow = new Flow(recorder.source, call).add(relation.rows, "identity");
+  const isOneColumn = name !== "dicthas" && attribute.kind === "literal";
+  const [column] = isOneColumn ? nameIn(attribute, scope) : NONE;
+  const value = column && scope.among([range(NONE, relation)], column, call);
+  flow.add(value ?? uncertain(asStruct(relation, recorder.source, call)), "transformation");
+  // The last argument of dictGetOrDefault is a value, and the others choose the row.
+  const fallback = name.endsWith("ordefault") ? keys.pop() : undefined;
+  for (const key of [attribute, ...keys]) collect(key, scope, "conditional", flow);
+  return fallback ? flow.add(resolveValue(fallback, scope), "transformation") : flow;
 }
 
 function nameIn(argument: Expression, scope: Scope): readonly Identifier[] {

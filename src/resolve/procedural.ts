@@ -4,7 +4,7 @@ import type { Expression, Query } from "../sql/ast.ts";
 import { unlabelled } from "../sql/ast.ts";
 import { parseScript } from "../sql/grammar/script.ts";
 import type { Block, Execute, RoutineCall, Statement, VariableAssignment } from "../sql/statements.ts";
-import { callRoutine, noteUnknownRoutine } from "./calls.ts";
+import { callRoutine, noteCallsForEffect, noteUnknownRoutine } from "./calls.ts";
 import { resolveValue } from "./expressions.ts";
 import { type Flow, NOTHING, shapeOf } from "./flow.ts";
 import { insertRows } from "./inserts.ts";
@@ -18,6 +18,7 @@ import { constantTexts, exactText, mentionedNames, UNKNOWN_TEXT } from "./texts.
 import { NO_TEXT, variableName } from "./variables.ts";
 
 const MAX_DYNAMIC_DEPTH = 3;
+const MAX_LOOP_PASSES = 8;
 /** The engines' own procedures, which move none of the user's data. */
 const SYSTEM_ROUTINE =
   /^(?:sp_(?!msforeach)|xp_|dbms_|utl_|sys\.|msdb\.|master\.|system\$|bq\.|raise_application_error$)|\.sp_(?!msforeach)/;
@@ -34,8 +35,10 @@ export function resolveAssignment({ names, value }: VariableAssignment, scope: S
     if (name === undefined) return;
     if (value) variables.declare(name, "setting", NOTHING, exactText(value.text.replace(/^'(.*)'$/s, "$1")));
     else variables.assign(name, NOTHING, NO_TEXT);
-  } else if (!isExpression(value)) variables.assignRow(names, resolveQuery(value, scope), recorder);
-  else {
+  } else if (!isExpression(value)) {
+    if (name === undefined) noteCallsForEffect(value, true, scope);
+    variables.assignRow(names, resolveQuery(value, scope), recorder);
+  } else {
     const flow = resolveValue(value, scope);
     const row = names.length > 1 ? shapeOf(flow) : null;
     if (row) variables.assignRow(names, row, recorder);
@@ -47,21 +50,27 @@ export function runBlock({ flow, heads, bodies }: Block, session: Session): void
   const runners = bodies.map((body) => (): void => runStatements(body, session));
   session.blockDepth++;
   runStatements(heads, session);
+  const { optional } = session;
+  session.optional ||= flow !== "sequence";
   if (flow === "sequence") for (const run of runners) run();
   else if (flow === "branch") session.variables.branch(runners);
   else {
     const { inLoop, statements } = session;
     const mayRun = [...runners, (): void => {}];
     session.inLoop = true;
-    // A first pass, whose results are dropped, gives variables what an earlier turn may have left in them.
+    // Passes whose results are dropped give variables what earlier turns may have left in them, one hop each.
     if (!inLoop) {
-      session.statements = [];
-      session.variables.branch(mayRun);
+      for (let pass = 0, sources = -1; pass < MAX_LOOP_PASSES && sources !== session.variables.sourceCount(); pass++) {
+        sources = session.variables.sourceCount();
+        session.statements = [];
+        session.variables.branch(mayRun);
+      }
       session.statements = statements;
     }
     session.variables.branch(mayRun);
     session.inLoop = inLoop;
   }
+  session.optional = optional;
   session.blockDepth--;
 }
 
@@ -107,6 +116,7 @@ export function resolveExecute({ sql, args, variables, into }: Execute, scope: S
   for (const [name, flow] of bound) {
     for (const spelling of [name, name.replace("$", ":")]) session.variables.assign(spelling, flow);
   }
+  const passed = bound.map(([name]) => session.variables.value(name));
   const receive = (inner: Scope, relation: Relation): void => {
     if (into) insertRows(inner.recorder, tableNamed(into.name, inner), relation, { listed: into.columns });
     else session.variables.assignRow(variables.map(variableName), relation, inner.recorder);
@@ -120,4 +130,11 @@ export function resolveExecute({ sql, args, variables, into }: Execute, scope: S
     runStatements(statements, session, into || variables.length > 0 ? receive : null);
   }
   session.dynamicDepth--;
+  // A parameter that the SQL has set is an output, and goes back to the caller's variable.
+  bound.forEach(([name], at) => {
+    const given = args[at] && unlabelled(args[at]);
+    const value = session.variables.value(name);
+    if (given?.kind === "variable" && value && value !== passed[at])
+      recorder.assignments.push([given.name, value, UNKNOWN_TEXT]);
+  });
 }

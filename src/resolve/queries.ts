@@ -11,12 +11,13 @@ import {
   plainIdentifier,
   type Query,
   type Select,
+  unnamed,
   type Values,
   type With,
 } from "../sql/ast.ts";
 import { resolveDelete, resolveMerge, resolveUpdate } from "./changes.ts";
 import { addCondition, collect, resolveValue } from "./expressions.ts";
-import { carrier, Flow, NOTHING } from "./flow.ts";
+import { carrier, either, Flow, NOTHING } from "./flow.ts";
 import { resolveFrom } from "./from.ts";
 import { resolveInsert, resolveMultiInsert } from "./inserts.ts";
 import { asStruct, type Column, column, DerivedRelation, findColumn, isWildcard, type Relation } from "./relation.ts";
@@ -67,6 +68,7 @@ function resolveSelect(select: Select, outer: Scope): Relation {
   scope.prefersAliases = lateralAliases;
   const { macros } = recorder;
   if (aliasesAnywhere) recorder.macros = new Map([...(macros ?? []), ...aliasedExpressions(select.items)]);
+  carryRunningValues(select.items, scope);
   const columns = resolveItems(select.items, scope, true);
   addConditions(select.where, scope, rows);
 
@@ -93,6 +95,16 @@ function resolveSelect(select: Select, outer: Scope): Relation {
   return select.packing
     ? pack(new DerivedRelation(columns, facts), select.packing, scope)
     : new DerivedRelation(columns, facts);
+}
+
+/** After MySQL's `@last := x`, the next row sees `x` in `@last`, even in an earlier item. */
+function carryRunningValues(items: readonly SelectItem[], scope: Scope): void {
+  const { variables } = scope.recorder.session;
+  for (const { expression } of items) {
+    if (expression.kind !== "labelled" || scope.recorder.session.options.dialect.equalsAliases) continue;
+    const { key } = expression.label;
+    variables.assign(key, either([variables.value(key) ?? NOTHING, resolveValue(expression.value, scope)]));
+  }
 }
 
 function aliasedExpressions(items: readonly SelectItem[]): [string, Expression][] {
@@ -158,6 +170,8 @@ function pack(relation: Relation, packing: NonNullable<Select["packing"]>, scope
 }
 
 function resolveValues({ rows }: Values, scope: Scope): Relation {
+  if (rows.length === 1 && rows[0]?.some(({ kind }) => kind === "star"))
+    return new DerivedRelation(resolveItems(rows[0].map(unnamed), scope, false));
   const flows: Flow[] = [];
   for (const row of rows) {
     row.forEach((value, at) => {

@@ -52,6 +52,10 @@ export class Recorder {
   macros: Map<string, Expression> | null = null;
   /** The row that an upsert tried to insert, which MySQL's `VALUES(column)` reads. */
   proposedRow: Relation | null = null;
+  /** The rows that it gives back. */
+  result: Relation | null = null;
+  /** How many columns its INSERT lists. */
+  insertedWidth = 0;
   /** The columns of the rows that it gives back, in order. */
   results: readonly string[] | null = null;
   private readonly gaps = new Map<string, InputGap>();
@@ -133,6 +137,7 @@ export class Recorder {
       results,
       routine: session.routine?.name.name ?? null,
       inLoop: session.inLoop,
+      optional: session.optional,
     };
   }
 

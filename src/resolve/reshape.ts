@@ -81,7 +81,7 @@ export function resolveUnpivot(unpivot: Unpivot, outer: Scope): Relation {
           ? resolveItems([unnamed(expression)], scope, false)
           : [{ key: "", flow: resolveValue(expression, scope) }];
       for (const { key, flow } of folded) {
-        used.push(key);
+        if (key !== "") used.push(key);
         values[at]?.flow.add(flow, "identity");
         label.add(flow, "conditional");
       }

@@ -3,6 +3,7 @@
 import { unique } from "../model/collections.ts";
 import { STAR } from "../model/edge.ts";
 import { isUnread } from "../model/gap.ts";
+import { plainIdentifier } from "../sql/ast.ts";
 import type { Routine } from "../sql/statements.ts";
 import { Flow, NOTHING } from "./flow.ts";
 import { writeColumns } from "./inserts.ts";
@@ -10,12 +11,13 @@ import type { Edge, ResolvedStatement, RoutineSummary } from "./lineage.ts";
 import { datasetRef } from "./names.ts";
 import { Recorder } from "./recorder.ts";
 import type { Relation } from "./relation.ts";
+import { column, DerivedRelation } from "./relation.ts";
 import type { Scope } from "./scope.ts";
 import { collapseScratch } from "./scratch.ts";
 import { renameColumns } from "./select-list.ts";
 import type { Session } from "./session.ts";
 import { runStatements } from "./statements.ts";
-import { isSessionTable, isStandIn, PARAMETERS, RESULT, TRIGGER_ROW } from "./table.ts";
+import { isCallers, isStandIn, PARAMETERS, RESULT, TRIGGER_ROW } from "./table.ts";
 import { tableNamed } from "./table-names.ts";
 import { Variables } from "./variables.ts";
 
@@ -27,7 +29,11 @@ export function resolveRoutine(node: Routine, scope: Scope): void {
   const ref = datasetRef(node.name.parts, session.options.dialect, "routine");
   const name = names.intern({ ...ref, key: `routine:${ref.key}` });
   const trigger = node.trigger && { table: tableNamed(node.trigger.table, scope), rowNames: node.trigger.rowNames };
-  session.routine = { name, trigger, resultColumns: node.resultColumns };
+  const outputs = node.parameters.filter(({ output }) => output).map((parameter) => plainIdentifier(parameter.name));
+  // A function's OUT parameters are the columns of its result.
+  const returnsOutputs =
+    node.sort === "function" && node.resultColumns.length === 0 && outputs.length > 0 && !session.options.dialect.plsql;
+  session.routine = { name, trigger, resultColumns: returnsOutputs ? outputs : node.resultColumns };
   session.variables = new Variables();
   session.blockDepth = 1;
   const parameters = names.standIn(PARAMETERS);
@@ -44,14 +50,42 @@ export function resolveRoutine(node: Routine, scope: Scope): void {
   runStatements(node.body, session);
   const ending = new Recorder(session, source, node.name);
   if (node.resultTable) returnRows(ending, ending.read(tableNamed(node.resultTable, scope), node.resultTable));
-  for (const { name: output } of node.parameters.filter((parameter) => parameter.output)) {
+  if (returnsOutputs) returnRows(ending, namedResult(ending));
+  for (const { name: output } of outputs) {
     ending.target(parameters).feed(output, session.variables.value(output) ?? NOTHING, true);
   }
   const body = session.statements.splice(first);
   const summary = summarize(node, name, [...body, ending.finish()], session);
   session.routines.set(session.routineKey(node.name.parts), summary);
   for (const statement of body) session.statements.push(withoutStandIns(statement));
+  if (trigger) dropTransitionTables(trigger.rowNames, node, session);
   Object.assign(session, { variables, routine, blockDepth });
+}
+
+/** The trigger's function, earlier in this script, took the names of the changed rows for tables. */
+function dropTransitionTables(rowNames: readonly string[], { body }: Routine, session: Session): void {
+  const call = body.at(-1)?.node;
+  const called = call?.kind === "call" ? session.findRoutine(call.name.parts) : undefined;
+  if (!called?.datasets.some(({ name }) => rowNames.includes(name))) return;
+  session.statements.forEach((statement, at) => {
+    if (statement.routine === called.name.name)
+      session.statements[at] = withoutSources(statement, (name) => rowNames.includes(name));
+  });
+}
+
+function withoutSources(statement: ResolvedStatement, isDropped: (name: string) => boolean): ResolvedStatement {
+  return {
+    ...statement,
+    edges: statement.edges.filter(({ from }) => !isDropped(from.dataset)),
+    reads: statement.reads.filter((name) => !isDropped(name)),
+    gaps: statement.gaps.filter(({ touches }) => !touches.some(({ dataset }) => isDropped(dataset))),
+  };
+}
+
+/** What a bare RETURN NEXT gives: the variables that the result's columns are named after. */
+export function namedResult({ session }: Recorder): Relation {
+  const names = session.routine?.resultColumns ?? [];
+  return new DerivedRelation(names.map((name) => column(name, session.variables.value(name.key) ?? NOTHING)));
 }
 
 /** The rows of a RETURN, or of a bare SELECT in a body. */
@@ -75,15 +109,15 @@ function summarize(
   session: Session,
 ): RoutineSummary {
   const { datasets } = session.names;
-  const isShared = (dataset: string | null): boolean => {
-    const ref = datasets.get(dataset ?? "");
-    return isStandIn(dataset) || (ref !== undefined && isSessionTable(ref));
-  };
+  const isShared = (dataset: string | null): boolean => isCallers(datasets.get(dataset ?? ""));
   const edges = collapseScratch(body, datasets, true)
     .flatMap((statement) => statement.edges)
     .filter(
       ({ from, to, kind }) =>
-        to.dataset !== null && kind !== "reference" && (isShared(from.dataset) || isShared(to.dataset)),
+        to.dataset !== null &&
+        kind !== "reference" &&
+        // A bare name in a trigger's function may be one that the trigger gives its changed rows.
+        (isShared(from.dataset) || isShared(to.dataset) || (node.servesTriggers && !from.dataset.includes("."))),
     )
     // Where it stands in its own file means nothing to a caller.
     .map(({ line: _line, expression: _expression, ...edge }): Edge => edge);
@@ -103,19 +137,12 @@ function summarize(
 /** The statement as it stands alone: a parameter is a constant, and what is returned is a bare SELECT's result. */
 function withoutStandIns(statement: ResolvedStatement): ResolvedStatement {
   const real = (list: readonly string[]): string[] => list.filter((dataset) => !isStandIn(dataset));
-  const edges = statement.edges
-    .filter(({ from }) => !isStandIn(from.dataset))
-    .map(
-      (edge): Edge =>
-        isStandIn(edge.to.dataset)
-          ? { ...edge, to: { dataset: null, column: edge.to.column }, assumed: undefined }
-          : edge,
-    );
-  return {
-    ...statement,
-    edges,
-    reads: real(statement.reads),
-    writes: real(statement.writes),
-    fills: real(statement.fills),
-  };
+  const alone = withoutSources(statement, isStandIn);
+  const edges = alone.edges.map(
+    (edge): Edge =>
+      isStandIn(edge.to.dataset)
+        ? { ...edge, to: { dataset: null, column: edge.to.column }, assumed: undefined }
+        : edge,
+  );
+  return { ...alone, gaps: statement.gaps, edges, writes: real(statement.writes), fills: real(statement.fills) };
 }

@@ -4,6 +4,7 @@ import { append, unique } from "../model/collections.ts";
 import { type ColumnRef, type Identifier, NONE, type Span, type Window } from "../sql/ast.ts";
 import { noteAmbiguous, noteMissing, noteUnknownQualifier } from "./column-gaps.ts";
 import { either, type Flow, field, NOTHING, uncertain } from "./flow.ts";
+import { noteUnknownColumns } from "./placeholders.ts";
 import type { Recorder } from "./recorder.ts";
 import { asStruct, type Column, findColumn, type Relation } from "./relation.ts";
 import type { Table } from "./table.ts";
@@ -54,6 +55,8 @@ export class Scope {
   base: Flow = NOTHING;
   /** The stage before this one in a pipeline, and the tables that it can still be reached by. */
   previous: { readonly relation: Relation; readonly ranges: readonly Range[] } | null = null;
+  /** Set in a select list: picks the one of the columns that COLUMNS(…) stands for this time. */
+  repeated: ((columns: readonly Column[]) => Flow) | null = null;
   /** The scope of the last SELECT resolved under this one. */
   lastSelect: Scope | null = null;
 
@@ -81,6 +84,11 @@ export class Scope {
   }
 
   column(ref: ColumnRef): Flow {
+    const last = ref.parts[ref.parts.length - 1] as Identifier;
+    if (last.form === "placeholder" && ref.parts.length > 1 && this.findRange(ref.parts, ref.parts.length - 1)) {
+      noteUnknownColumns(ref, last.name, this);
+      return NOTHING;
+    }
     const flow = ref.parts.length === 1 ? this.unqualified(ref.parts[0] as Identifier, ref) : this.qualified(ref);
     this.recorder.named.add(flow, "identity");
     return flow;
@@ -129,7 +137,12 @@ export class Scope {
       if (found) return found;
       lastResort ??= alias;
     }
-    return lastResort ?? session.variables.value(name.key) ?? (pseudoColumns.has(name.key) ? NOTHING : null);
+    return (
+      lastResort ??
+      session.variables.value(name.key) ??
+      session.variables.row(name.key) ??
+      (pseudoColumns.has(name.key) ? NOTHING : null)
+    );
   }
 
   private unqualified(name: Identifier, span: Span): Flow {

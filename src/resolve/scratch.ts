@@ -75,6 +75,8 @@ function findLives(
 function collapse(statement: ResolvedStatement, [read, written]: [Lives, Lives]): ResolvedStatement {
   const isScratch = (name: string): boolean => (written.get(name) ?? read.get(name))?.scratch ?? false;
   if (![...read.values(), ...written.values()].some(({ scratch }) => scratch)) return statement;
+  const empties = statement.action === "truncate" || (statement.action === "delete" && statement.edges.length === 0);
+  if (empties && !statement.optional) for (const life of written.values()) life.contents.clear();
   const kept = new Map<string, Edge>();
   const direct = statement.edges.flatMap((edge) => {
     const life = read.get(edge.from.dataset) ?? written.get(edge.from.dataset);

@@ -1,10 +1,11 @@
 // The columns that a select list makes.
 
 import { append } from "../model/collections.ts";
-import { type Expression, type Identifier, plainIdentifier, type SelectItem } from "../sql/ast.ts";
+import { type Expression, type Identifier, NONE, plainIdentifier, type SelectItem } from "../sql/ast.ts";
 import { resolveValue } from "./expressions.ts";
-import { either, type Flow, uncertain } from "./flow.ts";
+import { either, type Flow, NOTHING, uncertain } from "./flow.ts";
 import { ResolveLimit } from "./limit.ts";
+import { standsForColumns, unknownColumns } from "./placeholders.ts";
 import { type Column, column, isWildcard } from "./relation.ts";
 import type { Scope } from "./scope.ts";
 import { expandStar } from "./stars.ts";
@@ -15,6 +16,13 @@ export const MAX_COLUMNS = 20_000;
 /** With `naming`, each alias becomes visible to the items and clauses after it. */
 export function resolveItems(items: readonly SelectItem[], scope: Scope, naming: boolean): Column[] {
   const columns: Column[] = [];
+  const { repeated } = scope;
+  let choices: readonly Column[] = NONE;
+  let chosen = 0;
+  scope.repeated = (all) => {
+    choices = all;
+    return all[chosen]?.flow ?? NOTHING;
+  };
   for (const item of items) {
     const { expression, alias } = item;
     if (expression.kind === "star") {
@@ -25,8 +33,16 @@ export function resolveItems(items: readonly SelectItem[], scope: Scope, naming:
       if (columns.length > MAX_COLUMNS) throw new ResolveLimit(`it has more than ${MAX_COLUMNS} columns`);
       continue;
     }
+    if (standsForColumns(item, items, scope)) {
+      columns.push(unknownColumns(expression, scope));
+      continue;
+    }
     const flow = resolveItem(item, scope);
-    if (item.aliases)
+    if (choices.length > 0) {
+      for (; chosen < choices.length; chosen++)
+        columns.push(column(choices[chosen] as Column, resolveItem(item, scope)));
+      [choices, chosen] = [NONE, 0];
+    } else if (item.aliases)
       append(
         columns,
         item.aliases.map((name) => column(name, flow)),
@@ -34,7 +50,10 @@ export function resolveItems(items: readonly SelectItem[], scope: Scope, naming:
     else columns.push(column(alias ?? impliedName(expression, columns), flow));
     if (naming && alias) scope.alias(alias.key, flow);
   }
-  return columns;
+  scope.repeated = repeated;
+  // A column whose name is a placeholder may be called anything.
+  const unnamed = items.find(({ alias }) => alias?.form === "placeholder");
+  return unnamed?.alias ? [...columns, unknownColumns(unnamed.expression, scope, unnamed.alias.name)] : columns;
 }
 
 function resolveItem({ expression, alias: own }: SelectItem, scope: Scope): Flow {

@@ -4,6 +4,7 @@ import type { DatasetRef } from "../model/dataset.ts";
 import type { Identifier } from "../sql/ast.ts";
 import type { ResolvedScript, ResolvedStatement, ResolveOptions, RoutineSummary } from "./lineage.ts";
 import { datasetRef, Namespace } from "./names.ts";
+import type { Relation } from "./relation.ts";
 import type { Table } from "./table.ts";
 import { Variables } from "./variables.ts";
 
@@ -23,12 +24,16 @@ export class Session {
   variables = new Variables();
   routine: RoutineContext | null = null;
   inLoop = false;
+  /** Under an IF or in a loop. */
+  optional = false;
   /** Inside BEGIN … END, where SELECT … INTO names variables. */
   blockDepth = 0;
   /** How many strings of SQL are being run, one inside another. */
   dynamicDepth = 0;
   /** Names in FROM, in lower case, that were CTEs or columns. Kept only for a cross-check. */
   readonly notTables = new Set<string>();
+  /** The rows that the statement before gave back. */
+  lastResult: Relation | null = null;
   /** The file that the client is sending results to. */
   spool: { readonly location: string; readonly once: boolean } | null = null;
 

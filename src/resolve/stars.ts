@@ -1,6 +1,7 @@
 // Expanding `*` and `x.*`, with their modifiers.
 
 import { append } from "../model/collections.ts";
+import { STAR } from "../model/edge.ts";
 import { type Identifier, type NamePattern, plainIdentifier, type Span, type Star } from "../sql/ast.ts";
 import { resolveValue } from "./expressions.ts";
 import { carrier, excluding, type Flow, field, NOTHING, shapeOf, uncertain } from "./flow.ts";
@@ -60,6 +61,7 @@ function columnsOf(star: Star, scope: Scope): readonly Column[] {
 export function fieldsOf(value: Flow, scope: Scope, span: Span): Column[] {
   const { source } = scope.recorder;
   const shape = shapeOf(value);
+  if (value.origin?.column === STAR) return [wildcard(value)];
   if (!shape) return [wildcard(carrier(source, span).add(value, "transformation"))];
   return shape
     .columns(source, span)
@@ -111,7 +113,7 @@ function matches({ syntax, text, negated }: NamePattern, name: string): boolean 
           .replace(/[^\w%]/g, "\\$&")
           .replaceAll("_", ".")
           .replaceAll("%", ".*")}$`;
-  if (!SAFE_REGEX.test(pattern)) return null;
+  if (syntax === "computed" || !SAFE_REGEX.test(pattern)) return null;
   try {
     return new RegExp(pattern, syntax === "like" ? "i" : "").test(name) !== negated;
   } catch {

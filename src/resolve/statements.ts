@@ -2,6 +2,7 @@
 
 import { type Into, plainIdentifier, type Query } from "../sql/ast.ts";
 import type { Statement, StatementNode } from "../sql/statements.ts";
+import { noteCallsForEffect } from "./calls.ts";
 import { createFrom, resolveAlter, resolveCreate, resolveDrop, resolveRename } from "./definitions.ts";
 import { resolveValue } from "./expressions.ts";
 import { carrier } from "./flow.ts";
@@ -13,7 +14,7 @@ import { isExpression, resolveAssignment, resolveCall, resolveExecute, runBlock 
 import { resolveQuery } from "./queries.ts";
 import { Recorder } from "./recorder.ts";
 import { column, DerivedRelation, EMPTY_RELATION, type Relation } from "./relation.ts";
-import { resolveRoutine, returnRows } from "./routines.ts";
+import { namedResult, resolveRoutine, returnRows } from "./routines.ts";
 import { Scope } from "./scope.ts";
 import { Session } from "./session.ts";
 import { TRIGGER_ROW } from "./table.ts";
@@ -66,6 +67,7 @@ export function runStatements(
     }
     if (statement.skipped.length > 0) noteSkipped(statement, recorder);
     applyAssignments(recorder);
+    session.lastResult = recorder.result;
     const resolved = recorder.finish();
     // A block or a routine has added its inner statements, and is no statement besides them.
     if (session.statements.length > before && resolved.edges.length + resolved.gaps.length === 0) continue;
@@ -93,6 +95,7 @@ function resolveNode(node: StatementNode, scope: Scope, receiver: Receiver | nul
   const { session } = recorder;
   switch (node.kind) {
     case "query":
+      noteCallsForEffect(node.query, false, scope);
       deliver(resolveQuery(node.query, scope), scope, receiver);
       break;
     case "createTable":
@@ -135,13 +138,15 @@ function resolveNode(node: StatementNode, scope: Scope, receiver: Receiver | nul
       break;
     case "return": {
       const { value } = node;
-      deliver(
-        isExpression(value)
-          ? new DerivedRelation([column(plainIdentifier("result"), resolveValue(value, scope))])
-          : resolveQuery(value, scope),
-        scope,
-        null,
-      );
+      if (value === null) deliver(namedResult(recorder), scope, null);
+      else
+        deliver(
+          isExpression(value)
+            ? new DerivedRelation([column(plainIdentifier("result"), resolveValue(value, scope))])
+            : resolveQuery(value, scope),
+          scope,
+          null,
+        );
       break;
     }
     case "spool":
@@ -175,6 +180,7 @@ function deliver(relation: Relation, scope: Scope, receiver: Receiver | null): v
     if (session.spool.once) session.spool = null;
   } else {
     recorder.action ||= "select";
+    recorder.result = relation;
     if (session.routine) returnRows(recorder, relation);
     else {
       const columns = relation.columns(recorder.source, recorder.span);

@@ -26,6 +26,8 @@ const BUILT_IN =
   /^(?:(?:ml|ai|sys|information_schema|snowflake|pg_catalog|system|dbms_\w+)\.|(?:pos)?explode|inline|json|xml|regexp_|generat|pg_|fn_|duckdb_|pragma_|ts_|string_|str_|array_|st_|(?:unnest|table|rows|range|sequence|stack|values|nodes|glob|repeat|zeros|lateral|split|tumble|hop|session|appends|changes|changetable|table_changes|containstable|freetexttable|predict|validate|vector_search|gap_fill|range_sessionize|variant_explode|parse_url_tuple|exclude_columns|directory|infer_schema|view|aclexplode|current_\w+|now)$)/;
 const UNNESTS = wordSet("unnest table rows");
 
+const MAP_ENTRY = ["key", "value"].map(plainIdentifier);
+
 const FIXED_COLUMNS: ReadonlyMap<string, readonly Identifier[]> = new Map(
   Object.entries({
     flatten: "seq key path index value this",
@@ -86,8 +88,14 @@ export function resolveTableFunction(source: TableFunction, item: FromItem, scop
   const [list] = call.args;
   if (item.alias?.name === "" && list?.kind === "column")
     scope.locals = [...scope.locals, column(list.parts.at(-1) as Identifier, all)];
+  if (source.defaultColumn && name.startsWith("explode"))
+    return new DerivedRelation(
+      [column(source.defaultColumn, all)],
+      facts,
+      MAP_ENTRY.map((entry) => column(entry, all)),
+    );
   const columns = all.transparent ? fieldsOf(all, scope, call) : [...passed, wildcard(all)];
-  return new DerivedRelation([...columns, ...counter], { ...facts, element: passed.length > 0 ? null : all });
+  return new DerivedRelation([...columns, ...counter], { ...facts, element: base.inputs.length > 0 ? null : all });
 }
 
 /** A table given as an argument passes its columns on, as far as we can tell. */

@@ -41,8 +41,8 @@ export class Table implements DatasetRef {
   created = false;
   /** Its schema is the first on a search path, and may be a later one. */
   guessed = false;
-  /** Columns, in lower case, that it computes itself, and that an INSERT with no list passes over. */
-  generated: readonly string[] | null = null;
+  /** Columns, in lower case, that the engine fills, and that an INSERT with no list passes over. */
+  automatic: readonly string[] | null = null;
   readonly rows: Origin = new Origin(this, null);
   private readonly origins = new Map<string, Origin>();
 
@@ -82,4 +82,9 @@ export const SCRATCH = "scratch";
 /** T-SQL's `#temp` and `@variable` tables. `##global` ones are shared between sessions. */
 export function isSessionTable({ name, kind }: DatasetRef): boolean {
   return kind === SCRATCH || (kind !== "file" && /^(?:#(?!#)|@)/.test(name));
+}
+
+/** What a routine shares with its caller. */
+export function isCallers(dataset: DatasetRef | undefined): boolean {
+  return dataset !== undefined && (isStandIn(dataset.name) || isSessionTable(dataset));
 }

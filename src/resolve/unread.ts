@@ -11,7 +11,7 @@ import type { Table } from "./table.ts";
 import { mentionedNames } from "./texts.ts";
 
 const DECLARE_IT = "declare what it reads and writes as a step in lineage.yaml";
-const SET_VARS = "Give the placeholder's value under `vars` in lineage.yaml.";
+export const SET_VARS = "Give the placeholder's value under `vars` in lineage.yaml.";
 
 export const CUT_SHORT = {
   kind: "truncated",

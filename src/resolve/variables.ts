@@ -7,7 +7,7 @@ import type { Recorder } from "./recorder.ts";
 import { asRow, column, type Relation } from "./relation.ts";
 import { renameColumns } from "./select-list.ts";
 import { eitherText, onlyText, type Texts, UNKNOWN_TEXT } from "./texts.ts";
-import { flatten } from "./trace.ts";
+import { flatten, trace } from "./trace.ts";
 
 interface Variable {
   readonly flow: Flow;
@@ -42,6 +42,17 @@ export class Variables {
 
   text(name: string): string | undefined {
     return onlyText(this.texts(name));
+  }
+
+  /** It grows whenever a variable gains a source. */
+  sourceCount(): number {
+    return [...this.all.values()].reduce((count, { flow }) => count + trace(flow, "identity").length, 0);
+  }
+
+  /** A trigger's `new` or `old`, whole. */
+  row(name: string): Flow | null {
+    const variable = this.all.get(name);
+    return variable?.role === "row" ? variable.flow : null;
   }
 
   /** A parameter that stands in a FROM list. */
@@ -84,7 +95,7 @@ export class Variables {
     else {
       // It may be a plain variable, or a record of one field.
       set(name, only.flow);
-      set(`${name}.${only.key}`, only.flow);
+      if (!name.includes(".")) set(`${name}.${only.key}`, only.flow);
     }
   }
 

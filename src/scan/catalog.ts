@@ -10,7 +10,7 @@ import type { Input } from "./file-reader.ts";
 /** A digest of the answer to each question. A question is a letter for its sort, then a key. */
 export type Lookups = Readonly<Record<string, string>>;
 
-const [COLUMNS, EXISTS, ROUTINE] = ["c", "e", "r"];
+const [COLUMNS, AUTOMATIC, EXISTS, ROUTINE] = ["c", "a", "e", "r"];
 
 interface DefinedRoutine {
   readonly path: string;
@@ -48,6 +48,7 @@ export class ScanCatalog {
     return {
       lookups,
       columns: ({ key }) => noted(COLUMNS + key, this.definitions.columns(key, reader)),
+      automatic: ({ key }) => noted(AUTOMATIC + key, this.definitions.automatic(key)),
       exists: ({ key }) => noted(EXISTS + key, this.definitions.creates(key)),
       routine: (key) => noted(ROUTINE + key, this.routine(key)),
     };
@@ -75,6 +76,7 @@ export class ScanCatalog {
   private answer(question: string, reader: string): unknown {
     const key = question.slice(1);
     if (question.startsWith(COLUMNS)) return this.definitions.columns(key, reader);
+    if (question.startsWith(AUTOMATIC)) return this.definitions.automatic(key);
     return question.startsWith(EXISTS) ? this.definitions.creates(key) : this.routine(key);
   }
 

@@ -108,12 +108,15 @@ export interface Star extends Span {
   readonly rename: readonly (readonly [from: Identifier, to: Identifier])[];
   /** `* ILIKE '%id'` and `COLUMNS('regex')` keep the names that match. */
   readonly pattern: NamePattern | null;
-  /** A function is applied to each column, or an expression chooses them. */
+  /** A function is applied to each column. */
   readonly transformed: boolean;
+  /** DuckDB's COLUMNS(…): the expression around it is repeated for each column. */
+  readonly repeats?: boolean;
 }
 
 export interface NamePattern {
-  readonly syntax: "like" | "regex";
+  /** `computed` cannot be tried, so any column may match. */
+  readonly syntax: "like" | "regex" | "computed";
   readonly text: string;
   readonly negated: boolean;
 }
@@ -203,7 +206,7 @@ export interface Pipeline {
 }
 
 export interface FromItem {
-  readonly source: FromSource;
+  source: FromSource;
   alias: Identifier | null;
   columnAliases: readonly Identifier[];
   /** Null for the first item, and after a comma. */
@@ -238,6 +241,8 @@ export interface TableFunction {
   readonly call: Call;
   /** Output columns that the SQL spells out, in the call or after it. */
   columns: readonly Identifier[];
+  /** What its element is called, where that is not its alias. */
+  defaultColumn?: Identifier;
   /** The column that WITH OFFSET, WITH ORDINALITY or AT adds. */
   position: Identifier | null;
 }

@@ -172,6 +172,18 @@ export interface Dialect {
   readonly implicitLateral: boolean;
   /** A temporary table belongs to the current schema, so `s.t` reaches it too. */
   readonly temporariesInSchemas: boolean;
+  /** An INSERT with no column list passes over identity, row-version and period columns. */
+  readonly insertsSkipIdentity: boolean;
+  /** An INSERT with no column list may give fewer values than the table has columns, and fills the first ones. */
+  readonly insertsFillPrefix: boolean;
+  /** `max(COLUMNS(…))` is one result for each column, and not one call with all of them. */
+  readonly repeatsColumns: boolean;
+  /** A quoted column name may be a regular expression. */
+  readonly regexNames: boolean;
+  /** `dictGet` and `joinGet` read the table that their first argument names. */
+  readonly lookupFunctions: boolean;
+  /** A function may change tables, so a script may call one for that alone. */
+  readonly functionsWrite: boolean;
   /** Words, in lower case, that look like columns and are in no table's list. */
   readonly pseudoColumns: ReadonlySet<string>;
 }

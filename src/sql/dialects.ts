@@ -36,6 +36,7 @@ const ansi: Dialect = {
 const postgres: Dialect = {
   ...standard,
   name: "postgres",
+  functionsWrite: true,
   strictAliases: true,
   declareSections: true,
   dollarQuotes: true,
@@ -134,6 +135,8 @@ const bigquery: Dialect = {
 const tsql: Dialect = {
   ...standard,
   name: "tsql",
+  insertsFillPrefix: false,
+  insertsSkipIdentity: true,
   strictAliases: true,
   unpivotsValuesFirst: true,
   intoMakesTables: true,
@@ -221,6 +224,7 @@ const duckdb: Dialect = {
 const hive: Dialect = {
   ...standard,
   name: "hive",
+  regexNames: true,
   pivotNames: "valueAlone",
   doubleQuotedStrings: true,
   backslashEscapes: true,
@@ -233,6 +237,7 @@ const hive: Dialect = {
 const spark: Dialect = {
   ...hive,
   name: "spark",
+  regexNames: true,
   dollarQuotes: true,
   nestedComments: true,
   fold: "none",
@@ -276,6 +281,8 @@ const oracle: Dialect = {
 const clickhouse: Dialect = {
   ...standard,
   name: "clickhouse",
+  lookupFunctions: true,
+  repeatsColumns: false,
   aliasesAnywhere: true,
   bareTables: true,
   backslashEscapes: true,

@@ -3,6 +3,12 @@ import type { Dialect } from "./capabilities.ts";
 /** What every dialect starts from. Each lists only where it differs. */
 export const standard: Dialect = {
   name: "standard",
+  functionsWrite: false,
+  lookupFunctions: false,
+  regexNames: false,
+  repeatsColumns: true,
+  insertsFillPrefix: true,
+  insertsSkipIdentity: false,
   temporariesInSchemas: false,
   implicitLateral: false,
   aliasesAnywhere: false,

@@ -32,7 +32,8 @@ export type StatementNode =
   | Routine
   | RoutineCall
   | Execute
-  | { readonly kind: "return"; readonly value: Expression | Query }
+  /** With null, the variables that the result is named after. */
+  | { readonly kind: "return"; readonly value: Expression | Query | null }
   /** The client sends the rows of later queries to a file, or with null stops doing so. */
   | { readonly kind: "spool"; readonly location: string | null; readonly once: boolean }
   /** Redshift's UNLOAD, whose query stands in a string. */
@@ -73,6 +74,8 @@ export interface Insert {
 }
 
 export interface Upsert {
+  /** MySQL's ON DUPLICATE KEY UPDATE also sees the tables of the SELECT. */
+  readonly seesSources?: true;
   readonly keys: readonly Expression[];
   readonly assignments: readonly Assignment[];
   readonly where: Expression | null;
@@ -129,6 +132,8 @@ export interface ColumnDefinition {
   readonly name: Identifier;
   /** A generated column's expression. */
   readonly computed: Expression | null;
+  /** The engine fills it, and an INSERT with no column list passes over it. */
+  readonly automatic: boolean;
 }
 
 export interface CreateTable {
@@ -191,6 +196,9 @@ export interface Routine {
   readonly resultTable: TableName | null;
   /** A trigger's table, which `new`, `old`, `inserted` and `deleted` stand for. */
   readonly trigger: { readonly table: TableName; readonly rowNames: readonly string[] } | null;
+  readonly sort: "procedure" | "function";
+  /** RETURNS TRIGGER */
+  readonly servesTriggers: boolean;
   readonly body: readonly Statement[];
 }
 

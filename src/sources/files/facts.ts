@@ -21,6 +21,8 @@ import { signatureOf } from "./step-signature.ts";
 
 type Use = { -readonly [Field in keyof DatasetUse]: Field extends "columns" ? Set<string> : DatasetUse[Field] };
 
+const CHANGES_ROWS = /^(?:insert|update|delete|merge)$/;
+
 interface Ends {
   /** The table that the file is meant to fill. */
   readonly target?: DatasetRef | undefined;
@@ -119,6 +121,10 @@ class FactGatherer {
       ...edges.map(({ to }) => to.dataset),
     ]);
     for (const from of reads) for (const to of writes) this.addPair(from, to, line);
+    for (const name of statement.writes) {
+      if (action === "create view") this.use(name, statement, "export").bases = reads;
+      else if (CHANGES_ROWS.test(action)) this.use(name, statement, "export").changedAt ??= line;
+    }
     const count = (this.stepsOnLine.get(line) ?? 0) + 1;
     this.stepsOnLine.set(line, count);
     this.steps.push({
@@ -145,6 +151,10 @@ class FactGatherer {
     if (from !== to) from.readAt ??= edge.line ?? statement.line;
     if (edge.from.column !== null && edge.from.column !== STAR && edge.certain) from.columns.add(edge.from.column);
     if (edge.to.column !== null && edge.to.column !== STAR) to.columns.add(edge.to.column);
+    if (edge.assumed && edge.to.column !== null && from.kind !== "file") {
+      to.assumed ??= { columns: [], line: statement.line };
+      if (!to.assumed.columns.includes(edge.to.column)) to.assumed.columns.push(edge.to.column);
+    }
     const opaque = (edge.kind === "table" && statement.action === "unread") || undefined;
     const { kind, certain, assumed, path, except, expression, line } = edge;
     return {

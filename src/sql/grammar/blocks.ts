@@ -144,7 +144,7 @@ function parseLoopVariable(p: Cursor): Statement {
   if (!p.accept("AS")) p.expect("IN");
   if (p.accept("EXECUTE")) return p.statement({ ...parseDynamicSql(p, null), variables }, start);
   if (!p.accept("REVERSE") && !p.accept("INDICES", "OF") && p.peek().key !== "[") p.accept("ARRAY");
-  const value = parseLoopRange(p);
+  const value = parseLoopRange(p, p.previous.key === "IN");
   if (p.accept("SAVE")) parseName(p);
   return p.statement(
     assign(
@@ -155,10 +155,15 @@ function parseLoopVariable(p: Cursor): Statement {
   );
 }
 
-function parseLoopRange(p: Cursor): Expression | Query {
+function parseLoopRange(p: Cursor, overRows: boolean): Expression | Query {
   if (startsQuery(p) || WRITING_VERBS.has(p.key)) return parseQuery(p);
   const first = parseConjunct(p);
-  if (!p.accept(".", ".") && !p.accept("TO")) return first.kind === "subquery" ? first.query : first;
+  if (!p.accept(".", ".") && !p.accept("TO")) {
+    // After FOR, only a cursor takes arguments.
+    const cursor = first.kind === "call" && overRows && first.name.length === 1 ? first.name[0] : undefined;
+    if (cursor) return { kind: "variable", start: first.start, end: first.end, name: cursor.key };
+    return first.kind === "subquery" ? first.query : first;
+  }
   const bounds = [first, parseExpression(p)];
   if (p.accept("BY")) bounds.push(parseExpression(p));
   return operation("other", bounds, { start: first.start, end: p.end });

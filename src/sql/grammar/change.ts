@@ -7,7 +7,7 @@ import type { Assignment, Delete, Returning, Update } from "../statements.ts";
 import { parseCall } from "./calls.ts";
 import { parseExpression } from "./expressions.ts";
 import { parseFrom } from "./from.ts";
-import { startsNestedQuery } from "./keywords.ts";
+import { isName, startsNestedQuery } from "./keywords.ts";
 import { parseName, parseOptionalNames, parsePath, parseTableName } from "./names.ts";
 import { parseTail } from "./query.ts";
 import { parseSelectItems, parseTop } from "./select.ts";
@@ -91,6 +91,11 @@ function parseAssignment(p: Cursor): Assignment {
   while (p.key === "[" || p.accept(".")) skipItem(p);
   const compound = p.acceptAny(COMPOUND);
   if (!p.accept(":=")) p.expect("=");
+  // T-SQL's SET @v = column = value sets both.
+  if (target[0]?.name.startsWith("@") && isName(p.token) && p.peek().key === "=" && p.dialect.equalsAliases) {
+    const { targets, value } = parseAssignment(p);
+    return { targets, value: { kind: "labelled", start: value.start, end: value.end, label: target[0], value } };
+  }
   const value = parseExpression(p);
   return {
     targets: [target],

@@ -21,6 +21,7 @@ const INDEX_WORDS = wordSet("KEY INDEX FULLTEXT SPATIAL EXCLUDE PROJECTION");
 const COMPUTING_WORDS = wordSet("AS MATERIALIZED ALIAS");
 const NOT_EXPRESSIONS = wordSet("IDENTITY ROW TRANSACTION_ID SEQUENCE_NUMBER");
 
+const AUTOMATIC = /^\[?(?:timestamp|rowversion)\b|^[^']*\b(?:identity|hidden)\b/i;
 const SIZED_TYPE = /^(?:N?VAR|N?CHAR|DEC|NUM|ENUM|SET|NULLABLE|LOWCARD|FIXED|ARRAY|MAP|ROW|STRUCT|TUPLE)/;
 const COLUMN_OPTIONS = wordSet("NOT NULL PRIMARY DEFAULT COMMENT OPTIONS");
 const BEFORE_COLUMN_KEYWORD = wordSet("DELETE UPDATE ROW CHARACTER ON");
@@ -41,7 +42,10 @@ export function atConstraint(p: Cursor): boolean {
 export function parseColumnDefinition(p: Cursor): ColumnDefinition {
   if (p.key === "SELECT" || p.key === "FROM") p.fail("a column's name");
   const name = parseAnyName(p);
-  return { name, computed: parseColumnOptions(p) };
+  const first = p.token;
+  const computed = parseColumnOptions(p);
+  const options = p.dialect.insertsSkipIdentity ? p.source.text.slice(first.start, p.end) : "";
+  return { name, computed, automatic: computed !== null || AUTOMATIC.test(options) };
 }
 
 /** Passes the rest of a definition, and gives the expression of a generated column. */

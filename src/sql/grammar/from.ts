@@ -91,6 +91,8 @@ function parseLateralView(p: Cursor): FromItem {
   const item = fromItem(parseTableFunction(p));
   if (p.key !== "AS") item.alias = parseAlias(p);
   if (p.accept("AS") || (p.token.kind === "word" && !atClause(p))) item.columnAliases = p.list(parseName);
+  // The alias names the table, and a list's elements are `col` unless they are given a name.
+  else if (item.source.kind === "function") item.source.defaultColumn = plainIdentifier("col");
   return item;
 }
 

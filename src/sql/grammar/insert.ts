@@ -155,7 +155,8 @@ function parseFormattedInput(p: Cursor): Query {
 
 function parseUpsert(p: Cursor): Upsert {
   p.expect("ON");
-  if (p.accept("DUPLICATE", "KEY", "UPDATE")) return { keys: NONE, assignments: parseAssignments(p), where: null };
+  if (p.accept("DUPLICATE", "KEY", "UPDATE"))
+    return { keys: NONE, assignments: parseAssignments(p), where: null, seesSources: true };
   p.expect("CONFLICT");
   const keys = p.key === "(" ? p.parenthesized(parseConflictKey) : [];
   if (p.accept("ON", "CONSTRAINT")) parseName(p);

@@ -20,7 +20,7 @@ import { BATCH_WORDS, INTERVAL_UNIT, isName, RESERVED, startsQuery, startsStatem
 import { parseAnyName, parseName, parsePath } from "./names.ts";
 import { continueQuery, continuesQuery, parseQuery } from "./query.ts";
 import { skipIntervalUnit, skipType } from "./skip.ts";
-import { parseStar } from "./star.ts";
+import { parseStar, patternAsStar } from "./star.ts";
 import { parseOver } from "./windows.ts";
 
 const CONSTANTS = wordSet(`NULL TRUE FALSE DEFAULT CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP LOCALTIME LOCALTIMESTAMP
@@ -73,7 +73,7 @@ function parseSuffix(p: Cursor, operand: Expression, start: number): Expression 
       p.advance();
       return { kind: "labelled", start, label: plainIdentifier(operand.name), value: parseExpression(p), end: p.end };
     case ".":
-      return p.acceptBefore(".", "*") ? parseStar(p, operand) : parseAccess(p, operand, start);
+      return p.acceptBefore(".", "*") ? parseStar(p, operand, start) : parseAccess(p, operand, start);
     case ":":
     case "->":
     case "->>":
@@ -295,6 +295,14 @@ function parseColumnOrCall(p: Cursor): Expression {
   }
   const last = parts[parts.length - 1] as Identifier;
   if (parts.length > 1 && (last.key === "nextval" || last.key === "currval")) return literal("other", start, p.end);
+  if (last.form === "quoted" && p.dialect.regexNames && /\.[*+]/.test(last.name)) {
+    const span = { start, end: p.end };
+    return patternAsStar(
+      span,
+      parts.length > 1 ? { ...span, kind: "column", parts: parts.slice(0, -1) } : null,
+      last.name,
+    );
+  }
   return { kind: "column", start, end: p.end, parts };
 }
 

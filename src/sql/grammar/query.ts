@@ -6,6 +6,7 @@ import {
   type Expression,
   type Identifier,
   NONE,
+  newStar,
   type Query,
   type Select,
   type SelectItem,
@@ -211,9 +212,15 @@ function parseValues(p: Cursor): Query {
   const rows: Expression[][] = [];
   do {
     if (p.peek().key === "(") p.accept("ROW");
-    rows.push(p.key === "(" ? p.parenthesized(parseExpression) : [parseOperand(p)]);
+    rows.push(p.key === "(" ? p.parenthesized(parseExpression) : [parseBareRow(p)]);
   } while (p.acceptIf(p.key === "," && p.peek().key !== "VALUES") || (p.key === "(" && p.dialect.commalessRows));
   return { kind: "values", rows };
+}
+
+/** In PL/SQL, `VALUES record` gives each of its fields. */
+function parseBareRow(p: Cursor): Expression {
+  const value = parseOperand(p);
+  return p.dialect.plsql && value.kind !== "literal" ? newStar(value, value) : value;
 }
 
 function parseWith(p: Cursor): Query {

@@ -28,7 +28,17 @@ const AFTER_PARAMETER = wordSet(", ) AS");
 const BEFORE_OPTION_VALUE = phrases("EXECUTE AS, EXEC AS, ON NULL, RETURNS NULL");
 
 export function newRoutine(name: TableName, body: readonly Statement[]): Routine {
-  return { kind: "routine", name, parameters: NONE, resultColumns: NONE, resultTable: null, trigger: null, body };
+  return {
+    kind: "routine",
+    sort: "procedure",
+    name,
+    parameters: NONE,
+    resultColumns: NONE,
+    resultTable: null,
+    trigger: null,
+    servesTriggers: false,
+    body,
+  };
 }
 
 /** The cursor is after PROCEDURE or FUNCTION. */
@@ -53,7 +63,7 @@ function parseRoutineDefinition(p: Cursor, sort: "procedure" | "function", name:
   if (p.at(";") && p.peek().kind === "number") p.seek(p.peek().end);
   const parameters =
     p.key === "(" ? p.parenthesized(parseParameter) : p.token.kind === "variable" ? p.list(parseParameter) : NONE;
-  let routine: Routine = { ...newRoutine(name, NONE), parameters };
+  let routine: Routine = { ...newRoutine(name, NONE), sort, parameters };
   let language = "";
   let quoted: Token | null = null;
   while (!p.atEnd()) {
@@ -124,6 +134,7 @@ function parseResult(p: Cursor, routine: Routine): Routine {
     const resultTable = parseTableName(p);
     return { ...routine, resultTable, body: [p.statement(parseVariableTable(p, resultTable), start)] };
   }
+  if (p.accept("TRIGGER")) return { ...routine, servesTriggers: true };
   if (!p.at("TABLE", "(")) {
     skipType(p);
     return routine;

@@ -1,4 +1,13 @@
-import { type Expression, type Identifier, type NamePattern, newStar, type SelectItem, type Star } from "../ast.ts";
+import {
+  type Expression,
+  type Identifier,
+  type NamePattern,
+  newStar,
+  plainIdentifier,
+  type SelectItem,
+  type Span,
+  type Star,
+} from "../ast.ts";
 import type { Cursor } from "../cursor.ts";
 import { stringValue } from "../literals.ts";
 import { parseExpression } from "./expressions.ts";
@@ -13,20 +22,41 @@ const PATTERN_SYNTAX: Readonly<Record<string, NamePattern["syntax"]>> = {
 };
 
 /** `*` or `of.*`, with its modifiers. */
-export function parseStar(p: Cursor, of: Expression | null): Star {
-  const { start, end } = p.advance();
+export function parseStar(p: Cursor, of: Expression | null, start = p.token.start): Star {
+  const { end } = p.advance();
   // DuckDB's *COLUMNS(…) spreads the columns into arguments.
-  if (p.key === "COLUMNS" && p.adjacent()) return parseExpression(p) as Star;
-  return parseStarModifiers(p, newStar({ start: of?.start ?? start, end }, of));
+  if (p.key === "COLUMNS" && p.adjacent()) return { ...(parseExpression(p) as Star), repeats: false };
+  return parseStarModifiers(p, newStar({ start, end }, of));
 }
 
 /** DuckDB's and ClickHouse's COLUMNS(…), which is a star that chooses. */
 export function columnsAsStar(p: Cursor, chooser: Expression, start: number): Star {
-  const star = newStar({ start, end: p.end });
-  if (chooser.kind === "star") return chooser;
-  if (chooser.kind !== "literal" || chooser.type !== "string") return { ...star, transformed: true };
-  const text = stringValue(p.source.text.slice(chooser.start, chooser.end), p.dialect);
-  return parseStarModifiers(p, { ...star, pattern: { syntax: "regex", text, negated: false } });
+  const repeats = p.dialect.repeatsColumns;
+  if (chooser.kind === "star") return { ...chooser, start, end: p.end, repeats };
+  return parseStarModifiers(p, { ...newStar({ start, end: p.end }), pattern: patternOf(p, chooser), repeats });
+}
+
+function patternOf(p: Cursor, chooser: Expression): NamePattern {
+  const isList = chooser.kind === "operation" && chooser.operator === "array";
+  const given = isList ? chooser.operands : [chooser];
+  const texts = given.flatMap((item) =>
+    item.kind === "literal" && item.type === "string"
+      ? [stringValue(p.source.text.slice(item.start, item.end), p.dialect)]
+      : [],
+  );
+  const text = isList ? `^(?:${texts.map((name) => name.replace(/\W/g, "\\$&")).join("|")})$` : texts.join();
+  return { syntax: texts.length === given.length ? "regex" : "computed", text, negated: false };
+}
+
+/** Hive's `` `(a|b)?+.+` `` is every column but those, and `` `total_.*` `` those that match. */
+export function patternAsStar(span: Span, of: Expression | null, regex: string): Star {
+  const excluded = /^(\(.*\))\?\+\.\+$/.exec(regex)?.[1];
+  const names = excluded && /^\([\w|]+\)$/.test(excluded) ? excluded.slice(1, -1).split("|") : undefined;
+  if (names) return { ...newStar(span, of), except: names.map(plainIdentifier) };
+  return {
+    ...newStar(span, of),
+    pattern: { syntax: "regex", text: `^(?:${excluded ?? regex})$`, negated: excluded !== undefined },
+  };
 }
 
 function parseStarModifiers(p: Cursor, plain: Star): Star {

@@ -230,14 +230,17 @@ function takeVersionOpening(p: Cursor): boolean {
   return p.acceptIf(namesKind || p.at("AS", "OF") || p.at("VERSIONS", "BETWEEN"));
 }
 
-function parseHint(p: Cursor, { source }: FromItem): boolean {
+function parseHint(p: Cursor, item: FromItem): boolean {
   const { key } = p.token;
   if (key === "FINAL" && p.dialect.finalModifier) return p.accept(key);
   if (p.accept("NOT", "INDEXED")) return true;
   // Redshift's `t.list AS element AT position`
   if (p.acceptIf(key === "AT" && p.dialect.unnestsPaths && isName(p.peek()))) {
+    const { source } = item;
+    if (source.kind === "table")
+      item.source = tableFunction(plainIdentifier("unnest"), [{ ...source.name, kind: "column" }], source.name);
     const position = parseName(p);
-    if (source.kind === "function") source.position = position;
+    if (item.source.kind === "function") item.source.position = position;
     return true;
   }
 

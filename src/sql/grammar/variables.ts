@@ -24,6 +24,7 @@ import {
   type VariableAssignment,
 } from "../statements.ts";
 import { parseBegin, parseOneStatement } from "./blocks.ts";
+import { parseOutputColumn } from "./calls.ts";
 import { parseElements } from "./create-table.ts";
 import { parseExpression } from "./expressions.ts";
 import { parseFrom } from "./from.ts";
@@ -136,11 +137,17 @@ export function parseVariableTable(p: Cursor, name: TableName): StatementNode {
 }
 
 function parseCursor(p: Cursor, name: Identifier): StatementNode {
+  const parameters: Identifier[] = [];
   while (!p.accept("FOR") && !p.accept("IS")) {
     if (p.atEnd() || p.key === "," || startsAnotherStatement(p)) return assign([name.key], null);
-    skipItem(p);
+    if (p.key === "(") append(parameters, p.parenthesized(parseOutputColumn).flat());
+    else skipItem(p);
   }
-  return assign([name.key], startsNestedQuery(p) ? parseQuery(p) : parseExpression(p));
+  const { start } = p.token;
+  const cursor = assign([name.key], startsNestedQuery(p) ? parseQuery(p) : parseExpression(p));
+  if (parameters.length === 0) return cursor;
+  const declared = parameters.map(({ key }) => p.statement(assign([key], null), start));
+  return sequence([...declared, p.statement(cursor, start)]);
 }
 
 /** MySQL's DECLARE EXIT HANDLER FOR condition statement */
@@ -290,6 +297,7 @@ export function parsePerform(p: Cursor): StatementNode {
 /** RETURN, PL/pgSQL's RETURN QUERY and RETURN NEXT, and PL/SQL's PIPE ROW. */
 export function parseReturn(p: Cursor): StatementNode {
   p.advance();
+  if (p.acceptBefore("NEXT", ";")) return { kind: "return", value: null };
   if (!p.accept("NEXT") && !p.accept("ROW") && p.peek().key !== ";") p.accept("QUERY");
   if (p.acceptIf(p.key === "EXECUTE" && !p.dialect.optionalSemicolons)) return parseDynamicSql(p, null);
   const isQuery = startsQuery(p) && p.key !== "TABLE" && !(p.dialect.optionalSemicolons && p.blockDepth > 0);

@@ -1,0 +1,1 @@
+SELECT @p AS previous, @p := amt AS amount FROM o;

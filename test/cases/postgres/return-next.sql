@@ -1,0 +1,6 @@
+CREATE FUNCTION f() RETURNS TABLE (p int, q int) AS $$
+BEGIN
+  SELECT x, y INTO p, q FROM s;
+  RETURN NEXT;
+END $$ LANGUAGE plpgsql;
+CREATE TABLE r AS SELECT q FROM f();

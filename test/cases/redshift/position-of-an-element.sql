@@ -1,0 +1,1 @@
+CREATE TABLE r AS SELECT k FROM e, e.arr i AT k;
