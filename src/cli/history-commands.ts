@@ -13,6 +13,7 @@ import {
   listOption,
   textOption,
   wholeNumberOption,
+  withDash,
   withGraph,
 } from "./options.ts";
 import { paint, print } from "./output.ts";
@@ -34,9 +35,7 @@ export function addImportCommand(cli: Argv<GlobalOptions>): void {
         .option("json", JSON_OPTION)
         .example("$0 import query_history.csv.gz", ""),
     async ({ files = [], db, dialect, schema, map = [], json }) => {
-      // yargs drops a lone dash.
-      const sources =
-        files.length === 0 || (process.argv.includes("-") && !files.includes("-")) ? [...files, "-"] : files;
+      const sources = files.length === 0 ? ["-"] : withDash(files);
       if (sources.includes("-") && process.stdin.isTTY)
         throw new InputError("Name a log to import, or pipe one in. See lineage import --help.");
       const { importLogs } = await import("../scan/import.ts");

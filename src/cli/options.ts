@@ -43,6 +43,11 @@ export function wholeNumberOption(
 export const DEPTH_OPTION = wholeNumberOption("--depth", "Follow at most this many hops");
 export const AS_OF_OPTION = textOption("Replay the imported logs only up to this date or time");
 
+/** yargs drops a lone dash, which stands for standard input. */
+export function withDash(paths: readonly string[]): readonly string[] {
+  return process.argv.includes("-") && !paths.includes("-") ? [...paths, "-"] : paths;
+}
+
 /** To repeat in a suggested command, so that it works as printed. */
 export function dbFlag(db: string | undefined): string {
   return db === undefined ? "" : ` --db ${shellWord(db)}`;

@@ -5,7 +5,7 @@ import { jsonDocument, publicGap } from "../report/json.ts";
 import { formatScan } from "../report/scan-summary.ts";
 import type { Progress } from "../scan/refresh.ts";
 import type { ScanSummary } from "../scan/summary.ts";
-import { dbFlag, type GlobalOptions, JSON_OPTION, listOption, textOption } from "./options.ts";
+import { dbFlag, type GlobalOptions, JSON_OPTION, listOption, textOption, withDash } from "./options.ts";
 import { paint, print } from "./output.ts";
 
 export function addScanCommands(cli: Argv<GlobalOptions>): void {
@@ -48,7 +48,7 @@ export function addScanCommands(cli: Argv<GlobalOptions>): void {
         .example("$0 forget old_queries", ""),
     async (options) => {
       const { forget } = await import("../scan/scan.ts");
-      await report(await forget(options.paths, { db: options.db }), options);
+      await report(await forget(withDash(options.paths), { db: options.db }), options);
     },
   );
 }

@@ -17,8 +17,8 @@ export interface Drift {
   readonly unread: number;
 }
 
-/** Statements that only define or empty a table move no data. */
-const MOVES_ROWS_UNAIDED = /^(?:insert|update|delete|merge)$/;
+/** Any other statement that reads nothing only defines a table. */
+const MOVES_ROWS_UNAIDED = /^(?:insert|update|delete|merge|truncate)$/;
 
 export function drift(graph: GraphReader): Drift {
   const kinds = new Map(graph.datasets().map(({ name, kind }) => [name, kind]));
@@ -32,9 +32,13 @@ export function drift(graph: GraphReader): Drift {
         writes.some(isStored) &&
         (reads.length > 0 || MOVES_ROWS_UNAIDED.test(kind)),
     );
+  // A catalog's definition of a view adds nothing where the statement that made it is seen to run.
+  const ran = new Set(writes.flatMap((step) => (step.runs?.count ? step.writes : [])));
   return {
     logs: graph.logs(),
-    uncommitted: writes.filter(({ origin }) => origin === "log"),
+    uncommitted: writes.filter(
+      (step) => step.origin === "log" && (step.runs?.count || !step.writes.every((name) => ran.has(name))),
+    ),
     neverRun: writes.filter(({ runs }) => !runs),
     matching: writes.filter(({ origin, runs }) => origin === "file" && runs).length,
     unread: graph.gaps().filter(({ kind }) => isUnread(kind)).length,

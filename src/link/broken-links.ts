@@ -4,6 +4,7 @@ import { unique } from "../model/collections.ts";
 import { hasDottedName } from "../model/dataset.ts";
 import { isUnread, type Touch } from "../model/gap.ts";
 import type { InputGap } from "../model/input.ts";
+import { lastPart } from "../model/names.ts";
 import { noteAmbiguousName } from "./declarations.ts";
 import type { LinkedInput } from "./definitions.ts";
 import { placeIn } from "./definitions.ts";
@@ -30,10 +31,22 @@ export function addStatementGaps(input: LinkedInput, nodes: Nodes, gaps: GapList
     gaps.add([path, gap.message, gap.excerpt], {
       ...gap,
       ...placeIn(input, gap.line),
-      touches: [...nodesOf(gap.touches), ...named, ...fed],
+      touches: [
+        ...nodesOf(gap.touches),
+        ...named,
+        ...fed,
+        ...(gap.within ?? []).flatMap((schema) => tablesIn(schema, nodes)),
+      ],
       projectWide,
     });
   }
+}
+
+function tablesIn({ dataset: schema, hides }: Touch<string>, nodes: Nodes): Touch<Node>[] {
+  const part = `.${lastPart(schema).toLowerCase()}.`;
+  return nodes.all
+    .filter((node) => hasDottedName(node) && `.${node.name.toLowerCase()}`.includes(part))
+    .map((dataset) => ({ dataset, hides }));
 }
 
 /** In `orders.id` the table is not the last part, so each run of parts from the start is tried. */

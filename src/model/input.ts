@@ -21,6 +21,8 @@ export interface InputGap extends GapText {
    * input's facts they are `obscured`.
    */
   readonly mentions?: readonly string[] | undefined;
+  /** Schemas or databases, all of whose tables it touches. */
+  readonly within?: readonly Touch<string>[] | undefined;
   /** What the statement writes, whose sources the gap may hide. */
   readonly writes?: readonly string[] | undefined;
 }

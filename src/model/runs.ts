@@ -33,6 +33,8 @@ export interface ImportedLog {
   readonly entries: number;
   /** Rows that could not be read. */
   readonly broken: number;
+  /** The line of the first. */
+  readonly brokenAt?: number | undefined;
   /** A digest of how it was read. */
   readonly settings: string;
   /** The files given with --schema. */

@@ -11,6 +11,9 @@ const RULES: readonly (readonly [RegExp, string])[] = [
   [/(:\/\/[^\s:/@'"]*:)[^\s'"]*@/g, `$1${HIDDEN}@`],
   [/((?:https?|ftps?|sftp):\/\/)[^\s:/@'"]+@/gi, `$1${HIDDEN}@`],
   [/(:\/\/[^\s?'"]{0,2000}\?)(?=[^\s'"]*=)[^\s'"]*/g, `$1${HIDDEN}`],
+  // Session ids after a semicolon or a hash, and the token that is a webhook's path.
+  [/(https?:\/\/[^\s;#'"]{0,2000}(?:#|;(?=\w+=)))[^\s'"]+/gi, `$1${HIDDEN}`],
+  [/(https?:\/\/(?:hooks\.[^\s/'"]+|[^\s'"]{0,200}?\/webhooks?\w?\d?)\/)[^\s'"]+/gi, `$1${HIDDEN}`],
   // password=x inside a connection string.
   [new RegExp(String.raw`(${SECRET_WORD}=)[^\s;&'"(),]+`, "gi"), `$1${HIDDEN}`],
   // PASSWORD 'x', secret_key = 'x', 'api_key' => 'x', IDENTIFIED BY 'x'.

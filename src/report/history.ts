@@ -1,32 +1,13 @@
 // The reports of `import` and `drift`.
 
 import type { Drift } from "../graph/drift.ts";
-import { type Activity, periodOf } from "../model/runs.ts";
+import { periodOf } from "../model/runs.ts";
 import type { Step } from "../model/step.ts";
 import type { ImportSummary } from "../scan/import.ts";
 import { graphRows, row } from "./scan-summary.ts";
-import { counted, location, type Paint, printable } from "./text.ts";
+import { activityText, counted, few, location, type Paint, periodText, printable } from "./text.ts";
 
 const MAX_PROBLEMS_SHOWN = 5;
-const MAX_NAMES_SHOWN = 3;
-
-function minute(time: string): string {
-  return time.slice(0, 16).replace("T", " ");
-}
-
-export function periodText({ first, last }: Pick<Activity, "first" | "last">): string {
-  return first && last ? `${minute(first)} to ${minute(last)} UTC` : "no times";
-}
-
-function few(names: readonly string[]): string {
-  const more = names.length - MAX_NAMES_SHOWN;
-  return printable(names.slice(0, MAX_NAMES_SHOWN).join(", ")) + (more > 0 ? ` and ${more} more` : "");
-}
-
-/** "12 times by ana, last 2026-12-01 02:00" */
-export function activityText({ count, users, last }: Activity): string {
-  return `${count === 1 ? "once" : counted(count, "time")}${users.length > 0 ? ` by ${few(users)}` : ""}${last ? `, last ${minute(last)}` : ""}`;
-}
 
 export function formatImport(summary: ImportSummary, flags: string, paint: Paint): string {
   const lines = summary.logs.flatMap((log) => {

@@ -1,7 +1,7 @@
 import { isUnread } from "../model/gap.ts";
 import type { ScanSummary } from "../scan/summary.ts";
 import { gapCounts, kindLabel } from "./gaps.ts";
-import { counted, location, type Paint, printable, shellWord } from "./text.ts";
+import { counted, location, type Paint, periodText, printable, shellWord } from "./text.ts";
 
 const MAX_UNREAD_SHOWN = 3;
 
@@ -22,6 +22,9 @@ export function formatScan(summary: ScanSummary, flags: string, paint: Paint): s
       paint,
     ),
     ...row("Removed", files.retired > 0 ? counted(files.retired, "file") : "", paint),
+    ...(summary.forgottenLogs ?? []).flatMap((log) =>
+      row("Removed", `${printable(log.name)} (${periodText(log)})`, paint),
+    ),
     ...row("Skipped", skippedLine(summary), paint),
     ...row(
       "Not read",

@@ -1,6 +1,7 @@
 // Small pieces that the terminal reports share.
 
 import type { Endpoint } from "../model/edge.ts";
+import type { Activity } from "../model/runs.ts";
 
 export type Style = "bold" | "dim" | "red" | "yellow" | "green" | "cyan";
 /** Colours text, or leaves it as it is. */
@@ -38,4 +39,24 @@ export function shortened(text: string, length: number): string {
 /** A name as one word of a shell command. */
 export function shellWord(text: string): string {
   return /^[\w./@:-]+$/.test(text) ? text : `'${printable(text).replaceAll("'", "'\\''")}'`;
+}
+
+const MAX_NAMES_SHOWN = 3;
+
+function minute(time: string): string {
+  return time.slice(0, 16).replace("T", " ");
+}
+
+export function periodText({ first, last }: Pick<Activity, "first" | "last">): string {
+  return first && last ? `${minute(first)} to ${minute(last)} UTC` : "no times";
+}
+
+export function few(names: readonly string[]): string {
+  const more = names.length - MAX_NAMES_SHOWN;
+  return printable(names.slice(0, MAX_NAMES_SHOWN).join(", ")) + (more > 0 ? ` and ${more} more` : "");
+}
+
+/** "12 times by ana, last 2026-12-01 02:00" */
+export function activityText({ count, users, last }: Activity): string {
+  return `${count === 1 ? "once" : counted(count, "time")}${users.length > 0 ? ` by ${few(users)}` : ""}${last ? `, last ${minute(last)}` : ""}`;
 }

@@ -6,8 +6,7 @@ import type { Dataset } from "../model/dataset.ts";
 import type { GraphEdge } from "../model/edge.ts";
 import type { Activity } from "../model/runs.ts";
 import { gapCounts, kindLabel } from "./gaps.ts";
-import { activityText } from "./history.ts";
-import { counted, endpointName, location, type Paint, printable, shortened } from "./text.ts";
+import { activityText, counted, endpointName, location, type Paint, printable, shortened } from "./text.ts";
 
 const MAX_EXPRESSION = 70;
 const MAX_PLACES = 2;
@@ -122,7 +121,7 @@ function verdict({ complete, truncated, gaps, caveats }: Walk, paint: Paint): st
   ];
   const caveat =
     caveats.length > 0
-      ? `Caveat: ${counted(caveats.length, "piece")} of SQL that could not be read in full may involve any table (lineage gaps).\n`
+      ? `Caveat: ${counted(caveats.length, "gap")} elsewhere may involve any table (lineage gaps).\n`
       : "";
   return (
     caveat +

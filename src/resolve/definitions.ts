@@ -4,7 +4,7 @@ import { unique } from "../model/collections.ts";
 import { UNKNOWN_COLUMNS } from "../model/dataset.ts";
 import { applyEvent, type TableEvent } from "../model/input.ts";
 import { type Identifier, NONE, plainIdentifier, type TableName } from "../sql/ast.ts";
-import type { AlterTable, ColumnDefinition, CreateTable } from "../sql/statements.ts";
+import type { AlterTable, ColumnDefinition, CreateTable, StatementNode } from "../sql/statements.ts";
 import { resolveValue } from "./expressions.ts";
 import { field, NOTHING } from "./flow.ts";
 import { insertRows, writeColumns } from "./inserts.ts";
@@ -166,4 +166,23 @@ export function resolveRename(pairs: readonly (readonly [TableName, TableName])[
       dropTable(recorder, from);
     }
   }
+}
+
+/** Which tables a schema holds is known only once the whole graph is. */
+export function noteSchemaMove(
+  { from, to, swaps }: Extract<StatementNode, { kind: "moveAll" }>,
+  recorder: Recorder,
+): void {
+  const [source = "", target = ""] = [from, to].map(({ parts }) => parts.map(({ name }) => name).join("."));
+  recorder.gap("unfollowed", recorder.span, {
+    message: swaps
+      ? `The tables of ${source} and ${target} change places`
+      : `The tables of ${source} become those of ${target}`,
+    fix: "Add a step to lineage.yaml for each table that is read under its new name.",
+    touches: [],
+    within: [
+      { dataset: source, hides: swaps ? undefined : "downstream" },
+      { dataset: target, hides: swaps ? undefined : "upstream" },
+    ],
+  });
 }

@@ -17,6 +17,7 @@ export interface ResolvedStatement {
   readonly line: number;
   /** `insert`, `create view`, `select` and so on. Empty for a statement that moves no data. */
   readonly action: string;
+  readonly text?: string | undefined;
   readonly reads: readonly string[];
   readonly writes: readonly string[];
   /** The written datasets that gain rows, as opposed to being defined, emptied or corrected. */

@@ -76,7 +76,7 @@ function nameIn(argument: Expression, scope: Scope): readonly Identifier[] {
 /** A connection string holds credentials, so only its database is kept. */
 function serverName(argument: Expression, scope: Scope): readonly Identifier[] {
   const text = onlyText(constantTexts(argument, scope)) ?? "";
-  if (!/[=@]/.test(text)) return nameIn(argument, scope);
+  if (!/[=@?]/.test(text)) return nameIn(argument, scope);
   return splitName(/\bdbname=(\w+)/.exec(text)?.[1] ?? "remote", scope.recorder.session.options.dialect);
 }
 

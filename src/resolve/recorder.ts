@@ -128,6 +128,7 @@ export class Recorder {
     return {
       line,
       action,
+      text: this.source.text.slice(this.span.start, this.span.end),
       reads,
       writes,
       fills,

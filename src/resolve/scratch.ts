@@ -3,12 +3,15 @@
 import { getOrAdd, unique } from "../model/collections.ts";
 import type { DatasetRef } from "../model/dataset.ts";
 import { combineKinds, isRowKind, isValueKind, STAR } from "../model/edge.ts";
+import type { InputGap } from "../model/input.ts";
 import type { Edge, ResolvedStatement } from "./lineage.ts";
 import { isSessionTable } from "./table.ts";
 
 /** One table from its creation to its end. A name that is created twice has two lives. */
 interface Life {
   scratch: boolean;
+  /** These statements have created or filled it. */
+  made: boolean;
   /** Edges into it from real datasets, by column in lower case. Its rows are under "". */
   readonly contents: Map<string, Map<string, Edge>>;
 }
@@ -45,13 +48,13 @@ function findLives(
 ): [Lives, Lives][] | null {
   const current = new Map<string, Life>();
   let anyScratch = false;
-  const begin = (name: string, scratch: boolean): void => {
+  const begin = (name: string, scratch: boolean, made = true): void => {
     anyScratch ||= scratch;
-    current.set(name, { scratch, contents: new Map() });
+    current.set(name, { scratch, made, contents: new Map() });
   };
   const isSession = (name: string): boolean => isSessionTable(datasets.get(name) ?? { name, key: name, kind: "table" });
   const snapshot = (names: readonly string[]): Lives => {
-    for (const name of names) if (!keepsInherited && !current.has(name) && isSession(name)) begin(name, true);
+    for (const name of names) if (!keepsInherited && !current.has(name) && isSession(name)) begin(name, true, false);
     return new Map(names.flatMap((name) => (current.has(name) ? [[name, current.get(name) as Life]] : [])));
   };
   const lives = statements.map(({ reads, writes, events }): [Lives, Lives] => {
@@ -77,6 +80,9 @@ function collapse(statement: ResolvedStatement, [read, written]: [Lives, Lives])
   if (![...read.values(), ...written.values()].some(({ scratch }) => scratch)) return statement;
   const empties = statement.action === "truncate" || (statement.action === "delete" && statement.edges.length === 0);
   if (empties && !statement.optional) for (const life of written.values()) life.contents.clear();
+  for (const life of written.values()) life.made = true;
+  // In a routine it is the caller's, and each call is followed.
+  const unmade = statement.routine === null ? [...read].filter(([, { made }]) => !made) : [];
   const kept = new Map<string, Edge>();
   const direct = statement.edges.flatMap((edge) => {
     const life = read.get(edge.from.dataset) ?? written.get(edge.from.dataset);
@@ -105,9 +111,22 @@ function collapse(statement: ResolvedStatement, [read, written]: [Lives, Lives])
     intoScratch: statement.writes.some(isScratch),
     fills: real(statement.fills),
     events: statement.events.filter(({ dataset }) => !isScratch(dataset)),
-    gaps: statement.gaps.filter(
-      ({ kind, touches }) => kind !== "unexpanded-star" || !touches.every(({ dataset }) => isScratch(dataset)),
-    ),
+    gaps: [
+      ...statement.gaps.filter(
+        ({ kind, touches }) => kind !== "unexpanded-star" || !touches.every(({ dataset }) => isScratch(dataset)),
+      ),
+      ...unmade.map(([name]) => filledElsewhere(name, statement)),
+    ],
+  };
+}
+
+function filledElsewhere(name: string, { line }: ResolvedStatement): InputGap {
+  return {
+    kind: "dynamic-sql",
+    line,
+    message: `The temporary table ${name} is read, and the SQL that fills it was not found`,
+    fix: "Declare what it is filled from as a step in lineage.yaml.",
+    touches: [],
   };
 }
 

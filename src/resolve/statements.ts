@@ -3,7 +3,7 @@
 import { type Into, plainIdentifier, type Query } from "../sql/ast.ts";
 import type { Statement, StatementNode } from "../sql/statements.ts";
 import { noteCallsForEffect } from "./calls.ts";
-import { createFrom, resolveAlter, resolveCreate, resolveDrop, resolveRename } from "./definitions.ts";
+import { createFrom, noteSchemaMove, resolveAlter, resolveCreate, resolveDrop, resolveRename } from "./definitions.ts";
 import { resolveValue } from "./expressions.ts";
 import { carrier } from "./flow.ts";
 import { writeColumns } from "./inserts.ts";
@@ -114,6 +114,9 @@ function resolveNode(node: StatementNode, scope: Scope, receiver: Receiver | nul
     case "rename":
     case "swap":
       resolveRename(node.pairs, node.kind === "swap", scope);
+      break;
+    case "moveAll":
+      noteSchemaMove(node, recorder);
       break;
     case "unload":
       runStatements(node.body, session, (inner, relation) => exportRows(node.location, relation, inner.recorder));

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { LineageGraph, openGraph } from "../lineage-graph.ts";
 import { InputError } from "../model/errors.ts";
+import { periodOf } from "../model/runs.ts";
 import { parseTime } from "../sources/history/times.ts";
 import { findProject, type ProjectOptions } from "../sources/project.ts";
 import { copyTo } from "../store/writer.ts";
@@ -20,7 +21,7 @@ export async function openGraphAsOf(time: string | Date, options: ProjectOptions
   const cleanUp = (): void => rmSync(folder, { recursive: true, force: true });
   const db = join(folder, "lineage.db");
   try {
-    const root = await copyStore(options, db);
+    const root = await copyStore(options, db, replayUntil);
     await update({ ...findProject(options), db }, { root }, async ({ scanPaths }) => ({
       command: "import",
       scanning: [],
@@ -35,13 +36,16 @@ export async function openGraphAsOf(time: string | Date, options: ProjectOptions
 }
 
 /** Gives the project root that the store was made for. */
-async function copyStore(options: ProjectOptions, to: string): Promise<string | undefined> {
+async function copyStore(options: ProjectOptions, to: string, until: number): Promise<string | undefined> {
   const current = openGraph(options);
   try {
     if (current.logs().length === 0)
       throw new InputError(
         "--as-of replays query history, and none has been imported. Run `lineage import FILE` first.",
       );
+    const { first } = periodOf(current.logs());
+    if (first !== undefined && until < Date.parse(first))
+      throw new InputError(`The imported logs begin at ${first}. Give --as-of a later time.`);
   } finally {
     current.close();
   }

@@ -67,6 +67,7 @@ export async function importLogs(sources: readonly string[], options: ImportOpti
           last,
           entries,
           broken,
+          brokenAt: report.problems[0]?.line,
           schema,
           settings: digest([options.map ?? {}, dialect]),
         };
@@ -89,10 +90,10 @@ function expand(source: string, cwd: string): string[] {
   const path = resolve(cwd, source);
   if (!isPattern(path) && !existsSync(path)) throw new InputError(`${source} does not exist. Check the path.`);
   if (!isPattern(path) && !statSync(path).isDirectory()) return [path];
-  // Hidden files, and Spark's _SUCCESS, are no part of an export.
+  // Hidden files, notes and Spark's _SUCCESS are no part of an export.
   const files = isPattern(path)
     ? globSync(path, { absolute: true, nodir: true })
-    : globSync("**/[!_]*", { cwd: path, absolute: true, nodir: true });
+    : globSync("**/[!_]*", { cwd: path, absolute: true, nodir: true, ignore: "**/*.md" });
   if (files.length === 0) throw new InputError(`${source} holds no files. Check the path.`);
   return files.sort();
 }

@@ -3,6 +3,7 @@
 import { resolve } from "node:path";
 import { unique } from "../model/collections.ts";
 import { InputError } from "../model/errors.ts";
+import type { ImportedLog } from "../model/runs.ts";
 import { type PathOptions, targetPattern } from "../sources/files/settings.ts";
 import { isPostgresUrl, serverName } from "../sources/history/server-url.ts";
 import { findProject, fromRoot, type ProjectOptions } from "../sources/project.ts";
@@ -53,7 +54,8 @@ async function defaultPaths(root: string, scanPaths: Before["scanPaths"]): Promi
 /** Takes a scanned path, a schema file or an imported log out of the current graph. */
 export async function forget(paths: readonly string[], options: ProjectOptions = {}): Promise<ScanSummary> {
   const project = findProject(options);
-  return update(project, {}, async ({ root, scanPaths, inputs, logs, openHistory }) => {
+  const removed: ImportedLog[] = [];
+  const summary = await update(project, {}, async ({ root, scanPaths, inputs, logs, openHistory }) => {
     const stored = (path: string): string =>
       path === "-"
         ? "standard input"
@@ -83,10 +85,14 @@ export async function forget(paths: readonly string[], options: ProjectOptions =
       );
     }
     const forgottenLogs = [...logs].filter(([, { name }]) => isForgotten(name));
-    for (const [id] of forgottenLogs) openHistory().remove(id);
+    for (const [id, log] of forgottenLogs) {
+      openHistory().remove(id);
+      removed.push(log);
+    }
     if (forgottenLogs.length > 0) openHistory().sweep();
     const replayUntil = forgottenLogs.length > 0 ? Number.POSITIVE_INFINITY : undefined;
     // What a wider path takes in too stays, under that path's options.
     return { command: "forget", scanning: unique(forgetting.flatMap(around)), scanPaths: next, replayUntil };
   });
+  return { ...summary, forgottenLogs: removed };
 }

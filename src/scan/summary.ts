@@ -1,6 +1,7 @@
 import type { LinkedGraph } from "../link/link.ts";
 import { groupBy } from "../model/collections.ts";
 import type { GraphGap } from "../model/gap.ts";
+import type { ImportedLog } from "../model/runs.ts";
 import type { Input } from "./file-reader.ts";
 import type { Plan, Skipped } from "./plan.ts";
 
@@ -15,6 +16,8 @@ export interface ScanSummary {
   readonly statements: { readonly total: number; readonly unread: number };
   readonly dialects: readonly { readonly name: string; readonly inferred: boolean; readonly files: number }[];
   readonly skipped: Skipped;
+  /** The imports that `forget` took out. */
+  readonly forgottenLogs?: readonly ImportedLog[];
   /** The rest describes the whole graph. */
   readonly datasets: number;
   readonly manualSteps: number;

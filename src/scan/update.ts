@@ -15,6 +15,7 @@ import type { HistoryStore } from "../store/history.ts";
 import { type Change, StoreWriter } from "../store/writer.ts";
 import type { Input, Reading } from "./file-reader.ts";
 import { withIncludeGaps } from "./includes.ts";
+import { logGaps } from "./log-gaps.ts";
 import { ownersOf, planScan } from "./plan.ts";
 import { type Progress, refresh } from "./refresh.ts";
 import { type ScanSummary, summarize } from "./summary.ts";
@@ -105,10 +106,14 @@ async function prepare(
   const elsewhere = all.filter(
     ({ path, kind }) => kind !== "log" && !isUnder(scanning, path) && isUnder(scanPaths.keys(), path),
   );
-  const plan = await planScan(root, scanning, scanPaths, elsewhere, [...(history?.imports() ?? logs).values()]);
+  const imported = [...(history?.imports() ?? logs).values()];
+  const plan = await planScan(root, scanning, scanPaths, elsewhere, imported);
   const storedFiles = all.filter(({ kind }) => kind !== "config");
   const { inputs, fresh, touched } = refresh(root, plan, storedFiles, jobs, onProgress);
-  const graph = link(withIncludeGaps([...inputs.values()]), plan.configs);
+  const graph = link(
+    [...withIncludeGaps([...inputs.values()]), ...logGaps(imported, Number.isFinite(replayUntil))],
+    plan.configs,
+  );
 
   // A lineage.yaml's steps depend on the names that were scanned, so it can change while its text does not.
   const declared = plan.configs.map(({ path, sha256 }) => {

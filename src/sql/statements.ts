@@ -26,6 +26,8 @@ export type StatementNode =
   | AlterTable
   | { readonly kind: "drop" | "truncate"; readonly names: readonly TableName[] }
   | { readonly kind: "rename" | "swap"; readonly pairs: readonly (readonly [TableName, TableName])[] }
+  /** A whole schema or database is renamed, cloned or swapped. */
+  | { readonly kind: "moveAll"; readonly from: TableName; readonly to: TableName; readonly swaps: boolean }
   | { readonly kind: "use"; readonly database: Identifier | null; readonly schemas: readonly Identifier[] | null }
   | { readonly kind: "assign"; readonly assignments: readonly VariableAssignment[] }
   | Block

@@ -22,6 +22,7 @@ const OUTCOMES: readonly Outcome[] = [
   "defined",
 ];
 const REPORTED = OUTCOMES.indexOf("reported");
+const DOUBTFUL = OUTCOMES.indexOf("doubtful");
 const FIELDS = 9;
 /** Rows for each INSERT: a call into SQLite costs more than a row does. */
 const BATCH = 100;
@@ -81,6 +82,9 @@ export class HistoryStore {
       .prepare<[number], RunRow>(
         `SELECT session, time, import, position, id, shape, actor, outcome, count, duration FROM runs
         WHERE time <= ? AND (outcome <> ${REPORTED} OR id NOT IN (SELECT id FROM runs WHERE outcome <> ${REPORTED} AND id IS NOT NULL))
+          -- A query that was still running in one export may have ended in another.
+          AND (outcome <> ${DOUBTFUL} OR NOT EXISTS (SELECT 1 FROM runs AS ended
+            WHERE (ended.session, ended.time, ended.id) = (runs.session, runs.time, runs.id) AND ended.outcome <> ${DOUBTFUL}))
         ORDER BY session, time, import, position, arrival`,
       )
       .raw();
@@ -88,7 +92,8 @@ export class HistoryStore {
     for (const row of rows.iterate(until)) {
       const [session, time, source, position, id, shape, actor, outcome, , duration] = row;
       const count = repeats.unseen(row);
-      if (count === 0) continue;
+      // A run with no time cannot be said to come before any.
+      if (count === 0 || (time === 0 && Number.isFinite(until))) continue;
       const file = imports.get(source)?.name ?? "";
       yield {
         session,

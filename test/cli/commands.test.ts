@@ -56,7 +56,7 @@ test("the last line says why a walk is incomplete", async () => {
 
 test("a cycle and a project-wide caveat are marked", async () => {
   const made = await scanned({ "q.sql": "INSERT INTO a SELECT x FROM b; INSERT INTO b SELECT x FROM a; WHAT;" });
-  expect(made.run("upstream", "a").stdout).toMatch(/\(cycle\)\n\nCaveat: 1 piece of SQL/);
+  expect(made.run("upstream", "a").stdout).toMatch(/\(cycle\)\n\nCaveat: 1 gap elsewhere/);
 });
 
 test("a walk's JSON has the contract's shape", async () => {

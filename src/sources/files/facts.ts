@@ -13,6 +13,7 @@ import type {
   InputStep,
   TableEvent,
   Transfer,
+  Writer,
 } from "../../model/input.ts";
 import { endsWithParts, lastPart } from "../../model/names.ts";
 import type { Edge, ResolvedScript, ResolvedStatement } from "../../resolve/lineage.ts";
@@ -48,6 +49,7 @@ class FactGatherer {
   private readonly events: TableEvent[] = [];
   private readonly gaps: InputGap[] = [];
   private readonly transfers: Transfer[] = [];
+  private readonly writers: Writer[] = [];
   private readonly apart: [string, string][] = [];
   private readonly ownReferences = new Set<string>();
   private readonly stepsOnLine = new Map<number, number>();
@@ -65,10 +67,7 @@ class FactGatherer {
     const scratch = scratchWords(this.script.statements, statements);
     for (const statement of statements) this.addGaps(statement, scratch);
     const datasets = [...this.uses.values()].map((use) => ({ ...use, columns: [...use.columns] }));
-    const { events, gaps, transfers, apart, steps } = this;
-    const writers = steps
-      .filter(({ kind }) => kind !== "select")
-      .map((step) => ({ step: step.id, reads: step.reads, writes: step.writes, signature: signatureOf(step) }));
+    const { events, gaps, transfers, writers, apart, steps } = this;
     return { facts: { datasets, events, gaps, transfers, writers, apart }, steps };
   }
 
@@ -127,7 +126,7 @@ class FactGatherer {
     }
     const count = (this.stepsOnLine.get(line) ?? 0) + 1;
     this.stepsOnLine.set(line, count);
-    this.steps.push({
+    const step = {
       id: `${this.path}:${line}${count > 1 ? `#${count}` : ""}`,
       kind: action || "read",
       line,
@@ -135,7 +134,10 @@ class FactGatherer {
       reads,
       writes,
       edges,
-    });
+    };
+    this.steps.push(step);
+    if (action !== "select")
+      this.writers.push({ step: step.id, reads, writes, signature: signatureOf(step, statement.text ?? "") });
   }
 
   /** A seed script names the same columns in thousands of INSERTs, and the first says it all. */

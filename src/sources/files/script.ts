@@ -17,7 +17,9 @@ export function readScript(text: string, options: Omit<ResolveOptions, "secondRe
   const variants = sources.map(read);
   // The variants differ in a few statements, and repeat the rest.
   const statements = new Map(
-    variants.flatMap((variant) => variant.statements).map((statement) => [JSON.stringify(statement), statement]),
+    variants
+      .flatMap((variant) => variant.statements)
+      .map((statement) => [JSON.stringify({ ...statement, text: "" }), statement]),
   );
   return {
     statements: [

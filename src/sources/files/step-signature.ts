@@ -7,6 +7,9 @@ import { lastPart } from "../../model/names.ts";
 
 const VALUE = /'(?:[^']|'')*(?:'|$)|(?<![\w$])-?\d[\w.]*|[$@]\w+|(?<![:\w]):\w+|%\(\w+\)s|%s|\$?\{+[^{}]*\}+/g;
 const NOISE = /\/\*.*?\*\/|(?:\w+|"[^"]*"|`[^`]*`|\[[^\]]*\])\.|[\s"`[\]]/g;
+/** Words that change which rows come out and leave the edges as they are, after the comments and quotes that could hide them. */
+const ROW_WORDS =
+  /--.*|\/\*[\s\S]*?\*\/|'[^']*'|"[^"]*"|`[^`]*`|\b(left|right|full|distinct|union\s+all|intersect|limit|top|desc)\b(?!\s*\(\s*[a-z])/gi;
 /** Long evidence is cut, at a different place once its values are gone. */
 const COMPARED_LENGTH = 60;
 
@@ -20,7 +23,7 @@ function essence(expression: string): string {
 }
 
 /** A file that psql names is standard output to the server, so files do not count by name. */
-export function signatureOf({ kind, edges }: InputStep): string {
+export function signatureOf({ kind, edges }: InputStep, sql: string): string {
   const essences = new Map<string | undefined, string>();
   const end = ({ dataset, column }: InputEdge["from"]): string =>
     `${/^(?:im|ex)port:/.test(dataset) ? "" : lastPart(dataset)} ${column}`;
@@ -29,5 +32,7 @@ export function signatureOf({ kind, edges }: InputStep): string {
     .map(({ from, to, kind, expression }) =>
       `${end(from)} ${end(to)} ${kind} ${getOrAdd(essences, expression, () => essence(expression ?? ""))}`.toLowerCase(),
     );
-  return digest(described.length > 0 ? described.sort() : kind);
+  if (described.length === 0) return digest(kind);
+  const words = [...sql.matchAll(ROW_WORDS)].flatMap(([, word]) => word?.slice(0, 5).toLowerCase() ?? []);
+  return digest([described.sort(), words]);
 }

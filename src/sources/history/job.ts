@@ -43,7 +43,7 @@ export interface LoggedJob {
   readonly runs: Runs;
 }
 
-export function loggedJob({ chain, sink, doubtful, count, first, lastTime, actors }: Job): LoggedJob {
+export function loggedJob({ chain, sink, doubtful, count, total, first, lastTime, actors }: Job): LoggedJob {
   const { units, scratch } = chain;
   const values = units.length === 1 ? units[0]?.part.values : undefined;
   // Totals have every constant turned into a parameter.
@@ -60,7 +60,7 @@ export function loggedJob({ chain, sink, doubtful, count, first, lastTime, actor
   const everyone = (role: "user" | "client"): string[] =>
     unique([...actors].flatMap((actor) => actor[role] ?? [])).sort();
   const runs = {
-    count,
+    count: Math.max(count, total),
     first: isoTime(time),
     last: isoTime(lastTime),
     users: everyone("user"),
@@ -131,12 +131,19 @@ function resolveJob(job: JobScript, catalog: Catalog): ResolvedScript {
       ref.kind = SCRATCH;
   }
   const shown = <Text extends string | undefined>(text: Text): Text => text?.replaceAll(SOME_NUMBER, "?") as Text;
+  // A connection string or a command is a value, so the shape has lost it. Two jobs' are not thereby the same.
+  const unnamed = script.datasets.get("./?");
+  const table = datasets.find((ref) => ref !== unnamed)?.name ?? "a query";
+  const renamed = unnamed
+    ? [["./?", { name: `a system outside, for ${table}`, key: unnamed.key, kind: "file" }] as const]
+    : [];
   const last = job.statements.at(-1);
   // Cut text may still parse, without the sources that came after the cut.
   const cutGap: InputGap[] =
     last?.cut && !last.unread ? [{ ...CUT_SHORT, touches: [], mentions: mentionedNames(last.sql) }] : [];
   return {
     ...script,
+    datasets: new Map([...script.datasets, ...renamed]),
     statements: script.statements.map((statement, at) => ({
       ...statement,
       edges: statement.edges.map((edge) => ({

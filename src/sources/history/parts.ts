@@ -4,6 +4,7 @@ import { unique } from "../../model/collections.ts";
 import { redact } from "../../model/secrets.ts";
 import type { Catalog } from "../../resolve/lineage.ts";
 import { resolveScript } from "../../resolve/statements.ts";
+import { type Span, unlabelled } from "../../sql/ast.ts";
 import type { Dialect } from "../../sql/dialects.ts";
 import { parseScript } from "../../sql/grammar/script.ts";
 import { Lexer } from "../../sql/lexer.ts";
@@ -25,6 +26,8 @@ export interface DataPart {
   readonly drops: readonly string[];
   /** It replaces what the tables that it creates or swaps were made from. */
   readonly redefines?: true | undefined;
+  /** IF NOT EXISTS, so it may have done nothing. */
+  readonly ifAbsent?: true | undefined;
   readonly exports?: true | undefined;
   /** An INSERT of nothing but VALUES. */
   readonly values?: { readonly several: boolean; readonly bound: boolean } | undefined;
@@ -37,7 +40,7 @@ export interface DataPart {
 
 export type Part =
   | DataPart
-  | { readonly kind: "begin" | "commit" | "rollback" | "reset" | "disconnect" }
+  | { readonly kind: "begin" | "commit" | "rollback" | "reset" | "discardTemporary" | "disconnect" }
   | { readonly kind: "savepoint" | "rollbackTo" | "execute"; readonly name: string }
   | { readonly kind: "autocommit"; readonly on: boolean }
   | {
@@ -51,22 +54,28 @@ const NO_CATALOG: Catalog = { columns: () => undefined, exists: () => false, rou
 const NO_EFFECTS = { action: "unread", reads: [], writes: [], creates: [], temporary: [], drops: [] } as const;
 
 const CONTROLS: readonly (readonly [RegExp, (name: string) => Part])[] = [
-  [/^(?:begin|start\s+transaction)\b/i, () => ({ kind: "begin" })],
-  [/^(?:commit|end)\b/i, () => ({ kind: "commit" })],
+  [/^(?:begin|start\s+transaction|xa\s+(?:start|begin))\b/i, () => ({ kind: "begin" })],
+  [/^(?:commit|end|xa\s+commit)\b/i, () => ({ kind: "commit" })],
   [/^rollback\s+(?:work\s+|transaction\s+)?to\s+(?:savepoint\s+)?(\S+)/i, (name) => ({ kind: "rollbackTo", name })],
-  [/^(?:rollback|abort)\b/i, () => ({ kind: "rollback" })],
+  [/^(?:rollback|abort|xa\s+rollback)\b/i, () => ({ kind: "rollback" })],
   [/^savepoint\s+(\S+)/i, (name) => ({ kind: "savepoint", name })],
   [/^discard\s+all\b/i, () => ({ kind: "disconnect" })],
+  [/^discard\s+temp/i, () => ({ kind: "discardTemporary" })],
   [/^reset\s+(?:all|search_path)\b/i, () => ({ kind: "reset" })],
   [/^execute\s+(?!as\b|task\b|alert\b)(\w+)/i, (name) => ({ kind: "execute", name })],
 ];
 const AUTOCOMMIT = /^\s*(?:set|alter\s+session\s+set)\s[^;]{0,40}\bautocommit\s*=\s*'?(\w+)/i;
+const SET_CONFIG =
+  /^\s*select\s+(?:pg_catalog\.)?set_config\s*\(\s*'search_path'\s*,\s*('[^']+')\s*,\s*(\w+)\s*\)[\s;]*$/i;
 /** SQL Server puts a statement's parameters before it. */
 const PARAMETER_LIST = /^\(@(?:[^()]|\([^()]*\))*\)/;
 
-/** The value of `SET autocommit = 0` is gone from a shape, so this is asked of the logged text. */
+/** Settings whose values would be gone from a shape, respelled so that they stay. */
 export function spelledOut(sql: string): string {
-  const value = sql.length < 200 ? AUTOCOMMIT.exec(sql)?.[1] : undefined;
+  if (sql.length >= 200) return sql;
+  const [, path, local] = SET_CONFIG.exec(sql) ?? [];
+  if (path) return `SET ${/true/i.test(local ?? "") ? "LOCAL " : ""}search_path = ${path}`;
+  const value = AUTOCOMMIT.exec(sql)?.[1];
   return value === undefined ? sql : `SET autocommit = ${/^(?:0|off|false)$/i.test(value) ? "OFF" : "ON"}`;
 }
 
@@ -75,7 +84,9 @@ export function partsOf(shape: string, dialect: Dialect, cut: boolean): Part[] {
   if (shape === DISCONNECT) return [{ kind: "disconnect" }];
   if (shape === HIDDEN_TEXT || shape === UNNAMED_EXPORT)
     return [{ kind: "data", ...NO_EFFECTS, sql: shape, unread: shape }];
-  const statements = [...parseScript(new Source(shape.replace(PARAMETER_LIST, "")), dialect)];
+  // ClickHouse leaves an INSERT's rows out of its log.
+  const whole = dialect.finalModifier && !cut ? shape.replace(/\bvalues\s*$/i, "$& (?)") : shape;
+  const statements = [...parseScript(new Source(whole.replace(PARAMETER_LIST, "")), dialect)];
   const parts = statements.flatMap((statement) => partOf(statement, dialect) ?? []);
   const last = parts.at(-1);
   if (!cut) return parts;
@@ -84,7 +95,7 @@ export function partsOf(shape: string, dialect: Dialect, cut: boolean): Part[] {
     : [...parts, { kind: "data", ...NO_EFFECTS, sql: "", unread: "it is cut short", cut: true }];
 }
 
-function partOf(statement: Statement, dialect: Dialect): Part | null {
+function partOf(statement: Statement, dialect: Dialect): Part | Part[] | null {
   const { node, source, start, end } = statement;
   const sql = source.text.slice(start, end);
   const autocommit = AUTOCOMMIT.exec(sql)?.[1];
@@ -99,8 +110,10 @@ function partOf(statement: Statement, dialect: Dialect): Part | null {
     };
   }
   if (node.kind === "inert") {
+    if (dialect.name === "mysql" && /^lock\s+tables?\b/i.test(sql)) return { kind: "commit" };
     const [pattern, build] = CONTROLS.find(([candidate]) => candidate.test(sql)) ?? [];
-    return build?.(pattern?.exec(sql)?.[1]?.toLowerCase() ?? "") ?? null;
+    const control = build?.(pattern?.exec(sql)?.[1]?.toLowerCase() ?? "") ?? null;
+    return control && /\band\s+chain\b/i.test(sql) ? [control, { kind: "begin" }] : control;
   }
   if (node.kind === "unreadable") {
     // What was found is a word of the statement, which may be a value.
@@ -111,7 +124,26 @@ function partOf(statement: Statement, dialect: Dialect): Part | null {
       unread: node.reason.replace(/, but found .*/s, ""),
     };
   }
-  return dataPart(statement, sql, dialect);
+  return dataPart(statement, dialect.optionalSemicolons ? withoutBareArguments(statement) : sql, dialect);
+}
+
+/** In T-SQL's `EXEC set_password bob, hunter2` the words are strings, which only the grammar can tell. */
+function withoutBareArguments(statement: Statement): string {
+  const bare = ({ node }: Statement): Span[] => {
+    if (node.kind === "block" || node.kind === "routine")
+      return (node.kind === "block" ? node.bodies.flat() : node.body)
+        .filter(({ source }) => source === statement.source)
+        .flatMap(bare);
+    return node.kind === "call"
+      ? node.args.map(unlabelled).filter((arg) => arg.kind === "literal" && arg.type === "other")
+      : [];
+  };
+  const { text } = statement.source;
+  const kept = [{ start: 0, end: statement.start }, ...bare(statement), { start: statement.end, end: 0 }];
+  return kept
+    .slice(1)
+    .map(({ start }, at) => text.slice(kept[at]?.end, start))
+    .join(SOME_STRING);
 }
 
 function dataPart(statement: Statement, sql: string, dialect: Dialect): DataPart | null {
@@ -150,6 +182,7 @@ function dataPart(statement: Statement, sql: string, dialect: Dialect): DataPart
       action === "swap" ||
       (events.some(({ kind }) => kind === "create") && !(node.kind === "createTable" && node.ifNotExists)) ||
       undefined,
+    ifAbsent: (node.kind === "createTable" && node.ifNotExists) || undefined,
     exports: own.some(({ writes }) => !writes.every(isTable)) || undefined,
     values: isValues
       ? {

@@ -19,12 +19,14 @@ const TRANSFER_VERBS = wordSet("COPY UNLOAD BULK EXPORT IMPORT PUT GET");
 const BEFORE_PATH = wordSet("INFILE OUTFILE DUMPFILE INPATH LOCATION DIRECTORY BULK");
 const PATH_OPTIONS = wordSet("URI URIS PATH LOCATION EXTERNAL_LOCATION");
 const PATH_FUNCTIONS =
-  /^(?:READ_\w+|\w+_SCAN|S3|GCS|URL|FILE|HDFS|CLOUD_FILES|IDENTIFIER|TABLE|LOCATION|EXTERNAL_QUERY)$/;
+  /^(?:READ_\w+|(?!RESULT_)\w+_SCAN|S3|GCS|URL|FILE|HDFS|CLOUD_FILES|IDENTIFIER|TABLE|LOCATION|EXTERNAL_QUERY)$/;
 const SQL_FUNCTIONS = wordSet("UNLOAD EXEC EXECUTE OPENQUERY EXTERNAL_QUERY DBLINK CROSSTAB");
 const BEFORE_SQL = wordSet("IMMEDIATE EXECUTE DO SP_EXECUTESQL AS");
 const STARTS_SQL =
   /^[\s(]*(?:--|\/\*|(?:select|with|insert|update|delete|merge|create|alter|drop|truncate|copy|call|begin|declare)\s)/i;
 const FILE_NAME = /\.(?:csv|tsv|json|parquet)(?:\.\w+)?$/i;
+const MONEY = /^\$[\d.]/;
+const COMPARISONS = wordSet("= <> != LIKE");
 const RAW_PATH = /[^\s;,()']+/y;
 const REST_OF_PROJECT = /[\w-]*\.[A-Za-z_`]/y;
 /** The parts of a file's or a staging table's name that change from run to run. */
@@ -98,7 +100,11 @@ class Shaper {
         return this.keepsNumber(token) ? token.end : this.replace(token.start, token.end, SOME_NUMBER);
       case "string":
         return this.replace(token.start, token.end, this.string(token));
+      case "quoted":
+        return this.quotedName(token);
       case "variable":
+        if (this.dialect.optionalSemicolons && MONEY.test(this.text.slice(token.start, token.start + 2)))
+          return this.replace(token.start, token.end, SOME_NUMBER);
         return this.dialect.stages && this.text[token.start] === "@" ? this.rawPath(token) : token.end;
       case "command":
         return this.replace(token.start, token.end, "\\");
@@ -110,8 +116,7 @@ class Shaper {
   private word(token: Token): number {
     const { key } = token;
     if (this.verb === "") this.verb = key;
-    else if (key === "FILE" && TRANSFER_VERBS.has(this.verb) && this.text[token.end] === ":")
-      return this.rawPath(token);
+    else if (TRANSFER_VERBS.has(this.verb) && this.text.startsWith(":/", token.end)) return this.rawPath(token);
     else if (key === "BY" && this.previous !== "IDENTIFIED") this.orderingAt = this.openers.length;
     // ClickHouse's INSERT … FORMAT CSV has its rows right after it.
     else if (this.previous === "FORMAT" && this.verb === "INSERT" && this.dialect.finalModifier && key !== "VALUES") {
@@ -120,6 +125,16 @@ class Shaper {
     }
     this.lastWord = key;
     return token.end;
+  }
+
+  /** Spark writes a path as a name, and SQLite and SQL Server may take a name in double quotes for a string. */
+  private quotedName({ start, end }: Token): number {
+    const text = this.text.slice(start, end);
+    if (text.includes("://"))
+      return this.replace(start, end, `${text[0]}${steadyPath(text.slice(1, -1))}${text.at(-1)}`);
+    const isValue =
+      text[0] === '"' && COMPARISONS.has(this.previous) && this.text[end] !== "." && /[@/:+]|^"\d/.test(text);
+    return isValue ? this.replace(start, end, SOME_STRING) : end;
   }
 
   private symbol(token: Token): number {

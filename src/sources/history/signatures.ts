@@ -52,7 +52,7 @@ const SIGNATURES: readonly Signature[] = [
     inContext: /tableau/i,
     items: [["workbook", field("workbook-luid")]],
   },
-  { tool: "Superset", kind: "dashboard", inSql: /\) AS ["`]?virtual_table\b/, inContext: /superset/i },
+  { tool: "Superset", kind: "dashboard", inSql: /\) AS ["`]?virtual_table\b/, inContext: /\bsuperset\b/i },
   {
     tool: "Databricks",
     kind: "dashboard",
@@ -82,16 +82,19 @@ const ANY_IN_CONTEXT = union(
   "i",
 );
 
+const COMMENT_OR_STRING = /--[^\n]*|\/\*[\s\S]*?\*\/|'[^']*'/g;
+
 export function sinkOf({ sql, client, tag, user }: LogEntry): Sink | undefined {
   const context = tag === undefined ? (client ?? "") : `${client ?? ""} ${tag}`;
   if (!ANY_IN_SQL.test(sql) && (context === "" || !ANY_IN_CONTEXT.test(context))) return undefined;
+  const code = sql.replace(COMMENT_OR_STRING, (found) => (found.startsWith("'") ? "" : found));
   const signature =
-    SIGNATURES.find(({ inSql }) => inSql?.test(sql)) ?? SIGNATURES.find(({ inContext }) => inContext?.test(context));
+    SIGNATURES.find(({ inSql }) => inSql?.test(code)) ?? SIGNATURES.find(({ inContext }) => inContext?.test(context));
   if (!signature) return undefined;
   const { tool, kind, items = [] } = signature;
   // Only a comment is searched for an id: `WHERE dashboard_id = 7` is a data value, and so are Metabase's filters.
   const signed = `${context} ${
-    sql
+    code
       .match(/--[^\n]*|\/\*[\s\S]*?\*\//g)
       ?.join(" ")
       .replace(/"filter_values".*/, "") ?? ""

@@ -27,6 +27,7 @@ const CHANGE_VERBS = wordSet(
   "ADD DROP ALTER MODIFY CHANGE RENAME SET OWNER ALGORITHM LOCK ENGINE ENABLE DISABLE VALIDATE COMMENT",
 );
 
+const SCHEMA_MOVES = wordSet("RENAME SWAP CLONE");
 const COLUMN_ACTIONS = wordSet("SET DROP");
 const INERT_RENAMES = wordSet("USER DATABASE SCHEMA");
 const RENAMED_OBJECTS = wordSet("TABLE TABLES DICTIONARY DICTIONARIES VIEW OBJECT");
@@ -41,7 +42,8 @@ export function parseAlter(p: Cursor): StatementNode {
   if (ROUTINES.has(p.key) && p.dialect.optionalSemicolons) return parseCreatedObject(p, modifiers);
   if (p.key === "TASK" || p.key === "EVENT") return parseAlterJob(p);
   const isView = p.accept("VIEW");
-  if (!isView && !p.accept("TABLE")) return p.atEnd() ? p.fail("a kind of object") : skipAlteration(p);
+  if (!isView && !p.accept("TABLE"))
+    return p.atEnd() ? p.fail("a kind of object") : (parseSchemaMove(p) ?? skipAlteration(p));
   skipIfExists(p);
   p.accept("ONLY");
   const name = parseTableName(p);
@@ -213,4 +215,23 @@ export function parseRename(p: Cursor): StatementNode {
   });
   skipCluster(p);
   return { kind: swaps ? "swap" : "rename", pairs };
+}
+
+/** `ALTER SCHEMA a RENAME TO b`, `SWAP WITH b` and `CREATE SCHEMA b CLONE a`. With any other, null and nothing is taken. */
+export function parseSchemaMove(p: Cursor): StatementNode | null {
+  if (p.key !== "SCHEMA" && p.key !== "DATABASE") return null;
+  let token = p.peek();
+  for (let length = 0; length < 8 && !SCHEMA_MOVES.has(token.key) && !endsStatement(token); length++)
+    token = p.after(token);
+  if (!SCHEMA_MOVES.has(token.key) || token === p.peek()) return null;
+  p.advance();
+  skipIfExists(p);
+  const name = parseTableName(p);
+  const verb = p.advance().key;
+  if (verb !== "CLONE" && !p.accept("TO")) p.expect("WITH");
+  const other = parseTableName(p);
+  skipStatement(p);
+  return verb === "CLONE"
+    ? { kind: "moveAll", from: other, to: name, swaps: false }
+    : { kind: "moveAll", from: name, to: other, swaps: verb === "SWAP" };
 }

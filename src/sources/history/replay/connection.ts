@@ -33,10 +33,13 @@ export class Connection {
   private readonly savepoints = new Map<string, number>();
   private aborted = false;
   private autocommit = true;
-  private readonly prepared = new Set<string>();
+  private readonly prepared = new Map<string, DataPart>();
+  /** Each temporary table, and whether it ends with its transaction. */
+  private readonly temporary = new Map<string, boolean>();
   /** What USE and SET have said, and the same for only this transaction. */
   private used: Context | null = null;
   private usedLocally: Context | null = null;
+  private usedAtBegin: Context | null = null;
   private readonly onEnd: (executed: Executed[], disconnected: boolean) => void;
 
   constructor(onEnd: (executed: Executed[], disconnected: boolean) => void) {
@@ -51,6 +54,18 @@ export class Connection {
     for (const part of run.shape ?? []) this.apply(part, run);
   }
 
+  /** A batch that ended in an error. What it committed before that stands, and where it failed is unknown. */
+  runFailed(run: Run): void {
+    const parts = run.shape ?? [];
+    const lastCommit = parts.findLastIndex(({ kind }) => kind === "commit");
+    if (lastCommit < 0) return;
+    // A COMMIT that fails rolls its transaction back, and ends it.
+    if (parts.length === 1) this.aborted = true;
+    else this.doubtTransaction();
+    for (const part of parts.slice(0, lastCommit + 1)) this.apply(part, { ...run, outcome: "doubtful" });
+    if (parts.slice(lastCommit).some(({ kind }) => kind === "begin")) this.begin();
+  }
+
   /** Hands on what is settled, so that a long connection is not held whole. */
   flush(): void {
     const settled = this.transactionStart ?? this.executed.length;
@@ -62,9 +77,26 @@ export class Connection {
   /** The log stops. A transaction that is still open may have been committed after it. */
   end(): void {
     if (this.aborted) this.rollBack(this.transactionStart);
+    this.doubtTransaction();
+    this.onEnd(this.executed, true);
+  }
+
+  private doubtTransaction(): void {
     for (const executed of this.executed.slice(this.transactionStart ?? this.executed.length))
       executed.doubtful ||= changesData(executed.part);
-    this.onEnd(this.executed, true);
+  }
+
+  private begin(): void {
+    if (this.transactionStart === null) this.usedAtBegin = this.used;
+    this.transactionStart ??= this.executed.length;
+  }
+
+  private dropTemporary(run: Run, all: boolean): void {
+    const drops = [...this.temporary].filter(([, passing]) => all || passing).map(([name]) => name);
+    for (const name of drops) this.temporary.delete(name);
+    if (drops.length === 0) return;
+    const part = getOrAdd(droppings, drops.join(), () => ({ ...NO_PART, drops }));
+    this.executed.push({ part, run, context: this.context(run), doubtful: false });
   }
 
   private apply(part: Part, run: Run): void {
@@ -72,21 +104,28 @@ export class Connection {
     if (run.outcome === "total" && part.kind !== "data") return;
     switch (part.kind) {
       case "data":
-        this.execute(part, run);
+        // Totals count a prepared statement's runs under its PREPARE.
+        if (part.prepares && run.outcome !== "total") this.prepared.set(part.prepares, part);
+        else this.execute(part, run);
         break;
       case "execute":
-        if (!this.prepared.has(part.name)) this.execute(UNKNOWN_PREPARED, run);
+        this.execute(this.prepared.get(part.name) ?? UNKNOWN_PREPARED, run);
+        break;
+      case "discardTemporary":
+        this.dropTemporary(run, true);
         break;
       case "begin":
         if (run.actor.dialect === "mysql") this.commit();
-        this.transactionStart ??= this.executed.length;
+        this.begin();
         break;
       case "commit":
-        this.commit();
-        break;
       case "rollback":
-        this.aborted = true;
+        this.aborted ||= part.kind === "rollback";
+        // Where an error voids a transaction, so are its settings undone with it.
+        if (this.aborted && this.transactionStart !== null && ERRORS_ABORT.has(run.actor.dialect))
+          this.used = this.usedAtBegin;
         this.commit();
+        this.dropTemporary(run, false);
         break;
       case "savepoint":
         this.savepoints.set(part.name, this.executed.length);
@@ -120,7 +159,8 @@ export class Connection {
         ? !(dialect === "mysql" && part.temporary.length > 0)
         : dialect === "redshift" && part.action === "truncate");
     if (!this.autocommit) this.transactionStart ??= this.executed.length;
-    if (part.prepares) this.prepared.add(part.prepares);
+    for (const name of part.temporary) this.temporary.set(name, /\bon\s+commit\s+drop\b/i.test(part.sql));
+    for (const name of part.drops) this.temporary.delete(name);
     this.executed.push({ part, run, context: this.context(run), doubtful: run.outcome === "doubtful" });
     if (commits) this.commit();
   }
@@ -146,6 +186,7 @@ export class Connection {
     this.commit();
     this.onEnd(this.executed, true);
     this.executed = [];
+    this.temporary.clear();
     this.used = null;
     this.autocommit = true;
   }
@@ -175,14 +216,22 @@ function contextOf(actor: Run["actor"]): Context {
   };
 }
 
-const UNKNOWN_PREPARED: DataPart = {
+const NO_PART: DataPart = {
   kind: "data",
-  sql: "EXECUTE _",
-  action: "unread",
-  unread: "it runs a statement that was prepared outside the log",
+  sql: "",
+  action: "",
   reads: [],
   writes: [],
   creates: [],
   temporary: [],
   drops: [],
+};
+/** One part for each list of tables, since a part is resolved once. */
+const droppings = new Map<string, DataPart>();
+
+const UNKNOWN_PREPARED: DataPart = {
+  ...NO_PART,
+  sql: "EXECUTE _",
+  action: "unread",
+  unread: "it runs a statement that was prepared outside the log",
 };

@@ -20,13 +20,15 @@ export interface Chain {
 export interface Job {
   readonly chain: Chain;
   readonly sink: Sink | undefined;
+  /** Its runs one by one, and as totals count them. Those may be the same runs. */
   count: number;
+  total: number;
   first: Run;
   lastTime: number;
   /** Its place among all runs, for two that have the same time. */
   lastLine: number;
   readonly actors: Set<Actor>;
-  /** Every one of its runs was doubtful. */
+  /** Every one of its runs was doubtful, or what it wrote may be gone. */
   doubtful: boolean;
   /** The real tables that it defines. */
   readonly defines: readonly string[];
@@ -51,12 +53,24 @@ export class Jobs {
     const sink = chain.units.at(-1)?.part.action === "select" ? run.actor.sink : undefined;
     let job = chain.jobs.find((candidate) => candidate.sink?.name === sink?.name);
     if (!job) {
-      job = { chain, sink, count: 0, first: run, lastTime: 0, lastLine: 0, actors: new Set(), doubtful, defines };
+      job = {
+        chain,
+        sink,
+        count: 0,
+        total: 0,
+        first: run,
+        lastTime: 0,
+        lastLine: 0,
+        actors: new Set(),
+        doubtful,
+        defines,
+      };
       chain.jobs.push(job);
       this.all.push(job);
     }
     const { actor, time, lastTime } = run;
-    if (run.outcome !== "defined") job.count += run.count;
+    if (run.outcome === "total") job.total += run.count;
+    else if (run.outcome !== "defined") job.count += run.count;
     if (time !== 0 && (job.first.time === 0 || time < job.first.time)) job.first = run;
     if (lastTime >= job.lastTime) [job.lastTime, job.lastLine] = [lastTime, this.counted++];
     job.doubtful &&= doubtful;

@@ -6,6 +6,7 @@ import { Connection, type Executed } from "./connection.ts";
 import { type Job, JobBuilder, Jobs } from "./jobs.ts";
 import type { Run } from "./run.ts";
 import { ScratchNames } from "./scratch-names.ts";
+import { withoutSuperseded } from "./supersede.ts";
 import { type Unit, Units } from "./units.ts";
 
 /** A connection is looked at this many statements at a time. */
@@ -14,13 +15,18 @@ const WINDOW = 30_000;
 const PAUSE_MS = 60_000;
 const LONGEST_WINDOW = 3 * WINDOW;
 
-/** `runs` gives them by connection, then in order. It may be asked twice. */
+/** `runs` gives them by connection, then in order. It may be asked up to three times. */
 export function replay(runs: () => Iterable<Run>): Job[] {
-  let pass = new Pass(new Set());
+  let pass = new Pass(new Set(), new Set());
   pass.run(runs());
+  const contested = pass.units.contestedNames();
+  if (contested.size > 0) {
+    pass = new Pass(new Set(), contested);
+    pass.run(runs());
+  }
   // A table that looked like scratch is real if another connection read it.
   if ([...pass.assumedScratch].some((name) => pass.foreignReads.has(name))) {
-    pass = new Pass(pass.foreignReads);
+    pass = new Pass(pass.foreignReads, contested);
     pass.run(runs());
   }
   return withoutSuperseded(pass.jobs.all);
@@ -31,13 +37,14 @@ class Pass {
   readonly foreignReads = new Set<string>();
   readonly assumedScratch = new Set<string>();
   private readonly real: ReadonlySet<string>;
-  private readonly units = new Units();
+  readonly units: Units;
   private current: { readonly names: ScratchNames; readonly builder: JobBuilder } | null = null;
   /** Some run of the connection, if it is a user's totals, was a ROLLBACK. */
   private rolledBack = false;
 
-  constructor(real: ReadonlySet<string>) {
+  constructor(real: ReadonlySet<string>, contested: ReadonlySet<string>) {
     this.real = real;
+    this.units = new Units(contested);
   }
 
   run(runs: Iterable<Run>): void {
@@ -135,21 +142,4 @@ function inLikelyOrder<Step extends { readonly unit: Unit }>(steps: readonly Ste
       stack.push([writer, false]);
   }
   return [...ordered];
-}
-
-/** Of the jobs that define a table, only the last to run still describes it. */
-function withoutSuperseded(jobs: readonly Job[]): Job[] {
-  const latest = new Map<string, Job>();
-  const isLater = (job: Job, other: Job): boolean =>
-    job.lastTime > other.lastTime || (job.lastTime === other.lastTime && job.lastLine > other.lastLine);
-  // Each day's shard is a table of its own, and a definition that may have failed replaces nothing.
-  const defining = jobs.filter(
-    ({ lastTime, doubtful, defines }) => lastTime > 0 && !doubtful && !defines.some((name) => name.endsWith("*")),
-  );
-  for (const job of defining)
-    for (const name of job.defines)
-      if (isLater(job, latest.get(name) ?? job) || !latest.has(name)) latest.set(name, job);
-  const isSuperseded = (job: Job): boolean =>
-    job.lastTime > 0 && job.defines.length > 0 && job.defines.every((name) => isLater(latest.get(name) ?? job, job));
-  return jobs.filter((job) => !isSuperseded(job));
 }

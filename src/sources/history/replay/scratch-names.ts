@@ -22,12 +22,13 @@ export class ScratchNames {
       return;
     }
     const [created, gone, written] = [new Set<string>(), new Set<string>(), new Set<string>()];
-    for (const { creates, drops, reads, writes, part } of units) {
+    for (const { creates, drops, reads, writes, temporary, part } of units) {
       for (const { full } of reads) if (written.has(full) && STAGING.test(full)) gone.add(full);
       // With no order, a DROP may have come before its CREATE.
       for (const { full } of drops)
         if (created.has(full) && (ordered || part.action === "rename" || STAGING.test(full))) gone.add(full);
-      for (const { full } of creates) {
+      // A temporary table is scratch only while it lasts, and may hide a real one.
+      for (const { full } of ordered && temporary.length > 0 ? [] : creates) {
         created.add(full);
         if (/__dbt_/i.test(full)) gone.add(full);
         else gone.delete(full);

@@ -1,6 +1,6 @@
 // A statement with its names resolved. Two runs are the same step when their units are the same.
 
-import { getOrAdd } from "../../../model/collections.ts";
+import { getOrAdd, groupBy } from "../../../model/collections.ts";
 import { digest } from "../../../model/digest.ts";
 import { lastPart } from "../../../model/names.ts";
 import { datasetRef, splitName } from "../../../resolve/names.ts";
@@ -39,13 +39,50 @@ export class Units {
   private readonly byKey = new Map<string, Unit>();
   private readonly contextKeys = new WeakMap<Context, string>();
 
+  private readonly contested: ReadonlySet<string>;
+
+  constructor(contested: ReadonlySet<string>) {
+    this.contested = contested;
+  }
+
+  /**
+   * A PostgreSQL log does not show a role's search path, so a bare name is left to join a fuller one. These cannot be:
+   * the log shows a second table of the name. They take the default path.
+   */
+  contestedNames(): Set<string> {
+    const uses = [...this.byKey.values()]
+      .filter(({ dialect }) => dialect.name === "postgres")
+      .flatMap((unit) =>
+        [...unit.reads, ...unit.writes].map((name) => ({
+          ...name,
+          database: unit.context.database,
+          created: unit.temporary.length === 0 && unit.creates.some(({ full }) => full === name.full),
+        })),
+      );
+    const families = [...groupBy(uses, ({ full }) => lastPart(full))].filter(([name, family]) => {
+      const bare = family.filter(({ full, database }) => full === name && database !== null);
+      const createdTwice =
+        bare.some(({ created }) => created) && family.some(({ full, created }) => created && full !== name);
+      return (
+        bare.length > 0 &&
+        (createdTwice || family.some(({ database }) => database !== null && database !== bare[0]?.database))
+      );
+    });
+    return new Set(families.map(([name]) => name));
+  }
+
   of(part: DataPart, context: Context, dialect: string): Unit {
     const contextKey = getOrAdd(this.contextKeys, context, () => JSON.stringify(context));
     return getOrAdd(
       getOrAdd(this.byPart, part, () => new Map()),
       contextKey,
       () => {
-        const unit = resolved(part, context, findDialect(dialect));
+        const takesDefault =
+          dialect === "postgres" &&
+          context.schemas.length === 0 &&
+          context.database !== null &&
+          [...part.reads, ...part.writes, ...part.drops].some((name) => this.contested.has(name));
+        const unit = resolved(part, takesDefault ? { ...context, schemas: ["public"] } : context, findDialect(dialect));
         return getOrAdd(this.byKey, unit.key, () => unit);
       },
     );
