@@ -66,6 +66,8 @@ export interface LogFormat {
   readonly dialect?: string | undefined;
   /** What the format cannot tell, to say after each import. */
   readonly caveat?: string | undefined;
+  /** What to check where a log holds no statements. */
+  readonly whenEmpty?: string | undefined;
 }
 
 /** Stand-ins for what a log records without SQL. No dialect has such statements. */

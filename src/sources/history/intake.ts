@@ -37,6 +37,7 @@ export interface RunSink {
 
 export interface LogReport extends Omit<ImportedLog, "name" | "sha256" | "schema" | "settings"> {
   readonly failed: number;
+  /** What the format cannot tell, or that the log holds no statements. */
   readonly caveat: string | undefined;
   /** The first few broken rows. */
   readonly problems: readonly { readonly line: number; readonly reason: string }[];
@@ -130,7 +131,7 @@ export class Intake implements LogConsumer {
     return {
       format: format.name,
       dialect: this.dialect.name,
-      caveat: format.caveat,
+      caveat: counts.entries === 0 ? emptyNote(format) : format.caveat,
       ...period,
       ...counts,
       problems,
@@ -183,6 +184,10 @@ export class Intake implements LogConsumer {
       this.sink.actorId({ dialect: this.dialect.name, user, client, database, schema, sink }),
     );
   }
+}
+
+function emptyNote({ caveat, whenEmpty = "Check the period and the filters of the export." }: LogFormat): string {
+  return ["It holds no statements, so it adds nothing to the graph.", whenEmpty, caveat].filter(Boolean).join(" ");
 }
 
 /** Two FNV-style hashes side by side. A number is a much smaller key for a million rows than a connection's name. */

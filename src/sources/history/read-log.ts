@@ -9,14 +9,17 @@ import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { InputError } from "../../model/errors.ts";
 import { readFailure } from "../read-file.ts";
 import type { LogConsumer } from "./entry.ts";
-import { csvlogTable, findTable, readTable } from "./formats/delimited.ts";
+import { readTable } from "./formats/delimited.ts";
 import { readJson, recordReader } from "./formats/json.ts";
 import { readLines } from "./formats/lines.ts";
 import { generalLogReader, isGeneralLog, isSlowLog, slowLogReader } from "./formats/mysql-log.ts";
-import { CSVLOG_START, isStderrLog, stderrReader } from "./formats/postgres-log.ts";
+import { isStderrLog, stderrReader } from "./formats/postgres-log.ts";
 import { type ColumnMap, unknownLayout } from "./formats/records.ts";
+import { findTable } from "./formats/table-start.ts";
 
 const HEAD_BYTES = 1 << 16;
+const MAX_LINES_ABOVE_JSON = 5;
+const JSON_START = /^\s*(?:\{\s*"(?!")|\[\s*[{\]])/;
 
 export interface LogSource {
   /** As the user knows it. */
@@ -92,16 +95,15 @@ async function readText(
   if (head.trim() === "") throw new InputError("it is empty.");
   if (head.slice(0, 1000).split("\0").length > 8)
     throw new InputError("it is not UTF-8 text, UTF-16 with a byte-order mark, gzip or Parquet.");
-  if (/^\s*(?:\{\s*"|\[\s*[{\]])/.test(head)) return readJson(decoded(), head, recordReader(map, consumer), consumer);
-  if (CSVLOG_START.test(head)) return readTable(decoded(), csvlogTable(consumer), consumer);
-  const table = findTable(
-    lines.slice(0, isStderrLog(lines.slice(0, 1)) || isGeneralLog(lines.slice(0, 1)) ? 0 : undefined),
-    map,
-    consumer,
-  );
+  if (JSON_START.test(head)) return readJson(decoded(), head, recordReader(map, consumer), consumer);
+  const table = findTable(lines, map, consumer);
   if (!Array.isArray(table)) return readTable(decoded(), table, consumer);
   if (isSlowLog(lines)) return readLines(decoded(), slowLogReader(consumer));
   if (isGeneralLog(lines)) return readLines(decoded(), generalLogReader(consumer));
   if (isStderrLog(lines)) return readLines(decoded(), stderrReader(consumer));
+  const jsonAt = lines
+    .slice(0, MAX_LINES_ABOVE_JSON)
+    .findIndex((_, at) => JSON_START.test(lines.slice(at, at + 2).join("")));
+  if (jsonAt > 0) throw new InputError(`its JSON starts in line ${jsonAt + 1}. Remove the text around it.`);
   throw unknownLayout(table);
 }

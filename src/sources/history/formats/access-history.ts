@@ -55,12 +55,12 @@ function changeSql(object: Row, filled: boolean): string {
     return objectName && nameOf(Row.of({ objectName, objectDomain: "Table" }));
   };
   const [name, renamed, swapped] = [nameOf(object), other("objectName"), other("swapTargetName")];
-  const operation = object.text("operationType");
-  if (operation === "DROP") return `DROP TABLE ${name}`;
+  const operation = object.keyword("operationType");
+  if (operation === "drop") return `DROP TABLE ${name}`;
   // A swap has two rows, each the mirror of the other.
   if (swapped) return `ALTER TABLE ${[name, swapped].sort().join(" SWAP WITH ")}`;
-  if (renamed && operation === "ALTER") return `ALTER TABLE ${name} RENAME TO ${renamed}`;
-  return filled && (operation === "CREATE" || operation === "REPLACE")
+  if (renamed && operation === "alter") return `ALTER TABLE ${name} RENAME TO ${renamed}`;
+  return filled && (operation === "create" || operation === "replace")
     ? `CREATE TABLE ${name} WITH (columns = unknown)`
     : "";
 }

@@ -5,6 +5,7 @@ import { parseTime } from "../times.ts";
 import { Row } from "./row.ts";
 
 interface Job {
+  /** This and `statementType` are keywords, and so in lower case. */
   readonly type: string;
   readonly statementType: string | undefined;
   readonly query: string | undefined;
@@ -27,24 +28,24 @@ function tableName(value: unknown): string | undefined {
 }
 
 function sqlOf({ type, statementType, query, destination, sourceTables, uris }: Job): string {
-  const [uri = `a ${type.toLowerCase()} job`] = uris.map((found) => found.replace(/['\\]/g, ""));
+  const [uri = `a ${type} job`] = uris.map((found) => found.replace(/['\\]/g, ""));
   const sources = sourceTables.map((table) => `SELECT * FROM ${table}`).join(" UNION ALL ");
-  if (type === "EXTRACT" || type === "EXPORT")
+  if (type === "extract" || type === "export")
     return sources ? `EXPORT DATA OPTIONS (uri = '${uri}') AS ${sources}` : UNNAMED_EXPORT;
-  if (type !== "QUERY" && destination) {
+  if (type !== "query" && destination) {
     return sources
       ? `INSERT INTO ${destination} BY NAME ${sources}`
       : `LOAD DATA INTO ${destination} FROM FILES (uris = ['${uri}'])`;
   }
   if (query === undefined) return HIDDEN_TEXT;
-  const isSelect = statementType === undefined ? /^[\s(]*(?:select|with)\b/i.test(query) : statementType === "SELECT";
+  const isSelect = statementType === undefined ? /^[\s(]*(?:select|with)\b/i.test(query) : statementType === "select";
   return isSelect && destination && !HIDDEN_DATASET.test(destination)
     ? `INSERT INTO ${destination} BY NAME\n${query}`
     : query;
 }
 
 function jobEntry(entry: LogEntry, job: Job, failed: boolean, running: boolean): LogEntry {
-  const isScript = job.statementType === "SCRIPT";
+  const isScript = job.statementType === "script";
   const outcome = failed ? "failed" : isScript ? "script" : running ? "doubtful" : "done";
   return { ...entry, sql: sqlOf(job), outcome, session: entry.session ?? (isScript ? entry.id : undefined) };
 }
@@ -54,8 +55,8 @@ export function fromBigQueryJob(entry: LogEntry, row: Row): LogEntry | null {
   if (row.text("job_type query") === undefined) return null;
   const destination = tableName(row.value("destination_table") ?? flatDestination(row));
   const job = {
-    type: row.text("job_type") ?? "QUERY",
-    statementType: row.text("statement_type"),
+    type: row.keyword("job_type") ?? "query",
+    statementType: row.keyword("statement_type"),
     query: row.text("query"),
     destination,
     sourceTables: [],
@@ -64,7 +65,7 @@ export function fromBigQueryJob(entry: LogEntry, row: Row): LogEntry | null {
   const labels = row.rows("labels").map((label) => `${label.text("key")}=${label.text("value")}`);
   const tag = [...labels, entry.id?.startsWith("sheets_dataconnector") ? "sheets_dataconnector" : ""].join(" ").trim();
   const failed = row.text("error_result.reason error_result.message error_reason") !== undefined;
-  return jobEntry({ ...entry, tag: tag || undefined }, job, failed, (row.text("state") ?? "DONE") !== "DONE");
+  return jobEntry({ ...entry, tag: tag || undefined }, job, failed, (row.keyword("state") ?? "done") !== "done");
 }
 
 function flatDestination(row: Row): string | undefined {
@@ -76,14 +77,14 @@ function flatDestination(row: Row): string | undefined {
 export function fromAuditLog(entry: LogEntry, payload: Row | undefined): LogEntry | null {
   const job = payload?.nested("jobChange.job jobInsertion.job jobCompletedEvent.job");
   const config = job?.nested("jobConfig jobConfiguration");
-  if (!job || !config || (job.text("jobStatus.jobState jobStatus.state") ?? "DONE") !== "DONE") return null;
+  if (!job || !config || (job.keyword("jobStatus.jobState jobStatus.state") ?? "done") !== "done") return null;
   const kinds = {
-    QUERY: "queryConfig query",
-    LOAD: "loadConfig load",
-    EXTRACT: "extractConfig extract",
-    COPY: "tableCopyConfig tableCopy",
+    query: "queryConfig query",
+    load: "loadConfig load",
+    extract: "extractConfig extract",
+    copy: "tableCopyConfig tableCopy",
   };
-  const [type = "QUERY", path = kinds.QUERY] = Object.entries(kinds).find(([, paths]) => config.nested(paths)) ?? [];
+  const [type = "query", path = kinds.query] = Object.entries(kinds).find(([, paths]) => config.nested(paths)) ?? [];
   const own = config.nested(path) ?? config;
   const [, project, id] = /projects\/(.+)\/jobs\/(.+)/.exec(job.text("jobName") ?? "") ?? [
     undefined,
@@ -104,11 +105,11 @@ export function fromAuditLog(entry: LogEntry, payload: Row | undefined): LogEntr
       document || id?.startsWith("sheets_dataconnector")
         ? `sheets_dataconnector docId=${document ?? ""}`
         : config.text("labels"),
-    cut: own.text("queryTruncated") === "true",
+    cut: own.flag("queryTruncated"),
   };
   const found: Job = {
     type,
-    statementType: own.text("statementType"),
+    statementType: own.keyword("statementType"),
     query: own.text("query"),
     destination: tableName(own.value("destinationTable")),
     sourceTables: own.list("sourceTables sourceTable").flatMap((table) => tableName(table) ?? []),

@@ -2,78 +2,54 @@
 
 import Papa from "papaparse";
 import type { LogConsumer } from "../entry.ts";
-import { MAX_RECORD_MEGABYTES } from "./lines.ts";
-import { CSVLOG_POSITIONS, isStructuredLog, structuredLogReader } from "./postgres-log.ts";
-import { type ColumnMap, layoutOf, type RowReader, rowReader } from "./records.ts";
-import { type Positions, positionsOf, Row } from "./row.ts";
-
-const DELIMITERS = [",", ";", "\t", "|"];
-/** A title may stand above the header. */
-const MAX_TITLE_LINES = 20;
+import { type LineEnding, lineEndingOf, MAX_RECORD_MEGABYTES } from "./lines.ts";
+import { LETTER_OR_DIGIT, Row } from "./row.ts";
+import type { Table } from "./table-start.ts";
 
 /** psql's last line. */
 const ROW_COUNT = /^\(\d+ rows?.*\)$/;
-
-interface Table {
-  readonly delimiter: string;
-  /** The header's line, or 0 where there is none. */
-  readonly headerLine: number;
-  readonly header: readonly string[] | null;
-  readonly positions: Positions;
-  readonly read: RowReader;
-}
-
-export function csvlogTable(consumer: LogConsumer): Table {
-  return {
-    delimiter: ",",
-    headerLine: 0,
-    header: null,
-    positions: CSVLOG_POSITIONS,
-    read: structuredLogReader("csvlog", consumer),
-  };
-}
-
-/** The first line that, with some delimiter, is the header of a known layout. */
-export function findTable(lines: readonly string[], map: ColumnMap, consumer: LogConsumer): Table | string[] {
-  let widest: string[] = [];
-  for (const [at, line] of lines.slice(0, MAX_TITLE_LINES).entries()) {
-    const splits = DELIMITERS.map((delimiter) => ({ delimiter, header: cellsOf(line, delimiter) }));
-    const { delimiter, header } = splits.reduce((best, split) =>
-      split.header.length > best.header.length ? split : best,
-    );
-    const positions = positionsOf(header);
-    const row = new Row([], positions);
-    const layout = isStructuredLog(row) ? undefined : layoutOf(row, map);
-    const table = { delimiter, headerLine: at + 1, header, positions };
-    if (layout)
-      return { ...table, read: rowReader(layout, consumer, delimiter === "\t" && layout.chunkWidth === undefined) };
-    if (isStructuredLog(row)) return { ...table, read: structuredLogReader("csvlog", consumer) };
-    if (widest.length <= 1 && header.length > widest.length) widest = header;
-  }
-  return widest;
-}
-
-function cellsOf(line: string, delimiter: string): string[] {
-  return Papa.parse<string[]>(line, { delimiter }).data[0] ?? [];
-}
+const QUOTED = /"[^"]*"/g;
 
 export async function readTable(chunks: AsyncIterable<string>, table: Table, consumer: LogConsumer): Promise<void> {
+  const withoutSpaces = table.spaced ? spaceRemover(table.delimiter) : undefined;
   let reader: TableReader | undefined;
   for await (const chunk of chunks) {
-    if (reader) reader.add(chunk);
-    else {
-      reader = new TableReader(table, consumer, chunk.includes("\n") ? "\n" : "\r");
-      // A title's own quotes must not reach the parser.
-      reader.add(chunk.replace(new RegExp(String.raw`^(?:[^\r\n]*(?:\r\n?|\n|$)){${table.headerLine}}`), ""));
-    }
+    // A title's own quotes must not reach the parser.
+    const rows = reader ? chunk : afterLines(chunk, table.linesAbove);
+    reader ??= new TableReader(table, consumer, rowEnding(chunk, table));
+    reader.add(withoutSpaces ? withoutSpaces(rows) : rows);
   }
   reader?.drain(true);
+}
+
+/** A line break inside a quoted cell need not be the kind that ends the rows. */
+function rowEnding(firstChunk: string, { header, linesAbove }: Table): LineEnding {
+  const fromFirstRow = afterLines(firstChunk, header ? linesAbove - 1 : linesAbove);
+  return lineEndingOf(fromFirstRow.replace(QUOTED, '""')) ?? "\n";
+}
+
+function afterLines(text: string, count: number): string {
+  return text.replace(new RegExp(String.raw`^(?:[^\r\n]*(?:\r\n?|\n|$)){${count}}`), "");
+}
+
+/** Takes exactly one space from after each delimiter. Trimming would fuse the words where a statement's pieces meet. */
+function spaceRemover(delimiter: string): (chunk: string) => string {
+  let inQuotes = false;
+  let afterDelimiter = false;
+  return (chunk) => {
+    const pieces = (afterDelimiter ? chunk.replace(/^ /, "") : chunk).split('"').map((piece, at) => {
+      if (at > 0) inQuotes = !inQuotes;
+      return inQuotes ? piece : piece.replaceAll(`${delimiter} `, delimiter);
+    });
+    if (chunk !== "") afterDelimiter = !inQuotes && chunk.endsWith(delimiter);
+    return pieces.join('"');
+  };
 }
 
 class TableReader {
   private readonly table: Table;
   private readonly consumer: LogConsumer;
-  private readonly newline: "\n" | "\r";
+  private readonly newline: LineEnding;
   private readonly width: number;
   private pending = "";
   /** An unfinished record is looked at again only when there is twice as much of it. */
@@ -82,12 +58,12 @@ class TableReader {
   /** The lines before this one belong to a broken record that has been reported. */
   private reportedUpTo = 0;
 
-  constructor(table: Table, consumer: LogConsumer, newline: "\n" | "\r") {
+  constructor(table: Table, consumer: LogConsumer, newline: LineEnding) {
     this.table = table;
     this.consumer = consumer;
     this.newline = newline;
     this.width = table.header ? table.header.findLastIndex((name) => name !== "") + 1 : table.positions.size;
-    this.line = table.headerLine + 1;
+    this.line = table.linesAbove + 1;
   }
 
   add(chunk: string): void {
@@ -140,11 +116,13 @@ class TableReader {
     const { width } = this;
     const last = cells.length - 1;
     if (cells[last]?.endsWith("\r")) cells[last] = cells[last].slice(0, -1);
-    const isBlank = cells.every((cell) => cell.trim() === "");
-    const isHeaderAgain = header !== null && cells[0] === header[0] && cells[1] === header[1];
+    // A rule of dashes says as little as an empty row.
+    const isBlank = !cells.some((cell) => LETTER_OR_DIGIT.test(cell));
+    const isHeaderAgain = header !== null && cells[0]?.trim() === header[0] && cells[1]?.trim() === header[1];
     if (isBlank || isHeaderAgain || (last === 0 && ROW_COUNT.test(cells[0] ?? ""))) return undefined;
-    const overflows = header !== null && cells.length > width && cells.slice(width).some((cell) => cell !== "");
-    if (cells.length < width || overflows) return `it has ${cells.length} fields, and the header has ${width}`;
+    const overflows = header !== null && cells.length > width && cells.slice(width).some((cell) => cell.trim() !== "");
+    if (cells.length < width || overflows)
+      return `it has ${cells.length} fields, and ${header ? "the header has" : "a csvlog row has at least"} ${width}`;
     // A good row ends the broken one before it.
     this.reportedUpTo = 0;
     read(new Row(cells, positions), this.line);

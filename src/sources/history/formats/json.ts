@@ -44,7 +44,8 @@ export async function readJson(
 ): Promise<void> {
   const isList = head.trimStart().startsWith("[");
   const member = isList ? undefined : LIST_IN_OBJECT.exec(head.slice(0, 20_000))?.[1];
-  const oneOnEachLine = !isList && /^\s*\{[^\n]*"/.test(head) && (member === undefined || /\}\s*\n\s*\{/.test(head));
+  const oneOnEachLine =
+    !isList && /^\s*\{[^\r\n]*"/.test(head) && (member === undefined || /\}[ \t]*[\r\n]\s*\{/.test(head));
   if (!oneOnEachLine) return readDocument(chunks, isList ? "$.*" : member ? `$.${member}.*` : "$", read);
   await readLines(chunks, {
     line(text, line) {

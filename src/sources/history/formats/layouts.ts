@@ -1,6 +1,6 @@
 // The exports that differ only in the names of their fields. A new one is a row here.
 
-import type { LogEntry, LogFormat, Outcome } from "../entry.ts";
+import { BrokenRow, type LogEntry, type LogFormat, type Outcome } from "../entry.ts";
 import { fromAccessHistory } from "./access-history.ts";
 import { fromAuditLog, fromBigQueryJob } from "./bigquery.ts";
 import type { Row } from "./row.ts";
@@ -40,10 +40,21 @@ export interface Layout extends LogFormat {
   readonly adjust?: (entry: LogEntry, row: Row) => LogEntry | null;
 }
 
-const SUCCESS = /^(?:success(?:ful)?|succeeded|finished|done|completed?|ok|regular|true)$/i;
-const FAILURE = /fail|error|cancel|abort|incident|exception|timeout|^false$/i;
+const SUCCESS = /^(?:success(?:ful)?|succeeded|finished|done|completed?|ok|regular|true)$/;
+const FAILURE = /fail|error|cancel|abort|incident|exception|timeout|^false$/;
+/** One word with a digit in it, which no statement is. */
+const ID = /^\s*(?=[\w.:-]*\d)[\w.:-]+\s*$/;
+/** ClickHouse prints an enum as its name or its number. */
+const CLICKHOUSE_OUTCOMES: ReadonlyMap<string, Outcome> = new Map([
+  ["querystart", "started"],
+  ["1", "started"],
+  ["queryfinish", "done"],
+  ["2", "done"],
+  ["3", "failed"],
+  ["4", "failed"],
+]);
 
-/** A statement that is still running, or whose status is a word we do not know, is doubtful. */
+/** Takes a row's keyword. A statement that is still running, or whose status is a word we do not know, is doubtful. */
 export function outcomeOf(status: string | undefined): Outcome {
   return status === undefined || SUCCESS.test(status) ? "done" : FAILURE.test(status) ? "failed" : "doubtful";
 }
@@ -76,7 +87,7 @@ export const LAYOUTS: readonly Layout[] = [
       schema: "schema_name",
     },
     totals: true,
-    adjust: (entry, row) => ({ ...entry, dialect: row.text("lineage_dialect") }),
+    adjust: (entry, row) => ({ ...entry, dialect: row.keyword("lineage_dialect") }),
   },
   {
     name: "Snowflake QUERY_HISTORY",
@@ -152,7 +163,7 @@ export const LAYOUTS: readonly Layout[] = [
     },
     chunkWidth: 200,
     escaped: true,
-    adjust: (entry, row) => ({ ...entry, outcome: Number(row.text("aborted") ?? 0) === 0 ? "done" : "failed" }),
+    adjust: (entry, row) => ({ ...entry, outcome: row.flag("aborted") ? "failed" : "done" }),
   },
   {
     name: "Redshift SYS_QUERY_HISTORY",
@@ -206,9 +217,9 @@ export const LAYOUTS: readonly Layout[] = [
     },
     textLimit: 100_000,
     adjust: (entry, row) => {
-      const type = row.text("type") ?? "QueryFinish";
-      if (type === "QueryStart" || type === "1" || row.text("is_initial_query") === "0") return null;
-      return { ...entry, outcome: type === "QueryFinish" || type === "2" ? "done" : "failed" };
+      const type = row.keyword("type") ?? "queryfinish";
+      const outcome = CLICKHOUSE_OUTCOMES.get(type) ?? outcomeOf(type);
+      return outcome === "started" || row.flag("is_initial_query") === false ? null : { ...entry, outcome };
     },
   },
   {
@@ -242,7 +253,7 @@ export const LAYOUTS: readonly Layout[] = [
       status: "execution_type_desc",
     },
     totals: true,
-    adjust: (entry, row) => (Number(row.text("execution_type") ?? 0) === 0 ? entry : { ...entry, outcome: "failed" }),
+    adjust: (entry, row) => (row.flag("execution_type") ? { ...entry, outcome: "failed" } : entry),
   },
   {
     name: "pg_stat_statements",
@@ -269,5 +280,11 @@ export const ANY_TABLE: Layout = {
     database: "database_name database",
     schema: "schema_name schema",
     status: "status execution_status",
+  },
+  // In Redshift's system tables, among others, the column called `query` is an id.
+  adjust: (entry) => {
+    if (ID.test(entry.sql))
+      throw new BrokenRow("its SQL column holds an id. Export the text too, or name its column with --map sql=COLUMN");
+    return entry;
   },
 };

@@ -8,12 +8,22 @@ export interface LineReader {
 /** No warehouse logs a statement this long, so a longer line or row means that the file is something else. */
 export const MAX_RECORD_MEGABYTES = 64;
 
+/** CRLF counts as `\n`, and its reader drops the `\r`. */
+export type LineEnding = "\n" | "\r";
+
+/** How the first line ends. Undefined where the text does not show it. */
+export function lineEndingOf(text: string): LineEnding | undefined {
+  return /\n|\r(?=[^\r\n])/.exec(text)?.[0] as LineEnding | undefined;
+}
+
 export async function readLines(chunks: AsyncIterable<string>, reader: LineReader): Promise<void> {
   let unfinished = "";
   let number = 0;
+  let ending: LineEnding | undefined;
   const give = (line: string): void => reader.line(line.endsWith("\r") ? line.slice(0, -1) : line, ++number);
   for await (const chunk of chunks) {
-    const lines = chunk.split("\n");
+    ending ??= lineEndingOf(chunk);
+    const lines = chunk.split(ending ?? "\n");
     lines[0] = unfinished + lines[0];
     unfinished = lines.pop() ?? "";
     if (unfinished.length > MAX_RECORD_MEGABYTES * 2 ** 20)

@@ -3,16 +3,20 @@
 import { DISCONNECT, type LogConsumer, type LogEntry, type LogFormat } from "../entry.ts";
 import { parseTime } from "../times.ts";
 import type { LineReader } from "./lines.ts";
-import { guarded, type RowReader } from "./records.ts";
-import { positionsOf, type Row } from "./row.ts";
+import { StartedStatements } from "./postgres-errors.ts";
+import { guarded, idIn, type RowReader } from "./records.ts";
+import { plainName, positionsOf, type Row } from "./row.ts";
 
 /** One message, in whichever form it was written. */
 interface Message {
   readonly line: number;
+  /** In lower case. */
   readonly severity: string;
   readonly text: string;
   /** The statement that an error is about. */
   readonly statement?: string | undefined;
+  /** The virtual transaction id. */
+  readonly transaction?: string | undefined;
   readonly time?: string | undefined;
   readonly pid?: string | undefined;
   readonly user?: string | undefined;
@@ -20,39 +24,52 @@ interface Message {
   readonly client?: string | undefined;
 }
 
-const STATEMENT = /^(duration: [\d.]+ ms\s+)?(?:statement|execute (?!fetch from )[^:\n]*): /;
+const STATEMENT = /^\s*(duration: [\d.]+ ms\s+)?(?:statement|execute (?!fetch from )[^:\n]*):\s/i;
 const MAX_PROCESSES = 100_000;
-const CONNECTION = /^(?:connection authorized|disconnection):/;
+const CONNECTION = /^\s*(?:connection authorized|disconnection):/i;
+const SEVERITY = /^\s*(?:log|error|fatal|panic|warning|notice|info|debug\d?)\s*$/i;
+const SESSION_ID = /^\s*"?[\da-f]{8}\.[\da-f]+"?\s*$/i;
 
 function format(kind: string): LogFormat {
-  return { name: `PostgreSQL ${kind}`, dialect: "postgres" };
+  return {
+    name: `PostgreSQL ${kind}`,
+    dialect: "postgres",
+    whenEmpty: "The server logs them with log_statement = 'all', and lc_messages must be English.",
+  };
 }
 
 /** The connection goes by its process id, which all three forms have, so that they do not count one run twice. */
-function report(
-  { line, severity, text, statement, time, pid, user, database, client }: Message,
-  consumer: LogConsumer,
-): void {
-  const emit = (sql: string, outcome: LogEntry["outcome"]): void =>
-    guarded(consumer, line, () =>
-      consumer.entry({
-        sql,
-        outcome,
-        line,
-        time: time === undefined ? undefined : parseTime(time),
-        session: pid,
-        user,
-        database,
-        client,
-      }),
-    );
-  if (severity === "ERROR") emit(statement ?? "", "error");
-  else if (severity === "LOG") {
+function messageReader(consumer: LogConsumer): (message: Message) => void {
+  const started = new StartedStatements();
+  return (message) => {
+    const { line, severity, text, time, pid, user, database, client } = message;
+    const emit = (sql: string, outcome: LogEntry["outcome"]): void =>
+      guarded(consumer, line, () =>
+        consumer.entry({
+          sql,
+          outcome,
+          line,
+          time: time === undefined ? undefined : parseTime(time),
+          session: pid,
+          user,
+          database,
+          client,
+        }),
+      );
+    if (severity === "error") return emit(started.failedIn(message), "error");
+    if (severity !== "log") return;
     const [prefix, duration] = STATEMENT.exec(text) ?? [];
     // With a duration it was logged after it ran.
-    if (prefix) emit(text.slice(prefix.length), duration ? "done" : "started");
-    else if (CONNECTION.test(text)) emit(DISCONNECT, "done");
-  }
+    if (prefix && !duration) {
+      const sql = text.slice(prefix.length);
+      started.add(pid, sql, message.transaction);
+      return emit(sql, "started");
+    }
+    const isConnection = !prefix && CONNECTION.test(text);
+    if (isConnection || text.startsWith("duration: ")) started.end(pid);
+    if (prefix) emit(text.slice(prefix.length), "done");
+    else if (isConnection) emit(DISCONNECT, "done");
+  };
 }
 
 /** csvlog has no header. These are jsonlog's names for its columns. */
@@ -60,7 +77,15 @@ export const CSVLOG_POSITIONS = positionsOf(
   `timestamp user dbname pid remote_host session_id line_num ps session_start vxid txid error_severity state_code message detail hint
   internal_query internal_position context statement cursor_position location application_name`.split(/\s+/),
 );
-export const CSVLOG_START = /^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d{3} [\w+:-]+,(?:"[^"]*"|[^,]*),(?:"[^"]*"|[^,]*),\d+,/;
+
+/** Two marks of three are enough: one bad cell must not make the first row pass for a title. */
+export function isCsvlogRow(cells: readonly string[]): boolean {
+  const cell = (name: string): string => cells[CSVLOG_POSITIONS.get(plainName(name)) ?? -1] ?? "";
+  const hasTime = /\d:\d\d/.test(cell("timestamp")) && /\d:\d\d/.test(cell("session_start"));
+  return (
+    [SESSION_ID.test(cell("session_id")), hasTime, SEVERITY.test(cell("error_severity"))].filter(Boolean).length >= 2
+  );
+}
 
 export function isStructuredLog(row: Row): boolean {
   return row.has("error_severity") && row.has("message");
@@ -69,32 +94,35 @@ export function isStructuredLog(row: Row): boolean {
 export function structuredLogReader(kind: "csvlog" | "jsonlog", consumer: LogConsumer): RowReader {
   consumer.recognised(format(kind));
   const sessions = new Map<string | undefined, string | undefined>();
-  return (row, line) => {
-    const message = {
+  const report = messageReader(consumer);
+  const read: RowReader = (row, line) => {
+    const message: Message = {
       line,
-      severity: row.text("error_severity") ?? "",
+      severity: row.keyword("error_severity") ?? "",
       text: row.text("message") ?? "",
       statement: row.text("statement query"),
+      transaction: row.text("vxid virtual_transaction_id"),
       time: row.text("timestamp log_time"),
-      pid: row.text("pid process_id"),
-      user: row.text("user user_name"),
-      database: row.text("dbname database_name"),
-      client: row.text("application_name"),
+      pid: idIn(row, "pid process_id"),
+      user: row.text("user user_name")?.trim(),
+      database: row.text("dbname database_name")?.trim(),
+      client: row.text("application_name")?.trim(),
     };
     // A process id that comes round again is a new connection.
-    const session = row.text("session_id");
+    const session = row.text("session_id")?.trim();
     if ((sessions.get(message.pid) ?? session) !== session)
-      report({ ...message, severity: "LOG", text: "disconnection:" }, consumer);
+      report({ ...message, severity: "log", text: "disconnection:" });
     if (sessions.size > MAX_PROCESSES) sessions.clear();
     sessions.set(message.pid, session);
-    report(message, consumer);
+    report(message);
   };
+  return (row, line) => guarded(consumer, line, () => read(row, line));
 }
 
 const STDERR_LINE =
   /^(\S.{0,400}?|)\b(LOG|ERROR|FATAL|PANIC|WARNING|NOTICE|INFO|DEBUG\d?|DETAIL|HINT|STATEMENT|CONTEXT|QUERY|LOCATION): {2}(?:[\dA-Z]{5}: )?/;
 const PREFIX_TIME =
-  /\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(?:\.\d+)?(?: [A-Z]{3,4}\b| ?[+-]\d\d(?::?\d\d)?\b|Z)?|^\d{10}\.\d{3}\b/;
+  /\d{4}-\d\d-\d\d[\sT]\d\d:\d\d:\d\d(?:\.\d+)?(?:\s[A-Z]{3,4}\b|\s?[+-]\d\d(?::?\d\d)?\b|Z)?|^\d{10}\.\d{3}\b/;
 
 export function isStderrLog(lines: readonly string[]): boolean {
   return lines.some((line) => STDERR_LINE.test(line) && !line.includes('"LOG:'));
@@ -123,13 +151,19 @@ function prefixFields(prefix: string): Partial<Message> {
 export function stderrReader(consumer: LogConsumer): LineReader {
   consumer.recognised(format("log"));
   let current: Message | undefined;
-  const failing = new Set<string | undefined>();
+  const report = messageReader(consumer);
+  /** An error waits for the STATEMENT line after it, which the server may be set to leave out. */
+  const errors = new Map<string | undefined, Message>();
   const finish = (): void => {
-    // An error's own text may hold values. The statement after it is what matters.
-    if (current?.severity === "STATEMENT" && failing.delete(current.pid))
-      report({ ...current, severity: "ERROR", statement: current.text }, consumer);
-    else if (current?.severity === "ERROR") failing.add(current.pid);
-    else if (current) report(current, consumer);
+    if (!current) return;
+    const { pid, severity, text } = current;
+    const error = errors.get(pid);
+    if (error && (severity === "statement" || SEVERITY.test(severity))) {
+      errors.delete(pid);
+      report(severity === "statement" ? { ...error, statement: text } : error);
+    }
+    if (severity === "error") errors.set(pid, current);
+    else report(current);
     current = undefined;
   };
   return {
@@ -140,13 +174,16 @@ export function stderrReader(consumer: LogConsumer): LineReader {
         current = {
           ...prefixFields(match[1] ?? ""),
           line,
-          severity: match[2] ?? "",
+          severity: plainName(match[2] ?? ""),
           text: text.slice(match[0].length),
         };
       } else if (current && (text.startsWith("\t") || text === ""))
         current = { ...current, text: `${current.text}\n${text.slice(1)}` };
       else if (text.trim() !== "") consumer.broken(line, "it is not a line of a PostgreSQL log");
     },
-    end: finish,
+    end() {
+      finish();
+      for (const error of errors.values()) report(error);
+    },
   };
 }

@@ -4,7 +4,7 @@ import { InputError } from "../../../model/errors.ts";
 import { BrokenRow, HIDDEN_TEXT, type LogConsumer, type LogEntry } from "../entry.ts";
 import { parseTime } from "../times.ts";
 import { ANY_TABLE, FIELD_ROLES, type Fields, LAYOUTS, type Layout, outcomeOf } from "./layouts.ts";
-import { plainName, type Row } from "./row.ts";
+import { LETTER_OR_DIGIT, plainName, type Row } from "./row.ts";
 
 /** From a role, such as `sql` or `time`, to the column that has it. */
 export type ColumnMap = Readonly<Record<string, string>>;
@@ -15,6 +15,7 @@ export type RowReader = (row: Row, line: number) => void;
 const WITHHELD = /^(?:<(?:redacted|insufficient privilege)>|\*\* (?:restricted|encrypted) text \*\*)$/i;
 /** What a spreadsheet makes of a long id. */
 const ROUNDED_NUMBER = /^\d[.,]\d+E\+\d+$/i;
+const TOTAL_LABEL = /^\s*(?:(?:grand |sub)?totals?|sum)\s*:?\s*$/i;
 
 export function checkColumnMap(map: ColumnMap): void {
   const unknown = Object.keys(map).find((role) => !FIELD_ROLES.some((known) => known === role));
@@ -22,15 +23,25 @@ export function checkColumnMap(map: ColumnMap): void {
     throw new InputError(`--map has no role "${unknown}". Use ROLE=COLUMN with one of: ${FIELD_ROLES.join(", ")}.`);
 }
 
-/** The layout that a header or a first record shows. `map` overrides its fields. */
-export function layoutOf(row: Row, map: ColumnMap): Layout | undefined {
-  const mapped = Object.fromEntries(
-    Object.entries(map).map(([role, column]) => [role, column.split(".").map(plainName).join(".")]),
-  );
-  const known = LAYOUTS.filter(({ marks }) => marks.every((mark) => row.has(mark))).sort(
+/** The layout with the most marks, of those whose marks are all there. */
+export function knownLayout(row: Row): Layout | undefined {
+  return LAYOUTS.filter(({ marks }) => marks.every((mark) => row.has(mark))).sort(
     (a, b) => b.marks.length - a.marks.length,
   )[0];
-  const layout = known ?? (row.has(mapped.sql ?? ANY_TABLE.fields.sql) ? ANY_TABLE : undefined);
+}
+
+export function hasSqlColumn(row: Row, map: ColumnMap): boolean {
+  return row.has(map.sql === undefined ? ANY_TABLE.fields.sql : pathOf(map.sql));
+}
+
+function pathOf(column: string): string {
+  return column.split(".").map(plainName).join(".");
+}
+
+/** The layout that a header or a first record shows. `map` overrides its fields. */
+export function layoutOf(row: Row, map: ColumnMap): Layout | undefined {
+  const mapped = Object.fromEntries(Object.entries(map).map(([role, column]) => [role, pathOf(column)]));
+  const layout = knownLayout(row) ?? (hasSqlColumn(row, map) ? ANY_TABLE : undefined);
   if (!layout) return undefined;
   const missing = Object.entries(mapped).find(([, column]) => !row.has(column));
   if (missing) throw new InputError(`--map names the column ${map[missing[0]]}, which the file does not have.`);
@@ -79,13 +90,15 @@ export function guarded(consumer: LogConsumer, line: number, read: () => void): 
 
 function entryOf(row: Row, line: number, layout: Layout, tabEscaped: boolean): LogEntry | null {
   const { fields, textLimit = Number.POSITIVE_INFINITY, chunkWidth } = layout;
-  const text = row.text(fields.sql) ?? (chunkWidth === undefined ? HIDDEN_TEXT : "");
+  const logged = row.text(fields.sql);
+  if (!mayBeSql(logged) && isTotalOrUnits(row, fields)) return null;
+  const text = logged ?? (chunkWidth === undefined ? HIDDEN_TEXT : "");
   const sql = tabEscaped ? unescapeTsv(text) : layout.escaped && chunkWidth === undefined ? unescapeLines(text) : text;
-  const status = outcomeOf(row.text(fields.status)?.trim());
+  const status = outcomeOf(row.keyword(fields.status));
   const count = Number(row.text(fields.count) ?? 1);
   if (!Number.isSafeInteger(count) || count < 0) throw new BrokenRow("its count is not a whole number");
   const entry: LogEntry = {
-    sql: sql.length < 30 && WITHHELD.test(sql) ? HIDDEN_TEXT : sql,
+    sql: sql.length < 30 && WITHHELD.test(sql.trim()) ? HIDDEN_TEXT : sql,
     line,
     outcome: layout.totals && status === "done" ? "total" : status,
     time: timeIn(row, fields.time),
@@ -103,6 +116,17 @@ function entryOf(row: Row, line: number, layout: Layout, tabEscaped: boolean): L
   return layout.adjust ? layout.adjust(entry, row) : entry;
 }
 
+function mayBeSql(text: string | undefined): boolean {
+  return text !== undefined && (text.length > 20 || (LETTER_OR_DIGIT.test(text) && !TOTAL_LABEL.test(text)));
+}
+
+/** A run whose text is withheld still has a time or an id. A total may have a sum in their place, but has its label. */
+function isTotalOrUnits(row: Row, { time, id, session }: Fields): boolean {
+  const label = row.firstCell();
+  if (typeof label === "string" && TOTAL_LABEL.test(label)) return true;
+  return ![time, id, session].some((paths) => /\d/.test(row.text(paths) ?? ""));
+}
+
 /** A limit may be in bytes, and a cut text may have lost blanks at its end. */
 function isCut(text: string, limit: number): boolean {
   return text.length * 3 >= limit && text.length <= limit * 1.03 && Buffer.byteLength(text) >= limit - 3;
@@ -113,7 +137,7 @@ function timeIn(row: Row, paths: string | undefined): number | undefined {
   return value === undefined ? undefined : parseTime(value);
 }
 
-function idIn(row: Row, paths: string | undefined): string | undefined {
+export function idIn(row: Row, paths: string | undefined): string | undefined {
   const id = row.text(paths)?.trim();
   if (id !== undefined && id.length < 24 && ROUNDED_NUMBER.test(id))
     throw new BrokenRow("a spreadsheet has rounded its id. Export it again, and do not save it from a spreadsheet");

@@ -3,15 +3,25 @@
 import { getOrAdd } from "../../../model/collections.ts";
 import { BrokenRow } from "../entry.ts";
 
-const ABSENT = /^(?:|null|\\N)$/i;
+export const LETTER_OR_DIGIT = /[\p{L}\p{N}]/u;
+const ABSENT = /^(?:\s*|null|\\N)$/i;
+const TRUTH_VALUES: ReadonlyMap<string, boolean> = new Map([
+  ...["true", "t", "yes", "y"].map((word) => [word, true] as const),
+  ...["false", "f", "no", "n"].map((word) => [word, false] as const),
+]);
 const plain = new Map<string, string>();
 const split = new Map<string, string[][]>();
 
 /** `QUERY_TEXT`, `Query Text` and `queryText` are one name. */
 export function plainName(name: string): string {
-  // Only names are kept here, and an export has few.
+  // Only names and keywords are kept here, and an export has few.
   if (plain.size > 10_000) plain.clear();
-  return getOrAdd(plain, name, () => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, ""));
+  return getOrAdd(plain, name, () =>
+    name
+      .normalize("NFKC")
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N}]/gu, ""),
+  );
 }
 
 /** Each alternative as its plain steps, with the whole path as one name first, which is how CSV spells it. */
@@ -73,6 +83,27 @@ export class Row {
     return typeof found === "object"
       ? JSON.stringify(found, (_, inner) => (typeof inner === "bigint" ? String(inner) : inner))
       : String(found);
+  }
+
+  /** A status or a type, as its plain name: ` Done` and `DONE` are both `done`. */
+  keyword(paths: string | undefined): string | undefined {
+    const text = this.text(paths);
+    return text === undefined ? undefined : plainName(text);
+  }
+
+  /** Any number but zero is true. */
+  flag(path: string): boolean | undefined {
+    const text = this.text(path);
+    if (text === undefined) return undefined;
+    const number = Number(text);
+    const flag = Number.isFinite(number) ? number !== 0 : TRUTH_VALUES.get(plainName(text));
+    if (flag === undefined) throw new BrokenRow(`its ${path} is not a number, true or false`);
+    return flag;
+  }
+
+  /** Where a spreadsheet puts the label of a row. */
+  firstCell(): unknown {
+    return this.cells.find((cell) => cell !== "");
   }
 
   /** A field that is itself a record. CSV holds one as JSON. */
