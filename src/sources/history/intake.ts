@@ -5,7 +5,7 @@ import { digest } from "../../model/digest.ts";
 import { InputError } from "../../model/errors.ts";
 import { type ImportedLog, isoTime } from "../../model/runs.ts";
 import { type Dialect, findDialect } from "../../sql/dialects.ts";
-import type { LogConsumer, LogEntry, LogFormat } from "./entry.ts";
+import { HIDDEN_TEXT, type LogConsumer, type LogEntry, type LogFormat } from "./entry.ts";
 import { unescapeLines } from "./formats/records.ts";
 import { partsOf, spelledOut } from "./parts.ts";
 import type { Actor, Shape } from "./replay/run.ts";
@@ -101,9 +101,7 @@ export class Intake implements LogConsumer {
     // A failure matters only to the transaction and the statement before it.
     const shape = outcome === "failed" ? 0 : (this.shapeId(entry) ?? (outcome === "error" ? 0 : null));
     if (shape === null || (outcome === "failed" && entry.session === undefined)) return;
-    const connection =
-      outcome === "total" ? `totals ${entry.user} ${entry.database}` : (entry.session ?? `user ${entry.user}`);
-    const session = hash53(`${this.dialect.name} ${connection}`);
+    const session = hash53(`${this.dialect.name} ${connectionOf(entry)}`);
     this.sink.stage({
       session,
       time,
@@ -145,7 +143,8 @@ export class Intake implements LogConsumer {
     const missingAt = distinct.findIndex(([sequence], at) => sequence !== at);
     const whole = missingAt < 0 ? distinct : distinct.slice(0, missingAt);
     const texts = whole.map(([, text]) => (Buffer.byteLength(text) < this.chunkWidth ? `${text} ` : text));
-    return { sql: unescapeLines(texts.join("")), cut: missingAt >= 0 };
+    const sql = unescapeLines(texts.join(""));
+    return { sql: sql.trim() === "" ? HIDDEN_TEXT : sql, cut: missingAt >= 0 };
   }
 
   private noteTime(time: number, lastTime: number): void {
@@ -184,6 +183,12 @@ export class Intake implements LogConsumer {
       this.sink.actorId({ dialect: this.dialect.name, user, client, database, schema, sink }),
     );
   }
+}
+
+/** Where a log names no connection, a user stands for one, in any letter case. */
+function connectionOf({ outcome, session, user, database }: LogEntry): string {
+  if (outcome === "total") return `totals ${user} ${database}`.toLowerCase();
+  return session ?? `user ${user}`.toLowerCase();
 }
 
 function emptyNote({ caveat, whenEmpty = "Check the period and the filters of the export." }: LogFormat): string {

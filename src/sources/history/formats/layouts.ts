@@ -36,6 +36,8 @@ export interface Layout extends LogFormat {
   readonly chunkWidth?: number;
   /** Line breaks in its text are spelled `\n`. */
   readonly escaped?: boolean;
+  /** Its client writes TSV, whose escapes stay in the text when a spreadsheet saves that as CSV. */
+  readonly mayBeTabEscaped?: boolean;
   /** For what field names cannot say. Null passes the row over. */
   readonly adjust?: (entry: LogEntry, row: Row) => LogEntry | null;
 }
@@ -216,6 +218,7 @@ export const LAYOUTS: readonly Layout[] = [
       schema: "current_database",
     },
     textLimit: 100_000,
+    mayBeTabEscaped: true,
     adjust: (entry, row) => {
       const type = row.keyword("type") ?? "queryfinish";
       const outcome = CLICKHOUSE_OUTCOMES.get(type) ?? outcomeOf(type);

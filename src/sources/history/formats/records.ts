@@ -14,7 +14,10 @@ export type RowReader = (row: Row, line: number) => void;
 
 const WITHHELD = /^(?:<(?:redacted|insufficient privilege)>|\*\* (?:restricted|encrypted) text \*\*)$/i;
 /** What a spreadsheet makes of a long id. */
-const ROUNDED_NUMBER = /^\d[.,]\d+E\+\d+$/i;
+const SCIENTIFIC = /^(\d)[.,](\d+)E\+(\d+)$/i;
+const SPREADSHEET_DIGITS = 15;
+/** Plain SQL has backslashes only in its strings. Escaped SQL has one before its first quote. */
+const ESCAPE_OUTSIDE_STRING = /^[^'\\]*\\['nrt]/;
 const TOTAL_LABEL = /^\s*(?:(?:grand |sub)?totals?|sum)\s*:?\s*$/i;
 
 export function checkColumnMap(map: ColumnMap): void {
@@ -93,7 +96,12 @@ function entryOf(row: Row, line: number, layout: Layout, tabEscaped: boolean): L
   const logged = row.text(fields.sql);
   if (!mayBeSql(logged) && isTotalOrUnits(row, fields)) return null;
   const text = logged ?? (chunkWidth === undefined ? HIDDEN_TEXT : "");
-  const sql = tabEscaped ? unescapeTsv(text) : layout.escaped && chunkWidth === undefined ? unescapeLines(text) : text;
+  const isTabEscaped = tabEscaped || (layout.mayBeTabEscaped && ESCAPE_OUTSIDE_STRING.test(text));
+  const sql = isTabEscaped
+    ? unescapeTsv(text)
+    : layout.escaped && chunkWidth === undefined
+      ? unescapeLines(text)
+      : text;
   const status = outcomeOf(row.keyword(fields.status));
   const count = Number(row.text(fields.count) ?? 1);
   if (!Number.isSafeInteger(count) || count < 0) throw new BrokenRow("its count is not a whole number");
@@ -139,9 +147,12 @@ function timeIn(row: Row, paths: string | undefined): number | undefined {
 
 export function idIn(row: Row, paths: string | undefined): string | undefined {
   const id = row.text(paths)?.trim();
-  if (id !== undefined && id.length < 24 && ROUNDED_NUMBER.test(id))
-    throw new BrokenRow("a spreadsheet has rounded its id. Export it again, and do not save it from a spreadsheet");
-  return id;
+  const scientific = id !== undefined && id.length < 24 ? SCIENTIFIC.exec(id) : null;
+  if (!scientific) return id;
+  const [, first = "", rest = "", exponent] = scientific;
+  const length = Number(exponent) + 1;
+  if (rest.length + 1 >= length && length <= SPREADSHEET_DIGITS) return (first + rest).slice(0, length);
+  throw new BrokenRow("a spreadsheet has rounded its id. Export it again, and do not save it from a spreadsheet");
 }
 
 /** Redshift's. Left as it is, a `--` comment would swallow the rest of the statement. */
