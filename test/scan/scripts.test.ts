@@ -111,3 +111,39 @@ describe("--cross-check", () => {
     expect(kindsOf(made.gaps())).toContain("reader-mismatch");
   });
 });
+
+test("TRUNCATE empties a scratch table of its sources", async () => {
+  const made = await scanned({
+    "q.sql": `CREATE TEMP TABLE w AS SELECT x AS v FROM s; INSERT INTO t (a) SELECT v FROM w;
+      TRUNCATE w; INSERT INTO w SELECT y FROM s; INSERT INTO t (b) SELECT v FROM w;`,
+  });
+  expect(made.edges()).toEqual(["s.x -> t.a identity", "s.y -> t.b identity"]);
+});
+
+test("an INSERT passes over an identity column that another file defines", async () => {
+  const made = await scanned(
+    {
+      "a.sql": "INSERT INTO dim SELECT name, email FROM c",
+      "b.sql": "CREATE TABLE dim (sk int IDENTITY, name text, email text)",
+    },
+    { dialect: "tsql" },
+  );
+  expect(made.edges()).toEqual(["c.email -> dim.email identity", "c.name -> dim.name identity"]);
+});
+
+test("a reader that uses other names than a positional INSERT's makes both walks incomplete", async () => {
+  const made = await scanned({
+    "q.sql": "INSERT INTO pos SELECT id, x FROM o; CREATE TABLE r AS SELECT total FROM pos",
+  });
+  expect(made.upstream("r.total").gaps).toEqual(["ambiguous-column"]);
+  expect(made.downstream("o.x").gaps).toEqual(["ambiguous-column"]);
+});
+
+test("a write through a view is a gap on the table under it, until a step says where it lands", async () => {
+  const made = await scanned({ "q.sql": "CREATE VIEW v AS SELECT a FROM base; INSERT INTO v SELECT x FROM s" });
+  expect(made.downstream("s.x").gaps).toEqual(["unfollowed"]);
+  await made
+    .write({ "lineage.yaml": "steps: [{ name: Through v, reads: [v], columns: { base.a: [v.a] }, writes: [base] }]" })
+    .scan();
+  expect(made.downstream("s.x")).toMatchObject({ nodes: ["base.a", "v.a"], complete: true });
+});

@@ -47,6 +47,9 @@ const MAX_PROBLEMS_SHOWN = 20;
 /** The caches are emptied at this size, so that memory stays flat however varied the log is. */
 const MAX_CACHED_CHARACTERS = 16_000_000;
 const MAX_CACHED_ACTORS = 50_000;
+const MAX_HELD = 1000;
+
+const MAY_COMMIT = /(?:^|;)\s*(?:commit|end)\s*(?:work|transaction)?\s*(?:;|$)/i;
 
 export class Intake implements LogConsumer {
   private readonly sink: RunSink;
@@ -57,6 +60,8 @@ export class Intake implements LogConsumer {
   private readonly shapes = new Map<string, number | null>();
   private cachedCharacters = 0;
   private readonly actors = new Map<string, number>();
+  /** The last statement of each connection, where the next entry may be its error. */
+  private readonly started = new Map<string | undefined, LogEntry>();
   private chunkWidth = 0;
   private readonly problems: LogReport["problems"][number][] = [];
   private readonly counts = { entries: 0, failed: 0, broken: 0 };
@@ -98,9 +103,34 @@ export class Intake implements LogConsumer {
     if (outcome !== "error") this.counts.entries += count;
     if (outcome === "error" || outcome === "failed") this.counts.failed += count;
     if (time > 0) this.noteTime(time, lastTime);
-    // A failure matters only to the transaction and the statement before it.
+    // The text of a statement that failed is not kept: a value in the wrong quotes would pass for a name.
+    const before = this.started.size > 0 ? this.started.get(entry.session) : undefined;
+    if (before) {
+      this.started.delete(entry.session);
+      const failed = outcome === "error" && entry.sql === before.sql && !MAY_COMMIT.test(before.sql);
+      this.stage(failed ? { ...before, outcome: "failed" } : before);
+    }
+    if (outcome === "started") this.hold(entry);
+    else if (outcome !== "error") this.stage(entry);
+    // An error at the start of a file may belong to the last statement of another.
+    else this.stage(MAY_COMMIT.test(entry.sql) || this.counts.entries === 0 ? entry : { ...entry, sql: "" });
+  }
+
+  private hold(entry: LogEntry): void {
+    if (this.started.size >= MAX_HELD) this.stageHeld();
+    this.started.set(entry.session, entry);
+  }
+
+  private stageHeld(): void {
+    for (const entry of this.started.values()) this.stage(entry);
+    this.started.clear();
+  }
+
+  private stage(entry: LogEntry): void {
+    const { outcome, time = 0, lastTime = time, count = 1 } = entry;
+    // A failure matters only to its transaction, to the statement before it, and to an export that saw it running.
     const shape = outcome === "failed" ? 0 : (this.shapeId(entry) ?? (outcome === "error" ? 0 : null));
-    if (shape === null || (outcome === "failed" && entry.session === undefined)) return;
+    if (shape === null || (outcome === "failed" && entry.session === undefined && entry.id === undefined)) return;
     const session = hash53(`${this.dialect.name} ${connectionOf(entry)}`);
     this.sink.stage({
       session,
@@ -120,6 +150,7 @@ export class Intake implements LogConsumer {
     if (this.chunkWidth > 0)
       for (const { entry, pieces } of this.sink.heldChunks())
         this.entry({ ...JSON.parse(entry), ...this.joined(pieces) });
+    this.stageHeld();
     const { format, problems, counts } = this;
     const [problem] = problems;
     if (problem && counts.entries === 0)

@@ -14,8 +14,8 @@ interface Job {
   readonly uris: readonly string[];
 }
 
-/** Cached results and a script's temporary tables are in datasets whose names start with an underscore. */
-const HIDDEN_DATASET = /^`[^.]*\._/;
+/** Where BigQuery keeps cached results and temporary tables. A user's dataset may start with an underscore too. */
+const HIDDEN_DATASET = /^`[^.]*\._(?:[\da-f]{8,}\.|script|session\.|[^.]*\.anon)/i;
 
 /** From `{project_id, dataset_id, table_id}` or `projects/p/datasets/d/tables/t`. */
 function tableName(value: unknown): string | undefined {

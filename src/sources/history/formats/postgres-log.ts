@@ -38,6 +38,11 @@ function format(kind: string): LogFormat {
   };
 }
 
+/** A connection that is ended while it is idle has no statement to fail. */
+function isFailure({ severity, statement }: Message): boolean {
+  return severity === "error" || (severity === "fatal" && statement !== undefined);
+}
+
 /** The connection goes by its process id, which all three forms have, so that they do not count one run twice. */
 function messageReader(consumer: LogConsumer): (message: Message) => void {
   const started = new StartedStatements();
@@ -56,7 +61,7 @@ function messageReader(consumer: LogConsumer): (message: Message) => void {
           client,
         }),
       );
-    if (severity === "error") return emit(started.failedIn(message), "error");
+    if (isFailure(message)) return emit(started.failedIn(message), "error");
     if (severity !== "log") return;
     const [prefix, duration] = STATEMENT.exec(text) ?? [];
     // With a duration it was logged after it ran.
@@ -162,7 +167,7 @@ export function stderrReader(consumer: LogConsumer): LineReader {
       errors.delete(pid);
       report(severity === "statement" ? { ...error, statement: text } : error);
     }
-    if (severity === "error") errors.set(pid, current);
+    if (severity === "error" || severity === "fatal") errors.set(pid, current);
     else report(current);
     current = undefined;
   };

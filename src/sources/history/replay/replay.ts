@@ -71,8 +71,9 @@ class Pass {
       scripts = null;
       this.rolledBack ||= run.outcome === "total" && (run.shape ?? []).some(({ kind }) => kind === "rollback");
       // Each run waits for the next, which may be the error that it ended in.
-      if (pending && !(run.outcome === "error" && pending.outcome === "started" && pending.shape === run.shape))
-        connection?.run(pending);
+      if (pending?.outcome === "started" && run.outcome === "error" && pending.shape === run.shape)
+        connection?.runFailed(pending);
+      else if (pending) connection?.run(pending);
       const window = run.time - (pending?.time ?? 0) >= PAUSE_MS ? WINDOW : LONGEST_WINDOW;
       if (connection && connection.executed.length >= window && run.outcome !== "total") connection.flush();
       pending = run;
