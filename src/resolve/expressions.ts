@@ -11,6 +11,7 @@ import {
   type Identifier,
   plainIdentifier,
   type SelectItem,
+  type Star,
   type Subquery,
   type Window,
 } from "../sql/ast.ts";
@@ -53,8 +54,7 @@ export function resolveValue(expression: Expression, scope: Scope): Flow {
     case "struct":
       return resolveStruct(expression.fields, expression, scope);
     case "star":
-      if (expression.repeats && scope.repeated) return scope.repeated(expandStar(expression, scope));
-      return asStruct(new DerivedRelation(expandStar(expression, scope)), source, expression);
+      return resolveStar(expression, scope);
     case "lambda": {
       // A parameter stands for an element of another argument, which already flows into the call.
       const inner = scope.child();
@@ -118,6 +118,14 @@ function resolveVariable(name: string, span: Expression, scope: Scope): Flow {
   }
   if (name.startsWith("{{")) return macroValue(span, scope) ?? NOTHING;
   return session.variables.value(name) ?? session.variables.value(name.slice(1)) ?? NOTHING;
+}
+
+function resolveStar(star: Star, scope: Scope): Flow {
+  const columns = expandStar(star, scope);
+  const repetition = star.repeats && scope.repetition;
+  if (!repetition) return asStruct(new DerivedRelation(columns), scope.recorder.source, star);
+  repetition.columns = columns;
+  return columns[repetition.at]?.flow ?? NOTHING;
 }
 
 function resolveArray(expression: Operation, scope: Scope): Flow {

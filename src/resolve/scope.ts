@@ -30,6 +30,12 @@ export function itemRange(alias: Identifier | null, written: readonly Identifier
   return { names: alias ? [alias] : written, aliased: alias !== null, relation, reach: "all", merged: NONE };
 }
 
+/** The columns that an item's COLUMNS(…) chose, and the one that it stands for now. */
+export interface Repetition {
+  columns: readonly Column[];
+  at: number;
+}
+
 /** Fields of a key-value list, which is what UNNEST is most often given. */
 const ELEMENT_FIELDS = new Set(["key", "value"]);
 
@@ -55,8 +61,8 @@ export class Scope {
   base: Flow = NOTHING;
   /** The stage before this one in a pipeline, and the tables that it can still be reached by. */
   previous: { readonly relation: Relation; readonly ranges: readonly Range[] } | null = null;
-  /** Set in a select list: picks the one of the columns that COLUMNS(…) stands for this time. */
-  repeated: ((columns: readonly Column[]) => Flow) | null = null;
+  /** Set in a select list. */
+  repetition: Repetition | null = null;
   /** The scope of the last SELECT resolved under this one. */
   lastSelect: Scope | null = null;
 

@@ -3,11 +3,11 @@
 import { append } from "../model/collections.ts";
 import { type Expression, type Identifier, NONE, plainIdentifier, type SelectItem } from "../sql/ast.ts";
 import { resolveValue } from "./expressions.ts";
-import { either, type Flow, NOTHING, uncertain } from "./flow.ts";
+import { either, type Flow, uncertain } from "./flow.ts";
 import { ResolveLimit } from "./limit.ts";
 import { standsForColumns, unknownColumns } from "./placeholders.ts";
 import { type Column, column, isWildcard } from "./relation.ts";
-import type { Scope } from "./scope.ts";
+import type { Repetition, Scope } from "./scope.ts";
 import { expandStar } from "./stars.ts";
 
 /** Each `SELECT * FROM t a, t b` doubles the width, so a chain of them must stop somewhere. */
@@ -16,13 +16,9 @@ export const MAX_COLUMNS = 20_000;
 /** With `naming`, each alias becomes visible to the items and clauses after it. */
 export function resolveItems(items: readonly SelectItem[], scope: Scope, naming: boolean): Column[] {
   const columns: Column[] = [];
-  const { repeated } = scope;
-  let choices: readonly Column[] = NONE;
-  let chosen = 0;
-  scope.repeated = (all) => {
-    choices = all;
-    return all[chosen]?.flow ?? NOTHING;
-  };
+  const outer = scope.repetition;
+  const repetition: Repetition = { columns: NONE, at: 0 };
+  scope.repetition = repetition;
   for (const item of items) {
     const { expression, alias } = item;
     if (expression.kind === "star") {
@@ -38,11 +34,8 @@ export function resolveItems(items: readonly SelectItem[], scope: Scope, naming:
       continue;
     }
     const flow = resolveItem(item, scope);
-    if (choices.length > 0) {
-      for (; chosen < choices.length; chosen++)
-        columns.push(column(choices[chosen] as Column, resolveItem(item, scope)));
-      [choices, chosen] = [NONE, 0];
-    } else if (item.aliases)
+    if (repetition.columns.length > 0) append(columns, repeated(item, repetition, scope));
+    else if (item.aliases)
       append(
         columns,
         item.aliases.map((name) => column(name, flow)),
@@ -50,10 +43,19 @@ export function resolveItems(items: readonly SelectItem[], scope: Scope, naming:
     else columns.push(column(alias ?? impliedName(expression, columns), flow));
     if (naming && alias) scope.alias(alias.key, flow);
   }
-  scope.repeated = repeated;
+  scope.repetition = outer;
   // A column whose name is a placeholder may be called anything.
   const unnamed = items.find(({ alias }) => alias?.form === "placeholder");
   return unnamed?.alias ? [...columns, unknownColumns(unnamed.expression, scope, unnamed.alias.name)] : columns;
+}
+
+function repeated(item: SelectItem, repetition: Repetition, scope: Scope): Column[] {
+  const columns = repetition.columns.map((chosen, at) => {
+    repetition.at = at;
+    return column(chosen, resolveItem(item, scope));
+  });
+  Object.assign(repetition, { columns: NONE, at: 0 });
+  return columns;
 }
 
 function resolveItem({ expression, alias: own }: SelectItem, scope: Scope): Flow {

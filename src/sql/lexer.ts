@@ -118,7 +118,8 @@ export class Lexer {
     let c = 0;
     for (; end < text.length; end++) {
       c = text.charCodeAt(end);
-      if (!isWordCharacter(c)) break;
+      // Nearly every character of a word is a small letter.
+      if ((c < 97 || c > 122) && !isWordCharacter(c)) break;
       hash = (Math.imul(hash, 31) + c) | 0;
     }
     const word = wordAt(text, start, end, hash);
