@@ -1,6 +1,6 @@
 import { unique } from "../model/collections.ts";
 import { digest } from "../model/digest.ts";
-import { GAP_KINDS, type GapText, type GraphGap, type Touch } from "../model/gap.ts";
+import { GAP_KINDS, type GapText, type GraphGap, type Severity, type Touch } from "../model/gap.ts";
 import type { Node } from "./nodes.ts";
 
 export interface FoundGap extends GapText {
@@ -9,12 +9,14 @@ export interface FoundGap extends GapText {
   readonly concerns?: readonly Node[];
   readonly file?: string | undefined;
   readonly projectWide?: boolean;
+  readonly severity?: Severity;
   readonly onlyInWalks?: true | undefined;
 }
 
 /** An id that stays the same when lines move. `identity` says what the gap is about. */
 export function gapId(kind: GapText["kind"], identity: readonly unknown[]): string {
-  return digest([kind, ...identity]).slice(0, 10);
+  // The letter keeps YAML from reading it as a number.
+  return `g${digest([kind, ...identity]).slice(0, 9)}`;
 }
 
 export class GapList {
@@ -32,7 +34,7 @@ export class GapList {
     this.gaps.push({
       id,
       kind,
-      severity: GAP_KINDS[kind].severity,
+      severity: found.severity ?? GAP_KINDS[kind].severity,
       datasets,
       message,
       fix,

@@ -40,13 +40,16 @@ export function withoutRepeats(input: LinkedInput, twins: ReadonlyMap<string, st
 }
 
 export function applyHistory(inputs: readonly LinkedInput[], nodes: Nodes): void {
-  const selections = new Map<Node, { readonly runs: Activity; readonly columns: readonly string[] }[]>();
+  const selections = new Map<
+    Node,
+    { readonly runs: Activity; readonly columns: readonly string[]; readonly starred: readonly string[] }[]
+  >();
   for (const input of inputs) {
     const { runs } = input;
     if (!runs) continue;
-    for (const { key, selected, columns, literalRows } of input.facts.datasets) {
+    for (const { key, selected, columns, starred = [], literalRows } of input.facts.datasets) {
       const node = nodes.byKey.get(key) as Node;
-      if (selected) addTo(selections, node, { runs, columns });
+      if (selected) addTo(selections, node, { runs, columns, starred });
       if (!literalRows) continue;
       if (runs.count <= (literalRows === "several" ? MAX_TYPED_BATCHES : 1))
         node.typedInAt ??= placeIn(input, undefined);
@@ -59,6 +62,12 @@ export function applyHistory(inputs: readonly LinkedInput[], nodes: Nodes): void
     for (const { runs, columns } of reads)
       for (const column of columns) addTo(byColumn, spelled.get(column.toLowerCase()) ?? column, runs);
     const columns = Object.fromEntries([...byColumn].map(([column, all]) => [column, combined(all)]));
-    node.usage = { ...combined(reads.map(({ runs }) => runs)), columns };
+    const named = new Set(
+      reads.flatMap((read) =>
+        read.columns.filter((column) => !read.starred.includes(column)).map((column) => column.toLowerCase()),
+      ),
+    );
+    const starred = [...byColumn.keys()].filter((column) => !named.has(column.toLowerCase()));
+    node.usage = { ...combined(reads.map(({ runs }) => runs)), columns, starred };
   }
 }

@@ -15,6 +15,7 @@ import { addIndirectWriteGaps } from "./indirect-writes.ts";
 import { linkManualSteps } from "./manual-steps.ts";
 import { Nodes, toDataset } from "./nodes.ts";
 import { applyNotes } from "./notes.ts";
+import { settledGaps } from "./settle.ts";
 import { addTransferGaps, findCrossings } from "./transfers.ts";
 
 export interface LinkedGraph {
@@ -58,7 +59,7 @@ export function link(unordered: readonly LinkedInput[], configs: readonly Config
     twins,
     datasets: nodes.all.map(toDataset),
     names: new Map([...nodes.byKey].map(([key, { name }]) => [key, name])),
-    gaps: list.gaps.sort(
+    gaps: settledGaps(list, configs, crossings).sort(
       (a, b) =>
         rankOf(a.kind) - rankOf(b.kind) || compareText(a.file ?? "", b.file ?? "") || (a.line ?? 0) - (b.line ?? 0),
     ),

@@ -41,26 +41,17 @@ export function linkManualSteps(
     );
   });
   const linked = all.map(({ config, declared, index }, at) =>
-    linkStep(config, declared, index, writes[at] ?? [], closedBy(config, index, crossings, declarations), declarations),
+    linkStep(
+      config,
+      declared,
+      index,
+      writes[at] ?? [],
+      crossings.filter(({ id }) => declared.closes.includes(id)),
+      declarations,
+    ),
   );
   for (const step of linked) noteUnmapped(step, declarations);
   return linked;
-}
-
-function closedBy(config: Config, index: number, crossings: readonly Crossing[], { gaps }: Declarations): Crossing[] {
-  return (config.steps[index] as DeclaredStep).closes.flatMap((id, at) => {
-    const crossing = crossings.find((other) => other.id === id);
-    if (crossing) return [crossing];
-    gaps.add([config.path, id], {
-      kind: "stale-declaration",
-      message: `No export or import has the gap id ${id}`,
-      fix: "Take the id from `lineage gaps` and put it in quotes, or remove it.",
-      file: config.path,
-      line: config.lineOf("steps", index, "closes", at),
-      touches: [],
-    });
-    return [];
-  });
 }
 
 /** `dataset.column`, or a bare column where there is only one dataset that it could be in. */

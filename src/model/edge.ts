@@ -8,6 +8,8 @@ export type SteeringKind = "conditional" | "window";
 /** The source decides which rows the target has, or their order. */
 export type RowKind = "filter" | "join" | "group_by" | "sort";
 
+export type Mask = "hash" | "summary";
+
 /** The column name that stands for all of a dataset's unknown columns. */
 export const STAR = "*";
 
@@ -22,6 +24,10 @@ export interface EdgeFacts {
   readonly path?: string | undefined;
   /** Columns, in lower case, that a star edge leaves out. */
   readonly except?: readonly string[] | undefined;
+  /** The SQL does not name the source column: a star brought it. */
+  readonly starred?: true | undefined;
+  /** Every route of the value goes through a hash, or through a count, sum or the like. */
+  readonly masked?: Mask | undefined;
   /** A `table` edge behind which any column may flow: a hand-written step, or SQL read only in part. */
   readonly opaque?: true | undefined;
   readonly expression?: string | undefined;

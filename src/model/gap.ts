@@ -1,3 +1,6 @@
+import { InputError } from "./errors.ts";
+import { closest } from "./spelling.ts";
+
 export type Severity = "error" | "warning" | "info";
 export type Direction = "upstream" | "downstream";
 
@@ -59,6 +62,8 @@ export interface GraphGap extends GapText {
   readonly severity: Severity;
   readonly datasets: readonly string[];
   readonly touches: readonly Touch<string>[];
+  /** Why lineage.yaml accepts it. It then fails no check, and still shows in answers. */
+  readonly accepted?: string | undefined;
   /** It could involve any table, so it is a caveat under every answer. */
   readonly projectWide: boolean;
   /** It concerns a table that nothing uses, so it is left out of lists, and shows only in a walk from that table. */
@@ -79,4 +84,12 @@ export function isUnread(kind: GapKind): boolean {
 
 export function rankOf(kind: GapKind): number {
   return Object.keys(GAP_KINDS).indexOf(kind);
+}
+
+export function gapKind(name: string): GapKind {
+  if (Object.hasOwn(GAP_KINDS, name)) return name as GapKind;
+  const [nearest] = closest(name, Object.keys(GAP_KINDS), 1);
+  throw new InputError(
+    `There is no kind of gap called ${name}. ${nearest ? `Did you mean ${nearest}?` : `Use one of: ${Object.keys(GAP_KINDS).join(", ")}.`}`,
+  );
 }

@@ -4,6 +4,17 @@ import type { Direction, GraphGap } from "./gap.ts";
 import type { ImportedLog } from "./runs.ts";
 import type { Step } from "./step.ts";
 
+/** What the graph was made from. */
+export interface Evidence {
+  /** SQL and schema files. */
+  readonly files: number;
+  /** lineage.yaml and the other files of hand-written steps. */
+  readonly declarations: number;
+  readonly logs: readonly ImportedLog[];
+  /** When the graph last changed. */
+  readonly updated: string;
+}
+
 /** All that a question needs of the graph. A walk asks only for the neighbours of what it reaches. */
 export interface GraphReader {
   dataset(name: string): Dataset | undefined;
@@ -14,6 +25,11 @@ export interface GraphReader {
   gapsAt(name: string): readonly GraphGap[];
   projectWideGaps(): readonly GraphGap[];
 
+  stepsNamed(ids: readonly string[]): Step[];
+  evidence(): Evidence;
+
+  /** Each two different datasets that a step links, without the cost of their edges. */
+  pairs(): (readonly [source: string, target: string])[];
   /** By name. */
   datasets(): Dataset[];
   /** By file and line. */

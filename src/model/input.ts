@@ -43,8 +43,10 @@ export type TableEvent = { readonly dataset: string } & (
 
 /** How an input uses a dataset. */
 export interface DatasetUse extends DatasetRef {
-  /** The columns that its edges name. */
+  /** The columns at the ends of its edges. */
   readonly columns: readonly string[];
+  /** Those of them that only a star reads. */
+  readonly starred?: readonly string[] | undefined;
   /** The first line that reads it into something else. */
   readonly readAt?: number | undefined;
   /** Some step gives it rows. */

@@ -20,6 +20,8 @@ export interface Runs extends Activity {
 /** The plain SELECTs that read a dataset. */
 export interface Usage extends Activity {
   readonly columns: Readonly<Record<string, Activity>>;
+  /** The columns that no SELECT names, and only a star reads. */
+  readonly starred: readonly string[];
 }
 
 export interface ImportedLog {

@@ -9,6 +9,7 @@ export interface Step {
   readonly writes: readonly string[];
   readonly file: string;
   readonly line: number;
+  readonly lastLine?: number | undefined;
   /** A hand-written step's name, or the routine that a statement is in. */
   readonly name?: string | undefined;
   readonly owner?: string | undefined;

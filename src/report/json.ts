@@ -15,8 +15,9 @@ export function publicGap({
   line,
   excerpt,
   projectWide,
+  accepted,
 }: GraphGap): Omit<GraphGap, "touches" | "onlyInWalks"> {
-  return { id, kind, severity, datasets, message, fix, file, line, excerpt, projectWide };
+  return { id, kind, severity, datasets, message, fix, file, line, excerpt, projectWide, accepted };
 }
 
 /** One line for each item of a list, which reads, diffs and greps well at any size. */

@@ -18,7 +18,7 @@ import {
 import { stringValue } from "../sql/literals.ts";
 import { asScalar, callRoutine } from "./calls.ts";
 import { carrier, Flow, field, NOTHING, uncertain } from "./flow.ts";
-import { CARRIERS, isAggregate, ROW_TAKERS, STRUCT_BUILDERS, steersResult } from "./functions.ts";
+import { CARRIERS, isAggregate, maskOf, ROW_TAKERS, STRUCT_BUILDERS, steersResult } from "./functions.ts";
 import { lookUp } from "./outside.ts";
 import { macroValue } from "./placeholders.ts";
 import { resolveQuery } from "./queries.ts";
@@ -209,6 +209,8 @@ function resolveCall(call: Call, scope: Scope): Flow {
   }
   const flow = new Flow(source, call);
   flow.transparent = CARRIERS.has(name);
+  if (session.options.details) flow.mask = maskOf(name, aggregates);
+  scope.recorder.hasMask ||= flow.mask !== null;
   const kind = aggregates ? "aggregation" : "transformation";
 
   if (countsRows(name, args))

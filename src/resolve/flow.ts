@@ -1,7 +1,7 @@
 // Where a value comes from, as a graph that is shared between its uses. A CTE that is used twice is not copied, so
 // the cost stays linear; `trace.ts` flattens the graph once for each column that is written.
 
-import { type EdgeKind, isValueKind, STAR } from "../model/edge.ts";
+import { type EdgeKind, isValueKind, type Mask, STAR } from "../model/edge.ts";
 import type { Identifier, Span } from "../sql/ast.ts";
 import type { Source } from "../sql/source.ts";
 import type { Relation } from "./relation.ts";
@@ -27,6 +27,8 @@ export class Flow {
   shape: Relation | null = null;
   /** Its value is one of its inputs', or a list of them, so a field of it is that field of theirs. */
   transparent = false;
+  /** Its inputs' values cannot be read back from it. */
+  mask: Mask | null = null;
   fields: Map<string, readonly [Identifier, Flow]> | null = null;
 
   /** Marks of the running trace. */

@@ -1,6 +1,7 @@
 // What well-known functions do with their arguments. Any other is a transformation of all of them.
 
 import { wordSet } from "../model/collections.ts";
+import type { Mask } from "../model/edge.ts";
 
 const AGGREGATES =
   wordSet(`sum count avg min max mean median mode total product count_big countif count_if any_value arbitrary
@@ -56,3 +57,13 @@ export function steersResult(name: string, position: number, count: number): boo
 
 /** Given a table's name, they take its whole row. */
 export const ROW_TAKERS = wordSet("to_json to_jsonb row_to_json json_agg jsonb_agg hstore");
+
+const HASHES =
+  /^(?:md5|sha\d|(?:farm|city|sip|xx|murmur)_?(?:hash|fingerprint)|hmac|crc32|(?:standard_|ora_)?hash(?:bytes|text)?$|digest$|checksum$|crypt$)/;
+const SUMMARIES =
+  /^(?:count|sum|avg|mean$|total$|std|var|corr$|covar_|regr_|bool|logical_|every$|uniq|hll$|approx_(?:count_)?distinct$)/;
+
+/** `max`, `string_agg` and the like give the values themselves, so they mask nothing. */
+export function maskOf(name: string, aggregates: boolean): Mask | null {
+  return aggregates ? (SUMMARIES.test(name) ? "summary" : null) : HASHES.test(name) ? "hash" : null;
+}

@@ -18,6 +18,7 @@ export interface ResolvedStatement {
   /** `insert`, `create view`, `select` and so on. Empty for a statement that moves no data. */
   readonly action: string;
   readonly text?: string | undefined;
+  readonly lastLine?: number | undefined;
   readonly reads: readonly string[];
   readonly writes: readonly string[];
   /** The written datasets that gain rows, as opposed to being defined, emptied or corrected. */
@@ -88,6 +89,8 @@ export interface ResolveOptions {
   /** The table that the script's last bare SELECT fills. */
   readonly target?: string | undefined;
   readonly secondReader?: ((sql: string, dialect: Dialect) => TableLists | null) | undefined;
+  /** Says of each edge whether it is `starred` or `masked`, which takes further traces. */
+  readonly details?: boolean | undefined;
   /** Asks the second reader about every statement, not only those that the first could not read. */
   readonly crossCheck?: boolean | undefined;
 }

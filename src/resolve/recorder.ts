@@ -1,7 +1,7 @@
 // Gathers what one statement reads and writes, and at its end turns the flows into edges.
 
 import { getOrAdd, unique } from "../model/collections.ts";
-import { STAR } from "../model/edge.ts";
+import { isValueKind, type Mask, STAR } from "../model/edge.ts";
 import type { GapKind } from "../model/gap.ts";
 import type { InputGap, TableEvent } from "../model/input.ts";
 import type { Expression, Identifier, Into, Span } from "../sql/ast.ts";
@@ -10,9 +10,9 @@ import { Flow } from "./flow.ts";
 import type { Edge, ResolvedStatement } from "./lineage.ts";
 import { type Relation, TableRelation } from "./relation.ts";
 import type { Session } from "./session.ts";
-import type { Table } from "./table.ts";
+import type { Origin, Table } from "./table.ts";
 import type { Texts } from "./texts.ts";
-import { type Trace, trace } from "./trace.ts";
+import { masksIn, type Trace, trace } from "./trace.ts";
 
 interface WrittenColumn {
   readonly name: string;
@@ -41,6 +41,8 @@ export class Recorder {
   source: Source;
   span: Span;
   action = "";
+  hasStar = false;
+  hasMask = false;
   /** Every column that the SQL names, whether or not an output depends on it. */
   readonly named = new Flow();
   readonly events: TableEvent[] = [];
@@ -62,6 +64,8 @@ export class Recorder {
   private readonly reads = new Map<Table, Flow>();
   private readonly targets = new Map<Table | null, Target>();
   private readonly edges: Edge[] = [];
+  /** Set where a star may have brought others. */
+  private namedOrigins: ReadonlySet<Origin> | null = null;
 
   constructor(session: Session, source: Source, span: Span) {
     this.session = session;
@@ -106,6 +110,8 @@ export class Recorder {
 
   finish(): ResolvedStatement {
     const linked = new Set<Table>();
+    if (this.hasStar && this.session.options.details)
+      this.namedOrigins = new Set(trace(this.named, "reference").map(({ origin }) => origin));
     for (const target of this.targets.values()) this.emitTarget(target, linked);
     const main = [...this.targets.keys()].at(-1) ?? null;
     for (const found of trace(this.named, "reference", { unusedIn: this })) {
@@ -127,6 +133,7 @@ export class Recorder {
     const line = this.source.lineAt(this.span.start);
     return {
       line,
+      lastLine: this.source.lineAt(Math.max(this.span.start, this.span.end - 1)),
       action,
       text: this.source.text.slice(this.span.start, this.span.end),
       reads,
@@ -147,7 +154,9 @@ export class Recorder {
     const feeding = new Set<Table>();
     for (const written of target.columns.values()) {
       const traces = trace(written.flow, "identity", target);
-      for (const found of traces) this.emit(found, table, written, feeding);
+      const maskOf = this.hasMask ? masksIn(written.flow) : null;
+      for (const found of traces)
+        this.emit(found, table, written, feeding, isValueKind(found.kind) ? maskOf?.(found.origin) : undefined);
       if (traces.length === 0 && table) this.emitConstant(table, written);
     }
     const { trigger } = this.session.routine ?? {};
@@ -173,7 +182,13 @@ export class Recorder {
     });
   }
 
-  private emit(found: Trace, target: Table | null, written: WrittenColumn | null, linked: Set<Table>): void {
+  private emit(
+    found: Trace,
+    target: Table | null,
+    written: WrittenColumn | null,
+    linked: Set<Table>,
+    masked?: Mask,
+  ): void {
     const { origin, kind, evidence } = found;
     const { source, span } = evidence;
     origin.usedIn = this;
@@ -186,6 +201,8 @@ export class Recorder {
       kind,
       certain: found.certain && !origin.table.guessed && !target?.guessed,
       assumed: written?.assumed || undefined,
+      starred: (origin.column !== null && this.namedOrigins?.has(origin) === false) || undefined,
+      masked,
       path: found.path ?? undefined,
       except: isStar ? this.leftOut(found, target, written) : undefined,
       expression:

@@ -136,7 +136,11 @@ function keep(edges: Map<string, Edge>, edge: Edge): void {
   const earlier = edges.get(key);
   const isBetter =
     !earlier || (edge.certain !== earlier.certain ? edge.certain : combineKinds(earlier.kind, kind) !== earlier.kind);
-  if (isBetter) edges.set(key, edge);
+  const best = isBetter || !earlier ? edge : earlier;
+  // One route that names the column, or shows its value, is enough.
+  const masked = earlier && !(earlier.masked && edge.masked) ? undefined : best.masked;
+  const starred = edge.starred && (!earlier || earlier.starred) ? true : undefined;
+  edges.set(key, masked === best.masked && starred === best.starred ? best : { ...best, masked, starred });
 }
 
 /** The edges from real datasets that an edge out of a scratch table stands for. */
@@ -167,6 +171,8 @@ function through({ contents }: Life, later: Edge): Edge[] {
       kind,
       certain: earlier.certain && later.certain,
       assumed: later.assumed ?? (byName || column === STAR ? earlier.assumed : undefined),
+      starred: earlier.starred && later.starred,
+      masked: earlier.masked ?? later.masked,
       path: earlier.path ?? (earlier.kind === "identity" ? later.path : undefined),
       except:
         fromColumn === STAR && (earlier.except || later.except)

@@ -12,6 +12,7 @@ import type { Range, Scope } from "./scope.ts";
 const SAFE_REGEX = /^(?!.*\)[*+{])(?:[^*+]*[*+]){0,4}[^*+]*$/;
 
 export function expandStar(star: Star, scope: Scope): readonly Column[] {
+  scope.recorder.hasStar = true;
   const columns = star.of ? columnsOf(star, scope) : allColumns(scope, star);
   const isPlain =
     star.except.length + star.replace.length + star.rename.length === 0 && !star.pattern && !star.transformed;

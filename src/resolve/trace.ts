@@ -1,6 +1,6 @@
 // Flattens a flow into the columns that it starts from.
 
-import { combineKinds, EDGE_KINDS, type EdgeKind, isRowKind, isValueKind } from "../model/edge.ts";
+import { combineKinds, EDGE_KINDS, type EdgeKind, isRowKind, isValueKind, type Mask } from "../model/edge.ts";
 import { Flow, NOTHING } from "./flow.ts";
 import type { Origin } from "./table.ts";
 
@@ -37,11 +37,13 @@ interface TraceOptions {
   readonly rows?: Flow;
   /** Leaves out the origins that this statement has given an edge. */
   readonly unusedIn?: object;
+  /** Goes no further than these. */
+  readonly stopsAt?: readonly Mask[];
 }
 
 /** Each origin comes back once for each kind, and once for all the value kinds together. */
 export function trace(root: Flow, kind: EdgeKind, options?: TraceOptions): Trace[] {
-  const tracer = new Tracer(options?.rows ?? null, options?.unusedIn);
+  const tracer = new Tracer(options);
   tracer.visit(root, kind, true, null, null, 0);
   for (const visit of tracer.deferred) tracer.visit(...visit, 0);
   for (const { origin } of tracer.traces) origin.traces = null;
@@ -53,10 +55,12 @@ class Tracer {
   readonly deferred: Visit[] = [];
   private readonly rows: Flow | null;
   private readonly unusedIn: object | undefined;
+  private readonly stopsAt: readonly Mask[] | undefined;
 
-  constructor(rows: Flow | null, unusedIn: object | undefined) {
-    this.rows = rows;
-    this.unusedIn = unusedIn;
+  constructor(options: TraceOptions | undefined) {
+    this.rows = options?.rows ?? null;
+    this.unusedIn = options?.unusedIn;
+    this.stopsAt = options?.stopsAt;
   }
 
   visit(
@@ -76,6 +80,7 @@ class Tracer {
       record(this.traces, { origin, kind: ownKind, certain, path, except, evidence: evidence ?? flow });
       return;
     }
+    if (flow.mask !== null && this.stopsAt?.includes(flow.mask)) return;
     if (depth === MAX_DEPTH) {
       this.deferred.push([flow, kind, certainAbove, exceptAbove, evidence]);
       return;
@@ -104,6 +109,14 @@ class Tracer {
       }
     }
   }
+}
+
+/** Tells how the value of each of a flow's origins is masked on its way. */
+export function masksIn(flow: Flow): (origin: Origin) => Mask | undefined {
+  const reached = (...stopsAt: Mask[]): Set<Origin> =>
+    new Set(trace(flow, "identity", { stopsAt }).flatMap(({ origin, kind }) => (isValueKind(kind) ? [origin] : [])));
+  const [bare, unsummed] = [reached("hash", "summary"), reached("summary")];
+  return (origin) => (bare.has(origin) ? undefined : unsummed.has(origin) ? "hash" : "summary");
 }
 
 export function encloses(outer: Flow | null, inner: Flow): boolean {

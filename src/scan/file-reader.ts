@@ -77,7 +77,7 @@ export function readInput(
   const header = headerSettings(text);
   const recording = catalog.recording(path);
   const dialect = headerDialect(header.dialect ?? choice.dialect, path);
-  const script = readScript(text, { ...settings, ...header, dialect, catalog: recording });
+  const script = readScript(text, { ...settings, ...header, dialect, catalog: recording, details: true });
   const target = header.target ?? settings.target;
   const { facts, steps } = scriptFacts(script, path, {
     target: target ? datasetRef(splitName(target, dialect), dialect) : undefined,

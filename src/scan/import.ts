@@ -14,7 +14,8 @@ import { isPostgresUrl, serverName } from "../sources/history/server-url.ts";
 import { findProject, fromRoot, type ProjectOptions } from "../sources/project.ts";
 import { findDialect } from "../sql/dialects.ts";
 import type { HistoryStore } from "../store/history.ts";
-import { loadConfigs, requirePath } from "./plan.ts";
+import { rootConfig } from "./configs.ts";
+import { requirePath } from "./plan.ts";
 import type { ScanSummary } from "./summary.ts";
 import { update } from "./update.ts";
 
@@ -46,7 +47,7 @@ export async function importLogs(sources: readonly string[], options: ImportOpti
 
   const summary = await update(project, {}, async ({ root, scanPaths, openHistory }) => {
     const history = openHistory();
-    const [config] = await loadConfigs(root, []);
+    const config = await rootConfig(root);
     const schema = options.schema?.map((path) => fromRoot(root, resolve(project.cwd, path))) ?? [];
     let changed = false;
     for (const source of found) {

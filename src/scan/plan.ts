@@ -9,8 +9,9 @@ import type { ImportedLog } from "../model/runs.ts";
 import { findFiles, isInside, isPattern } from "../sources/files/find.ts";
 import { type FileSettings, isExcluded, type PathOptions, settingsFor } from "../sources/files/settings.ts";
 import type { Config } from "../sources/manual/config.ts";
+import { DECLARATION_FILE } from "../sources/manual/read.ts";
 import { CONFIG_NAMES, fromRoot } from "../sources/project.ts";
-import { readText } from "../sources/read-file.ts";
+import { type LoadedConfig, loadConfigs, rootConfig } from "./configs.ts";
 import type { Input } from "./file-reader.ts";
 
 export interface PlannedFile {
@@ -35,7 +36,7 @@ export interface Plan {
   readonly files: ReadonlyMap<string, PlannedFile>;
   /** The SQL files that earlier scans found under other paths. They are read again only if what they use changes. */
   readonly elsewhere: ReadonlyMap<string, PlannedFile>;
-  readonly configs: readonly (Config & { readonly sha256: string })[];
+  readonly configs: readonly LoadedConfig[];
   readonly skipped: Skipped;
 }
 
@@ -55,16 +56,6 @@ export function ownersOf(root: string, file: string, scanned: Iterable<string>):
     .sort((a, b) => resolve(root, a).length - resolve(root, b).length || compareText(a, b));
 }
 
-export async function loadConfigs(root: string, paths: readonly string[]): Promise<Plan["configs"]> {
-  const existing = unique([...CONFIG_NAMES, ...paths]).filter((path) => existsSync(resolve(root, path)));
-  if (existing.length === 0) return [];
-  const { parseConfig } = await import("../sources/manual/config.ts");
-  return existing.sort(compareText).map((path) => {
-    const { text, sha256 } = readText(resolve(root, path), path);
-    return { ...parseConfig(text, path), sha256 };
-  });
-}
-
 /** `known` are the inputs that earlier scans found outside the paths being scanned, and that stay. */
 export async function planScan(
   root: string,
@@ -81,7 +72,9 @@ export async function planScan(
   const searched = [...all.keys()].filter((path) => ownersOf(root, path, scanning).length > 0);
   const found = searched.map((path) => findFiles(resolve(root, path), root));
   const above = [...all.keys()].flatMap((path) => configsAbove(resolve(root, path), root));
-  const candidates = [...knownPaths("config"), ...relative([...found.flatMap(({ configs }) => configs), ...above])];
+  // An included file stays only while it is included.
+  const kept = knownPaths("config").filter((path) => DECLARATION_FILE.test(path) || all.has(path));
+  const candidates = [...kept, ...relative([...found.flatMap(({ configs }) => configs), ...above])];
   const configs = await loadConfigs(root, await withoutExcluded(root, candidates));
 
   // Options are inherited from the paths around, whichever was scanned first.
@@ -135,8 +128,8 @@ function isFolder(path: string): boolean {
 
 /** The root's `exclude` can keep out another project's lineage.yaml, such as a test fixture's. */
 async function withoutExcluded(root: string, configs: readonly string[]): Promise<string[]> {
-  const own = configs.some((path) => path.includes("/")) ? await loadConfigs(root, []) : [];
-  return configs.filter((path) => !isExcluded(path, own));
+  const own = configs.some((path) => path.includes("/")) ? await rootConfig(root) : undefined;
+  return configs.filter((path) => !own || !isExcluded(path, [own]));
 }
 
 /** A lineage.yaml between the root and a scanned path applies to it. */

@@ -8,7 +8,8 @@ import { type PathOptions, targetPattern } from "../sources/files/settings.ts";
 import { isPostgresUrl, serverName } from "../sources/history/server-url.ts";
 import { findProject, fromRoot, type ProjectOptions } from "../sources/project.ts";
 import { findDialect } from "../sql/dialects.ts";
-import { covers, loadConfigs, ownersOf, requirePath } from "./plan.ts";
+import { rootConfig } from "./configs.ts";
+import { covers, ownersOf, requirePath } from "./plan.ts";
 import type { Progress } from "./refresh.ts";
 import type { ScanSummary } from "./summary.ts";
 import { type Before, update } from "./update.ts";
@@ -17,6 +18,8 @@ export interface ScanOptions extends ProjectOptions, PathOptions {
   /** Files, folders or glob patterns. With none, the paths scanned before; failing those, `paths` or the root. */
   readonly paths?: readonly string[] | undefined;
   readonly onProgress?: Progress | undefined;
+  /** The project root, for a store that was made somewhere else. */
+  readonly root?: string | undefined;
 }
 
 export async function scan(options: ScanOptions = {}): Promise<ScanSummary> {
@@ -43,7 +46,7 @@ export async function scan(options: ScanOptions = {}): Promise<ScanSummary> {
 }
 
 async function defaultPaths(root: string, scanPaths: Before["scanPaths"]): Promise<string[]> {
-  const [config] = await loadConfigs(root, []);
+  const config = await rootConfig(root);
   const configured = config?.paths.map((path) => fromRoot(root, resolve(root, path))) ?? [];
   for (const [at, path] of configured.entries())
     requirePath(resolve(root, path), `${config?.path}:${config?.lineOf("paths", at)}: ${path}`);

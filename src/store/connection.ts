@@ -1,7 +1,7 @@
 // Opening the store, and turning SQLite's failures into causes that a user can act on.
 
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import Database from "better-sqlite3";
 import { InputError } from "../model/errors.ts";
 import { STORE_FOLDER } from "../sources/project.ts";
@@ -71,4 +71,11 @@ function migrate(db: Connection, path: string, migrations: readonly string[]): v
     db.pragma(`application_id = ${APPLICATION_ID}`);
     db.pragma(`user_version = ${migrations.length}`);
   }).immediate();
+}
+
+export function latestSnapshot(db: Connection, path: string): { snapshot: number; root: string } | undefined {
+  const row = db
+    .prepare<[], { id: number; root: string }>("SELECT id, root FROM snapshots ORDER BY id DESC LIMIT 1")
+    .get();
+  return row && { snapshot: row.id, root: resolve(dirname(path), row.root) };
 }

@@ -4,7 +4,9 @@ import type { EdgeFacts, EdgeKind } from "../model/edge.ts";
 import type { InputEdge } from "../model/input.ts";
 import { parseStored } from "./json.ts";
 
-type Rare = Partial<Pick<EdgeFacts, "certain" | "assumed" | "path" | "except" | "opaque">>;
+type Rare = { readonly certain: false | undefined } & Partial<
+  Pick<EdgeFacts, "assumed" | "path" | "except" | "opaque" | "starred" | "masked">
+>;
 type EdgeRow = [
   from: string | null,
   to: string | null,
@@ -17,18 +19,21 @@ type EdgeRow = [
 /** Many edges share one expression, so each is stored once. */
 export function packEdges(edges: readonly InputEdge[]): string {
   const expressions = new Map<string, number>();
-  const rows = edges.map(({ from, to, kind, line, expression, certain, assumed, path, except, opaque }): EdgeRow => {
-    if (expression !== undefined && !expressions.has(expression)) expressions.set(expression, expressions.size);
-    const row: EdgeRow = [
-      from.column,
-      to.column,
-      kind,
-      line ?? null,
-      expression === undefined ? null : (expressions.get(expression) ?? null),
-    ];
-    if (!certain || assumed || path || except || opaque) row.push({ certain, assumed, path, except, opaque });
-    return row;
-  });
+  const rows = edges.map(
+    ({ from, to, kind, line, expression, certain, assumed, path, except, opaque, starred, masked }): EdgeRow => {
+      if (expression !== undefined && !expressions.has(expression)) expressions.set(expression, expressions.size);
+      const row: EdgeRow = [
+        from.column,
+        to.column,
+        kind,
+        line ?? null,
+        expression === undefined ? null : (expressions.get(expression) ?? null),
+      ];
+      if (!certain || assumed || path || except || opaque || starred || masked)
+        row.push({ certain: certain ? undefined : false, assumed, path, except, opaque, starred, masked });
+      return row;
+    },
+  );
   return JSON.stringify([[...expressions.keys()], rows]);
 }
 
@@ -38,9 +43,9 @@ export function unpackEdges(packed: string, source: string, target: string): Inp
     from: { dataset: source, column: from },
     to: { dataset: target, column: to },
     kind,
-    certain: true,
     expression: expression === null ? undefined : expressions[expression],
     line: line ?? undefined,
     ...rare,
+    certain: rare?.certain ?? true,
   }));
 }

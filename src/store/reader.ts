@@ -5,10 +5,10 @@ import { compareText, getOrAdd, groupBy, unique } from "../model/collections.ts"
 import { type Dataset, spelling } from "../model/dataset.ts";
 import type { Endpoint, GraphEdge } from "../model/edge.ts";
 import type { Direction, GraphGap } from "../model/gap.ts";
-import type { GraphReader } from "../model/graph-reader.ts";
+import type { Evidence, GraphReader } from "../model/graph-reader.ts";
 import { combined, type ImportedLog, type Runs } from "../model/runs.ts";
 import type { Step } from "../model/step.ts";
-import { type Connection, connect } from "./connection.ts";
+import { type Connection, connect, latestSnapshot } from "./connection.ts";
 import { unpackEdges } from "./edge-rows.ts";
 import { importedLogs } from "./history.ts";
 import { parseStored } from "./json.ts";
@@ -22,18 +22,25 @@ interface LinkRow {
   readonly runs: string | null;
 }
 
-const LINKS = `
-  SELECT source.dataset AS source, target.dataset AS target, links.edges, steps.name AS step, inputs.path AS file, inputs.runs
+type StepRow = [id: string, path: string, kind: string, runs: string | null, twin: string | null, details: string];
+
+const CURRENT_LINKS = `
   FROM links
   JOIN names source ON source.id = links.source
   JOIN names target ON target.id = links.target
   JOIN steps ON steps.id = links.step
   JOIN inputs ON inputs.id = steps.input AND inputs.retired_in IS NULL
     AND (inputs.runs IS NULL OR steps.name NOT IN (SELECT logged FROM twins))`;
+const LINKS = `
+  SELECT source.dataset AS source, target.dataset AS target, links.edges, steps.name AS step, inputs.path AS file, inputs.runs
+  ${CURRENT_LINKS}`;
 const STEPS = `
   SELECT steps.name, inputs.path, inputs.kind, inputs.runs, twins.committed, steps.details
   FROM inputs JOIN steps ON steps.input = inputs.id LEFT JOIN twins ON twins.logged = steps.name
-  WHERE retired_in IS NULL ORDER BY inputs.path, steps.id`;
+  WHERE retired_in IS NULL`;
+const NAMED = `
+  AND steps.name IN (SELECT value FROM json_each($ids) UNION SELECT logged FROM twins WHERE committed IN (SELECT value FROM json_each($ids)))`;
+const STEP_ORDER = "ORDER BY inputs.path, steps.id";
 const IN_ORDER = "ORDER BY inputs.path, links.rowid";
 
 export class StoreReader implements GraphReader {
@@ -79,11 +86,43 @@ export class StoreReader implements GraphReader {
     for (const row of this.query(`${LINKS} ${IN_ORDER}`).iterate()) yield* this.edgesOf(row as LinkRow);
   }
 
+  pairs(): [string, string][] {
+    const sql = `SELECT DISTINCT source.dataset, target.dataset ${CURRENT_LINKS} WHERE source.dataset <> target.dataset`;
+    return this.query(sql).raw().all() as [string, string][];
+  }
+
+  evidence(): Evidence {
+    const sql = "SELECT kind, count(*) FROM inputs WHERE retired_in IS NULL GROUP BY kind";
+    const {
+      sql: scripts = 0,
+      schema = 0,
+      config = 0,
+    } = Object.fromEntries(this.query(sql).raw().all() as [string, number][]);
+    const updated = this.query("SELECT created_at FROM snapshots ORDER BY id DESC LIMIT 1").pluck().get() as string;
+    return { files: scripts + schema, declarations: config, logs: this.logs(), updated };
+  }
+
+  /** The project's folder. */
+  root(): string | undefined {
+    return latestSnapshot(this.db, this.db.name)?.root;
+  }
+
   steps(): Step[] {
-    const names = new Map(this.query("SELECT key, dataset FROM names").raw().all() as [string, string][]);
-    const named = (keys: readonly string[]): string[] => unique(keys.map((key) => names.get(key) ?? key));
-    type StepRow = [id: string, path: string, kind: string, runs: string | null, twin: string | null, details: string];
-    const rows = this.query(STEPS).raw().all() as StepRow[];
+    return this.stepsOf(this.query(`${STEPS} ${STEP_ORDER}`).raw().all() as StepRow[]);
+  }
+
+  stepsNamed(ids: readonly string[]): Step[] {
+    return this.stepsOf(
+      this.query(`${STEPS} ${NAMED} ${STEP_ORDER}`)
+        .raw()
+        .all({ ids: JSON.stringify(ids) }) as StepRow[],
+    );
+  }
+
+  private stepsOf(rows: readonly StepRow[]): Step[] {
+    const lookUp = this.query("SELECT dataset FROM names WHERE key = ?").pluck();
+    const named = (keys: readonly string[]): string[] =>
+      unique(keys.map((key) => (lookUp.get(key) as string | undefined) ?? key));
     const twinsOf = groupBy(
       rows.filter((row) => row[4] !== null),
       (row) => row[4],

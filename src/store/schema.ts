@@ -25,8 +25,10 @@ export const MIGRATIONS: readonly string[] = [
     retired_in INTEGER REFERENCES snapshots
   );
   CREATE UNIQUE INDEX current_inputs ON inputs (path) WHERE retired_in IS NULL;
+  CREATE INDEX current_kinds ON inputs (kind) WHERE retired_in IS NULL;
   CREATE TABLE steps (id INTEGER PRIMARY KEY, input INTEGER NOT NULL REFERENCES inputs, name TEXT NOT NULL, details TEXT NOT NULL);
   CREATE INDEX steps_by_input ON steps (input);
+  CREATE INDEX steps_by_name ON steps (name);
   -- A name as SQL wrote it. Which dataset that is can change as other inputs come and go.
   CREATE TABLE names (id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, dataset TEXT);
   CREATE INDEX names_by_dataset ON names (dataset);

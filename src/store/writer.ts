@@ -1,14 +1,14 @@
 // Changing the store. Everything between `begin` and `commit` is one transaction and one snapshot.
 
 import { rmSync } from "node:fs";
-import { dirname, relative, resolve } from "node:path";
+import { dirname, relative } from "node:path";
 import { getOrAdd, groupBy } from "../model/collections.ts";
 import type { Dataset } from "../model/dataset.ts";
 import type { GraphGap } from "../model/gap.ts";
 import type { InputFacts, InputStep } from "../model/input.ts";
 import { lastWord } from "../model/names.ts";
 import type { Runs } from "../model/runs.ts";
-import { type Connection, connect } from "./connection.ts";
+import { type Connection, connect, latestSnapshot } from "./connection.ts";
 import { packEdges } from "./edge-rows.ts";
 import { HistoryStore } from "./history.ts";
 import { parseStored } from "./json.ts";
@@ -36,13 +36,6 @@ export interface Change<Reading> {
   readonly names: ReadonlyMap<string, string>;
   readonly gaps: readonly GraphGap[];
   readonly twins: ReadonlyMap<string, string>;
-}
-
-function latestSnapshot(db: Connection, path: string): { snapshot: number; root: string } | undefined {
-  const row = db
-    .prepare<[], { id: number; root: string }>("SELECT id, root FROM snapshots ORDER BY id DESC LIMIT 1")
-    .get();
-  return row && { snapshot: row.id, root: resolve(dirname(path), row.root) };
 }
 
 /** Copies a store, and gives the project root that it was made for. */

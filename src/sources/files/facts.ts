@@ -20,7 +20,9 @@ import type { Edge, ResolvedScript, ResolvedStatement } from "../../resolve/line
 import { collapseScratch } from "../../resolve/scratch.ts";
 import { signatureOf } from "./step-signature.ts";
 
-type Use = { -readonly [Field in keyof DatasetUse]: Field extends "columns" ? Set<string> : DatasetUse[Field] };
+type Use = { -readonly [Field in keyof DatasetUse]: Field extends "columns" ? Set<string> : DatasetUse[Field] } & {
+  readonly named: Set<string>;
+};
 
 const CHANGES_ROWS = /^(?:insert|update|delete|merge)$/;
 
@@ -66,7 +68,10 @@ class FactGatherer {
     for (const statement of statements) this.addStatement(statement);
     const scratch = scratchWords(this.script.statements, statements);
     for (const statement of statements) this.addGaps(statement, scratch);
-    const datasets = [...this.uses.values()].map((use) => ({ ...use, columns: [...use.columns] }));
+    const datasets = [...this.uses.values()].map(({ named, ...use }) => {
+      const starred = use.readAt === undefined ? [] : [...use.columns].filter((column) => !named.has(column));
+      return { ...use, columns: [...use.columns], starred: starred.length > 0 ? starred : undefined };
+    });
     const { events, gaps, transfers, writers, apart, steps } = this;
     return { facts: { datasets, events, gaps, transfers, writers, apart }, steps };
   }
@@ -94,6 +99,7 @@ class FactGatherer {
       key: ref.key,
       kind: ref.kind,
       columns: new Set<string>(),
+      named: new Set<string>(),
     }));
   }
 
@@ -130,6 +136,7 @@ class FactGatherer {
       id: `${this.path}:${line}${count > 1 ? `#${count}` : ""}`,
       kind: action || "read",
       line,
+      lastLine: statement.lastLine,
       name: routine ?? undefined,
       reads,
       writes,
@@ -158,13 +165,16 @@ class FactGatherer {
       if (!to.assumed.columns.includes(edge.to.column)) to.assumed.columns.push(edge.to.column);
     }
     const opaque = (edge.kind === "table" && statement.action === "unread") || undefined;
-    const { kind, certain, assumed, path, except, expression, line } = edge;
+    if (edge.from.column !== null && !edge.starred) from.named.add(edge.from.column);
+    const { kind, certain, assumed, starred, masked, path, except, expression, line } = edge;
     return {
       from: { dataset: from.key, column: edge.from.column },
       to: { dataset: to.key, column: edge.to.column },
       kind,
       certain,
       assumed,
+      starred,
+      masked,
       path,
       except,
       opaque,
@@ -206,7 +216,7 @@ class FactGatherer {
   /** The statement that was not read may be the one that fills the target, which is then known only by name. */
   private filledTarget(target: DatasetRef): string {
     const known = [...this.uses.keys()].find((key) => endsWithParts(key, target.key)) ?? target.key;
-    getOrAdd(this.uses, known, (): Use => ({ ...target, columns: new Set() })).filled = true;
+    getOrAdd(this.uses, known, (): Use => ({ ...target, columns: new Set(), named: new Set() })).filled = true;
     return known;
   }
 }

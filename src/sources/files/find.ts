@@ -2,14 +2,15 @@
 
 import { spawnSync } from "node:child_process";
 import { accessSync, constants, existsSync, realpathSync, statSync } from "node:fs";
-import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { dirname, join, relative, resolve, sep } from "node:path";
 import { globSync, hasMagic, type Path } from "glob";
 import ignore, { type Ignore } from "ignore";
 import { getOrAdd } from "../../model/collections.ts";
-import { CONFIG_NAMES, STORE_FOLDER } from "../project.ts";
+import { DECLARATION_ENDING, DECLARATION_FILE } from "../manual/read.ts";
+import { STORE_FOLDER } from "../project.ts";
 import { readText } from "../read-file.ts";
 
-const SQL_FILE =
+export const SQL_FILE =
   /\.(?:sql|ddl|dml|psql|pgsql|tsql|hql|bqsql|plsql|pls|pks|pkb|prc|fnc|trg|vw)$|\.sql\.(?:j2|jinja2?)$/i;
 /** Files that often hold SQL inside something else. They are counted, so that nobody takes them for read. */
 const MAY_HOLD_SQL = /\.(?:py|ipynb|sqlx|lkml|scala|r|rmd|sas|dtsx|sql\.gz)$/i;
@@ -32,7 +33,7 @@ export function findFiles(path: string, root: string): Found {
   const found: Found = { sql: [], configs: [], ignored: [], otherCode: [] };
   for (const named of isPattern(path) ? globSync(path, { absolute: true }) : existsSync(path) ? [path] : []) {
     if (statSync(named).isDirectory()) walk(named, root, found);
-    else if (CONFIG_NAMES.includes(basename(named))) found.configs.push(named);
+    else if ((named === path ? DECLARATION_ENDING : DECLARATION_FILE).test(named)) found.configs.push(named);
     else if (named === path || SQL_FILE.test(named)) found.sql.push(named);
     else found.otherCode.push(named);
   }
@@ -64,9 +65,7 @@ function walk(folder: string, root: string, found: Found): void {
     follow: true,
     ignore: { childrenIgnored },
   });
-  const wanted = files.filter(
-    (file) => SQL_FILE.test(file) || MAY_HOLD_SQL.test(file) || CONFIG_NAMES.includes(basename(file)),
-  );
+  const wanted = files.filter((file) => SQL_FILE.test(file) || MAY_HOLD_SQL.test(file) || DECLARATION_FILE.test(file));
   const hidden = new Set(
     [...wanted, ...unreadable].filter((path) => path !== folder).filter(gitignoreTest(folder, root)),
   );
@@ -75,7 +74,7 @@ function walk(folder: string, root: string, found: Found): void {
     if (MAY_HOLD_SQL.test(file)) {
       if (!hidden.has(file)) found.otherCode.push(file);
     } else if (hidden.has(file)) found.ignored.push(file);
-    else if (CONFIG_NAMES.includes(basename(file))) found.configs.push(file);
+    else if (DECLARATION_FILE.test(file)) found.configs.push(file);
     else found.sql.push(file);
   }
 }

@@ -4,12 +4,10 @@ import { getOrAdd } from "../../model/collections.ts";
 import { digest } from "../../model/digest.ts";
 import type { InputEdge, InputStep } from "../../model/input.ts";
 import { lastPart } from "../../model/names.ts";
+import { rowWords } from "../../model/sql-text.ts";
 
 const VALUE = /'(?:[^']|'')*(?:'|$)|(?<![\w$])-?\d[\w.]*|[$@]\w+|(?<![:\w]):\w+|%\(\w+\)s|%s|\$?\{+[^{}]*\}+/g;
 const NOISE = /\/\*.*?\*\/|(?:\w+|"[^"]*"|`[^`]*`|\[[^\]]*\])\.|[\s"`[\]]/g;
-/** Words that change which rows come out and leave the edges as they are, after the comments and quotes that could hide them. */
-const ROW_WORDS =
-  /--.*|\/\*[\s\S]*?\*\/|'[^']*'|"[^"]*"|`[^`]*`|\b(left|right|full|distinct|union\s+all|intersect|limit|top|desc)\b(?!\s*\(\s*[a-z])/gi;
 /** Long evidence is cut, at a different place once its values are gone. */
 const COMPARED_LENGTH = 60;
 
@@ -33,6 +31,5 @@ export function signatureOf({ kind, edges }: InputStep, sql: string): string {
       `${end(from)} ${end(to)} ${kind} ${getOrAdd(essences, expression, () => essence(expression ?? ""))}`.toLowerCase(),
     );
   if (described.length === 0) return digest(kind);
-  const words = [...sql.matchAll(ROW_WORDS)].flatMap(([, word]) => word?.slice(0, 5).toLowerCase() ?? []);
-  return digest([described.sort(), words]);
+  return digest([described.sort(), rowWords(sql)]);
 }

@@ -123,7 +123,13 @@ export function jobFacts(id: string, job: JobScript, catalog: Catalog): JobFacts
 function resolveJob(job: JobScript, catalog: Catalog): ResolvedScript {
   const dialect = findDialect(job.dialect);
   const statements = job.statements.flatMap((statement) => parsed(statement, dialect));
-  const script = resolveScript(statements, { dialect, catalog, defaults: { guess: true }, secondReader: readTables });
+  const script = resolveScript(statements, {
+    dialect,
+    catalog,
+    defaults: { guess: true },
+    details: true,
+    secondReader: readTables,
+  });
   const datasets = [...script.datasets.values()];
   for (const { written, full } of job.scratch) {
     const exact = datasets.filter(({ key }) => key === written || key === full);

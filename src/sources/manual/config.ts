@@ -3,6 +3,7 @@
 import { isMap, isScalar, LineCounter, type Node, parseDocument } from "yaml";
 import { z } from "zod";
 import { InputError } from "../../model/errors.ts";
+import { gapKind } from "../../model/gap.ts";
 import { redact } from "../../model/secrets.ts";
 import { closest } from "../../model/spelling.ts";
 import { findDialect } from "../../sql/dialects.ts";
@@ -65,11 +66,22 @@ const step = fields({
   "needs `writes`: the dataset, sheet or dashboard that it fills",
 );
 
+const acceptance = fields({
+  gap: text.optional(),
+  kind: checkedBy(gapKind).optional(),
+  dataset: text.optional(),
+  reason: text,
+}).refine(
+  ({ gap, kind }) => gap !== undefined || kind !== undefined,
+  "needs `gap`, an id from `lineage gaps`, or a `kind`",
+);
+
 const config = fields({
   dialect: dialect.optional(),
   dialects: mapOf(dialect).default({}),
   paths: list.default([]),
   exclude: list.default([]),
+  include: list.default([]),
   schema: list.default([]),
   defaults: fields({ database: text.optional(), schema: text.optional() }).optional(),
   targets: listOf(checkedBy(targetPattern)).default([]),
@@ -80,6 +92,12 @@ const config = fields({
   ).default({}),
   steps: z
     .preprocess((given) => given ?? [], z.array(step, { error: "must be a list of steps, each starting with a dash" }))
+    .default([]),
+  accept: z
+    .preprocess(
+      (given) => given ?? [],
+      z.array(acceptance, { error: "must be a list, each item starting with a dash" }),
+    )
     .default([]),
 });
 
