@@ -1,12 +1,28 @@
 import { existsSync } from "node:fs";
+import type { Check, CheckOptions } from "./graph/check.ts";
+import { check } from "./graph/check.ts";
+import type { Coverage } from "./graph/coverage.ts";
+import { coverage } from "./graph/coverage.ts";
 import { type Drift, drift } from "./graph/drift.ts";
 import { type GraphData, graphAround, wholeGraph } from "./graph/extract.ts";
 import { findEndpoint } from "./graph/find.ts";
+import type { GapReport } from "./graph/gap-report.ts";
+import { gapReport } from "./graph/gap-report.ts";
+import type { Impact } from "./graph/impact.ts";
+import { impact } from "./graph/impact.ts";
+import type { Routes } from "./graph/routes.ts";
+import { routes } from "./graph/routes.ts";
+import type { Sensitive } from "./graph/sensitive.ts";
+import { sensitive } from "./graph/sensitive.ts";
+import type { Unused, UnusedOptions } from "./graph/unused.ts";
+import { unused } from "./graph/unused.ts";
 import { type Walk, type WalkOptions, walk } from "./graph/walk.ts";
 import type { Dataset } from "./model/dataset.ts";
 import { InputError } from "./model/errors.ts";
-import type { GraphGap } from "./model/gap.ts";
+import type { GapKind, GraphGap } from "./model/gap.ts";
+import type { Evidence } from "./model/graph-reader.ts";
 import type { ImportedLog } from "./model/runs.ts";
+import { codeOwners } from "./sources/codeowners.ts";
 import { findProject, type ProjectOptions } from "./sources/project.ts";
 import { explained } from "./store/connection.ts";
 import { StoreReader } from "./store/reader.ts";
@@ -20,16 +36,21 @@ export function openGraph(options: ProjectOptions = {}): LineageGraph {
   throw new InputError(`There is no graph at ${db} yet. Run \`lineage scan PATH\` first.`);
 }
 
+/** A store that was made only to answer from. */
+interface Copy {
+  readonly asOf: Date;
+  remove(): void;
+}
+
 /** A name is a dataset or `dataset.column`, by any unique suffix and in any case. A wrong one throws an InputError. */
 export class LineageGraph {
   readonly snapshot: number;
   private readonly path: string;
-  private readonly onClose: (() => void) | undefined;
+  private readonly copy: Copy | undefined;
   private readonly reader: StoreReader;
 
-  /** `onClose` removes a store that was made only to answer from. */
-  constructor(path: string, onClose?: () => void) {
-    this.onClose = onClose;
+  constructor(path: string, copy?: Copy) {
+    this.copy = copy;
     this.path = path;
     this.reader = new StoreReader(path);
     try {
@@ -62,6 +83,52 @@ export class LineageGraph {
     });
   }
 
+  /** The same by cause, ranked by what depends on them, with the suspected manual stages. */
+  gapReport(name?: string, kinds?: readonly GapKind[]): GapReport {
+    const chosen = this.gaps(name).filter(({ kind }) => kinds?.includes(kind) ?? true);
+    return this.ask((reader) => gapReport(reader, chosen, name === undefined && !kinds ? chosen : reader.gaps()));
+  }
+
+  impact(...names: readonly string[]): Impact {
+    return this.ask((reader) =>
+      impact(
+        reader,
+        names.map((name) => findEndpoint(reader, name)),
+        codeOwners(this.root),
+      ),
+    );
+  }
+
+  unused(options: UnusedOptions = {}): Unused {
+    return this.ask((reader) => unused(reader, { ...options, until: options.until ?? this.copy?.asOf }));
+  }
+
+  sensitive(tags?: readonly string[]): Sensitive {
+    return this.ask((reader) => sensitive(reader, tags));
+  }
+
+  /** `column` is a bare name, such as `revenue`. Without it, the first `limit` names. */
+  routes(column?: string, limit?: number): Routes {
+    return this.ask((reader) => routes(reader, column, limit));
+  }
+
+  coverage(name?: string): Coverage {
+    return this.ask((reader) => coverage(reader, name === undefined ? undefined : findEndpoint(reader, name)));
+  }
+
+  check(options: CheckOptions = {}): Check {
+    return this.ask((reader) => check(reader, options));
+  }
+
+  evidence(): Evidence {
+    return this.ask((reader) => reader.evidence());
+  }
+
+  /** The folder that files' paths start from. */
+  get root(): string {
+    return this.ask((reader) => reader.root() as string);
+  }
+
   /** The whole graph or, with a name, what is upstream and downstream of it. */
   extract(name?: string, options: WalkOptions = {}): GraphData {
     return this.ask((reader) =>
@@ -81,7 +148,7 @@ export class LineageGraph {
 
   close(): void {
     this.reader.close();
-    this.onClose?.();
+    this.copy?.remove();
   }
 
   private ask<Answer>(question: (reader: StoreReader) => Answer): Answer {

@@ -3,26 +3,33 @@ import { InputError } from "../model/errors.ts";
 import { redact } from "../model/secrets.ts";
 import { printable } from "../report/text.ts";
 import { VERSION } from "../version.ts";
+import { addChangeCommands, addSurveyCommands } from "./change-commands.ts";
+import { addCheckCommand, addGapsCommand } from "./gap-commands.ts";
 import { addDriftCommand, addHistorySqlCommand, addImportCommand } from "./history-commands.ts";
+import { addInitCommand } from "./init-command.ts";
 import { textOption } from "./options.ts";
 import { warn } from "./output.ts";
-import { addExportCommand, addGapsCommand, addWalkCommand } from "./question-commands.ts";
+import { addExportCommand, addWalkCommand } from "./question-commands.ts";
 import { addScanCommands } from "./scan-commands.ts";
 
 const WRONG_CALL = 2;
 
-/** Runs the command line, and gives its exit status. */
-export async function main(args: readonly string[]): Promise<number> {
+/** Runs the command line, and sets its exit status. */
+export async function main(args: readonly string[]): Promise<void> {
   const cli = yargs(args)
     .scriptName("lineage")
     .usage("$0 <command>\n\nWhere a number comes from, what it feeds, and where the trail goes cold.")
     .option("db", textOption("The store. By default .lineage/lineage.db under the project root"));
+  addInitCommand(cli);
   addScanCommands(cli);
   addImportCommand(cli);
   addHistorySqlCommand(cli);
   addWalkCommand(cli, "upstream", "Show where a dataset or column comes from");
   addWalkCommand(cli, "downstream", "Show what a dataset or column feeds");
   addGapsCommand(cli);
+  addChangeCommands(cli);
+  addSurveyCommands(cli);
+  addCheckCommand(cli);
   addDriftCommand(cli);
   addExportCommand(cli);
   try {
@@ -41,11 +48,10 @@ export async function main(args: readonly string[]): Promise<number> {
           : new InputError(`${message.replace(/\s+/g, " ").replace(/(?<![.?])$/, ".")} See lineage --help.`);
       })
       .parseAsync();
-    return 0;
   } catch (error) {
     const isOurs = !(error instanceof InputError);
     // A message may quote the input that caused it.
     warn(redact(isOurs ? `This is a bug in lineage.\n${(error as Error).stack}` : printable(error.message)));
-    return WRONG_CALL;
+    process.exitCode = WRONG_CALL;
   }
 }

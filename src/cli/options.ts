@@ -27,6 +27,7 @@ export function listOption(describe: string): {
   return { type: "string", requiresArg: true, describe, coerce: (value) => [value].flat() };
 }
 
+export const NAME = { type: "string", describe: "A dataset or dataset.column, by any unique suffix" } as const;
 export const JSON_OPTION = { type: "boolean", describe: "Print JSON" } as const satisfies Options;
 
 export function wholeNumberOption(

@@ -5,6 +5,9 @@ import { styleText } from "node:util";
 import { InputError } from "../model/errors.ts";
 import { type Paint, PLAIN } from "../report/text.ts";
 
+/** The exit status of `check` and `diff`. */
+export const FOUND_SOMETHING = 1;
+
 const CHUNK_LENGTH = 1 << 16;
 
 export const paint: Paint =

@@ -2,25 +2,13 @@
 
 import type { Argv } from "yargs";
 import type { GraphData } from "../graph/extract.ts";
-import { type Direction, GAP_KINDS } from "../model/gap.ts";
+import type { Direction } from "../model/gap.ts";
 import { EXPORT_FORMATS, type ExportFormat, formatGraph } from "../report/export.ts";
-import { formatGaps } from "../report/gaps.ts";
-import { jsonDocument, publicGap, walkJson } from "../report/json.ts";
+import { walkJson } from "../report/json.ts";
 import { counted } from "../report/text.ts";
 import { formatWalk } from "../report/walk-tree.ts";
-import {
-  AS_OF_OPTION,
-  DEPTH_OPTION,
-  type GlobalOptions,
-  JSON_OPTION,
-  listOption,
-  textOption,
-  withGraph,
-} from "./options.ts";
+import { AS_OF_OPTION, DEPTH_OPTION, type GlobalOptions, JSON_OPTION, NAME, textOption, withGraph } from "./options.ts";
 import { paint, print, warn } from "./output.ts";
-
-const NAME = { type: "string", describe: "A dataset or dataset.column, by any unique suffix" } as const;
-const GAPS_OF_EACH_KIND = 10;
 
 export function addWalkCommand(cli: Argv<GlobalOptions>, direction: Direction, description: string): void {
   cli.command(
@@ -42,28 +30,6 @@ export function addWalkCommand(cli: Argv<GlobalOptions>, direction: Direction, d
       withGraph(options, (graph) => {
         const walk = graph[direction](options.name, options);
         return print(options.json ? walkJson(walk) : formatWalk(walk, (name) => graph.dataset(name), paint));
-      }),
-  );
-}
-
-export function addGapsCommand(cli: Argv<GlobalOptions>): void {
-  cli.command(
-    "gaps [name]",
-    "List the broken links, worst first",
-    (command) =>
-      command
-        .positional("name", { ...NAME, describe: "Only the gaps that touch this dataset" })
-        .option("kind", { ...listOption("Only gaps of this kind, all of them"), choices: Object.keys(GAP_KINDS) })
-        .option("all", { type: "boolean", describe: `Show more than ${GAPS_OF_EACH_KIND} of each kind` })
-        .option("as-of", AS_OF_OPTION)
-        .option("json", JSON_OPTION)
-        .example("$0 gaps --kind unparsed", ""),
-    (options) =>
-      withGraph(options, (graph) => {
-        const gaps = graph.gaps(options.name).filter(({ kind }) => options.kind?.includes(kind) ?? true);
-        const limit = options.all || options.kind ? Number.POSITIVE_INFINITY : GAPS_OF_EACH_KIND;
-        if (options.json) return print(jsonDocument({ gaps: gaps.map(publicGap) }));
-        return print(gaps.length === 0 && options.kind ? "No gaps of that kind.\n" : formatGaps(gaps, limit, paint));
       }),
   );
 }

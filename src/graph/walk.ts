@@ -12,6 +12,8 @@ export interface WalkOptions {
   readonly depth?: number | undefined;
   /** Upstream of a column, also follow what chooses its rows: filters, joins and groupings. */
   readonly rows?: boolean | undefined;
+  /** Follow only these edges. */
+  readonly follows?: (edge: GraphEdge) => boolean;
 }
 
 export interface WalkNode extends Endpoint {
@@ -41,7 +43,7 @@ export interface Walk {
 }
 
 export function walk(graph: GraphReader, from: Endpoint, direction: Direction, options: WalkOptions = {}): Walk {
-  const { depth: limit = Number.POSITIVE_INFINITY, rows = false } = options;
+  const { depth: limit = Number.POSITIVE_INFINITY, rows = false, follows = () => true } = options;
   const start = { ...from, depth: 0 };
   const reached = new Map([[keyOf(start), start]]);
   const queue = new Set<WalkNode>([start]);
@@ -49,7 +51,7 @@ export function walk(graph: GraphReader, from: Endpoint, direction: Direction, o
   const edgesAt = new Map<string, readonly GraphEdge[]>();
   let truncated = false;
   for (const node of queue) {
-    const edges = getOrAdd(edgesAt, node.dataset, () => graph.edgesAt(node.dataset, direction));
+    const edges = getOrAdd(edgesAt, node.dataset, () => graph.edgesAt(node.dataset, direction).filter(follows));
     const hops = spellingsAt(node, edges, direction, graph)
       .flatMap((column) => hopsFrom({ ...node, column }, edges, direction, rows))
       .map((hop) => spelled(hop, graph));
@@ -78,7 +80,7 @@ export function walk(graph: GraphReader, from: Endpoint, direction: Direction, o
   };
 }
 
-function keyOf({ dataset, column }: Endpoint): string {
+export function keyOf({ dataset, column }: Endpoint): string {
   return column === null ? dataset : `${dataset}\0${column}`;
 }
 

@@ -1,7 +1,9 @@
 import { InputError } from "./errors.ts";
 import { closest } from "./spelling.ts";
 
-export type Severity = "error" | "warning" | "info";
+/** Worst first. */
+export const SEVERITIES = ["error", "warning", "info"] as const;
+export type Severity = (typeof SEVERITIES)[number];
 export type Direction = "upstream" | "downstream";
 
 interface GapTraits {
@@ -86,10 +88,12 @@ export function rankOf(kind: GapKind): number {
   return Object.keys(GAP_KINDS).indexOf(kind);
 }
 
-export function gapKind(name: string): GapKind {
+/** `others` are words that would also have done. */
+export function gapKind(name: string, others: readonly string[] = []): GapKind {
   if (Object.hasOwn(GAP_KINDS, name)) return name as GapKind;
-  const [nearest] = closest(name, Object.keys(GAP_KINDS), 1);
+  const words = [...others, ...Object.keys(GAP_KINDS)];
+  const [nearest] = closest(name, words, 1);
   throw new InputError(
-    `There is no kind of gap called ${name}. ${nearest ? `Did you mean ${nearest}?` : `Use one of: ${Object.keys(GAP_KINDS).join(", ")}.`}`,
+    `There is no kind of gap called ${name}. ${nearest ? `Did you mean ${nearest}?` : `Use one of: ${words.join(", ")}.`}`,
   );
 }

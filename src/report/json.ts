@@ -1,8 +1,11 @@
 // The JSON shapes of the command line's contract.
 
 import type { GraphData } from "../graph/extract.ts";
+import type { GapReport } from "../graph/gap-report.ts";
+import type { OpenTransfer } from "../graph/transfers.ts";
 import type { Walk } from "../graph/walk.ts";
 import type { GraphGap } from "../model/gap.ts";
+import { type Suggestion, suggestedYaml } from "./suggestions.ts";
 
 export function publicGap({
   id,
@@ -21,14 +24,17 @@ export function publicGap({
 }
 
 /** One line for each item of a list, which reads, diffs and greps well at any size. */
-export function* jsonDocument(fields: Readonly<Record<string, unknown>>): Generator<string> {
+export function* jsonDocument(
+  fields: Readonly<Record<string, unknown>>,
+  replacer?: (key: string, value: GraphGap) => unknown,
+): Generator<string> {
   let separator = "{";
   for (const [name, value] of Object.entries(fields).filter(([, given]) => given !== undefined)) {
     yield `${separator}\n  ${JSON.stringify(name)}: `;
     separator = ",";
-    if (!Array.isArray(value) || value.length === 0) yield JSON.stringify(value);
+    if (!Array.isArray(value) || value.length === 0) yield JSON.stringify(value, replacer);
     else {
-      for (const [at, item] of value.entries()) yield `${at === 0 ? "[" : ","}\n    ${JSON.stringify(item)}`;
+      for (const [at, item] of value.entries()) yield `${at === 0 ? "[" : ","}\n    ${JSON.stringify(item, replacer)}`;
       yield "\n  ]";
     }
   }
@@ -60,4 +66,31 @@ export function walkJson({
 
 export function graphJson({ truncated, datasets, steps, edges, gaps }: GraphData): Iterable<string> {
   return jsonDocument({ truncated, datasets, steps, edges, gaps: gaps.map(publicGap) });
+}
+
+/** Any answer, without the fields of its gaps that only a walk needs. */
+export function answerJson(answer: object): Iterable<string> {
+  return jsonDocument({ ...answer }, (_, value) => (Array.isArray(value?.touches) ? publicGap(value) : value));
+}
+
+export function gapReportJson(
+  { groups, suspected, evidence }: GapReport,
+  suggested: readonly Suggestion[] | undefined,
+): Iterable<string> {
+  const end = ({ gaps, tables, outside }: OpenTransfer): object => ({
+    gaps: gaps.map(({ id }) => id),
+    tables,
+    outside,
+  });
+  return answerJson({
+    gaps: groups.flatMap(({ gaps }) => gaps),
+    causes: groups.map(({ kind, affected, gaps }) => ({ kind, affected, gaps: gaps.map(({ id }) => id) })),
+    suspected: suspected.map(({ exported, imported, reasons }) => ({
+      exported: end(exported),
+      imported: end(imported),
+      reasons,
+    })),
+    suggestions: suggested?.map((suggestion) => ({ gaps: suggestion.gaps, yaml: suggestedYaml([suggestion]) })),
+    evidence,
+  });
 }

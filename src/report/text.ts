@@ -43,7 +43,7 @@ export function shellWord(text: string): string {
 
 const MAX_NAMES_SHOWN = 3;
 
-function minute(time: string): string {
+export function minute(time: string): string {
   return time.slice(0, 16).replace("T", " ");
 }
 

@@ -1,5 +1,6 @@
 // A walk as a tree, each hop with its kind, expression and place.
 
+import { columnUsage } from "../graph/usage.ts";
 import type { Walk, WalkLink, WalkNode } from "../graph/walk.ts";
 import { groupBy, unique } from "../model/collections.ts";
 import type { Dataset } from "../model/dataset.ts";
@@ -43,7 +44,9 @@ export function formatWalk(walk: Walk, datasetOf: DatasetLookup, paint: Paint): 
     const gaps = (gapsAt.get(node) ?? []).map(({ gap }) => gap).filter(({ id }) => !said.has(id) && said.add(id));
     const gapIndent = `${indent}${children.length > 0 ? "│  " : "   "}`;
     for (const gap of gaps.slice(0, MAX_GAPS_AT_NODE))
-      lines.push(`${gapIndent}✗ ${kindLabel(gap, paint)}: ${printable(gap.message)}  ${paint("dim", location(gap))}`);
+      lines.push(
+        `${gapIndent}✗ ${kindLabel(gap, paint)}: ${printable(gap.accepted === undefined ? gap.message : `${gap.message} (accepted: ${gap.accepted})`)}  ${paint("dim", location(gap))}`,
+      );
     if (gaps.length > MAX_GAPS_AT_NODE)
       lines.push(`${gapIndent}✗ and ${counted(gaps.length - MAX_GAPS_AT_NODE, "more gap")}`);
     children.toReversed().forEach((child, fromEnd) => {
@@ -65,7 +68,7 @@ export function formatWalk(walk: Walk, datasetOf: DatasetLookup, paint: Paint): 
 
 function usageOf({ column }: WalkNode, dataset: Dataset | undefined): Activity | undefined {
   const usage = dataset?.usage;
-  return column === null || !usage ? usage : Object.hasOwn(usage.columns, column) ? usage.columns[column] : undefined;
+  return column === null || !usage ? usage : columnUsage(usage, column);
 }
 
 function leadsTo(ancestor: WalkNode, node: WalkNode, firstLinks: ReadonlyMap<WalkNode, WalkLink>): boolean {

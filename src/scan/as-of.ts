@@ -28,7 +28,7 @@ export async function openGraphAsOf(time: string | Date, options: ProjectOptions
       scanPaths,
       replayUntil,
     }));
-    return new LineageGraph(db, cleanUp);
+    return new LineageGraph(db, { asOf: new Date(replayUntil), remove: cleanUp });
   } catch (error) {
     cleanUp();
     throw error;

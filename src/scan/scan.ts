@@ -20,6 +20,8 @@ export interface ScanOptions extends ProjectOptions, PathOptions {
   readonly onProgress?: Progress | undefined;
   /** The project root, for a store that was made somewhere else. */
   readonly root?: string | undefined;
+  /** A configured path that does not exist is empty, as it may be at an earlier commit. */
+  readonly mayLackPaths?: boolean;
 }
 
 export async function scan(options: ScanOptions = {}): Promise<ScanSummary> {
@@ -31,7 +33,7 @@ export async function scan(options: ScanOptions = {}): Promise<ScanSummary> {
     // A path that was scanned before and is gone now is scanned, so that its files are retired.
     for (const path of options.paths ?? [])
       if (!scanPaths.has(stored(path))) requirePath(resolve(project.cwd, path), path);
-    const scanning = options.paths?.length ? options.paths.map(stored) : await defaultPaths(root, scanPaths);
+    const scanning = options.paths?.length ? options.paths.map(stored) : await defaultPaths(root, scanPaths, options);
     const given = {
       dialect: options.dialect === undefined ? undefined : findDialect(options.dialect).name,
       schema: options.schema?.map(stored),
@@ -45,10 +47,14 @@ export async function scan(options: ScanOptions = {}): Promise<ScanSummary> {
   });
 }
 
-async function defaultPaths(root: string, scanPaths: Before["scanPaths"]): Promise<string[]> {
+async function defaultPaths(
+  root: string,
+  scanPaths: Before["scanPaths"],
+  { mayLackPaths }: ScanOptions,
+): Promise<string[]> {
   const config = await rootConfig(root);
   const configured = config?.paths.map((path) => fromRoot(root, resolve(root, path))) ?? [];
-  for (const [at, path] of configured.entries())
+  for (const [at, path] of mayLackPaths ? [] : configured.entries())
     requirePath(resolve(root, path), `${config?.path}:${config?.lineOf("paths", at)}: ${path}`);
   const paths = unique([...scanPaths.keys(), ...configured]);
   return paths.length > 0 ? paths : ["."];

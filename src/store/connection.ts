@@ -45,7 +45,7 @@ export function connect(path: string, migrations: readonly string[] = MIGRATIONS
   }
 }
 
-function createFolder(folder: string): void {
+export function createFolder(folder: string): void {
   mkdirSync(folder, { recursive: true });
   if (basename(folder) === STORE_FOLDER) writeFileSync(join(folder, ".gitignore"), "*\n");
 }

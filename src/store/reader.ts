@@ -102,6 +102,13 @@ export class StoreReader implements GraphReader {
     return { files: scripts + schema, declarations: config, logs: this.logs(), updated };
   }
 
+  /** The files that the current graph was read from. */
+  files(): { path: string; kind: string; dialect: string }[] {
+    const sql =
+      "SELECT path, kind, reading ->> 'dialect' AS dialect FROM inputs WHERE retired_in IS NULL AND kind IN ('sql', 'schema', 'config')";
+    return this.query(sql).all() as ReturnType<StoreReader["files"]>;
+  }
+
   /** The project's folder. */
   root(): string | undefined {
     return latestSnapshot(this.db, this.db.name)?.root;

@@ -1,0 +1,46 @@
+import type { Argv } from "yargs";
+import { row } from "../report/scan-summary.ts";
+import { counted, few } from "../report/text.ts";
+import { type GlobalOptions, listOption, textOption } from "./options.ts";
+import { paint, print } from "./output.ts";
+
+export function addInitCommand(cli: Argv<GlobalOptions>): void {
+  cli.command(
+    "init [paths..]",
+    "Look at the repository, and write a commented lineage.yaml",
+    (command) =>
+      command
+        .positional("paths", { type: "string", array: true, describe: "Where the SQL is. By default it is looked for" })
+        .option("dialect", textOption("The SQL dialect. By default it is inferred"))
+        .option("schema", listOption("Tables' columns: DDL, an information_schema.columns CSV, or JSON"))
+        .option("dry-run", { type: "boolean", describe: "Print the file, and write nothing" })
+        .option("json-schema", { type: "boolean", describe: "Print the JSON Schema of lineage.yaml, for editors" })
+        .example("$0 init", ""),
+    async ({ paths, dialect, schema, dryRun, jsonSchema }) => {
+      if (jsonSchema)
+        return print(
+          `${JSON.stringify((await import("../sources/manual/json-schema.ts")).configJsonSchema(), null, 2)}\n`,
+        );
+      const made = await (await import("../scan/init.ts")).init({ paths, dialect, schema, dryRun });
+      const lines = [
+        ...row("Wrote", "lineage.yaml", paint),
+        ...row("Paths", `${few(made.paths)} (${counted(made.files, "SQL file")})`, paint),
+        ...row(
+          "Dialect",
+          few([...new Set([made.dialect ?? "no sign of one", ...Object.values(made.dialects)])]),
+          paint,
+        ),
+        ...row("Targets", few(made.targets), paint),
+        ...row(
+          "Sources",
+          made.sources.length > 0
+            ? `${few(made.sources.map(({ pattern }) => pattern))}. These are guesses: check them`
+            : "",
+          paint,
+        ),
+        ...row("Next", "lineage scan", paint),
+      ];
+      return print(dryRun ? made.text : `${lines.join("\n")}\n`);
+    },
+  );
+}

@@ -1,0 +1,180 @@
+// What differs between two versions of one project.
+
+import { getOrAdd, groupBy, unique } from "../model/collections.ts";
+import { spelling } from "../model/dataset.ts";
+import { type GraphEdge, STAR } from "../model/edge.ts";
+import type { GraphReader } from "../model/graph-reader.ts";
+import { rowWords, tokensOf } from "../model/sql-text.ts";
+import type { Step } from "../model/step.ts";
+import { isStarred } from "./breaks.ts";
+
+/** One version: its graph, and the lines of its files. */
+export interface Version {
+  readonly graph: GraphReader;
+  linesOf(file: string): readonly string[];
+}
+
+export interface Change {
+  readonly dataset: string;
+  readonly column: string | null;
+  readonly change: "removed" | "renamed" | "redefined" | "added";
+  /** The new name. */
+  readonly to?: string | undefined;
+  /** For a redefined column, its expression or sources. */
+  readonly before?: string | undefined;
+  readonly after?: string | undefined;
+  readonly file?: string | undefined;
+  readonly line?: number | undefined;
+}
+
+/** A dataset as the repository defines it. The logs are the same in both versions, so they are left out. */
+interface Definition {
+  readonly name: string;
+  readonly columns: readonly string[];
+  readonly steps: readonly Step[];
+  /** By the column that they feed. Null is its rows. */
+  readonly edges: ReadonlyMap<string | null, readonly GraphEdge[]>;
+  readonly sql: string;
+}
+
+/** `unreadable` are files that can no longer be read. What they defined is not known to be gone. */
+export function findChanges(before: Version, after: Version, unreadable: ReadonlySet<string | undefined>): Change[] {
+  const [old, current] = [definitionsIn(before), definitionsIn(after)];
+  const added = new Set([...current.values()].filter(({ name }) => !old.has(name)));
+  const changes = [...old.values()].flatMap((was): Change[] => {
+    const now = current.get(was.name);
+    const isHidden = was.steps.some(({ file }) => unreadable.has(file)) && (now?.steps.length ?? 0) < was.steps.length;
+    if (isHidden) return [{ ...whole(was), change: "redefined", after: "SQL that cannot be read" }];
+    if (now) return changesIn(was, now);
+    const renamed = [...added].find((other) => was.columns.length > 0 && signatureOf(other) === signatureOf(was));
+    if (renamed) added.delete(renamed);
+    return [
+      renamed
+        ? { ...whole(renamed), dataset: was.name, change: "renamed", to: renamed.name }
+        : { ...whole(was), change: "removed" },
+    ];
+  });
+  return [...changes, ...[...added].map((definition): Change => ({ ...whole(definition), change: "added" }))];
+}
+
+function whole({ name, steps: [step] }: Definition): Omit<Change, "change"> {
+  return { dataset: name, column: null, file: step?.file, line: step?.line };
+}
+
+function definitionsIn({ graph, linesOf }: Version): Map<string, Definition> {
+  const committed = graph.steps().filter(({ origin }) => origin !== "log");
+  const ids = new Set(committed.map(({ id }) => id));
+  const edgesInto = groupBy(
+    [...graph.edges()].filter(({ step, kind }) => ids.has(step) && kind !== "reference"),
+    ({ to }) => to.dataset,
+  );
+  const writers = groupBy(
+    committed.flatMap((step) => step.writes.map((name) => ({ name, step }))),
+    ({ name }) => name,
+  );
+  const lines = new Map<string, readonly string[]>();
+  const definitions = new Map<string, Definition>();
+  for (const { name, kind, columns, columnsKnown } of graph.datasets()) {
+    const steps = writers.get(name)?.map(({ step }) => step) ?? [];
+    if (kind === "routine" || (steps.length === 0 && !columnsKnown)) continue;
+    const edges = edgesInto.get(name) ?? [];
+    const sql = steps.map(({ id, file, line, lastLine }) => {
+      if (lastLine === undefined) return "";
+      // Where it draws on a scratch table or a variable, the lines that fill those count too.
+      const first = edges.reduce(
+        (least, edge) => (edge.step === id ? Math.min(least, edge.line ?? least) : least),
+        line,
+      );
+      return getOrAdd(lines, file, () => linesOf(file))
+        .slice(first - 1, lastLine)
+        .join("\n");
+    });
+    // The other columns of an open list are only those that its readers name.
+    const written =
+      columnsKnown || kind === "query"
+        ? columns
+        : unique(edges.flatMap(({ to, assumed }) => (to.column === STAR || assumed ? [] : (to.column ?? []))));
+    definitions.set(name, {
+      name,
+      columns: written,
+      steps,
+      edges: groupBy(edges, ({ to }) => to.column),
+      sql: sql.join("\n"),
+    });
+  }
+  return definitions;
+}
+
+function signatureOf({ columns, edges }: Definition): string {
+  return JSON.stringify(columns.map((column) => [column, sourcesOf(edges.get(column))]));
+}
+
+function sourcesOf(edges: readonly GraphEdge[] = []): string {
+  const described = edges.map(
+    ({ from, kind, expression = "" }) =>
+      `${from.dataset}.${from.column} ${kind} ${tokensOf(expression.replace(/\b\w+\.(?=[a-z_"])/gi, "")).join(" ")}`,
+  );
+  return unique(described).sort().join("\n").toLowerCase();
+}
+
+function shown(edges: readonly GraphEdge[] = []): string {
+  const expressions = unique(edges.flatMap(({ expression }) => expression ?? []));
+  const sources = unique(edges.map(({ from }) => [from.dataset, from.column].filter(Boolean).join(".")));
+  return (expressions.length > 0 ? expressions : sources).join(", ") || "a constant";
+}
+
+function changesIn(was: Definition, now: Definition): Change[] {
+  const [oldTokens, newTokens] = was.sql === now.sql ? [[], []] : [tokensOf(was.sql), tokensOf(now.sql)];
+  const isEdited = oldTokens.join(" ") !== newTokens.join(" ");
+  // What a star passes on changed further up, and is reported there.
+  const isOwn = ({ edges }: Definition, column: string): boolean => isEdited || !edges.get(column)?.every(isStarred);
+  const lacking = (a: Definition, b: Definition): string[] =>
+    a.columns.filter((column) => spelling(b.columns, column) === undefined && isOwn(a, column));
+  const at = (column: string, current = column): Omit<Change, "change"> => {
+    const [edge] = now.edges.get(current) ?? [];
+    return { ...whole(now), column, ...(edge && { file: edge.file, line: edge.line }) };
+  };
+  const added = new Set(lacking(now, was));
+  const changes = lacking(was, now).map((column): Change => {
+    const sources = sourcesOf(was.edges.get(column));
+    const isInPlace = (other: string): boolean => now.columns.indexOf(other) === was.columns.indexOf(column);
+    const to =
+      [...added].find((other) => sourcesOf(now.edges.get(other)) === sources && (sources !== "" || isInPlace(other))) ??
+      renamedByAlter(column, now, added);
+    return to !== undefined && added.delete(to)
+      ? { ...at(column, to), change: "renamed", to }
+      : { ...at(column), change: "removed" };
+  });
+  for (const column of was.columns) {
+    const current = spelling(now.columns, column);
+    const [old, fresh] = [was.edges.get(column), now.edges.get(current ?? "")];
+    if (current !== undefined && isOwn(was, column) && sourcesOf(old) !== sourcesOf(fresh))
+      changes.push({ ...at(column, current), change: "redefined", before: shown(old), after: shown(fresh) });
+  }
+  // Edges do not show a constant, a type, or the kind of a join. An edit that they do not explain counts for the whole.
+  const choosesOtherRows =
+    [null, STAR].some((key) => rowSources(was, key) !== rowSources(now, key)) ||
+    (isEdited && rowWords(was.sql).join() !== rowWords(now.sql).join());
+  const onlyAdds = added.size > 0 && isSubsequence(oldTokens, newTokens);
+  const isNewAlter =
+    now.steps.length > was.steps.length && added.size > 0 && isSubsequence(oldTokens.toSorted(), newTokens.toSorted());
+  if (choosesOtherRows || (isEdited && changes.length === 0 && !onlyAdds && !isNewAlter))
+    changes.push({ ...whole(now), change: "redefined" });
+  return [...changes, ...[...added].map((column): Change => ({ ...at(column), change: "added" }))];
+}
+
+function rowSources({ edges }: Definition, key: string | null): string {
+  // Whether a source has a `table` edge depends only on whether it has any other.
+  return sourcesOf(edges.get(key)?.filter((edge) => edge.kind !== "table" && (key !== null || !isStarred(edge))));
+}
+
+/** ALTER TABLE … RENAME COLUMN feeds the new name from the old. */
+function renamedByAlter(column: string, { name, edges }: Definition, added: ReadonlySet<string>): string | undefined {
+  return [...added].find((other) =>
+    edges.get(other)?.some(({ from }) => from.dataset === name && from.column === column),
+  );
+}
+
+function isSubsequence(shorter: readonly string[], longer: readonly string[]): boolean {
+  return longer.reduce((matched, token) => matched + Number(token === shorter[matched]), 0) === shorter.length;
+}

@@ -1,0 +1,158 @@
+// Tables and columns that nothing is seen to use, and whether that is enough to drop them.
+
+import { compareText, groupBy, unique } from "../model/collections.ts";
+import type { Dataset } from "../model/dataset.ts";
+import { type Endpoint, type GraphEdge, STAR } from "../model/edge.ts";
+import { GAP_KINDS, type GraphGap } from "../model/gap.ts";
+import type { GraphReader } from "../model/graph-reader.ts";
+import type { Activity, ImportedLog } from "../model/runs.ts";
+import { type Grounds, groundsOf, hides } from "./grounds.ts";
+import { columnUsage } from "./usage.ts";
+
+export interface UnusedOptions {
+  /** How far back a read counts. 90 by default. */
+  readonly days?: number | undefined;
+  /** Also list the unused columns of tables that are in use. */
+  readonly columns?: boolean | undefined;
+  /** The end of the period. Now, by default. */
+  readonly until?: Date | undefined;
+}
+
+export interface Idle extends Endpoint {
+  readonly kind: string;
+  readonly owner?: string | undefined;
+  /** The last logged SELECT, which is before the period. */
+  readonly lastRead?: string | undefined;
+  readonly safeToDrop: boolean;
+  /** Why it is not safe. */
+  readonly reasons: readonly string[];
+  /** The ids of the gaps that touch it. */
+  readonly gaps: readonly string[];
+}
+
+export interface Unused extends Grounds {
+  readonly period: { readonly days: number; readonly first: string; readonly last: string };
+  /** Nothing is downstream, nothing read it in the period, and no gap touches it. */
+  readonly unused: readonly Idle[];
+  /** Nothing is seen to use it, but a gap could hide a reader. */
+  readonly cannotTell: readonly Idle[];
+  /** Why none of them is safe to drop. */
+  readonly doubts: readonly string[];
+}
+
+const DAY_MS = 86_400_000;
+/** A log's period runs from its first statement to its last, so a quiet day may pass between two that leave nothing out. */
+const QUIET_MS = 1.5 * DAY_MS;
+
+export function unused(graph: GraphReader, { days = 90, columns = false, until = new Date() }: UnusedOptions): Unused {
+  const since = until.getTime() - days * DAY_MS;
+  const isRecent = (reads: Activity | undefined): boolean =>
+    reads !== undefined && (reads.last === undefined || Date.parse(reads.last) >= since);
+  const feeding = new Set(graph.pairs().map(([from]) => from));
+  const tables = graph.datasets().filter(({ kind }) => kind === "table" || kind === "view");
+  const doubts = generalDoubts(graph, tables, since, until.getTime());
+  const logged = new Set(tables.filter(({ usage }) => usage).map(({ name }) => databaseOf(name)));
+  const met: GraphGap[] = [];
+  const idle = (table: Dataset, column: string | null, reads: Activity | undefined): Idle => {
+    const { name, kind, owner } = table;
+    const gaps = graph.gapsAt(name).filter((gap) => mayHideReader(gap, name, column));
+    const database = databaseOf(name);
+    const reasons = [
+      ...unique(gaps.map((gap) => `${gap.kind} touches it`)),
+      ...doubts,
+      ...(doubts.length === 0 && database !== "" && !logged.has(database)
+        ? [`the logs show no SELECT in ${database}`]
+        : []),
+    ];
+    met.push(...gaps);
+    return {
+      dataset: name,
+      column,
+      kind,
+      owner,
+      lastRead: reads?.last,
+      safeToDrop: reasons.length === 0,
+      reasons,
+      gaps: gaps.map(({ id }) => id),
+    };
+  };
+  const found = tables.flatMap((table) => {
+    if (!feeding.has(table.name) && !isRecent(table.usage)) return [idle(table, null, table.usage)];
+    if (!columns || isRecent(columnUsage(table.usage, STAR))) return [];
+    return unreadColumns(table, graph.edgesAt(table.name, "downstream"))
+      .filter((column) => !isRecent(columnUsage(table.usage, column)))
+      .map((column) => idle(table, column, columnUsage(table.usage, column)));
+  });
+  return {
+    period: { days, first: new Date(since).toISOString(), last: until.toISOString() },
+    unused: found.filter(({ gaps }) => gaps.length === 0),
+    cannotTell: found.filter(({ gaps }) => gaps.length > 0),
+    doubts,
+    ...groundsOf(graph, met),
+  };
+}
+
+function mayHideReader(gap: GraphGap, table: string, column: string | null): boolean {
+  // A column that a star or a guess may read has an edge already. A missing one may be this one, misspelt.
+  if (gap.kind === "missing-column") return column !== null && gap.datasets.includes(table);
+  return (
+    (GAP_KINDS[gap.kind].grain === "dataset" || (column !== null && gap.kind !== "unexpanded-star")) &&
+    hides(gap, table, "downstream", column ?? undefined)
+  );
+}
+
+function unreadColumns({ name, columns }: Dataset, edges: readonly GraphEdge[]): string[] {
+  // Filling a column with a constant is no use of it.
+  const uses = groupBy(
+    edges.filter(({ kind, to }) => kind !== "reference" || to.dataset !== name),
+    ({ from, opaque }) => (opaque ? STAR : from.column),
+  );
+  const throughStar = (column: string): boolean =>
+    uses.get(STAR)?.some(({ except }) => !except?.includes(column.toLowerCase())) ?? false;
+  return columns.filter((column) => !uses.has(column) && !throughStar(column));
+}
+
+function generalDoubts(graph: GraphReader, tables: readonly Dataset[], since: number, until: number): string[] {
+  const logs = graph.logs();
+  const missing = uncovered(logs, since, until);
+  const caveats = graph.projectWideGaps().length;
+  const day = (time: number): string => new Date(time).toISOString().slice(0, 10);
+  const holes = missing
+    .slice(0, 3)
+    .map(([from, to]) => `${day(from)} to ${day(to)}`)
+    .join(", ");
+  return [
+    logs.length === 0 ? "no query history has been imported, so there are no logs to cover the period" : "",
+    logs.length > 0 && missing.length > 0
+      ? `the logs do not cover ${holes}${missing.length > 3 ? ` and ${missing.length - 3} more stretches` : ""}`
+      : "",
+    logs.length > 0 && !tables.some(({ usage }) => usage)
+      ? "the logs hold no plain SELECT, so they may record only writes"
+      : "",
+    caveats > 0 ? `${caveats === 1 ? "1 gap" : `${caveats} gaps`} could involve any table` : "",
+  ].filter(Boolean);
+}
+
+/** The stretches of the period that no log reaches. */
+function uncovered(logs: readonly ImportedLog[], since: number, until: number): (readonly [number, number])[] {
+  const quiet = Math.min(QUIET_MS, (until - since) / 2);
+  const periods = logs
+    .flatMap(({ first, last }) => (first && last ? [{ first, last }] : []))
+    .sort((a, b) => compareText(a.first, b.first));
+  const holes: (readonly [number, number])[] = [];
+  let reached = since;
+  for (const [first, last] of [
+    ...periods.map((period) => [Date.parse(period.first), Date.parse(period.last)] as const),
+    [until, until] as const,
+  ]) {
+    if (Math.min(first, until) - reached > quiet) holes.push([reached, Math.min(first, until)]);
+    reached = Math.max(reached, last);
+  }
+  return holes;
+}
+
+/** Empty for a name that is not written in full. */
+function databaseOf(name: string): string {
+  const parts = name.split(".");
+  return parts.length > 2 ? (parts[0] as string) : "";
+}

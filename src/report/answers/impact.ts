@@ -1,0 +1,98 @@
+import type { Break, Selection } from "../../graph/breaks.ts";
+import type { Impact } from "../../graph/impact.ts";
+import type { Owner } from "../../graph/owners.ts";
+import { groupBy } from "../../model/collections.ts";
+import { type Document, type Item, type Line, span } from "../document.ts";
+import { activityText, counted, endpointName } from "../text.ts";
+import { groundsSection, list, named, place, section } from "./parts.ts";
+
+const FOUND_IN: Readonly<Record<Owner["from"], string>> = {
+  declared: "owner",
+  codeowners: "CODEOWNERS",
+  logs: "in the logs",
+};
+
+export function impactDocument(impact: Impact, limit: number): Document {
+  const { subjects, breaks, selections, values, rows, counts, owners } = impact;
+  const isIdle = breaks.length + selections.length + values.length + rows.length === 0;
+  return [
+    {
+      heading: ["Impact of", ...list(subjects.map(named), 5)],
+      lines: [
+        [
+          isIdle
+            ? "Nothing known depends on it."
+            : `${counted(breaks.length, "statement")} would break. It reaches ${countsText(counts)}.`,
+        ],
+      ],
+    },
+    section(
+      ["Breaks if it is renamed or dropped"],
+      [...breaks.map(breakLine), ...selections.map(selectionLine)],
+      limit,
+      (line) => ({ line }),
+    ),
+    section(["Values change"], [...groupBy(values, ({ dataset }) => dataset)], limit, ([dataset, own]): Item => {
+      const columns = own.flatMap(({ column }) => (column === null ? [] : [span("code", column)]));
+      return { line: [named(dataset), columns.length > 0 && ":", ...list(columns, limit)] };
+    }),
+    section(["Rows may change"], rows, limit, (dataset) => ({ line: [named(dataset)] })),
+    section(["Warn"], owners, limit, ({ name, from, datasets }) => ({
+      line: [
+        span("mention", name),
+        `(${FOUND_IN[from]}):`,
+        ...list(
+          datasets.map((dataset) => span("code", dataset)),
+          3,
+        ),
+      ],
+    })),
+    groundsSection(impact, limit),
+  ];
+}
+
+/** "3 tables, 1 view and 0 dashboards" */
+export function countsText(counts: Impact["counts"]): string {
+  const parts = Object.entries({ table: 0, ...counts, dashboard: counts.dashboard ?? 0 }).map(([kind, count]) =>
+    kind === "query" && count > 1 ? `${count} queries` : counted(count, kind),
+  );
+  return `${parts.slice(0, -1).join(", ")} and ${parts.at(-1)}`;
+}
+
+export function breakLine({ step, names, through, how, line }: Break): Line {
+  const what =
+    how === "position"
+      ? ["takes", span("code", endpointName(names)), "by position, so only a drop breaks it"]
+      : [how === "reads" ? "names" : "writes", span("code", endpointName(names))];
+  return [
+    ...(step.origin === "declared" ? [`"${step.name}", for`] : how === "writes" ? [`The ${step.kind} into`] : []),
+    ...list(step.writes.map(named), 2),
+    ...what,
+    ...(through.length > 0
+      ? [
+          ", which SELECT * brings through",
+          ...list(
+            through.map((dataset) => span("code", dataset)),
+            4,
+          ),
+        ]
+      : []),
+    place({ file: step.file, line }),
+  ];
+}
+
+export function selectionLine(selection: Selection): Line {
+  return ["Logged queries select", span("code", endpointName(selection.names)), `: ${activityText(selection)}`];
+}
+
+export function ownersLine(owners: readonly Owner[]): Line | false {
+  return (
+    owners.length > 0 && [
+      "Warn:",
+      ...list(
+        [...new Set(owners.map(({ name }) => name))].map((name) => span("mention", name)),
+        10,
+      ),
+    ]
+  );
+}

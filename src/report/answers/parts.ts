@@ -1,0 +1,85 @@
+// The pieces that answers share.
+
+import type { Grounds } from "../../graph/grounds.ts";
+import type { Endpoint } from "../../model/edge.ts";
+import type { GraphGap } from "../../model/gap.ts";
+import type { Evidence } from "../../model/graph-reader.ts";
+import { periodOf } from "../../model/runs.ts";
+import { type Item, type Line, type Section, type Span, span } from "../document.ts";
+import { COLOURS } from "../gaps.ts";
+import { counted, endpointName, location, minute, periodText, shortened } from "../text.ts";
+
+const MAX_EXPRESSION = 80;
+const MAX_GAPS_SHOWN = 5;
+
+export function named(end: Endpoint | string): Span {
+  return span("name", typeof end === "string" ? end : endpointName(end));
+}
+
+export function place(at: Parameters<typeof location>[0]): Span {
+  return span("dim", at.file === undefined ? "" : `(${location(at)})`);
+}
+
+export function sql(expression: string | undefined): Span {
+  return span("code", shortened(expression ?? "", MAX_EXPRESSION));
+}
+
+/** `a, b and 3 more` */
+export function list(spans: readonly Span[], limit: number): Span[] {
+  const shown = spans.slice(0, limit).flatMap((item, at) => (at === 0 ? [item] : [",", item]));
+  return spans.length > limit ? [...shown, `and ${(spans.length - limit).toLocaleString("en")} more`] : shown;
+}
+
+export function route(path: readonly Endpoint[], arrow: string): Span[] {
+  return path.flatMap((end, at) => [at === 0 ? "" : arrow, span("code", endpointName(end))]);
+}
+
+/** A heading with a count, and at most `limit` items. With none, nothing. */
+export function section<Entry>(
+  title: Line,
+  entries: readonly Entry[],
+  limit: number,
+  itemOf: (entry: Entry) => Item,
+): Section | false {
+  const more =
+    entries.length > limit ? [{ line: [`and ${(entries.length - limit).toLocaleString("en")} more (--all)`] }] : [];
+  return (
+    entries.length > 0 && {
+      heading: [...title, `(${entries.length.toLocaleString("en")})`],
+      items: [...entries.slice(0, limit).map(itemOf), ...more],
+    }
+  );
+}
+
+export function gapLine(gap: GraphGap): Line {
+  const { kind, severity, message, accepted } = gap;
+  return [span(COLOURS[severity], kind), ":", message, place(gap), accepted !== undefined && `Accepted: ${accepted}`];
+}
+
+export function evidenceLine({ files, declarations, logs, updated }: Evidence): Line {
+  const parts = [
+    counted(files, "file"),
+    declarations > 0 ? `${counted(declarations, "file")} of declarations` : "",
+    logs.length > 0 ? `${counted(logs.length, "log")} (${periodText(periodOf(logs))})` : "no query history",
+  ];
+  return [span("dim", `Evidence: ${parts.filter(Boolean).join(", ")}. Last changed ${minute(updated)} UTC.`)];
+}
+
+/** The end of every answer: what it rests on, and the gaps that could make it wrong. */
+export function groundsSection({ evidence, gaps, caveats }: Grounds, limit: number): Section {
+  const all = [...gaps, ...caveats];
+  const shown = all.slice(0, Number.isFinite(limit) ? MAX_GAPS_SHOWN : limit);
+  const elsewhere = caveats.length > 0 && `${counted(caveats.length, "gap")} elsewhere may involve any table.`;
+  const verdict: Line =
+    gaps.length === 0
+      ? [span("green", "Complete"), ": no known gap touches this answer.", elsewhere]
+      : [span("yellow", "Incomplete"), `: ${counted(gaps.length, "gap")} could make this wrong.`, elsewhere];
+  const more =
+    all.length > shown.length
+      ? [{ line: [`and ${(all.length - shown.length).toLocaleString("en")} more (--all)`] }]
+      : [];
+  return {
+    lines: [evidenceLine(evidence), verdict],
+    items: [...shown.map((gap) => ({ line: gapLine(gap) })), ...more],
+  };
+}

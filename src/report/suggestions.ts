@@ -1,0 +1,157 @@
+// The YAML that would close each gap.
+
+import type { GapReport } from "../graph/gap-report.ts";
+import type { SuspectedStage } from "../graph/manual-stages.ts";
+import type { OpenTransfer } from "../graph/transfers.ts";
+import { unique } from "../model/collections.ts";
+import { STAR } from "../model/edge.ts";
+import { type GraphGap, isUnread } from "../model/gap.ts";
+import { lastPart } from "../model/names.ts";
+import { location } from "./text.ts";
+import { comment, flowList, scalar } from "./yaml.ts";
+
+export interface Suggestion {
+  /** The ids of the gaps that it closes. */
+  readonly gaps: readonly string[];
+  /** The lines to add under each key of lineage.yaml. */
+  readonly entries: Partial<Record<(typeof KEYS)[number], readonly string[]>>;
+}
+
+const KEYS = ["sources", "datasets", "steps", "accept"] as const;
+
+export function suggestions({ groups, suspected, exports, imports }: GapReport): Suggestion[] {
+  const paired = new Set(suspected.flatMap(({ exported, imported }) => [exported, imported]));
+  const transfers = [
+    ...suspected.map(stageStep),
+    ...exports.filter((transfer) => !paired.has(transfer)).map(exportStep),
+    ...imports.filter((transfer) => !paired.has(transfer)).map(importStep),
+  ];
+  const covered = new Set(transfers.flatMap(({ gaps }) => gaps));
+  const others = groups
+    .flatMap(({ gaps }) => gaps)
+    .filter(({ id, accepted }) => accepted === undefined && !covered.has(id));
+  return [...transfers, ...others.map(otherSuggestion)];
+}
+
+/** One document. A key with only comments under it is an empty list. */
+export function suggestedYaml(all: readonly Suggestion[]): string {
+  const sections = KEYS.flatMap((key) => {
+    const lines = all.flatMap(({ entries }) => entries[key] ?? []);
+    return lines.length === 0 ? [] : [`${key}:\n${lines.map((line) => `  ${line}\n`).join("")}`];
+  });
+  return sections.join("\n");
+}
+
+function idsOf(...transfers: readonly OpenTransfer[]): string[] {
+  return transfers.flatMap(({ gaps }) => gaps.map(({ id }) => id));
+}
+
+function step(
+  name: string,
+  kind: string,
+  reads: readonly string[],
+  writes: readonly string[],
+  closes: readonly string[],
+  columns: readonly string[] = [],
+): string[] {
+  return [
+    `- name: ${scalar(name)}`,
+    `  kind: ${kind}`,
+    `  reads: ${flowList(reads)}`,
+    `  writes: ${flowList(writes)}`,
+    `  closes: ${flowList(closes)}`,
+    ...(columns.length > 0 ? ["  columns:", ...columns.map((line) => `    ${line}`)] : []),
+  ];
+}
+
+/** The table's columns behind one of the export's, or behind any. */
+function behind({ edges }: OpenTransfer, column?: string): string[] {
+  const into = edges.filter(
+    ({ to }) => to.column !== null && (column === undefined || to.column.toLowerCase() === column.toLowerCase()),
+  );
+  return unique(into.flatMap(({ from }) => (from.column === null ? [] : [`${from.dataset}.${from.column}`])));
+}
+
+function stageStep({ exported, imported, reasons }: SuspectedStage): Suggestion {
+  const [table = ""] = imported.tables;
+  const columns = imported.columns.map((column) => {
+    const namesakes = behind(exported, column);
+    const guess =
+      namesakes.length === 0 ? ` ${comment("A guess: keep those that it comes from, or [] if it is typed in.")}` : "";
+    return `${scalar(`${table}.${column}`)}: ${flowList(namesakes.length > 0 ? namesakes : behind(exported))}${guess}`;
+  });
+  const gaps = idsOf(exported, imported);
+  const lines = step(
+    `From ${exported.tables.map(lastPart).join(" and ")} to ${lastPart(table)} by hand`,
+    "spreadsheet",
+    exported.tables,
+    [table],
+    gaps,
+    behind(exported).length > 0 ? columns : [],
+  );
+  return {
+    gaps,
+    entries: { steps: [comment(`Suspected, because ${reasons.join("; ")}. Ask whoever does it.`), ...lines] },
+  };
+}
+
+function exportStep(exported: OpenTransfer): Suggestion {
+  const { tables, outside = "", columns } = exported;
+  const gaps = idsOf(exported);
+  // With no dot, its columns cannot be mistaken for a table's. The id keeps two exports of one table apart.
+  const sheet = `${tables.map(lastPart).join(" and ").replace(/[.*]/g, "")} sheet ${gaps[0]?.slice(1, 5)}`;
+  const mapped = [...columns, STAR]
+    .filter((column) => behind(exported, column).length > 0)
+    .map((column) => `${scalar(`${sheet}.${column}`)}: ${flowList(behind(exported, column))}`);
+  return {
+    gaps,
+    entries: {
+      datasets: [
+        `${scalar(sheet)}: { kind: spreadsheet } ${comment("Give it its real name and an owner, here and in its step.")}`,
+      ],
+      steps: [
+        comment(`What becomes of ${outside}?`),
+        ...step(`Export to ${sheet}`, "spreadsheet", tables, [sheet], gaps, mapped),
+      ],
+    },
+  };
+}
+
+function importStep(imported: OpenTransfer): Suggestion {
+  const { tables, outside = "the typed-in rows" } = imported;
+  const gaps = idsOf(imported);
+  const question = comment(`Who makes ${outside}? With nothing under reads, this says that data begins there.`);
+  return {
+    gaps,
+    entries: {
+      steps: [question, ...step(`Fill ${tables.map(lastPart).join(" and ")} by hand`, "manual", [], tables, gaps)],
+    },
+  };
+}
+
+/** Only a person can say what unread SQL does, or that a fault does not matter. Those are left as comments to fill in. */
+function otherSuggestion(gap: GraphGap): Suggestion {
+  const { id, kind, message, fix, datasets, touches } = gap;
+  if (kind === "unknown-origin")
+    return {
+      gaps: [id],
+      entries: { sources: [`- ${scalar(datasets[0] ?? "")} ${comment("Only if data truly begins here.")}`] },
+    };
+  const about = comment(`${kind} at ${location(gap)}: ${message}. ${fix}`);
+  if (!isUnread(kind) && kind !== "unfollowed" && kind !== "unmapped-export")
+    return { gaps: [id], entries: { accept: [about, comment(`- { gap: ${id}, reason: "" }`)] } };
+  const writes = unique(touches.filter(({ hides }) => hides === "upstream").map(({ dataset }) => dataset));
+  const lines = step(
+    `The SQL at ${location(gap)}`,
+    "sql",
+    datasets.filter((name) => !writes.includes(name)),
+    writes,
+    [id],
+  );
+  return {
+    gaps: [id],
+    entries: {
+      steps: [about, comment("Complete its reads and writes, then take the comment marks off."), ...lines.map(comment)],
+    },
+  };
+}

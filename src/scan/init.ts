@@ -1,0 +1,161 @@
+// Looks at a repository, and writes the lineage.yaml that it seems to need.
+
+import { existsSync, writeFileSync } from "node:fs";
+import { join, posix, resolve } from "node:path";
+import { escape as escapePattern } from "minimatch";
+import { schemaOf } from "../graph/gap-groups.ts";
+import { compareText, groupBy, unique } from "../model/collections.ts";
+import { InputError } from "../model/errors.ts";
+import { type Starter, starterYaml } from "../report/starter.ts";
+import { CONFIG_NAMES, fromRoot, STORE_FOLDER } from "../sources/project.ts";
+import { createFolder } from "../store/connection.ts";
+import { StoreReader } from "../store/reader.ts";
+import { type ScanOptions, scan } from "./scan.ts";
+import { inTemporaryFolder } from "./temporary.ts";
+
+export interface InitOptions extends Pick<ScanOptions, "cwd" | "paths" | "dialect" | "schema" | "targets"> {
+  /** Only give the text. */
+  readonly dryRun?: boolean | undefined;
+}
+
+export interface Initialised extends Starter {
+  readonly path: string;
+  readonly files: number;
+  readonly text: string;
+}
+
+interface ScannedFile {
+  readonly path: string;
+  readonly dialect: string;
+}
+
+const JSON_SCHEMA = `${STORE_FOLDER}/lineage.schema.json`;
+/** With more top folders than this, the root is the simpler thing to say. */
+const MOST_PATHS = 6;
+/** So many bare SELECTs in files of one name are a convention. */
+const LEAST_QUERY_FILES = 5;
+
+/** The file goes in the working directory. One that is there is never replaced. */
+export async function init(options: InitOptions = {}): Promise<Initialised> {
+  const root = resolve(options.cwd ?? ".");
+  const existing = CONFIG_NAMES.find((name) => existsSync(join(root, name)));
+  if (existing && !options.dryRun)
+    throw new InputError(`${existing} already exists. To see what init would write, add --dry-run.`);
+  const found = await inTemporaryFolder((folder) => survey(root, join(folder, "lineage.db"), options));
+  const [path, text] = [join(root, "lineage.yaml"), starterYaml(found)];
+  if (!options.dryRun) {
+    createFolder(join(root, STORE_FOLDER));
+    const { configJsonSchema } = await import("../sources/manual/json-schema.ts");
+    writeFileSync(join(root, JSON_SCHEMA), JSON.stringify(configJsonSchema(), null, 2));
+    writeFileSync(path, text, { flag: "wx" });
+  }
+  return { ...found, path, text };
+}
+
+async function survey(root: string, db: string, options: InitOptions): Promise<Starter & { readonly files: number }> {
+  const given = options.paths?.length ? options.paths : undefined;
+  const look = async <Seen>(
+    targets: readonly string[] | undefined,
+    see: (graph: StoreReader) => Seen,
+  ): Promise<Seen> => {
+    await scan({ ...options, targets, cwd: root, root, db, paths: given ?? ["."] });
+    const graph = new StoreReader(db);
+    try {
+      return see(graph);
+    } finally {
+      graph.close();
+    }
+  };
+  const targets = options.targets ?? (await look(undefined, likelyTargets));
+  return look(targets, (graph) => {
+    const files = graph.files().filter(({ kind }) => kind === "sql");
+    if (files.length === 0)
+      throw new InputError(
+        `There are no SQL files under ${given?.join(", ") ?? root}. Run init where they are, or name their folder.`,
+      );
+    const stored = (paths: readonly string[] = []): string[] =>
+      paths.map((path) => fromRoot(root, resolve(root, path)));
+    const tops = unique(files.map(({ path }) => (path.includes("/") ? path.slice(0, path.indexOf("/")) : ".")));
+    const dialect = commonest(files);
+    return {
+      files: files.length,
+      paths: given ? stored(given) : tops.includes(".") || tops.length > MOST_PATHS ? ["."] : tops.sort(compareText),
+      dialect,
+      dialects: dialect === undefined ? {} : Object.fromEntries(exceptions(files, "", dialect)),
+      schema: stored(options.schema),
+      targets,
+      sources: likelySources(graph),
+      jsonSchema: JSON_SCHEMA,
+    };
+  });
+}
+
+function commonest(files: readonly ScannedFile[]): string | undefined {
+  const counted = [...groupBy(files, ({ dialect }) => dialect)].sort(([, a], [, b]) => b.length - a.length);
+  return counted.find(([name]) => name !== "ansi")?.[0];
+}
+
+/** The fewest folders and files to name, deepest first, where `around` is the dialect that `folder` would otherwise have. */
+function exceptions(files: readonly ScannedFile[], folder: string, around: string): [string, string][] {
+  if (files.every(({ dialect }) => dialect === around)) return [];
+  const children = groupBy(files, ({ path }) => folder + (/^[^/]*\/?/.exec(path.slice(folder.length))?.[0] ?? ""));
+  return [...children].flatMap(([child, own]): [string, string][] => {
+    const dialect = commonest(own) ?? around;
+    const pattern = escapePattern(child, { magicalBraces: true });
+    const inner = child.endsWith("/") ? exceptions(own, child, dialect) : [];
+    return dialect === around ? inner : [...inner, [child.endsWith("/") ? `${pattern}**` : pattern, dialect]];
+  });
+}
+
+/** `sales/orders/query.sql` fills `sales.orders`, if other SQL reads tables that are named so. */
+function likelyTargets(graph: StoreReader): string[] {
+  const datasets = graph.datasets();
+  const tables = new Set(
+    datasets.flatMap(({ name }) => [2, 3].map((parts) => name.toLowerCase().split(".").slice(-parts).join("."))),
+  );
+  const queries = groupBy(
+    datasets.filter(({ kind }) => kind === "query"),
+    ({ name }) => posix.basename(name),
+  );
+  return [...queries].flatMap(([fileName, own]) => {
+    const named = (parts: number): number =>
+      own.filter(({ name }) =>
+        tables.has(
+          name
+            .toLowerCase()
+            .split("/")
+            .slice(-parts - 1, -1)
+            .join("."),
+        ),
+      ).length;
+    if (named(2) < LEAST_QUERY_FILES) return [];
+    return [`${named(3) * 2 > named(2) ? "{database}/" : ""}{schema}/{table}/${fileName}`];
+  });
+}
+
+/** A schema that nothing fills is a source as a whole. In any other, a table with no origin is more likely a gap. */
+function likelySources(graph: StoreReader): Starter["sources"] {
+  const fed = new Set(
+    graph
+      .pairs()
+      .filter(([from]) => graph.dataset(from)?.kind !== "file")
+      .map(([, to]) => schemaOf(to)),
+  );
+  const unfilled = graph
+    .gaps()
+    .filter(({ kind }) => kind === "unknown-origin")
+    .map(({ datasets }) => datasets[0] as string);
+  const loaded = new Set(
+    graph
+      .gaps()
+      .filter(({ kind }) => kind === "unmapped-import")
+      .map(({ datasets }) => schemaOf(datasets[0] ?? "")),
+  );
+  return [...groupBy(unfilled, schemaOf)]
+    .flatMap(([schema, tables]) => {
+      const oneByOne = tables.map((pattern) => ({ pattern, tables: 1 }));
+      if (schema === "") return oneByOne;
+      return fed.has(schema) ? [] : loaded.has(schema) ? oneByOne : [{ pattern: `${schema}.*`, tables: tables.length }];
+    })
+    .sort((a, b) => compareText(a.pattern, b.pattern));
+}
