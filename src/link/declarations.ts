@@ -1,33 +1,42 @@
-// Matching what lineage.yaml says to the scanned graph.
+// Matching what the files of declarations say to the scanned graph.
 
 import { unique } from "../model/collections.ts";
-import { isComplete, spelling } from "../model/dataset.ts";
-import type { Direction } from "../model/gap.ts";
+import { hasDottedName, isComplete, spelling } from "../model/dataset.ts";
+import type { Touch } from "../model/gap.ts";
 import { endsWithParts, SuffixIndex } from "../model/names.ts";
 import { redact } from "../model/secrets.ts";
 import { closest } from "../model/spelling.ts";
 import type { Config } from "../sources/manual/config.ts";
+import { FILE_ENDING } from "../sources/manual/grain.ts";
+import { mentionsIn, type WrittenStep, writtenSteps } from "../sources/manual/steps.ts";
 import type { GapList } from "./gap-list.ts";
-import type { Node, Nodes, Place } from "./nodes.ts";
+import { columnsOf, type Node, type Nodes, type Place } from "./nodes.ts";
 import { hasPathSuffix, matchesPattern } from "./patterns.ts";
 
 export class Declarations {
   readonly nodes: Nodes;
   readonly gaps: GapList;
+  readonly steps: readonly WrittenStep[];
   private readonly configs: readonly Config[];
   /** Every dataset name that the configs write, in lower case. */
   private readonly written: SuffixIndex<string>;
   /** The nodes that no SQL names. */
   private readonly added = new Set<Node>();
+  /** Those of them that stand for a name which is wrong, or fits several. */
+  private readonly misspelt = new Set<Node>();
+  private readonly ambiguous = new Set<Node>();
 
   constructor(configs: readonly Config[], nodes: Nodes, gaps: GapList) {
     this.configs = configs;
     this.nodes = nodes;
     this.gaps = gaps;
-    const names = configs.flatMap(({ datasets, steps }) => [
-      ...Object.keys(datasets).filter((name) => !name.includes("*")),
-      ...steps.flatMap(({ reads, writes }) => [...reads, ...writes]),
-    ]);
+    this.steps = writtenSteps(configs, () =>
+      nodes.all.map((node) => ({ name: node.name, columns: columnsOf(node), isPath: !hasDottedName(node) })),
+    );
+    const names = [
+      ...configs.flatMap(({ datasets }) => Object.keys(datasets).filter((name) => !name.includes("*"))),
+      ...this.steps.flatMap((step) => mentionsIn(step).map(({ dataset }) => dataset)),
+    ];
     this.written = new SuffixIndex(unique(names.map((name) => name.toLowerCase())).map((name) => [name, name]));
   }
 
@@ -49,8 +58,15 @@ export class Declarations {
     const name = redact(written);
     const node = this.nodes.add({ name, key: name.toLowerCase(), kind });
     this.added.add(node);
-    if (found.length > 1) noteAmbiguousName(this.gaps, node, found, place);
+    if (found.length > 1 && !this.ambiguous.has(node)) {
+      this.ambiguous.add(node);
+      noteAmbiguousName(this.gaps, node, found, place);
+    }
     return node;
+  }
+
+  isAmbiguous(node: Node): boolean {
+    return this.ambiguous.has(node);
   }
 
   /** Call it once every declared dataset has been added. */
@@ -95,7 +111,7 @@ export class Declarations {
       this.gaps.add([node.key, column], {
         kind: "stale-declaration",
         message: `${node.name} has no column ${column}`,
-        fix: `${didYouMean(column, node.defined)}Correct the declaration, or remove it.`,
+        fix: `${columnHint(column, node.defined)}Correct the declaration, or remove it.`,
         ...place,
         touches: [{ dataset: node, column }],
       });
@@ -105,17 +121,40 @@ export class Declarations {
     return spelled;
   }
 
-  noteUnknownDataset(name: string, place: Place, affected: readonly (readonly [Node, Direction])[]): void {
-    const others = this.nodes.all.map((node) => node.name).filter((other) => other !== name);
-    // Where a step misspells what it reads, the table that it meant would otherwise look unused.
-    const [nearest] = affected.length > 0 ? closest(name, others, 1) : [];
-    const meant = this.nodes.all.filter((node) => node.name === nearest).map((node) => [node, "downstream"] as const);
+  /** The valid dataset whose name is nearest, however fully either is written. */
+  nearest(name: string, among: readonly Node[] = this.nodes.all): Node | undefined {
+    const depth = (text: string): number => text.split(/[./]/).length;
+    const tail = (text: string, parts: number): string => text.split(/[./]/).slice(-parts).join(".");
+    const valid = among.filter((node) => !this.misspelt.has(node));
+    // A file's ending alone says nothing.
+    for (let parts = depth(name); parts >= (FILE_ENDING.test(name) ? 2 : 1); parts--) {
+      const byTail = new Map(valid.map((node) => [tail(node.name, parts), node]));
+      const [near] = closest(tail(name, parts), byTail.keys(), 1);
+      if (near !== undefined) return byTail.get(near);
+    }
+    return undefined;
+  }
+
+  /** `node` stands for a wrong name in a step. The dataset that was meant would otherwise look unused, or unfilled. */
+  noteMisspelt(node: Node, meant: Node | undefined, use: "read" | "write", place: Place): void {
+    this.misspelt.add(node);
+    const [own, other] = use === "read" ? (["upstream", "downstream"] as const) : (["downstream", "upstream"] as const);
+    const touches = [{ dataset: node, hides: own }, ...(meant ? [{ dataset: meant, hides: other }] : [])];
+    this.noteUnknownDataset(node.name, meant?.name, place, touches);
+  }
+
+  noteUnknownDataset(
+    name: string,
+    meant: string | undefined,
+    place: Place,
+    touches: readonly Touch<Node>[] = [],
+  ): void {
     this.gaps.add([name], {
       kind: "stale-declaration",
       message: `Nothing that was scanned or declared is called ${redact(name)}`,
-      fix: `${didYouMean(name, others)}Correct the name or, if it is outside the scanned SQL, list it under \`sources\` or give it a \`kind\` under \`datasets\`.`,
+      fix: `${didYouMean(meant)}Correct the name or, if it is outside the scanned SQL, list it under \`sources\` or give it a \`kind\` under \`datasets\`.`,
       ...place,
-      touches: [...affected, ...meant].map(([dataset, hides]) => ({ dataset, hides })),
+      touches,
     });
   }
 }
@@ -140,7 +179,11 @@ export function noteAmbiguousName(
   });
 }
 
-function didYouMean(typed: string, names: readonly string[]): string {
-  const [nearest] = closest(typed, names, 1);
+export function didYouMean(nearest: string | undefined): string {
   return nearest === undefined ? "" : `Did you mean ${nearest}? `;
+}
+
+function columnHint(typed: string, columns: readonly string[]): string {
+  const listed = `${columns.slice(0, 12).join(", ")}${columns.length > 12 ? ", …" : ""}`;
+  return didYouMean(closest(typed, columns, 1)[0]) || `It has: ${listed}. `;
 }

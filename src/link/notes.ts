@@ -1,9 +1,11 @@
 // What `datasets` and `sources` in lineage.yaml say about the nodes: kinds, owners, descriptions and tags.
 
 import { unique } from "../model/collections.ts";
-import { type ColumnNotes, spelling } from "../model/dataset.ts";
+import { type ColumnNotes, hasDottedName, spelling } from "../model/dataset.ts";
+import { closest } from "../model/spelling.ts";
 import type { Config } from "../sources/manual/config.ts";
-import type { Declarations } from "./declarations.ts";
+import { parentOf } from "../sources/manual/grain.ts";
+import { type Declarations, didYouMean } from "./declarations.ts";
 import { columnsOf, type Node, type Place } from "./nodes.ts";
 import { matchesPattern } from "./patterns.ts";
 
@@ -13,6 +15,31 @@ export function applyNotes(configs: readonly Config[], declarations: Declaration
   entries.sort((a, b) => Number(isGlob(b.name)) - Number(isGlob(a.name)));
   for (const { config, name } of entries) applyEntry(config, name, declarations);
   for (const node of declarations.nodes.all) if (declarations.isSource(node)) node.source = true;
+  for (const config of configs) noteIdleSources(config, declarations);
+}
+
+/** It is no error, since a table that only a log names is absent wherever that is not imported, as in CI. */
+function noteIdleSources({ path: file, sources, lineOf }: Config, declarations: Declarations): void {
+  for (const [at, pattern] of sources.entries()) {
+    if (declarations.nodes.all.some((node) => matchesPattern(node, pattern))) continue;
+    declarations.gaps.add([file, "sources", pattern], {
+      kind: "stale-declaration",
+      severity: "info",
+      message: `Nothing that was scanned or declared matches the source ${pattern}`,
+      fix: `${didYouMean(nearestTo(pattern, declarations))}Correct it, or remove it.`,
+      file,
+      line: lineOf("sources", at),
+      touches: [],
+    });
+  }
+}
+
+/** For `rwa.*` that is `raw.*`. */
+function nearestTo(pattern: string, declarations: Declarations): string | undefined {
+  if (!pattern.endsWith(".*")) return declarations.nearest(pattern.replaceAll("*", ""))?.name;
+  const schemas = declarations.nodes.all.filter(hasDottedName).map(({ name }) => parentOf(name));
+  const [schema] = closest(parentOf(pattern), schemas, 1);
+  return schema ? `${schema}.*` : undefined;
 }
 
 function isGlob(name: string): boolean {
@@ -33,7 +60,7 @@ function applyEntry(config: Config, name: string, declarations: Declarations): v
       declarations.gaps.add([name, column], {
         kind: "stale-declaration",
         message: `Nothing that matches ${name} is known to have a column ${column}`,
-        fix: "Correct the declaration, or remove it.",
+        fix: `${didYouMean(closest(column, found.flatMap(columnsOf), 1)[0])}Correct the declaration, or remove it.`,
         ...place,
         touches: [],
       });
@@ -49,7 +76,7 @@ function subjects(name: string, place: Place, declarations: Declarations): Node[
   const found = isGlob(name)
     ? declarations.nodes.all.filter((node) => matchesPattern(node, name))
     : declarations.find(name, "note");
-  if (found.length === 0) declarations.noteUnknownDataset(name, place, []);
+  if (found.length === 0) declarations.noteUnknownDataset(name, nearestTo(name, declarations), place);
   // One file is two nodes where it is both exported and imported.
   const isAmbiguous = !isGlob(name) && found.length > 1 && found.some(({ kind }) => kind !== "file");
   if (!isAmbiguous) return found;

@@ -1,6 +1,5 @@
 // Column lists from an information_schema.columns export or a JSON file.
 
-import { parse } from "csv-parse/sync";
 import { getOrAdd, unique } from "../../model/collections.ts";
 import { InputError } from "../../model/errors.ts";
 import { type InputFacts, NO_FACTS } from "../../model/input.ts";
@@ -8,6 +7,7 @@ import { datasetRef, splitName } from "../../resolve/names.ts";
 import type { Identifier } from "../../sql/ast.ts";
 import type { Dialect } from "../../sql/dialects.ts";
 import { foldName } from "../../sql/grammar/names.ts";
+import { csvRows, isDecoration } from "./csv.ts";
 
 interface SchemaTable {
   readonly parts: readonly Identifier[];
@@ -33,7 +33,11 @@ export function isColumnExport(path: string): boolean {
 export function schemaFacts(text: string, path: string, dialect: Dialect): InputFacts {
   const tables = /json/i.test(path.slice(path.lastIndexOf(".")))
     ? fromJson(text, path, dialect)
-    : fromRows(csvRows(text, path), path, dialect);
+    : fromRows(
+        csvRows(text, path, listsColumns).map(({ cells }) => cells),
+        path,
+        dialect,
+      );
   if (tables.length === 0) throw new InputError(`${path} lists no columns. Export them again.`);
   const refs = tables.map(({ parts, columns }) => ({ ...datasetRef(parts, dialect), columns }));
   return {
@@ -46,19 +50,6 @@ export function schemaFacts(text: string, path: string, dialect: Dialect): Input
       temporary: false,
     })),
   };
-}
-
-function csvRows(text: string, path: string): string[][] {
-  try {
-    return parse(text, {
-      delimiter: [",", ";", "\t", "|"],
-      record_delimiter: ["\r\n", "\n", "\r"],
-      relax_column_count: true,
-      trim: true,
-    });
-  } catch (error) {
-    throw new InputError(`${path} is not valid CSV: ${(error as Error).message}.`);
-  }
 }
 
 function headerPositions(row: readonly string[]): Record<keyof typeof HEADERS, number> {
@@ -76,13 +67,14 @@ function headerPositions(row: readonly string[]): Record<keyof typeof HEADERS, n
   };
 }
 
-function isHeader(row: readonly string[]): boolean {
+/** True for the header of a catalog's list of columns. */
+export function listsColumns(row: readonly string[]): boolean {
   const { table, column } = headerPositions(row);
   return table >= 0 && column >= 0;
 }
 
 function fromRows(rows: readonly (readonly string[])[], path: string, dialect: Dialect): SchemaTable[] {
-  const headerAt = rows.findIndex(isHeader);
+  const headerAt = rows.findIndex(listsColumns);
   const header = rows[headerAt];
   if (!header) {
     const seen =
@@ -98,7 +90,7 @@ function fromRows(rows: readonly (readonly string[])[], path: string, dialect: D
   const tables = new Map<string, { parts: Identifier[]; columns: (readonly [number, string])[] }>();
   rows.forEach((row, index) => {
     const cell = (position: number): string => (/^null$/i.test(row[position] ?? "") ? "" : (row[position] ?? ""));
-    if (index <= headerAt || isDecoration(row, header) || cell(at.deleted) !== "") return;
+    if (index <= headerAt || isDecoration(row) || row.join() === header.join() || cell(at.deleted) !== "") return;
     if (cell(at.table) === "" || cell(at.column) === "")
       throw new InputError(
         `${path}, row ${index + 1}: the table or the column is missing. Fill it in or remove the row.`,
@@ -115,11 +107,6 @@ function fromRows(rows: readonly (readonly string[])[], path: string, dialect: D
     parts,
     columns: columns.sort(([a], [b]) => a - b || 0).map(([, name]) => name),
   }));
-}
-
-/** An empty row, a rule or a row count, or the header again. */
-function isDecoration(row: readonly string[], header: readonly string[]): boolean {
-  return /^(?:[-+=\s]*|\(\d+ rows?.*\))$/.test(row.join("")) || row.join() === header.join();
 }
 
 /** A catalog shows names as stored. Only one in mixed case must have been quoted. */

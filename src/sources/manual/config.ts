@@ -1,23 +1,32 @@
-// Reading and checking lineage.yaml. It is loaded only where there is one, because its libraries are slow to load.
+// The form of lineage.yaml, and its checking. It is loaded only where there is one, because zod is slow to load.
+// Each shorthand states the JSON types that it takes, for the schema that editors use.
 
-import { isMap, isScalar, LineCounter, type Node, parseDocument } from "yaml";
 import { z } from "zod";
 import { InputError } from "../../model/errors.ts";
-import { gapKind } from "../../model/gap.ts";
+import { GAP_KINDS, gapKind } from "../../model/gap.ts";
 import { redact } from "../../model/secrets.ts";
 import { closest } from "../../model/spelling.ts";
-import { findDialect } from "../../sql/dialects.ts";
+import { DIALECT_NAMES, findDialect } from "../../sql/dialects.ts";
 import { targetPattern } from "../files/settings.ts";
+import type { Rows } from "./rows.ts";
+import { type Located, parseLocated } from "./yaml.ts";
 
 const text = z.union([z.string().trim().min(1).transform(redact), z.number().transform(String)], {
   error: "must be text",
 });
+const optionalText = z
+  .preprocess((given) => given ?? undefined, text.optional())
+  .meta({ anyOf: undefined, type: ["string", "number", "null"], minLength: 1 })
+  .optional();
 const list = listOf(text);
-const dialect = checkedBy(findDialect);
+const dialect = checkedBy(findDialect).meta({ examples: [...DIALECT_NAMES] });
 
 /** One name may stand for a list of one, and an empty key for an empty list. */
-function listOf(item: z.ZodType<string>): z.ZodType<string[]> {
-  return z.preprocess((value) => (value === null ? [] : Array.isArray(value) ? value : [value]), z.array(item));
+function listOf(item: z.ZodType<string>): z.ZodDefault<z.ZodType<string[]>> {
+  return z
+    .preprocess((given) => (given === null ? [] : Array.isArray(given) ? given : [given]), z.array(item))
+    .meta({ type: ["array", "string", "number", "null"], minLength: 1 })
+    .default([]);
 }
 
 /** Text that `check` accepts. What it throws is reported with the line. */
@@ -31,8 +40,18 @@ function checkedBy(check: (value: string) => unknown): z.ZodType<string> {
   });
 }
 
-function mapOf<Value extends z.ZodType>(value: Value): z.ZodType<Record<string, z.output<Value>>> {
-  return z.preprocess((given) => given ?? {}, z.record(z.string(), value, { error: "must be a map of names" }));
+function itemsOf<Item extends z.ZodType>(item: Item): z.ZodDefault<z.ZodType<z.output<Item>[]>> {
+  return z
+    .preprocess((given) => given ?? [], z.array(item, { error: "must be a list, each item starting with a dash" }))
+    .meta({ type: ["array", "null"] })
+    .default([]);
+}
+
+function mapOf<Value extends z.ZodType>(value: Value): z.ZodDefault<z.ZodType<Record<string, z.output<Value>>>> {
+  return z
+    .preprocess((given) => given ?? {}, z.record(z.string(), value, { error: "must be a map of names" }))
+    .meta({ type: ["object", "null"] })
+    .default({});
 }
 
 function fields<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.output<z.ZodObject<Shape>>> {
@@ -43,105 +62,115 @@ function fields<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.output<z
     const [nearest] = closest(key, known, 1);
     return `Unknown key "${key}". ${nearest ? `Did you mean "${nearest}"?` : `Use one of: ${known.join(", ")}.`}`;
   };
-  return z.preprocess((given) => given ?? {}, z.strictObject(shape, { error }));
+  return z.preprocess((given) => given ?? {}, z.strictObject(shape, { error })).meta({ type: ["object", "null"] });
 }
 
-const notes = { description: text.optional(), tags: list.optional() };
-const columnNotes = z.preprocess(
-  (given) => (Array.isArray(given) ? Object.fromEntries(given.map((name) => [name, null])) : given),
-  mapOf(fields(notes)),
-);
+function withOneOf(...keys: string[]): z.GlobalMeta {
+  return { type: "object", anyOf: keys.map((key) => ({ required: [key] })) };
+}
+
+const owner = optionalText.describe("The team or person to ask");
+const description = optionalText.describe("Free text");
+const notes = { description, tags: list.describe("Labels, such as pii") };
+
+const dataset = fields({
+  kind: optionalText.describe("Declares a dataset that no SQL names: spreadsheet, file, dashboard or any other word"),
+  owner,
+  ...notes,
+  columns: z
+    .preprocess(
+      (given) => (Array.isArray(given) ? Object.fromEntries(given.map((name) => [name, null])) : given),
+      mapOf(fields(notes)),
+    )
+    .meta({ type: ["object", "array", "null"], items: { type: ["string", "number"] } })
+    .default({})
+    .describe("Notes for each column, or a list of columns"),
+});
 
 const step = fields({
-  name: text,
-  kind: text.default("manual"),
-  owner: text.optional(),
-  description: text.optional(),
-  reads: list.default([]),
-  writes: list.default([]),
-  columns: mapOf(list).default({}),
-  closes: list.default([]),
-}).refine(
-  ({ writes, columns }) => writes.length + Object.keys(columns).length > 0,
-  "needs `writes`: the dataset, sheet or dashboard that it fills",
-);
+  name: text.describe("What people call the step"),
+  kind: optionalText.describe("Any word, such as spreadsheet. The default is manual"),
+  owner,
+  description,
+  reads: list.describe("The tables, files or declared datasets that it reads. With none, it is an origin"),
+  writes: list.describe("The tables, files or declared datasets that it fills"),
+  columns: mapOf(list).describe("For each output column, the columns that it comes from, or [] if it is typed in"),
+  closes: list.describe("Ids of the gaps that it accounts for, from `lineage gaps`"),
+})
+  .refine(
+    ({ writes, columns }) => writes.length + Object.keys(columns).length > 0,
+    "needs `writes`: the dataset, sheet or dashboard that it fills",
+  )
+  .meta(withOneOf("writes", "columns"));
 
 const acceptance = fields({
-  gap: text.optional(),
-  kind: checkedBy(gapKind).optional(),
-  dataset: text.optional(),
-  reason: text,
-}).refine(
-  ({ gap, kind }) => gap !== undefined || kind !== undefined,
-  "needs `gap`, an id from `lineage gaps`, or a `kind`",
-);
+  gap: optionalText.describe("A gap's id, from `lineage gaps`"),
+  kind: checkedBy(gapKind)
+    .meta({ enum: Object.keys(GAP_KINDS) })
+    .optional()
+    .describe("Every gap of this kind"),
+  dataset: optionalText.describe("Only the gaps at datasets that match this name or pattern"),
+  reason: text.describe("Why it can stay"),
+})
+  .refine(
+    ({ gap, kind }) => gap !== undefined || kind !== undefined,
+    "needs `gap`, an id from `lineage gaps`, or a `kind`",
+  )
+  .meta(withOneOf("gap", "kind"));
 
-const config = fields({
-  dialect: dialect.optional(),
-  dialects: mapOf(dialect).default({}),
-  paths: list.default([]),
-  exclude: list.default([]),
-  include: list.default([]),
-  schema: list.default([]),
-  defaults: fields({ database: text.optional(), schema: text.optional() }).optional(),
-  targets: listOf(checkedBy(targetPattern)).default([]),
-  vars: mapOf(z.unknown()).default({}),
-  sources: list.default([]),
-  datasets: mapOf(
-    fields({ kind: text.optional(), owner: text.optional(), ...notes, columns: columnNotes.default({}) }),
-  ).default({}),
-  steps: z
-    .preprocess((given) => given ?? [], z.array(step, { error: "must be a list of steps, each starting with a dash" }))
-    .default([]),
-  accept: z
-    .preprocess(
-      (given) => given ?? [],
-      z.array(acceptance, { error: "must be a list, each item starting with a dash" }),
-    )
-    .default([]),
-});
+const topLevel = {
+  dialect: dialect.optional().describe("The SQL dialect of the files"),
+  dialects: mapOf(dialect).describe("A dialect for each path pattern"),
+  paths: list.describe("What `lineage scan` reads when given no path"),
+  exclude: list.describe("Path patterns to leave out"),
+  include: list.describe("More files of declarations: YAML, CSV, TSV, xlsx or JSON. Globs are allowed"),
+  schema: list.describe("Files that list tables' columns, as for --schema"),
+  defaults: fields({
+    database: optionalText.describe("For names with no database"),
+    schema: optionalText.describe("For names with no schema"),
+  })
+    .optional()
+    .describe("What completes partial names"),
+  targets: listOf(checkedBy(targetPattern)).describe(
+    "Path patterns that name the table a bare SELECT fills, such as sql/{schema}/{table}.sql",
+  ),
+  vars: mapOf(z.unknown()).describe("Values for Jinja and other placeholders"),
+  sources: list.describe("The tables and files where data truly begins. * matches anything"),
+  datasets: mapOf(dataset).describe("Kinds, owners, descriptions and tags, by name or pattern"),
+  steps: itemsOf(step).describe("What happens outside SQL"),
+  accept: itemsOf(acceptance).describe("Gaps that do not fail `lineage check`. They still show in answers"),
+  $schema: optionalText.describe("Where an editor finds this schema"),
+};
+
+export const CONFIG_KEYS: readonly string[] = Object.keys(topLevel);
+export const configForm = fields(topLevel);
 
 export type DeclaredStep = z.output<typeof step>;
 
-export interface Config extends z.output<typeof config> {
+export interface Config extends z.output<typeof configForm>, Rows, Pick<Located, "lineOf"> {
   /** Relative to the project root. */
   readonly path: string;
-  /** The line of a key or list item, or of the nearest thing around it. */
-  lineOf(...keys: readonly PropertyKey[]): number;
 }
 
 export function parseConfig(source: string, path: string): Config {
-  const lineCounter = new LineCounter();
-  // A lone carriage return ends a line in YAML, but the library would take it as part of a comment.
-  const document = parseDocument(source.replace(/\r\n?/g, "\n"), { lineCounter, merge: true, prettyErrors: false });
-  const [fault] = document.errors;
-  if (fault)
-    throw new InputError(
-      `${path}:${lineCounter.linePos(fault.pos[0]).line}: ${fault.message}. Correct the YAML there.`,
-    );
-  const lineOf = (...keys: readonly PropertyKey[]): number => {
-    const parent = document.getIn(keys.slice(0, -1), true);
-    const node = isMap(parent)
-      ? parent.items.find(({ key }) => isScalar(key) && String(key.value) === keys.at(-1))?.key
-      : document.getIn(keys, true);
-    const offset = (node as Node | undefined)?.range?.[0];
-    return offset !== undefined ? lineCounter.linePos(offset).line : keys.length > 0 ? lineOf(...keys.slice(0, -1)) : 1;
-  };
-  let data: unknown;
-  try {
-    data = document.toJS();
-  } catch (error) {
-    throw new InputError(`${path}: ${(error as Error).message}. A value that starts with * needs quotes.`);
-  }
-  const parsed = config.safeParse(data);
-  if (parsed.success) return { ...parsed.data, path, lineOf };
+  return checkedConfig(parseLocated(source, path, "YAML"), path);
+}
+
+/** A file that holds only rows. `lineOf("rows", index)` gives a row's line. */
+export function rowsConfig(rows: Rows, path: string): Config {
+  const lineOf = (_?: PropertyKey, index?: PropertyKey): number => rows.rows[Number(index)]?.place.line ?? 1;
+  return { ...checkedConfig({ data: {}, lineOf }, path), ...rows };
+}
+
+export function checkedConfig({ data, lineOf }: Located, path: string): Config {
+  const parsed = configForm.safeParse(data);
+  if (parsed.success) return { ...parsed.data, rows: [], strayRows: [], path, lineOf };
   const issue =
     parsed.error.issues.find(({ code }) => code === "unrecognized_keys") ??
     (parsed.error.issues[0] as z.core.$ZodIssue);
   const line = lineOf(...issue.path, ...(issue.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : []));
   const subject =
     issue.path.map((key) => (typeof key === "number" ? `item ${key + 1}` : String(key))).join(" > ") || "the file";
-  throw new InputError(
-    `${path}:${line}: ${/^[A-Z]/.test(issue.message) ? issue.message : `${subject} ${issue.message}.`}`,
-  );
+  const message = /^[A-Z]/.test(issue.message) ? issue.message : `${subject} ${issue.message}.`;
+  throw new InputError(`${path}:${line}: ${redact(message)}`);
 }

@@ -1,15 +1,28 @@
 // Reading a file of declarations. Each reader loads only when there is a file of its kind.
 
+import { InputError } from "../../model/errors.ts";
 import { readText } from "../read-file.ts";
 import type { Config } from "./config.ts";
 
-/** Named outright, such a file is one of declarations. In a folder it also needs `.lineage` before its ending. */
-export const DECLARATION_ENDING = /\.(?:ya?ml|csv|tsv|xlsx|json)$/i;
-export const DECLARATION_FILE = /(?:^|[./\\])lineage\.(?:ya?ml)$|\.lineage\.(?:csv|tsv|xlsx|json)$/i;
+/**
+ * Named outright, such a file is one of declarations. In a folder it also needs `.lineage` before its ending.
+ * Workbooks of other formats are among them so that they are refused, and not read as SQL.
+ */
+export const DECLARATION_ENDING = /\.(?:ya?ml|csv|tsv|json|xls[xmb]?|ods)$/i;
+export const DECLARATION_FILE =
+  /(?:^|[/\\])(?!~\$)(?:(?:[^/\\]*\.)?lineage\.ya?ml|[^/\\]*\.lineage\.(?:csv|tsv|json|xls[xmb]?|ods))$/i;
 
 /** `path` is where the file is, and `shown` its path from the project root. */
 export async function readDeclarations(path: string, shown: string): Promise<Config & { readonly sha256: string }> {
+  if (/\.(?:xls|xlsb|ods)$/i.test(path))
+    throw new InputError(`${shown} is in a format that cannot be read. Save it as .xlsx or CSV.`);
+  if (/\.xls[xm]$/i.test(path)) {
+    const [{ readWorkbook }, { sheetConfig }] = await Promise.all([import("./workbook.ts"), import("./sheet.ts")]);
+    const { sheets, sha256 } = await readWorkbook(path, shown);
+    return { ...sheetConfig(sheets, shown), sha256 };
+  }
   const { text, sha256 } = readText(path, shown);
-  const { parseConfig } = await import("./config.ts");
-  return { ...parseConfig(text, shown), sha256 };
+  if (/\.[ct]sv$/i.test(path)) return { ...(await import("./sheet.ts")).parseCsv(text, shown), sha256 };
+  if (/\.json$/i.test(path)) return { ...(await import("./json-map.ts")).parseJson(text, shown), sha256 };
+  return { ...(await import("./config.ts")).parseConfig(text, shown), sha256 };
 }

@@ -1,0 +1,44 @@
+// Declarations in JSON: a map from each column to its sources, the form of lineage.yaml, or a sheet's rows.
+
+import { unique } from "../../model/collections.ts";
+import { InputError } from "../../model/errors.ts";
+import { redact } from "../../model/secrets.ts";
+import { CONFIG_KEYS, type Config, checkedConfig, rowsConfig } from "./config.ts";
+import { type Row, type RowEnd, unquoted } from "./rows.ts";
+import { sheetConfig } from "./sheet.ts";
+import { type Located, parseLocated } from "./yaml.ts";
+
+const FORM = 'Give {"table.column": ["source.column", …]}, or the keys of lineage.yaml, such as "steps".';
+
+export function parseJson(source: string, path: string): Config {
+  const located = parseLocated(source, path, "JSON");
+  const { data, lineOf } = located;
+  if (Array.isArray(data)) return fromRecords(data, lineOf, path);
+  if (typeof data !== "object" || source.trim() === "") throw new InputError(`${path}:1: this is not a map. ${FORM}`);
+  const entries = Object.entries(data ?? {}).filter(([key]) => key !== "$schema");
+  if (entries.some(([key]) => CONFIG_KEYS.includes(key))) return checkedConfig(located, path);
+  const rows = entries.map(([target, sources]): Row => {
+    const end = (name: unknown, ...keys: number[]): RowEnd => {
+      const place = { file: path, line: lineOf(target, ...keys) };
+      if (typeof name !== "string" || name.trim() === "")
+        throw new InputError(`${path}:${place.line}: "${redact(target)}" needs a list of names. ${FORM}`);
+      return { name: unquoted(redact(name)), likelyColumn: true, place };
+    };
+    const to = end(target);
+    return { place: to.place, from: [sources ?? []].flat().map((name, at) => end(name, at)), to: [to] };
+  });
+  return rowsConfig({ rows, strayRows: [] }, path);
+}
+
+function fromRecords(items: readonly unknown[], lineOf: Located["lineOf"], path: string): Config {
+  const records = items.map((item, at) => {
+    if (typeof item === "object" && item !== null) return item as Record<string, unknown>;
+    throw new InputError(`${path}:${lineOf(at)}: this is not a row. ${FORM}`);
+  });
+  const header = unique(records.flatMap((record) => Object.keys(record)));
+  const rows = records.map((record, at) => ({
+    line: lineOf(at),
+    cells: header.map((key) => [record[key] ?? ""].flat().join("\n")),
+  }));
+  return sheetConfig([{ rows: [{ line: 1, cells: header }, ...rows] }], path);
+}
