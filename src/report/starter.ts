@@ -35,7 +35,7 @@ ${schema.length > 0 ? `schema: ${flowList(schema)}` : "# schema: [columns.csv]"}
 # The table that a file's bare SELECT fills, by the file's path.
 ${targets.length > 0 ? `targets: ${flowList(targets)}` : '# targets: ["sql/{schema}/{table}.sql"]'}
 
-# Where data truly begins, so that these are not gaps.${listed.length > 0 ? " These are guesses: each is read, and no scanned SQL fills it.\n# Take out any that a script or a person fills, or `lineage gaps` will not ask about it." : ""}
+# Where data truly begins, so that these are not gaps.${listed.length > 0 ? " These are guesses: no scanned SQL derives them.\n# Take out any that a script or a person fills, or `lineage gaps` will not ask about it." : ""}
 sources:
 ${listed.length > 0 ? listed.join("\n") : '  # - "raw.*"'}
 

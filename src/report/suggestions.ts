@@ -46,6 +46,11 @@ function idsOf(...transfers: readonly OpenTransfer[]): string[] {
   return transfers.flatMap(({ gaps }) => gaps.map(({ id }) => id));
 }
 
+/** Typed-in rows need no `closes`: writing their table does it. */
+function closing(...transfers: readonly OpenTransfer[]): string[] {
+  return idsOf(...transfers.filter(({ outside }) => outside !== undefined));
+}
+
 function step(
   name: string,
   kind: string,
@@ -59,7 +64,7 @@ function step(
     `  kind: ${kind}`,
     `  reads: ${flowList(reads)}`,
     `  writes: ${flowList(writes)}`,
-    `  closes: ${flowList(closes)}`,
+    ...(closes.length > 0 ? [`  closes: ${flowList(closes)}`] : []),
     ...(columns.length > 0 ? ["  columns:", ...columns.map((line) => `    ${line}`)] : []),
   ];
 }
@@ -86,7 +91,7 @@ function stageStep({ exported, imported, reasons }: SuspectedStage): Suggestion 
     "spreadsheet",
     exported.tables,
     [table],
-    gaps,
+    closing(exported, imported),
     behind(exported).length > 0 ? columns : [],
   );
   return {
@@ -124,7 +129,10 @@ function importStep(imported: OpenTransfer): Suggestion {
   return {
     gaps,
     entries: {
-      steps: [question, ...step(`Fill ${tables.map(lastPart).join(" and ")} by hand`, "manual", [], tables, gaps)],
+      steps: [
+        question,
+        ...step(`Fill ${tables.map(lastPart).join(" and ")} by hand`, "manual", [], tables, closing(imported)),
+      ],
     },
   };
 }

@@ -6,8 +6,10 @@ import { escape as escapePattern } from "minimatch";
 import { schemaOf } from "../graph/gap-groups.ts";
 import { compareText, groupBy, unique } from "../model/collections.ts";
 import { InputError } from "../model/errors.ts";
+import type { GapKind } from "../model/gap.ts";
 import { type Starter, starterYaml } from "../report/starter.ts";
 import { CONFIG_NAMES, fromRoot, STORE_FOLDER } from "../sources/project.ts";
+import { DIALECT_NAMES } from "../sql/dialects.ts";
 import { createFolder } from "../store/connection.ts";
 import { StoreReader } from "../store/reader.ts";
 import { type ScanOptions, scan } from "./scan.ts";
@@ -34,6 +36,8 @@ const JSON_SCHEMA = `${STORE_FOLDER}/lineage.schema.json`;
 const MOST_PATHS = 6;
 /** So many bare SELECTs in files of one name are a convention. */
 const LEAST_QUERY_FILES = 5;
+/** So many tables of one schema, all loaded from files, are a delivery of data. */
+const LEAST_BULK_LOADS = 5;
 
 /** The file goes in the working directory. One that is there is never replaced. */
 export async function init(options: InitOptions = {}): Promise<Initialised> {
@@ -41,7 +45,7 @@ export async function init(options: InitOptions = {}): Promise<Initialised> {
   const existing = CONFIG_NAMES.find((name) => existsSync(join(root, name)));
   if (existing && !options.dryRun)
     throw new InputError(`${existing} already exists. To see what init would write, add --dry-run.`);
-  const found = await inTemporaryFolder((folder) => survey(root, join(folder, "lineage.db"), options));
+  const found = await inTemporaryFolder((folder) => survey(root, folder, options));
   const [path, text] = [join(root, "lineage.yaml"), starterYaml(found)];
   if (!options.dryRun) {
     createFolder(join(root, STORE_FOLDER));
@@ -52,13 +56,15 @@ export async function init(options: InitOptions = {}): Promise<Initialised> {
   return { ...found, path, text };
 }
 
-async function survey(root: string, db: string, options: InitOptions): Promise<Starter & { readonly files: number }> {
-  const given = options.paths?.length ? options.paths : undefined;
-  const look = async <Seen>(
-    targets: readonly string[] | undefined,
-    see: (graph: StoreReader) => Seen,
-  ): Promise<Seen> => {
-    await scan({ ...options, targets, cwd: root, root, db, paths: given ?? ["."] });
+async function survey(
+  root: string,
+  folder: string,
+  options: InitOptions,
+): Promise<Starter & { readonly files: number }> {
+  const stored = (paths: readonly string[] = []): string[] => paths.map((path) => fromRoot(root, resolve(root, path)));
+  const look = async <Seen>(name: string, settings: ScanOptions, see: (graph: StoreReader) => Seen): Promise<Seen> => {
+    const db = join(folder, name);
+    await scan({ ...options, ...settings, cwd: root, root, db });
     const graph = new StoreReader(db);
     try {
       return see(graph);
@@ -66,20 +72,29 @@ async function survey(root: string, db: string, options: InitOptions): Promise<S
       graph.close();
     }
   };
-  const targets = options.targets ?? (await look(undefined, likelyTargets));
-  return look(targets, (graph) => {
-    const files = graph.files().filter(({ kind }) => kind === "sql");
-    if (files.length === 0)
+  const sqlFiles = (graph: StoreReader): ScannedFile[] => graph.files().filter(({ kind }) => kind === "sql");
+  const given = stored(options.paths);
+  const { paths, targets } = await look("first.db", { paths: given.length > 0 ? given : ["."] }, (graph) => {
+    const tops = unique(
+      sqlFiles(graph).map(({ path }) => (path.includes("/") ? path.slice(0, path.indexOf("/")) : ".")),
+    );
+    if (tops.length === 0)
       throw new InputError(
-        `There are no SQL files under ${given?.join(", ") ?? root}. Run init where they are, or name their folder.`,
+        `There are no SQL files under ${given.join(", ") || root}. Run init where they are, or name their folder.`,
       );
-    const stored = (paths: readonly string[] = []): string[] =>
-      paths.map((path) => fromRoot(root, resolve(root, path)));
-    const tops = unique(files.map(({ path }) => (path.includes("/") ? path.slice(0, path.indexOf("/")) : ".")));
+    const found = tops.includes(".") || tops.length > MOST_PATHS ? ["."] : tops.sort(compareText);
+    return { paths: given.length > 0 ? given : found, targets: options.targets ?? likelyTargets(graph) };
+  });
+  // Again with those settings, so that each path has its own dialect and each query its table.
+  return look("second.db", { paths, targets }, (graph) => {
+    const files = sqlFiles(graph).map(({ path, dialect }) => ({
+      path,
+      dialect: (options.dialect === undefined && dialectInPath(path)) || dialect,
+    }));
     const dialect = commonest(files);
     return {
       files: files.length,
-      paths: given ? stored(given) : tops.includes(".") || tops.length > MOST_PATHS ? ["."] : tops.sort(compareText),
+      paths,
       dialect,
       dialects: dialect === undefined ? {} : Object.fromEntries(exceptions(files, "", dialect)),
       schema: stored(options.schema),
@@ -88,6 +103,15 @@ async function survey(root: string, db: string, options: InitOptions): Promise<S
       jsonSchema: JSON_SCHEMA,
     };
   });
+}
+
+/** A folder such as `concepts_postgres` says more than a short file's syntax does. */
+function dialectInPath(path: string): string | undefined {
+  return posix
+    .dirname(path)
+    .toLowerCase()
+    .split(/[^a-z]+/)
+    .findLast((word) => word !== "ansi" && DIALECT_NAMES.includes(word));
 }
 
 function commonest(files: readonly ScannedFile[]): string | undefined {
@@ -133,29 +157,30 @@ function likelyTargets(graph: StoreReader): string[] {
   });
 }
 
-/** A schema that nothing fills is a source as a whole. In any other, a table with no origin is more likely a gap. */
+/**
+ * A schema that no SQL derives is a source as a whole. In any other, a table with no origin is more likely a gap.
+ * So are a few tables that are loaded from files, which is how work done by hand comes back.
+ */
 function likelySources(graph: StoreReader): Starter["sources"] {
-  const fed = new Set(
+  const derived = new Set(
     graph
       .pairs()
       .filter(([from]) => graph.dataset(from)?.kind !== "file")
       .map(([, to]) => schemaOf(to)),
   );
-  const unfilled = graph
-    .gaps()
-    .filter(({ kind }) => kind === "unknown-origin")
-    .map(({ datasets }) => datasets[0] as string);
-  const loaded = new Set(
-    graph
-      .gaps()
-      .filter(({ kind }) => kind === "unmapped-import")
-      .map(({ datasets }) => schemaOf(datasets[0] ?? "")),
-  );
-  return [...groupBy(unfilled, schemaOf)]
-    .flatMap(([schema, tables]) => {
-      const oneByOne = tables.map((pattern) => ({ pattern, tables: 1 }));
-      if (schema === "") return oneByOne;
-      return fed.has(schema) ? [] : loaded.has(schema) ? oneByOne : [{ pattern: `${schema}.*`, tables: tables.length }];
+  const gaps = graph.gaps();
+  const tablesWith = (kind: GapKind): Map<string, string[]> =>
+    groupBy(unique(gaps.filter((gap) => gap.kind === kind).flatMap(({ datasets }) => datasets[0] ?? [])), schemaOf);
+  const [unfilled, loaded] = [tablesWith("unknown-origin"), tablesWith("unmapped-import")];
+  return unique([...unfilled.keys(), ...loaded.keys()])
+    .flatMap((schema) => {
+      const [read = [], fromFiles = []] = [unfilled.get(schema), loaded.get(schema)];
+      const tables = fromFiles.length >= LEAST_BULK_LOADS ? [...read, ...fromFiles] : read;
+      if (schema !== "" && derived.has(schema)) return [];
+      const isWhole = schema !== "" && tables.length === read.length + fromFiles.length;
+      return isWhole
+        ? [{ pattern: `${schema}.*`, tables: tables.length }]
+        : tables.map((pattern) => ({ pattern, tables: 1 }));
     })
     .sort((a, b) => compareText(a.pattern, b.pattern));
 }

@@ -73,9 +73,9 @@ test("a walk's JSON has the contract's shape", async () => {
 test("gaps are grouped worst first, shortened, and filtered", async () => {
   const tables = Array.from({ length: 12 }, (_, at) => `t${at}`);
   const made = await scanned({ "q.sql": `SELECT 1 FROM ${tables.join(", ")};\nSELECT (( t3;` });
-  expect(made.run("gaps").stdout).toMatch(/^unparsed \(1\).*unknown-origin \(12\).*and 2 more.*\n13 gaps\.\n$/s);
+  expect(made.run("gaps").stdout).toMatch(/^unparsed \(1\).*unknown-origin \(12\).*and 7 more.*\n13 gaps\./s);
   expect(JSON.parse(made.run("gaps", "--kind", "unknown-origin", "--json").stdout).gaps).toHaveLength(12);
-  expect(lastLine(made.run("gaps", "t3"))).toBe("2 gaps.");
+  expect(lastLine(made.run("gaps", "t3"))).toMatch(/^2 gaps\./);
   expect(made.run("gaps", "--kind", "template").stdout).toBe("No gaps of that kind.\n");
 });
 

@@ -95,11 +95,11 @@ test("gaps of one cause are one entry, and what more depends on comes first", as
 });
 
 test("an accepted gap fails no check and still shows, and a step can close any gap", async () => {
-  const made = await scanned({ ...EXPORTED, "odd.sql": "FROB marts.revenue;" });
+  const made = await scanned({ ...EXPORTED, "odd.sql": "FROB raw.payments;" });
   const [unparsed, exported] = made.gaps().map(({ id }) => id);
   expect(made.run("check").status).toBe(1);
   made.write({
-    "lineage.yaml": `sources: ["raw.*"]\naccept: [{ gap: ${exported}, reason: For the auditors }]\nsteps: [{ name: Frob, reads: [marts.revenue], writes: [frobbed], closes: [${unparsed}] }]`,
+    "lineage.yaml": `sources: ["raw.*"]\naccept: [{ gap: ${exported}, reason: For the auditors }]\nsteps: [{ name: Frob, reads: [raw.payments], writes: [frobbed], closes: [${unparsed}] }]`,
   });
   expect(made.run("check")).toMatchObject({ status: 0, stdout: expect.stringContaining("1 accepted") });
   expect(made.run("downstream", "marts.revenue").stdout).toMatch(/\(accepted: For the auditors\)[\s\S]*Incomplete/);

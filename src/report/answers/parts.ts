@@ -58,7 +58,7 @@ export function gapLine(gap: GraphGap): Line {
 
 export function evidenceLine({ files, declarations, logs, updated }: Evidence): Line {
   const parts = [
-    counted(files, "file"),
+    files > 0 || logs.length === 0 ? counted(files, "file") : "",
     declarations > 0 ? `${counted(declarations, "file")} of declarations` : "",
     logs.length > 0 ? `${counted(logs.length, "log")} (${periodText(periodOf(logs))})` : "no query history",
   ];

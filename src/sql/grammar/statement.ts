@@ -105,10 +105,11 @@ function ruleFor(p: Cursor): Rule | null {
       return parseLoad;
     case "BULK":
       return parseBulkInsert;
+    // DuckDB's whole-database forms are its BACKUP and RESTORE.
     case "EXPORT":
-      return parseExport;
+      return next === "DATABASE" ? parseInert : parseExport;
     case "IMPORT":
-      return parseImport;
+      return next === "DATABASE" ? parseInert : parseImport;
     case "PUT":
     case "GET":
       return DIAGNOSTICS_WORDS.has(next) ? parseInert : parseStageTransfer;
