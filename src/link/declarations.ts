@@ -8,6 +8,7 @@ import { redact } from "../model/secrets.ts";
 import { closest } from "../model/spelling.ts";
 import type { Config } from "../sources/manual/config.ts";
 import { FILE_ENDING } from "../sources/manual/grain.ts";
+import { tidied } from "../sources/manual/rows.ts";
 import { mentionsIn, type WrittenStep, writtenSteps } from "../sources/manual/steps.ts";
 import type { GapList } from "./gap-list.ts";
 import { columnsOf, type Node, type Nodes, type Place } from "./nodes.ts";
@@ -42,7 +43,7 @@ export class Declarations {
 
   /** The datasets that a written name could be. A step that reads a file means the one that was exported. */
   find(written: string, use: "read" | "write" | "note"): Node[] {
-    const name = redact(written);
+    const name = tidied(redact(written));
     const dotted = this.nodes.index.matches(name.toLowerCase()).filter((node) => !this.isContested(node, name));
     const exact = dotted.filter((node) => endsWithParts(node.name, name));
     if (dotted.length > 0) return dotted.length > 1 && exact.length === 1 ? exact : dotted;
@@ -55,7 +56,7 @@ export class Declarations {
   findOrAdd(written: string, use: "read" | "write", kind: string, place: Place): Node {
     const found = this.find(written, use);
     if (found.length === 1) return found[0] as Node;
-    const name = redact(written);
+    const name = tidied(redact(written));
     const node = this.nodes.add({ name, key: name.toLowerCase(), kind });
     this.added.add(node);
     if (found.length > 1 && !this.ambiguous.has(node)) {

@@ -34,7 +34,7 @@ export function csvRows(text: string, path: string, isHeader: (cells: readonly s
   }
 }
 
-/** An empty row, a rule or a row count. */
+/** An empty row, a rule, a Markdown fence or a row count. */
 export function isDecoration(cells: readonly string[]): boolean {
-  return /^(?:[-+=:\s]*|\(\d+ rows?.*\))$/.test(cells.join(""));
+  return /^(?:[-+=:\s]*|```\w*|\(\d+ rows?.*\))$/.test(cells.join(""));
 }

@@ -19,7 +19,7 @@ const optionalText = z
   .meta({ anyOf: undefined, type: ["string", "number", "null"], minLength: 1 })
   .optional();
 const list = listOf(text);
-const dialect = checkedBy(findDialect).meta({ examples: [...DIALECT_NAMES] });
+const dialect = checkedBy(findDialect);
 
 /** One name may stand for a list of one, and an empty key for an empty list. */
 function listOf(item: z.ZodType<string>): z.ZodDefault<z.ZodType<string[]>> {
@@ -119,7 +119,7 @@ const acceptance = fields({
   .meta(withOneOf("gap", "kind"));
 
 const topLevel = {
-  dialect: dialect.optional().describe("The SQL dialect of the files"),
+  dialect: dialect.optional().describe(`The SQL dialect of the files: ${DIALECT_NAMES.join(", ")}`),
   dialects: mapOf(dialect).describe("A dialect for each path pattern"),
   paths: list.describe("What `lineage scan` reads when given no path"),
   exclude: list.describe("Path patterns to leave out"),

@@ -1,6 +1,6 @@
 // Whether `finance.adjustments` in a row is a schema's table or a table's column.
 
-import { addTo } from "../../model/collections.ts";
+import { addTo, getOrAdd } from "../../model/collections.ts";
 import { spelling } from "../../model/dataset.ts";
 import { STAR } from "../../model/edge.ts";
 import { endsWithParts, lastPart, SuffixIndex } from "../../model/names.ts";
@@ -32,6 +32,7 @@ export class Known {
   private readonly tables: SuffixIndex<KnownDataset>;
   private readonly files: ReadonlySet<string>;
   private readonly schemas: ReadonlySet<string>;
+  private readonly slippedParents = new Map<string, boolean>();
   private readonly slipFor: (typed: string) => KnownDataset | undefined;
 
   constructor(datasets: readonly KnownDataset[]) {
@@ -69,7 +70,7 @@ export class Known {
     if (this.schemas.has(lastPart(parent))) return "dataset";
     if (this.schemas.has(lastPart(parentOf(parent)))) return "column";
     if (name.includes("/")) return "dataset";
-    if (this.slipFor(parent)) return "column";
+    if (getOrAdd(this.slippedParents, parent, () => this.slipFor(parent) !== undefined)) return "column";
     return this.slipFor(name)?.name.includes(".") ? "dataset" : undefined;
   }
 }

@@ -35,7 +35,16 @@ export interface Rows {
   readonly strayRows: readonly RowPlace[];
 }
 
+/** Pasted text may differ from typed text in ways that nobody can see. */
+export function tidied(name: string): string {
+  return name
+    .normalize()
+    .replace(/\p{Zs}/gu, " ")
+    .replace(/[\u00ad\u200b\u200e\u200f\u2060\ufeff]/g, "")
+    .trim();
+}
+
 /** `"Sales"."Order"`, `[Sales].[Order]` and their like are written as the graph shows them. */
 export function unquoted(name: string): string {
-  return name.trim().replace(/(?<=^|\.)(?:"([^"]+)"|`([^`]+)`|\[([^\]]+)\]|'([^']+)')(?=\.|$)/g, "$1$2$3$4");
+  return tidied(name).replace(/(?<=^|\.)(?:"([^"]+)"|`([^`]+)`|\[([^\]]+)\]|'([^']+)')(?=\.|$)/g, "$1$2$3$4");
 }

@@ -82,6 +82,8 @@ class RowReader {
       const value = redact(cells[this.layout.get(role) ?? -1] ?? "");
       if (role.includes(" ") && FAILED_FORMULA.test(value))
         refuse(place, `A formula gives ${value} for "${role}". Correct it and save again, or type the name in.`);
+      if (role.includes(" ") && value.includes("\ufffd"))
+        refuse(place, `${value} is not in UTF-8. Save the sheet as "CSV UTF-8" or .xlsx.`);
       return value;
     };
     const optional = (role: Role): string | undefined => (NOTHING.test(cell(role)) ? undefined : cell(role));
@@ -111,6 +113,8 @@ class RowReader {
     const columns = isSplit ? namesIn(value(`${side} column`, repeats)) : [];
 
     if (!isSplit) {
+      const bare = main === `${side} column` && names.find((name) => !name.includes("."));
+      if (bare) refuse(place, `The column ${bare} has no table. Write it as table.column, or add ${side}_table.`);
       const column = has("table") ? null : undefined;
       return names.map((name) => ({ name, column, likelyColumn: main === `${side} column`, kind, place }));
     }

@@ -13,6 +13,13 @@ export interface Located {
 /** These add up where they are repeated, so that more can be appended to a file. */
 const REPEATABLE = new Set(["steps", "sources", "datasets", "accept"]);
 
+/** What pasting leaves in a line, for which the library's own message would mislead. */
+const CAUSES: readonly (readonly [RegExp, string])[] = [
+  [/^\s*```/, "A Markdown fence is not part of the file"],
+  [/^\s*\/[/*]/, "Comments with a slash are not allowed"],
+  [/(?:^ *|[:-])\u00a0/, "A no-break space stands where a plain space must"],
+];
+
 export function parseLocated(source: string, path: string, language: "YAML" | "JSON"): Located {
   const lineCounter = new LineCounter();
   const lineAt = (node: unknown): number => lineCounter.linePos((isNode(node) && node.range?.[0]) || 0).line;
@@ -36,7 +43,8 @@ export function parseLocated(source: string, path: string, language: "YAML" | "J
     lines.get(keys.join("\0")) ?? (keys.length > 0 ? lineOf(...keys.slice(0, -1)) : 1);
 
   // A lone carriage return ends a line in YAML, but the library would take it as part of a comment.
-  const documents = parseAllDocuments(source.replace(/\r\n?/g, "\n"), {
+  const text = source.replace(/\r\n?/g, "\n");
+  const documents = parseAllDocuments(text, {
     lineCounter,
     merge: true,
     prettyErrors: false,
@@ -46,7 +54,11 @@ export function parseLocated(source: string, path: string, language: "YAML" | "J
   const merged = new Map<string, unknown>();
   for (const document of documents) {
     const [fault] = document.errors;
-    if (fault) fail(lineCounter.linePos(fault.pos[0]).line, `${fault.message}. Correct the ${language} there.`);
+    if (fault) {
+      const { line } = lineCounter.linePos(fault.pos[0]);
+      const [, cause = fault.message] = CAUSES.find(([sign]) => sign.test(text.split("\n")[line - 1] ?? "")) ?? [];
+      fail(line, `${cause}. Correct the ${language} there.`);
+    }
     const dataOf = (node: unknown): unknown => {
       try {
         return isNode(node) ? node.toJS(document) : null;
