@@ -52,13 +52,14 @@ export class Origins {
     const sources = hops.flatMap(({ to }) => this.known.get(keyOf(to)) ?? []);
     const [only] = sources;
     return {
-      keys: !only
-        ? [key]
-        : sources.length === 1
-          ? only.keys
-          : unique(sources.flatMap(({ keys }) => keys))
-              .sort()
-              .slice(0, MOST_KEPT),
+      keys:
+        hops.length === 0
+          ? [key]
+          : only && sources.length === 1
+            ? only.keys
+            : unique(sources.flatMap(({ keys }) => keys))
+                .sort()
+                .slice(0, MOST_KEPT),
       computed: hops.some(({ edge }) => edge.kind !== "identity") || sources.some(({ computed }) => computed),
       aggregated: hops.some(({ edge }) => edge.kind === "aggregation") || sources.some(({ aggregated }) => aggregated),
       derived: sources.length > 0,

@@ -58,7 +58,12 @@ export function routes(graph: GraphReader, name?: string, limit = 10): Routes {
   const found = [...byName].flatMap(([key, namesakes]) => {
     if (namesakes.length < 2 || (wanted ?? key) !== key) return [];
     const members = namesakes.map((end) => ({ ...end, roots: origins.of(end) }));
-    const clusters = [...groupBy(members, ({ roots }) => roots.keys.join("\n")).values()];
+    const clusters = [
+      ...groupBy(
+        members.filter(({ roots }) => roots.keys.length > 0),
+        ({ roots }) => roots.keys.join("\n"),
+      ).values(),
+    ];
     const matters = wanted !== undefined || members.some(({ roots }) => roots.derived);
     return clusters.length > 1 && matters ? [{ key, clusters, score: scoreOf(key, clusters) }] : [];
   });
@@ -99,10 +104,13 @@ function weightOf(cluster: readonly Member[]): number {
   );
 }
 
-/** Two figures that are each worked out rank highest. A name that many tables have their own of ranks lowest. */
+/** Two figures that are each worked out, from nothing in common, rank highest. A name that many tables have their own of ranks lowest. */
 function scoreOf(name: string, clusters: readonly (readonly Member[])[]): number {
-  const [first = 0, second = 0] = clusters.map(weightOf).sort((a, b) => b - a);
-  return first + 2 * second + 2 / clusters.length - (GENERIC.test(name) ? 10 : 0);
+  const [first = [], second = []] = clusters.toSorted((a, b) => weightOf(b) - weightOf(a));
+  const isApart = clusters.some(([other]) => !other?.roots.keys.some((key) => first[0]?.roots.keys.includes(key)));
+  return (
+    weightOf(first) + 2 * weightOf(second) + (isApart ? 2 : 0) + 2 / clusters.length - (GENERIC.test(name) ? 12 : 0)
+  );
 }
 
 function representative(cluster: readonly Member[]): Endpoint {

@@ -1,6 +1,7 @@
 // The gaps that lineage.yaml closes with a step, or accepts with a reason.
 
 import type { GraphGap } from "../model/gap.ts";
+import { closest } from "../model/spelling.ts";
 import type { Config } from "../sources/manual/config.ts";
 import type { GapList } from "./gap-list.ts";
 import { matchesPattern } from "./patterns.ts";
@@ -17,7 +18,9 @@ export function settledGaps(list: GapList, configs: readonly Config[], crossings
         kind: "stale-declaration",
         severity: "info",
         message: `No gap matches ${what}`,
-        fix: "Take the id from `lineage gaps`, or remove it.",
+        fix: `${closest(what, known, 1)
+          .map((id) => `Did you mean ${id}? `)
+          .join("")}Take the id from \`lineage gaps\`, or remove it.`,
         file,
         line,
         touches: [],

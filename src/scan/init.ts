@@ -5,8 +5,10 @@ import { join, posix, resolve } from "node:path";
 import { escape as escapePattern } from "minimatch";
 import { schemaOf } from "../graph/gap-groups.ts";
 import { compareText, groupBy, unique } from "../model/collections.ts";
+import type { Dataset } from "../model/dataset.ts";
 import { InputError } from "../model/errors.ts";
 import type { GapKind } from "../model/gap.ts";
+import { lastPart } from "../model/names.ts";
 import { type Starter, starterYaml } from "../report/starter.ts";
 import { CONFIG_NAMES, fromRoot, STORE_FOLDER } from "../sources/project.ts";
 import { DIALECT_NAMES } from "../sql/dialects.ts";
@@ -107,11 +109,11 @@ async function survey(
 
 /** A folder such as `concepts_postgres` says more than a short file's syntax does. */
 function dialectInPath(path: string): string | undefined {
-  return posix
+  const endings = posix
     .dirname(path)
     .toLowerCase()
-    .split(/[^a-z]+/)
-    .findLast((word) => word !== "ansi" && DIALECT_NAMES.includes(word));
+    .match(/[a-z]+(?=\/|$)/g);
+  return endings?.findLast((word) => word !== "ansi" && DIALECT_NAMES.includes(word));
 }
 
 function commonest(files: readonly ScannedFile[]): string | undefined {
@@ -141,20 +143,20 @@ function likelyTargets(graph: StoreReader): string[] {
     datasets.filter(({ kind }) => kind === "query"),
     ({ name }) => posix.basename(name),
   );
-  return [...queries].flatMap(([fileName, own]) => {
-    const named = (parts: number): number =>
-      own.filter(({ name }) =>
-        tables.has(
-          name
-            .toLowerCase()
-            .split("/")
-            .slice(-parts - 1, -1)
-            .join("."),
-        ),
-      ).length;
-    if (named(2) < LEAST_QUERY_FILES) return [];
-    return [`${named(3) * 2 > named(2) ? "{database}/" : ""}{schema}/{table}/${fileName}`];
-  });
+  const named = (own: readonly Dataset[], parts: number): number =>
+    own.filter(({ name }) =>
+      tables.has(
+        name
+          .toLowerCase()
+          .split("/")
+          .slice(-parts - 1, -1)
+          .join("."),
+      ),
+    ).length;
+  // Only the commonest, since a table's checks and tests may lie beside its query.
+  const [[fileName, own] = ["", []]] = [...queries].sort(([, a], [, b]) => named(b, 2) - named(a, 2));
+  if (named(own, 2) < LEAST_QUERY_FILES) return [];
+  return [`${named(own, 3) * 2 > named(own, 2) ? "{database}/" : ""}{schema}/{table}/${fileName}`];
 }
 
 /**
@@ -162,15 +164,15 @@ function likelyTargets(graph: StoreReader): string[] {
  * So are a few tables that are loaded from files, which is how work done by hand comes back.
  */
 function likelySources(graph: StoreReader): Starter["sources"] {
+  const feeders = groupBy(graph.pairs(), ([, to]) => to);
   const derived = new Set(
-    graph
-      .pairs()
-      .filter(([from]) => graph.dataset(from)?.kind !== "file")
-      .map(([, to]) => schemaOf(to)),
+    [...feeders]
+      .filter(([, pairs]) => !pairs.some(([from]) => graph.dataset(from)?.kind === "file"))
+      .map(([table]) => ownSchema(table)),
   );
   const gaps = graph.gaps();
   const tablesWith = (kind: GapKind): Map<string, string[]> =>
-    groupBy(unique(gaps.filter((gap) => gap.kind === kind).flatMap(({ datasets }) => datasets[0] ?? [])), schemaOf);
+    groupBy(unique(gaps.filter((gap) => gap.kind === kind).flatMap(({ datasets }) => datasets[0] ?? [])), ownSchema);
   const [unfilled, loaded] = [tablesWith("unknown-origin"), tablesWith("unmapped-import")];
   return unique([...unfilled.keys(), ...loaded.keys()])
     .flatMap((schema) => {
@@ -183,4 +185,9 @@ function likelySources(graph: StoreReader): Starter["sources"] {
         : tables.map((pattern) => ({ pattern, tables: 1 }));
     })
     .sort((a, b) => compareText(a.pattern, b.pattern));
+}
+
+/** Without its database, which some files may write and others not. */
+function ownSchema(table: string): string {
+  return lastPart(schemaOf(table));
 }

@@ -16,7 +16,7 @@ describe("sources", () => {
 
   test("that name a schema do not cover a file of that name", async () => {
     const made = await declared({ sources: ["raw.*"] }, "COPY t FROM 'raw.csv'");
-    expect(kindsOf(made.gaps())).toEqual(["unmapped-import"]);
+    expect(kindsOf(made.gaps())).toEqual(["stale-declaration", "unmapped-import"]);
   });
 
   test("do not include a table with only DDL, even where nothing reads it", async () => {
