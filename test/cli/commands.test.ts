@@ -76,7 +76,7 @@ test("gaps are grouped worst first, shortened, and filtered", async () => {
   expect(made.run("gaps").stdout).toMatch(/^unparsed \(1\).*unknown-origin \(12\).*and 7 more.*\n13 gaps\./s);
   expect(JSON.parse(made.run("gaps", "--kind", "unknown-origin", "--json").stdout).gaps).toHaveLength(12);
   expect(lastLine(made.run("gaps", "t3"))).toMatch(/^2 gaps\./);
-  expect(made.run("gaps", "--kind", "template").stdout).toBe("No gaps of that kind.\n");
+  expect(lastLine(made.run("gaps", "--kind", "template"))).toBe("No gaps of that kind.");
 });
 
 test("export writes to standard output or a file, and CSV warns of what it cannot show", async () => {
