@@ -1,0 +1,82 @@
+// Our custom facet: all that the standard ones would lose, or would overstate.
+
+import { getOrAdd, groupBy, unique } from "../../model/collections.ts";
+import type { GraphEdge } from "../../model/edge.ts";
+import type { OwnDataset, OwnEdges, OwnFacet } from "../../sources/openlineage/schema.ts";
+import { idOf, impliedMask } from "../../sources/openlineage/vocabulary.ts";
+import { isExpressible } from "./facets.ts";
+import type { ExportedJob } from "./jobs.ts";
+import type { Naming } from "./naming.ts";
+
+/** `unfilled` are the datasets that no step is known to give rows. */
+export function ownFacet(job: ExportedJob, naming: Naming, unfilled: ReadonlySet<string>, excerpt: boolean): OwnFacet {
+  const gaps = [...job.gaps.values()].map(({ id, kind, message, fix, accepted, projectWide, touches }) => ({
+    id,
+    kind,
+    message,
+    fix,
+    accepted,
+    projectWide: projectWide || undefined,
+    touches,
+  }));
+  const [reads, writes] = [new Set(job.reads), new Set(job.writes)];
+  const touched = gaps.flatMap(({ touches }) => touches.map(({ dataset }) => dataset));
+  const datasets = unique([...reads, ...writes, ...touched]).map((name): OwnDataset => {
+    const { source, columns, columnsKnown } = naming.dataset(name);
+    const written = writes.has(name) || undefined;
+    return {
+      ...naming.notes(name),
+      read: reads.has(name) || undefined,
+      written,
+      filled: source || (written && !unfilled.has(name)) || undefined,
+      someColumns: written && !columnsKnown && columns.length > 0 ? [...columns] : undefined,
+    };
+  });
+  return {
+    complete: !excerpt && gaps.length === 0 && job.edges.every(({ certain, assumed }) => certain && !assumed),
+    excerpt: excerpt || undefined,
+    datasets,
+    edges: grouped(needingDetail(job, naming)),
+    gaps,
+  };
+}
+
+/** An edge here replaces the standard facet's with the same ends and kind, so such edges come all or none. */
+function needingDetail({ edges, reads, writes }: ExportedJob, naming: Naming): GraphEdge[] {
+  // A file that is loaded and one that is exported can be two nodes with one path.
+  const alone = (names: readonly string[]): Set<string> => {
+    const groups = [...groupBy(names, (name) => idOf(naming.identity(name))).values()];
+    return new Set(groups.flatMap((same) => (same.length === 1 ? same : [])));
+  };
+  const [sources, targets] = [alone(reads), alone(writes)];
+  const isPlain = (edge: GraphEdge, first: GraphEdge): boolean =>
+    isExpressible(edge) &&
+    !(edge.starred || edge.path || edge.except || edge.opaque) &&
+    edge.masked === first.masked &&
+    (edge.masked === undefined || (edge.to.column !== null && edge.masked === impliedMask(edge.kind))) &&
+    sources.has(edge.from.dataset) &&
+    targets.has(edge.to.dataset);
+  return [...groupBy(edges, ({ from, to, kind }) => JSON.stringify([from, to, kind])).values()]
+    .filter((same) => !same.every((edge) => isPlain(edge, same[0] as GraphEdge)))
+    .flat();
+}
+
+function grouped(edges: readonly GraphEdge[]): OwnEdges[] {
+  const groups = new Map<string, OwnEdges>();
+  for (const { from, to, kind, certain, assumed, starred, opaque, masked, path, except } of edges) {
+    const shared = {
+      from: from.dataset,
+      to: to.dataset,
+      kind,
+      certain,
+      assumed,
+      starred,
+      opaque,
+      masked,
+      path,
+      except,
+    };
+    getOrAdd(groups, JSON.stringify(shared), () => ({ ...shared, columns: [] })).columns.push([from.column, to.column]);
+  }
+  return [...groups.values()];
+}
