@@ -3,8 +3,9 @@
 import type { GraphData } from "../../graph/extract.ts";
 import { addTo, getOrAdd, groupBy, unique } from "../../model/collections.ts";
 import type { GraphEdge } from "../../model/edge.ts";
-import type { GraphGap } from "../../model/gap.ts";
+import type { GraphGap, Touch } from "../../model/gap.ts";
 import type { Step } from "../../model/step.ts";
+import { isExpressible } from "./facets.ts";
 
 /** Holds the gaps that concern no other job. */
 const GAPS_JOB = "(gaps)";
@@ -15,16 +16,17 @@ export interface ExportedJob {
   readonly reads: readonly string[];
   readonly writes: readonly string[];
   readonly edges: readonly GraphEdge[];
-  /** Each with only the touches that fall to this job. */
-  readonly gaps: Map<string, GraphGap & { touches: GraphGap["touches"][number][] }>;
+  /** Each with those of its touches that fall to this job. */
+  readonly gaps: Map<GraphGap, Touch<string>[]>;
 }
 
 export function exportedJobs({ steps, edges, gaps }: GraphData): ExportedJob[] {
   const edgesOf = groupBy(edges, ({ step }) => step);
   const jobs = [...groupBy(steps, jobName)].map(([name, own]): ExportedJob => {
     const ownEdges = unique(own.map(({ id }) => id)).flatMap((id) => edgesOf.get(id) ?? []);
-    const sources = ownEdges.filter(({ from, to }) => from.dataset !== to.dataset).map(({ from }) => from.dataset);
-    const reads = unique([...own.flatMap((step) => step.reads), ...sources]);
+    // Column lineage may name only inputs, so a table that feeds its own columns is one.
+    const sources = ownEdges.filter((edge) => edge.from.dataset !== edge.to.dataset || isExpressible(edge));
+    const reads = unique([...own.flatMap((step) => step.reads), ...sources.map(({ from }) => from.dataset)]);
     const writes = unique([...own.flatMap((step) => step.writes), ...ownEdges.map(({ to }) => to.dataset)]);
     return { name, steps: own, reads, writes, edges: ownEdges, gaps: new Map() };
   });
@@ -53,13 +55,12 @@ function shareOut(gaps: readonly GraphGap[], jobs: readonly ExportedJob[], rest:
     for (const step of job.steps) addTo(inFile, step.file, [step, job]);
   }
   for (const gap of gaps) {
-    const give = (job: ExportedJob) => getOrAdd(job.gaps, gap.id, () => ({ ...gap, touches: [] }));
+    const give = (job: ExportedJob): Touch<string>[] => getOrAdd(job.gaps, gap, () => []);
     const line = gap.line ?? 0;
     const here = inFile.get(gap.file)?.filter(([step]) => step.line <= line && line <= (step.lastLine ?? step.line));
     for (const [, job] of here ?? []) give(job);
     for (const touch of gap.touches)
-      for (const job of writers.get(touch.dataset) ?? readers.get(touch.dataset) ?? [rest])
-        give(job).touches.push(touch);
+      for (const job of writers.get(touch.dataset) ?? readers.get(touch.dataset) ?? [rest]) give(job).push(touch);
     if (gap.projectWide || (!here?.length && gap.touches.length === 0)) give(rest);
   }
 }

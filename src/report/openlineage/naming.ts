@@ -56,8 +56,11 @@ export class Naming {
   identity(name: string): Identity {
     return getOrAdd(this.identities, name, () => {
       const { kind } = this.dataset(name);
-      const isFile = kind === "file" || (kind === "spreadsheet" && /:\/\/|\.(?:xls\w?|ods|csv)$/i.test(name));
-      if (!isFile) return { namespace: OUTSIDE_WAREHOUSE.has(kind) ? this.jobNamespace : this.namespace, name };
+      const isLocation =
+        kind === "file" ||
+        (kind === "topic" && name.includes("://")) ||
+        (kind === "spreadsheet" && /:\/\/|\.(?:xls\w?|ods|csv)$/i.test(name));
+      if (!isLocation) return { namespace: OUTSIDE_WAREHOUSE.has(kind) ? this.jobNamespace : this.namespace, name };
       const location = name.replace(TIE_BREAK, "");
       // A stage is in the warehouse.
       return location.startsWith("@") ? { namespace: this.namespace, name: location } : fileIdentity(location);

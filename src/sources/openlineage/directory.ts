@@ -60,7 +60,7 @@ export class Directory {
     for (const { namespace, name, tables, paths } of job.datasets) {
       const self = { namespace, name };
       const isFile = holdsFiles(namespace);
-      const [table, ...others] = isFile ? tables.toSorted((a, b) => compareText(idOf(a), idOf(b))) : [self];
+      const [table, ...others] = isFile ? tables.toSorted(byId) : [self];
       if (!table || !(isFile || isTable(self))) continue;
       for (const alias of [...paths, ...(isFile ? [self, table, ...others] : [])].map(aliasOf)) {
         local.set(alias, table);
@@ -91,8 +91,11 @@ export class Directory {
   /** A job's own symlink decides. Another job's counts only where none disagrees. */
   private tableAt(dataset: Identity, job: Job): Hosted | undefined {
     const alias = aliasOf(dataset);
-    const [only, another] = this.symlinks.get(alias)?.values() ?? [];
-    const linked = this.jobSymlinks.get(job)?.get(alias) ?? (another ? undefined : only);
+    const all = [...(this.symlinks.get(alias)?.values() ?? [])].sort(byId);
+    const [only, another] = unique(all.map((one) => one.name));
+    const name = this.jobSymlinks.get(job)?.get(alias)?.name ?? (another ? undefined : only);
+    // One name at one path is one table, through whichever catalog a job saw it.
+    const linked = all.find((one) => one.name === name);
     const table = linked ?? (isTable(dataset) ? dataset : undefined);
     return (
       table && getOrAdd(this.parsed, idOf(table), () => ({ ...tableRef(table), server: serverOf(table.namespace) }))
@@ -111,6 +114,10 @@ export class Directory {
     if (full.key !== key) return this.qualified({ ...full, kind });
     return { name: `${server}.${name}`, key: `${digest(server)}.${key}`, kind };
   }
+}
+
+function byId(a: Identity, b: Identity): number {
+  return compareText(idOf(a), idOf(b));
 }
 
 function isTable({ namespace }: Identity): boolean {

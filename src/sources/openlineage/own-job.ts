@@ -51,7 +51,9 @@ export function ownInput(job: Job, own: OwnFacet, directory: Directory, gaps: Re
       }),
     ),
   );
-  const outline = ({ from, to, kind }: InputEdge): string => JSON.stringify([from, to, kind]);
+  const places = new Map(own.datasets.map((dataset) => [keyOf(dataset.id), idOf(dataset)]));
+  const outline = ({ from, to, kind }: InputEdge): string =>
+    JSON.stringify([places.get(from.dataset), from.column, places.get(to.dataset), to.column, kind]);
   const covered = new Set(detailed.map(outline));
   for (const { from, to, kind, masking } of job.links) {
     const edge: InputEdge = {
@@ -69,15 +71,13 @@ export function ownInput(job: Job, own: OwnFacet, directory: Directory, gaps: Re
     for (const from of draft.reads)
       if (!sources.has(from)) for (const to of draft.writes) draft.addOpaqueEdge(from, to, true);
   }
-  for (const gap of own.gaps) restore(gap, keyOf, draft, gaps);
+  for (const gap of own.gaps) if (!gap.derived) restore(gap, keyOf, draft, gaps);
   return draft.finish();
 }
 
 function restore(gap: OwnGap, keyOf: (id: string) => string, draft: Draft, gaps: RestoredGaps): void {
   const { id, kind, message, fix, projectWide } = gap;
   const touches = gap.touches.map((touch) => ({ ...touch, dataset: keyOf(touch.dataset) }));
-  // Linking finds this one again, unless another input fills the table.
-  if (kind === "unknown-origin" && touches.every(({ dataset }) => hasDottedName({ key: dataset }))) return;
   const whole = getOrAdd(gaps, `${id}\0${message}`, () => {
     const first = { kind, message, fix, touches: [], mentions: [], writes: [] };
     draft.gaps.push(first);

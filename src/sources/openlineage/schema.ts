@@ -26,7 +26,11 @@ function byColumn<Value extends z.ZodType>(value: Value) {
 }
 
 const text = z.string().transform(redact);
-const name = z.string().min(1).transform(redact);
+/** A signed URL's query is in the name, apart from the scheme by which `redact` would know it. */
+const name = z
+  .string()
+  .min(1)
+  .transform((given) => redact(given.replace(/\?[\w.-]+=.*/s, "?***")));
 const namespace = z.string().transform((given) => redact(cleanNamespace(given)));
 const identity = z.object({ namespace, name });
 const flag = z.literal(true).optional();
@@ -71,6 +75,8 @@ const ownGap = z.object({
   fix: text,
   accepted: text.optional(),
   projectWide: flag,
+  /** Linking finds it again after an import, unless another input closes it. */
+  derived: flag,
   touches: z.array(
     z.object({ dataset: text, column: z.string().optional(), hides: z.enum(["upstream", "downstream"]).optional() }),
   ),

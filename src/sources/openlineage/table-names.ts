@@ -1,6 +1,7 @@
 // From a table's namespace and name to the key that SQL gives the same table.
 
 import type { DatasetRef } from "../../model/dataset.ts";
+import { digest } from "../../model/digest.ts";
 import { InputError } from "../../model/errors.ts";
 import type { Catalog } from "../../resolve/lineage.ts";
 import { datasetRef, Namespace, splitName } from "../../resolve/names.ts";
@@ -25,11 +26,15 @@ export function tableRef({ namespace, name }: Identity): DatasetRef {
   const dotted = /^(?:arn:aws:glue|azurekusto):/.test(namespace)
     ? name.replace(/^table\//, "").replace("/", ".")
     : name;
+  // A path is no dotted name, and must not join another by its extension.
+  if (dotted.includes("/")) return { name: dotted, key: `path:${digest(dotted)}`, kind: "table" };
   const keepsCase = dialect.exactTables && dialect.fold === "lower";
   const quoted = keepsCase
     ? dotted.replace(/(?<=^|\.)\w+(?=\.|$)/g, (part) => (isMixed(part) ? `"${part}"` : part))
     : dotted;
   const parts = splitName(quoted, dialect);
+  // How an unknown engine folds is unknown, so its name is shown as it came.
+  if (dialect === findDialect()) return { ...datasetRef(parts, dialect), name: dotted.replace(/["`]/g, "") };
   if (!dialect.dateShards) return datasetRef(parts, dialect);
   const table = new Namespace({ dialect, catalog: NO_CATALOG, defaults: {} }).table(parts);
   return { name: table.name, key: table.key, kind: "table" };
