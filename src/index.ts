@@ -2,12 +2,13 @@ export { type AnalyzeOptions, analyze, type StatementLineage } from "./analyze.t
 export type { Break, Selection } from "./graph/breaks.ts";
 export type { Check, CheckOptions } from "./graph/check.ts";
 export type { Coverage, CoveredColumn } from "./graph/coverage.ts";
-export type { ClassedChange, Diff } from "./graph/diff.ts";
+export type { Diff } from "./graph/diff.ts";
 export type { Drift } from "./graph/drift.ts";
 export type { GraphData } from "./graph/extract.ts";
 export type { GapReport } from "./graph/gap-report.ts";
 export type { Grounds } from "./graph/grounds.ts";
 export type { Impact } from "./graph/impact.ts";
+export type { ClassedChange } from "./graph/judge.ts";
 export type { Owner } from "./graph/owners.ts";
 export type { Fork, Route, Routes } from "./graph/routes.ts";
 export type { Sensitive, Sighting, Trail } from "./graph/sensitive.ts";

@@ -1,6 +1,7 @@
 // The statements that fail when a table or a column is renamed or dropped.
 
 import { groupBy, unique } from "../model/collections.ts";
+import type { Constraint } from "../model/dataset.ts";
 import { type Endpoint, type GraphEdge, STAR } from "../model/edge.ts";
 import type { GraphReader } from "../model/graph-reader.ts";
 import type { Activity } from "../model/runs.ts";
@@ -14,13 +15,18 @@ export interface Break {
   readonly names: Endpoint;
   /** The datasets that `SELECT *` carries it through to get there. */
   readonly through: readonly string[];
-  /** `position` is an INSERT from a star: it survives a new name, and not a dropped column. */
-  readonly how: "reads" | "writes" | "position";
+  /** `position` is an INSERT from a star or a file: it survives a new name, and not a dropped column. */
+  readonly how: "reads" | "writes" | "position" | "calls";
   readonly line: number;
 }
 
 /** Plain SELECTs in the logs that name it. */
 export interface Selection extends Activity {
+  readonly names: Endpoint;
+}
+
+/** An index, a foreign key, a policy or a type that names it. */
+export interface Tie extends Omit<Constraint, "words"> {
   readonly names: Endpoint;
 }
 
@@ -58,16 +64,19 @@ export function findBreaks(graph: GraphReader, walk: Walk): { breaks: Break[]; c
           carriers.set(to, [...through, to.dataset]);
       }
     }
-    for (const edge of own) if (!DEFINES.test(steps.get(edge.step)?.kind ?? "")) add(edge, "writes");
+    const writing = own.filter(({ step }) => !DEFINES.test(steps.get(step)?.kind ?? ""));
+    for (const edge of writing) if (!edge.assumed || node.column === null) add(edge, "writes");
+    for (const edge of writing) if (edge.assumed && node.column !== null) add(edge, "position");
   }
   return { breaks: [...groupBy(breaks, ({ step }) => step.id).values()].map(([first]) => first as Break), carriers };
 }
 
-/** The edges of statements that write the subject by name, which a walk downstream does not meet. */
-function ownEdges(graph: GraphReader, { dataset, column }: Endpoint): GraphEdge[] {
+/** The edges of statements that write the subject, which a walk downstream does not meet. */
+export function ownEdges(graph: GraphReader, { dataset, column }: Endpoint): GraphEdge[] {
   return graph.edgesAt(dataset, "upstream").filter((edge) => {
     const isConstant = edge.kind === "reference" && edge.from.dataset === dataset && edge.from.column === column;
-    return column === null || isConstant || (edge.to.column === column && !edge.assumed && !isStarred(edge));
+    if (column === null || isConstant) return true;
+    return edge.to.column === column && (edge.assumed ? graph.dataset(dataset)?.columnsKnown : !isStarred(edge));
   });
 }
 
@@ -84,4 +93,12 @@ export function selectionsOf(graph: GraphReader, ends: Iterable<Endpoint>): Sele
     const { count, first, last, users, clients } = activity;
     return [{ names: { dataset, column }, count, first, last, users, clients }];
   });
+}
+
+export function constraintsOn(graph: GraphReader, ends: readonly Endpoint[]): Tie[] {
+  return ends.flatMap(({ dataset, column }) =>
+    (graph.dataset(dataset)?.constraints ?? [])
+      .filter(({ words }) => column === null || words.includes(column.toLowerCase()))
+      .map(({ kind, file, line }) => ({ kind, file, line, names: { dataset, column } })),
+  );
 }

@@ -1,23 +1,34 @@
 // What differs between two versions of one project.
 
 import { getOrAdd, groupBy, unique } from "../model/collections.ts";
-import { spelling } from "../model/dataset.ts";
+import { type Removal, spelling } from "../model/dataset.ts";
 import { type GraphEdge, STAR } from "../model/edge.ts";
 import type { GraphReader } from "../model/graph-reader.ts";
+import { inRunningOrder } from "../model/migrations.ts";
+import { lastWord } from "../model/names.ts";
 import { rowWords, tokensOf } from "../model/sql-text.ts";
 import type { Step } from "../model/step.ts";
-import { isStarred } from "./breaks.ts";
+import { DEFINES, isStarred } from "./breaks.ts";
+import { type DefinedRoutine, routineChanges } from "./routine-changes.ts";
+import { type Setting, settingsIn, stepText, withSettings } from "./step-text.ts";
 
 /** One version: its graph, and the lines of its files. */
 export interface Version {
   readonly graph: GraphReader;
+  readonly files: readonly string[];
+  readonly routines: readonly DefinedRoutine[];
   linesOf(file: string): readonly string[];
 }
 
 export interface Change {
   readonly dataset: string;
   readonly column: string | null;
-  readonly change: "removed" | "renamed" | "redefined" | "added";
+  /** `unfilled` is a table that is still there, and that no statement in the repository fills any more. */
+  readonly change: "removed" | "renamed" | "redefined" | "unfilled" | "added";
+  /** `dataset` names a function or a procedure. */
+  readonly routine?: true | undefined;
+  /** A DROP or an ALTER does it, as opposed to an edit of the definition. */
+  readonly migrated?: true | undefined;
   /** The new name. */
   readonly to?: string | undefined;
   /** For a redefined column, its expression or sources. */
@@ -30,6 +41,7 @@ export interface Change {
 /** A dataset as the repository defines it. The logs are the same in both versions, so they are left out. */
 interface Definition {
   readonly name: string;
+  readonly isTable: boolean;
   readonly columns: readonly string[];
   readonly steps: readonly Step[];
   /** By the column that they feed. Null is its rows. */
@@ -45,7 +57,16 @@ export function findChanges(before: Version, after: Version, unreadable: Readonl
     const now = current.get(was.name);
     const isHidden = was.steps.some(({ file }) => unreadable.has(file)) && (now?.steps.length ?? 0) < was.steps.length;
     if (isHidden) return [{ ...whole(was), change: "redefined", after: "SQL that cannot be read" }];
-    if (now) return changesIn(was, now);
+    const isOnlyLogged = now?.steps.length === 0 && was.steps.some(({ kind }) => kind.startsWith("create"));
+    if (
+      fills(was) &&
+      !fills(now) &&
+      !isOnlyLogged &&
+      (now || !was.steps.some(({ kind }) => DEFINES.test(kind))) &&
+      was.isTable
+    )
+      return [{ ...whole(was), change: "unfilled" }];
+    if (now && !isOnlyLogged) return changesIn(was, now, after.graph);
     const renamed = [...added].find((other) => was.columns.length > 0 && signatureOf(other) === signatureOf(was));
     if (renamed) added.delete(renamed);
     return [
@@ -54,10 +75,46 @@ export function findChanges(before: Version, after: Version, unreadable: Readonl
         : { ...whole(was), change: "removed" },
     ];
   });
-  return [...changes, ...[...added].map((definition): Change => ({ ...whole(definition), change: "added" }))];
+  const fresh = [...added].filter(({ steps }) => steps.length === 0 || steps.some(({ kind }) => kind !== "alter"));
+  const edits = [...changes, ...fresh.map((definition): Change => ({ ...whole(definition), change: "added" }))];
+  return [...withMigrations(edits, before.graph, after.graph), ...routineChanges(before, after, unreadable)];
 }
 
-function whole({ name, steps: [step] }: Definition): Omit<Change, "change"> {
+function fills(definition: Definition | undefined): boolean {
+  return definition?.steps.some(({ kind, reads }) => reads.length > 0 || !DEFINES.test(kind)) ?? false;
+}
+
+/** A new DROP or RENAME says more than the definitions do, and is all there is for a table whose columns are unknown. */
+function withMigrations(edits: readonly Change[], before: GraphReader, after: GraphReader): Change[] {
+  const keyOf = (dataset: string, column: string | null): string => `${dataset}\0${column?.toLowerCase()}`;
+  const migrated = after.datasets().flatMap(({ name: dataset, removals = [] }) => {
+    const was = removals.length > 0 ? before.dataset(dataset) : undefined;
+    const isNew = ({ column }: Removal): boolean =>
+      was !== undefined &&
+      !was.removals?.some((old) => keyOf(dataset, old.column) === keyOf(dataset, column)) &&
+      (column === null || !was.columnsKnown || spelling(was.columns, column) !== undefined);
+    return removals.filter(isNew).map(
+      (removal): Change => ({
+        dataset,
+        ...removal,
+        column: removal.column && (spelling(was?.columns ?? [], removal.column) ?? removal.column),
+        change: removal.to === undefined ? "removed" : "renamed",
+        migrated: true,
+      }),
+    );
+  });
+  const told = new Set(
+    migrated.flatMap(({ dataset, column, to }) => [
+      keyOf(dataset, column),
+      ...(to === undefined ? [] : [column === null ? keyOf(to, null) : keyOf(dataset, to)]),
+    ]),
+  );
+  return [...migrated, ...edits.filter(({ dataset, column }) => !told.has(keyOf(dataset, column)))];
+}
+
+function whole({ name, steps }: Definition): Omit<Change, "change"> {
+  const creating = steps.filter(({ kind }) => kind.startsWith("create"));
+  const step = creating.sort((a, b) => inRunningOrder(a.file, b.file)).at(-1) ?? steps[0];
   return { dataset: name, column: null, file: step?.file, line: step?.line };
 }
 
@@ -72,7 +129,8 @@ function definitionsIn({ graph, linesOf }: Version): Map<string, Definition> {
     committed.flatMap((step) => step.writes.map((name) => ({ name, step }))),
     ({ name }) => name,
   );
-  const lines = new Map<string, readonly string[]>();
+  const texts = new Map<string, { lines: readonly string[]; settings: readonly Setting[] }>();
+  const written = new Set([...writers.keys()].map(lastWord));
   const definitions = new Map<string, Definition>();
   for (const { name, kind, columns, columnsKnown } of graph.datasets()) {
     const steps = writers.get(name)?.map(({ step }) => step) ?? [];
@@ -85,18 +143,22 @@ function definitionsIn({ graph, linesOf }: Version): Map<string, Definition> {
         (least, edge) => (edge.step === id ? Math.min(least, edge.line ?? least) : least),
         line,
       );
-      return getOrAdd(lines, file, () => linesOf(file))
-        .slice(first - 1, lastLine)
-        .join("\n");
+      const { lines, settings } = getOrAdd(texts, file, () => {
+        const lines = linesOf(file);
+        return { lines, settings: settingsIn(lines) };
+      });
+      const isOther = (word: string): boolean => word !== lastWord(name) && written.has(word);
+      return withSettings(stepText(lines, first, lastLine, isOther), first, settings);
     });
     // The other columns of an open list are only those that its readers name.
-    const written =
+    const own =
       columnsKnown || kind === "query"
         ? columns
         : unique(edges.flatMap(({ to, assumed }) => (to.column === STAR || assumed ? [] : (to.column ?? []))));
     definitions.set(name, {
       name,
-      columns: written,
+      isTable: kind === "table",
+      columns: own,
       steps,
       edges: groupBy(edges, ({ to }) => to.column),
       sql: sql.join("\n"),
@@ -120,10 +182,10 @@ function sourcesOf(edges: readonly GraphEdge[] = []): string {
 function shown(edges: readonly GraphEdge[] = []): string {
   const expressions = unique(edges.flatMap(({ expression }) => expression ?? []));
   const sources = unique(edges.map(({ from }) => [from.dataset, from.column].filter(Boolean).join(".")));
-  return (expressions.length > 0 ? expressions : sources).join(", ") || "a constant";
+  return (expressions.length > 0 ? expressions : sources).join(", ") || "no column";
 }
 
-function changesIn(was: Definition, now: Definition): Change[] {
+function changesIn(was: Definition, now: Definition, graph: GraphReader): Change[] {
   const [oldTokens, newTokens] = was.sql === now.sql ? [[], []] : [tokensOf(was.sql), tokensOf(now.sql)];
   const isEdited = oldTokens.join(" ") !== newTokens.join(" ");
   // What a star passes on changed further up, and is reported there.
@@ -143,12 +205,20 @@ function changesIn(was: Definition, now: Definition): Change[] {
       renamedByAlter(column, now, added);
     return to !== undefined && added.delete(to)
       ? { ...at(column, to), change: "renamed", to }
-      : { ...at(column), change: "removed" };
+      : { ...whole(now), column, change: "removed" };
   });
   for (const column of was.columns) {
     const current = spelling(now.columns, column);
     const [old, fresh] = [was.edges.get(column), now.edges.get(current ?? "")];
-    if (current !== undefined && isOwn(was, column) && sourcesOf(old) !== sourcesOf(fresh))
+    // An INSERT from a star goes by position, so a new order further up gives it another column.
+    const isShifted = (old ?? []).some(
+      ({ from, kind }) =>
+        kind === "identity" &&
+        graph.dataset(from.dataset)?.columns.includes(from.column ?? "") &&
+        fresh?.some((edge) => edge.from.dataset === from.dataset && edge.kind === kind) &&
+        !fresh.some((edge) => edge.from.column === from.column),
+    );
+    if (current !== undefined && (isOwn(was, column) || isShifted) && sourcesOf(old) !== sourcesOf(fresh))
       changes.push({ ...at(column, current), change: "redefined", before: shown(old), after: shown(fresh) });
   }
   // Edges do not show a constant, a type, or the kind of a join. An edit that they do not explain counts for the whole.

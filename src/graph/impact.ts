@@ -3,7 +3,7 @@
 import { groupBy, unique } from "../model/collections.ts";
 import type { Endpoint } from "../model/edge.ts";
 import type { GraphReader } from "../model/graph-reader.ts";
-import { type Break, findBreaks, type Selection, selectionsOf } from "./breaks.ts";
+import { type Break, constraintsOn, findBreaks, type Selection, selectionsOf, type Tie } from "./breaks.ts";
 import { type Grounds, groundsOf } from "./grounds.ts";
 import { type FileOwners, type Owner, ownersOf } from "./owners.ts";
 import { keyOf, type Walk, type WalkNode, walk } from "./walk.ts";
@@ -13,6 +13,7 @@ export interface Impact extends Grounds {
   /** These fail if it is renamed or dropped. */
   readonly breaks: readonly Break[];
   readonly selections: readonly Selection[];
+  readonly constraints: readonly Tie[];
   /** Columns, or for a whole dataset datasets, whose values come from it. Nearest first. */
   readonly values: readonly Endpoint[];
   /** Datasets whose rows it chooses. */
@@ -56,6 +57,7 @@ export function impact(graph: GraphReader, subjects: readonly Endpoint[], owners
       graph,
       found.flatMap(({ carriers }) => [...carriers.keys()]),
     ),
+    constraints: constraintsOn(graph, subjects),
     values: [...values.values()],
     rows,
     counts: countByKind(graph, affected),

@@ -84,6 +84,8 @@ function signsOf(exported: Traits, imported: Traits): Sign[] {
   // Who and when tie two files together only if they look alike. A spreadsheet or typed-in rows offer no name to compare.
   const isPersonal = exported.path === "" || imported.path === "";
   if (alike.length === 0 && !isPersonal) return [];
+  // One word in common and one folder are true of most files that a team exports.
+  if (user === undefined && alike.reduce((sum, [weight]) => sum + weight, 0) <= 1) return [];
   const signs: Sign[] = [...alike];
   if (exported.folder !== "" && exported.folder === imported.folder && !isSameFile)
     signs.push([1, `both files are in ${exported.folder}`]);

@@ -1,11 +1,13 @@
 // Tables and columns that nothing is seen to use, and whether that is enough to drop them.
 
 import { compareText, groupBy, unique } from "../model/collections.ts";
-import type { Dataset } from "../model/dataset.ts";
+import type { Constraint, Dataset } from "../model/dataset.ts";
 import { type Endpoint, type GraphEdge, STAR } from "../model/edge.ts";
 import { GAP_KINDS, type GraphGap } from "../model/gap.ts";
 import type { GraphReader } from "../model/graph-reader.ts";
+import { seriesOf } from "../model/migrations.ts";
 import type { Activity, ImportedLog } from "../model/runs.ts";
+import { DEFINES, ownEdges } from "./breaks.ts";
 import { type Grounds, groundsOf, hides } from "./grounds.ts";
 import { columnUsage } from "./usage.ts";
 
@@ -49,7 +51,9 @@ export function unused(graph: GraphReader, { days = 90, columns = false, until =
   const isRecent = (reads: Activity | undefined): boolean =>
     reads !== undefined && (reads.last === undefined || Date.parse(reads.last) >= since);
   const feeding = new Set(graph.pairs().map(([from]) => from));
-  const tables = graph.datasets().filter(({ kind }) => kind === "table" || kind === "view");
+  const tables = graph
+    .datasets()
+    .filter((dataset) => (dataset.kind === "table" || dataset.kind === "view") && !isDropped(dataset));
   const doubts = generalDoubts(graph, tables, since, until.getTime());
   const logged = new Set(tables.filter(({ usage }) => usage).map(({ name }) => databaseOf(name)));
   const met: GraphGap[] = [];
@@ -59,6 +63,11 @@ export function unused(graph: GraphReader, { days = 90, columns = false, until =
     const database = databaseOf(name);
     const reasons = [
       ...unique(gaps.map((gap) => `${gap.kind} touches it`)),
+      ...(table.constraints ?? [])
+        .filter((constraint) => needsIt(constraint, column))
+        .slice(0, 3)
+        .map((constraint) => `a ${constraint.kind} depends on it (${constraint.file}:${constraint.line})`),
+      ...(column === null ? [] : writersOf(graph, { dataset: name, column })),
       ...doubts,
       ...(doubts.length === 0 && database !== "" && !logged.has(database)
         ? [`the logs show no SELECT in ${database}`]
@@ -92,6 +101,20 @@ export function unused(graph: GraphReader, { days = 90, columns = false, until =
   };
 }
 
+function isDropped({ removals = [] }: Dataset): boolean {
+  return removals.some(({ column, file }) => column === null && seriesOf(file) !== undefined);
+}
+
+/** An index goes with its column, and a policy with its table. A foreign key with no list may mean any column. */
+function needsIt({ kind, words }: Constraint, column: string | null): boolean {
+  return (
+    kind !== "index" &&
+    (column === null
+      ? kind !== "policy"
+      : words.includes(column.toLowerCase()) || (words.length === 0 && kind === "foreign key"))
+  );
+}
+
 function mayHideReader(gap: GraphGap, table: string, column: string | null): boolean {
   // A column that a star or a guess may read has an edge already. A missing one may be this one, misspelt.
   if (gap.kind === "missing-column") return column !== null && gap.datasets.includes(table);
@@ -99,6 +122,15 @@ function mayHideReader(gap: GraphGap, table: string, column: string | null): boo
     (GAP_KINDS[gap.kind].grain === "dataset" || (column !== null && gap.kind !== "unexpanded-star")) &&
     hides(gap, table, "downstream", column ?? undefined)
   );
+}
+
+/** A load that names a column, or fills it by position, fails without it. */
+function writersOf(graph: GraphReader, subject: Endpoint): string[] {
+  const ids = unique(ownEdges(graph, subject).map(({ step }) => step));
+  return (ids.length === 0 ? [] : graph.stepsNamed(ids))
+    .filter(({ kind }) => !DEFINES.test(kind))
+    .slice(0, 3)
+    .map(({ file, line }) => `${file}:${line} writes it, and must change first`);
 }
 
 function unreadColumns({ name, columns }: Dataset, edges: readonly GraphEdge[]): string[] {

@@ -3,6 +3,7 @@
 import { compareText, getOrAdd, groupBy, unique } from "../model/collections.ts";
 import { type ColumnList, isComplete, UNKNOWN_COLUMNS } from "../model/dataset.ts";
 import { applyEvent, type InputFacts, type TableEvent } from "../model/input.ts";
+import { inRunningOrder, runsBefore, seriesOf } from "../model/migrations.ts";
 import type { Runs } from "../model/runs.ts";
 import { Names } from "./names.ts";
 
@@ -23,8 +24,6 @@ interface Contribution {
   readonly input: LinkedInput;
   readonly events: readonly TableEvent[];
 }
-
-const inOrder = new Intl.Collator("en", { numeric: true });
 
 export class Definitions {
   readonly names = new Names();
@@ -56,9 +55,7 @@ export class Definitions {
   }
 
   creates(key: string): boolean {
-    return [...(this.byKey.get(key)?.values() ?? [])].some(({ events }) =>
-      events.some(({ kind }) => kind === "create"),
-    );
+    return [...(this.byKey.get(key)?.values() ?? [])].some(creates);
   }
 
   /**
@@ -66,16 +63,17 @@ export class Definitions {
    * Where definitions differ, a column in any of them counts, and the repository's win over an export's.
    */
   columns(key: string, reader?: string): ColumnList | undefined {
-    const all = this.contributions(key).filter(({ input }) => input.path !== reader);
+    const all = seenBy(reader, this.contributions(key));
     if (all.length === 0) return undefined;
     const ranAt = ({ input }: Contribution): string => input.runs?.last ?? "";
     all.sort(
       (a, b) =>
         compareText(ranAt(a), ranAt(b)) ||
-        inOrder.compare(a.input.path, b.input.path) ||
+        inRunningOrder(a.input.path, b.input.path) ||
         compareText(a.input.path, b.input.path),
     );
-    const creating = all.filter(({ events }) => events.some(({ kind }) => kind === "create"));
+    const current = withSeriesJoined(all);
+    const creating = current.filter(creates);
     const defined = creating.flatMap(({ input, events }) => versions(events).map((columns) => ({ input, columns })));
     const complete = defined.filter(({ columns }) => isComplete(columns));
     const scanned = complete.filter(({ input }) => input.kind === "sql");
@@ -84,15 +82,45 @@ export class Definitions {
       chosen.length === 1 ? (chosen[0]?.columns ?? []) : distinct(chosen.flatMap(({ columns }) => columns));
     // Migrations run in the order of their names. A logged change is undone by a later CREATE.
     const createdAt = creating.length > 0 ? ranAt(creating.at(-1) as Contribution) : "";
-    const changes = all
+    const changes = current
       .filter((change) => !creating.includes(change) && (!change.input.runs || ranAt(change) >= createdAt))
       .flatMap(({ events }) => events);
     return changes.reduce(applyEvent, merged.length > 0 ? merged : UNKNOWN_COLUMNS);
   }
 
-  private contributions(key: string): Contribution[] {
+  contributions(key: string): Contribution[] {
     return this.names.spellings(key).flatMap((spelling) => [...(this.byKey.get(spelling)?.values() ?? [])]);
   }
+}
+
+function creates({ events }: Contribution): boolean {
+  return events.some(({ kind }) => kind === "create");
+}
+
+/** A migration sees a table as the earlier ones left it. */
+function seenBy(reader: string | undefined, all: readonly Contribution[]): Contribution[] {
+  const others = all.filter(({ input }) => input.path !== reader);
+  if (reader === undefined) return others;
+  const [earlier, later] = [false, true].map((wanted) =>
+    others.filter(({ input }) => runsBefore(reader, input.path) === wanted),
+  ) as [Contribution[], Contribution[]];
+  return earlier.some(creates) || !later.some(creates) ? earlier : others;
+}
+
+/** A series of migrations counts as one script, from the last of them that makes the table anew. */
+function withSeriesJoined(ordered: readonly Contribution[]): readonly Contribution[] {
+  if (ordered.length === 1) return ordered;
+  const series = groupBy(
+    ordered,
+    (each) => (each.input.kind === "sql" ? seriesOf(each.input.path) : undefined) ?? each,
+  );
+  return [...series.values()].map((scripts) => {
+    const from = scripts.findLastIndex(({ events }) =>
+      events.some((event) => event.kind === "create" && !event.ifAbsent),
+    );
+    const live = scripts.slice(Math.max(0, from));
+    return { input: (live[0] as Contribution).input, events: live.flatMap(({ events }) => events) };
+  });
 }
 
 /** The columns after each CREATE in one file and the changes that follow it. */

@@ -15,6 +15,7 @@ import { addIndirectWriteGaps } from "./indirect-writes.ts";
 import { linkManualSteps } from "./manual-steps.ts";
 import { Nodes, toDataset } from "./nodes.ts";
 import { applyNotes } from "./notes.ts";
+import { applySchemaTies } from "./schema-ties.ts";
 import { settledGaps } from "./settle.ts";
 import { addTransferGaps, findCrossings } from "./transfers.ts";
 
@@ -39,6 +40,7 @@ export function link(unordered: readonly LinkedInput[], configs: readonly Config
   const inputs = ordered.map((input) => withoutRepeats(input, twins));
   const nodes = new Nodes(inputs, definitions);
   applyHistory(inputs, nodes);
+  applySchemaTies(inputs, nodes, definitions);
   const list = new GapList();
   const declarations = new Declarations(configs, nodes, list);
   declarations.addDeclaredDatasets();

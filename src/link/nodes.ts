@@ -1,7 +1,15 @@
 // The graph's nodes, gathered from every input's uses of them.
 
 import { compareText, getOrAdd } from "../model/collections.ts";
-import { type ColumnNotes, type Dataset, type DatasetRef, hasDottedName, isComplete } from "../model/dataset.ts";
+import {
+  type ColumnNotes,
+  type Constraint,
+  type Dataset,
+  type DatasetRef,
+  hasDottedName,
+  isComplete,
+  type Removal,
+} from "../model/dataset.ts";
 import { obscured } from "../model/digest.ts";
 import { STAR } from "../model/edge.ts";
 import { SuffixIndex } from "../model/names.ts";
@@ -25,6 +33,8 @@ export interface Node {
   /** Where a one-off INSERT of constants gave it rows. */
   typedInAt?: Place;
   usage?: Usage;
+  constraints?: Constraint[];
+  removals?: Removal[];
   source?: true;
   owner?: string | undefined;
   description?: string | undefined;
@@ -118,5 +128,7 @@ export function toDataset(node: Node): Dataset {
     tags,
     columnNotes,
     usage,
+    constraints: node.constraints,
+    removals: node.removals,
   };
 }

@@ -16,6 +16,24 @@ export interface ColumnNotes {
   readonly description?: string | undefined;
 }
 
+/** Something in the schema that names a table, and moves no data. `type` is a `%TYPE` or a `%ROWTYPE`. */
+export interface Constraint {
+  readonly kind: "index" | "foreign key" | "policy" | "type";
+  /** The names in it, in lower case. Those of the table's columns are among them. */
+  readonly words: readonly string[];
+  readonly file: string;
+  readonly line: number;
+}
+
+/** A statement that drops or renames a table or a column, which no later migration brings back. */
+export interface Removal {
+  readonly column: string | null;
+  /** The new name. */
+  readonly to?: string | undefined;
+  readonly file: string;
+  readonly line: number;
+}
+
 /** A node of the stored graph. */
 export interface Dataset {
   readonly name: string;
@@ -30,6 +48,8 @@ export interface Dataset {
   readonly description?: string | undefined;
   readonly tags?: readonly string[] | undefined;
   readonly usage?: Usage | undefined;
+  readonly constraints?: readonly Constraint[] | undefined;
+  readonly removals?: readonly Removal[] | undefined;
   readonly columnNotes?: Readonly<Record<string, ColumnNotes>> | undefined;
 }
 

@@ -1,6 +1,6 @@
 // What one input (a file version, a schema export, a lineage.yaml) contributes. Datasets go by key.
 
-import { type ColumnList, type DatasetRef, UNKNOWN_COLUMNS } from "./dataset.ts";
+import { type ColumnList, type Constraint, type DatasetRef, type Removal, UNKNOWN_COLUMNS } from "./dataset.ts";
 import type { EdgeFacts, Endpoint } from "./edge.ts";
 import type { GapText, Touch } from "./gap.ts";
 import type { Step } from "./step.ts";
@@ -33,6 +33,8 @@ export type TableEvent = { readonly dataset: string } & (
       readonly kind: "create";
       readonly columns: ColumnList;
       readonly temporary: boolean;
+      /** IF NOT EXISTS, which leaves an earlier table as it is. */
+      readonly ifAbsent?: true | undefined;
       /** Columns, in lower case, that the engine fills. */
       readonly automatic?: readonly string[] | undefined;
     }
@@ -40,6 +42,9 @@ export type TableEvent = { readonly dataset: string } & (
   | { readonly kind: "add" | "remove"; readonly column: string }
   | { readonly kind: "rename"; readonly column: string; readonly to: string }
 );
+
+export type InputConstraint = Omit<Constraint, "file"> & { readonly dataset: string };
+export type InputRemoval = Omit<Removal, "file"> & { readonly dataset: string };
 
 /** How an input uses a dataset. */
 export interface DatasetUse extends DatasetRef {
@@ -83,6 +88,8 @@ export interface InputFacts {
   readonly gaps: readonly InputGap[];
   readonly transfers: readonly Transfer[];
   readonly writers: readonly Writer[];
+  readonly constraints?: readonly InputConstraint[] | undefined;
+  readonly removals?: readonly InputRemoval[] | undefined;
   /** Names that one statement reads and writes, which are two tables although one ends in the other. */
   readonly apart: readonly (readonly [string, string])[];
 }

@@ -2,8 +2,8 @@
 
 import { type Paint, printable, type Style } from "./text.ts";
 
-/** A `name` is code in Markdown. A `mention` is left for the forge to notify. */
-export type Span = string | { readonly as: Style | "name" | "code" | "mention"; readonly text: string };
+/** A `name` is code in Markdown, and a `literal` keeps its backticks in text. A `mention` is left for the forge to notify. */
+export type Span = string | { readonly as: Style | "name" | "code" | "literal" | "mention"; readonly text: string };
 /** Its parts are joined by a space. Empty ones are left out. */
 export type Line = readonly (Span | false | undefined)[];
 
@@ -31,7 +31,12 @@ function present<Part>(parts: readonly (Part | false | undefined)[] = []): Part[
 function joined(line: Line, show: (part: Span) => string): string {
   const parts = present(line).filter((part) => typeof part === "string" || part.text !== "");
   return parts.reduce<string>(
-    (text, part) => text + (text === "" || /^[.,:](?: |$)/.test(String(part)) ? "" : " ") + show(part),
+    (text, part) =>
+      text +
+      (text === "" || /^[.,:](?: |$)/.test(typeof part === "string" ? part : part.as === "dim" ? part.text : "")
+        ? ""
+        : " ") +
+      show(part),
     "",
   );
 }
@@ -41,6 +46,7 @@ export function asText(document: Document, paint: Paint): string {
     joined(line, (part) => {
       if (typeof part === "string") return printable(part);
       const { as } = part;
+      if (as === "literal") return `\`${printable(part.text)}\``;
       return as === "code" || as === "mention"
         ? printable(part.text)
         : paint(as === "name" ? "bold" : as, printable(part.text));
@@ -78,7 +84,7 @@ function markdownSpan(part: Span): string {
   const { as, text } = part;
   if (as === "mention" && /^@[\w./-]+$/.test(text)) return text;
   if (as === "bold" || as === "red") return `**${escaped(text.trim())}**`;
-  if (as !== "name" && as !== "code") return escaped(text);
+  if (as !== "name" && as !== "code" && as !== "literal") return escaped(text);
   const ticks = backticksAround(text, 1);
   return ticks.length > 1 ? `${ticks} ${printable(text)} ${ticks}` : ticks + printable(text) + ticks;
 }

@@ -79,6 +79,7 @@ function skippedLine({ skipped }: ScanSummary): string {
     [skipped.ignored, "ignored by .gitignore or as node_modules"],
     [skipped.excluded, "excluded by lineage.yaml"],
     [skipped.otherCode, "in other languages, which may hold SQL"],
+    [skipped.rollbacks, "for rolling a migration back"],
   ] as const;
   return reasons
     .filter(([paths]) => paths.length > 0)

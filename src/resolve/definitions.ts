@@ -4,7 +4,8 @@ import { unique } from "../model/collections.ts";
 import { UNKNOWN_COLUMNS } from "../model/dataset.ts";
 import { applyEvent, type TableEvent } from "../model/input.ts";
 import { type Identifier, NONE, plainIdentifier, type TableName } from "../sql/ast.ts";
-import type { AlterTable, ColumnDefinition, CreateTable, StatementNode } from "../sql/statements.ts";
+import { findConstraints } from "../sql/grammar/constraints.ts";
+import type { AlterTable, ColumnDefinition, CreateTable, Statement, StatementNode } from "../sql/statements.ts";
 import { resolveValue } from "./expressions.ts";
 import { field, NOTHING } from "./flow.ts";
 import { insertRows, writeColumns } from "./inserts.ts";
@@ -14,6 +15,7 @@ import type { Recorder } from "./recorder.ts";
 import { type Column, column, isWildcard, type Relation } from "./relation.ts";
 import { range, type Scope } from "./scope.ts";
 import { renameColumns } from "./select-list.ts";
+import type { Session } from "./session.ts";
 import { knownColumns, type Table } from "./table.ts";
 import { tableNamed } from "./table-names.ts";
 
@@ -42,6 +44,7 @@ function define(
     columns: names,
     temporary,
     automatic: automatic.length > 0 ? automatic : undefined,
+    ifAbsent: recorder.createsIfAbsent || undefined,
   });
 }
 
@@ -71,6 +74,7 @@ export function resolveCreate(node: CreateTable, scope: Scope): void {
   const table = tableNamed(node.name, scope, node.temporary ? "temporary" : "permanent");
   const listed = node.columns.map(({ name }) => name);
   table.kind = node.object;
+  recorder.createsIfAbsent = node.ifNotExists;
   recorder.action = `create ${node.object}`;
   const temporary = node.temporary || isInSessionSchema(node.name.parts);
   if (node.query) {
@@ -185,4 +189,13 @@ export function noteSchemaMove(
       { dataset: target, hides: swaps ? undefined : "upstream" },
     ],
   });
+}
+
+/** Other statements hold none, or hold them in statements of their own. */
+const MAY_CONSTRAIN = /^(?:createTable|alterTable|inert|assign)$/;
+
+export function noteConstraints(statement: Statement, { names, options, constraints }: Session): void {
+  if (!MAY_CONSTRAIN.test(statement.node.kind)) return;
+  for (const { kind, table, words, start } of findConstraints(statement, options.dialect))
+    constraints.push({ kind, dataset: names.table(table).key, words, line: statement.source.lineAt(start) });
 }

@@ -79,6 +79,10 @@ export function insertRows(
       : { ...found, name: targetColumn(recorder, table, { ...found, form: "plain" }, recorder.span) },
   );
   writeColumns(recorder, table, spelled, relation.rows, assumed);
+  // It is the file's column names that are assumed. The table's are written out.
+  if (fromFile && recorder.session.options.details)
+    for (const name of placement.listed)
+      recorder.nameOwn(table.name, targetColumn(recorder, table, name, recorder.span));
   if (names && !given.some(isWildcard) && given.length > names.length)
     noteExtraColumns(recorder, table, given.length, names.length);
   return spelled;

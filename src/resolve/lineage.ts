@@ -2,7 +2,7 @@
 
 import type { ColumnList, DatasetRef } from "../model/dataset.ts";
 import type { EdgeFacts, Endpoint } from "../model/edge.ts";
-import type { InputGap, TableEvent } from "../model/input.ts";
+import type { InputConstraint, InputGap, TableEvent } from "../model/input.ts";
 import type { Dialect } from "../sql/dialects.ts";
 import type { Parameter } from "../sql/statements.ts";
 
@@ -41,6 +41,8 @@ export interface ResolvedScript {
   readonly statements: readonly ResolvedStatement[];
   readonly datasets: ReadonlyMap<string, DatasetRef>;
   readonly routines: readonly RoutineSummary[];
+  /** Their datasets go by key. Found only with `details`. */
+  readonly constraints: readonly InputConstraint[];
   /** Other scripts that it runs, as their paths were written. */
   readonly includes: readonly { readonly path: string; readonly line: number }[];
 }
@@ -52,6 +54,8 @@ export interface RoutineSummary {
   readonly resultColumns: ColumnList;
   readonly edges: readonly Edge[];
   readonly datasets: readonly DatasetRef[];
+  /** A digest of its SQL, without comments or layout. */
+  readonly body: string;
   /** Some of its body was not read. */
   readonly partial: boolean;
 }

@@ -43,6 +43,7 @@ export class Recorder {
   action = "";
   hasStar = false;
   hasMask = false;
+  createsIfAbsent = false;
   /** Every column that the SQL names, whether or not an output depends on it. */
   readonly named = new Flow();
   readonly events: TableEvent[] = [];
@@ -156,7 +157,7 @@ export class Recorder {
       const traces = trace(written.flow, "identity", target);
       const maskOf = this.hasMask ? masksIn(written.flow) : null;
       for (const found of traces)
-        this.emit(found, table, written, feeding, isValueKind(found.kind) ? maskOf?.(found.origin) : undefined);
+        this.emit(found, table, written, feeding, isValueKind(found.kind) ? maskOf?.(found) : undefined);
       if (traces.length === 0 && table) this.emitConstant(table, written);
     }
     const { trigger } = this.session.routine ?? {};
@@ -171,7 +172,12 @@ export class Recorder {
 
   /** A column that is set to a constant is still named, so renaming it breaks the statement. */
   private emitConstant({ name: dataset, kind }: Table, { name: column, assumed }: WrittenColumn): void {
-    if (column === STAR || assumed || kind === "file" || this.action.startsWith("create")) return;
+    if (column !== STAR && !assumed && kind !== "file" && !this.action.startsWith("create"))
+      this.nameOwn(dataset, column);
+  }
+
+  /** Notes that the statement names a column of the table that it writes. */
+  nameOwn(dataset: string, column: string): void {
     const line = this.source.lineAt(this.span.start);
     this.edges.push({
       from: { dataset, column },

@@ -1,8 +1,10 @@
 // Reading a routine's body, and summing it up for its callers.
 
 import { unique } from "../model/collections.ts";
+import { digest } from "../model/digest.ts";
 import { STAR } from "../model/edge.ts";
 import { isUnread } from "../model/gap.ts";
+import { tokensOf } from "../model/sql-text.ts";
 import { plainIdentifier } from "../sql/ast.ts";
 import type { Routine } from "../sql/statements.ts";
 import { Flow, NOTHING } from "./flow.ts";
@@ -55,7 +57,10 @@ export function resolveRoutine(node: Routine, scope: Scope): void {
     ending.target(parameters).feed(output, session.variables.value(output) ?? NOTHING, true);
   }
   const body = session.statements.splice(first);
-  const summary = summarize(node, name, [...body, ending.finish()], session);
+  const summary = {
+    ...summarize(node, name, [...body, ending.finish()], session),
+    body: digest(tokensOf(source.text.slice(node.name.end, span.end).replace(/\$\w*\$/g, ""))),
+  };
   session.routines.set(session.routineKey(node.name.parts), summary);
   for (const statement of body) session.statements.push(withoutStandIns(statement));
   if (trigger) dropTransitionTables(trigger.rowNames, node, session);
@@ -107,7 +112,7 @@ function summarize(
   name: RoutineSummary["name"],
   body: readonly ResolvedStatement[],
   session: Session,
-): RoutineSummary {
+): Omit<RoutineSummary, "body"> {
   const { datasets } = session.names;
   const isShared = (dataset: string | null): boolean => isCallers(datasets.get(dataset ?? ""));
   const edges = collapseScratch(body, datasets, true)

@@ -1,6 +1,7 @@
 // What carries over from one statement of a script to the next.
 
 import type { DatasetRef } from "../model/dataset.ts";
+import type { InputConstraint } from "../model/input.ts";
 import type { Identifier } from "../sql/ast.ts";
 import type { ResolvedScript, ResolvedStatement, ResolveOptions, RoutineSummary } from "./lineage.ts";
 import { datasetRef, Namespace } from "./names.ts";
@@ -21,6 +22,7 @@ export class Session {
   statements: ResolvedStatement[] = [];
   readonly routines = new Map<string, RoutineSummary>();
   readonly includes: ResolvedScript["includes"][number][] = [];
+  readonly constraints: InputConstraint[] = [];
   variables = new Variables();
   routine: RoutineContext | null = null;
   inLoop = false;

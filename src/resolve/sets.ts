@@ -1,9 +1,12 @@
 // UNION, INTERSECT and EXCEPT.
 
+import { unique } from "../model/collections.ts";
+import { STAR } from "../model/edge.ts";
 import { NONE, plainIdentifier, type SetOperation } from "../sql/ast.ts";
 import { addCondition } from "./expressions.ts";
 import { addArm, carrier, either, excluding, Flow, field, NOTHING, uncertain } from "./flow.ts";
 import { addKeys, resolveQuery } from "./queries.ts";
+import type { Recorder } from "./recorder.ts";
 import {
   asRow,
   type Column,
@@ -36,6 +39,7 @@ export function resolveSet(set: SetOperation, scope: Scope, onAnchor?: (relation
     const arm = resolveQuery(query, scope);
     const others = arm.columns(source, span);
     facts.rows.add(arm.rows, "identity");
+    if (!byName && scope.recorder.hasStar) noteUnevenArms(scope.recorder, [first, arm], [columns, others]);
     if (operator === "except") {
       for (const { flow } of others) facts.rows.add(flow, "filter");
       continue;
@@ -57,6 +61,18 @@ export function resolveSet(set: SetOperation, scope: Scope, onAnchor?: (relation
     for (const limit of set.limits) addCondition(limit, inner, "filter", facts.rows);
   }
   return relation;
+}
+
+/** A star lets a change to a table do this, with no edit to the query. */
+function noteUnevenArms(recorder: Recorder, arms: readonly Relation[], lists: readonly (readonly Column[])[]): void {
+  const [first, second] = lists.map(({ length }) => length);
+  const tables = unique(arms.flatMap(({ starred }) => starred));
+  if (first === second || tables.length === 0 || lists.some((list) => list.some(isWildcard))) return;
+  recorder.gap("missing-column", recorder.span, {
+    message: `One side of a set operation has ${first} columns, and the other ${second}`,
+    fix: "List the columns in place of the star, or correct the table's definition if that is out of date.",
+    touches: tables.map(({ name }) => ({ dataset: name, column: STAR })),
+  });
 }
 
 function uniteByPosition(columns: readonly Column[], others: readonly Column[]): void {

@@ -3,6 +3,7 @@
 import { append } from "../model/collections.ts";
 import { STAR } from "../model/edge.ts";
 import { type Identifier, type NamePattern, plainIdentifier, type Span, type Star } from "../sql/ast.ts";
+import { noteMissing } from "./column-gaps.ts";
 import { resolveValue } from "./expressions.ts";
 import { carrier, excluding, type Flow, field, NOTHING, shapeOf, uncertain } from "./flow.ts";
 import { type Column, column, isWildcard, wildcard } from "./relation.ts";
@@ -81,11 +82,15 @@ function modify(columns: readonly Column[], star: Star, scope: Scope): Column[] 
     key,
     form: "plain" as const,
   }));
+  const qualified = star.of?.kind === "column" ? scope.findRange(star.of.parts) : null;
+  const ranges = qualified ? [qualified] : scope.ranges;
+  const readsTables =
+    (!star.of || qualified !== null) && scope.recorder.session.options.details && !columns.some(isWildcard);
   const gone = touched.map(({ key }) => key);
   const old = (name: Identifier): Flow =>
     columns.find(({ key }) => key === name.key)?.flow ??
     scope.fromWildcards(columns.filter(isWildcard), name, star) ??
-    NOTHING;
+    (readsTables && !star.pattern ? noteMissing(scope.recorder, ranges, name, star) : NOTHING);
   // Naming a column to leave it out still breaks when it is renamed.
   for (const name of touched) named.add(old(name), "identity");
 

@@ -3,7 +3,15 @@
 import { type Into, plainIdentifier, type Query } from "../sql/ast.ts";
 import type { Statement, StatementNode } from "../sql/statements.ts";
 import { noteCallsForEffect } from "./calls.ts";
-import { createFrom, noteSchemaMove, resolveAlter, resolveCreate, resolveDrop, resolveRename } from "./definitions.ts";
+import {
+  createFrom,
+  noteConstraints,
+  noteSchemaMove,
+  resolveAlter,
+  resolveCreate,
+  resolveDrop,
+  resolveRename,
+} from "./definitions.ts";
 import { resolveValue } from "./expressions.ts";
 import { carrier } from "./flow.ts";
 import { writeColumns } from "./inserts.ts";
@@ -41,6 +49,7 @@ export function resolveScript(statements: Iterable<Statement>, options: ResolveO
     datasets: session.names.datasets,
     routines: [...new Set(session.routines.values())],
     includes: session.includes,
+    constraints: session.constraints,
   };
 }
 
@@ -65,6 +74,7 @@ export function runStatements(
       const reason = error instanceof ResolveLimit ? error.message : "its parts depend on each other too deeply";
       resolveUnreadable({ kind: "unreadable", cause: "limit", reason, at: statement }, recorder);
     }
+    if (session.options.details) noteConstraints(statement, session);
     if (statement.skipped.length > 0) noteSkipped(statement, recorder);
     applyAssignments(recorder);
     session.lastResult = recorder.result;

@@ -111,12 +111,24 @@ class Tracer {
   }
 }
 
-/** Tells how the value of each of a flow's origins is masked on its way. */
-export function masksIn(flow: Flow): (origin: Origin) => Mask | undefined {
-  const reached = (...stopsAt: Mask[]): Set<Origin> =>
-    new Set(trace(flow, "identity", { stopsAt }).flatMap(({ origin, kind }) => (isValueKind(kind) ? [origin] : [])));
+/**
+ * Tells how the value of each of a flow's traces is masked on its way. Where one route is masked and another is not,
+ * the trace is given the open route as its evidence.
+ */
+export function masksIn(flow: Flow): (found: Trace) => Mask | undefined {
+  const reached = (...stopsAt: Mask[]): Map<Origin, Flow> =>
+    new Map(
+      trace(flow, "identity", { stopsAt }).flatMap(({ origin, kind, evidence }) =>
+        isValueKind(kind) ? [[origin, evidence]] : [],
+      ),
+    );
   const [bare, unsummed] = [reached("hash", "summary"), reached("summary")];
-  return (origin) => (bare.has(origin) ? undefined : unsummed.has(origin) ? "hash" : "summary");
+  return (found) => {
+    const open = bare.get(found.origin);
+    if (!open) return unsummed.has(found.origin) ? "hash" : "summary";
+    if (!encloses(found.evidence, open)) found.evidence = open;
+    return undefined;
+  };
 }
 
 export function encloses(outer: Flow | null, inner: Flow): boolean {

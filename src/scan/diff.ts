@@ -40,6 +40,8 @@ export async function diff(ref: string, options: ProjectOptions = {}): Promise<D
       readers.push(graph);
       return {
         graph,
+        files: graph.files().flatMap(({ path, kind }) => (kind === "config" ? [] : [path])),
+        routines: graph.routines(),
         linesOf: (file) =>
           existsSync(resolve(at, file)) ? readText(resolve(at, file), file).text.split(/\r\n?|\n/) : [],
       };

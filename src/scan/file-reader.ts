@@ -4,6 +4,7 @@ import { digest } from "../model/digest.ts";
 import { InputError } from "../model/errors.ts";
 import { isUnread } from "../model/gap.ts";
 import { type InputFacts, type InputStep, NO_FACTS } from "../model/input.ts";
+import { withoutRollback } from "../model/migrations.ts";
 import { redact } from "../model/secrets.ts";
 import type { ResolvedScript, RoutineSummary } from "../resolve/lineage.ts";
 import { datasetRef, splitName } from "../resolve/names.ts";
@@ -28,6 +29,8 @@ export interface Reading {
   readonly headerDialect?: string | undefined;
   /** Set where the dialect was inferred. */
   readonly scores?: DialectScores | undefined;
+  /** It holds a migration's rollback, which was left out. */
+  readonly rollback?: true | undefined;
   readonly lookups: Lookups;
   readonly routines: readonly RoutineSummary[];
   readonly includes: ResolvedScript["includes"];
@@ -77,7 +80,8 @@ export function readInput(
   const header = headerSettings(text);
   const recording = catalog.recording(path);
   const dialect = headerDialect(header.dialect ?? choice.dialect, path);
-  const script = readScript(text, { ...settings, ...header, dialect, catalog: recording, details: true });
+  const forward = withoutRollback(path, text);
+  const script = readScript(forward, { ...settings, ...header, dialect, catalog: recording, details: true });
   const target = header.target ?? settings.target;
   const { facts, steps } = scriptFacts(script, path, {
     target: target ? datasetRef(splitName(target, dialect), dialect) : undefined,
@@ -85,6 +89,7 @@ export function readInput(
   const { statements, routines, includes } = script;
   return input(facts, steps, {
     headerDialect: header.dialect && dialect.name,
+    rollback: forward.length < text.length || undefined,
     lookups: recording.lookups,
     routines,
     includes: includes.map((include) => ({ ...include, path: redact(include.path) })),

@@ -15,7 +15,7 @@ export interface ScanSummary {
   readonly files: { readonly total: number; readonly read: number; readonly retired: number };
   readonly statements: { readonly total: number; readonly unread: number };
   readonly dialects: readonly { readonly name: string; readonly inferred: boolean; readonly files: number }[];
-  readonly skipped: Skipped;
+  readonly skipped: Skipped & { readonly rollbacks: readonly string[] };
   /** The imports that `forget` took out. */
   readonly forgottenLogs?: readonly ImportedLog[];
   /** The rest describes the whole graph. */
@@ -66,7 +66,7 @@ export function summarize({
     dialects: [...byDialect.values()]
       .map((group) => ({ ...(group[0] as (typeof dialects)[number]), files: group.length }))
       .sort((a, b) => b.files - a.files),
-    skipped: plan.skipped,
+    skipped: { ...plan.skipped, rollbacks: files.filter(({ reading }) => reading.rollback).map(({ path }) => path) },
     datasets: graph.datasets.length,
     manualSteps: [...graph.manualSteps.values()].flat().length,
     gaps: graph.gaps.filter(({ onlyInWalks }) => !onlyInWalks),

@@ -109,6 +109,13 @@ export class StoreReader implements GraphReader {
     return this.query(sql).all() as ReturnType<StoreReader["files"]>;
   }
 
+  /** The functions and procedures that its files define. */
+  routines(): { name: string; file: string; body: string }[] {
+    const sql = `SELECT value ->> '$.name.name' AS name, inputs.path AS file, value ->> 'body' AS body
+      FROM inputs, json_each(reading, '$.routines') WHERE retired_in IS NULL AND kind = 'sql' ORDER BY inputs.path`;
+    return this.query(sql).all() as ReturnType<StoreReader["routines"]>;
+  }
+
   /** The project's folder. */
   root(): string | undefined {
     return latestSnapshot(this.db, this.db.name)?.root;

@@ -44,6 +44,7 @@ describe("skipped files", () => {
       ignored: ["build/u.sql", "build/v.sql", "node_modules"],
       excluded: ["old/w.sql"],
       otherCode: ["job.py"],
+      rollbacks: [],
     });
     expect(made.names()).toEqual(["t"]);
   });

@@ -1,8 +1,9 @@
-import { CLASSES, type ClassedChange, type Diff } from "../../graph/diff.ts";
+import type { Diff } from "../../graph/diff.ts";
+import { CLASSES, type ClassedChange } from "../../graph/judge.ts";
 import { unique } from "../../model/collections.ts";
 import { type Document, type Item, type Line, span } from "../document.ts";
 import { counted } from "../text.ts";
-import { breakLine, countsText, ownersLine, selectionLine } from "./impact.ts";
+import { breakLine, constraintLine, countsText, ownersLine, selectionLine } from "./impact.ts";
 import { gapLine, groundsSection, list, named, place, section, sql } from "./parts.ts";
 
 const TITLES = { breaking: "Breaking", changing: "Changing", harmless: "Harmless" } as const;
@@ -11,9 +12,10 @@ export function diffDocument(diff: Diff, ref: string, limit: number): Document {
   const { changes, newGaps, closedGaps, breaking } = diff;
   const ofClass = (wanted: ClassedChange["class"]): ClassedChange[] =>
     changes.filter((change) => change.class === wanted);
+  const errors = newGaps.filter(({ severity }) => severity === "error").length;
   const counts = [
     ...CLASSES.map((name) => `${ofClass(name).length} ${name}`),
-    counted(newGaps.length, "new gap"),
+    counted(newGaps.length, "new gap") + (errors > 0 ? ` (${counted(errors, "error")})` : ""),
     `${closedGaps.length} closed`,
   ];
   const verdict = breaking ? span("red", "This breaks something") : span("green", "Nothing known breaks");
@@ -24,6 +26,10 @@ export function diffDocument(diff: Diff, ref: string, limit: number): Document {
         changes.length + newGaps.length + closedGaps.length === 0
           ? ["No table or column has changed."]
           : [verdict, `: ${counts.join(", ")}.`],
+        diff.filesBefore === 0 &&
+          changes.length > 0 && [
+            "The scanned paths held no SQL at that commit, so everything counts as added. If the project has moved, compare with a commit after the move.",
+          ],
       ],
     },
     ...CLASSES.map((name) => section([TITLES[name]], ofClass(name), limit, (change) => changeItem(change, limit))),
@@ -40,9 +46,11 @@ function changeItem(found: ClassedChange, limit: number): Item {
       : before !== undefined
         ? ["from", sql(before), "to", sql(after)]
         : [after !== undefined && `as ${after}`];
-  const line = [named(found), `is ${change}`, ...how, place(found)];
-  if (!impact) return { line };
-  const { breaks, selections, values, rows, counts, owners, gaps } = impact;
+  const what = change === "unfilled" ? "is no longer filled by any statement in the repository" : `is ${change}`;
+  const line = [found.routine && "The routine", named(found), what, ...how, place(found)];
+  const misfits = (found.misfits ?? []).map((gap): Line => ["Breaks:", gap.message, place(gap)]);
+  if (!impact) return { line, details: misfits };
+  const { breaks, selections, constraints, values, rows, counts, owners, gaps } = impact;
   const reached = unique([...values.map(({ dataset }) => dataset), ...rows]);
   return {
     line,
@@ -50,6 +58,8 @@ function changeItem(found: ClassedChange, limit: number): Item {
       ...breaks.slice(0, limit).map((item): Line => ["Breaks:", ...breakLine(item)]),
       breaks.length > limit && [`and ${counted(breaks.length - limit, "more statement")} (--all)`],
       ...selections.map((selection): Line => ["Breaks:", ...selectionLine(selection)]),
+      ...misfits,
+      ...constraints.slice(0, limit).map(constraintLine),
       reached.length > 0 && [
         `Reaches ${countsText(counts)}:`,
         ...list(

@@ -8,7 +8,7 @@ import { lastPart } from "../../model/names.ts";
 import { type Document, type Item, type Line, type Section, span } from "../document.ts";
 import { COLOURS } from "../gaps.ts";
 import { counted, location } from "../text.ts";
-import { evidenceLine, list, named, place, section } from "./parts.ts";
+import { evidenceLine, list, named, place, prose, section } from "./parts.ts";
 
 const MAX_ALIKE_SHOWN = 3;
 
@@ -69,7 +69,7 @@ export function gapSections(groups: readonly GapGroup[], limit: number): Section
       heading: isAccepted
         ? ["Accepted", count]
         : [span(COLOURS[severity], kind), `${count}: ${GAP_KINDS[kind].meaning}`],
-      lines: [!isAccepted && otherFix === undefined && [span("dim", fix ?? "")]],
+      lines: [!isAccepted && otherFix === undefined && prose(fix ?? "")],
       items: [...shown.map((cause) => causeItem(cause, otherFix !== undefined)), ...(more ? [{ line: more }] : [])],
     };
   });
@@ -81,7 +81,7 @@ function causeItem({ kind, gaps, affected }: GapGroup, showsFix: boolean): Item 
     affected > 1 &&
     span("dim", `Affects ${counted(affected, "dataset")}${affected >= MOST_COUNTED ? " or more" : ""}.`);
   const note: Line =
-    first.accepted === undefined ? [showsFix && span("dim", first.fix)] : [`${kind}, accepted: ${first.accepted}`];
+    first.accepted === undefined ? showsFix && prose(first.fix) : [`${kind}, accepted: ${first.accepted}`];
   if (kind === "unknown-origin" && others.length > 0) {
     const tables = gaps.map(({ datasets }) => datasets[0] ?? "");
     return {

@@ -1,4 +1,4 @@
-import type { Break, Selection } from "../../graph/breaks.ts";
+import type { Break, Selection, Tie } from "../../graph/breaks.ts";
 import type { Impact } from "../../graph/impact.ts";
 import type { Owner } from "../../graph/owners.ts";
 import { groupBy } from "../../model/collections.ts";
@@ -13,8 +13,8 @@ const FOUND_IN: Readonly<Record<Owner["from"], string>> = {
 };
 
 export function impactDocument(impact: Impact, limit: number): Document {
-  const { subjects, breaks, selections, values, rows, counts, owners } = impact;
-  const isIdle = breaks.length + selections.length + values.length + rows.length === 0;
+  const { subjects, breaks, selections, constraints, values, rows, counts, owners } = impact;
+  const isIdle = breaks.length + constraints.length + selections.length + values.length + rows.length === 0;
   return [
     {
       heading: ["Impact of", ...list(subjects.map(named), 5)],
@@ -22,13 +22,13 @@ export function impactDocument(impact: Impact, limit: number): Document {
         [
           isIdle
             ? "Nothing known depends on it."
-            : `${counted(breaks.length, "statement")} would break. It reaches ${countsText(counts)}.`,
+            : `${counted(breaks.length + constraints.length, "statement")} would break. It reaches ${countsText(counts)}.`,
         ],
       ],
     },
     section(
       ["Breaks if it is renamed or dropped"],
-      [...breaks.map(breakLine), ...selections.map(selectionLine)],
+      [...breaks.map(breakLine), ...selections.map(selectionLine), ...constraints.map(constraintLine)],
       limit,
       (line) => ({ line }),
     ),
@@ -63,9 +63,15 @@ export function breakLine({ step, names, through, how, line }: Break): Line {
   const what =
     how === "position"
       ? ["takes", span("code", endpointName(names)), "by position, so only a drop breaks it"]
-      : [how === "reads" ? "names" : "writes", span("code", endpointName(names))];
+      : [how === "reads" ? "names" : how, span("code", endpointName(names))];
   return [
-    ...(step.origin === "declared" ? [`"${step.name}", for`] : how === "writes" ? [`The ${step.kind} into`] : []),
+    ...(step.origin === "declared"
+      ? [`"${step.name}", for`]
+      : how === "writes"
+        ? [`The ${step.kind} into`]
+        : step.writes.length === 0
+          ? ["A statement"]
+          : []),
     ...list(step.writes.map(named), 2),
     ...what,
     ...(through.length > 0
@@ -79,6 +85,10 @@ export function breakLine({ step, names, through, how, line }: Break): Line {
       : []),
     place({ file: step.file, line }),
   ];
+}
+
+export function constraintLine(tie: Tie): Line {
+  return [`${tie.kind === "index" ? "An" : "A"} ${tie.kind} names`, span("code", endpointName(tie.names)), place(tie)];
 }
 
 export function selectionLine(selection: Selection): Line {

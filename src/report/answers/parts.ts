@@ -51,6 +51,11 @@ export function section<Entry>(
   );
 }
 
+/** Our messages put commands and keys between backticks. */
+export function prose(text: string): Span[] {
+  return text.split(/ ?`([^`]+)` ?/).map((part, at) => (at % 2 === 0 ? span("dim", part) : span("literal", part)));
+}
+
 export function gapLine(gap: GraphGap): Line {
   const { kind, severity, message, accepted } = gap;
   return [span(COLOURS[severity], kind), ":", message, place(gap), accepted !== undefined && `Accepted: ${accepted}`];

@@ -6,7 +6,7 @@ import { groundsSection, named, place, route, sql } from "./parts.ts";
 const LABELS: Readonly<Record<Form, Parameters<typeof span>>> = {
   copy: ["red", "copy"],
   transformed: ["red", "transformed"],
-  unknown: ["yellow", "may hold it"],
+  unknown: ["yellow", "unknown form"],
   hashed: ["green", "hashed"],
   aggregated: ["green", "aggregated"],
 };

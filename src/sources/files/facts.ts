@@ -18,6 +18,7 @@ import type {
 import { endsWithParts, lastPart } from "../../model/names.ts";
 import type { Edge, ResolvedScript, ResolvedStatement } from "../../resolve/lineage.ts";
 import { collapseScratch } from "../../resolve/scratch.ts";
+import { removalsIn } from "./removals.ts";
 import { signatureOf } from "./step-signature.ts";
 
 type Use = { -readonly [Field in keyof DatasetUse]: Field extends "columns" ? Set<string> : DatasetUse[Field] } & {
@@ -73,7 +74,9 @@ class FactGatherer {
       return { ...use, columns: [...use.columns], starred: starred.length > 0 ? starred : undefined };
     });
     const { events, gaps, transfers, writers, apart, steps } = this;
-    return { facts: { datasets, events, gaps, transfers, writers, apart }, steps };
+    const { constraints } = this.script;
+    const removals = removalsIn(statements, (name) => this.script.datasets.get(name)?.key ?? name);
+    return { facts: { datasets, events, gaps, transfers, writers, apart, constraints, removals }, steps };
   }
 
   /** A file that is exported and later imported may have been edited between, so the two are separate datasets. */

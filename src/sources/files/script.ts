@@ -28,6 +28,7 @@ export function readScript(text: string, options: Omit<ResolveOptions, "secondRe
     ],
     datasets: new Map(variants.flatMap((variant) => [...variant.datasets])),
     routines: variants.flatMap((variant) => variant.routines),
+    constraints: variants[0]?.constraints ?? [],
     includes: variants.flatMap((variant) => variant.includes),
   };
 }

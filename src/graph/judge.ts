@@ -1,0 +1,204 @@
+// What one change does to the statements and datasets that remain.
+
+import { unique } from "../model/collections.ts";
+import { spelling } from "../model/dataset.ts";
+import type { Endpoint, GraphEdge } from "../model/edge.ts";
+import type { GraphGap } from "../model/gap.ts";
+import type { GraphReader } from "../model/graph-reader.ts";
+import { runsBefore } from "../model/migrations.ts";
+import type { Step } from "../model/step.ts";
+import { type Break, constraintsOn, DEFINES, findBreaks, isStarred, selectionsOf } from "./breaks.ts";
+import type { Change, Version } from "./changes.ts";
+import { groundsOf } from "./grounds.ts";
+import { countByKind, type Impact, impact } from "./impact.ts";
+import { type FileOwners, ownersOf } from "./owners.ts";
+import { callsOf } from "./routine-changes.ts";
+import { walk } from "./walk.ts";
+
+export const CLASSES = ["breaking", "changing", "harmless"] as const;
+
+export interface ClassedChange extends Change {
+  readonly class: (typeof CLASSES)[number];
+  /** New gaps for an INSERT or a UNION whose sides it leaves with different numbers of columns. */
+  readonly misfits?: readonly GraphGap[] | undefined;
+  /** Its `breaks` are those that the new version has not mended. Something added has none. */
+  readonly impact?: Omit<Impact, "evidence" | "caveats" | "subjects"> | undefined;
+}
+
+export class Judge {
+  private readonly before: GraphReader;
+  private readonly after: GraphReader;
+  private readonly version: Version;
+  private readonly oldFiles: ReadonlySet<string>;
+  private readonly closedGaps: ReadonlySet<string>;
+  private readonly ownersOfFile: FileOwners;
+  private readonly uncommitted: ReadonlySet<string>;
+
+  constructor(
+    { graph: before, files }: Version,
+    after: Version,
+    closedGaps: ReadonlySet<string>,
+    ownersOfFile: FileOwners,
+  ) {
+    this.before = before;
+    this.after = after.graph;
+    this.version = after;
+    this.oldFiles = new Set(files);
+    this.closedGaps = closedGaps;
+    this.ownersOfFile = ownersOfFile;
+    this.uncommitted = new Set(
+      before
+        .steps()
+        .filter(({ origin }) => origin === "log")
+        .map(({ id }) => id),
+    );
+  }
+
+  classed(change: Change): ClassedChange {
+    const subject = { dataset: change.dataset, column: change.column };
+    if (change.change === "added") return { ...change, class: "harmless" };
+    if (change.routine) return this.classedRoutine(change);
+    if (change.change === "removed" || change.change === "renamed") return this.classedRemoval(change, subject);
+    const graph = this.after.dataset(change.dataset) ? this.after : this.before;
+    return { ...change, class: "changing", impact: this.effectOn(graph, [subject]) };
+  }
+
+  private effectOn(graph: GraphReader, subjects: readonly Endpoint[]): NonNullable<ClassedChange["impact"]> {
+    const { values, rows, counts, owners, gaps, complete } = impact(graph, subjects, this.ownersOfFile);
+    return { breaks: [], selections: [], constraints: [], values, rows, counts, owners, gaps, complete };
+  }
+
+  private classedRoutine(change: Change): ClassedChange {
+    const calls = callsOf(change.dataset, this.version);
+    const fed = unique(calls.flatMap(({ step }) => step.writes));
+    const below = this.effectOn(
+      this.after,
+      fed.map((dataset) => ({ dataset, column: null })),
+    );
+    const rows = unique([...fed, ...below.values.map(({ dataset }) => dataset), ...below.rows]);
+    const isGone = change.change === "removed";
+    return {
+      ...change,
+      class: !isGone ? "changing" : calls.length > 0 ? "breaking" : "harmless",
+      impact: { ...below, breaks: isGone ? calls : [], values: [], rows, counts: countByKind(this.after, rows) },
+    };
+  }
+
+  private classedRemoval(change: Change, subject: Endpoint): ClassedChange {
+    const { before, after } = this;
+    const earlier = walk(before, subject, "downstream");
+    const found = findBreaks(before, earlier);
+    const lost = [...found.carriers].filter(([end]) => end === earlier.start || !this.stillHas(end));
+    const shifted = found.breaks.filter(
+      ({ how, step }) => how === "position" && change.change === "removed" && this.stillRuns(step),
+    );
+    const breaks = [...lost.flatMap(([end, through]) => this.stillNaming(end, through)), ...shifted].filter(
+      ({ step }, at, all) => !this.hasRunBy(step, change) && all.findIndex((other) => other.step.id === step.id) === at,
+    );
+    const constraints = constraintsOn(after, [subject]).filter(
+      ({ kind }) => !change.migrated || (kind !== "index" && change.change === "removed"),
+    );
+    // A step that does not say which columns it reads may read this one.
+    const opaque = after
+      .edgesAt(subject.dataset, "downstream")
+      .filter((edge) => edge.opaque && subject.column !== null);
+    const selections = selectionsOf(
+      before,
+      lost.map(([end]) => end),
+    );
+    // What a broken statement fills goes stale, and so does all that is below it.
+    const stale = unique([...breaks.flatMap(({ step }) => step.writes), ...opaque.map(({ to }) => to.dataset)]).filter(
+      (name) => name !== subject.dataset,
+    );
+    const below = impact(
+      after,
+      stale.map((dataset) => ({ dataset, column: null })),
+      this.ownersOfFile,
+    );
+    const copies = lost.slice(1).map(([{ dataset, column }]) => ({ dataset, column }));
+    const rows = unique([...stale, ...below.values.map(({ dataset }) => dataset), ...below.rows]);
+    const affected = unique([...copies.map(({ dataset }) => dataset), ...rows]);
+    const gaps = groundsOf(before, earlier.gaps).gaps.filter(({ id }) => !this.closedGaps.has(id));
+    // A migration may have dropped the constraint first, or drop it along with the column.
+    const fails = breaks.length + selections.length + (change.migrated ? 0 : constraints.length) > 0;
+    const steps = [
+      ...breaks.map(({ step }) => step),
+      ...after.stepsNamed(unique(affected.flatMap((name) => after.edgesAt(name, "upstream").map(({ step }) => step)))),
+    ];
+    return {
+      ...change,
+      class: fails
+        ? "breaking"
+        : copies.length + gaps.length + opaque.length + constraints.length > 0
+          ? "changing"
+          : "harmless",
+      impact: {
+        breaks,
+        selections,
+        constraints,
+        values: copies,
+        rows,
+        counts: countByKind(after, affected),
+        owners: ownersOf(after, [subject.dataset, ...affected], steps, this.ownersOfFile),
+        gaps,
+        complete: gaps.length === 0,
+      },
+    };
+  }
+
+  /** An edit above a statement moves it to another line. */
+  private stillRuns({ file, kind, writes: [written = ""] }: Step): boolean {
+    const ids = unique(this.after.edgesAt(written, "upstream").map(({ step }) => step));
+    return this.after.stepsNamed(ids).some((step) => step.file === file && step.kind === kind);
+  }
+
+  /** An earlier migration is done with by then, unless it made a view that is still there. */
+  private hasRunBy(step: Step, { file = "", line = 0, migrated }: Change): boolean {
+    const isEarlier = step.file === file ? migrated && step.line <= line : runsBefore(step.file, file);
+    if (!isEarlier || (!migrated && this.oldFiles.has(file))) return false;
+    const [view = ""] = step.writes;
+    if (step.kind !== "create view" && step.name === undefined) return true;
+    return (
+      (this.after.dataset(view)?.removals?.some(({ column }) => column === null) ?? false) ||
+      (step.kind === "create view" &&
+        this.after.edgesAt(view, "upstream").some((edge) => runsBefore(step.file, edge.file)))
+    );
+  }
+
+  /** A dataset further down may now make the column itself, as `new_name AS old_name` does. */
+  private stillHas({ dataset, column }: Endpoint): boolean {
+    const now = this.after.dataset(dataset);
+    if (!now || column === null) return false;
+    if (now.columnsKnown) return spelling(now.columns, column) !== undefined;
+    return this.after.edgesAt(dataset, "upstream").some((edge) => edge.to.column === column && !isStarred(edge));
+  }
+
+  private stillNaming(names: Endpoint, through: readonly string[]): Break[] {
+    const { dataset, column } = names;
+    const isIt = (end: Endpoint): boolean => column === null || end.column?.toLowerCase() === column.toLowerCase();
+    const reading = this.after
+      .edgesAt(dataset, "downstream")
+      .filter((edge) => isIt(edge.from) && (column === null || !isStarred(edge)));
+    const writing = this.after
+      .edgesAt(dataset, "upstream")
+      .filter((edge) => isIt(edge.to) && !edge.assumed && !isStarred(edge));
+    const edges = new Map<string, GraphEdge>([...writing, ...reading].reverse().map((edge) => [edge.step, edge]));
+    return this.after
+      .stepsNamed([...edges.keys()])
+      .filter(
+        (step) =>
+          (step.origin !== "log" || this.uncommitted.has(step.id)) &&
+          !(step.writes.includes(dataset) && DEFINES.test(step.kind)),
+      )
+      .map((step) => {
+        const edge = edges.get(step.id) as GraphEdge;
+        return {
+          step,
+          names: { dataset, column },
+          through,
+          how: reading.includes(edge) ? "reads" : "writes",
+          line: edge.line ?? step.line,
+        };
+      });
+  }
+}

@@ -1,0 +1,39 @@
+// What scripts say of a table without moving its rows: that they constrain it, or that they drop it or its columns.
+
+import { spelling } from "../model/dataset.ts";
+import type { InputRemoval } from "../model/input.ts";
+import { runsBefore } from "../model/migrations.ts";
+import type { Definitions, LinkedInput } from "./definitions.ts";
+import type { Node, Nodes } from "./nodes.ts";
+
+/** A table that is only dropped or indexed is no node, so these attach to the nodes that there are. */
+export function applySchemaTies(inputs: readonly LinkedInput[], nodes: Nodes, definitions: Definitions): void {
+  const nodeOf = (key: string): Node | undefined => nodes.byKey.get(key) ?? nodes.index.only(key.toLowerCase());
+  for (const { path: file, kind, facts } of inputs) {
+    if (kind === "log") continue;
+    for (const { dataset, ...constraint } of facts.constraints ?? []) {
+      const node = nodeOf(dataset);
+      if (!node) continue;
+
+      node.constraints ??= [];
+      node.constraints.push({ ...constraint, file });
+    }
+    for (const removal of facts.removals ?? []) {
+      const { dataset, column, to, line } = removal;
+      const node = nodeOf(dataset);
+      if (!node || isUndone(removal, file, definitions, node)) continue;
+      node.removals ??= [];
+      node.removals.push({ column, to: column === null && to !== undefined ? nodeOf(to)?.name : to, file, line });
+    }
+  }
+}
+
+function isUndone({ column }: InputRemoval, file: string, definitions: Definitions, { key }: Node): boolean {
+  const isRedefined = definitions
+    .contributions(key)
+    .some(
+      ({ input, events }) =>
+        runsBefore(file, input.path) && (column !== null || events.some(({ kind }) => kind === "create")),
+    );
+  return isRedefined && (column === null || spelling(definitions.columns(key) ?? [], column) !== undefined);
+}

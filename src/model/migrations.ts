@@ -1,0 +1,24 @@
+// Numbered scripts in one folder run in the order of their numbers, as Flyway, goose, dbmate, Prisma and Diesel run them.
+
+/** The folder, then `V2__x.sql`, `002_x.sql` or `20260101_x/up.sql`. */
+const NUMBERED = /^(|.*\/)V?\d[^/]*(?:\/(?:up|down|migration)\.sql)?$/i;
+const ROLLBACK_FILE = /(?:^|\/)(?:U\d[\d._]*__[^/]*|V?\d[^/]*[./_](?:down|rollback)\.sql)$/;
+const ROLLBACK_MARK =
+  /^[# \t]*--+[ \t]*(?:\+goose down|\+migrate down|migrate:down|\/\/ ?@undo|!downs|create above \/ drop below)\b/im;
+
+export const inRunningOrder = new Intl.Collator("en", { numeric: true }).compare;
+
+/** The folder of the series that a script is in, if it is in one. */
+export function seriesOf(path: string): string | undefined {
+  return NUMBERED.exec(path)?.[1];
+}
+
+export function runsBefore(earlier: string, later: string): boolean {
+  const series = seriesOf(earlier);
+  return series !== undefined && series === seriesOf(later) && inRunningOrder(earlier, later) < 0;
+}
+
+/** A migration's rollback says what the warehouse would be if it were undone, so it is no part of the graph. */
+export function withoutRollback(path: string, text: string): string {
+  return ROLLBACK_FILE.test(path) ? "" : text.slice(0, ROLLBACK_MARK.exec(text)?.index);
+}
