@@ -16,6 +16,10 @@ import { linkManualSteps } from "./manual-steps.ts";
 import { Nodes, toDataset } from "./nodes.ts";
 import { applyNotes } from "./notes.ts";
 import { applySchemaTies } from "./schema-ties.ts";
+import { applyDataNotes } from "./data-notes.ts";
+import { RecordedData } from "./recorded-data.ts";
+import { linkRuns } from "./run-steps.ts";
+import type { LoadedRecords } from "../sources/records.ts";
 import { settledGaps } from "./settle.ts";
 import { addTransferGaps, findCrossings } from "./transfers.ts";
 
@@ -28,9 +32,10 @@ export interface LinkedGraph {
   readonly twins: ReadonlyMap<string, string>;
   /** Hand-written steps, by the path of their lineage.yaml. */
   readonly manualSteps: ReadonlyMap<string, readonly InputStep[]>;
+  readonly runSteps: readonly InputStep[];
 }
 
-export function link(unordered: readonly LinkedInput[], configs: readonly Config[]): LinkedGraph {
+export function link(unordered: readonly LinkedInput[], configs: readonly Config[], records: LoadedRecords): LinkedGraph {
   // Files come first, so that a gap points to one where it can.
   const ordered = unordered.toSorted(
     (a, b) => Number(a.kind === "log") - Number(b.kind === "log") || compareText(a.path, b.path),
@@ -43,11 +48,15 @@ export function link(unordered: readonly LinkedInput[], configs: readonly Config
   applySchemaTies(inputs, nodes, definitions);
   const list = new GapList();
   const declarations = new Declarations(configs, nodes, list);
+  const recorded = new RecordedData(records, configs, declarations);
   declarations.addDeclaredDatasets();
   const crossings = findCrossings(inputs, nodes);
   const steps = linkManualSteps(configs, declarations, crossings);
   declarations.noteContestedNames();
+  const runSteps = linkRuns(recorded, list);
   applyNotes(configs, declarations);
+  applyDataNotes(configs, declarations);
+  recorded.settleOrigins();
   for (const input of inputs) addStatementGaps(input, nodes, list);
   addTransferGaps(crossings, steps, list);
   addIndirectWriteGaps(
@@ -59,6 +68,7 @@ export function link(unordered: readonly LinkedInput[], configs: readonly Config
   addOriginGaps(nodes, definitions.names, list);
   return {
     twins,
+    runSteps,
     datasets: nodes.all.map(toDataset),
     names: new Map([...nodes.byKey].map(([key, { name }]) => [key, name])),
     gaps: settledGaps(list, configs, crossings).sort(

@@ -4,6 +4,7 @@ import { compareText, getOrAdd } from "../model/collections.ts";
 import {
   type ColumnNotes,
   type Constraint,
+  type DataFacts,
   type Dataset,
   type DatasetRef,
   hasDottedName,
@@ -21,11 +22,11 @@ export interface Place {
   readonly line: number;
 }
 
-export interface Node {
+export interface Node extends DataFacts {
   readonly key: string;
   name: string;
   kind: string;
-  readonly defined: readonly string[];
+  defined: readonly string[];
   /** Columns that steps name. */
   readonly used: string[];
   readAt?: Place | undefined;
@@ -128,6 +129,10 @@ export function toDataset(node: Node): Dataset {
     tags,
     columnNotes,
     usage,
+    data: node.data,
+    rules: node.rules,
+    receipt: node.receipt,
+    recordedAs: node.recordedAs,
     constraints: node.constraints,
     removals: node.removals,
   };

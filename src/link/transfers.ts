@@ -63,7 +63,7 @@ export function addTransferGaps(crossings: readonly Crossing[], steps: readonly 
     gaps.add([outside.key, table.key], {
       kind,
       message: `${table.name} is loaded from ${outside.name}, and no step says where that comes from`,
-      fix: "Add a step to lineage.yaml that writes the file or the table. If data begins there, list either under `sources`.",
+      fix: "Add a step to lineage.yaml that writes the file or the table. If data begins there, give the file a receipt, or list either under `sources`.",
       ...place,
       concerns: [table],
       touches: [{ dataset: outside, hides: "upstream" }],

@@ -1,4 +1,6 @@
+import type { DataLocation, Rule } from "./data.ts";
 import { STAR } from "./edge.ts";
+import type { ReceiptSummary } from "./records.ts";
 import type { Usage } from "./runs.ts";
 
 /** How a table, view, file or query is named inside one input, before partial names are joined to fuller ones. */
@@ -34,15 +36,25 @@ export interface Removal {
   readonly line: number;
 }
 
+/** What ties a dataset to the data itself. */
+export interface DataFacts {
+  /** A file needs none where its name is its path. */
+  data?: DataLocation | undefined;
+  rules?: readonly Rule[] | undefined;
+  receipt?: ReceiptSummary | undefined;
+  /** Its name in the receipts and recorded runs. */
+  recordedAs?: string | undefined;
+}
+
 /** A node of the stored graph. */
-export interface Dataset {
+export interface Dataset extends Readonly<DataFacts> {
   readonly name: string;
   readonly kind: string;
   /** The known columns in order, then any others that steps name. */
   readonly columns: readonly string[];
   /** True where `columns` is the whole list, so that any other name is a mistake. */
   readonly columnsKnown: boolean;
-  /** Declared as a true origin under `sources`. */
+  /** Declared as a true origin under `sources`, or known to be one by its receipt. */
   readonly source?: true | undefined;
   readonly owner?: string | undefined;
   readonly description?: string | undefined;

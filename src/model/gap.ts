@@ -20,6 +20,7 @@ export const GAP_KINDS = {
   truncated: { severity: "error", grain: "dataset", meaning: "SQL that a log cut short or withheld" },
   "missing-column": { severity: "error", grain: "column", meaning: "a column that its table does not have" },
   "stale-declaration": { severity: "error", grain: "dataset", meaning: "a declaration of something that is not there" },
+  "damaged-record": { severity: "error", grain: "dataset", meaning: "a receipt or recorded run that cannot be read" },
   "unmapped-export": { severity: "warning", grain: "dataset", meaning: "data leaves, and no step says where it goes" },
   "unmapped-import": { severity: "warning", grain: "dataset", meaning: "data arrives, and no step says from where" },
   "dynamic-sql": {
@@ -31,7 +32,7 @@ export const GAP_KINDS = {
   unfollowed: { severity: "warning", grain: "dataset", meaning: "rows move in a way that is not followed" },
   "reader-mismatch": { severity: "warning", grain: "dataset", meaning: "the two parsers disagree about tables" },
   "unknown-origin": { severity: "warning", grain: "dataset", meaning: "read, but nothing known fills it" },
-  "unmapped-column": { severity: "warning", grain: "column", meaning: "a hand-written step leaves a column out" },
+  "unmapped-column": { severity: "warning", grain: "column", meaning: "a step outside SQL leaves a column out" },
   "ambiguous-name": { severity: "warning", grain: "dataset", meaning: "a partial name that fits several tables" },
   "ambiguous-column": { severity: "info", grain: "column", meaning: "a column that could be in several tables" },
   "unexpanded-star": { severity: "info", grain: "column", meaning: "SELECT * from a table with unknown columns" },

@@ -10,6 +10,8 @@ import type { PathOptions } from "../sources/files/settings.ts";
 import { loggedJob } from "../sources/history/job.ts";
 import { replay } from "../sources/history/replay/replay.ts";
 import type { Project } from "../sources/project.ts";
+import { readRecords } from "../sources/records.ts";
+import { RUNS_FILE } from "../model/records.ts";
 import { explained } from "../store/connection.ts";
 import type { HistoryStore } from "../store/history.ts";
 import { type Change, StoreWriter } from "../store/writer.ts";
@@ -110,14 +112,16 @@ async function prepare(
   const plan = await planScan(root, scanning, scanPaths, elsewhere, imported);
   const storedFiles = all.filter(({ kind }) => kind !== "config");
   const { inputs, fresh, touched } = refresh(root, plan, storedFiles, jobs, onProgress);
+  const records = readRecords(root);
   const graph = link(
     [...withIncludeGaps([...inputs.values()]), ...logGaps(imported, Number.isFinite(replayUntil))],
     plan.configs,
+    records,
   );
 
   // A lineage.yaml's steps depend on the names that were scanned, so it can change while its text does not.
-  const declared = plan.configs.map(({ path, sha256 }) => {
-    const steps = graph.manualSteps.get(path) ?? [];
+  const declared = [...plan.configs, ...records.files].map(({ path, sha256 }) => {
+    const steps = path === RUNS_FILE ? graph.runSteps : (graph.manualSteps.get(path) ?? []);
     return {
       path,
       kind: "config",
@@ -129,7 +133,7 @@ async function prepare(
     } as const;
   });
   const added = [...fresh.values(), ...declared.filter(({ path, stamp }) => stored.get(path)?.stamp !== stamp)];
-  const retired = all.filter(({ path }) => !inputs.has(path) && !graph.manualSteps.has(path));
+  const retired = all.filter(({ path }) => !inputs.has(path) && !declared.some((input) => input.path === path));
   const change = { command, root, scanPaths, added, retired: retired.map(({ path }) => path), ...graph };
   return { change, touched, summary: summarize({ scanning, plan, inputs, fresh, retired, graph }) };
 }

@@ -2,6 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
+import { RECORDS_FOLDER } from "../model/records.ts";
 
 export const CONFIG_NAMES: readonly string[] = ["lineage.yaml", "lineage.yml"];
 export const STORE_FOLDER = ".lineage";
@@ -19,11 +20,11 @@ export interface Project {
   readonly db: string;
 }
 
-/** The root is the nearest folder upward with a lineage.yaml or a .lineage, or else the working directory. */
+/** The root is the nearest folder upward with a lineage.yaml, a .lineage or records, or else the working directory. */
 export function findProject(options: ProjectOptions): Project {
   const cwd = resolve(options.cwd ?? ".");
   let root = cwd;
-  while (![...CONFIG_NAMES, STORE_FOLDER].some((name) => existsSync(join(root, name)))) {
+  while (![...CONFIG_NAMES, STORE_FOLDER, RECORDS_FOLDER].some((name) => existsSync(join(root, name)))) {
     if (root === dirname(root)) {
       root = cwd;
       break;

@@ -1,74 +1,17 @@
 // The form of lineage.yaml, and its checking. It is loaded only where there is one, because zod is slow to load.
-// Each shorthand states the JSON types that it takes, for the schema that editors use.
 
 import { z } from "zod";
 import { InputError } from "../../model/errors.ts";
 import { GAP_KINDS, gapKind } from "../../model/gap.ts";
 import { redact } from "../../model/secrets.ts";
-import { closest } from "../../model/spelling.ts";
 import { DIALECT_NAMES, findDialect } from "../../sql/dialects.ts";
 import { targetPattern } from "../files/settings.ts";
+import { dataForm, expectForm } from "./data-form.ts";
+import { checkedBy, fields, itemsOf, list, listOf, mapOf, optionalText, text, withOneOf } from "./form.ts";
 import type { Rows } from "./rows.ts";
 import { type Located, parseLocated } from "./yaml.ts";
 
-const text = z.union([z.string().trim().min(1).transform(redact), z.number().transform(String)], {
-  error: "must be text",
-});
-const optionalText = z
-  .preprocess((given) => given ?? undefined, text.optional())
-  .meta({ anyOf: undefined, type: ["string", "number", "null"], minLength: 1 })
-  .optional();
-const list = listOf(text);
 const dialect = checkedBy(findDialect);
-
-/** One name may stand for a list of one, and an empty key for an empty list. */
-function listOf(item: z.ZodType<string>): z.ZodDefault<z.ZodType<string[]>> {
-  return z
-    .preprocess((given) => (given === null ? [] : Array.isArray(given) ? given : [given]), z.array(item))
-    .meta({ type: ["array", "string", "number", "null"], minLength: 1 })
-    .default([]);
-}
-
-/** Text that `check` accepts. What it throws is reported with the line. */
-function checkedBy(check: (value: string) => unknown): z.ZodType<string> {
-  return text.superRefine((value, context) => {
-    try {
-      check(value);
-    } catch (error) {
-      context.addIssue({ code: "custom", message: (error as Error).message });
-    }
-  });
-}
-
-function itemsOf<Item extends z.ZodType>(item: Item): z.ZodDefault<z.ZodType<z.output<Item>[]>> {
-  return z
-    .preprocess((given) => given ?? [], z.array(item, { error: "must be a list, each item starting with a dash" }))
-    .meta({ type: ["array", "null"] })
-    .default([]);
-}
-
-function mapOf<Value extends z.ZodType>(value: Value): z.ZodDefault<z.ZodType<Record<string, z.output<Value>>>> {
-  return z
-    .preprocess((given) => given ?? {}, z.record(z.string(), value, { error: "must be a map of names" }))
-    .meta({ type: ["object", "null"] })
-    .default({});
-}
-
-function fields<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.output<z.ZodObject<Shape>>> {
-  const known = Object.keys(shape);
-  const error = (issue: z.core.$ZodRawIssue): string => {
-    if (issue.code !== "unrecognized_keys") return `must be a map with keys such as ${known.slice(0, 3).join(", ")}`;
-    const [key = ""] = issue.keys;
-    const [nearest] = closest(key, known, 1);
-    return `Unknown key "${key}". ${nearest ? `Did you mean "${nearest}"?` : `Use one of: ${known.join(", ")}.`}`;
-  };
-  return z.preprocess((given) => given ?? {}, z.strictObject(shape, { error })).meta({ type: ["object", "null"] });
-}
-
-function withOneOf(...keys: string[]): z.GlobalMeta {
-  return { type: "object", anyOf: keys.map((key) => ({ required: [key] })) };
-}
-
 const owner = optionalText.describe("The team or person to ask");
 const description = optionalText.describe("Free text");
 const notes = { description, tags: list.describe("Labels, such as pii") };
@@ -85,6 +28,9 @@ const dataset = fields({
     .meta({ type: ["object", "array", "null"], items: { type: ["string", "number"] } })
     .default({})
     .describe("Notes for each column, or a list of columns"),
+  data: dataForm.optional().describe("Where its data is: a file, or a map with file or env, and table"),
+  key: list.describe("The columns that together name one row"),
+  expect: expectForm.optional().describe("Rules for `lineage check --data`"),
 });
 
 const step = fields({
@@ -135,6 +81,7 @@ const topLevel = {
     "Path patterns that name the table a bare SELECT fills, such as sql/{schema}/{table}.sql",
   ),
   vars: mapOf(z.unknown()).describe("Values for Jinja and other placeholders"),
+  data: dataForm.optional().describe("The database that holds the tables, unless `datasets` says otherwise"),
   sources: list.describe("The tables and files where data truly begins. * matches anything"),
   datasets: mapOf(dataset).describe("Kinds, owners, descriptions and tags, by name or pattern"),
   steps: itemsOf(step).describe("What happens outside SQL"),

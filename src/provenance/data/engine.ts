@@ -1,0 +1,55 @@
+// All that differs between the programs that hold data. Each is opened read-only.
+
+/** Every value is read as text, so that it looks the same from each engine. */
+export type Cell = string | null;
+
+export interface Relation {
+  /** As people write it: `orders`, or `sales.orders`. */
+  readonly name: string;
+  /** What follows FROM. */
+  readonly sql: string;
+}
+
+export interface Engine {
+  /** A database's tables and views. A plain file has one, with no name. */
+  relations(): Promise<Relation[]>;
+  columnsOf(relation: Relation): Promise<string[]>;
+  /** The rows, a batch at a time. */
+  query(sql: string): AsyncIterable<readonly (readonly Cell[])[]>;
+  /** SQL for a column's value as text. */
+  cell(column: string): string;
+  /** SQL for whether some text matches a regular expression. */
+  matches(text: string, pattern: string): string;
+  /** SQL for whether a column's value is stored as a number, where that is quicker to ask than `matches`. */
+  isNumber?(column: string): string;
+  close(): Promise<void>;
+}
+
+export const BATCH_ROWS = 10_000;
+
+/** All three engines quote as the standard does, and none takes a backslash for an escape. */
+export function identifier(name: string): string {
+  return `"${name.replaceAll('"', '""')}"`;
+}
+
+export function literal(text: string): string {
+  return `'${text.replaceAll("'", "''")}'`;
+}
+
+export async function allRows(engine: Pick<Engine, "query">, sql: string): Promise<(readonly Cell[])[]> {
+  const batches = [];
+  for await (const batch of engine.query(sql)) batches.push(batch);
+  return batches.flat();
+}
+
+/** From rows of a schema and a table. Those of `defaultSchema` go by their own names. */
+export function relationsFrom(rows: readonly (readonly Cell[])[], defaultSchema?: string): Relation[] {
+  return (rows as [string, string][]).map(([schema, table]) => ({
+    name: schema === defaultSchema ? table : `${schema}.${table}`,
+    sql: `${identifier(schema)}.${identifier(table)}`,
+  }));
+}
+
+export function asCells(row: readonly unknown[]): Cell[] {
+  return row.map((value) => (value === null ? null : String(value)));
+}

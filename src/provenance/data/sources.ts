@@ -1,0 +1,109 @@
+// From a location to its table. An engine loads only when there is data of its kind.
+
+import { createReadStream } from "node:fs";
+import { resolve } from "node:path";
+import { buffer } from "node:stream/consumers";
+import { getOrAdd } from "../../model/collections.ts";
+import { type DataLocation, locationName } from "../../model/data.ts";
+import type { Dataset } from "../../model/dataset.ts";
+import { InputError } from "../../model/errors.ts";
+import { SuffixIndex } from "../../model/names.ts";
+import { isPostgresUrl } from "../../sources/history/server-url.ts";
+import { readFailure } from "../../sources/read-file.ts";
+import type { DuckFormat } from "./duckdb.ts";
+import type { Engine, Relation } from "./engine.ts";
+import { reading, Table } from "./table.ts";
+
+const MAX_LISTED = 12;
+
+/** Nothing is wrong with the data: we have not been told where it is, or it is not of a kind that has rows. */
+export class NoData extends InputError {}
+
+export function locationOf({ name, kind, data }: Dataset): DataLocation | undefined {
+  if (data?.file !== undefined || data?.env !== undefined) return data;
+  const isLocalFile = kind === "file" && !/:\/\/|^@|[*{]|^standard (?:in|out)put/.test(name);
+  return isLocalFile ? { ...data, file: name.replace(/ \(exported\)$/, "") } : undefined;
+}
+
+/** Holds each connection until it is closed. */
+export class DataSources {
+  private readonly root: string;
+  private readonly engines = new Map<string, Promise<Engine>>();
+  private readonly tables = new Map<string, Promise<Table>>();
+
+  constructor(root: string) {
+    this.root = root;
+  }
+
+  of(dataset: Dataset): Promise<Table> {
+    return getOrAdd(this.tables, dataset.name, async () => {
+      const location = locationOf(dataset);
+      if (!location) throw new NoData(`Nothing says where the data of ${dataset.name} is. Give it \`data\` in lineage.yaml.`);
+      return this.open(location, dataset.kind === "file" ? undefined : dataset.name);
+    });
+  }
+
+  /** In a database, `name` is the table unless the location names one. With neither, it must have just one. */
+  open(location: DataLocation, name?: string): Promise<Table> {
+    const holder = locationName({ ...location, table: undefined });
+    return reading(holder, async () => {
+      const engine = await getOrAdd(this.engines, holder, () => this.connect(location));
+      const relation = chosen(await engine.relations(), location.table ?? name, holder);
+      return new Table(engine, relation, await engine.columnsOf(relation), {
+        ...location,
+        table: relation.name || undefined,
+      });
+    });
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled([...this.engines.values()].map(async (engine) => (await engine).close()));
+    this.engines.clear();
+    this.tables.clear();
+  }
+
+  private async connect({ file = "", env }: DataLocation): Promise<Engine> {
+    if (env !== undefined) {
+      const url = process.env[env]?.trim() ?? "";
+      if (isPostgresUrl(url)) return (await import("./postgres.ts")).openPostgres(url);
+      throw new InputError(`$${env} ${url ? "is not a postgres:// URL" : "is not set"}. Set it to the server's URL.`);
+    }
+    const path = resolve(this.root, file);
+    const format = await formatOf(path, file);
+    if (format === "sqlite") return (await import("./sqlite.ts")).openSqlite(path);
+    return (await import("./duckdb.ts")).openDuckDb(path, format);
+  }
+}
+
+async function formatOf(path: string, shown: string): Promise<DuckFormat | "sqlite"> {
+  const start = await buffer(createReadStream(path, { end: 15 })).catch((error) => {
+    throw error.code === "EISDIR" ? new NoData(`${shown} is a folder, so its rows are not read.`) : readFailure(error, shown);
+  });
+  const magic = start.toString("latin1");
+  if (magic.startsWith("SQLite format 3")) return "sqlite";
+  if (magic.startsWith("DUCK", 8)) return "duckdb";
+  if (magic.startsWith("PAR1")) return "parquet";
+  if (/\.(?:jsonl?|ndjson)(?:\.gz)?$/i.test(path)) return "json";
+  if (/\.(?:csv|tsv|psv|txt)(?:\.gz)?$/i.test(path)) return "csv";
+  if (/\.(?:parquet|db|sqlite3?|duckdb)$/i.test(path))
+    throw new InputError(`Cannot read ${shown}: it is empty, damaged, or not what its name says.`);
+  throw new NoData(`${shown} is not CSV, Parquet, JSON, SQLite or DuckDB, so its rows are not read.`);
+}
+
+function chosen(relations: readonly Relation[], name: string | undefined, holder: string): Relation {
+  const [first] = relations;
+  if (first && (first.name === "" || (name === undefined && relations.length === 1))) return first;
+  const listed = (all: readonly Relation[]): string =>
+    all.slice(0, MAX_LISTED).map((relation) => relation.name).join(", ") + (all.length > MAX_LISTED ? ", …" : "");
+  if (name === undefined)
+    throw new NoData(`${holder} has several tables, or none. Name one as ${holder}#TABLE: ${listed(relations)}.`);
+  const exact = relations.filter((relation) => relation.name === name);
+  const index = new SuffixIndex(relations.map((relation) => [relation.name.toLowerCase(), relation]));
+  const found = exact.length > 0 ? exact : index.matches(name.toLowerCase());
+  if (found.length === 1) return found[0] as Relation;
+  throw new InputError(
+    found.length === 0
+      ? `${holder} has no table ${name}. It has: ${listed(relations) || "none"}.`
+      : `In ${holder}, ${name} could be any of ${listed(found)}. Give its \`data\` a \`table\` in lineage.yaml.`,
+  );
+}

@@ -1,0 +1,171 @@
+// One table or file of data, and the few questions that are put to it. The engine does the counting.
+
+import { createHash, hash } from "node:crypto";
+import { type DataLocation, locationName } from "../../model/data.ts";
+import { spelling } from "../../model/dataset.ts";
+import { InputError } from "../../model/errors.ts";
+import { closest } from "../../model/spelling.ts";
+import { allRows, type Cell, type Engine, identifier, literal, type Relation } from "./engine.ts";
+import { isIsoTime, isPlainNumber, MIDNIGHT, numberPattern, paddedTime } from "./values.ts";
+
+export interface DataRow {
+  /** From 1, in the order of the file or of the table's storage. A header does not count. */
+  readonly row: number;
+  readonly values: Readonly<Record<string, Cell>>;
+}
+
+export type Comparison = "=" | "<>" | "<" | "<=" | ">" | ">=";
+
+const ROW = identifier("lineage row");
+/** A double holds whole numbers of up to 15 digits. */
+const LONG_NUMBER = /^[+-]?\d{16}/;
+
+export class Table {
+  readonly location: DataLocation;
+  readonly columns: readonly string[];
+  private readonly engine: Engine;
+  private readonly from: string;
+
+  constructor(engine: Engine, relation: Relation, columns: readonly string[], location: DataLocation) {
+    this.engine = engine;
+    this.from = relation.sql;
+    this.columns = columns;
+    this.location = location;
+  }
+
+  get name(): string {
+    return locationName(this.location);
+  }
+
+  /** The column as the data spells it. */
+  column(name: string): string {
+    const found = spelling(this.columns, name);
+    if (found !== undefined) return found;
+    const [nearest] = closest(name, this.columns, 1);
+    throw new InputError(
+      `${this.name} has no column ${name}. ${nearest ? `Did you mean ${nearest}?` : `It has: ${this.columns.join(", ")}.`}`,
+    );
+  }
+
+  /** SQL for a column's text without the spaces around it, and NULL where it is blank. */
+  text(column: string): string {
+    return `NULLIF(TRIM(${this.cell(column)}), '')`;
+  }
+
+  /** SQL for a column's number, and NULL where it is none. */
+  number(column: string): string {
+    const [name, text, { decimal }] = [identifier(this.column(column)), this.text(column), this.location];
+    const plain = decimal === "," ? `REPLACE(REPLACE(${text}, '.', ''), ',', '.')` : `REPLACE(${text}, ',', '')`;
+    const stored = this.engine.isNumber ? `WHEN ${this.engine.isNumber(name)} THEN ${name}` : "";
+    const written = `WHEN ${this.engine.matches(text, numberPattern(decimal))} THEN ${decimal ? plain : text}`;
+    return `CAST(CASE ${stored} ${written} END AS DOUBLE PRECISION)`;
+  }
+
+  /** SQL for whether a value is there, and is not of the sort that `like` is: a number, or an ISO date. */
+  isUnlike(column: string, like: string): string {
+    if (isIsoTime(like)) return `${this.text(column)} NOT LIKE '____-__-__%'`;
+    return isPlainNumber(like) ? `(${this.text(column)} IS NOT NULL AND ${this.number(column)} IS NULL)` : "1 = 0";
+  }
+
+  /** SQL that compares as numbers, as times or as text, by what `value` is. */
+  compare(column: string, operator: Comparison, value: string): string {
+    const text = this.text(column);
+    if (operator === "<>") return `(${text} IS NOT NULL AND NOT COALESCE(${this.compare(column, "=", value)}, 1 = 0))`;
+    if (isIsoTime(value)) {
+      const padded = `REPLACE(${text}, 'T', ' ') || SUBSTR('${MIDNIGHT}', LENGTH(${text}) + 1)`;
+      return `SUBSTR(${padded}, 1, ${MIDNIGHT.length}) ${operator} ${literal(paddedTime(value))}`;
+    }
+    if (!isPlainNumber(value) || (operator === "=" && LONG_NUMBER.test(value)))
+      return `${text} ${operator} ${literal(value)}`;
+    const numeric = `${this.number(column)} ${operator} ${Number(value)}`;
+    return operator === "=" ? `(${numeric} AND NOT ${this.engine.matches(text, "^0[0-9]")})` : numeric;
+  }
+
+  /** One row of aggregates. */
+  async figures(aggregates: readonly string[], where = "1 = 1"): Promise<Cell[]> {
+    return [...((await this.all(`SELECT ${aggregates} FROM ${this.from} WHERE ${where}`))[0] ?? [])];
+  }
+
+  async count(where?: string): Promise<number> {
+    return Number((await this.figures(["count(*)"], where))[0]);
+  }
+
+  /** For each number of times that a combination of values occurs, how many combinations do. */
+  async repeats(columns: readonly string[], where = "1 = 1"): Promise<Map<number, number>> {
+    const groups = `SELECT count(*) AS times FROM ${this.from} WHERE ${where} GROUP BY ${this.texts(columns)}`;
+    const rows = await this.all(`SELECT times, count(*) FROM (${groups}) AS combinations GROUP BY times`);
+    return new Map(rows.map(([times, count]) => [Number(times), Number(count)]));
+  }
+
+  /** SQL for whether another row has the same values. As in SQL, a missing value equals nothing. */
+  isRepeated(columns: readonly string[]): string {
+    const texts = this.texts(columns);
+    return `(${texts}) IN (SELECT ${texts} FROM ${this.from} GROUP BY ${texts} HAVING count(*) > 1)`;
+  }
+
+  /** Visits each value that a column has, with the number of its rows. */
+  async eachValue(column: string, visit: (value: string, rows: number) => void, where = "1 = 1"): Promise<void> {
+    const text = this.text(column);
+    const sql = `SELECT ${text}, count(*) FROM ${this.from} WHERE ${text} IS NOT NULL AND ${where} GROUP BY 1`;
+    await this.each(sql, ([value, rows]) => visit(value as string, Number(rows)));
+  }
+
+  async rows(where: string, limit: number, order = ROW): Promise<DataRow[]> {
+    const numbered = `SELECT row_number() OVER () AS ${ROW}, * FROM ${this.from}`;
+    const cells = this.columns.map((column) => this.cell(column));
+    const sql = `SELECT ${ROW}, ${cells} FROM (${numbered}) AS numbered WHERE ${where} ORDER BY ${order} LIMIT ${limit}`;
+    return (await this.all(sql)).map(([row, ...values]) => ({
+      row: Number(row),
+      values: Object.fromEntries(this.columns.map((column, at) => [column, values[at] ?? null])),
+    }));
+  }
+
+  /** A table has no bytes or order of its own, so its rows' digests are added up. */
+  async checksum(): Promise<{ sha256: string; rows: number }> {
+    let [sum, rows] = [0n, 0];
+    await this.each(`SELECT ${this.columns.map((column) => this.cell(column))} FROM ${this.from}`, (cells) => {
+      sum += BigInt(`0x${hash("sha256", JSON.stringify(cells))}`);
+      rows++;
+    });
+    return { sha256: createHash("sha256").update(`${JSON.stringify(this.columns)} ${sum}`).digest("hex"), rows };
+  }
+
+  private cell(column: string): string {
+    return this.engine.cell(identifier(this.column(column)));
+  }
+
+  private texts(columns: readonly string[]): string {
+    return columns.map((column) => this.text(column)).join(", ");
+  }
+
+  private all(sql: string): Promise<(readonly Cell[])[]> {
+    return reading(this.name, () => allRows(this.engine, sql));
+  }
+
+  private each(sql: string, visit: (cells: readonly Cell[]) => void): Promise<void> {
+    return reading(this.name, async () => {
+      for await (const batch of this.engine.query(sql)) for (const cells of batch) visit(cells);
+    });
+  }
+}
+
+/** What an engine throws is about the data or the connection, and so is for the user. */
+export async function reading<Result>(name: string, read: () => Promise<Result>): Promise<Result> {
+  try {
+    return await read();
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    const { message, code } = error as NodeJS.ErrnoException;
+    throw new InputError(`Cannot read ${name}: ${causeIn(message || String(code))}.`);
+  }
+}
+
+/** DuckDB's message for a bad row quotes the row, and then advises on options that users cannot set. */
+function causeIn(message: string): string {
+  const [, line] = /CSV Error on Line: (\d+)/.exec(message) ?? [];
+  if (line === undefined) return (message.split("\n")[0] as string).replace(/\.$/, "");
+  if (/Invalid unicode/.test(message)) return `line ${line} is not in UTF-8. Save the file as "CSV UTF-8"`;
+  if (/Expected Number of Columns/.test(message))
+    return `line ${line} has more cells than the header. Put quotes around a cell that holds the separator`;
+  return `line ${line} is not valid CSV. Check its quotes`;
+}
