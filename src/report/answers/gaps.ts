@@ -80,7 +80,7 @@ function causeItem({ kind, gaps, affected }: GapGroup, showsFix: boolean): Item 
   const reach =
     affected > 1 &&
     span("dim", `Affects ${counted(affected, "dataset")}${affected >= MOST_COUNTED ? " or more" : ""}.`);
-  const note: Line =
+  const note: Line | false =
     first.accepted === undefined ? showsFix && prose(first.fix) : [`${kind}, accepted: ${first.accepted}`];
   if (kind === "unknown-origin" && others.length > 0) {
     const tables = gaps.map(({ datasets }) => datasets[0] ?? "");
