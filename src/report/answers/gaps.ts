@@ -96,7 +96,7 @@ function causeItem({ kind, gaps, affected }: GapGroup, showsFix: boolean): Item 
         ".",
         reach,
       ],
-      details: [note[0] !== false && note],
+      details: [note],
     };
   }
   return {
@@ -109,7 +109,7 @@ function causeItem({ kind, gaps, affected }: GapGroup, showsFix: boolean): Item 
           MAX_ALIKE_SHOWN,
         ),
       ],
-      note[0] !== false && note,
+      note,
     ],
     excerpt: first.excerpt,
   };
