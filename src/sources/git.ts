@@ -63,3 +63,15 @@ export function* contentsOf(repository: string, files: readonly TreeFile[]): Gen
     at = start + size + 1;
   }
 }
+
+/** The current commit, and whether any of `files` differs from it or is not in it. */
+export function headOf(folder: string, files: readonly string[]): { commit: string; dirty: boolean } | undefined {
+  const commit = git(folder, ["rev-parse", "--verify", "--quiet", "HEAD"])?.toString().trim();
+  if (!commit) return undefined;
+  const status = ["--no-optional-locks", "--literal-pathspecs", "status", "--porcelain", "--ignored", "--", ...files];
+  return { commit, dirty: files.length > 0 && git(folder, status)?.length !== 0 };
+}
+
+export function isIgnored(folder: string, file: string): boolean {
+  return git(folder, ["check-ignore", "--quiet", "--", file]) !== null;
+}

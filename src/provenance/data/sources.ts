@@ -5,7 +5,7 @@ import { resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { getOrAdd } from "../../model/collections.ts";
 import { type DataLocation, locationName } from "../../model/data.ts";
-import type { Dataset } from "../../model/dataset.ts";
+import { type Dataset, spelling } from "../../model/dataset.ts";
 import { InputError } from "../../model/errors.ts";
 import { SuffixIndex } from "../../model/names.ts";
 import { isPostgresUrl } from "../../sources/history/server-url.ts";
@@ -35,25 +35,37 @@ export class DataSources {
     this.root = root;
   }
 
-  of(dataset: Dataset): Promise<Table> {
+  /** Where the dataset is a whole database, `having` picks its one table with those columns. */
+  of(dataset: Dataset, having: readonly string[] = []): Promise<Table> {
     return getOrAdd(this.tables, dataset.name, async () => {
       const location = locationOf(dataset);
       if (!location) throw new NoData(`Nothing says where the data of ${dataset.name} is. Give it \`data\` in lineage.yaml.`);
-      return this.open(location, dataset.kind === "file" ? undefined : dataset.name);
+      return this.open(location, dataset.kind === "file" ? undefined : dataset.name, having);
     });
   }
 
   /** In a database, `name` is the table unless the location names one. With neither, it must have just one. */
-  open(location: DataLocation, name?: string): Promise<Table> {
+  open(location: DataLocation, name?: string, having: readonly string[] = []): Promise<Table> {
     const holder = locationName({ ...location, table: undefined });
     return reading(holder, async () => {
       const engine = await getOrAdd(this.engines, holder, () => this.connect(location));
-      const relation = chosen(await engine.relations(), location.table ?? name, holder);
+      const [all, wanted] = [await engine.relations(), location.table ?? name];
+      const fitting: Relation[] = [];
+      for (const candidate of wanted === undefined && having.length > 0 ? all : []) {
+        const columns = await engine.columnsOf(candidate);
+        if (having.every((column) => spelling(columns, column) !== undefined)) fitting.push(candidate);
+      }
+      const relation = chosen(fitting.length === 1 ? fitting : all, wanted, holder);
       return new Table(engine, relation, await engine.columnsOf(relation), {
         ...location,
         table: relation.name || undefined,
       });
     });
+  }
+
+  async isDatabase(file: string): Promise<boolean> {
+    const format = await formatOf(resolve(this.root, file), file).catch(() => undefined);
+    return format === "sqlite" || format === "duckdb";
   }
 
   async close(): Promise<void> {
@@ -96,7 +108,7 @@ function chosen(relations: readonly Relation[], name: string | undefined, holder
   const listed = (all: readonly Relation[]): string =>
     all.slice(0, MAX_LISTED).map((relation) => relation.name).join(", ") + (all.length > MAX_LISTED ? ", …" : "");
   if (name === undefined)
-    throw new NoData(`${holder} has several tables, or none. Name one as ${holder}#TABLE: ${listed(relations)}.`);
+    throw new InputError(`${holder} has ${relations.length} tables (${listed(relations)}). Name one as ${holder}#TABLE.`);
   const exact = relations.filter((relation) => relation.name === name);
   const index = new SuffixIndex(relations.map((relation) => [relation.name.toLowerCase(), relation]));
   const found = exact.length > 0 ? exact : index.matches(name.toLowerCase());

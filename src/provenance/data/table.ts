@@ -90,6 +90,28 @@ export class Table {
     return Number((await this.figures(["count(*)"], where))[0]);
   }
 
+  /** The rows, the sum, the sum of what is positive, how many rows have a value, and how many a number. */
+  async sums(column: string, where: string): Promise<readonly Cell[]> {
+    const values = `SELECT ${this.number(column)} AS n, ${this.text(column)} AS t FROM ${this.from} WHERE ${where}`;
+    const sql = `SELECT count(*), sum(n), sum(CASE WHEN n > 0 THEN n END), count(t), count(n) FROM (${values}) AS numbers`;
+    return (await this.all(sql))[0] ?? [];
+  }
+
+  /** The end of a sentence about `count` values that are not numbers, with the first of them. */
+  async nonNumbers(column: string, count: number, where = this.isUnlike(column, "0")): Promise<string> {
+    const [first] = await this.rows(where, 1);
+    const value = first?.values[this.column(column)] ?? "";
+    const advice = /^\s*[-+]?[\d.,]+\s*$/.test(value)
+      ? ' State the decimal mark in lineage.yaml: data: { decimal: "," } or ".".'
+      : /\d/.test(value) ? " Save them as digits alone." : "";
+    const what = count === 1 ? "1 value that is not a plain number" : `${count} values that are not plain numbers`;
+    return `${what}, such as "${value}" in row ${first?.row}.${advice}`;
+  }
+
+  hasDigit(column: string): string {
+    return this.engine.matches(this.text(column), "[0-9]");
+  }
+
   /** For each number of times that a combination of values occurs, how many combinations do. */
   async repeats(columns: readonly string[], where = "1 = 1"): Promise<Map<number, number>> {
     const groups = `SELECT count(*) AS times FROM ${this.from} WHERE ${where} GROUP BY ${this.texts(columns)}`;

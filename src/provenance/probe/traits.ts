@@ -1,0 +1,109 @@
+// What the steps into a dataset may rightly do to its rows and to a column's sum.
+
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import type { Endpoint, GraphEdge } from "../../model/edge.ts";
+import { lastWord } from "../../model/names.ts";
+import { tokensOf } from "../../model/sql-text.ts";
+import type { Step } from "../../model/step.ts";
+import { readText } from "../../sources/read-file.ts";
+import type { Flow } from "../flow.ts";
+
+export interface Traits {
+  /** Not SQL, so it may do anything. */
+  readonly isScript: boolean;
+  /** It only copies a file into a table. */
+  readonly isLoad: boolean;
+  /** The table is made afresh, so it holds nothing but what the step gave it. */
+  readonly isRebuilt: boolean;
+  /** Rows of several statements or branches are put together. */
+  readonly combines: boolean;
+  /** It may rightly turn one row into several. */
+  readonly expands: boolean;
+  readonly groups: boolean;
+  /** The column adds up, or counts, the rows of each group. */
+  readonly adds: boolean;
+  readonly joins: boolean;
+  /** It may rightly leave rows out. This is true too where its SQL could not be seen. */
+  readonly selects: boolean;
+  readonly deduplicates: boolean;
+  /** The column's sum should be its source's times `factor`, give or take `slack` for each row. */
+  readonly keepsSum?: { readonly factor: number; readonly slack: number } | undefined;
+}
+
+const SELECTS = / (?:where|having|qualify|distinct|limit|top|fetch|sample|tablesample|except|minus|intersect|ignore|conflict|replace into|semi|anti|\{) /;
+const EXPANDS = / (?:unnest|explode\w*|flatten|lateral|apply|unpivot|rollup|cube|grouping sets|cross join|generate_\w+|recursive|json_each|array join) /;
+const DISTINCT = /select distinct | union (?!all )/;
+const RANKS = / (?:row_number|rank|dense_rank) \(/;
+const NAMED_FOR_IT = /de-?_?dup|distinct|uniq/i;
+const ADDS = /\b(?:sum|count|avg|total)\s*\(/i;
+/** What leaves a value as it is, but for rounding. */
+const WRAPPERS = /\b(?:round|cast|coalesce|ifnull|nvl|sum|total)\s*\(|\bas\s+[\w ]+(?:\([\d, ]+\))?|::\s*\w+(?:\([\d, ]+\))?|,\s*\d+\s*(?=\))|[()]/gi;
+const SCALED = /^(?:\S+\.)?["`[]?([^\s*/"`\]]+)["`\]]?(?:\s*([*/])\s*(\d+(?:\.\d+)?))?$/;
+/** A table's type may round what is put in it to cents. */
+const CENT = 0.005;
+
+/** `edges` give the column its value. `writers` are all the steps that write the dataset. */
+export function traitsOf(at: Endpoint, edges: readonly GraphEdge[], writers: readonly Step[], flow: Flow): Traits {
+  const all = flow.edgesInto(at.dataset);
+  const has = (kind: GraphEdge["kind"]): boolean => all.some((edge) => edge.kind === kind);
+  const fillers = writers.filter(({ id, kind }) => kind === "insert" || all.some(({ step }) => step === id));
+  const isScript = fillers.some(({ origin }) => origin === "declared");
+  const text = fillers.map((step) => wordsOf(step, flow)).join("");
+  // Where a source is not named in it, the statement is only the last of several.
+  const isSeen = edges.every(({ from }) => flow.dataset(from.dataset).kind === "file" || text.includes(` ${lastWord(from.dataset)} `));
+  const changes = writers.filter(({ kind }) => /^(?:update|merge|delete)$/.test(kind)).map((step) => wordsOf(step, flow));
+  const isChanged = changes.some((words) => !/^ delete from (?:\S+ \. )*\S+ $/.test(words));
+  const isAggregate = edges.some(({ kind }) => kind === "aggregation") && !/ over \(/.test(text);
+  const adds = (isAggregate || has("group_by")) && edges.some(({ kind, expression }) => kind === "aggregation" && ADDS.test(expression ?? ""));
+  const groups = isAggregate || has("group_by");
+  return {
+    isScript,
+    isLoad: !isScript && edges.length > 0 && edges.every(({ from }) => flow.dataset(from.dataset).kind === "file") && !SELECTS.test(text),
+    isRebuilt: fillers.length === 1 && fillers.every(({ kind }) => kind.startsWith("create")),
+    combines: !isScript && (fillers.length > 1 || / union /.test(text) || isChanged),
+    expands: EXPANDS.test(text),
+    groups,
+    adds,
+    joins: has("join") || / join /.test(text),
+    selects: isScript || !isSeen || text === "" || isChanged || has("filter") || SELECTS.test(text),
+    deduplicates:
+      DISTINCT.test(text) ||
+      (RANKS.test(text) && has("filter")) ||
+      (has("group_by") && !adds) ||
+      NAMED_FOR_IT.test(lastWord(at.dataset.replace(/\.\w+$/, (end) => (flow.dataset(at.dataset).kind === "file" ? "" : end)))) ||
+      fillers.some((step) => isNamedForIt(step, flow)),
+    keepsSum: isScript || isChanged ? undefined : sumRule(at, edges, text, groups),
+  };
+}
+
+/** A script shows its purpose by its name, or by a count that it reports. */
+function isNamedForIt({ name = "", origin, file, line }: Step, flow: Flow): boolean {
+  const run = origin === "declared" && file.endsWith(".jsonl") ? flow.workspace.records.runs.find((one) => one.line === line) : undefined;
+  return NAMED_FOR_IT.test(name) || Object.keys(run?.counts ?? {}).some((count) => /dup/i.test(count));
+}
+
+/** A statement's words in lower case, with a space around each and no strings. Empty where it is not in a file. */
+function wordsOf({ origin, file, line, lastLine = line }: Step, { workspace }: Flow): string {
+  const path = resolve(workspace.root, file);
+  if (origin !== "file" || !existsSync(path)) return "";
+  const lines = readText(path, file).text.split(/\r\n?|\n/);
+  const words = tokensOf(lines.slice(line - 1, lastLine).join("\n")).filter((word) => !word.startsWith("'"));
+  return ` ${words.join(" ")} `;
+}
+
+function sumRule({ column }: Endpoint, edges: readonly GraphEdge[], text: string, groups: boolean): Traits["keepsSum"] {
+  if (column === null || edges.length === 0) return undefined;
+  if (edges.every(({ kind }) => kind === "identity")) return groups ? undefined : { factor: 1, slack: CENT };
+  const { expression = "", from, kind } = edges[0] as GraphEdge;
+  const source = from.column?.toLowerCase();
+  const [, name, operator, number = "1"] = SCALED.exec(expression.replace(WRAPPERS, " ").trim()) ?? [];
+  // An edge keeps one expression, so an inner query that gives a value the source's name hides another.
+  const aliases = text.split(` as ${source} `).length - 1 - Number(source === column.toLowerCase());
+  const isSum = /\b(?:sum|total)\s*\(/i.test(expression);
+  if (edges.length > 1 || name?.toLowerCase() !== source || aliases > 0 || isSum !== groups || isSum !== (kind === "aggregation"))
+    return undefined;
+  if (/\b(?:coalesce|ifnull|nvl)\b/i.test(expression) && !/,\s*0\s*\)/.test(expression)) return undefined;
+  const isWhole = /round\s*\((?!.*,\s*[2-9]\s*\))|cast|::|\/\s*\d+(?![\d.])/i.test(expression);
+  return { factor: operator === "/" ? 1 / Number(number) : Number(number), slack: isWhole ? 1 : CENT };
+}

@@ -1,0 +1,74 @@
+// `--where`, read as conditions on single columns, so that each can be carried upstream and stays a value.
+
+import { InputError } from "../../model/errors.ts";
+import { literal } from "../data/engine.ts";
+import type { Comparison, Table } from "../data/table.ts";
+
+export interface Condition {
+  readonly column: string;
+  readonly operator: Comparison | "in" | "not in" | "like" | "not like" | "is null" | "is not null";
+  readonly values: readonly string[];
+  /** As it was typed. */
+  readonly text: string;
+}
+
+const QUOTED = `'(?:[^']|'')*'|"(?:[^"]|"")*"`;
+const END = String.raw`(?=\s+(?:and|or)\s|\s*$)`;
+/** With no quotes around it, a value is all up to the next AND. */
+const VALUE = String.raw`(?:(?:date|timestamp)\s+(?='))?(${QUOTED}|[^\s'"=<>].*?)${END}`;
+const CONDITION = new RegExp(
+  String.raw`\s*("(?:[^"]|"")+"|[^=<>!()'"]+?)(?:\s*(==?|<>|!=|<=|>=|<|>)\s*${VALUE}` +
+    String.raw`|\s+((?:not\s+)?like)\s+${VALUE}|\s+(is\s+(?:not\s+)?null)${END}` +
+    String.raw`|\s+((?:not\s+)?in)\s*\(((?:${QUOTED}|[^()'"])+)\)${END}` +
+    String.raw`|\s+between\s+${VALUE}\s+and\s+${VALUE})(?:\s+and\s+(?=\S)|\s*$)`,
+  "iy",
+);
+const ITEM = new RegExp(String.raw`${QUOTED}|[^,\s][^,]*`, "g");
+
+export function parseWhere(where: string): Condition[] {
+  const conditions: Condition[] = [];
+  CONDITION.lastIndex = 0;
+  do {
+    const [whole, name = "", sign, value, like, pattern, isNull, among, list, low, high] = CONDITION.exec(where) ?? [];
+    if (whole === undefined)
+      throw new InputError(
+        `--where takes conditions on single columns, joined by AND, such as "month = '2026-08' AND region IN ('EU', 'UK')". It cannot read: ${where}`,
+      );
+    const add = (operator: string, ...values: string[]): void =>
+      void conditions.push({
+        column: unquoted(name),
+        operator: operator.toLowerCase().replace(/\s+/g, " ") as Condition["operator"],
+        values: values.map(unquoted),
+        text: whole.replace(/\s+and\s+$/i, "").trim(),
+      });
+    if (sign) add(sign.replace("==", "=").replace("!=", "<>"), value as string);
+    else if (like) add(like, pattern as string);
+    else if (isNull) add(isNull);
+    else if (among) add(among, ...(list?.match(ITEM) ?? [""]));
+    else {
+      add(">=", low as string);
+      add("<=", high as string);
+    }
+  } while (CONDITION.lastIndex < where.length);
+  return conditions;
+}
+
+function unquoted(given: string): string {
+  const text = given.trim();
+  const [, quote, inner] = /^(['"])(.*)\1$/s.exec(text) ?? [];
+  return quote === undefined || inner === undefined ? text : inner.replaceAll(quote + quote, quote);
+}
+
+export function whereSql(table: Table, conditions: readonly Condition[]): string {
+  const parts = conditions.map(({ column, operator, values }) => {
+    const each = (sign: Comparison): string[] => values.map((value) => table.compare(column, sign, value));
+    if (operator === "in") return `(${each("=").join(" OR ")})`;
+    if (operator === "not in") return each("<>").join(" AND ");
+    if (operator === "is null" || operator === "is not null") return `${table.text(column)} ${operator}`;
+    // SQLite's LIKE ignores case, so all do.
+    if (operator === "like" || operator === "not like")
+      return `LOWER(${table.text(column)}) ${operator} LOWER(${literal(values[0] ?? "")})`;
+    return each(operator).join();
+  });
+  return parts.join(" AND ") || "1 = 1";
+}
