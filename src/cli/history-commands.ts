@@ -21,7 +21,7 @@ import { paint, print } from "./output.ts";
 export function addImportCommand(cli: Argv<GlobalOptions>): void {
   cli.command(
     "import [files..]",
-    "Read a warehouse's query history into the graph",
+    "Read a warehouse's query history, or dbt's manifest, into the graph",
     (command) =>
       command
         .positional("files", {
@@ -33,7 +33,8 @@ export function addImportCommand(cli: Argv<GlobalOptions>): void {
         .option("schema", listOption("Tables' columns: DDL, an information_schema.columns CSV, or JSON"))
         .option("map", listOption("For any table of queries: ROLE=COLUMN, such as sql=statement,time=ran_at"))
         .option("json", JSON_OPTION)
-        .example("$0 import query_history.csv.gz", ""),
+        .example("$0 import query_history.csv.gz", "")
+        .example("$0 import target/manifest.json", ""),
     async ({ files = [], db, dialect, schema, map = [], json }) => {
       const sources = files.length === 0 ? ["-"] : withDash(files);
       if (sources.includes("-") && process.stdin.isTTY)

@@ -11,7 +11,7 @@ import { paint, print } from "./output.ts";
 export function addScanCommands(cli: Argv<GlobalOptions>): void {
   cli.command(
     "scan [paths..]",
-    "Read SQL files and lineage.yaml into the graph",
+    "Read SQL files, dbt projects and lineage.yaml into the graph",
     (command) =>
       command
         .positional("paths", {
@@ -40,7 +40,7 @@ export function addScanCommands(cli: Argv<GlobalOptions>): void {
   );
   cli.command(
     "forget <paths..>",
-    "Take a scanned path, a schema file or an imported log out of the graph",
+    "Take a scanned path, a schema file or an import out of the graph",
     (command) =>
       command
         .positional("paths", { type: "string", array: true, demandOption: true })

@@ -1,7 +1,7 @@
 // The gaps that only the whole graph shows.
 
 import { unique } from "../model/collections.ts";
-import { hasDottedName } from "../model/dataset.ts";
+import { hasDottedName, isSystemTable } from "../model/dataset.ts";
 import { isUnread, type Touch } from "../model/gap.ts";
 import type { InputGap } from "../model/input.ts";
 import { lastPart } from "../model/names.ts";
@@ -12,10 +12,6 @@ import type { GapList } from "./gap-list.ts";
 import { holdsPlaceholder, type Names } from "./names.ts";
 import type { Node, Nodes } from "./nodes.ts";
 
-/** The engine fills these itself. */
-const SYSTEM_TABLE =
-  /(?:^|\.)(?:information_schema|pg_catalog|sys|account_usage|performance_schema)\.|^(?:system\.|pg_|svv_|stl_|sqlite_)|\.__tables__$/i;
-
 export function addStatementGaps(input: LinkedInput, nodes: Nodes, gaps: GapList): void {
   const { path, facts } = input;
   const nodesOf = (touches: readonly Touch<string>[]): Touch<Node>[] =>
@@ -24,9 +20,10 @@ export function addStatementGaps(input: LinkedInput, nodes: Nodes, gaps: GapList
       return dataset ? [{ ...touch, dataset }] : [];
     });
   for (const gap of facts.gaps) {
-    const named = mentioned(gap, nodes).map((dataset) => ({ dataset }));
+    const hides = gap.onlyReads && ("downstream" as const);
+    const named = mentioned(gap, nodes).map((dataset) => ({ dataset, hides }));
     const fed = nodesOf((gap.writes ?? []).map((dataset) => ({ dataset, hides: "upstream" })));
-    const projectWide =
+    const namesNothing =
       (isUnread(gap.kind) || (gap.touches.length === 0 && gap.kind === "unmapped-export")) && named.length === 0;
     gaps.add([path, gap.message, gap.excerpt], {
       ...gap,
@@ -37,7 +34,8 @@ export function addStatementGaps(input: LinkedInput, nodes: Nodes, gaps: GapList
         ...fed,
         ...(gap.within ?? []).flatMap((schema) => tablesIn(schema, nodes)),
       ],
-      projectWide,
+      concerns: (gap.concerns ?? []).flatMap((key) => nodes.byKey.get(key) ?? []),
+      projectWide: gap.projectWide ?? namesNothing,
     });
   }
 }
@@ -109,5 +107,5 @@ function wildcardMatches({ key, filled }: Node, nodes: Nodes): Node[] {
 /** Files and placeholders have gaps of their own. */
 function lacksOrigin(node: Node): boolean {
   if (node.filled || node.source) return false;
-  return hasDottedName(node) && !SYSTEM_TABLE.test(node.name) && !holdsPlaceholder(node.key);
+  return hasDottedName(node) && !isSystemTable(node.name) && !holdsPlaceholder(node.key);
 }

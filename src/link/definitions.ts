@@ -1,15 +1,14 @@
 // What all the inputs together say about each table's columns.
 
 import { compareText, getOrAdd, groupBy, unique } from "../model/collections.ts";
-import { type ColumnList, isComplete, UNKNOWN_COLUMNS } from "../model/dataset.ts";
-import { applyEvent, type InputFacts, type TableEvent } from "../model/input.ts";
+import { type ColumnList, distinct, isComplete, UNKNOWN_COLUMNS } from "../model/dataset.ts";
+import { applyEvent, type InputFacts, type InputKind, type TableEvent } from "../model/input.ts";
 import type { Runs } from "../model/runs.ts";
 import { Names } from "./names.ts";
 
 export interface LinkedInput {
   readonly path: string;
-  /** `schema` is a file given with --schema. */
-  readonly kind: "sql" | "schema" | "config" | "log";
+  readonly kind: InputKind;
   readonly facts: InputFacts;
   readonly runs?: Runs | undefined;
 }
@@ -76,10 +75,13 @@ export class Definitions {
         compareText(a.input.path, b.input.path),
     );
     const creating = all.filter(({ events }) => events.some(({ kind }) => kind === "create"));
-    const defined = creating.flatMap(({ input, events }) => versions(events).map((columns) => ({ input, columns })));
+    const defined = creating.flatMap(({ input, events }) =>
+      versions(events).map((columns) => ({ input, events, columns })),
+    );
     const complete = defined.filter(({ columns }) => isComplete(columns));
     const scanned = complete.filter(({ input }) => input.kind === "sql");
-    const chosen = scanned.length > 0 ? scanned : complete.length > 0 ? complete : defined;
+    const derived = complete.filter(({ events }) => !events.some((event) => event.kind === "create" && event.observed));
+    const chosen = [scanned, derived, complete].find((found) => found.length > 0) ?? defined;
     const merged =
       chosen.length === 1 ? (chosen[0]?.columns ?? []) : distinct(chosen.flatMap(({ columns }) => columns));
     // Migrations run in the order of their names. A logged change is undone by a later CREATE.
@@ -103,11 +105,4 @@ function versions(events: readonly TableEvent[]): ColumnList[] {
     else if (found[0]) found[0] = applyEvent(found[0], event);
   }
   return found;
-}
-
-/** The first spelling of each name. */
-export function distinct(columns: Iterable<string>): string[] {
-  const byKey = new Map<string, string>();
-  for (const name of columns) if (!byKey.has(name.toLowerCase())) byKey.set(name.toLowerCase(), name);
-  return [...byKey.values()];
 }

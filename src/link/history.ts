@@ -4,6 +4,7 @@ import { addTo, groupBy, unique } from "../model/collections.ts";
 import { hasDottedName } from "../model/dataset.ts";
 import type { Writer } from "../model/input.ts";
 import { type Activity, combined } from "../model/runs.ts";
+import { Builds } from "./built-twins.ts";
 import { type LinkedInput, placeIn } from "./definitions.ts";
 import type { Names } from "./names.ts";
 import { columnsOf, type Node, type Nodes } from "./nodes.ts";
@@ -23,10 +24,11 @@ export function findTwins(inputs: readonly LinkedInput[], names: Names): Map<str
     inputs.filter(({ runs }) => !runs).flatMap(({ facts }) => facts.writers),
     identity,
   );
+  const builds = new Builds(inputs, names);
   for (const { facts, runs } of inputs) {
     for (const writer of runs ? facts.writers : []) {
-      const [twin] = committed.get(identity(writer)) ?? [];
-      if (twin) twins.set(writer.step, twin.step);
+      const twin = committed.get(identity(writer))?.[0]?.step ?? builds.twinOf(writer, facts);
+      if (twin) twins.set(writer.step, twin);
     }
   }
   return twins;

@@ -9,6 +9,7 @@ import type { Config } from "../sources/manual/config.ts";
 import { addOriginGaps, addStatementGaps } from "./broken-links.ts";
 import { Declarations } from "./declarations.ts";
 import { Definitions, type LinkedInput } from "./definitions.ts";
+import { addContestedGaps, applyOwnNotes } from "./described.ts";
 import { GapList } from "./gap-list.ts";
 import { applyHistory, findTwins, withoutRepeats } from "./history.ts";
 import { addIndirectWriteGaps } from "./indirect-writes.ts";
@@ -40,6 +41,7 @@ export function link(unordered: readonly LinkedInput[], configs: readonly Config
   const nodes = new Nodes(inputs, definitions);
   applyHistory(inputs, nodes);
   const list = new GapList();
+  applyOwnNotes(inputs, nodes, list);
   const declarations = new Declarations(configs, nodes, list);
   declarations.addDeclaredDatasets();
   const crossings = findCrossings(inputs, nodes);
@@ -55,6 +57,7 @@ export function link(unordered: readonly LinkedInput[], configs: readonly Config
     list,
   );
   addOriginGaps(nodes, definitions.names, list);
+  addContestedGaps(nodes, definitions.names, list);
   return {
     twins,
     datasets: nodes.all.map(toDataset),

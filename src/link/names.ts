@@ -2,8 +2,9 @@
 
 import { getOrAdd, unique } from "../model/collections.ts";
 import { hasDottedName } from "../model/dataset.ts";
-import type { InputFacts } from "../model/input.ts";
+import { type InputFacts, isResourceKey } from "../model/input.ts";
 import { endsWithParts, lastPart } from "../model/names.ts";
+import { Resources } from "./resources.ts";
 
 const PLACEHOLDER = /[{(]|(?:^|\.)[:&$%]/;
 
@@ -20,11 +21,15 @@ interface Family {
 }
 
 export class Names {
+  readonly resources = new Resources();
   private readonly families = new Map<string, Family>();
 
-  add({ datasets, apart }: InputFacts): void {
+  add({ datasets, apart, resources = [] }: InputFacts): void {
+    for (const resource of resources) this.resources.add(resource);
     for (const { key } of datasets) {
-      const family = hasDottedName({ key }) && !holdsPlaceholder(key) ? this.familyOf(key) : null;
+      if (isResourceKey(key)) this.resources.use(key);
+      const family =
+        hasDottedName({ key }) && !holdsPlaceholder(key) && !isResourceKey(key) ? this.familyOf(key) : null;
       if (!family || family.keys.has(key)) continue;
       family.keys.add(key);
       for (let dot = key.indexOf("."); dot >= 0; dot = key.indexOf(".", dot + 1))
@@ -36,9 +41,12 @@ export class Names {
   /** The fullest names that a key could mean. None means that it stands for itself. */
   candidates(key: string): string[] {
     const family = this.families.get(lastPart(key));
-    if (!family?.fuller.has(key)) return [];
-    const fuller = [...(family.fuller.get(key) ?? [])];
-    const excluded = fuller.filter((other) => family.apart.has(`${key}\0${other}`));
+    const homes = this.resources.fullerThan(key);
+    if (homes.length === 0 && !family?.fuller.has(key)) return [];
+    const fuller = [...(family?.fuller.get(key) ?? []), ...homes];
+    const excluded = fuller.filter(
+      (other) => family?.apart.has(`${key}\0${other}`) || this.resources.areApart(key, other),
+    );
     const possible = fuller.filter(
       (other) => !excluded.some((name) => endsWithParts(other, name) || this.nodeOf(name) === this.nodeOf(other)),
     );
@@ -47,6 +55,9 @@ export class Names {
 
   /** The key of the node that a key belongs to. */
   nodeOf(key: string): string {
+    const claim = this.resources.claimOf(key);
+    const home = claim && this.resources.homeOf(claim);
+    if (claim) return home ? this.nodeOf(home.key) : claim.resource.key;
     const candidates = this.candidates(key);
     return candidates.length === 1 ? (candidates[0] as string) : key;
   }
@@ -54,11 +65,13 @@ export class Names {
   /** Every key that belongs to the same node as this one. */
   spellings(key: string): string[] {
     const node = this.nodeOf(key);
+    const claim = this.resources.claimOf(node);
+    if (claim) return [...claim.keys];
     const keys = [node];
     for (let dot = node.indexOf("."); dot >= 0; dot = node.indexOf(".", dot + 1)) {
       if (hasDottedName({ key }) && this.nodeOf(node.slice(dot + 1)) === node) keys.push(node.slice(dot + 1));
     }
-    return keys;
+    return keys.flatMap((name) => [name, ...this.resources.claimsAt(name).flatMap((found) => found.keys)]);
   }
 
   private familyOf(key: string): Family {

@@ -1,12 +1,20 @@
 // The graph's nodes, gathered from every input's uses of them.
 
 import { compareText, getOrAdd } from "../model/collections.ts";
-import { type ColumnNotes, type Dataset, type DatasetRef, hasDottedName, isComplete } from "../model/dataset.ts";
+import {
+  type ColumnNotes,
+  type Dataset,
+  type DatasetRef,
+  distinct,
+  hasDottedName,
+  isComplete,
+} from "../model/dataset.ts";
 import { obscured } from "../model/digest.ts";
 import { STAR } from "../model/edge.ts";
+import { isResourceKey } from "../model/input.ts";
 import { SuffixIndex } from "../model/names.ts";
 import type { Usage } from "../model/runs.ts";
-import { type Definitions, distinct, type LinkedInput, placeIn } from "./definitions.ts";
+import { type Definitions, type LinkedInput, placeIn } from "./definitions.ts";
 
 export interface Place {
   readonly file: string;
@@ -52,16 +60,22 @@ export class Nodes {
       const created = new Set(facts.events.map(({ dataset }) => dataset));
       for (const use of facts.datasets) if (!refs.has(use.key) || created.has(use.key)) refs.set(use.key, use);
     }
-    const keys = [...refs.keys()].sort(
-      (a, b) => Number(hasDottedName({ key: b })) - Number(hasDottedName({ key: a })) || compareText(b, a),
-    );
+    const { resources } = definitions.names;
+    for (const key of [...refs.keys()]) {
+      const claim = resources.claimOf(key);
+      const ref = claim && (resources.homeOf(claim) ?? claim.resource);
+      if (ref) refs.set(ref.key, ref);
+    }
+    // Of two datasets with one name, the table keeps it.
+    const rank = (key: string): number => (!hasDottedName({ key }) ? 2 : Number(isResourceKey(key)));
+    const keys = [...refs.keys()].sort((a, b) => rank(a) - rank(b) || compareText(b, a));
     const owners = new Map(keys.map((key) => [key, definitions.names.nodeOf(key)]));
     for (const [key, owner] of owners) if (key === owner) this.add(refs.get(key) as DatasetRef);
     for (const [key, owner] of owners) this.byKey.set(key, this.byKey.get(owner) as Node);
     for (const input of inputs) {
       for (const use of input.facts.datasets) {
         const node = this.byKey.get(use.key) as Node;
-        if (use.kind === "view") node.kind = use.kind;
+        if (use.kind === "view" || use.kind === "ephemeral") node.kind = use.kind;
         if (use.readAt !== undefined) node.readAt ??= placeIn(input, use.readAt);
         node.filled ||= use.filled ?? false;
         for (const column of use.columns) node.used.push(column);

@@ -16,6 +16,13 @@ export interface ColumnNotes {
   readonly description?: string | undefined;
 }
 
+/** What an input says of a dataset, besides its lineage. */
+export interface DatasetNotes extends ColumnNotes {
+  readonly owner?: string | undefined;
+  /** Documentation, which may leave columns out. */
+  readonly columns?: readonly (readonly [name: string, notes: ColumnNotes])[] | undefined;
+}
+
 /** A node of the stored graph. */
 export interface Dataset {
   readonly name: string;
@@ -45,6 +52,21 @@ export function isComplete(columns: ColumnList): boolean {
 /** Tables, views and hand-declared datasets have dotted names, which can be partial. Files and routines do not join. */
 export function hasDottedName({ key }: Pick<DatasetRef, "key">): boolean {
   return !/^(?:import|export|query|routine):/.test(key);
+}
+
+const SYSTEM_TABLE =
+  /(?:^|\.)(?:information_schema|pg_catalog|sys|account_usage|performance_schema)\.|^(?:system\.|pg_|svv_|stl_|sqlite_)|\.__tables__$/i;
+
+/** The engine fills these itself. */
+export function isSystemTable(name: string): boolean {
+  return SYSTEM_TABLE.test(name);
+}
+
+/** The first spelling of each name. */
+export function distinct(columns: Iterable<string>): string[] {
+  const byKey = new Map<string, string>();
+  for (const name of columns) if (!byKey.has(name.toLowerCase())) byKey.set(name.toLowerCase(), name);
+  return [...byKey.values()];
 }
 
 /** The column as the dataset spells it. */

@@ -28,6 +28,11 @@ export const GAP_KINDS = {
   template: { severity: "warning", grain: "dataset", meaning: "a placeholder whose value is unknown" },
   unfollowed: { severity: "warning", grain: "dataset", meaning: "rows move in a way that is not followed" },
   "reader-mismatch": { severity: "warning", grain: "dataset", meaning: "the two parsers disagree about tables" },
+  "declared-mismatch": {
+    severity: "warning",
+    grain: "column",
+    meaning: "dbt's dependencies and the SQL disagree",
+  },
   "unknown-origin": { severity: "warning", grain: "dataset", meaning: "read, but nothing known fills it" },
   "unmapped-column": { severity: "warning", grain: "column", meaning: "a hand-written step leaves a column out" },
   "ambiguous-name": { severity: "warning", grain: "dataset", meaning: "a partial name that fits several tables" },

@@ -1,9 +1,13 @@
 // What one input (a file version, a schema export, a lineage.yaml) contributes. Datasets go by key.
 
-import { type ColumnList, type DatasetRef, UNKNOWN_COLUMNS } from "./dataset.ts";
+import { type ColumnList, type DatasetNotes, type DatasetRef, UNKNOWN_COLUMNS } from "./dataset.ts";
+import { digest } from "./digest.ts";
 import type { EdgeFacts, Endpoint } from "./edge.ts";
 import type { GapText, Touch } from "./gap.ts";
 import type { Step } from "./step.ts";
+
+/** `schema` is a file given with --schema, and `imported` a part of a document such as dbt's manifest. */
+export type InputKind = "sql" | "schema" | "config" | "log" | "imported";
 
 export interface InputEdge extends EdgeFacts {
   readonly from: Endpoint;
@@ -25,6 +29,12 @@ export interface InputGap extends GapText {
   readonly within?: readonly Touch<string>[] | undefined;
   /** What the statement writes, whose sources the gap may hide. */
   readonly writes?: readonly string[] | undefined;
+  /** Datasets to list it under, besides those whose walks it affects. */
+  readonly concerns?: readonly string[] | undefined;
+  /** The SQL is a query, so it cannot write what it mentions. */
+  readonly onlyReads?: true | undefined;
+  /** Whether it could involve any table. By default, unread SQL that mentions none could. */
+  readonly projectWide?: boolean | undefined;
 }
 
 /** A change to which tables exist, or to their columns. */
@@ -35,6 +45,8 @@ export type TableEvent = { readonly dataset: string } & (
       readonly temporary: boolean;
       /** Columns, in lower case, that the engine fills. */
       readonly automatic?: readonly string[] | undefined;
+      /** The warehouse had them at some time. SQL that defines the table wins. */
+      readonly observed?: true | undefined;
     }
   | { readonly kind: "drop" }
   | { readonly kind: "add" | "remove"; readonly column: string }
@@ -61,12 +73,40 @@ export interface DatasetUse extends DatasetRef {
   readonly selected?: true | undefined;
   /** A logged INSERT gives it constants. How often that ran says whether a person typed them. */
   readonly literalRows?: "one" | "several" | undefined;
+  /** The input declares it a true origin. */
+  readonly source?: true | undefined;
+  readonly notes?: DatasetNotes | undefined;
+}
+
+/** A table that dbt knows by an identity of its own. Edges use its key, and linking settles its name. */
+export interface Resource extends Readonly<DatasetRef> {
+  /** The same in a scan and in a manifest: the project's name and dbt's unique id. */
+  readonly id: string;
+  /** The scanned project's. It tells two projects of one name apart. */
+  readonly folder?: string | undefined;
+  /** As much of its name in the warehouse as is known. Failing that, or where it fits two tables, `name` is shown. */
+  readonly home?: DatasetRef | undefined;
+  /** dbt makes it, and does not only read it. */
+  readonly built: boolean;
+  /** dbt itself gave the name. */
+  readonly observed?: true | undefined;
+}
+
+/** It ends in the table's own name, as other keys do. */
+export function resourceKey(identity: readonly unknown[], name: string): string {
+  return `dbt:${digest(identity)}.${name}`;
+}
+
+export function isResourceKey(key: string): boolean {
+  return key.startsWith("dbt:");
 }
 
 /** A step that writes, described so that it can be found in a file and in a log. */
 export interface Writer extends Pick<Step, "reads" | "writes"> {
   readonly step: string;
   readonly signature: string;
+  /** It is a dbt node's, which has no signature, since what runs is not what was read. */
+  readonly builds?: true | undefined;
 }
 
 /** Rows going between a file and a table. */
@@ -85,9 +125,22 @@ export interface InputFacts {
   readonly writers: readonly Writer[];
   /** Names that one statement reads and writes, which are two tables although one ends in the other. */
   readonly apart: readonly (readonly [string, string])[];
+  readonly resources?: readonly Resource[] | undefined;
 }
 
 export const NO_FACTS: InputFacts = { datasets: [], events: [], gaps: [], transfers: [], writers: [], apart: [] };
+
+export function joinedFacts(all: readonly InputFacts[]): InputFacts {
+  return {
+    datasets: all.flatMap(({ datasets }) => datasets),
+    events: all.flatMap(({ events }) => events),
+    gaps: all.flatMap(({ gaps }) => gaps),
+    transfers: all.flatMap(({ transfers }) => transfers),
+    writers: all.flatMap(({ writers }) => writers),
+    apart: all.flatMap(({ apart }) => apart),
+    resources: all.flatMap(({ resources = [] }) => resources),
+  };
+}
 
 /** A table's columns after an event. */
 export function applyEvent(columns: ColumnList, event: TableEvent): ColumnList {

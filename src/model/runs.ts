@@ -43,6 +43,22 @@ export interface ImportedLog {
   readonly schema: readonly string[];
 }
 
+/** Something imported that is not query history, and so covers no period. */
+export interface ImportedDocument {
+  readonly kind: string;
+  /** Its file, from the project root. */
+  readonly name: string;
+  /** What it describes, such as a dbt project. The store keeps one document of a kind for each. */
+  readonly subject: string;
+  readonly format: string;
+  /** ISO 8601 in UTC. */
+  readonly madeAt?: string | undefined;
+  /** What it holds, by a noun in the singular. */
+  readonly counts: Readonly<Record<string, number>>;
+  /** What whoever imports it should know. */
+  readonly notes: readonly string[];
+}
+
 export function isoTime(time: number): string | undefined {
   return time > 0 && Number.isFinite(time) ? new Date(time).toISOString() : undefined;
 }

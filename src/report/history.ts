@@ -4,7 +4,8 @@ import type { Drift } from "../graph/drift.ts";
 import { periodOf } from "../model/runs.ts";
 import type { Step } from "../model/step.ts";
 import type { ImportSummary } from "../scan/import.ts";
-import { graphRows, row } from "./scan-summary.ts";
+import type { DocumentReport } from "../scan/import-documents.ts";
+import { countsText, dbtRows, graphRows, row } from "./scan-summary.ts";
 import { activityText, counted, few, location, type Paint, periodText, printable } from "./text.ts";
 
 const MAX_PROBLEMS_SHOWN = 5;
@@ -30,7 +31,31 @@ export function formatImport(summary: ImportSummary, flags: string, paint: Paint
       ...row("Note", log.caveat ?? "", paint),
     ];
   });
-  return `${[...lines, ...row("Queries", `${summary.queries.toLocaleString("en")} distinct, in all the logs imported`, paint), ...graphRows(summary, flags, paint)].join("\n")}\n`;
+  const queries =
+    summary.logs.length > 0 ? `${summary.queries.toLocaleString("en")} distinct, in all the logs imported` : "";
+  return `${[
+    ...lines,
+    ...summary.documents.flatMap((document) => documentRows(document, paint)),
+    ...summary.dbt.flatMap((project) => dbtRows(project, paint)),
+    ...row("Queries", queries, paint),
+    ...graphRows(summary, flags, paint),
+  ].join("\n")}\n`;
+}
+
+function documentRows(
+  { name, subject, format, counts, notes, outcome, other = "" }: DocumentReport,
+  paint: Paint,
+): string[] {
+  const contents = {
+    added: countsText(counts) || "no lineage",
+    replaced: `${countsText(counts) || "no lineage"}, in place of the earlier ${printable(other)}`,
+    repeated: "imported before, so nothing is added",
+    older: `left out, since ${printable(other)} is a later one of ${printable(subject)}. To use this one, \`lineage forget\` that one first`,
+  };
+  return [
+    ...row("Read", `${printable(name)} as ${format}: ${contents[outcome]}`, paint),
+    ...(outcome === "older" ? [] : notes.flatMap((note) => row("Note", printable(note), paint))),
+  ];
 }
 
 export function formatDrift({ logs, uncommitted, neverRun, matching, unread }: Drift, paint: Paint): string {

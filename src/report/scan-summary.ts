@@ -1,9 +1,10 @@
 import { isUnread } from "../model/gap.ts";
-import type { ScanSummary } from "../scan/summary.ts";
+import type { DbtSummary, ScanSummary } from "../scan/summary.ts";
 import { gapCounts, kindLabel } from "./gaps.ts";
-import { counted, location, type Paint, periodText, printable, shellWord } from "./text.ts";
+import { counted, few, location, type Paint, periodText, printable, shellWord } from "./text.ts";
 
 const MAX_UNREAD_SHOWN = 3;
+const NOUN_ORDER = ["model", "snapshot", "seed", "source", "exposure", "test", "analysis"];
 
 /** A line of a summary, or none where there is nothing to say. */
 export function row(label: string, text: string, paint: Paint): string[] {
@@ -16,6 +17,7 @@ export function formatScan(summary: ScanSummary, flags: string, paint: Paint): s
   const read = files.total === 0 ? `no SQL files under ${printable(paths.join(", "))}` : readLine(summary);
   const lines = [
     ...row("Read", paths.length === 0 ? "" : read, paint),
+    ...summary.dbt.flatMap((project) => dbtRows(project, paint)),
     ...row(
       "Dialect",
       summary.dialects.map((dialect) => dialectLabel(dialect, summary.dialects.length > 1)).join(", "),
@@ -24,6 +26,9 @@ export function formatScan(summary: ScanSummary, flags: string, paint: Paint): s
     ...row("Removed", files.retired > 0 ? counted(files.retired, "file") : "", paint),
     ...(summary.forgottenLogs ?? []).flatMap((log) =>
       row("Removed", `${printable(log.name)} (${periodText(log)})`, paint),
+    ),
+    ...(summary.forgottenDocuments ?? []).flatMap(({ name, format }) =>
+      row("Removed", `${printable(name)} (${format})`, paint),
     ),
     ...row("Skipped", skippedLine(summary), paint),
     ...row(
@@ -35,6 +40,32 @@ export function formatScan(summary: ScanSummary, flags: string, paint: Paint): s
     ...graphRows(summary, flags, paint),
   ];
   return `${lines.join("\n")}\n`;
+}
+
+/** "3 models, 1 seed" */
+export function countsText(counts: Readonly<Record<string, number>>): string {
+  const place = (noun: string): number => NOUN_ORDER.indexOf(noun);
+  return Object.entries(counts)
+    .filter(([noun]) => noun !== "operation")
+    .sort(([a], [b]) => place(a) - place(b))
+    .map(([noun, count]) => counted(count, noun).replace(/siss$/, "ses"))
+    .join(", ");
+}
+
+export function dbtRows(
+  { name, folder, counts, incomplete, fromManifest, newerThanManifest: newer }: DbtSummary,
+  paint: Paint,
+): string[] {
+  return [
+    `${printable(name)}${folder === "." ? "" : ` in ${printable(folder)}`}: ${countsText(counts) || "no models"}`,
+    incomplete > 0 ? `${counted(incomplete, "file")} not read in full` : "",
+    fromManifest > 0
+      ? `${counted(fromManifest, "file")} read as the imported manifest has ${fromManifest === 1 ? "it" : "them"}`
+      : "",
+    newer.length > 0
+      ? `The imported manifest is older than ${counted(newer.length, "file")}, and is not used for ${few(newer)}`
+      : "",
+  ].flatMap((text, at) => row(at === 0 ? "dbt" : "", text, paint));
 }
 
 type GraphSummary = Pick<ScanSummary, "datasets" | "manualSteps" | "snapshot" | "changed" | "gaps" | "example">;
@@ -78,6 +109,7 @@ function skippedLine({ skipped }: ScanSummary): string {
   const reasons = [
     [skipped.ignored, "ignored by .gitignore or as node_modules"],
     [skipped.excluded, "excluded by lineage.yaml"],
+    [skipped.byDbt, "that dbt wrote or does not use"],
     [skipped.otherCode, "in other languages, which may hold SQL"],
   ] as const;
   return reasons

@@ -3,6 +3,7 @@
 import type { ColumnList, DatasetRef } from "../model/dataset.ts";
 import type { EdgeFacts, Endpoint } from "../model/edge.ts";
 import type { InputGap, TableEvent } from "../model/input.ts";
+import type { Identifier } from "../sql/ast.ts";
 import type { Dialect } from "../sql/dialects.ts";
 import type { Parameter } from "../sql/statements.ts";
 
@@ -84,6 +85,8 @@ export interface ResolveOptions {
   readonly catalog: Catalog;
   /** Set to complete names from USE, the search path and these defaults, and to join date shards. */
   readonly defaults?: NameDefaults | undefined;
+  /** The table that a name stands for, where the caller knows that better than the name says. */
+  readonly declared?: ((parts: readonly Identifier[]) => DatasetRef | undefined) | undefined;
   /** Values for placeholders in names. */
   readonly vars?: Readonly<Record<string, unknown>> | undefined;
   /** The table that the script's last bare SELECT fills. */

@@ -77,6 +77,8 @@ export class Namespace {
   table(written: readonly Identifier[], creating: "permanent" | "temporary" | null = null): Table {
     const { dialect, defaults } = this.options;
     if (this.server.length > 0) return this.intern(datasetRef([...this.server, ...written], dialect));
+    const declared = this.options.declared?.(written);
+    if (declared) return this.intern(declared);
     if (!defaults) return this.intern(datasetRef(written, dialect));
     const inSession = isInSessionSchema(written);
     const parts = inSession ? written.slice(-1) : dialect.dateShards ? unsharded(written) : written;

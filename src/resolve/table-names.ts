@@ -11,8 +11,8 @@ const REFERENCE = /[$#]?\{+\s*(?:\w+:)?([\w.]+)\s*\}+|\$\((\w+)\)|%\((\w+)\)s|^[
 
 export function tableNamed(name: TableName, scope: Scope, creating: "permanent" | "temporary" | null = null): Table {
   const { recorder } = scope;
-  const { names } = recorder.session;
-  if (!name.computed && !name.parts.some(isPlaceholder)) {
+  const { names, options } = recorder.session;
+  if (!name.computed && (!name.parts.some(isPlaceholder) || options.declared?.(name.parts))) {
     const table = names.table(name.parts, creating);
     if (table.guessed) noteGuess(table, name, scope);
     return table;

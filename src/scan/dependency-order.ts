@@ -1,4 +1,5 @@
 import { addTo, append, compareText } from "../model/collections.ts";
+import type { CompiledNode } from "../sources/dbt/node.ts";
 
 /** Paths in groups, each after the groups that it depends on. Paths share a group where they depend on each other. */
 export function dependencyGroups(dependencies: ReadonlyMap<string, readonly string[]>): string[][] {
@@ -17,6 +18,27 @@ export function dependencyGroups(dependencies: ReadonlyMap<string, readonly stri
     groups.push([...group].sort(compareText));
   }
   return groups.reverse();
+}
+
+/** Each file after those that build what it refers to, so that nearly all find their columns known at the first reading. */
+export function inBuildOrder<File extends { readonly path: string }>(
+  files: readonly File[],
+  nodesIn: (file: File) => readonly CompiledNode[],
+): File[] {
+  const byPath = new Map(files.map((file) => [file.path, file]));
+  const builders = new Map(
+    files.flatMap((file) =>
+      nodesIn(file).flatMap(({ self }) => (self ? [[self.resource.key, file.path] as const] : [])),
+    ),
+  );
+  const needed = (file: File): string[] =>
+    nodesIn(file).flatMap(({ dependencies }) =>
+      dependencies.flatMap(({ table }) => builders.get(table.resource.key) ?? []),
+    );
+  const ordered = postOrder(new Map(files.map((file) => [file.path, needed(file)]))).map(
+    (path) => byPath.get(path) as File,
+  );
+  return ordered.sort((a, b) => Number(nodesIn(a).length > 0) - Number(nodesIn(b).length > 0));
 }
 
 function postOrder(dependencies: ReadonlyMap<string, readonly string[]>): string[] {

@@ -17,6 +17,7 @@ import type { DialectScores } from "../sql/infer-dialect.ts";
 import type { StoredInput } from "../store/writer.ts";
 import { VERSION } from "../version.ts";
 import type { Lookups, ScanCatalog } from "./catalog.ts";
+import type { DbtReading } from "./dbt-reader.ts";
 import type { Loaded } from "./load-file.ts";
 import type { PlannedFile } from "./plan.ts";
 
@@ -36,6 +37,7 @@ export interface Reading {
   readonly unread: number;
   /** For a job of the logs, which has no file to read again. */
   readonly script?: JobScript;
+  readonly dbt?: DbtReading;
 }
 
 export type Input = StoredInput<Reading>;

@@ -1,12 +1,13 @@
-// Importing query history: store each log's runs, then replay all of them.
+// `import`: store each log's runs and replay all of them, and store each other document whole.
 
 import { existsSync, statSync } from "node:fs";
-import { resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import { globSync } from "glob";
 import { digest } from "../model/digest.ts";
 import { InputError } from "../model/errors.ts";
 import type { ImportedLog } from "../model/runs.ts";
-import { isPattern } from "../sources/files/find.ts";
+import { DOCUMENT_KINDS, documentKindOf } from "../sources/documents.ts";
+import { isInside, isPattern } from "../sources/files/find.ts";
 import { type ColumnMap, checkColumnMap } from "../sources/history/formats/records.ts";
 import { Intake, type LogReport } from "../sources/history/intake.ts";
 import { type LogSource, readLog } from "../sources/history/read-log.ts";
@@ -15,6 +16,7 @@ import { findProject, fromRoot, type ProjectOptions } from "../sources/project.t
 import { findDialect } from "../sql/dialects.ts";
 import type { HistoryStore } from "../store/history.ts";
 import { rootConfig } from "./configs.ts";
+import { type DocumentReport, pathsDescribedBy, withDocument } from "./import-documents.ts";
 import { requirePath } from "./plan.ts";
 import type { ScanSummary } from "./summary.ts";
 import { update } from "./update.ts";
@@ -30,10 +32,12 @@ export interface ImportOptions extends ProjectOptions {
 export interface ImportSummary
   extends Pick<
     ScanSummary,
-    "db" | "snapshot" | "changed" | "datasets" | "manualSteps" | "gaps" | "example" | "queries"
+    "db" | "snapshot" | "changed" | "datasets" | "manualSteps" | "gaps" | "example" | "queries" | "dbt"
   > {
   /** `repeated` is true for a file whose bytes were imported before. */
   readonly logs: readonly (LogReport & { readonly name: string; readonly repeated: boolean })[];
+  /** What was not query history, such as dbt's manifest. */
+  readonly documents: readonly DocumentReport[];
 }
 
 /** A source is a file, a folder, a glob pattern, a postgres:// URL, or `-` for standard input. */
@@ -42,10 +46,13 @@ export async function importLogs(sources: readonly string[], options: ImportOpti
   const chosen = options.dialect === undefined ? undefined : findDialect(options.dialect);
   checkColumnMap(options.map ?? {});
   for (const schema of options.schema ?? []) requirePath(resolve(project.cwd, schema), schema);
-  const found = sources.flatMap((source) => expand(source, project.cwd));
+  const found = (await Promise.all(sources.map((source) => expand(source, project.cwd)))).flat();
+  const reports: DocumentReport[] = [];
   const logs: ImportSummary["logs"][number][] = [];
 
-  const summary = await update(project, {}, async ({ root, scanPaths, openHistory }) => {
+  const summary = await update(project, {}, async (before) => {
+    const { root, scanPaths, openHistory } = before;
+    let { documents } = before;
     const history = openHistory();
     const config = await rootConfig(root);
     const schema = options.schema?.map((path) => fromRoot(root, resolve(project.cwd, path))) ?? [];
@@ -53,6 +60,14 @@ export async function importLogs(sources: readonly string[], options: ImportOpti
     for (const source of found) {
       const name =
         source === "-" ? "standard input" : isPostgresUrl(source) ? serverName(source) : fromRoot(root, source);
+      const sort = isFile(source) ? await documentKindOf(source, name) : undefined;
+      if (sort) {
+        const document = await sort.read({ path: source, name, root, dialect: chosen?.name });
+        const outcome = withDocument(documents, { ...document, kind: sort.kind, name });
+        documents = outcome.documents;
+        reports.push(outcome.report);
+        continue;
+      }
       const pending = history.newImport();
       try {
         const intake = new Intake(pending, chosen, findDialect(config?.dialect));
@@ -80,13 +95,24 @@ export async function importLogs(sources: readonly string[], options: ImportOpti
         pending.close();
       }
     }
-    return { command: "import", scanning: [], scanPaths, replayUntil: changed ? Number.POSITIVE_INFINITY : undefined };
+    return {
+      command: "import",
+      scanning: pathsDescribedBy([...reports, ...before.documents.filter((old) => !documents.includes(old))], before),
+      scanPaths,
+      replayUntil: changed ? Number.POSITIVE_INFINITY : undefined,
+      documents: documents === before.documents ? undefined : documents,
+    };
   });
-  const { db, snapshot, changed, datasets, manualSteps, gaps, example, queries } = summary;
-  return { logs, db, snapshot, changed, queries, datasets, manualSteps, gaps, example };
+  const { db, snapshot, changed, datasets, manualSteps, gaps, example, queries, dbt } = summary;
+  return { logs, documents: reports, dbt, db, snapshot, changed, queries, datasets, manualSteps, gaps, example };
 }
 
-function expand(source: string, cwd: string): string[] {
+/** A pipe can be read only once, so it is never looked into first. */
+function isFile(source: string): boolean {
+  return source !== "-" && !isPostgresUrl(source) && (statSync(source, { throwIfNoEntry: false })?.isFile() ?? false);
+}
+
+async function expand(source: string, cwd: string): Promise<string[]> {
   if (source === "-" || isPostgresUrl(source)) return [source];
   const path = resolve(cwd, source);
   if (!isPattern(path) && !existsSync(path)) throw new InputError(`${source} does not exist. Check the path.`);
@@ -96,7 +122,13 @@ function expand(source: string, cwd: string): string[] {
     ? globSync(path, { absolute: true, nodir: true })
     : globSync("**/[!_]*", { cwd: path, absolute: true, nodir: true, ignore: "**/*.md" });
   if (files.length === 0) throw new InputError(`${source} holds no files. Check the path.`);
-  return files.sort();
+  const leaders: string[] = [];
+  for (const file of files.filter((file) =>
+    DOCUMENT_KINDS.some(({ standsForFolder }) => standsForFolder === basename(file)),
+  ))
+    if (await documentKindOf(file, source)) leaders.push(file);
+  const isLed = (file: string): boolean => leaders.some((leader) => leader !== file && isInside(file, dirname(leader)));
+  return files.filter((file) => !isLed(file)).sort();
 }
 
 /** Gives the checksum. A server has none: it is different each time. */

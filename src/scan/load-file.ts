@@ -31,12 +31,16 @@ export function stampOf(root: string, path: string): string {
   }
 }
 
+/** A second edit within one tick would leave the stamp as it is, so a new file's is not to be trusted next time. */
+export function isRecent(stamp: string): boolean {
+  return Date.now() - Number(stamp.split(":")[2] ?? 0) < CLOCK_TICK_MS;
+}
+
 /** A SQL file that cannot be read is a gap. A schema file that cannot would make the whole scan wrong. */
-export function loadFile(root: string, { path, kind }: PlannedFile): Loaded {
+export function loadFile(root: string, { path, kind }: Pick<PlannedFile, "path" | "kind">): Loaded {
   const current = stampOf(root, path);
-  const [size = 0, , changedAt = 0] = current.split(":").map(Number);
-  // A second edit within one tick would leave the stamp as it is, so a new file's is not to be trusted next time.
-  const stamp = Date.now() - changedAt < CLOCK_TICK_MS ? "recent" : current;
+  const [size = 0] = current.split(":").map(Number);
+  const stamp = isRecent(current) ? "recent" : current;
   const without = (problem: string): Loaded => ({ text: "", sha256: digest(problem), stamp, problem });
   if (kind === "sql" && size > MAX_FILE_MEGABYTES * 2 ** 20)
     return without(`The file is over the limit of ${MAX_FILE_MEGABYTES} MB`);

@@ -6,13 +6,17 @@ import { minimatch } from "minimatch";
 import { compareText, unique } from "../model/collections.ts";
 import { InputError } from "../model/errors.ts";
 import type { ImportedLog } from "../model/runs.ts";
-import { findFiles, isInside, isPattern } from "../sources/files/find.ts";
+import type { Part } from "../sources/documents.ts";
+import { type Found, findFiles, isInside, isPattern } from "../sources/files/find.ts";
 import { type FileSettings, isExcluded, type PathOptions, settingsFor } from "../sources/files/settings.ts";
 import type { Config } from "../sources/manual/config.ts";
 import { DECLARATION_FILE } from "../sources/manual/read.ts";
 import { CONFIG_NAMES, fromRoot } from "../sources/project.ts";
 import { type LoadedConfig, loadConfigs, rootConfig } from "./configs.ts";
+import { type DbtPlan, planDbt } from "./dbt-plan.ts";
+import type { DbtScan } from "./dbt-reader.ts";
 import type { Input } from "./file-reader.ts";
+import { isManifestPart } from "./part-reader.ts";
 
 export interface PlannedFile {
   readonly path: string;
@@ -20,6 +24,8 @@ export interface PlannedFile {
   /** The widest scanned path that takes it in. Its files share an inferred dialect. */
   readonly group: string;
   readonly settings: FileSettings;
+  /** The dbt project that it is part of. */
+  readonly dbt?: DbtScan | undefined;
 }
 
 export interface Skipped {
@@ -29,6 +35,8 @@ export interface Skipped {
   readonly excluded: readonly string[];
   /** Scripts and notebooks, which may hold SQL. */
   readonly otherCode: readonly string[];
+  /** What dbt wrote or installed and does not build from, and what .dbtignore lists. */
+  readonly byDbt: readonly string[];
 }
 
 export interface Plan {
@@ -36,6 +44,9 @@ export interface Plan {
   readonly files: ReadonlyMap<string, PlannedFile>;
   /** The SQL files that earlier scans found under other paths. They are read again only if what they use changes. */
   readonly elsewhere: ReadonlyMap<string, PlannedFile>;
+  /** The parts of imported documents, less those that scanned files speak for. */
+  readonly parts: readonly Part[];
+  readonly dbt: DbtPlan;
   readonly configs: readonly LoadedConfig[];
   readonly skipped: Skipped;
 }
@@ -56,18 +67,19 @@ export function ownersOf(root: string, file: string, scanned: Iterable<string>):
     .sort((a, b) => resolve(root, a).length - resolve(root, b).length || compareText(a, b));
 }
 
-/** `known` are the inputs that earlier scans found outside the paths being scanned, and that stay. */
+/** `known` are the inputs that earlier scans found outside the paths being scanned, or in a dbt project. */
 export async function planScan(
   root: string,
   scanning: readonly string[],
   all: ReadonlyMap<string, PathOptions>,
-  known: readonly Pick<Input, "path" | "kind">[],
+  known: readonly Input[],
   logs: readonly ImportedLog[],
+  parts: readonly Part[],
 ): Promise<Plan> {
   const relative = (paths: readonly string[]): string[] =>
     unique(paths.map((path) => fromRoot(root, path))).sort(compareText);
   const knownPaths = (kind: Input["kind"]): string[] =>
-    known.filter((input) => input.kind === kind).map(({ path }) => path);
+    known.filter((input) => input.kind === kind && !input.reading?.dbt).map(({ path }) => path);
   // A path inside a scanned one is searched too: it may name a file that the wider search would ignore.
   const searched = [...all.keys()].filter((path) => ownersOf(root, path, scanning).length > 0);
   const found = searched.map((path) => findFiles(resolve(root, path), root));
@@ -83,13 +95,35 @@ export async function planScan(
     const options: PathOptions = Object.assign({}, ...owners.map((owner) => all.get(owner)));
     return { path, kind: "sql", group: owners[0] ?? path, settings: settingsFor(path, options, configs) };
   };
+  const dbt = await planDbt(found, searched, unique(known.flatMap(({ reading }) => reading?.dbt?.folder ?? [])), {
+    root,
+    scanPaths: [...all.keys()],
+    manifests: parts.filter(isManifestPart),
+    isExcluded: (path) => isExcluded(path, configs),
+    settingsOf: (path) => planned(path).settings,
+  });
+  const isDbts = (path: string): boolean => !all.has(path) && dbt.projects.some((project) => project.claims(path));
   const files = new Map<string, PlannedFile>();
-  const excluded: string[] = [];
-  for (const path of relative(found.flatMap(({ sql }) => sql))) {
-    if (!all.has(path) && isExcluded(path, configs)) excluded.push(path);
+  const excluded = new Set(dbt.scanning.flatMap((project) => project.excluded));
+  for (const [path, project] of dbt.files)
+    if (dbt.scanning.includes(project))
+      files.set(path, { path, kind: "sql", group: project.folder, settings: {}, dbt: project });
+  const unplanned = (list: (each: Found) => string[]): string[] =>
+    relative(found.flatMap(list)).filter((path) => !files.has(path));
+  const byDbt = unplanned(({ sql, ignored }) => [...sql, ...ignored]).filter(isDbts);
+  for (const path of unplanned(({ sql }) => sql).filter((path) => !isDbts(path))) {
+    if (!all.has(path) && isExcluded(path, configs)) excluded.add(path);
     else files.set(path, planned(path));
   }
   const elsewhere = new Map(knownPaths("sql").map((path) => [path, planned(path)]));
+  for (const { path, reading } of known) {
+    const project = dbt.projects.find(({ folder }) => folder === reading?.dbt?.folder);
+    const isRescanned = project !== undefined && dbt.scanning.includes(project);
+    const isGone =
+      reading?.dbt && !project && !ownersOf(root, path, all.keys()).some((owner) => !scanning.includes(owner));
+    if (reading?.dbt && !isRescanned && !isGone)
+      elsewhere.set(path, { path, kind: "sql", group: "", settings: {}, dbt: project });
+  }
   for (const scanned of [...all.keys()].sort(compareText)) {
     for (const path of [...(all.get(scanned)?.schema ?? []), ...configuredSchemas(root, configs)]) {
       if (files.has(path)) continue;
@@ -109,11 +143,16 @@ export async function planScan(
     }
   }
   const skipped = {
-    ignored: relative(found.flatMap(({ ignored }) => ignored)).filter((path) => !files.has(path)),
-    excluded,
-    otherCode: relative(found.flatMap(({ otherCode }) => otherCode)),
+    ignored: unplanned(({ ignored }) => ignored).filter((path) => !isDbts(path)),
+    excluded: [...excluded],
+    otherCode: unplanned(({ otherCode }) => otherCode).filter((path) => !isDbts(path)),
+    byDbt,
   };
-  return { files, elsewhere, configs, skipped };
+  const isSuperseded = (part: Part): boolean =>
+    files.has(part.path) ||
+    elsewhere.has(part.path) ||
+    (isManifestPart(part) && dbt.projects.some((project) => project.supersedes(part)));
+  return { files, elsewhere, parts: parts.filter((part) => !isSuperseded(part)), dbt, configs, skipped };
 }
 
 function configuredSchemas(root: string, configs: readonly Config[]): string[] {

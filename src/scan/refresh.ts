@@ -4,14 +4,17 @@ import { isDeepStrictEqual } from "node:util";
 import { compareText, getOrAdd, groupBy } from "../model/collections.ts";
 import { digest } from "../model/digest.ts";
 import { lastPart } from "../model/names.ts";
+import type { Part } from "../sources/documents.ts";
 import type { LoggedJob } from "../sources/history/job.ts";
 import { findDialect } from "../sql/dialects.ts";
 import { type DialectScores, dialectOfFile, likeliestDialect, scoreDialects } from "../sql/infer-dialect.ts";
 import { ScanCatalog } from "./catalog.ts";
-import { dependencyGroups } from "./dependency-order.ts";
+import type { DbtScan } from "./dbt-reader.ts";
+import { dependencyGroups, inBuildOrder } from "./dependency-order.ts";
 import { type FreshInput, fingerprintOf, type Input, readInput } from "./file-reader.ts";
 import { jobFingerprint, readJob } from "./job-reader.ts";
 import { type Loaded, loadFile, stampOf } from "./load-file.ts";
+import { isManifestPart, partFingerprint, readPart } from "./part-reader.ts";
 import type { Plan, PlannedFile } from "./plan.ts";
 
 /** A bound for files that define each other's tables and never agree. Others settle in two or three. */
@@ -39,6 +42,7 @@ export function refresh(
 ): Refreshed {
   const ids = new Set(jobs?.map(({ id }) => id));
   const refresher = new Refresher(root, plan, stored, ({ path }) => !jobs || ids.has(path));
+  refresher.readParts();
   refresher.readChanged(onProgress);
   refresher.readJobs(jobs ?? []);
   refresher.settle();
@@ -53,6 +57,7 @@ class Refresher {
   private readonly root: string;
   private readonly plan: Plan;
   private readonly files: ReadonlyMap<string, PlannedFile>;
+  private readonly parts: ReadonlyMap<string, Part>;
   private readonly texts = new Map<string, Loaded>();
   /** The last parts of the names in every input that has come, gone or changed. */
   private readonly disturbed = new Set<string>();
@@ -62,15 +67,29 @@ class Refresher {
     this.root = root;
     this.plan = plan;
     this.files = new Map([...plan.elsewhere, ...plan.files]);
+    this.parts = new Map(plan.parts.map((part) => [part.path, part]));
     for (const input of stored) {
-      if (input.kind === "log" ? keepsJob(input) : this.files.has(input.path)) this.inputs.set(input.path, input);
+      const { kind, path } = input;
+      if (kind === "log" ? keepsJob(input) : (kind === "imported" ? this.parts : this.files).has(path))
+        this.inputs.set(path, input);
       else this.disturb(input);
     }
     this.catalog = new ScanCatalog(this.inputs.values());
   }
 
+  readParts(): void {
+    const changed = this.plan.parts.filter(
+      (part) => this.inputs.get(part.path)?.reading.fingerprint !== partFingerprint(part),
+    );
+    for (const part of inBuildOrder(changed, (part) => (isManifestPart(part) ? part.dbt.nodes : [])))
+      this.put(readPart(part, this.catalog));
+  }
+
   readChanged(onProgress: Progress | undefined): void {
-    const checked = [...this.files.values()].map((file) => {
+    const plain = [...this.files.values()].filter(
+      ({ path, dbt }) => !dbt && (this.plan.files.has(path) || !this.inputs.get(path)?.reading.dbt),
+    );
+    const checked = plain.map((file) => {
       const old = this.unchanged(file);
       return { file, old, scores: this.scoresOf(file, old) };
     });
@@ -88,10 +107,33 @@ class Refresher {
       })
       .filter(({ file, old, dialect }) => old?.reading.fingerprint !== fingerprintOf(file.settings, dialect))
       .sort((a, b) => Number(b.file.kind === "schema") - Number(a.file.kind === "schema"));
-    changed.forEach(({ file, dialect, scores }, done) => {
-      this.put(readInput(file, this.load(file), { dialect, scores }, this.catalog));
-      onProgress?.(done + 1, changed.length);
+    const reads = [
+      ...changed.map(
+        ({ file, dialect, scores }) =>
+          () =>
+            readInput(file, this.load(file), { dialect, scores }, this.catalog),
+      ),
+      ...this.changedInDbt().map(
+        ({ path, dbt }) =>
+          () =>
+            dbt.read(path, this.catalog),
+      ),
+    ];
+    reads.forEach((read, done) => {
+      this.put(read());
+      onProgress?.(done + 1, reads.length);
     });
+  }
+
+  private changedInDbt(): { path: string; dbt: DbtScan }[] {
+    const changed = [...this.plan.files.values()].flatMap(({ path, dbt }) => {
+      const old = this.inputs.get(path);
+      if (!dbt) return [];
+      if (!old || !dbt.isCurrent(old)) return [{ path, dbt }];
+      if (old.stamp !== dbt.stamp) this.touched.push({ ...old, stamp: dbt.stamp });
+      return [];
+    });
+    return inBuildOrder(changed, ({ path, dbt }) => dbt.nodesIn(path));
   }
 
   readJobs(jobs: readonly LoggedJob[]): void {
@@ -146,7 +188,10 @@ class Refresher {
 
   private readAgain({ path, reading, runs }: Input): FreshInput {
     if (reading.script && runs) return readJob({ id: path, script: reading.script, runs }, this.catalog);
+    const part = this.parts.get(path);
+    if (part) return readPart(part, this.catalog);
     const file = this.files.get(path) as PlannedFile;
+    if (file.dbt) return file.dbt.read(path, this.catalog);
     const dialect = findDialect(file.settings.dialect ?? reading.dialect).name;
     return readInput(file, this.load(file), { dialect, scores: reading.scores }, this.catalog);
   }
@@ -168,7 +213,7 @@ class Refresher {
   }
 
   private disturb({ facts, reading }: Input): void {
-    for (const { key } of [...facts.datasets, ...reading.routines.map(({ name }) => name)])
+    for (const { key } of [...facts.datasets, ...(facts.resources ?? []), ...reading.routines.map(({ name }) => name)])
       this.disturbed.add(lastPart(key));
   }
 
@@ -177,15 +222,16 @@ class Refresher {
   }
 
   /** A file outside the scanned paths that has been deleted keeps its edges until its own path is scanned. */
-  private isPresent({ path, kind }: Input): boolean {
-    return kind === "log" || stampOf(this.root, path) !== "";
+  private isPresent({ path, kind, reading }: Input): boolean {
+    if (reading.dbt) return this.files.get(path)?.dbt?.inputs.has(path) ?? false;
+    return kind === "log" || kind === "imported" || stampOf(this.root, path) !== "";
   }
 
   /** The stored input, where the file is the same or is not being scanned. */
   private unchanged(file: PlannedFile): Input | undefined {
     const old = this.inputs.get(file.path);
     if (!this.plan.files.has(file.path)) return old;
-    if (old?.kind !== file.kind) return undefined;
+    if (old?.kind !== file.kind || old.reading.dbt) return undefined;
     if (old.stamp === stampOf(this.root, file.path)) return old;
     const { sha256, stamp } = this.load(file);
     if (sha256 !== old.sha256) return undefined;

@@ -3,12 +3,13 @@
 import { resolve } from "node:path";
 import { unique } from "../model/collections.ts";
 import { InputError } from "../model/errors.ts";
-import type { ImportedLog } from "../model/runs.ts";
+import type { ImportedDocument, ImportedLog } from "../model/runs.ts";
 import { type PathOptions, targetPattern } from "../sources/files/settings.ts";
 import { isPostgresUrl, serverName } from "../sources/history/server-url.ts";
 import { findProject, fromRoot, type ProjectOptions } from "../sources/project.ts";
 import { findDialect } from "../sql/dialects.ts";
 import { rootConfig } from "./configs.ts";
+import { described, pathsDescribedBy } from "./import-documents.ts";
 import { covers, ownersOf, requirePath } from "./plan.ts";
 import type { Progress } from "./refresh.ts";
 import type { ScanSummary } from "./summary.ts";
@@ -54,11 +55,13 @@ async function defaultPaths(root: string, scanPaths: Before["scanPaths"]): Promi
   return paths.length > 0 ? paths : ["."];
 }
 
-/** Takes a scanned path, a schema file or an imported log out of the current graph. */
+/** Takes a scanned path, a schema file or an import out of the current graph. */
 export async function forget(paths: readonly string[], options: ProjectOptions = {}): Promise<ScanSummary> {
   const project = findProject(options);
   const removed: ImportedLog[] = [];
-  const summary = await update(project, {}, async ({ root, scanPaths, inputs, logs, openHistory }) => {
+  let forgottenDocuments: ImportedDocument[] = [];
+  const summary = await update(project, {}, async (before) => {
+    const { root, scanPaths, inputs, logs, documents, openHistory } = before;
     const stored = (path: string): string =>
       path === "-"
         ? "standard input"
@@ -73,7 +76,7 @@ export async function forget(paths: readonly string[], options: ProjectOptions =
     );
     const given = [
       ...[...scanPaths].flatMap(([path, own]) => [path, ...(own.schema ?? [])]),
-      ...[...logs.values()].map(({ name }) => name),
+      ...[...logs.values(), ...documents].map(({ name }) => name),
     ];
     const around = (path: string): string[] => ownersOf(root, path, next.keys());
     for (const path of forgetting) {
@@ -94,8 +97,14 @@ export async function forget(paths: readonly string[], options: ProjectOptions =
     }
     if (forgottenLogs.length > 0) openHistory().sweep();
     const replayUntil = forgottenLogs.length > 0 ? Number.POSITIVE_INFINITY : undefined;
+    forgottenDocuments = documents.filter(({ name }) => isForgotten(name)).map(described);
+    const kept = forgottenDocuments.length > 0 ? documents.filter(({ name }) => !isForgotten(name)) : undefined;
     // What a wider path takes in too stays, under that path's options.
-    return { command: "forget", scanning: unique(forgetting.flatMap(around)), scanPaths: next, replayUntil };
+    const scanning = unique([
+      ...forgetting.flatMap(around),
+      ...pathsDescribedBy(forgottenDocuments, { ...before, scanPaths: next }),
+    ]);
+    return { command: "forget", scanning, scanPaths: next, replayUntil, documents: kept };
   });
-  return { ...summary, forgottenLogs: removed };
+  return { ...summary, forgottenLogs: removed, forgottenDocuments };
 }

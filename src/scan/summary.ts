@@ -1,9 +1,23 @@
 import type { LinkedGraph } from "../link/link.ts";
 import { groupBy } from "../model/collections.ts";
 import type { GraphGap } from "../model/gap.ts";
-import type { ImportedLog } from "../model/runs.ts";
+import type { ImportedDocument, ImportedLog } from "../model/runs.ts";
+import type { DbtScan } from "./dbt-reader.ts";
 import type { Input } from "./file-reader.ts";
 import type { Plan, Skipped } from "./plan.ts";
+
+export interface DbtSummary {
+  readonly name: string;
+  readonly folder: string;
+  /** How many nodes there are of each type. */
+  readonly counts: Readonly<Record<string, number>>;
+  /** Files whose SQL was not rendered or read in full. */
+  readonly incomplete: number;
+  /** Files for which an imported manifest's SQL was used. */
+  readonly fromManifest: number;
+  /** Files that have changed or gone since that manifest was made. */
+  readonly newerThanManifest: readonly string[];
+}
 
 export interface ScanSummary {
   readonly db: string;
@@ -16,8 +30,10 @@ export interface ScanSummary {
   readonly statements: { readonly total: number; readonly unread: number };
   readonly dialects: readonly { readonly name: string; readonly inferred: boolean; readonly files: number }[];
   readonly skipped: Skipped;
+  readonly dbt: readonly DbtSummary[];
   /** The imports that `forget` took out. */
   readonly forgottenLogs?: readonly ImportedLog[];
+  readonly forgottenDocuments?: readonly ImportedDocument[];
   /** The rest describes the whole graph. */
   readonly datasets: number;
   readonly manualSteps: number;
@@ -67,10 +83,34 @@ export function summarize({
       .map((group) => ({ ...(group[0] as (typeof dialects)[number]), files: group.length }))
       .sort((a, b) => b.files - a.files),
     skipped: plan.skipped,
+    dbt: plan.dbt.scanning.map((project) => dbtSummary(project, files)),
     datasets: graph.datasets.length,
     manualSteps: [...graph.manualSteps.values()].flat().length,
     gaps: graph.gaps.filter(({ onlyInWalks }) => !onlyInWalks),
-    example: graph.names.get(bestExample(scanning.length > 0 ? files : jobs) ?? ""),
+    example: graph.names.get(
+      bestExample(scanning.length > 0 ? files : [...inputs.values()].filter((input) => !isFile(input))) ?? "",
+    ),
+  };
+}
+
+function dbtSummary(project: DbtScan, files: readonly Input[]): DbtSummary {
+  const own = files.flatMap(({ path, reading: { dbt, unread } }) =>
+    dbt?.folder === project.folder ? [{ path, unread, ...dbt }] : [],
+  );
+  const types = groupBy(
+    own.flatMap(({ types }) => types),
+    (type) => type,
+  );
+  return {
+    name: project.name,
+    folder: project.folder,
+    counts: Object.fromEntries([...types].map(([type, all]) => [type, all.length])),
+    incomplete: own.filter(({ unread }) => unread > 0).length,
+    fromManifest: own.filter(({ manifest }) => manifest === "used").length,
+    newerThanManifest: [
+      ...own.filter(({ manifest }) => manifest === "outdated").map(({ path }) => path),
+      ...project.deleted(),
+    ],
   };
 }
 
@@ -81,7 +121,7 @@ function bestExample(files: readonly Input[]): string | undefined {
   );
   let best: readonly [string | undefined, number] = [undefined, -1];
   for (const { facts } of files) {
-    const target = facts.datasets.findLast(({ filled, kind }) => filled && kind !== "file");
+    const target = facts.datasets.findLast(({ filled, kind }) => filled && kind !== "file" && kind !== "dashboard");
     const depth = facts.datasets.filter(({ key, readAt }) => readAt !== undefined && made.has(key)).length;
     if (target && depth > best[1]) best = [target.key, depth];
   }

@@ -6,6 +6,7 @@ import { digest } from "../model/digest.ts";
 import { InputError } from "../model/errors.ts";
 import { NO_FACTS } from "../model/input.ts";
 import type { ImportedLog } from "../model/runs.ts";
+import type { StoredDocument } from "../sources/documents.ts";
 import type { PathOptions } from "../sources/files/settings.ts";
 import { loggedJob } from "../sources/history/job.ts";
 import { replay } from "../sources/history/replay/replay.ts";
@@ -16,6 +17,7 @@ import { type Change, StoreWriter } from "../store/writer.ts";
 import type { Input, Reading } from "./file-reader.ts";
 import { withIncludeGaps } from "./includes.ts";
 import { logGaps } from "./log-gaps.ts";
+import { partsOf } from "./part-reader.ts";
 import { ownersOf, planScan } from "./plan.ts";
 import { type Progress, refresh } from "./refresh.ts";
 import { type ScanSummary, summarize } from "./summary.ts";
@@ -26,6 +28,7 @@ export interface Before {
   readonly scanPaths: ReadonlyMap<string, PathOptions>;
   readonly inputs: ReadonlyMap<string, Input>;
   readonly logs: ReadonlyMap<number, ImportedLog>;
+  readonly documents: readonly StoredDocument[];
   /** Makes the store if there is none. */
   openHistory(): HistoryStore;
 }
@@ -35,6 +38,8 @@ interface Request {
   readonly command: "scan" | "forget" | "import";
   /** Set where the logs have changed. */
   readonly replayUntil?: number | undefined;
+  /** Set where they have changed. */
+  readonly documents?: readonly StoredDocument[] | undefined;
   readonly scanning: readonly string[];
   readonly scanPaths: ReadonlyMap<string, PathOptions>;
 }
@@ -68,14 +73,20 @@ export async function update(
       scanPaths: existing?.scanPaths<PathOptions>() ?? new Map(),
       inputs: existing?.inputs<Reading>() ?? new Map(),
       logs: existing?.history().imports() ?? new Map(),
+      documents: existing?.documents() ?? [],
       openHistory: () => open().history(),
     };
     const request = await ask(before);
     const { change, summary, touched } = await prepare(before, request, options.onProgress);
     const samePaths = digest([...before.scanPaths].sort()) === digest([...request.scanPaths].sort());
     const unchanged =
-      latest && samePaths && request.replayUntil === undefined && change.added.length + change.retired.length === 0;
+      latest &&
+      samePaths &&
+      request.replayUntil === undefined &&
+      !request.documents &&
+      change.added.length + change.retired.length === 0;
     const snapshot = unchanged ? latest.snapshot : open().write(change);
+    if (request.documents) open().keepDocuments(request.documents);
     open().touch(touched);
     open().commit();
     return { ...summary, snapshot, changed: !unchanged, db: project.db };
@@ -94,7 +105,7 @@ interface Prepared {
 }
 
 async function prepare(
-  { root, inputs: stored, logs, openHistory }: Before,
+  { root, inputs: stored, logs, documents, openHistory }: Before,
   request: Request,
   onProgress: Progress | undefined,
 ): Promise<Prepared> {
@@ -104,10 +115,12 @@ async function prepare(
   const isUnder = (paths: Iterable<string>, path: string): boolean => ownersOf(root, path, paths).length > 0;
   const all = [...stored.values()];
   const elsewhere = all.filter(
-    ({ path, kind }) => kind !== "log" && !isUnder(scanning, path) && isUnder(scanPaths.keys(), path),
+    ({ path, kind, reading }) =>
+      reading?.dbt ||
+      (kind !== "log" && kind !== "imported" && !isUnder(scanning, path) && isUnder(scanPaths.keys(), path)),
   );
   const imported = [...(history?.imports() ?? logs).values()];
-  const plan = await planScan(root, scanning, scanPaths, elsewhere, imported);
+  const plan = await planScan(root, scanning, scanPaths, elsewhere, imported, partsOf(request.documents ?? documents));
   const storedFiles = all.filter(({ kind }) => kind !== "config");
   const { inputs, fresh, touched } = refresh(root, plan, storedFiles, jobs, onProgress);
   const graph = link(

@@ -5,10 +5,12 @@ import { dirname, relative } from "node:path";
 import { getOrAdd, groupBy } from "../model/collections.ts";
 import type { Dataset } from "../model/dataset.ts";
 import type { GraphGap } from "../model/gap.ts";
-import type { InputFacts, InputStep } from "../model/input.ts";
+import type { InputFacts, InputKind, InputStep } from "../model/input.ts";
 import { lastWord } from "../model/names.ts";
 import type { Runs } from "../model/runs.ts";
+import type { StoredDocument } from "../sources/documents.ts";
 import { type Connection, connect, latestSnapshot } from "./connection.ts";
+import { replaceDocuments, storedDocuments } from "./documents.ts";
 import { packEdges } from "./edge-rows.ts";
 import { HistoryStore } from "./history.ts";
 import { parseStored } from "./json.ts";
@@ -16,7 +18,7 @@ import { parseStored } from "./json.ts";
 /** `Reading` is whatever its source needs to tell whether it must be read again. */
 export interface StoredInput<Reading> {
   readonly path: string;
-  readonly kind: "sql" | "schema" | "config" | "log";
+  readonly kind: InputKind;
   readonly sha256: string;
   /** Its size and times when it was read. */
   readonly stamp: string;
@@ -71,6 +73,14 @@ export class StoreWriter {
 
   history(): HistoryStore {
     return new HistoryStore(this.db);
+  }
+
+  documents(): StoredDocument[] {
+    return storedDocuments(this.db);
+  }
+
+  keepDocuments(documents: readonly StoredDocument[]): void {
+    replaceDocuments(this.db, documents);
   }
 
   scanPaths<Options>(): Map<string, Options> {

@@ -2,7 +2,7 @@
 
 import { spawnSync } from "node:child_process";
 import { accessSync, constants, existsSync, realpathSync, statSync } from "node:fs";
-import { dirname, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { globSync, hasMagic, type Path } from "glob";
 import ignore, { type Ignore } from "ignore";
 import { getOrAdd } from "../../model/collections.ts";
@@ -14,12 +14,15 @@ export const SQL_FILE =
   /\.(?:sql|ddl|dml|psql|pgsql|tsql|hql|bqsql|plsql|pls|pks|pkb|prc|fnc|trg|vw)$|\.sql\.(?:j2|jinja2?)$/i;
 /** Files that often hold SQL inside something else. They are counted, so that nobody takes them for read. */
 const MAY_HOLD_SQL = /\.(?:py|ipynb|sqlx|lkml|scala|r|rmd|sas|dtsx|sql\.gz)$/i;
+export const DBT_PROJECT_FILE = "dbt_project.yml";
 const NEVER_ENTERED = new Set([".git", STORE_FOLDER]);
 
 export interface Found {
   /** Absolute paths. */
   readonly sql: string[];
   readonly configs: string[];
+  /** Each dbt_project.yml. */
+  readonly dbt: string[];
   readonly ignored: string[];
   readonly otherCode: string[];
 }
@@ -30,9 +33,10 @@ export function isPattern(path: string): boolean {
 
 /** A file that is named outright is read whatever its name, and whatever .gitignore says. */
 export function findFiles(path: string, root: string): Found {
-  const found: Found = { sql: [], configs: [], ignored: [], otherCode: [] };
+  const found: Found = { sql: [], configs: [], dbt: [], ignored: [], otherCode: [] };
   for (const named of isPattern(path) ? globSync(path, { absolute: true }) : existsSync(path) ? [path] : []) {
     if (statSync(named).isDirectory()) walk(named, root, found);
+    else if (isDbtProject(named)) found.dbt.push(named);
     else if ((named === path ? DECLARATION_ENDING : DECLARATION_FILE).test(named)) found.configs.push(named);
     else if (named === path || SQL_FILE.test(named)) found.sql.push(named);
     else found.otherCode.push(named);
@@ -65,7 +69,9 @@ function walk(folder: string, root: string, found: Found): void {
     follow: true,
     ignore: { childrenIgnored },
   });
-  const wanted = files.filter((file) => SQL_FILE.test(file) || MAY_HOLD_SQL.test(file) || DECLARATION_FILE.test(file));
+  const wanted = files.filter(
+    (file) => SQL_FILE.test(file) || MAY_HOLD_SQL.test(file) || DECLARATION_FILE.test(file) || isDbtProject(file),
+  );
   const hidden = new Set(
     [...wanted, ...unreadable].filter((path) => path !== folder).filter(gitignoreTest(folder, root)),
   );
@@ -75,8 +81,12 @@ function walk(folder: string, root: string, found: Found): void {
       if (!hidden.has(file)) found.otherCode.push(file);
     } else if (hidden.has(file)) found.ignored.push(file);
     else if (DECLARATION_FILE.test(file)) found.configs.push(file);
-    else found.sql.push(file);
+    else (isDbtProject(file) ? found.dbt : found.sql).push(file);
   }
+}
+
+function isDbtProject(path: string): boolean {
+  return basename(path) === DBT_PROJECT_FILE;
 }
 
 function isReadable(folder: string): boolean {

@@ -34,6 +34,10 @@ const STRING = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'/g;
 const ROOT_NAME = /(?<![\w.]|\|\s{0,9}|\bis\s{1,9}(?:not\s{1,9})?)[A-Za-z_]\w*(?!\w|\s*=[^=])/g;
 const OTHER_FILES = wordSet("include import from extends");
 
+export function lineMark(line: number): string {
+  return `\uE000L${line}\uE001`;
+}
+
 interface OpenIf {
   /** What must hold to be in the current branch, and to get past it. */
   inside: Choices;
@@ -61,7 +65,7 @@ export class Planner {
       template += this.marked(text.slice(from, match.index));
       if (opener === undefined) template += whole;
       else if (opener === "{")
-        template += `{{${before} "\uE000L${this.line}\uE001" }}{{ ${this.output(body.trim())} ${after}}}`;
+        template += `{{${before} "${lineMark(this.line)}" }}{{ ${this.output(body.trim())} ${after}}}`;
       else template += `{%${before} ${this.statement(body.trim())} ${after}%}`;
       this.line += whole.split("\n").length - 1;
       from = match.index + whole.length;
@@ -73,9 +77,7 @@ export class Planner {
 
   /** The mark goes after a line's indent, so that `{%-` still trims it. */
   private marked(text: string): string {
-    const lines = text
-      .split("\n")
-      .map((line, at) => line.replace(/\S/, (first) => `\uE000L${this.line + at}\uE001${first}`));
+    const lines = text.split("\n").map((line, at) => line.replace(/\S/, (first) => lineMark(this.line + at) + first));
     this.line += lines.length - 1;
     return lines.join("\n");
   }

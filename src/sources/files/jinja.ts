@@ -11,6 +11,12 @@ export interface Rendering {
   readonly problems: readonly Problem[];
 }
 
+export interface Rendered {
+  readonly text: string;
+  /** For each of its lines, the line of the file. */
+  readonly lines: readonly number[];
+}
+
 type Vars = Readonly<Record<string, unknown>>;
 
 /** Instructions that a template may run, so that a loop cannot go on for ever. */
@@ -36,7 +42,10 @@ export function renderJinja(text: string, vars: Vars = {}): Rendering {
     problems.push({ line: 1, reason: "it has too many unknown conditions to try every branch" });
   try {
     const rendered = variants.slice(0, MAX_VARIANTS).map((choices) => render(plan, choices, vars));
-    return { sources: [...new Set(rendered)].map((marked) => unmarked(marked, plan)), problems };
+    return {
+      sources: [...new Set(rendered)].map((marked) => sourceOf(unmarked(marked, 1, plan.placeholders))),
+      problems,
+    };
   } catch (error) {
     // The SQL between the tags still says a great deal.
     const bare = text.replace(TAG, (tag, opener) => (opener === "{" ? tag : tag.replace(/[^\n]/g, " ")));
@@ -79,7 +88,8 @@ function render({ template, conditions }: Plan, choices: Choices, vars: Vars): s
   }
 }
 
-function unmarked(marked: string, { placeholders }: Plan): Source {
+/** A rendering without its marks, and for each of its lines the line of the file. */
+export function unmarked(marked: string, firstLine: number, placeholders: readonly string[] = []): Rendered {
   const fileLines: number[] = [];
   const lines = marked.split("\n").map((line, at) =>
     line.replace(MARK, (_, kind: string, number: string) => {
@@ -88,6 +98,11 @@ function unmarked(marked: string, { placeholders }: Plan): Source {
       return "";
     }),
   );
-  for (let at = 0; at < lines.length; at++) fileLines[at] ??= fileLines[at - 1] ?? 1;
-  return new Source(lines.join("\n"), (line) => fileLines[line - 1] ?? 1);
+  for (let at = 0; at < lines.length; at++) fileLines[at] ??= fileLines[at - 1] ?? firstLine;
+  return { text: lines.join("\n"), lines: fileLines };
+}
+
+/** Lines past the end of the list come from its last. */
+export function sourceOf({ text, lines }: Rendered): Source {
+  return new Source(text, (line) => lines[line - 1] ?? lines.at(-1) ?? 1);
 }

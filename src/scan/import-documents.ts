@@ -1,0 +1,56 @@
+// Which imported documents the store keeps, as they come and go.
+
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { unique } from "../model/collections.ts";
+import { digest } from "../model/digest.ts";
+import type { ImportedDocument } from "../model/runs.ts";
+import type { StoredDocument } from "../sources/documents.ts";
+import { DBT_PROJECT_FILE } from "../sources/files/find.ts";
+import { covers } from "./plan.ts";
+import type { Before } from "./update.ts";
+
+export interface DocumentReport extends ImportedDocument {
+  /** `older` is a document that was left out, since a later one of its subject is in the store. */
+  readonly outcome: "added" | "replaced" | "repeated" | "older";
+  /** The name of the one that it replaced, or that is later. */
+  readonly other?: string | undefined;
+}
+
+export function described({ parts: _, ...document }: StoredDocument): ImportedDocument {
+  return document;
+}
+
+/** A document replaces the one that came from its file, and an earlier one of its subject. */
+export function withDocument(
+  documents: readonly StoredDocument[],
+  added: StoredDocument,
+): { documents: readonly StoredDocument[]; report: DocumentReport } {
+  const report = (outcome: DocumentReport["outcome"], other?: string): DocumentReport => ({
+    ...described(added),
+    outcome,
+    other,
+  });
+  const rival = documents.find(({ kind, subject }) => kind === added.kind && subject === added.subject);
+  if (rival && digest(rival) === digest(added)) return { documents, report: report("repeated") };
+  if (rival && rival.name !== added.name && (rival.madeAt ?? "") > (added.madeAt ?? ""))
+    return { documents, report: report("older", rival.name) };
+  const kept = documents.filter((other) => other !== rival && other.name !== added.name);
+  return {
+    documents: [...kept, added],
+    report: report(kept.length < documents.length ? "replaced" : "added", rival?.name ?? added.name),
+  };
+}
+
+/** The scanned paths in or around the dbt projects that these documents describe, whose files must be compared again. */
+export function pathsDescribedBy(
+  documents: readonly ImportedDocument[],
+  { root, inputs, scanPaths }: Before,
+): string[] {
+  const subjects = new Set(documents.map(({ subject }) => subject));
+  const files = [...inputs.values()].filter(({ reading }) => {
+    const { project = "", folder = "" } = reading?.dbt ?? {};
+    return subjects.has(project) && existsSync(resolve(root, folder, DBT_PROJECT_FILE));
+  });
+  return unique([...scanPaths.keys()].filter((scanned) => files.some(({ path }) => covers(root, scanned, path))));
+}

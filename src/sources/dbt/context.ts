@@ -1,0 +1,253 @@
+// The names that dbt gives a template.
+
+import { getOrAdd } from "../../model/collections.ts";
+import { adapterOf, relationFrom } from "./adapter.ts";
+import { piecesOf, TemplateError } from "./jinja/pieces.ts";
+import type { Globals } from "./jinja/run.ts";
+import { type Template, valueTemplate } from "./jinja/template.ts";
+import {
+  type Callable,
+  isGiven,
+  native,
+  own,
+  Thing,
+  textOf,
+  toData,
+  toValue,
+  Undefined,
+  Unknown,
+  type Value,
+} from "./jinja/values.ts";
+import type { Macro } from "./macros.ts";
+import { type Fields, fieldsOf } from "./node.ts";
+import { Relation, tableOf } from "./relation.ts";
+import { fromWarehouse, type Scene } from "./scene.ts";
+import { STAND_INS } from "./stand-ins/index.ts";
+
+/** Adapters whose macros fall back on another's. */
+const PARENT_ADAPTERS: Readonly<Record<string, string>> = { redshift: "postgres", databricks: "spark" };
+const MAX_CACHED_TEXTS = 1000;
+const silent: Callable = () => "";
+const templates = new Map<string, Template>();
+
+const BUILT_INS: Readonly<Record<string, (context: Context, scene: Scene) => Value>> = {
+  ref: (context) => (args, named) => context.ref(args, named.get("version") ?? named.get("v")),
+  source: (context) => native("source_name table_name", (source, table) => context.source(source, table)),
+  this: (_, { subject }) => subject.relation ?? new Unknown("this"),
+  model: (_, { subject }) => recordOf("model", { ...subject.fields, config: subject.config }),
+  execute: (_, { columnSource }) => columnSource !== undefined,
+  is_incremental:
+    (_, { subject, columnSource, run }) =>
+    () =>
+      columnSource !== undefined && mayBeIncremental(subject.config) && run.choose("is_incremental"),
+  should_full_refresh:
+    (_, { run }) =>
+    () =>
+      !run.choose("is_incremental"),
+  config: (_, scene) => configOf(scene),
+  var: (context, { project, subject }) =>
+    new Thing(
+      "var",
+      { has_var: native("name", (name) => Object.hasOwn(project.varsOf(subject.package), textOf(name))) },
+      native("name default", (name, fallback) => context.variable(textOf(name), fallback)),
+    ),
+  // The environment is never read: it holds secrets, and is not the one that dbt runs in.
+  env_var: (_, { project }) =>
+    native("var default", (name, fallback) => {
+      const given = own(project.overrides, textOf(name));
+      return given !== undefined
+        ? String(given)
+        : fallback !== undefined
+          ? fallback
+          : new Unknown(`env_var.${textOf(name)}`);
+    }),
+  target: (_, { project }) => recordOf("target", project.target),
+  schema: (_, { subject }) => subject.relation?.attribute("schema") ?? new Unknown("schema"),
+  database: (_, { subject }) => subject.relation?.attribute("database") ?? new Unknown("database"),
+  project_name: (_, { project }) => project.name,
+  adapter: (context, scene) => adapterOf(scene, (name, owner) => context.dispatch(name, owner)),
+  api: (_, scene) =>
+    new Thing("api", {
+      Relation: new Thing("api.Relation", { create: relationFrom(scene) }),
+      Column: new Thing("api.Column", { translate_type: native("dtype", (type) => textOf(type)) }),
+    }),
+  builtins: (context) => new Thing("builtins", (name) => context.builtIn(name)),
+  context: (context) => {
+    const get = native("key default", (key, fallback = null) => context.globals(textOf(key)) ?? fallback);
+    return new Thing("context", (name) => (name === "get" ? get : (context.globals(name) ?? new Undefined(name))));
+  },
+  render: (context) => native("string", (text) => textOf(context.evaluate(textOf(text)))),
+  run_query: (_, scene) => native("sql", (sql) => send(scene, sql, "run_query")),
+  statement: (_, scene) => (_args, named) => {
+    const body = named.get("caller");
+    if (typeof body === "function") send(scene, body([], new Map()), "statement");
+    return "";
+  },
+  load_result: () => () => fromWarehouse("load_result"),
+  exceptions: () => new Thing("exceptions", (name) => (name === "warn" ? silent : raise)),
+  flags: () => recordOf("flags", { WHICH: "run" }),
+  modules: () => new Thing("modules", { datetime: new Unknown("modules.datetime"), pytz: new Unknown("modules.pytz") }),
+  graph: () => new Thing("graph", {}),
+  fromjson: () => native("string default", (text, fallback = null) => parsedJson(text) ?? fallback),
+  log: () => silent,
+  print: () => silent,
+  ...Object.fromEntries(
+    "run_started_at invocation_id dbt_version thread_id invocation_args_dict dbt_metadata_envs selected_resources results schemas database_schemas"
+      .split(" ")
+      .map((name) => [name, () => new Unknown(name)]),
+  ),
+};
+
+export class Context {
+  private readonly scene: Scene;
+  private readonly builtIns = new Map<string, Value | undefined>();
+
+  constructor(scene: Scene) {
+    this.scene = scene;
+  }
+
+  /** A macro of the node's package wins over the root project's, and either over dbt's own. */
+  readonly globals: Globals = (name) => {
+    const { project, subject } = this.scene;
+    const macro = project.macros.find(subject.package, name) ?? project.macros.find(project.name, name);
+    return macro ? this.callable(macro) : (this.builtIn(name) ?? this.member("dbt", name) ?? this.package(name));
+  };
+
+  render(template: Template): Value {
+    return this.scene.run.render(template, this.globals);
+  }
+
+  /** A setting or a hook, which may hold Jinja. */
+  evaluate(text: string): Value {
+    if (!/\{[{%#]/.test(text)) return text;
+    if (templates.size > MAX_CACHED_TEXTS) templates.clear();
+    return this.render(
+      getOrAdd(templates, text, () => valueTemplate(piecesOf(text).map((piece) => ({ ...piece, line: 0 })))),
+    );
+  }
+
+  builtIn(name: string): Value | undefined {
+    return getOrAdd(this.builtIns, name, () => own(BUILT_INS, name)?.(this, this.scene));
+  }
+
+  variable(name: string, fallback: Value | undefined): Value {
+    const given = own(this.scene.project.varsOf(this.scene.subject.package), name);
+    if (given === undefined) return fallback === undefined ? new Unknown(`var.${name}`) : fallback;
+    return typeof given === "string" ? this.evaluate(given) : toValue(given);
+  }
+
+  ref(args: readonly Value[], version: Value | undefined): Value {
+    const { project, subject } = this.scene;
+    const [name = "", owner] = args.map((arg) => this.scene.sql(arg)).reverse();
+    const pinned = isGiven(version) ? textOf(version) : undefined;
+    // Another project's model joins that project wherever it is scanned or imported.
+    const id = `model.${owner ?? project.name}.${name}${pinned ? `.v${pinned}` : ""}`;
+    return this.depend(project.ref(name, owner, pinned, subject.package), id, owner, `ref('${name}')`);
+  }
+
+  source(source: Value | undefined, table: Value | undefined): Value {
+    const { project } = this.scene;
+    const [group, name] = [this.scene.sql(source), this.scene.sql(table)];
+    const id = `source.${project.name}.${group}.${name}`;
+    return this.depend(project.source(group, name), id, undefined, `source('${group}', '${name}')`);
+  }
+
+  private depend(found: Relation | undefined, id: string, owner: string | undefined, written: string): Value {
+    const { project, run, dependencies, unresolved } = this.scene;
+    if (id.includes("{{")) return new Unknown("ref", "the name in a ref or source is not known");
+    const table = found?.table ?? tableOf({ project: owner ?? project.name, id }, undefined, "table", project.dialect);
+    if (!found && owner === undefined) unresolved.set(written, run.line);
+    dependencies.push({ table, line: run.line });
+    return found ?? new Relation({ identifier: id.split(".").at(-1) }, {}, project.dialect, table);
+  }
+
+  /** As `adapter.dispatch`: the adapter's own version of a macro, or else the default one. */
+  dispatch(name: string, owner: string | undefined): Value {
+    const { project, subject } = this.scene;
+    const { type = "default" } = project.target;
+    const order =
+      owner === undefined
+        ? [subject.package, project.name, "dbt"]
+        : (project.dispatch.get(owner) ?? [project.name, owner]);
+    for (const candidate of order) {
+      const standIn = own(STAND_INS, candidate)?.(name, this.scene);
+      if (standIn) return standIn;
+      for (const prefix of [type, own(PARENT_ADAPTERS, type), "default"]) {
+        const macro = project.macros.find(candidate, `${prefix}__${name}`);
+        if (macro) return this.callable(macro);
+      }
+    }
+    return new Undefined(owner === undefined ? name : `${owner}.${name}`);
+  }
+
+  private package(owner: string): Thing | undefined {
+    if (!this.scene.project.macros.has(owner) && !own(STAND_INS, owner)) return undefined;
+    return new Thing(owner, (name) => this.member(owner, name) ?? new Undefined(`${owner}.${name}`));
+  }
+
+  /** A stand-in wins over the installed macro, which may need a warehouse, but not over the project's own version. */
+  private member(owner: string, name: string): Value | undefined {
+    if (own(STAND_INS, owner)?.(name, this.scene)) return this.dispatch(name, owner);
+    const macro = this.scene.project.macros.find(owner, name);
+    return macro ? this.callable(macro) : owner === "dbt" ? this.builtIn(name) : undefined;
+  }
+
+  private callable(macro: Macro): Callable {
+    const { run, project } = this.scene;
+    const globals: Globals = (name) => {
+      const found = this.globals(name);
+      const sibling = found === undefined ? project.macros.find(macro.package, name) : undefined;
+      return sibling ? this.callable(sibling) : found;
+    };
+    return (args, named) => run.render(macro.template, globals, args, named);
+  }
+}
+
+/** A materialization of the project's own may be incremental too. */
+function mayBeIncremental({ materialized }: Fields): boolean {
+  return !/^(?:view|table|ephemeral|undefined)$/.test(String(materialized));
+}
+
+/** Its known fields, and a placeholder for any other. */
+export function recordOf(name: string, fields: Fields): Thing {
+  const field = (key: string): Value | undefined => (own(fields, key) === undefined ? undefined : toValue(fields[key]));
+  return new Thing(name, (key) => {
+    if (key === "get") return native("key default", (wanted, fallback = null) => field(textOf(wanted)) ?? fallback);
+    const value = field(key);
+    return value === undefined ? new Unknown(`${name}.${key}`) : value;
+  });
+}
+
+function configOf({ subject, configs }: Scene): Thing {
+  const getter = (from: () => Fields): Callable =>
+    native("name default", (name, fallback = null) => toValue(own(from(), textOf(name))) ?? fallback);
+  const all = (): Fields => Object.assign({}, subject.config, ...configs);
+  const [get, metaGet] = [getter(all), getter(() => fieldsOf(all().meta))];
+  return new Thing(
+    "config",
+    { get, require: get, meta_get: metaGet, meta_require: metaGet, set: silent },
+    ([first], named) => {
+      configs.push(fieldsOf(toData(first instanceof Map ? first : new Map(named))));
+      return "";
+    },
+  );
+}
+
+function send({ sent, run }: Scene, sql: Value | undefined, call: string): Unknown {
+  sent.push({ sql: textOf(sql), line: run.line });
+  return fromWarehouse(call);
+}
+
+/** The template's own message is left out, since it could quote a credential. */
+function raise(): never {
+  throw new TemplateError("it raises an error");
+}
+
+function parsedJson(text: Value | undefined): Value | undefined {
+  if (text instanceof Unknown) return text;
+  try {
+    return toValue(JSON.parse(textOf(text)));
+  } catch {
+    return undefined;
+  }
+}

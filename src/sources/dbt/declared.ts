@@ -1,0 +1,140 @@
+// Sources and exposures: the nodes that have no file of their own.
+
+import { addTo } from "../../model/collections.ts";
+import { attempts } from "./compile.ts";
+import type { DbtFile, Layout } from "./layout.ts";
+import { sourceName } from "./naming.ts";
+import { type CompiledNode, type Fields, fieldsOf, listOf, NO_SQL, type Problem, textIn, textsIn } from "./node.ts";
+import { notesOf } from "./notes.ts";
+import type { Entry, Properties } from "./properties.ts";
+import { Relation, relationText, tableOf } from "./relation.ts";
+import type { Project } from "./scene.ts";
+import { isEnabled, layersIn, mergedConfig, rendered } from "./settings.ts";
+
+export class Declared {
+  private readonly project: Project;
+  private readonly layout: Layout;
+  private readonly folder: string;
+  private readonly properties: Properties;
+  private readonly groups: ReadonlyMap<string, unknown>;
+  private readonly sources = new Map<string, Relation>();
+  private readonly nodes = new Map<DbtFile, CompiledNode[]>();
+
+  /** `built` are the relations of the project's models, snapshots and seeds. */
+  constructor(
+    project: Project,
+    layout: Layout,
+    folder: string,
+    properties: Properties,
+    groups: ReadonlyMap<string, unknown>,
+    built: readonly Relation[],
+  ) {
+    this.project = project;
+    this.layout = layout;
+    this.folder = folder;
+    this.properties = properties;
+    this.groups = groups;
+    const byText = new Map(
+      built.filter(({ table }) => table?.resource.kind !== "ephemeral").map((relation) => [relation.text, relation]),
+    );
+    for (const entry of properties.all("sources")) if (!entry.fields.overrides) this.addSource(entry, byText);
+  }
+
+  source(source: string, table: string): Relation | undefined {
+    return this.sources.get(`${source} ${table}`);
+  }
+
+  nodesIn(file: DbtFile): CompiledNode[] {
+    const exposures = this.properties.all("exposures").filter((entry) => entry.file === file);
+    return [...(this.nodes.get(file) ?? []), ...exposures.flatMap((entry) => this.exposure(entry) ?? [])];
+  }
+
+  private configOf(section: string, file: DbtFile, path: readonly string[], own: readonly Fields[]): Fields {
+    const [root] = this.layout.packages;
+    const fqn = [file.package.name, ...file.folders, ...path];
+    const layers = [
+      ...layersIn(file.package.settings.fields[section], fqn),
+      ...own.map(({ config }) => fieldsOf(config)),
+      ...(file.package === root ? [] : layersIn(root.settings.fields[section], fqn)),
+    ];
+    return mergedConfig(rendered(layers, this.project, file.package.name));
+  }
+
+  private addSource({ name: written, fields, file }: Entry, built: ReadonlyMap<string, Relation>): void {
+    const { project, folder } = this;
+    const owner = file.package.name;
+    const names = ({ name, database, project, catalog, schema, dataset, identifier, quoting }: Fields): Fields =>
+      rendered({ name, database, project, catalog, schema, dataset, identifier, quoting }, this.project, owner);
+    const override = this.properties
+      .all("sources")
+      .find((other) => other.name === written && other.fields.overrides === owner)?.fields;
+    const source = names({ ...fields, ...override });
+    for (const listed of listOf(fields.tables).map(fieldsOf)) {
+      const table = {
+        ...listed,
+        ...listOf(override?.tables)
+          .map(fieldsOf)
+          .find(({ name }) => name === listed.name),
+      };
+      const own = names(table);
+      const path = [textIn(source.name) ?? "", textIn(own.name) ?? ""];
+      const config = this.configOf("sources", file, path, [fields, table]);
+      if (!isEnabled(config)) continue;
+      // A project's `quoting` is for what it builds, and not for its sources.
+      const quoting = { ...fieldsOf(source.quoting), ...fieldsOf(own.quoting) };
+      const name = sourceName(source, own, project);
+      const text = relationText(name, quoting, project.dialect);
+      const identity = { project: project.name, folder, id: `source.${owner}.${path.join(".")}` };
+      // A source may be one of the project's own seeds, even where neither's schema is known.
+      const self = built.get(text)?.table ?? tableOf(identity, text, "table", project.dialect);
+      if (!this.sources.has(path.join(" ")))
+        this.sources.set(path.join(" "), new Relation(name, quoting, project.dialect, self));
+      const notes = notesOf(
+        [{ config }, { ...fields, description: undefined }, table],
+        this.groups,
+        this.properties.describe,
+      );
+      addTo(this.nodes, file, { ...NO_SQL, type: "source", name: path.join("."), line: 1, self, notes });
+    }
+  }
+
+  private exposure({ name, fields, file, line }: Entry): CompiledNode | undefined {
+    const { project, folder } = this;
+    const config = this.configOf("exposures", file, [name], [fields]);
+    if (!isEnabled({ ...fields, ...config })) return undefined;
+    const subject = { package: file.package.name, fields: {}, config };
+    const found = textsIn(fields.depends_on).map((call) => {
+      const [first] = attempts(project, subject, (context) =>
+        context.evaluate(call.includes("{{") ? call : `{{ ${call} }}`),
+      ).results;
+      return { call, tables: (first?.scene.dependencies ?? []).map(({ table }) => ({ table, line })) };
+    });
+    const problems = found
+      .filter(({ tables }) => tables.length === 0)
+      .map(
+        ({ call }): Problem => ({
+          kind: "unfollowed",
+          message: `${name} depends on ${call.slice(0, 60)}, which is not followed`,
+          fix: "Import dbt's manifest in place of the scan, or list the models behind it under `depends_on` too.",
+          line,
+        }),
+      );
+    const self = tableOf(
+      { project: project.name, folder, id: `exposure.${file.package.name}.${name}` },
+      undefined,
+      "",
+      project.dialect,
+    );
+    const notes = notesOf([{ config }, fields], this.groups, this.properties.describe);
+    return {
+      ...NO_SQL,
+      type: "exposure",
+      name,
+      line,
+      self,
+      notes,
+      dependencies: found.flatMap(({ tables }) => tables),
+      problems,
+    };
+  }
+}

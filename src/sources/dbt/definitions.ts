@@ -1,0 +1,119 @@
+// The nodes that a project's files define, before they are configured and named.
+
+import { basename } from "node:path";
+import { parse } from "csv-parse/sync";
+import { InputError } from "../../model/errors.ts";
+import { Code } from "./compile.ts";
+import { blocksOf, piecesOf, TemplateError } from "./jinja/pieces.ts";
+import type { DbtFile } from "./layout.ts";
+import { type Fields, fieldsOf, listOf, type NodeType, type Problem, textIn, textsIn } from "./node.ts";
+import type { Properties, Version } from "./properties.ts";
+
+export interface Definition {
+  readonly type: Exclude<NodeType, "source" | "exposure">;
+  readonly name: string;
+  readonly file: DbtFile;
+  readonly line: number;
+  /** Its place in dbt_project.yml, below its package. */
+  readonly fqn: readonly string[];
+  /** What the properties files say of it, most general first. */
+  readonly properties: readonly Fields[];
+  readonly code?: Code | undefined;
+  readonly version?: Pick<Version, "version" | "isLatest"> | undefined;
+}
+
+export const SECTION_OF = {
+  model: "models",
+  snapshot: "snapshots",
+  seed: "seeds",
+  analysis: "analyses",
+  test: "data_tests",
+  operation: "operations",
+} as const;
+
+export class Definitions {
+  readonly all: Definition[] = [];
+  private readonly properties: Properties;
+  private readonly versions: ReadonlyMap<string, Version>;
+  private readonly rootName: string;
+
+  constructor(properties: Properties, rootName: string) {
+    this.properties = properties;
+    this.versions = properties.versions();
+    this.rootName = rootName;
+    // Since dbt 1.9 a snapshot can be written in YAML alone.
+    for (const { name, fields, file, line } of properties.all("snapshots")) {
+      const relation = textIn(fields.relation);
+      if (relation) this.add("snapshot", name, file, codeAt(`select * from {{ ${relation} }}`, line));
+    }
+  }
+
+  /** Throws where a snapshot's tags do not pair up. */
+  addFile(file: DbtFile, text: () => string): void {
+    const { role, path } = file;
+    const stem = basename(path).replace(/\.\w+(?:\.(?:jinja2?|j2))?$/, "");
+    if (role === "seed") this.add(role, stem, file);
+    else if (role === "project") this.addOperations(file);
+    else if (role === "snapshot") {
+      for (const { name, head, pieces } of blocksOf(piecesOf(text()), "snapshot"))
+        this.add(role, name, file, new Code(text(), head.line, () => pieces));
+    } else if (role === "model" || role === "test" || role === "analysis")
+      this.add(role, stem, file, codeAt(text(), 1));
+  }
+
+  private add(type: Exclude<Definition["type"], "operation">, stem: string, file: DbtFile, code?: Code): void {
+    const version = type === "model" ? this.versions.get(`${file.package.name} ${stem}`) : undefined;
+    const name = version?.model.name ?? stem;
+    const own = this.properties.of(SECTION_OF[type], name, [file.package.name, this.rootName]);
+    const properties = version
+      ? [own, { ...version.fields, columns: [...listOf(own.columns), ...listOf(version.fields.columns)] }]
+      : [own];
+    const block = type === "snapshot" && file.role === "snapshot" ? [basename(file.path, ".sql")] : [];
+    const fqn = [...file.folders, ...block, name, ...(version ? [`v${version.version}`] : [])];
+    this.all.push({ type, name, file, line: code?.line ?? 1, fqn, properties, code, version });
+  }
+
+  private addOperations(file: DbtFile): void {
+    const { fields, text } = file.package.settings;
+    for (const name of ["on-run-start", "on-run-end"]) {
+      const line = text.slice(0, Math.max(0, text.indexOf(`\n${name}`) + 1)).split("\n").length;
+      const hooks = listOf(fields[name]).flatMap((hook) => textsIn(fieldsOf(hook).sql ?? hook));
+      if (hooks.length > 0)
+        this.all.push({
+          type: "operation",
+          name,
+          file,
+          line,
+          fqn: [],
+          properties: [{ config: { "pre-hook": hooks } }],
+        });
+    }
+  }
+}
+
+export function codeAt(text: string, line: number): Code {
+  return new Code(text, line, () => piecesOf(text).map((piece) => (line === 1 ? piece : { ...piece, line })));
+}
+
+export function seedHeader(text: string, delimiter: string): string[] {
+  return (parse(text, { delimiter, to: 1, skip_empty_lines: true, trim: true }) as string[][])[0] ?? [];
+}
+
+/** A file that cannot be read is a gap, and the others are still read. */
+export function fileProblem(error: unknown): Problem {
+  const isCsv =
+    String((error as { code?: string }).code).startsWith("CSV_") ||
+    (error as { code?: string }).code === "INVALID_OPENING_QUOTE";
+  if (!(isCsv || error instanceof TemplateError || error instanceof InputError)) throw error;
+  const message = isCsv
+    ? "The seed's header is not valid CSV"
+    : error instanceof TemplateError
+      ? `The file could not be read: ${error.message}`
+      : (error as Error).message.replace(/\.$/, "");
+  return {
+    kind: "unparsed",
+    message,
+    fix: "Correct the file.",
+    line: (error instanceof TemplateError && error.line) || 1,
+  };
+}

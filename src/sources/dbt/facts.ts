@@ -1,0 +1,210 @@
+// From compiled nodes to what they add to the graph.
+
+import { getOrAdd, unique } from "../../model/collections.ts";
+import { type ColumnList, type DatasetRef, hasDottedName, isSystemTable } from "../../model/dataset.ts";
+import { STAR } from "../../model/edge.ts";
+import { isUnread } from "../../model/gap.ts";
+import { type InputFacts, type InputGap, type InputStep, joinedFacts, NO_FACTS } from "../../model/input.ts";
+import { endsWithParts } from "../../model/names.ts";
+import type { Catalog, Edge, ResolvedStatement, ResolveOptions } from "../../resolve/lineage.ts";
+import { SET_VARS } from "../../resolve/unread.ts";
+import { scriptFacts } from "../files/facts.ts";
+import { COMPILE_IT, type CompiledNode, type Problem } from "./node.ts";
+import { NodeSql, refOf } from "./node-sql.ts";
+
+export interface NodeFacts {
+  readonly facts: InputFacts;
+  readonly steps: readonly InputStep[];
+}
+
+export type NodeOptions = Pick<ResolveOptions, "dialect" | "defaults" | "crossCheck"> & { readonly catalog: Catalog };
+
+/** `nodes` are those of the file at `path`. */
+export function factsOf(nodes: readonly CompiledNode[], path: string, options: NodeOptions): NodeFacts {
+  const each = nodes.map((node) =>
+    node.type === "source"
+      ? sourceFacts(node)
+      : nodeFacts(node, nodes.length > 1 ? `${path}#${node.name}` : path, path, options),
+  );
+  return { facts: joinedFacts(each.map(({ facts }) => facts)), steps: each.flatMap(({ steps }) => steps) };
+}
+
+function sourceFacts({ self, notes }: CompiledNode): NodeFacts {
+  if (!self) return { facts: NO_FACTS, steps: [] };
+  const use = { ...refOf(self), columns: [], notes, source: !self.resource.built || undefined };
+  return { facts: { ...NO_FACTS, datasets: [use], resources: [self.resource] }, steps: [] };
+}
+
+function nodeFacts(node: CompiledNode, stepPrefix: string, path: string, options: NodeOptions): NodeFacts {
+  const sql = new NodeSql(node, options);
+  const result = node.self
+    ? refOf(node.self)
+    : { name: path, key: `query:${path}`, kind: node.type === "test" ? "test" : "query" };
+  const main = new MainStatement(node, sql, result).build();
+  const statements = node.type === "operation" ? sql.others : [main, ...sql.others];
+  const script = { statements, datasets: sql.datasets, routines: [], includes: [] };
+  const { facts, steps } = scriptFacts(script, stepPrefix, { result });
+  const [first] = steps;
+  const own = facts.datasets.map((use) =>
+    use.key === node.self?.resource.key
+      ? { ...use, notes: node.notes, source: node.type === "seed" || undefined }
+      : use,
+  );
+  const resources = [node.self, ...node.dependencies.map(({ table }) => table)].flatMap(
+    (table) => table?.resource ?? [],
+  );
+  const home = node.self?.resource.home?.key ?? "";
+  const fed = node.type === "operation" ? [] : [result.key];
+  return {
+    steps,
+    facts: {
+      ...facts,
+      resources,
+      datasets: own,
+      gaps: [
+        ...node.problems.map((problem) => problemGap(problem, fed, sql.hidesTables)),
+        ...facts.gaps.map((gap) => asDbtGap(gap, fed)),
+      ],
+      writers: [
+        ...(node.self && first && node.type !== "exposure"
+          ? [{ step: first.id, reads: first.reads, writes: first.writes, signature: "", builds: true as const }]
+          : []),
+        ...facts.writers.filter(({ step }) => !node.self || step !== first?.id),
+      ],
+      // A model that reads `legacy.orders` is not that table, although its own name may be just `orders`.
+      apart: [
+        ...facts.apart,
+        ...own
+          .filter(({ key, readAt }) => readAt !== undefined && key !== home && endsWithParts(key, home))
+          .map(({ key }) => [home, key] as const),
+      ],
+    },
+  };
+}
+
+function problemGap({ reshapes, mentions, ...text }: Problem, fed: readonly string[], hidesTables: boolean): InputGap {
+  return {
+    ...text,
+    touches: fed.map((dataset) => ({ dataset, hides: "upstream" })),
+    mentions,
+    onlyReads: true,
+    projectWide: fed.length === 0 || (text.kind === "template" && hidesTables),
+  };
+}
+
+function asDbtGap(gap: InputGap, fed: readonly string[]): InputGap {
+  if (gap.kind === "unexpanded-star")
+    return { ...gap, fix: "Give its columns with --schema, or run `dbt docs generate` and `lineage import target`." };
+  if (!isUnread(gap.kind)) return gap;
+  const isQuery = fed.length > 0 && gap.writes?.includes(fed[0] as string);
+  return {
+    ...gap,
+    fix: gap.kind === "template" ? `${SET_VARS} Failing that: ${COMPILE_IT}` : gap.fix,
+    onlyReads: isQuery || undefined,
+  };
+}
+
+/** The node as one statement: every way that its query renders, and what it declares but is not seen to read. */
+class MainStatement {
+  private readonly node: CompiledNode;
+  private readonly sql: NodeSql;
+  private readonly result: DatasetRef;
+  private readonly target: string | null;
+  private readonly edges = new Map<string, Edge>();
+  private readonly gaps = new Map<string, InputGap>();
+
+  constructor(node: CompiledNode, sql: NodeSql, result: DatasetRef) {
+    this.node = node;
+    this.sql = sql;
+    this.result = result;
+    this.target = node.self ? sql.nameOf(node.self) : null;
+  }
+
+  build(): ResolvedStatement {
+    const { node, sql, target } = this;
+    for (const { edges, gaps } of sql.queries) {
+      for (const edge of edges) this.add({ ...edge, to: { dataset: target, column: edge.to.column } });
+      for (const gap of gaps) this.gaps.set(gap.message, this.gaps.get(gap.message) ?? gap);
+    }
+    this.compare();
+    const edges = [...this.edges.values()];
+    const columns: ColumnList = node.columns ?? unique([...sql.columns, ...(sql.isWhole ? [] : [STAR])]);
+    const isTable = target !== null && node.type !== "exposure";
+    const reads = unique(edges.map(({ from }) => from.dataset));
+    return {
+      line: node.line,
+      lastLine: Math.max(node.line, ...sql.queries.map(({ lastLine = 0 }) => lastLine)),
+      action: this.action(),
+      reads,
+      writes: target === null ? [] : [target],
+      fills: target === null ? [] : [target],
+      edges,
+      gaps: [...this.gaps.values()],
+      events: isTable ? [{ kind: "create", dataset: target, columns, temporary: false }] : [],
+      results: target === null ? columns : null,
+      routine: null,
+      inLoop: false,
+    };
+  }
+
+  /** An ephemeral model is a SELECT that is never run by itself. */
+  private action(): string {
+    const { type } = this.node;
+    if (type === "model") return this.result.kind === "ephemeral" ? "select" : `create ${this.result.kind}`;
+    return type === "test" || type === "analysis" ? "select" : type;
+  }
+
+  private add(edge: Edge): void {
+    const { from, to, kind, path, certain, opaque } = edge;
+    getOrAdd(this.edges, [from.dataset, from.column, to.column, kind, path, certain, opaque].join("\0"), () => edge);
+  }
+
+  /** Holds what the node declares against what its SQL reads. */
+  private compare(): void {
+    const { node, sql, target } = this;
+    const read = new Set([...this.edges.values()].map(({ from }) => from.dataset));
+    const usedElsewhere = new Set(sql.others.flatMap(({ reads, writes }) => [...reads, ...writes]));
+    const declared = new Set(node.dependencies.map(({ table }) => sql.nameOf(table)));
+    for (const { table, line, unreached } of node.dependencies) {
+      const name = sql.nameOf(table);
+      if (name === target || (sql.isWhole && read.has(name))) continue;
+      const opaque = !sql.isWhole || undefined;
+      this.add({
+        from: { dataset: name, column: null },
+        to: { dataset: target, column: null },
+        kind: "table",
+        certain: !(unreached && sql.isWhole),
+        opaque,
+        line,
+      });
+      if (sql.isWhole && !unreached && !usedElsewhere.has(name) && node.problems.length === 0) {
+        this.mismatch(
+          `${node.name} depends on ${name}, which its SQL does not read`,
+          line,
+          [{ dataset: name, hides: "downstream" }],
+          "If that is only to order the build, accept the gap in lineage.yaml. Otherwise remove the ref or source.",
+        );
+      }
+    }
+    for (const { from, line = node.line } of node.type === "analysis" ? [] : this.edges.values()) {
+      const table = sql.datasets.get(from.dataset) as DatasetRef;
+      if (declared.has(from.dataset) || from.dataset === target || table.kind === "file" || !hasDottedName(table))
+        continue;
+      if (isSystemTable(table.name) || table.name.includes("{{")) continue;
+      this.mismatch(
+        `${node.name} reads ${table.name} with no ref or source, so dbt does not know of it`,
+        line,
+        [],
+        "Name the table with ref or source.",
+      );
+    }
+  }
+
+  private mismatch(message: string, line: number, touches: InputGap["touches"], fix: string): void {
+    getOrAdd(
+      this.gaps,
+      message,
+      (): InputGap => ({ kind: "declared-mismatch", message, fix, line, touches, concerns: [this.result.key] }),
+    );
+  }
+}

@@ -1,0 +1,139 @@
+// Which files make up a dbt project: its own, and those of its packages.
+
+import { existsSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { globSync } from "glob";
+import ignore from "ignore";
+import { compareText, unique } from "../../model/collections.ts";
+import { DBT_PROJECT_FILE } from "../files/find.ts";
+import { DECLARATION_FILE } from "../manual/read.ts";
+import { fromRoot } from "../project.ts";
+import { readText } from "../read-file.ts";
+import { fieldsOf, listOf, textIn, textsIn } from "./node.ts";
+import { readYaml, type YamlFile } from "./yaml-file.ts";
+
+export type Role = "project" | "model" | "snapshot" | "seed" | "analysis" | "test" | "macro" | "properties" | "docs";
+
+export interface DbtFile {
+  /** Absolute. */
+  readonly path: string;
+  readonly role: Role;
+  /** The folders between the configured path, such as `models`, and the file. */
+  readonly folders: readonly string[];
+  readonly package: Package;
+}
+
+export interface Package {
+  readonly name: string;
+  readonly folder: string;
+  /** Its dbt_project.yml. */
+  readonly settings: YamlFile;
+}
+
+export interface Layout {
+  /** The project itself comes first. */
+  readonly packages: readonly [Package, ...Package[]];
+  readonly files: readonly DbtFile[];
+  readonly profiles: readonly string[];
+  /** Folders that dbt writes. Nothing in them is read, except through `files`. */
+  readonly generated: readonly string[];
+  /** By .dbtignore. */
+  readonly ignored: readonly string[];
+}
+
+/** For each role: the setting that lists its folders, the setting's name before dbt 1.0, and the default. */
+const PATHS = [
+  ["macro", "macro-paths", "", "macros"],
+  ["snapshot", "snapshot-paths", "", "snapshots"],
+  ["seed", "seed-paths", "data-paths", "seeds"],
+  ["analysis", "analysis-paths", "", "analyses"],
+  ["test", "test-paths", "", "tests"],
+  ["model", "model-paths", "source-paths", "models"],
+] as const;
+
+export function layoutOf(folder: string): Layout {
+  const root = packageAt(folder);
+  const setting = (key: string, usual: string): string => resolve(folder, literal(root.settings.fields[key]) ?? usual);
+  const installed = [setting("packages-install-path", "dbt_packages"), setting("modules-path", "dbt_modules")];
+  const found = installed.flatMap((cwd) => globSync(`*/${DBT_PROJECT_FILE}`, { cwd, absolute: true }).sort());
+  // `dbt deps` only links a local package, so its own folder serves with or without that.
+  const packages = new Map([[root.name, root]]);
+  for (const path of [...localPackages(folder), ...found.map(dirname)]) {
+    const other = packageAt(path);
+    if (!packages.has(other.name)) packages.set(other.name, other);
+  }
+  const listed = [...packages.values()].map(filesOf);
+  return {
+    packages: [root, ...[...packages.values()].slice(1)],
+    files: listed.flatMap(({ files }) => files),
+    ignored: listed.flatMap(({ ignored }) => ignored),
+    profiles: globSync("{,*/}profiles.yml", { cwd: folder, absolute: true, dot: true }).sort(
+      (a, b) => a.length - b.length || compareText(a, b),
+    ),
+    generated: [setting("target-path", "target"), join(folder, "target"), ...installed].filter(
+      (path) => path !== folder,
+    ),
+  };
+}
+
+/** A path that is written as `{{ env_var("X", "default") }}` is its default. */
+function literal(setting: unknown): string | undefined {
+  const text = textIn(setting)?.replace(/\{\{[^{}]*,\s*["']([^"']*)["']\s*\)\s*\}\}/g, "$1");
+  return text?.includes("{{") ? undefined : text;
+}
+
+function packageAt(folder: string): Package {
+  const settings = readYaml(join(folder, DBT_PROJECT_FILE));
+  return { name: (literal(settings.fields.name) ?? basename(folder)).replaceAll(".", "_"), folder, settings };
+}
+
+function localPackages(folder: string): string[] {
+  const found = new Set([folder]);
+  for (const from of found) {
+    const listed = ["packages.yml", "dependencies.yml"].flatMap((name) =>
+      listOf(readYaml(join(from, name)).fields.packages),
+    );
+    for (const path of listed.flatMap((entry) => literal(fieldsOf(entry).local) ?? []))
+      if (existsSync(resolve(from, path, DBT_PROJECT_FILE))) found.add(resolve(from, path));
+  }
+  return [...found].slice(1);
+}
+
+function filesOf(owner: Package): { files: DbtFile[]; ignored: string[] } {
+  const { folder, settings } = owner;
+  const rules = join(folder, ".dbtignore");
+  const unwanted = ignore({ allowRelativePaths: true }).add(existsSync(rules) ? readText(rules, rules).text : "");
+  const projectFile = join(folder, DBT_PROJECT_FILE);
+  const files = new Map<string, DbtFile>([
+    [projectFile, { path: projectFile, role: "project", folders: [], package: owner }],
+  ]);
+  const ignored: string[] = [];
+  for (const [folderRole, key, oldKey, usual] of PATHS) {
+    const configured = settings.fields[key] ?? settings.fields[oldKey] ?? usual;
+    for (const cwd of unique(textsIn(configured).map((path) => resolve(folder, literal(path) ?? usual)))) {
+      for (const local of globSync("**/*.{sql,py,csv,yml,yaml,md,jinja,jinja2,j2}", {
+        cwd,
+        nodir: true,
+        posix: true,
+        follow: true,
+      }).sort()) {
+        const [path, role] = [join(cwd, local), roleOf(local, folderRole)];
+        if (!role || files.has(path)) continue;
+        if (unwanted.ignores(fromRoot(folder, path))) ignored.push(path);
+        else files.set(path, { path, role, folders: local.split("/").slice(0, -1), package: owner });
+      }
+    }
+  }
+  return { files: [...files.values()], ignored };
+}
+
+function roleOf(local: string, folderRole: Role): Role | undefined {
+  const ending = /\.(\w+)(?:\.(?:jinja2?|j2))?$/.exec(local)?.[1];
+  if (DECLARATION_FILE.test(local)) return undefined;
+  if (ending === "md") return "docs";
+  if (ending === "yml" || ending === "yaml") return "properties";
+  if (folderRole === "seed") return ending === "csv" ? folderRole : undefined;
+  if (ending !== "sql") return ending === "py" && folderRole === "model" ? folderRole : undefined;
+  if (folderRole !== "test") return folderRole;
+  return local.startsWith("generic/") ? "macro" : local.startsWith("fixtures/") ? undefined : folderRole;
+}

@@ -1,0 +1,209 @@
+// The nodes of a manifest.json. One that dbt has not compiled is rendered with the manifest's own macros.
+
+import { addTo, unique } from "../../model/collections.ts";
+import { type Dialect, findDialect } from "../../sql/dialects.ts";
+import { compile, pythonModel } from "./compile.ts";
+import { codeAt } from "./definitions.ts";
+import { TemplateError } from "./jinja/pieces.ts";
+import { Macros } from "./macros.ts";
+import {
+  type CompiledNode,
+  type Dependency,
+  type Fields,
+  fieldsOf,
+  listOf,
+  NO_SQL,
+  type NodeType,
+  type Sql,
+  textIn,
+  textsIn,
+} from "./node.ts";
+import { notesOf } from "./notes.ts";
+import { adapterDialect, fullTarget } from "./profile.ts";
+import { Relation, relationText, tableOf } from "./relation.ts";
+import type { ColumnSource, Project } from "./scene.ts";
+import { asSnapshot } from "./snapshot.ts";
+import { aligned, withoutSecrets } from "./stored-sql.ts";
+
+export interface ManifestNode {
+  readonly id: string;
+  readonly type: NodeType;
+  readonly fields: Fields;
+  readonly relation?: Relation | undefined;
+}
+
+const TYPES = /^(?:model|snapshot|seed|source|exposure|test|analysis|operation)$/;
+const HAS_TABLE = /^(?:model|snapshot|seed|source)$/;
+/** The packages that come with dbt and its adapters, for whose macros there are stand-ins. */
+const DBT_OWN = /^dbt(?:_(?:postgres|redshift|snowflake|bigquery|spark|databricks|duckdb|trino|athena))?$/;
+
+export class ManifestProject implements Project {
+  readonly name: string;
+  readonly dialect: Dialect;
+  readonly target: Project["target"];
+  readonly macros = new Macros();
+  readonly dispatch = new Map();
+  readonly overrides = {};
+  readonly nodes = new Map<string, ManifestNode>();
+  private readonly manifest: Fields;
+  private readonly byName = new Map<string, ManifestNode[]>();
+  private readonly groups: ReadonlyMap<string, unknown>;
+
+  constructor(manifest: Fields, name: string, dialect: string | undefined) {
+    const type = textIn(fieldsOf(manifest.metadata).adapter_type);
+    this.manifest = manifest;
+    this.name = name;
+    this.dialect = dialect === undefined ? (adapterDialect(type) ?? findDialect()) : findDialect(dialect);
+    this.target = fullTarget({ type }, this.dialect);
+    this.groups = new Map(entriesOf(manifest, "groups").map(([, group]) => [String(group.name), group.owner]));
+    for (const [id, fields] of entriesOf(manifest, "nodes", "sources", "exposures")) this.add(id, fields);
+    for (const [, { package_name: owner, macro_sql: text }] of entriesOf(manifest, "macros")) {
+      try {
+        if (owner === name || !DBT_OWN.test(String(owner))) this.macros.add(String(owner), String(text));
+      } catch (error) {
+        // A node that needs it gets a gap for a macro that is not there.
+        if (!(error instanceof TemplateError)) throw error;
+      }
+    }
+  }
+
+  /** A manifest does not record them. */
+  varsOf(): Fields {
+    return {};
+  }
+
+  ref(name: string, owner: string | undefined, version: string | undefined): Relation | undefined {
+    const named = (this.byName.get(name) ?? []).filter(
+      ({ fields }) =>
+        (owner ?? fields.package_name) === fields.package_name &&
+        textIn(fields.version) === (version ?? textIn(fields.latest_version)),
+    );
+    return (named.find(({ fields }) => fields.package_name === this.name) ?? named[0])?.relation;
+  }
+
+  source(source: string, table: string): Relation | undefined {
+    return this.byName.get(`${source} ${table}`)?.[0]?.relation;
+  }
+
+  compile({ id, type, fields, relation }: ManifestNode, columns: ColumnSource): CompiledNode {
+    const config = fieldsOf(fields.config);
+    const self =
+      type === "exposure" ? tableOf({ project: this.name, id }, undefined, "", this.dialect) : relation?.table;
+    const node = {
+      type,
+      name: String(fields.name),
+      line: 1,
+      self,
+      notes: notesOf([{ meta: fields.source_meta }, fields], this.groups),
+    };
+    const declared = this.dependenciesOf(fields);
+    if (type === "source" || type === "exposure") return { ...node, ...NO_SQL, dependencies: declared };
+    if (fields.language === "python") return { ...node, ...pythonModel(declared) };
+    const [raw = "", compiled] = [rawCode(fields), compiledCode(fields)];
+    const subject = {
+      package: String(fields.package_name),
+      fields,
+      config: type === "operation" ? { "pre-hook": compiled ?? raw } : config,
+      relation,
+    };
+    const hasQuery = type !== "seed" && type !== "operation";
+    const rendering = compile(
+      hasQuery && compiled === undefined ? codeAt(raw, 1) : undefined,
+      this,
+      subject,
+      columns,
+      1,
+    );
+    const given =
+      hasQuery && compiled !== undefined ? [aligned(this.withoutInlined(compiled, fields), raw)] : rendering.queries;
+    const safe = (sql: Sql): Sql => withoutSecrets(sql, this.dialect);
+    const keys = new Set(declared.map(({ table }) => table.resource.key));
+    return {
+      ...node,
+      queries: given.map((sql) => safe(type === "snapshot" ? asSnapshot(sql, config) : sql)),
+      statements: rendering.statements.map(safe),
+      dependencies: [
+        ...declared,
+        ...rendering.dependencies.filter(({ table, unreached }) => !unreached && !keys.has(table.resource.key)),
+      ],
+      problems: rendering.problems,
+    };
+  }
+
+  private add(id: string, fields: Fields): void {
+    const type = String(fields.resource_type ?? id.split(".")[0]) as NodeType;
+    const config = fieldsOf(fields.config);
+    const isGenericTest =
+      type === "test" && (fields.test_metadata || /\.ya?ml$/.test(String(fields.original_file_path)));
+    if (!TYPES.test(type) || isGenericTest || config.enabled === false) return;
+    const name = {
+      database: textIn(fields.database),
+      schema: textIn(fields.schema),
+      identifier: textIn(fields.identifier ?? fields.alias ?? fields.name),
+    };
+    const quoting = type === "source" ? fieldsOf(fields.quoting) : {};
+    const text = textIn(fields.relation_name) ?? relationText(name, quoting, this.dialect);
+    // Only another project's public model has no file. It is that project's node.
+    const project = type === "model" && fields.original_file_path === "" ? String(fields.package_name) : this.name;
+    const table = HAS_TABLE.test(type)
+      ? tableOf({ project, id }, text, config.materialized, this.dialect, true)
+      : undefined;
+    const node = { id, type, fields, relation: table && new Relation(name, quoting, this.dialect, table) };
+    this.nodes.set(id, node);
+    if (table)
+      addTo(this.byName, type === "source" ? `${fields.source_name} ${fields.name}` : String(fields.name), node);
+  }
+
+  /** A metric stands for the models behind it. */
+  private dependenciesOf(fields: Fields): Dependency[] {
+    const parents = (of: unknown): string[] => textsIn(fieldsOf(fieldsOf(of).depends_on).nodes);
+    const ids = new Set(parents(fields));
+    for (const id of ids)
+      for (const parent of parents(fieldsOf(this.manifest.metrics)[id] ?? fieldsOf(this.manifest.semantic_models)[id]))
+        ids.add(parent);
+    const lines = (rawCode(fields) ?? "").split("\n");
+    return [...ids]
+      .filter((id) => HAS_TABLE.test(id.split(".")[0] ?? ""))
+      .map((id) => {
+        const node = this.nodes.get(id);
+        const table =
+          node?.relation?.table ??
+          tableOf({ project: id.split(".")[1] ?? this.name, id }, undefined, "table", this.dialect);
+        const name = node?.fields.name;
+        return {
+          table,
+          line: Math.max(1, lines.findIndex((line) => line.includes(`'${name}'`) || line.includes(`"${name}"`)) + 1),
+        };
+      });
+  }
+
+  /** dbt pastes ephemeral models in as CTEs. Here they are nodes, so each use names its model again. */
+  private withoutInlined(compiled: string, fields: Fields): string {
+    const inlined = listOf(fields.extra_ctes).map(fieldsOf);
+    let sql = compiled;
+    for (const [at, cte] of inlined.entries())
+      sql = sql.replace(textIn(cte.sql) ?? "\0", `dbt_inlined_${at} as (select 1)`);
+    const relations = unique(inlined.flatMap(({ id }) => this.nodes.get(String(id)) ?? []));
+    return sql.replace(/\b__dbt__cte__(\w+)\b(?!\s+as\s*\()/gi, (written, name: string) => {
+      const found = relations.find(({ fields }) => fields.alias === name || fields.name === name);
+      return found?.relation && !sql.includes(`${written} as (`) ? found.relation.text : written;
+    });
+  }
+}
+
+export function entriesOf(artifact: Fields, ...sections: readonly string[]): [string, Fields][] {
+  return sections.flatMap((section) =>
+    Object.entries(fieldsOf(artifact[section])).map(([id, fields]): [string, Fields] => [id, fieldsOf(fields)]),
+  );
+}
+
+/** Before manifest v7 the names ended in `_sql`. */
+export function rawCode(fields: Fields): string | undefined {
+  const code = fields.raw_code ?? fields.raw_sql;
+  return typeof code === "string" ? code : undefined;
+}
+
+export function compiledCode(fields: Fields): string | undefined {
+  const code = fields.compiled_code ?? fields.compiled_sql;
+  return typeof code === "string" && code.trim() !== "" ? code : undefined;
+}

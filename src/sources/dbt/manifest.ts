@@ -1,0 +1,184 @@
+// Importing dbt's manifest.json, with the catalog.json beside it.
+
+import { hash } from "node:crypto";
+import { existsSync } from "node:fs";
+import { dirname, join, posix } from "node:path";
+import { groupBy } from "../../model/collections.ts";
+import type { ColumnList } from "../../model/dataset.ts";
+import { InputError } from "../../model/errors.ts";
+import { NO_FACTS } from "../../model/input.ts";
+import { foldName } from "../../sql/grammar/names.ts";
+import type { Document, DocumentFile, Part, ReadyPart } from "../documents.ts";
+import { DBT_PROJECT_FILE } from "../files/find.ts";
+import { fromRoot } from "../project.ts";
+import { readText } from "../read-file.ts";
+import { checksumsOf, isSameFile } from "./checksum.ts";
+import { compiledCode, entriesOf, type ManifestNode, ManifestProject, rawCode } from "./manifest-project.ts";
+import { COMPILE_IT, type CompiledNode, type Fields, fieldsOf, textIn } from "./node.ts";
+import { readYaml } from "./yaml-file.ts";
+
+/** What a manifest has of one of its project's files. */
+export interface ManifestPart {
+  readonly path: string;
+  readonly dbt: {
+    readonly project: string;
+    readonly package: string;
+    /** From its package's folder. */
+    readonly file: string;
+    readonly dialect: string;
+    readonly adapter: string | undefined;
+    /** Any one of them shows that a file is the same. */
+    readonly checksums: readonly string[];
+    /** A digest of its package's macros and the root project's. */
+    readonly macros: string;
+    /** dbt compiled it, and we did not have to render it. */
+    readonly compiled: boolean;
+    readonly nodes: readonly CompiledNode[];
+  };
+}
+
+const [OLDEST, NEWEST] = [2, 12];
+const SCHEMA_VERSION = /\/dbt\/([\w-]+)\/v(\d+)\.json$/;
+
+export function readManifest({ path, name, root, dialect }: DocumentFile): Document {
+  const manifest = artifact(path, name, "manifest");
+  const metadata = fieldsOf(manifest.metadata);
+  const project = new ManifestProject(manifest, projectName(manifest), dialect);
+  const catalogPath = join(dirname(path), "catalog.json");
+  const columns = existsSync(catalogPath)
+    ? catalogColumns(artifact(catalogPath, fromRoot(root, catalogPath), "catalog"), project)
+    : undefined;
+  const folder = [dirname(dirname(path)), dirname(path)].find(
+    (near) => readYaml(join(near, DBT_PROJECT_FILE)).fields.name === project.name,
+  );
+  const own = [...project.nodes.values()].filter(({ fields }) => fields.original_file_path !== "");
+  const parts = [...groupBy(own, (node) => `${node.fields.package_name}/${fileOf(node)}`).values()].map((nodes) =>
+    partOf(nodes, project, columns ?? new Map(), folder && { path: folder, shown: fromRoot(root, folder) }),
+  );
+  const uncompiled = own.filter(({ type, fields }) => type === "model" && compiledCode(fields) === undefined).length;
+  const changed = parts.filter(({ dbt }) =>
+    dbt.nodes.some(({ problems }) => problems.some(({ kind }) => kind === "stale-declaration")),
+  );
+  return {
+    subject: project.name,
+    format: `dbt manifest v${versionOf(manifest)?.[2]} (${project.dialect.name})${columns ? " with catalog.json" : ""}`,
+    madeAt: textIn(metadata.generated_at),
+    counts: Object.fromEntries([...groupBy(own, ({ type }) => type)].map(([type, nodes]) => [type, nodes.length])),
+    notes: [
+      ...(uncompiled > 0
+        ? [
+            `dbt had not compiled ${uncompiled} of its models, so they were rendered without the project's vars. For exact SQL: ${COMPILE_IT}`,
+          ]
+        : []),
+      ...(changed.length > 0
+        ? [`It is older than ${changed.length} of the project's files, such as ${changed[0]?.path}.`]
+        : []),
+    ],
+    parts: [namesPart(name, project, columns ?? new Map()), ...parts] satisfies Part[],
+  };
+}
+
+function versionOf(artifact: Fields): RegExpExecArray | null {
+  return SCHEMA_VERSION.exec(String(fieldsOf(artifact.metadata).dbt_schema_version));
+}
+
+function artifact(path: string, name: string, wanted: "manifest" | "catalog"): Fields {
+  let fields: Fields;
+  try {
+    fields = fieldsOf(JSON.parse(readText(path, name).text));
+  } catch (error) {
+    if (!(error instanceof SyntaxError)) throw error;
+    throw new InputError(`${name} is damaged or cut short: it is not valid JSON. Have dbt write it again.`);
+  }
+  const [, sort = "artifact", version] = versionOf(fields) ?? [];
+  if (sort !== wanted)
+    throw new InputError(
+      `${name} is a dbt ${sort}, and not a ${wanted}. Import manifest.json, which brings in the catalog.json beside it.`,
+    );
+  if (wanted === "manifest" && (Number(version) < OLDEST || Number(version) > NEWEST)) {
+    throw new InputError(
+      `${name} is a dbt manifest of version ${version}, which is not supported: versions ${OLDEST} to ${NEWEST} are. Scan the project's folder instead.`,
+    );
+  }
+  return fields;
+}
+
+/** Before v10 there is only the MD5 of the name. */
+function projectName(manifest: Fields): string {
+  const { project_name: name, project_id: id } = fieldsOf(manifest.metadata);
+  const owners = groupBy(entriesOf(manifest, "nodes", "sources"), ([key]) => key.split(".")[1] ?? "");
+  const byNodes = [...owners].sort(([, a], [, b]) => b.length - a.length).map(([owner]) => owner);
+  return textIn(name) ?? byNodes.find((owner) => hash("md5", owner) === id) ?? byNodes[0] ?? "dbt";
+}
+
+function fileOf({ id, fields }: ManifestNode): string {
+  return posix.normalize((textIn(fields.original_file_path) ?? id).replaceAll("\\", "/"));
+}
+
+/** By the key of each table's resource. */
+function catalogColumns(catalog: Fields, project: ManifestProject): Map<string, ColumnList> {
+  const found = new Map<string, ColumnList>();
+  for (const [id, entry] of entriesOf(catalog, "nodes", "sources")) {
+    const key = project.nodes.get(id)?.relation?.table?.resource.key;
+    const listed = entriesOf(entry, "columns").sort(([, a], [, b]) => Number(a.index) - Number(b.index));
+    // BigQuery lists the fields of a struct as well.
+    const names = listed
+      .map(([name]) => name)
+      .filter((name) => !name.includes(".") || !Object.hasOwn(fieldsOf(entry.columns), name.split(".")[0] ?? ""));
+    if (key && names.length > 0)
+      found.set(
+        key,
+        names.map((name) => foldName(name, true, project.dialect).name),
+      );
+  }
+  return found;
+}
+
+/** The tables' real names and columns, which hold even where a scan of the project takes the place of the rest. */
+function namesPart(path: string, { nodes }: ManifestProject, columns: ReadonlyMap<string, ColumnList>): ReadyPart {
+  const resources = [...nodes.values()].flatMap(({ relation }) => relation?.table?.resource ?? []);
+  const events = [...columns].map(
+    ([dataset, list]) => ({ kind: "create", dataset, columns: list, temporary: false, observed: true }) as const,
+  );
+  return { path, facts: { ...NO_FACTS, resources, events }, steps: [] };
+}
+
+function partOf(
+  nodes: readonly ManifestNode[],
+  project: ManifestProject,
+  columns: ReadonlyMap<string, ColumnList>,
+  folder: { path: string; shown: string } | "" | undefined,
+): ManifestPart {
+  const first = nodes[0] as ManifestNode;
+  const [owner, file, raw] = [textIn(first.fields.package_name) ?? project.name, fileOf(first), rawCode(first.fields)];
+  const local = owner === project.name ? file : `dbt_packages/${owner}/${file}`;
+  const checksums = [
+    textIn(fieldsOf(first.fields.checksum).checksum) ?? [],
+    raw ? checksumsOf(raw).slice(-1) : [],
+  ].flat();
+  const isCode = /\.(?:sql|py)$/.test(file) && checksums.length > 0;
+  const onDisk = folder && join(folder.path, local);
+  const hasChanged = isCode && onDisk && existsSync(onDisk) && !isSameFile(readText(onDisk, local).text, checksums);
+  const outdated = {
+    kind: "stale-declaration",
+    message: "The file has changed since the manifest was made",
+    fix: `Scan the project. Or: ${COMPILE_IT}`,
+    line: 1,
+  } as const;
+  return {
+    path: posix.join(folder ? folder.shown : project.name, local),
+    dbt: {
+      project: project.name,
+      package: owner,
+      file,
+      dialect: project.dialect.name,
+      adapter: project.target.type,
+      checksums: isCode ? checksums : [],
+      macros: project.macros.digestOf(owner) + project.macros.digestOf(project.name),
+      compiled: nodes.every(({ fields }) => compiledCode(fields) !== undefined),
+      nodes: nodes
+        .map((node) => project.compile(node, (_, table) => columns.get(table?.resource.key ?? "")))
+        .map((node) => (hasChanged ? { ...node, problems: [...node.problems, outdated] } : node)),
+    },
+  };
+}

@@ -1,0 +1,169 @@
+// Resolving a node's SQL, with dbt's tables known by their identity and not by their names.
+
+import { type ColumnList, type DatasetRef, distinct } from "../../model/dataset.ts";
+import { isUnread } from "../../model/gap.ts";
+import { endsWithParts } from "../../model/names.ts";
+import type { Catalog, ResolvedStatement } from "../../resolve/lineage.ts";
+import { splitName } from "../../resolve/names.ts";
+import { resolveScript } from "../../resolve/statements.ts";
+import type { Identifier } from "../../sql/ast.ts";
+import { parseScript } from "../../sql/grammar/script.ts";
+import { readTables } from "../../sql/second-reader.ts";
+import { sourceOf } from "../files/jinja.ts";
+import type { NodeOptions } from "./facts.ts";
+import type { CompiledNode, Sql, Table } from "./node.ts";
+
+/** Its name is for messages. The graph's is settled when the inputs are linked. */
+export function refOf({ resource: { key, home, name, kind, built } }: Table): DatasetRef {
+  return { key, kind, name: home && (built || home.name.includes(".")) ? home.name : name };
+}
+
+export class NodeSql {
+  /** By a name that is unique among all of the node's scripts. */
+  readonly datasets = new Map<string, DatasetRef>();
+  /** The statement that gives the node's rows, once for each way that it renders. */
+  readonly queries: ResolvedStatement[] = [];
+  readonly others: ResolvedStatement[] = [];
+  columns: ColumnList = [];
+  /** Nothing about the query is missing. */
+  isWhole: boolean;
+  /** It may read tables that it does not name. */
+  hidesTables = false;
+  private readonly node: CompiledNode;
+  private readonly options: NodeOptions;
+  private readonly tables: (readonly [written: string, ref: DatasetRef])[] = [];
+  private readonly names = new Map<string, string>();
+
+  constructor(node: CompiledNode, options: NodeOptions) {
+    this.node = node;
+    this.options = options;
+    for (const table of [node.self, ...node.dependencies.map(({ table }) => table)]) if (table) this.declare(table);
+    const reshaped = node.problems.some(({ reshapes }) => reshapes);
+    this.isWhole = !reshaped && node.queries.length > 0;
+    for (const sql of node.queries) this.addQuery(sql, reshaped);
+    for (const sql of node.statements) this.addOthers(this.resolve(sql, undefined));
+    // What a macro made of an answer from the warehouse is never seen here.
+    if (reshaped && this.queries.every(({ edges }) => edges.length === 0))
+      this.hidesTables ||=
+        node.dependencies.length === 0 || node.problems.some(({ message }) => message.includes("warehouse"));
+  }
+
+  nameOf({ resource }: Table): string {
+    return this.names.get(resource.key) as string;
+  }
+
+  private declare(table: Table): void {
+    const ref = refOf(table);
+    const name = this.names.get(ref.key) ?? (this.datasets.has(ref.name) ? table.resource.name : ref.name);
+    this.names.set(ref.key, name);
+    this.datasets.set(name, { ...ref, name });
+    this.tables.push([writtenName(splitName(table.text, this.options.dialect)), { ...ref, name }]);
+  }
+
+  /** A name may leave out the database, but a lone word is no `ref`. */
+  private readonly declared = (parts: readonly Identifier[]): DatasetRef | undefined => {
+    const name = writtenName(parts);
+    const found =
+      this.tables.find(([written]) => written === name) ??
+      this.tables.find(([written]) => parts.length > 1 && endsWithParts(written, name));
+    return found?.[1];
+  };
+
+  private resolve(sql: Sql, target: string | undefined): readonly ResolvedStatement[] {
+    const { catalog, dialect } = this.options;
+    const ownKey = this.node.self?.resource.key;
+    // An incremental run reads the table that a full refresh made.
+    const own: Catalog = {
+      ...catalog,
+      columns: (table) =>
+        table.key === ownKey && this.isWhole && this.columns.length > 0 ? this.columns : catalog.columns(table),
+    };
+    const secondReader = this.node.problems.length === 0 ? readTables : undefined;
+    const script = resolveScript(parseScript(sourceOf(sql), dialect), {
+      ...this.options,
+      catalog: own,
+      declared: this.declared,
+      target,
+      secondReader,
+      details: true,
+    });
+    for (const [name, ref] of script.datasets) if (!this.datasets.has(name)) this.datasets.set(name, ref);
+    return script.statements;
+  }
+
+  private addQuery(sql: Sql, reshaped: boolean): void {
+    const { self } = this.node;
+    const statements = this.resolve(sql, self?.text);
+    const main = statements.findLast(
+      ({ action, writes }) => action === "unread" || (self ? writes.includes(this.nameOf(self)) : action === "select"),
+    );
+    this.addOthers(statements.filter((statement) => statement !== main));
+    this.isWhole &&= main !== undefined && main.action !== "unread";
+    if (!main) return void (reshaped || this.queries.push(noQuery(this.node.line)));
+    const created = main.events.find((event) => event.kind === "create");
+    this.columns = distinct([...this.columns, ...(created?.columns ?? main.results ?? [])]);
+    this.hidesTables ||= main.action === "unread" && !reshaped;
+    this.queries.push(this.node.problems.length > 0 ? this.withoutGuesses(main, reshaped) : main);
+  }
+
+  private addOthers(statements: readonly ResolvedStatement[]): void {
+    const reshaped = this.node.problems.some(({ reshapes }) => reshapes);
+    for (const statement of statements)
+      if (statement.action !== "select") this.others.push(reshaped ? this.withoutGuesses(statement, true) : statement);
+  }
+
+  /** The node's own gap says why its SQL is odd. Further gaps, and tables with no name, would only repeat it. */
+  private withoutGuesses(statement: ResolvedStatement, reshaped: boolean): ResolvedStatement {
+    const isNameless = (name: string | null): boolean => /\}\}[^.]*$/.test(name ?? "");
+    const named = (names: readonly string[]): string[] => names.filter((name) => !isNameless(name));
+    const { reads, writes, fills, edges, events, gaps } = statement;
+    this.hidesTables ||= reads.some(isNameless);
+    // A placeholder that stood for a clause or for columns may have brought in anything.
+    this.isWhole &&= !gaps.some(({ kind }) => isUnread(kind));
+    return {
+      ...statement,
+      reads: named(reads),
+      writes: named(writes),
+      fills: named(fills),
+      edges: edges.filter(
+        ({ from, to }) =>
+          !isNameless(from.dataset) && !isNameless(to.dataset) && !isNameless(from.column) && !isNameless(to.column),
+      ),
+      events: events.filter(({ dataset }) => !isNameless(dataset)),
+      gaps: gaps.filter(
+        ({ kind, touches }) =>
+          !isUnread(kind) &&
+          !(reshaped && kind === "missing-column") &&
+          !touches.some(({ dataset }) => isNameless(dataset)),
+      ),
+    };
+  }
+}
+
+function writtenName(parts: readonly Identifier[]): string {
+  return parts.map(({ name }) => name.toLowerCase()).join(".");
+}
+
+function noQuery(line: number): ResolvedStatement {
+  const gap = {
+    kind: "unparsed",
+    message: "It renders to no SELECT",
+    fix: "Declare what it reads and writes as a step in lineage.yaml.",
+    line,
+    touches: [],
+    projectWide: false,
+  } as const;
+  return {
+    line,
+    action: "unread",
+    reads: [],
+    writes: [],
+    fills: [],
+    edges: [],
+    gaps: [gap],
+    events: [],
+    results: null,
+    routine: null,
+    inLoop: false,
+  };
+}

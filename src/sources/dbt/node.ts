@@ -1,0 +1,78 @@
+// A dbt node, in the one form that a scanned project and a manifest both arrive at. It is plain data, and can be stored.
+
+import type { DatasetNotes } from "../../model/dataset.ts";
+import type { Resource } from "../../model/input.ts";
+import type { Rendered } from "../files/jinja.ts";
+
+/** `operation` is an on-run-start or on-run-end hook. */
+export type NodeType = "model" | "snapshot" | "seed" | "source" | "exposure" | "test" | "analysis" | "operation";
+
+export interface Table {
+  readonly resource: Resource;
+  /** How SQL names it. A part that is not known is a placeholder. */
+  readonly text: string;
+}
+
+export type Sql = Rendered;
+
+export interface Dependency {
+  readonly table: Table;
+  readonly line: number;
+  /** The `ref` or `source` is written, but the rendering never came to it. */
+  readonly unreached?: true | undefined;
+}
+
+/** Why a node's lineage may not be whole. */
+export interface Problem {
+  readonly kind: "template" | "dynamic-sql" | "unparsed" | "unfollowed" | "stale-declaration";
+  readonly message: string;
+  readonly fix: string;
+  readonly line: number;
+  /** The query itself may be other than what was read, so that any column may come from any dependency. */
+  readonly reshapes?: true | undefined;
+  /** The `obscured` names in SQL that could not be rendered. */
+  readonly mentions?: readonly string[] | undefined;
+}
+
+export interface CompiledNode {
+  readonly type: NodeType;
+  readonly name: string;
+  readonly line: number;
+  /** What it builds or declares. A test, an analysis and an operation have none. */
+  readonly self?: Table | undefined;
+  readonly notes?: DatasetNotes | undefined;
+  /** A seed's. */
+  readonly columns?: readonly string[] | undefined;
+  /** Its SELECT, once for each way that it can render. A full refresh comes first. */
+  readonly queries: readonly Sql[];
+  /** Its hooks, and what its macros run. */
+  readonly statements: readonly Sql[];
+  readonly dependencies: readonly Dependency[];
+  readonly problems: readonly Problem[];
+  /** A stand-in wrote a star, where dbt would have asked the warehouse for the columns. */
+  readonly approximate?: boolean | undefined;
+}
+
+export const NO_SQL = { queries: [], statements: [], dependencies: [], problems: [] } as const;
+
+export const COMPILE_IT = "Run `dbt compile`, then `lineage import target/manifest.json`.";
+
+/** YAML and JSON as people and tools wrote them: any field may be missing, or of another type. */
+export type Fields = Readonly<Record<string, unknown>>;
+
+export function fieldsOf(data: unknown): Fields {
+  return typeof data === "object" && data !== null && !Array.isArray(data) ? (data as Fields) : {};
+}
+
+/** One item may stand for a list of one. */
+export function listOf(data: unknown): readonly unknown[] {
+  return Array.isArray(data) ? data : data === undefined || data === null ? [] : [data];
+}
+
+export function textIn(data: unknown): string | undefined {
+  return (typeof data === "string" && data.trim() !== "") || typeof data === "number" ? String(data).trim() : undefined;
+}
+
+export function textsIn(data: unknown): string[] {
+  return listOf(data).flatMap((item) => textIn(item) ?? []);
+}

@@ -1,0 +1,244 @@
+// A scanned dbt project: what `dbt parse` would make of it, and each file's nodes compiled on demand.
+
+import { addTo, getOrAdd } from "../../model/collections.ts";
+import { digest } from "../../model/digest.ts";
+import type { NameDefaults } from "../../resolve/lineage.ts";
+import { type Dialect, findDialect } from "../../sql/dialects.ts";
+import { foldName } from "../../sql/grammar/names.ts";
+import { likeliestDialect, scoreDialects } from "../../sql/infer-dialect.ts";
+import { attempts, compile, literalDependencies, pythonModel } from "./compile.ts";
+import { Declared } from "./declared.ts";
+import { type Definition, Definitions, fileProblem, SECTION_OF, seedHeader } from "./definitions.ts";
+import type { DbtFile, Layout, Package } from "./layout.ts";
+import { Macros } from "./macros.ts";
+import { builtName, fieldsOfNode, uniqueId } from "./naming.ts";
+import { type CompiledNode, type Fields, fieldsOf, listOf, NO_SQL, type Problem, textIn, textsIn } from "./node.ts";
+import { notesOf } from "./notes.ts";
+import { adapterDialect, fullTarget, profileTarget } from "./profile.ts";
+import { Properties } from "./properties.ts";
+import { Relation, relationText, tableOf } from "./relation.ts";
+import type { ColumnSource, Project, Subject } from "./scene.ts";
+import { agreed, isEnabled, layersIn, mergedConfig, rendered } from "./settings.ts";
+import { asSnapshot } from "./snapshot.ts";
+
+/** What lineage.yaml, the command line and an imported manifest say of the project. */
+export interface ProjectSettings {
+  /** From the project root. It tells two projects of one name apart. */
+  readonly folder: string;
+  readonly dialect?: string | undefined;
+  readonly adapter?: string | undefined;
+  readonly defaults?: NameDefaults | undefined;
+  readonly vars?: Fields | undefined;
+}
+
+export interface CompiledFile {
+  readonly nodes: readonly CompiledNode[];
+  /** Set where they depend on which columns are known. */
+  readonly askedColumns: boolean;
+}
+
+interface Node extends Definition {
+  readonly subject: Subject;
+}
+
+export class DbtProject implements Project {
+  readonly name: string;
+  readonly macros = new Macros();
+  readonly dispatch: Project["dispatch"];
+  readonly overrides: Fields;
+  dialect: Dialect = findDialect();
+  isDialectInferred = false;
+  target: Project["target"] = {};
+  private readonly layout: Layout;
+  private readonly textOf: (file: DbtFile) => string;
+  private readonly properties = new Properties();
+  private readonly vars = new Map<string, Fields>();
+  private readonly nodes = new Map<DbtFile, Node[]>();
+  private readonly refs = new Map<string, Node[]>();
+  private readonly declared: Declared;
+  private readonly groups: ReadonlyMap<string, unknown>;
+
+  /** `textOf` throws for a file that cannot be read. */
+  constructor(layout: Layout, settings: ProjectSettings, textOf: (file: DbtFile) => string) {
+    const [root] = layout.packages;
+    this.layout = layout;
+    this.textOf = textOf;
+    this.name = root.name;
+    this.overrides = settings.vars ?? {};
+    this.dispatch = new Map(
+      listOf(root.settings.fields.dispatch)
+        .map(fieldsOf)
+        .map((entry) => [String(entry.macro_namespace), textsIn(entry.search_order)]),
+    );
+    this.chooseTarget(settings);
+    this.eachFile((file) => {
+      if (file.role === "macro") this.macros.add(file.package.name, textOf(file));
+      else if (file.role === "properties") this.properties.addYaml(file);
+      else if (file.role === "docs") this.properties.addDocs(textOf(file));
+    });
+    this.groups = new Map(this.properties.all("groups").map(({ name, fields }) => [name, fields.owner]));
+    const definitions = new Definitions(this.properties, this.name);
+    this.eachFile((file) => definitions.addFile(file, () => textOf(file)));
+    // As in dbt, every node is configured before any `ref` has an answer.
+    const nodes = definitions.all.flatMap((definition) => this.configured(definition, settings.folder) ?? []);
+    for (const node of nodes) {
+      addTo(this.nodes, node.file, node);
+      if (node.subject.relation) addTo(this.refs, node.name, node);
+    }
+    const built = nodes.flatMap(({ subject }) => subject.relation ?? []);
+    this.declared = new Declared(this, layout, settings.folder, this.properties, this.groups, built);
+  }
+
+  varsOf(owner: string): Fields {
+    return getOrAdd(this.vars, owner, () => {
+      const [root] = this.layout.packages;
+      const scopes = [this.layout.packages.find(({ name }) => name === owner), root].map((from) =>
+        fieldsOf(from?.settings.fields.vars),
+      );
+      return Object.assign({}, ...scopes.flatMap((vars) => [vars, fieldsOf(vars[owner])]), this.overrides);
+    });
+  }
+
+  ref(name: string, owner: string | undefined, version: string | undefined, from: string): Relation | undefined {
+    const named = (this.refs.get(name) ?? []).filter((node) =>
+      version === undefined ? (node.version?.isLatest ?? true) : node.version?.version === version,
+    );
+    const inPackage = (wanted: string): Node | undefined => named.find(({ file }) => file.package.name === wanted);
+    return (owner === undefined ? (inPackage(this.name) ?? inPackage(from) ?? named[0]) : inPackage(owner))?.subject
+      .relation;
+  }
+
+  source(source: string, table: string): Relation | undefined {
+    return (this.declared as Declared | undefined)?.source(source, table);
+  }
+
+  /** Changes with anything that a rendering could use, apart from its own file. */
+  sharedDigest(): string {
+    const owners = this.layout.packages.map(({ name }) => name);
+    return getOrAdd(this.digests, "", () =>
+      digest([owners.map((owner) => [this.macros.digestOf(owner), this.varsOf(owner)]), this.target]),
+    );
+  }
+
+  private readonly digests = new Map<string, string>();
+
+  compile(file: DbtFile, columns: ColumnSource): CompiledFile {
+    const compiled = (this.nodes.get(file) ?? []).map((node) => this.compileNode(node, columns));
+    const problem = file.role === "project" ? file.package.settings.problem : this.properties.problems.get(file);
+    const broken: CompiledNode[] = problem
+      ? [{ ...NO_SQL, type: "operation", name: "", line: 1, problems: [problem] }]
+      : [];
+    return {
+      nodes: [...compiled, ...this.declared.nodesIn(file), ...broken],
+      askedColumns: compiled.some(({ askedColumns }) => askedColumns),
+    };
+  }
+
+  private eachFile(read: (file: DbtFile) => void): void {
+    for (const file of this.layout.files) {
+      try {
+        read(file);
+      } catch (error) {
+        this.properties.problems.set(file, fileProblem(error));
+      }
+    }
+  }
+
+  private chooseTarget({ dialect, adapter, defaults = {} }: ProjectSettings): void {
+    const known = (setting: unknown): string | undefined => {
+      const text = textIn(rendered(setting, this, this.name));
+      return text?.includes("{{") ? undefined : text;
+    };
+    const profile = profileTarget(this.layout, known);
+    const given = Object.entries({
+      database: defaults.database,
+      schema: defaults.schema,
+      ...fieldsOf(this.overrides.target),
+    });
+    const target = { type: adapter, ...profile, ...Object.fromEntries(given.filter(([, value]) => textIn(value))) };
+    const named = dialect === undefined ? adapterDialect(target.type) : findDialect(dialect);
+    const scores: Record<string, number>[] = [];
+    if (!named) this.eachFile((file) => void (file.role === "model" && scores.push(scoreDialects(this.textOf(file)))));
+    this.dialect = named ?? findDialect(likeliestDialect(scores));
+    this.isDialectInferred = !named;
+    this.target = fullTarget(target, this.dialect);
+  }
+
+  /** Undefined for a node that is disabled. */
+  private configured(definition: Definition, folder: string): Node | undefined {
+    const { type, file, fqn, properties, code } = definition;
+    const [root] = this.layout.packages;
+    const owner = file.package.name;
+    const inProject = ({ settings: { fields } }: Package): Fields[] =>
+      layersIn(fields[SECTION_OF[type]] ?? (type === "test" ? fields.tests : undefined), [owner, ...fqn]);
+    const before = rendered(
+      [...inProject(file.package), ...properties.map(({ config }) => fieldsOf(config))],
+      this,
+      owner,
+    );
+    // What the root project says of a package's node wins even over the node's own file.
+    const after = file.package === root ? [] : rendered(inProject(root), this, this.name);
+    const subjectWith = (own: Fields): Subject => {
+      const config = mergedConfig([...before, own, ...after]);
+      return { package: owner, config, fields: fieldsOfNode(definition, config) };
+    };
+    const subject = subjectWith(code && !isPython(file) ? this.ownConfig(definition, subjectWith({})) : {});
+    if (!isEnabled(subject.config)) return undefined;
+    if (type !== "model" && type !== "snapshot" && type !== "seed") return { ...definition, subject };
+    const name = builtName(this, subject);
+    const quoting = { ...fieldsOf(root.settings.fields.quoting), ...fieldsOf(subject.config.quoting) };
+    const materialized = subject.config.materialized ?? (type === "model" && !isPython(file) ? "view" : "table");
+    const table = tableOf(
+      { project: this.name, folder, id: uniqueId(definition) },
+      relationText(name, quoting, this.dialect),
+      materialized,
+      this.dialect,
+    );
+    const fields = { ...subject.fields, ...name, alias: name.identifier };
+    return {
+      ...definition,
+      subject: { ...subject, fields, relation: new Relation(name, quoting, this.dialect, table) },
+    };
+  }
+
+  private ownConfig({ code }: Definition, subject: Subject): Fields {
+    const configs = attempts(this, subject, (context) => code && context.render(code.template)).results.map(
+      ({ scene }) => mergedConfig(scene.configs),
+    );
+    const keys = configs.flatMap((config) => Object.keys(config));
+    return Object.fromEntries(keys.map((key) => [key, agreed(configs.map((config) => config[key]))]));
+  }
+
+  private compileNode(
+    { type, name, line, file, code, properties, subject }: Node,
+    columns: ColumnSource,
+  ): CompiledNode & { askedColumns?: boolean } {
+    const { config, relation } = subject;
+    const compiled =
+      code && isPython(file)
+        ? pythonModel(literalDependencies({ tags: [{ body: code.text, line }] }, this, subject))
+        : compile(code, this, subject, columns, line);
+    const notes = notesOf(
+      [...properties, { config, columns: properties.at(-1)?.columns }],
+      this.groups,
+      this.properties.describe,
+    );
+    const queries = type === "snapshot" ? compiled.queries.map((sql) => asSnapshot(sql, config)) : compiled.queries;
+    const node = { type, name, line, self: relation?.table, notes, ...compiled, queries };
+    return type === "seed" ? { ...node, ...this.seedColumns(file, config, node.problems) } : node;
+  }
+
+  private seedColumns(file: DbtFile, config: Fields, problems: readonly Problem[]): Partial<CompiledNode> {
+    try {
+      const isQuoted = (config.quote_columns ?? this.dialect.fold !== "upper") === true;
+      const header = seedHeader(this.textOf(file), typeof config.delimiter === "string" ? config.delimiter : ",");
+      return { columns: header.map((column) => foldName(column, isQuoted, this.dialect).name) };
+    } catch (error) {
+      return { problems: [...problems, fileProblem(error)] };
+    }
+  }
+}
+
+function isPython({ path }: DbtFile): boolean {
+  return path.endsWith(".py");
+}

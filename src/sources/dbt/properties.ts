@@ -1,0 +1,95 @@
+// The properties files of a project: what they say of nodes, and the sources and exposures that they declare.
+
+import type { DbtFile } from "./layout.ts";
+import { type Fields, fieldsOf, listOf, type Problem, textIn } from "./node.ts";
+import { readYaml } from "./yaml-file.ts";
+
+export interface Entry {
+  readonly name: string;
+  readonly fields: Fields;
+  readonly file: DbtFile;
+  readonly line: number;
+}
+
+/** One version of a versioned model. */
+export interface Version {
+  readonly model: Entry;
+  readonly version: string;
+  readonly isLatest: boolean;
+  readonly fields: Fields;
+}
+
+const SECTIONS = ["models", "seeds", "snapshots", "analyses", "data_tests", "sources", "exposures", "groups"] as const;
+type Section = (typeof SECTIONS)[number];
+
+const DOCS_BLOCK = /\{%-?\s*docs\s+(\w+)\s*-?%\}(.*?)\{%-?\s*enddocs\s*-?%\}/gs;
+const DOC_CALL = /\{\{-?\s*doc\(\s*(?:["']\w+["']\s*,\s*)?["'](\w+)["']\s*\)\s*-?\}\}/g;
+
+export class Properties {
+  readonly problems = new Map<DbtFile, Problem>();
+  private readonly entries = new Map<Section, Entry[]>(SECTIONS.map((section) => [section, []]));
+  private readonly byName = new Map<string, Entry>();
+  private readonly docs = new Map<string, string>();
+
+  addYaml(file: DbtFile): void {
+    const { text, fields, problem } = readYaml(file.path);
+    if (problem) this.problems.set(file, problem);
+    for (const section of SECTIONS) {
+      for (const entry of listOf(fields[section]).map(fieldsOf)) {
+        const name = textIn(entry.name);
+        if (name === undefined) continue;
+        const found = {
+          name,
+          fields: entry,
+          file,
+          line: section === "exposures" || section === "snapshots" ? lineOfName(text, section, name) : 1,
+        };
+        this.entries.get(section)?.push(found);
+        this.byName.set(`${section} ${file.package.name} ${name}`, found);
+      }
+    }
+  }
+
+  addDocs(text: string): void {
+    for (const [, name = "", body = ""] of text.matchAll(DOCS_BLOCK))
+      if (!this.docs.has(name)) this.docs.set(name, body.trim());
+  }
+
+  /** A description with its `doc()` calls filled in. */
+  readonly describe = (text: string): string =>
+    text.replace(DOC_CALL, (call, name: string) => this.docs.get(name) ?? call);
+
+  all(section: Section): readonly Entry[] {
+    return this.entries.get(section) ?? [];
+  }
+
+  /** The root project may describe a package's node. */
+  of(section: Section, name: string, owners: readonly string[]): Fields {
+    return owners.map((owner) => this.byName.get(`${section} ${owner} ${name}`)).find(Boolean)?.fields ?? {};
+  }
+
+  /** By package and the name of the file, without its ending, that may define each. */
+  versions(): Map<string, Version> {
+    const found = new Map<string, Version>();
+    for (const model of this.all("models")) {
+      const listed = listOf(model.fields.versions).map(fieldsOf);
+      const numbers = listed.map(({ v }) => String(v)).sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
+      for (const fields of listed) {
+        const version = String(fields.v);
+        const isLatest = version === (textIn(model.fields.latest_version) ?? numbers.at(-1));
+        const stems = [
+          textIn(fields.defined_in) ?? `${model.name}_v${version}`,
+          ...(isLatest && !fields.defined_in ? [model.name] : []),
+        ];
+        for (const stem of stems) found.set(`${model.file.package.name} ${stem}`, { model, version, isLatest, fields });
+      }
+    }
+    return found;
+  }
+}
+
+function lineOfName(text: string, section: Section, name: string): number {
+  const start = Math.max(0, text.search(new RegExp(`^${section}:`, "m")));
+  const at = text.slice(start).search(new RegExp(`\\bname:\\s*["']?${name.replace(/\W/g, "\\$&")}(?!\\w)`));
+  return text.slice(0, start + Math.max(0, at)).split("\n").length;
+}

@@ -1,0 +1,79 @@
+// What a template is rendered in: the project, the node, and a record of what the rendering did.
+
+import type { ColumnList } from "../../model/dataset.ts";
+import { isComplete } from "../../model/dataset.ts";
+import type { Dialect } from "../../sql/dialects.ts";
+import type { Run } from "./jinja/run.ts";
+import { textOf, Unknown, type Value } from "./jinja/values.ts";
+import type { Macros } from "./macros.ts";
+import type { Dependency, Fields, Table } from "./node.ts";
+import { Relation } from "./relation.ts";
+
+/** A scanned project, or what a manifest says of one. */
+export interface Project {
+  readonly name: string;
+  readonly dialect: Dialect;
+  /** The fields of dbt's `target` that are known. */
+  readonly target: Readonly<Record<string, string | undefined>>;
+  readonly macros: Macros;
+  /** For a package's name, where its dispatched macros are looked for. */
+  readonly dispatch: ReadonlyMap<string, readonly string[]>;
+  /** `vars` of lineage.yaml, which stand for `--vars` and for the environment. */
+  readonly overrides: Fields;
+  /** The `vars` that a package sees. */
+  varsOf(owner: string): Fields;
+  ref(name: string, owner: string | undefined, version: string | undefined, from: string): Relation | undefined;
+  source(source: string, table: string): Relation | undefined;
+}
+
+export interface Subject {
+  readonly package: string;
+  /** dbt's `model`, as far as it is known. */
+  readonly fields: Fields;
+  readonly config: Fields;
+  readonly relation?: Relation | undefined;
+}
+
+/** Finds columns by a relation's name in SQL. */
+export type ColumnSource = (text: string, table: Table | undefined) => ColumnList | undefined;
+
+export class Scene {
+  readonly project: Project;
+  readonly subject: Subject;
+  readonly run: Run;
+  /** Absent while dbt would be parsing, with `execute` false. */
+  readonly columnSource: ColumnSource | undefined;
+  readonly dependencies: Dependency[] = [];
+  /** The arguments of each `config()`. */
+  readonly configs: Fields[] = [];
+  /** SQL that macros sent to the warehouse. */
+  readonly sent: { readonly sql: string; readonly line: number }[] = [];
+  /** Each `ref` and `source` that names nothing known. */
+  readonly unresolved = new Map<string, number>();
+  askedColumns = false;
+  approximate = false;
+
+  constructor(project: Project, subject: Subject, run: Run, columnSource?: ColumnSource) {
+    this.project = project;
+    this.subject = subject;
+    this.run = run;
+    this.columnSource = columnSource;
+  }
+
+  /** A value as SQL. */
+  sql(value: Value | undefined): string {
+    return textOf(this.run.use(value ?? ""));
+  }
+
+  /** Undefined unless all of them are known. */
+  columnsOf(relation: Value | undefined): ColumnList | undefined {
+    this.askedColumns = true;
+    const columns = this.columnSource?.(this.sql(relation), relation instanceof Relation ? relation.table : undefined);
+    return columns && isComplete(columns) ? columns : undefined;
+  }
+}
+
+/** What only a query could say. */
+export function fromWarehouse(call: string): Unknown {
+  return new Unknown(call, `it asks the warehouse (${call})`);
+}

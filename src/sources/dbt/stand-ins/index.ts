@@ -1,0 +1,15 @@
+// Stand-ins for the macros of dbt and its commonest packages. They keep a macro's lineage, and not its exact SQL.
+
+import { type Callable, own } from "../jinja/values.ts";
+import type { Scene } from "../scene.ts";
+import { DBT } from "./dbt.ts";
+import { DBT_DATE } from "./dbt-date.ts";
+import { DBT_UTILS } from "./dbt-utils.ts";
+import type { StandIns } from "./define.ts";
+
+function from(...tables: readonly StandIns[]): (name: string, scene: Scene) => Callable | undefined {
+  return (name, scene) => tables.map((table) => own(table, name)).find(Boolean)?.(scene);
+}
+
+/** By package. Before 1.0, dbt_utils held the cross-database macros too. */
+export const STAND_INS = { dbt: from(DBT), dbt_utils: from(DBT_UTILS, DBT), dbt_date: from(DBT_DATE) };

@@ -1,0 +1,51 @@
+// A manifest's compiled SQL, made fit to store and to point at the model's own lines.
+
+import { redact } from "../../model/secrets.ts";
+import type { Dialect } from "../../sql/dialects.ts";
+import { Lexer } from "../../sql/lexer.ts";
+import type { Sql } from "./node.ts";
+
+/** How much SQL before a string can mark it as a credential. */
+const CONTEXT_LENGTH = 300;
+const MAX_LINES_SKIPPED = 200;
+
+/** Without comments, and with credentials masked. Only strings change, so that the SQL still reads the same tables. */
+export function withoutSecrets({ text, lines }: Sql, dialect: Dialect): Sql {
+  const lexer = new Lexer(text, dialect);
+  const isClean = redact(text) === text;
+  const parts: string[] = [];
+  let end = 0;
+  for (let token = lexer.scan(0); token.kind !== "end"; token = lexer.scan(end)) {
+    const [between, written] = [text.slice(end, token.start), text.slice(token.start, token.end)];
+    parts.push(between.includes("\n") ? between.replace(/[^\n]+/g, "") : between && " ");
+    if (token.kind === "unclosed") return { text: `${parts.join("")}'`, lines };
+    const before = text.slice(Math.max(0, token.start - CONTEXT_LENGTH), token.start);
+    const isSafe = isClean || token.kind !== "string" || redact(before + written).endsWith(written);
+    parts.push(
+      isSafe
+        ? written
+        : redact(written) !== written && written.startsWith("'")
+          ? redact(written)
+          : `'***'${written.replace(/[^\n]+/g, "")}`,
+    );
+    end = Math.max(token.end, end + 1);
+  }
+  return { text: parts.join(""), lines };
+}
+
+/** A compiled line is the next line of the template with the same text. Any other is put just after the last match. */
+export function aligned(compiled: string, template: string): Sql {
+  const written = template.split("\n").map((line) => line.trim());
+  let next = 0;
+  const lines = compiled.split("\n").map((line) => {
+    const text = line.trim();
+    while (text !== "" && written[next] === "") next++;
+    // A short line, such as `)`, is too common to show a jump.
+    const reach = text === "" ? 0 : text.length < 12 ? 3 : MAX_LINES_SKIPPED;
+    const found = written.slice(next, next + reach).indexOf(text);
+    if (found < 0) return Math.max(1, Math.min(next + 1, written.length));
+    next += found + 1;
+    return next;
+  });
+  return { text: compiled, lines };
+}
