@@ -2,7 +2,6 @@
 
 import { unique } from "../model/collections.ts";
 import { type ColumnNotes, isComplete, spelling } from "../model/dataset.ts";
-import { lastPart } from "../model/names.ts";
 import type { LinkedInput } from "./definitions.ts";
 import type { GapList } from "./gap-list.ts";
 import type { Names } from "./names.ts";
@@ -10,9 +9,10 @@ import { columnsOf, type Node, type Nodes } from "./nodes.ts";
 
 export function applyOwnNotes(inputs: readonly LinkedInput[], nodes: Nodes, gaps: GapList): void {
   for (const { path, facts } of inputs) {
-    for (const { key, source, notes } of facts.datasets) {
+    for (const { key, source, filled, notes } of facts.datasets) {
       const node = nodes.byKey.get(key) as Node;
-      if (source) node.source = true;
+      // One project's source may be another's model, and is then no origin.
+      if (source && (filled || !node.filled)) node.source = true;
       if (!notes) continue;
       Object.assign(node, { owner: node.owner ?? notes.owner }, together(node, notes));
       const known = columnsOf(node);
@@ -51,23 +51,30 @@ function noteLostTags(node: Node, column: string, { tags }: ColumnNotes, file: s
   });
 }
 
-/** Tables of dbt's that share all that is known of their names. Any other table of that name may be one of them. */
+/** Tables of dbt's that are kept apart from others only because part of a name is not known. */
 export function addContestedGaps(nodes: Nodes, names: Names, gaps: GapList): void {
+  const { resources } = names;
   for (const node of nodes.all) {
-    const home = names.resources.claimOf(node.key)?.resource.home;
-    if (!home) continue;
-    const others = nodes.index
-      .related(home.name.toLowerCase())
-      .filter(({ key }) => !names.resources.claimOf(key) && names.resources.claimsAt(key).length === 0);
+    // It goes by its own key where another of dbt's tables has all that is known of its name.
+    const contested = resources.claimOf(node.key)?.resource.home;
+    const others = contested
+      ? nodes.index
+          .related(contested.name.toLowerCase())
+          .filter(({ key }) => !resources.claimOf(key) && resources.claimsAt(key).length === 0)
+      : names.undecided(node.key).flatMap((key) => nodes.byKey.get(key) ?? []);
     if (others.length === 0) continue;
     gaps.add([node.key, "contested"], {
       kind: "ambiguous-name",
       message: `${node.name} may be ${others
         .map(({ name }) => name)
         .sort()
-        .join(" or ")}, but dbt has another table called ${lastPart(home.name)}`,
-      fix: "Import dbt's manifest, or set `defaults` (database, schema) in a lineage.yaml in each project's folder.",
-      touches: [node, ...others].map((dataset) => ({ dataset })),
+        .join(" or ")}, since dbt's target is not known in full`,
+      fix: "Set `defaults` (database, schema) in a lineage.yaml in the dbt project's folder, or import dbt's manifest.",
+      ...(node.readAt ?? others[0]?.readAt),
+      touches: [
+        { dataset: node, hides: contested ? undefined : "downstream" },
+        ...others.map((dataset) => ({ dataset, hides: contested ? undefined : ("upstream" as const) })),
+      ],
     });
   }
 }

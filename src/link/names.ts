@@ -53,6 +53,16 @@ export class Names {
     return unique(possible.map((other) => this.nodeOf(other)));
   }
 
+  /** dbt's sources that differ from a model's `schema.table` only by a database, and that the model does not read. */
+  undecided(key: string): string[] {
+    const { resources } = this;
+    const isOpen = (other: string): boolean =>
+      resources.areApart(key, other) &&
+      !this.families.get(lastPart(key))?.apart.has(`${key}\0${other}`) &&
+      resources.claimsAt(other).every(({ resource }) => !resource.built);
+    return key.includes(".") ? resources.fullerThan(key).filter(isOpen) : [];
+  }
+
   /** The key of the node that a key belongs to. */
   nodeOf(key: string): string {
     const claim = this.resources.claimOf(key);

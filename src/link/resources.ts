@@ -126,9 +126,15 @@ function byAuthority(a: Resource, b: Resource): number {
 }
 
 /**
- * `partial` has the shorter name, or the same. A source with the schema and name of a model is that model's table. With
- * no schema to go by it is not, and neither is a second model.
+ * `partial` has the shorter name, or the same. A source with the schema and name of another project's model is that
+ * model's table. With no schema to go by it is not, and neither is a second model.
  */
 function areDifferent({ resource: partial }: Claim, { resource: other }: Claim): boolean {
-  return partsOf(partial) === 1 || (partial.built && other.built && partsOf(partial) < FULL_NAME_PARTS);
+  if (partsOf(partial) >= FULL_NAME_PARTS) return false;
+  const isOwnSource = partial.built !== other.built && projectOf(partial) === projectOf(other);
+  return partsOf(partial) === 1 || (partial.built && other.built) || (isOwnSource && partsOf(partial) < partsOf(other));
+}
+
+function projectOf({ id }: Resource): string {
+  return id.slice(0, id.indexOf("/"));
 }

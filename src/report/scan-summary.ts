@@ -53,11 +53,12 @@ export function countsText(counts: Readonly<Record<string, number>>): string {
 }
 
 export function dbtRows(
-  { name, folder, counts, incomplete, fromManifest, newerThanManifest: newer }: DbtSummary,
+  { name, folder, counts, disabled, incomplete, fromManifest, newerThanManifest: newer }: DbtSummary,
   paint: Paint,
 ): string[] {
   return [
     `${printable(name)}${folder === "." ? "" : ` in ${printable(folder)}`}: ${countsText(counts) || "no models"}`,
+    disabled > 0 ? `${counted(disabled, "node")} left out as disabled (\`vars\` in lineage.yaml stand for --vars)` : "",
     incomplete > 0 ? `${counted(incomplete, "file")} not read in full` : "",
     fromManifest > 0
       ? `${counted(fromManifest, "file")} read as the imported manifest has ${fromManifest === 1 ? "it" : "them"}`

@@ -3,9 +3,11 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { getOrAdd, unique } from "../model/collections.ts";
+import type { Layout } from "../sources/dbt/layout.ts";
 import { DBT_PROJECT_FILE, type Found, isInside } from "../sources/files/find.ts";
 import { fromRoot } from "../sources/project.ts";
 import type { DbtScan, ScanSetting } from "./dbt-reader.ts";
+import { covers } from "./plan.ts";
 
 export interface DbtPlan {
   /** By the path from the root of each file that is an input. */
@@ -39,21 +41,39 @@ export async function planDbt(
     )
     .sort();
   if (folders.length === 0) return { files: new Map(), scanning: [], projects: [] };
-  const { DbtScan } = await import("./dbt-reader.ts");
-  const all: DbtScan[] = [];
+  const [{ DbtScan }, { layoutOf }] = await Promise.all([
+    import("./dbt-reader.ts"),
+    import("../sources/dbt/layout.ts"),
+  ]);
+  const layouts: Layout[] = [];
   // Outer folders come first, so that what they have installed is not taken for a project.
   for (const folder of folders)
-    if (!all.some(({ layout }) => layout.generated.some((generated) => isInside(folder, generated))))
-      all.push(new DbtScan(folder, setting));
-  const inScan = all.filter((project) => project.isUnder(setting.scanPaths));
-  const isPackageOf = (project: DbtScan, other: DbtScan): boolean =>
-    other !== project && other.layout.packages.some(({ folder }) => folder === project.layout.packages[0].folder);
-  const projects = inScan.filter(
-    (project) => !inScan.some((other) => isPackageOf(project, other) && !isPackageOf(other, project)),
+    if (!layouts.some(({ generated }) => generated.some((other) => isInside(folder, other))))
+      layouts.push(layoutOf(folder));
+  const inScan = layouts.filter((layout) => takesIn(setting.scanPaths, layout, root));
+  // A local package with no profile cannot run by itself, so it is read as a part of the project that uses it.
+  const isOnlyPackage = ({ packages: [own] }: Layout): boolean =>
+    !own.settings.fields.profile &&
+    inScan.some(({ packages: [, ...used] }) => used.some(({ folder }) => folder === own.folder));
+  const own = inScan.filter((layout) => !isOnlyPackage(layout));
+  const projects = own.map(
+    (layout) =>
+      new DbtScan(
+        layout,
+        own.map(({ packages }) => packages[0].folder),
+        setting,
+      ),
   );
   const files = new Map<string, DbtScan>();
   for (const project of projects) for (const path of project.inputs.keys()) getOrAdd(files, path, () => project);
-  return { files, projects, scanning: projects.filter((project) => project.isUnder(searched)) };
+  return { files, projects, scanning: projects.filter((project) => takesIn(searched, project.layout, root)) };
+}
+
+/** True where one of the paths takes in any of the project's own files. */
+function takesIn(scanned: readonly string[], { files, packages }: Layout, root: string): boolean {
+  return files.some(
+    (file) => file.package === packages[0] && scanned.some((path) => covers(root, path, fromRoot(root, file.path))),
+  );
 }
 
 /** Empty where there is none. */

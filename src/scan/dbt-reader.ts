@@ -1,6 +1,6 @@
 // Reading the files of a dbt project into inputs. The project is parsed only when something in it has changed.
 
-import { dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { getOrAdd } from "../model/collections.ts";
 import { digest } from "../model/digest.ts";
 import { InputError } from "../model/errors.ts";
@@ -8,11 +8,11 @@ import { isUnread } from "../model/gap.ts";
 import { datasetRef, splitName } from "../resolve/names.ts";
 import { isSameFile } from "../sources/dbt/checksum.ts";
 import { factsOf, type NodeFacts } from "../sources/dbt/facts.ts";
-import { type DbtFile, type Layout, layoutOf } from "../sources/dbt/layout.ts";
+import type { DbtFile, Layout } from "../sources/dbt/layout.ts";
 import type { ManifestPart } from "../sources/dbt/manifest.ts";
 import type { CompiledNode } from "../sources/dbt/node.ts";
 import { refOf } from "../sources/dbt/node-sql.ts";
-import { type CompiledFile, DbtProject } from "../sources/dbt/project.ts";
+import { type CompiledFile, DbtProject, type ProjectSettings } from "../sources/dbt/project.ts";
 import type { ColumnSource } from "../sources/dbt/scene.ts";
 import { isInside } from "../sources/files/find.ts";
 import type { FileSettings } from "../sources/files/settings.ts";
@@ -37,6 +37,7 @@ export interface DbtReading {
   readonly project: string;
   readonly folder: string;
   readonly types: readonly CompiledNode["type"][];
+  readonly disabled: number;
   /** `used` where the manifest's SQL made up for our rendering. */
   readonly manifest?: "used" | "outdated" | undefined;
 }
@@ -52,6 +53,7 @@ export class DbtScan {
   readonly inputs = new Map<string, DbtFile>();
   readonly excluded: string[] = [];
   private readonly setting: ScanSetting;
+  private readonly projects: ProjectSettings["folders"];
   private readonly settings: FileSettings;
   private readonly paths: ReadonlyMap<DbtFile, string>;
   /** The imported manifest's parts, by where their files would be. */
@@ -61,10 +63,17 @@ export class DbtScan {
   private parsed: DbtProject | undefined;
   private knownStamp: string | undefined;
 
-  constructor(folder: string, setting: ScanSetting) {
+  /** `projectFolders` are those of every project in the graph. One that is a package here reads its own files. */
+  constructor(layout: Layout, projectFolders: readonly string[], setting: ScanSetting) {
+    const { folder } = layout.packages[0];
     const { root, scanPaths } = setting;
     this.setting = setting;
-    this.layout = layoutOf(folder);
+    this.layout = layout;
+    this.projects = new Map(
+      layout.packages
+        .filter((own) => projectFolders.includes(own.folder))
+        .map((own) => [own.name, fromRoot(root, own.folder)]),
+    );
     this.name = this.layout.packages[0].name;
     this.folder = fromRoot(root, folder);
     this.paths = new Map(this.layout.files.map((file) => [file, fromRoot(root, file.path)]));
@@ -73,6 +82,7 @@ export class DbtScan {
     );
     const isWhole = this.isWhole(scanPaths);
     for (const [file, path] of this.paths) {
+      if (file.package.name !== this.name && this.projects.has(file.package.name)) continue;
       if (file.role === "docs" || (HOLDS_QUERIES.test(file.role) && !isWhole && !this.isCovered(path, scanPaths)))
         continue;
       if (setting.isExcluded(path) && !scanPaths.includes(path)) this.excluded.push(path);
@@ -92,15 +102,8 @@ export class DbtScan {
     );
     this.knownStamp = stamps.some(([, stamp]) => isRecent(stamp))
       ? "recent"
-      : digest([VERSION, stamps, this.settings, [...this.manifest]]);
+      : digest([VERSION, stamps, this.settings, [...this.manifest], [...this.projects]]);
     return this.knownStamp;
-  }
-
-  /** True where one of the paths takes in the project, or a part of it. */
-  isUnder(scanned: readonly string[]): boolean {
-    return (
-      this.isWhole(scanned) || [...this.paths].some(([file, path]) => this.isOwn(file) && this.isCovered(path, scanned))
-    );
   }
 
   /** True for a file that is dbt's business, whether or not it is an input. */
@@ -161,6 +164,7 @@ export class DbtScan {
         project: this.name,
         folder: this.folder,
         types,
+        disabled: blind.disabled,
         manifest: compiled ? "used" : this.isEdited(path) ? "outdated" : undefined,
       },
     } as const;
@@ -171,7 +175,7 @@ export class DbtScan {
     const [part] = this.manifest.values();
     this.parsed ??= new DbtProject(
       this.layout,
-      { ...this.settings, folder: this.folder, adapter: part?.adapter },
+      { ...this.settings, folders: this.projects, adapter: part?.adapter },
       (file) => {
         const { text, problem } = this.load(this.paths.get(file) as string);
         if (problem !== undefined) throw new InputError(problem);
@@ -244,10 +248,6 @@ export class DbtScan {
 
   private isWhole(scanned: readonly string[]): boolean {
     return this.isCovered(this.paths.get(this.layout.files[0] as DbtFile) as string, scanned);
-  }
-
-  private isOwn(file: DbtFile): boolean {
-    return file.package === this.layout.packages[0] || isInside(dirname(file.path), this.layout.packages[0].folder);
   }
 
   private isCovered(path: string, scanned: readonly string[]): boolean {

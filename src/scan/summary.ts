@@ -11,6 +11,8 @@ export interface DbtSummary {
   readonly folder: string;
   /** How many nodes there are of each type. */
   readonly counts: Readonly<Record<string, number>>;
+  /** Models, snapshots, seeds and tests that are not enabled, and so not in the graph. */
+  readonly disabled: number;
   /** Files whose SQL was not rendered or read in full. */
   readonly incomplete: number;
   /** Files for which an imported manifest's SQL was used. */
@@ -105,6 +107,7 @@ function dbtSummary(project: DbtScan, files: readonly Input[]): DbtSummary {
     name: project.name,
     folder: project.folder,
     counts: Object.fromEntries([...types].map(([type, all]) => [type, all.length])),
+    disabled: own.reduce((total, { disabled }) => total + disabled, 0),
     incomplete: own.filter(({ unread }) => unread > 0).length,
     fromManifest: own.filter(({ manifest }) => manifest === "used").length,
     newerThanManifest: [

@@ -6,7 +6,7 @@ import { redact } from "../../model/secrets.ts";
 import { mentionedNames } from "../../resolve/texts.ts";
 import { unmarked } from "../files/jinja.ts";
 import { Context } from "./context.ts";
-import { type Piece, TemplateError } from "./jinja/pieces.ts";
+import { type Piece, RaisedError, TemplateError } from "./jinja/pieces.ts";
 import { type Template, templateOf } from "./jinja/template.ts";
 import { textOf } from "./jinja/values.ts";
 import { variantsOf } from "./jinja/variants.ts";
@@ -112,7 +112,10 @@ export function compile(
     ...scenes.flatMap((scene) => scene.dependencies),
     ...(code ? literalDependencies(code, project, subject) : []),
   ])
-    getOrAdd(dependencies, found.table.resource.key, () => found);
+    getOrAdd(dependencies, found.table.resource.key, () => ({
+      ...found,
+      inspected: scenes.some(({ inspected }) => inspected.has(found.table)) || undefined,
+    }));
   const unresolved = [...new Map(scenes.flatMap((scene) => [...scene.unresolved]))].map(
     ([written, line]): Problem => ({
       kind: "template",
@@ -122,12 +125,14 @@ export function compile(
     }),
   );
   return {
-    queries: rendered(body?.results).map((marked) => unmarked(withQualifiedStars(marked), line)),
+    queries: rendered(body?.results)
+      .map((marked) => unmarked(marked, line))
+      .map((sql) => ({ ...sql, text: withQualifiedStars(sql.text) })),
     statements: [...new Map(statements.map(({ sql, line }) => [sql, atLine(withQualifiedStars(sql), line)])).values()],
     dependencies: [...dependencies.values()],
     problems: [...(body ? problemsOf(body, code) : []), ...hooks.flatMap((hook) => problemsOf(hook)), ...unresolved],
     approximate: scenes.some(({ approximate }) => approximate),
-    askedColumns: scenes.some(({ askedColumns }) => askedColumns),
+    askedColumns: scenes.some(({ inspected }) => inspected.size > 0),
   };
 }
 
@@ -149,7 +154,9 @@ function problemsOf(
   const reasons = new Map(results.flatMap(({ scene }) => [...scene.run.problems]));
   // An unknown macro's placeholder keeps the SQL around it right, and the resolver judges what it hides.
   let reshapes = [...reasons.keys()].some((reason) => !reason.startsWith("it calls "));
-  const failed = results.find(({ failure }) => failure);
+  // A way that ends in the template's own error is one that dbt never takes.
+  const renders = results.some(({ failure }) => !failure);
+  const failed = results.find(({ failure }) => failure && !(renders && failure instanceof RaisedError));
   // A failure after something unknown is most likely its consequence.
   if (failed?.failure && reasons.size === 0)
     reasons.set(failed.failure.message, failed.failure.line ?? failed.scene.run.line);

@@ -2,7 +2,7 @@
 
 import { getOrAdd } from "../../model/collections.ts";
 import { adapterOf, relationFrom } from "./adapter.ts";
-import { piecesOf, TemplateError } from "./jinja/pieces.ts";
+import { piecesOf, RaisedError } from "./jinja/pieces.ts";
 import type { Globals } from "./jinja/run.ts";
 import { type Template, valueTemplate } from "./jinja/template.ts";
 import {
@@ -154,7 +154,9 @@ export class Context {
 
   private depend(found: Relation | undefined, id: string, owner: string | undefined, written: string): Value {
     const { project, run, dependencies, unresolved } = this.scene;
-    if (id.includes("{{")) return new Unknown("ref", "the name in a ref or source is not known");
+    // A name that was cut out of a placeholder is no name.
+    if (id.includes("{{") || (!found && run.problems.size > 0))
+      return new Unknown("ref", "the name in a ref or source is not known");
     const table = found?.table ?? tableOf({ project: owner ?? project.name, id }, undefined, "table", project.dialect);
     if (!found && owner === undefined) unresolved.set(written, run.line);
     dependencies.push({ table, line: run.line });
@@ -165,10 +167,9 @@ export class Context {
   dispatch(name: string, owner: string | undefined): Value {
     const { project, subject } = this.scene;
     const { type = "default" } = project.target;
+    const isPackage = owner !== undefined && this.package(owner) !== undefined;
     const order =
-      owner === undefined
-        ? [subject.package, project.name, "dbt"]
-        : (project.dispatch.get(owner) ?? [project.name, owner]);
+      project.dispatch.get(owner ?? "") ?? (isPackage ? [project.name, owner] : [subject.package, project.name, "dbt"]);
     for (const candidate of order) {
       const standIn = own(STAND_INS, candidate)?.(name, this.scene);
       if (standIn) return standIn;
@@ -223,9 +224,10 @@ function configOf({ subject, configs }: Scene): Thing {
     native("name default", (name, fallback = null) => toValue(own(from(), textOf(name))) ?? fallback);
   const all = (): Fields => Object.assign({}, subject.config, ...configs);
   const [get, metaGet] = [getter(all), getter(() => fieldsOf(all().meta))];
+  const methods = { get, require: get, meta_get: metaGet, meta_require: metaGet, set: silent };
   return new Thing(
     "config",
-    { get, require: get, meta_get: metaGet, meta_require: metaGet, set: silent },
+    (key) => own(methods, key) ?? toValue(own(all(), key) ?? (key === "meta" ? {} : null)),
     ([first], named) => {
       configs.push(fieldsOf(toData(first instanceof Map ? first : new Map(named))));
       return "";
@@ -240,7 +242,7 @@ function send({ sent, run }: Scene, sql: Value | undefined, call: string): Unkno
 
 /** The template's own message is left out, since it could quote a credential. */
 function raise(): never {
-  throw new TemplateError("it raises an error");
+  throw new RaisedError("it raises an error");
 }
 
 function parsedJson(text: Value | undefined): Value | undefined {

@@ -2,38 +2,24 @@
 
 import { addTo } from "../../model/collections.ts";
 import { attempts } from "./compile.ts";
-import type { DbtFile, Layout } from "./layout.ts";
+import type { DbtFile } from "./layout.ts";
 import { sourceName } from "./naming.ts";
 import { type CompiledNode, type Fields, fieldsOf, listOf, NO_SQL, type Problem, textIn, textsIn } from "./node.ts";
-import { notesOf } from "./notes.ts";
+import type { DbtProject } from "./project.ts";
 import type { Entry, Properties } from "./properties.ts";
-import { Relation, relationText, tableOf } from "./relation.ts";
-import type { Project } from "./scene.ts";
+import { Relation, relationText } from "./relation.ts";
 import { isEnabled, layersIn, mergedConfig, rendered } from "./settings.ts";
 
 export class Declared {
-  private readonly project: Project;
-  private readonly layout: Layout;
-  private readonly folder: string;
+  private readonly project: DbtProject;
   private readonly properties: Properties;
-  private readonly groups: ReadonlyMap<string, unknown>;
   private readonly sources = new Map<string, Relation>();
   private readonly nodes = new Map<DbtFile, CompiledNode[]>();
 
   /** `built` are the relations of the project's models, snapshots and seeds. */
-  constructor(
-    project: Project,
-    layout: Layout,
-    folder: string,
-    properties: Properties,
-    groups: ReadonlyMap<string, unknown>,
-    built: readonly Relation[],
-  ) {
+  constructor(project: DbtProject, properties: Properties, built: readonly Relation[]) {
     this.project = project;
-    this.layout = layout;
-    this.folder = folder;
     this.properties = properties;
-    this.groups = groups;
     const byText = new Map(
       built.filter(({ table }) => table?.resource.kind !== "ephemeral").map((relation) => [relation.text, relation]),
     );
@@ -50,7 +36,7 @@ export class Declared {
   }
 
   private configOf(section: string, file: DbtFile, path: readonly string[], own: readonly Fields[]): Fields {
-    const [root] = this.layout.packages;
+    const [root] = this.project.layout.packages;
     const fqn = [file.package.name, ...file.folders, ...path];
     const layers = [
       ...layersIn(file.package.settings.fields[section], fqn),
@@ -61,7 +47,7 @@ export class Declared {
   }
 
   private addSource({ name: written, fields, file }: Entry, built: ReadonlyMap<string, Relation>): void {
-    const { project, folder } = this;
+    const { project } = this;
     const owner = file.package.name;
     const names = ({ name, database, project, catalog, schema, dataset, identifier, quoting }: Fields): Fields =>
       rendered({ name, database, project, catalog, schema, dataset, identifier, quoting }, this.project, owner);
@@ -84,22 +70,18 @@ export class Declared {
       const quoting = { ...fieldsOf(source.quoting), ...fieldsOf(own.quoting) };
       const name = sourceName(source, own, project);
       const text = relationText(name, quoting, project.dialect);
-      const identity = { project: project.name, folder, id: `source.${owner}.${path.join(".")}` };
+
       // A source may be one of the project's own seeds, even where neither's schema is known.
-      const self = built.get(text)?.table ?? tableOf(identity, text, "table", project.dialect);
+      const self = built.get(text)?.table ?? project.tableOf(`source.${owner}.${path.join(".")}`, text, "table");
       if (!this.sources.has(path.join(" ")))
         this.sources.set(path.join(" "), new Relation(name, quoting, project.dialect, self));
-      const notes = notesOf(
-        [{ config }, { ...fields, description: undefined }, table],
-        this.groups,
-        this.properties.describe,
-      );
+      const notes = this.properties.notes([{ config }, { ...fields, description: undefined }, table]);
       addTo(this.nodes, file, { ...NO_SQL, type: "source", name: path.join("."), line: 1, self, notes });
     }
   }
 
   private exposure({ name, fields, file, line }: Entry): CompiledNode | undefined {
-    const { project, folder } = this;
+    const { project } = this;
     const config = this.configOf("exposures", file, [name], [fields]);
     if (!isEnabled({ ...fields, ...config })) return undefined;
     const subject = { package: file.package.name, fields: {}, config };
@@ -115,17 +97,12 @@ export class Declared {
         ({ call }): Problem => ({
           kind: "unfollowed",
           message: `${name} depends on ${call.slice(0, 60)}, which is not followed`,
-          fix: "Import dbt's manifest in place of the scan, or list the models behind it under `depends_on` too.",
+          fix: "List the models behind it under `depends_on` too, and accept this gap in lineage.yaml.",
           line,
         }),
       );
-    const self = tableOf(
-      { project: project.name, folder, id: `exposure.${file.package.name}.${name}` },
-      undefined,
-      "",
-      project.dialect,
-    );
-    const notes = notesOf([{ config }, fields], this.groups, this.properties.describe);
+    const self = project.tableOf(`exposure.${file.package.name}.${name}`, undefined, "");
+    const notes = this.properties.notes([{ config }, fields]);
     return {
       ...NO_SQL,
       type: "exposure",

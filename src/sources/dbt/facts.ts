@@ -45,15 +45,26 @@ function nodeFacts(node: CompiledNode, stepPrefix: string, path: string, options
   const script = { statements, datasets: sql.datasets, routines: [], includes: [] };
   const { facts, steps } = scriptFacts(script, stepPrefix, { result });
   const [first] = steps;
+  // Reading its own table says nothing of where rows begin, but a full refresh or a gap does.
+  const beginsHere = !sql.isWhole || sql.queries.some(({ reads }) => reads.length === 0);
   const own = facts.datasets.map((use) =>
     use.key === node.self?.resource.key
-      ? { ...use, notes: node.notes, source: node.type === "seed" || undefined }
+      ? {
+          ...use,
+          notes: node.notes,
+          source: node.type === "seed" || undefined,
+          filled: use.filled ?? (beginsHere || undefined),
+        }
       : use,
   );
   const resources = [node.self, ...node.dependencies.map(({ table }) => table)].flatMap(
     (table) => table?.resource ?? [],
   );
   const home = node.self?.resource.home?.key ?? "";
+  const read = [
+    ...own.filter(({ readAt }) => readAt !== undefined),
+    ...node.dependencies.flatMap(({ table }) => table.resource.home ?? []),
+  ].map(({ key }) => key);
   const fed = node.type === "operation" ? [] : [result.key];
   return {
     steps,
@@ -74,9 +85,7 @@ function nodeFacts(node: CompiledNode, stepPrefix: string, path: string, options
       // A model that reads `legacy.orders` is not that table, although its own name may be just `orders`.
       apart: [
         ...facts.apart,
-        ...own
-          .filter(({ key, readAt }) => readAt !== undefined && key !== home && endsWithParts(key, home))
-          .map(({ key }) => [home, key] as const),
+        ...read.filter((key) => key !== home && endsWithParts(key, home)).map((key) => [home, key] as const),
       ],
     },
   };
@@ -165,7 +174,7 @@ class MainStatement {
     const read = new Set([...this.edges.values()].map(({ from }) => from.dataset));
     const usedElsewhere = new Set(sql.others.flatMap(({ reads, writes }) => [...reads, ...writes]));
     const declared = new Set(node.dependencies.map(({ table }) => sql.nameOf(table)));
-    for (const { table, line, unreached } of node.dependencies) {
+    for (const { table, line, unreached, inspected } of node.dependencies) {
       const name = sql.nameOf(table);
       if (name === target || (sql.isWhole && read.has(name))) continue;
       const opaque = !sql.isWhole || undefined;
@@ -177,7 +186,7 @@ class MainStatement {
         opaque,
         line,
       });
-      if (sql.isWhole && !unreached && !usedElsewhere.has(name) && node.problems.length === 0) {
+      if (sql.isWhole && !unreached && !inspected && !usedElsewhere.has(name) && node.problems.length === 0) {
         this.mismatch(
           `${node.name} depends on ${name}, which its SQL does not read`,
           line,

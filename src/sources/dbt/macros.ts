@@ -5,6 +5,8 @@ import { digest } from "../../model/digest.ts";
 import { type Block, blocksOf, piecesOf, TemplateError } from "./jinja/pieces.ts";
 import { macroTemplate, type Template } from "./jinja/template.ts";
 
+export const CALLS_CONFIG = /\bconfig\s*\(/;
+
 export class Macro {
   readonly package: string;
   readonly block: Block;
@@ -26,12 +28,15 @@ export class Macro {
 }
 
 export class Macros {
+  /** Some macro calls `config()`, so a node may be configured without saying so itself. */
+  configure = false;
   private readonly packages = new Map<string, Map<string, Macro>>();
   private readonly digests = new Map<string, string>();
 
   /** Throws where the text's tags do not pair up. */
   add(owner: string, text: string): void {
     const macros = getOrAdd(this.packages, owner, () => new Map());
+    this.configure ||= CALLS_CONFIG.test(text);
     for (const block of blocksOf(piecesOf(text), "macro")) macros.set(block.name, new Macro(owner, block));
   }
 

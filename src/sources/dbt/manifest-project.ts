@@ -15,6 +15,7 @@ import {
   NO_SQL,
   type NodeType,
   type Sql,
+  type Table,
   textIn,
   textsIn,
 } from "./node.ts";
@@ -34,6 +35,7 @@ export interface ManifestNode {
 
 const TYPES = /^(?:model|snapshot|seed|source|exposure|test|analysis|operation)$/;
 const HAS_TABLE = /^(?:model|snapshot|seed|source)$/;
+const QUALIFIED_NAME = /(?<![\w"`-])[\w"`-]+(?:\.[\w"`-]+)+/g;
 /** The packages that come with dbt and its adapters, for whose macros there are stand-ins. */
 const DBT_OWN = /^dbt(?:_(?:postgres|redshift|snowflake|bigquery|spark|databricks|duckdb|trino|athena))?$/;
 
@@ -142,7 +144,9 @@ export class ManifestProject implements Project {
       identifier: textIn(fields.identifier ?? fields.alias ?? fields.name),
     };
     const quoting = type === "source" ? fieldsOf(fields.quoting) : {};
-    const text = textIn(fields.relation_name) ?? relationText(name, quoting, this.dialect);
+    // It shows how the name is quoted, but older versions leave it out.
+    const written = textIn(fields.relation_name);
+    const text = written?.includes(name.identifier ?? "") ? written : relationText(name, quoting, this.dialect);
     // Only another project's public model has no file. It is that project's node.
     const project = type === "model" && fields.original_file_path === "" ? String(fields.package_name) : this.name;
     const table = HAS_TABLE.test(type)
@@ -166,15 +170,20 @@ export class ManifestProject implements Project {
       .filter((id) => HAS_TABLE.test(id.split(".")[0] ?? ""))
       .map((id) => {
         const node = this.nodes.get(id);
-        const table =
-          node?.relation?.table ??
-          tableOf({ project: id.split(".")[1] ?? this.name, id }, undefined, "table", this.dialect);
+        const table = node?.relation?.table ?? this.unlisted(id, compiledCode(fields) ?? "");
         const name = node?.fields.name;
         return {
           table,
           line: Math.max(1, lines.findIndex((line) => line.includes(`'${name}'`) || line.includes(`"${name}"`)) + 1),
         };
       });
+  }
+
+  /** A manifest that was cut down may not list a dependency. The SQL then shows its name. */
+  private unlisted(id: string, sql: string): Table {
+    const [, project = this.name, ...path] = id.split(".");
+    const name = sql.match(QUALIFIED_NAME)?.find((found) => found.replace(/["`]/g, "").endsWith(`.${path.at(-1)}`));
+    return tableOf({ project, id }, name, "table", this.dialect);
   }
 
   /** dbt pastes ephemeral models in as CTEs. Here they are nodes, so each use names its model again. */

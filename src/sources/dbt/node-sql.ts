@@ -141,7 +141,7 @@ export class NodeSql {
 }
 
 function writtenName(parts: readonly Identifier[]): string {
-  return parts.map(({ name }) => name.toLowerCase()).join(".");
+  return parts.map(({ name }) => name.toLowerCase().replaceAll('"', "")).join(".");
 }
 
 function noQuery(line: number): ResolvedStatement {

@@ -20,6 +20,8 @@ export interface Dependency {
   readonly line: number;
   /** The `ref` or `source` is written, but the rendering never came to it. */
   readonly unreached?: true | undefined;
+  /** The template asks for its columns, which is reason enough to depend on it. */
+  readonly inspected?: true | undefined;
 }
 
 /** Why a node's lineage may not be whole. */

@@ -1,6 +1,6 @@
 // A scanned dbt project: what `dbt parse` would make of it, and each file's nodes compiled on demand.
 
-import { addTo, getOrAdd } from "../../model/collections.ts";
+import { addTo, getOrAdd, groupBy } from "../../model/collections.ts";
 import { digest } from "../../model/digest.ts";
 import type { NameDefaults } from "../../resolve/lineage.ts";
 import { type Dialect, findDialect } from "../../sql/dialects.ts";
@@ -10,10 +10,19 @@ import { attempts, compile, literalDependencies, pythonModel } from "./compile.t
 import { Declared } from "./declared.ts";
 import { type Definition, Definitions, fileProblem, SECTION_OF, seedHeader } from "./definitions.ts";
 import type { DbtFile, Layout, Package } from "./layout.ts";
-import { Macros } from "./macros.ts";
+import { CALLS_CONFIG, Macros } from "./macros.ts";
 import { builtName, fieldsOfNode, uniqueId } from "./naming.ts";
-import { type CompiledNode, type Fields, fieldsOf, listOf, NO_SQL, type Problem, textIn, textsIn } from "./node.ts";
-import { notesOf } from "./notes.ts";
+import {
+  type CompiledNode,
+  type Fields,
+  fieldsOf,
+  listOf,
+  NO_SQL,
+  type Problem,
+  type Table,
+  textIn,
+  textsIn,
+} from "./node.ts";
 import { adapterDialect, fullTarget, profileTarget } from "./profile.ts";
 import { Properties } from "./properties.ts";
 import { Relation, relationText, tableOf } from "./relation.ts";
@@ -23,8 +32,8 @@ import { asSnapshot } from "./snapshot.ts";
 
 /** What lineage.yaml, the command line and an imported manifest say of the project. */
 export interface ProjectSettings {
-  /** From the project root. It tells two projects of one name apart. */
-  readonly folder: string;
+  /** By name, the folder of the project and of each package that is also scanned as a project. */
+  readonly folders: ReadonlyMap<string, string>;
   readonly dialect?: string | undefined;
   readonly adapter?: string | undefined;
   readonly defaults?: NameDefaults | undefined;
@@ -35,6 +44,8 @@ export interface CompiledFile {
   readonly nodes: readonly CompiledNode[];
   /** Set where they depend on which columns are known. */
   readonly askedColumns: boolean;
+  /** How many more nodes it defines that are not enabled. */
+  readonly disabled: number;
 }
 
 interface Node extends Definition {
@@ -49,19 +60,22 @@ export class DbtProject implements Project {
   dialect: Dialect = findDialect();
   isDialectInferred = false;
   target: Project["target"] = {};
-  private readonly layout: Layout;
+  readonly layout: Layout;
+  private readonly folders: ProjectSettings["folders"];
   private readonly textOf: (file: DbtFile) => string;
   private readonly properties = new Properties();
   private readonly vars = new Map<string, Fields>();
   private readonly nodes = new Map<DbtFile, Node[]>();
+  private readonly defined: ReadonlyMap<DbtFile, readonly Definition[]>;
   private readonly refs = new Map<string, Node[]>();
   private readonly declared: Declared;
-  private readonly groups: ReadonlyMap<string, unknown>;
+  private shared: string | undefined;
 
   /** `textOf` throws for a file that cannot be read. */
   constructor(layout: Layout, settings: ProjectSettings, textOf: (file: DbtFile) => string) {
     const [root] = layout.packages;
     this.layout = layout;
+    this.folders = settings.folders;
     this.textOf = textOf;
     this.name = root.name;
     this.overrides = settings.vars ?? {};
@@ -76,17 +90,18 @@ export class DbtProject implements Project {
       else if (file.role === "properties") this.properties.addYaml(file);
       else if (file.role === "docs") this.properties.addDocs(textOf(file));
     });
-    this.groups = new Map(this.properties.all("groups").map(({ name, fields }) => [name, fields.owner]));
+
     const definitions = new Definitions(this.properties, this.name);
     this.eachFile((file) => definitions.addFile(file, () => textOf(file)));
+    this.defined = groupBy(definitions.all, ({ file }) => file);
     // As in dbt, every node is configured before any `ref` has an answer.
-    const nodes = definitions.all.flatMap((definition) => this.configured(definition, settings.folder) ?? []);
+    const nodes = definitions.all.flatMap((definition) => this.configured(definition) ?? []);
     for (const node of nodes) {
       addTo(this.nodes, node.file, node);
       if (node.subject.relation) addTo(this.refs, node.name, node);
     }
     const built = nodes.flatMap(({ subject }) => subject.relation ?? []);
-    this.declared = new Declared(this, layout, settings.folder, this.properties, this.groups, built);
+    this.declared = new Declared(this, this.properties, built);
   }
 
   varsOf(owner: string): Fields {
@@ -115,12 +130,21 @@ export class DbtProject implements Project {
   /** Changes with anything that a rendering could use, apart from its own file. */
   sharedDigest(): string {
     const owners = this.layout.packages.map(({ name }) => name);
-    return getOrAdd(this.digests, "", () =>
-      digest([owners.map((owner) => [this.macros.digestOf(owner), this.varsOf(owner)]), this.target]),
-    );
+    this.shared ??= digest([owners.map((owner) => [this.macros.digestOf(owner), this.varsOf(owner)]), this.target]);
+    return this.shared;
   }
 
-  private readonly digests = new Map<string, string>();
+  /** A package that is also scanned as a project has its tables where that project puts them. */
+  tableOf(id: string, text: string | undefined, materialized: unknown): Table {
+    const owner = id.split(".")[1] ?? "";
+    const project = this.folders.has(owner) ? owner : this.name;
+    return tableOf(
+      { project, folder: this.folders.get(project), id },
+      project === this.name ? text : undefined,
+      materialized,
+      this.dialect,
+    );
+  }
 
   compile(file: DbtFile, columns: ColumnSource): CompiledFile {
     const compiled = (this.nodes.get(file) ?? []).map((node) => this.compileNode(node, columns));
@@ -131,6 +155,7 @@ export class DbtProject implements Project {
     return {
       nodes: [...compiled, ...this.declared.nodesIn(file), ...broken],
       askedColumns: compiled.some(({ askedColumns }) => askedColumns),
+      disabled: (this.defined.get(file)?.length ?? 0) - compiled.length,
     };
   }
 
@@ -165,7 +190,7 @@ export class DbtProject implements Project {
   }
 
   /** Undefined for a node that is disabled. */
-  private configured(definition: Definition, folder: string): Node | undefined {
+  private configured(definition: Definition): Node | undefined {
     const { type, file, fqn, properties, code } = definition;
     const [root] = this.layout.packages;
     const owner = file.package.name;
@@ -182,18 +207,14 @@ export class DbtProject implements Project {
       const config = mergedConfig([...before, own, ...after]);
       return { package: owner, config, fields: fieldsOfNode(definition, config) };
     };
-    const subject = subjectWith(code && !isPython(file) ? this.ownConfig(definition, subjectWith({})) : {});
+    const configures = code && !isPython(file) && (this.macros.configure || CALLS_CONFIG.test(code.text));
+    const subject = subjectWith(configures ? this.ownConfig(definition, subjectWith({})) : {});
     if (!isEnabled(subject.config)) return undefined;
     if (type !== "model" && type !== "snapshot" && type !== "seed") return { ...definition, subject };
     const name = builtName(this, subject);
     const quoting = { ...fieldsOf(root.settings.fields.quoting), ...fieldsOf(subject.config.quoting) };
     const materialized = subject.config.materialized ?? (type === "model" && !isPython(file) ? "view" : "table");
-    const table = tableOf(
-      { project: this.name, folder, id: uniqueId(definition) },
-      relationText(name, quoting, this.dialect),
-      materialized,
-      this.dialect,
-    );
+    const table = this.tableOf(uniqueId(definition), relationText(name, quoting, this.dialect), materialized);
     const fields = { ...subject.fields, ...name, alias: name.identifier };
     return {
       ...definition,
@@ -218,11 +239,7 @@ export class DbtProject implements Project {
       code && isPython(file)
         ? pythonModel(literalDependencies({ tags: [{ body: code.text, line }] }, this, subject))
         : compile(code, this, subject, columns, line);
-    const notes = notesOf(
-      [...properties, { config, columns: properties.at(-1)?.columns }],
-      this.groups,
-      this.properties.describe,
-    );
+    const notes = this.properties.notes([...properties, { config, columns: properties.at(-1)?.columns }]);
     const queries = type === "snapshot" ? compiled.queries.map((sql) => asSnapshot(sql, config)) : compiled.queries;
     const node = { type, name, line, self: relation?.table, notes, ...compiled, queries };
     return type === "seed" ? { ...node, ...this.seedColumns(file, config, node.problems) } : node;

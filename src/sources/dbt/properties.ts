@@ -1,7 +1,9 @@
 // The properties files of a project: what they say of nodes, and the sources and exposures that they declare.
 
+import type { DatasetNotes } from "../../model/dataset.ts";
 import type { DbtFile } from "./layout.ts";
 import { type Fields, fieldsOf, listOf, type Problem, textIn } from "./node.ts";
+import { notesOf } from "./notes.ts";
 import { readYaml } from "./yaml-file.ts";
 
 export interface Entry {
@@ -55,9 +57,13 @@ export class Properties {
       if (!this.docs.has(name)) this.docs.set(name, body.trim());
   }
 
-  /** A description with its `doc()` calls filled in. */
-  readonly describe = (text: string): string =>
-    text.replace(DOC_CALL, (call, name: string) => this.docs.get(name) ?? call);
+  /** With groups' owners and `doc()` calls filled in. */
+  notes(layers: readonly Fields[]): DatasetNotes {
+    const groups = new Map(this.all("groups").map(({ name, fields }) => [name, fields.owner]));
+    return notesOf(layers, groups, (text) =>
+      text.replace(DOC_CALL, (call, name: string) => this.docs.get(name) ?? call),
+    );
+  }
 
   all(section: Section): readonly Entry[] {
     return this.entries.get(section) ?? [];

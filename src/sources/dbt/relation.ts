@@ -27,10 +27,9 @@ export function relationText(name: RelationName, quoting: Fields, dialect: Diale
   const byDefault = dialect.fold !== "upper" && dialect.name !== "ansi";
   return PARTS.flatMap((key) => {
     const part = name[key];
-    if (!part || part.includes("{{") || /^["`[]/.test(part)) return part || [];
-    return (quoting[key] ?? byDefault) === true || !/^[\p{L}_][\p{L}\d_$]*$/u.test(part)
-      ? quotedName(part, dialect)
-      : part;
+    if (!part || /^["`[]/.test(part)) return part || [];
+    const isPlain = /^[\p{L}_][\p{L}\d_$]*$/u.test(part) || part.includes("{{");
+    return (quoting[key] ?? byDefault) === true || !isPlain ? quotedName(part, dialect) : part;
   }).join(".");
 }
 

@@ -50,7 +50,8 @@ export class Scene {
   readonly sent: { readonly sql: string; readonly line: number }[] = [];
   /** Each `ref` and `source` that names nothing known. */
   readonly unresolved = new Map<string, number>();
-  askedColumns = false;
+  /** The tables whose columns were asked for. Undefined is one that dbt does not declare. */
+  readonly inspected = new Set<Table | undefined>();
   approximate = false;
 
   constructor(project: Project, subject: Subject, run: Run, columnSource?: ColumnSource) {
@@ -67,8 +68,9 @@ export class Scene {
 
   /** Undefined unless all of them are known. */
   columnsOf(relation: Value | undefined): ColumnList | undefined {
-    this.askedColumns = true;
-    const columns = this.columnSource?.(this.sql(relation), relation instanceof Relation ? relation.table : undefined);
+    const table = relation instanceof Relation ? relation.table : undefined;
+    this.inspected.add(table);
+    const columns = this.columnSource?.(this.sql(relation), table);
     return columns && isComplete(columns) ? columns : undefined;
   }
 }

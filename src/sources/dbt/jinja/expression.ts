@@ -167,11 +167,10 @@ export class Expressions {
   }
 
   private sum(): Code {
-    const first = this.concatenation();
-    let text = "";
+    let code = this.concatenation();
     while (this.token === "+" || this.token === "-")
-      text += ` ${this.tokens[this.at++]} ${opened(this.concatenation())}`;
-    return text === "" ? first : { text: `(${opened(first)}${text})` };
+      code = call("calculate", `"${this.tokens[this.at++]}"`, code.text, this.concatenation().text);
+    return code;
   }
 
   private concatenation(): Code {
@@ -189,7 +188,8 @@ export class Expressions {
   }
 
   private filtered(): Code {
-    let code = this.accept("-") ? { text: `(-${opened(this.chain())})` } : this.chain();
+    this.accept("+");
+    let code = this.accept("-") ? call("calculate", '"-"', "0", this.chain().text) : this.chain();
     for (;;) {
       if (this.accept("|")) code = this.filter(code);
       else if (this.accept("is")) {

@@ -25,6 +25,9 @@ export class TemplateError extends Error {
   }
 }
 
+/** The template itself refuses to go on, as it might in dbt. */
+export class RaisedError extends TemplateError {}
+
 const OPENER = /\{([{%#])([-+]?)/g;
 const INSIDE_TAG = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|%\}|[{}]/gs;
 const END_OF_RAW = /\{%[-+]?\s*endraw\s*[-+]?%\}/g;

@@ -9,7 +9,6 @@ import {
   itemsOf,
   native,
   own,
-  quoted,
   spend,
   textOf,
   toData,
@@ -151,18 +150,29 @@ export const FUNCTIONS: Readonly<Record<string, Value>> = {
   },
 };
 
+const OPERATORS: Readonly<Record<string, (a: number, b: number) => number>> = {
+  "+": (a, b) => a + b,
+  "-": (a, b) => a - b,
+  "*": (a, b) => a * b,
+  "/": (a, b) => a / b,
+  "//": (a, b) => Math.floor(a / b),
+  "%": (a, b) => ((a % b) + b) % b,
+};
+
 export function arithmetic(operator: string, left: Value, right: Value): Value {
+  const sides = [left, right];
   if (operator === "%" && typeof left === "string") return percentFormat(left, right);
-  const unknown = [left, right].find((side) => side instanceof Unknown);
+  if (operator === "+" && sides.some((side) => typeof side === "string")) return joined(sides, "");
+  if (operator === "+" && sides.some(Array.isArray)) return sides.flatMap(itemsOf);
+  const unknown = sides.find((side) => side instanceof Unknown);
   if (unknown) return unknown;
-  if (operator === "*" && typeof left === "string") return repeated(left, Number(right));
   if (operator === "*" && Array.isArray(left)) return [...repeated(" ", Number(right))].flatMap(() => itemsOf(left));
-  if (operator === "*" && typeof left === "number" && typeof right === "string") return repeated(right, left);
-  const [a, b] = [Number(left), Number(right)];
-  const result =
-    operator === "*" ? a * b : operator === "/" ? a / b : operator === "%" ? ((a % b) + b) % b : Math.floor(a / b);
-  if (!Number.isFinite(result)) throw new TemplateError(`${quoted(left)} ${operator} ${quoted(right)} has no value`);
-  return result;
+  if (operator === "*" && typeof left === "string") return repeated(left, Number(right));
+  if (operator === "*" && typeof right === "string") return repeated(right, Number(left));
+  const areNumbers = sides.every((side) => typeof side === "number" || typeof side === "boolean");
+  const result = areNumbers ? OPERATORS[operator]?.(Number(left), Number(right)) : undefined;
+  if (!Number.isFinite(result)) throw new TemplateError(`it uses ${operator} on values that have no result`);
+  return result as number;
 }
 
 function dictOf([first]: readonly Value[], named: ReadonlyMap<string, Value>): Dict {
@@ -183,7 +193,7 @@ function nothing(_effect: unknown): null {
 
 function positionOf(item: Argument, list: Value[]): number {
   const at = itemsOf(list).indexOf(item ?? null);
-  if (at < 0) throw new TemplateError(`${quoted(item ?? null)} is not in the list`);
+  if (at < 0) throw new TemplateError("it looks for an item that its list does not have");
   return at;
 }
 

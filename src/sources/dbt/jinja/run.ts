@@ -230,7 +230,9 @@ const engine = new Engine({
       const isCertain = current.doubts === doubtsBefore || !(value instanceof Unknown || typeof value === "boolean");
       // Once it is decided, a test around it need not be.
       current.doubts = Number(doubtsBefore);
-      return isCertain ? isTrue(value) : current.choose(`${current.lastDoubt} ${key}`) !== isNegated;
+      // After a problem the result is partial whatever is chosen, so all such tests go the same way.
+      const question = current.problems.size > 0 ? "" : `${current.lastDoubt} ${key}`;
+      return isCertain ? isTrue(value) : current.choose(question) !== isNegated;
     }),
   },
   tests: {

@@ -176,9 +176,9 @@ class Rewriter {
     const isEnclosed = code.accept("(");
     const targets = [code.name()];
     if (code.accept(".")) {
-      const field = code.name();
-      code.expect("=");
-      return `{% set ignored = assign(${variable(targets[0] as string)}, "${field}", ${code.tuple().text}) %}`;
+      const assign = `{% set ignored = assign(${variable(targets[0] as string)}, "${code.name()}",`;
+      if (code.accept("=")) return `${assign} ${code.tuple().text}) %}`;
+      return this.begin("set", "{% set captured %}", `{% endset %}${assign} captured) %}`);
     }
     while (code.accept(",")) targets.push(code.name());
     if (isEnclosed) code.expect(")");

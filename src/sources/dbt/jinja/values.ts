@@ -110,7 +110,7 @@ export function itemsOf(value: Value | undefined): Value[] {
   if (!isGiven(value)) return [];
   if (value instanceof Unknown) return [value];
   const items = value instanceof Map ? value.keys() : Array.isArray(value) || typeof value === "string" ? value : null;
-  if (!items) throw new TemplateError(`${textOf(value)} is not a list`);
+  if (!items) throw new TemplateError("it loops over something that is no list");
   const copy = [...items];
   spend(copy.length);
   return copy;
