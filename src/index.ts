@@ -21,7 +21,9 @@ export type { GapKind, GapText as Gap, GraphGap, Severity } from "./model/gap.ts
 export type { Evidence } from "./model/graph-reader.ts";
 export type { Activity, ImportedLog, Runs, Usage } from "./model/runs.ts";
 export type { Step } from "./model/step.ts";
+export { type EventOptions, graphEvents } from "./openlineage.ts";
 export { type ExportFormat, formatGraph } from "./report/export.ts";
+export { type SendOptions, type SendSummary, sendEvents } from "./report/openlineage/send.ts";
 export { type Suggestion, suggestedYaml, suggestions } from "./report/suggestions.ts";
 export type { Edge } from "./resolve/lineage.ts";
 export { openGraphAsOf } from "./scan/as-of.ts";

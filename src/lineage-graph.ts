@@ -22,10 +22,12 @@ import { InputError } from "./model/errors.ts";
 import type { GapKind, GraphGap } from "./model/gap.ts";
 import type { Evidence } from "./model/graph-reader.ts";
 import type { ImportedLog } from "./model/runs.ts";
+import type { Step } from "./model/step.ts";
 import { codeOwners } from "./sources/codeowners.ts";
 import { findProject, type ProjectOptions } from "./sources/project.ts";
 import { explained } from "./store/connection.ts";
 import { StoreReader } from "./store/reader.ts";
+import { StepTexts } from "./store/step-texts.ts";
 
 /** The graph as the last scan left it. Close it when you are done. */
 export function openGraph(options: ProjectOptions = {}): LineageGraph {
@@ -48,6 +50,7 @@ export class LineageGraph {
   private readonly path: string;
   private readonly copy: Copy | undefined;
   private readonly reader: StoreReader;
+  private texts: StepTexts | undefined;
 
   constructor(path: string, copy?: Copy) {
     this.copy = copy;
@@ -134,6 +137,17 @@ export class LineageGraph {
     return this.ask((reader) =>
       name === undefined ? wholeGraph(reader) : graphAround(reader, findEndpoint(reader, name), options),
     );
+  }
+
+  /** The dialect of most of its SQL. */
+  get dialect(): string | undefined {
+    return this.ask((reader) => reader.dialect());
+  }
+
+  /** As it is written, so a template is not rendered. A logged statement has no values. */
+  sqlOf(step: Step): string | undefined {
+    this.texts ??= this.ask((reader) => new StepTexts(reader));
+    return this.texts.of(step);
   }
 
   logs(): readonly ImportedLog[] {

@@ -21,7 +21,7 @@ import { paint, print } from "./output.ts";
 export function addImportCommand(cli: Argv<GlobalOptions>): void {
   cli.command(
     "import [files..]",
-    "Read a warehouse's query history, or dbt's manifest, into the graph",
+    "Read query history, dbt's manifest or OpenLineage events",
     (command) =>
       command
         .positional("files", {

@@ -7,6 +7,7 @@ import { EXPORT_FORMATS, type ExportFormat, formatGraph } from "../report/export
 import { walkJson } from "../report/json.ts";
 import { counted } from "../report/text.ts";
 import { formatWalk } from "../report/walk-tree.ts";
+import { exportEvents, OPENLINEAGE_OPTIONS, refuseOpenLineageOptions } from "./openlineage-export.ts";
 import { AS_OF_OPTION, DEPTH_OPTION, type GlobalOptions, JSON_OPTION, NAME, textOption, withGraph } from "./options.ts";
 import { paint, print, warn } from "./output.ts";
 
@@ -41,15 +42,18 @@ export function addExportCommand(cli: Argv<GlobalOptions>): void {
     (command) =>
       command
         .positional("name", NAME)
-        .option("format", { ...textOption("The format"), choices: EXPORT_FORMATS, default: "json" })
+        .option("format", { ...textOption("The format"), choices: [...EXPORT_FORMATS, "openlineage"], default: "json" })
         .option("out", textOption("A file to write, in place of standard output"))
         .option("depth", { ...DEPTH_OPTION, implies: "name" })
         .option("columns", { type: "boolean", describe: "Draw columns, not datasets. The default around a column" })
+        .options(OPENLINEAGE_OPTIONS)
         .option("as-of", AS_OF_OPTION)
         .option("json", { ...JSON_OPTION, hidden: true })
         .example("$0 export monthly_revenue --format mermaid", ""),
     (options) =>
       withGraph(options, (graph) => {
+        if (options.format === "openlineage") return exportEvents(graph, options);
+        refuseOpenLineageOptions(options);
         const data = graph.extract(options.name, options);
         const grain = (options.columns ?? data.centre?.column) ? "column" : "dataset";
         if (options.format === "csv") warnOfOmissions(data);

@@ -26,8 +26,9 @@ export function drift(graph: GraphReader): Drift {
   const writes = graph
     .steps()
     .filter(
-      ({ kind, origin, reads, writes }) =>
+      ({ kind, origin, reported, reads, writes }) =>
         origin !== "declared" &&
+        !reported &&
         kind !== "select" &&
         writes.some(isStored) &&
         (reads.length > 0 || MOVES_ROWS_UNAIDED.test(kind)),

@@ -33,7 +33,7 @@ export interface LinkedGraph {
 export function link(unordered: readonly LinkedInput[], configs: readonly Config[]): LinkedGraph {
   // Files come first, so that a gap points to one where it can.
   const ordered = unordered.toSorted(
-    (a, b) => Number(a.kind === "log") - Number(b.kind === "log") || compareText(a.path, b.path),
+    (a, b) => Number(a.runs !== undefined) - Number(b.runs !== undefined) || compareText(a.path, b.path),
   );
   const definitions = new Definitions(ordered);
   const twins = findTwins(ordered, definitions.names);

@@ -36,7 +36,7 @@ export const GAP_KINDS = {
     meaning: "dbt's dependencies and the SQL disagree",
   },
   "unknown-origin": { severity: "warning", grain: "dataset", meaning: "read, but nothing known fills it" },
-  "unmapped-column": { severity: "warning", grain: "column", meaning: "a hand-written step leaves a column out" },
+  "unmapped-column": { severity: "warning", grain: "column", meaning: "a step does not say where a column comes from" },
   "ambiguous-name": { severity: "warning", grain: "dataset", meaning: "a partial name that fits several tables" },
   "ambiguous-column": { severity: "info", grain: "column", meaning: "a column that could be in several tables" },
   "unexpanded-star": { severity: "info", grain: "column", meaning: "SELECT * from a table with unknown columns" },

@@ -11,6 +11,8 @@ export interface Evidence {
   /** lineage.yaml and the other files of hand-written steps. */
   readonly declarations: number;
   readonly logs: readonly ImportedLog[];
+  /** The names of dbt's manifests and OpenLineage's events. */
+  readonly documents: readonly string[];
   /** When the graph last changed. */
   readonly updated: string;
 }

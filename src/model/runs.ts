@@ -57,6 +57,9 @@ export interface ImportedDocument {
   readonly counts: Readonly<Record<string, number>>;
   /** What whoever imports it should know. */
   readonly notes: readonly string[];
+  /** How many of its records could not be read, and the first of them. */
+  readonly broken?: number | undefined;
+  readonly problems?: readonly { readonly line: number; readonly reason: string }[] | undefined;
 }
 
 export function isoTime(time: number): string | undefined {

@@ -15,5 +15,7 @@ export interface Step {
   readonly owner?: string | undefined;
   /** A statement that is in a file and in a log has the origin `file`, and `runs` too. */
   readonly origin: "file" | "log" | "declared";
+  /** Another tool's event told of it, so there is no SQL to compare with the repository's. */
+  readonly reported?: true | undefined;
   readonly runs?: Runs | undefined;
 }

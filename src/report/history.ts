@@ -5,6 +5,7 @@ import { periodOf } from "../model/runs.ts";
 import type { Step } from "../model/step.ts";
 import type { ImportSummary } from "../scan/import.ts";
 import type { DocumentReport } from "../scan/import-documents.ts";
+import type { JobCounts } from "../sources/openlineage/jobs.ts";
 import { countsText, dbtRows, graphRows, row } from "./scan-summary.ts";
 import { activityText, counted, few, location, type Paint, periodText, printable } from "./text.ts";
 
@@ -12,7 +13,7 @@ const MAX_PROBLEMS_SHOWN = 5;
 
 export function formatImport(summary: ImportSummary, flags: string, paint: Paint): string {
   const lines = summary.logs.flatMap((log) => {
-    const { name, entries, failed, broken, problems } = log;
+    const { name, entries, failed } = log;
     const counts = `${counted(entries, "statement")}${failed > 0 ? ` (${failed.toLocaleString("en")} failed)` : ""}, ${periodText(log)}`;
     return [
       ...row(
@@ -20,14 +21,7 @@ export function formatImport(summary: ImportSummary, flags: string, paint: Paint
         `${printable(name)} as ${log.format} (${log.dialect}): ${log.repeated ? "imported before, so nothing is added" : counts}`,
         paint,
       ),
-      ...row(
-        "Not read",
-        broken > 0 ? `${counted(broken, "broken row")}${broken > MAX_PROBLEMS_SHOWN ? ", such as" : ""}:` : "",
-        paint,
-      ),
-      ...problems
-        .slice(0, MAX_PROBLEMS_SHOWN)
-        .flatMap(({ line, reason }) => row("", `${location({ file: name, line })}  ${reason}`, paint)),
+      ...brokenRows(log, "row", paint),
       ...row("Note", log.caveat ?? "", paint),
     ];
   });
@@ -37,15 +31,42 @@ export function formatImport(summary: ImportSummary, flags: string, paint: Paint
     ...lines,
     ...summary.documents.flatMap((document) => documentRows(document, paint)),
     ...summary.dbt.flatMap((project) => dbtRows(project, paint)),
+    ...(summary.jobs ? jobRows(summary.jobs, paint) : []),
     ...row("Queries", queries, paint),
     ...graphRows(summary, flags, paint),
   ].join("\n")}\n`;
 }
 
-function documentRows(
-  { name, subject, format, counts, notes, outcome, other = "" }: DocumentReport,
+function brokenRows(
+  { name, broken = 0, problems = [] }: Pick<DocumentReport, "name" | "broken" | "problems">,
+  noun: string,
   paint: Paint,
 ): string[] {
+  const heading = `${counted(broken, `broken ${noun}`)}${broken > MAX_PROBLEMS_SHOWN ? ", such as" : ""}:`;
+  return [
+    ...row("Not read", broken > 0 ? heading : "", paint),
+    ...problems
+      .slice(0, MAX_PROBLEMS_SHOWN)
+      .flatMap(({ line, reason }) => row("", `${location({ file: name, line })}  ${reason}`, paint)),
+  ];
+}
+
+function jobRows({ jobs, runs, onlyFailed, withoutDatasets }: JobCounts, paint: Paint): string[] {
+  const outcomes = Object.entries(runs).flatMap(([outcome, count]) =>
+    count > 0 ? counted(count, `${outcome} run`) : [],
+  );
+  const leftOut = [
+    onlyFailed > 0 ? `${counted(onlyFailed, "job")} that only ever failed` : "",
+    withoutDatasets > 0 ? `${counted(withoutDatasets, "job")} with no dataset` : "",
+  ];
+  return [
+    ...row("Jobs", `${[counted(jobs, "job"), ...outcomes].join(", ")}, in all the events imported`, paint),
+    ...row("Left out", leftOut.filter(Boolean).join(", "), paint),
+  ];
+}
+
+function documentRows(document: DocumentReport, paint: Paint): string[] {
+  const { name, subject, format, counts, notes, outcome, other = "" } = document;
   const contents = {
     added: countsText(counts) || "no lineage",
     replaced: `${countsText(counts) || "no lineage"}, in place of the earlier ${printable(other)}`,
@@ -54,6 +75,7 @@ function documentRows(
   };
   return [
     ...row("Read", `${printable(name)} as ${format}: ${contents[outcome]}`, paint),
+    ...brokenRows(document, "event", paint),
     ...(outcome === "older" ? [] : notes.flatMap((note) => row("Note", printable(note), paint))),
   ];
 }

@@ -7,6 +7,7 @@ import { digest } from "../model/digest.ts";
 import type { ImportedDocument } from "../model/runs.ts";
 import type { StoredDocument } from "../sources/documents.ts";
 import { DBT_PROJECT_FILE } from "../sources/files/find.ts";
+import { repeatsAll } from "../sources/openlineage/document.ts";
 import { covers } from "./plan.ts";
 import type { Before } from "./update.ts";
 
@@ -17,11 +18,11 @@ export interface DocumentReport extends ImportedDocument {
   readonly other?: string | undefined;
 }
 
-export function described({ parts: _, ...document }: StoredDocument): ImportedDocument {
+export function described({ parts: _, events: __, ...document }: StoredDocument): ImportedDocument {
   return document;
 }
 
-/** A document replaces the one that came from its file, and an earlier one of its subject. */
+/** A document replaces an earlier one of its subject, and the one that came from its file unless that has other events. */
 export function withDocument(
   documents: readonly StoredDocument[],
   added: StoredDocument,
@@ -32,10 +33,12 @@ export function withDocument(
     other,
   });
   const rival = documents.find(({ kind, subject }) => kind === added.kind && subject === added.subject);
-  if (rival && digest(rival) === digest(added)) return { documents, report: report("repeated") };
+  if (rival && (added.events || digest(rival) === digest(added))) return { documents, report: report("repeated") };
   if (rival && rival.name !== added.name && (rival.madeAt ?? "") > (added.madeAt ?? ""))
     return { documents, report: report("older", rival.name) };
-  const kept = documents.filter((other) => other !== rival && other.name !== added.name);
+  const isReplaced = ({ name, events }: StoredDocument): boolean =>
+    name === added.name && (!events || (added.events !== undefined && repeatsAll(added.events, events)));
+  const kept = documents.filter((other) => other !== rival && !isReplaced(other));
   return {
     documents: [...kept, added],
     report: report(kept.length < documents.length ? "replaced" : "added", rival?.name ?? added.name),

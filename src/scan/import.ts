@@ -6,12 +6,14 @@ import { globSync } from "glob";
 import { digest } from "../model/digest.ts";
 import { InputError } from "../model/errors.ts";
 import type { ImportedLog } from "../model/runs.ts";
-import { DOCUMENT_KINDS, documentKindOf } from "../sources/documents.ts";
+import { DOCUMENT_KINDS, documentKindOf, type StoredDocument } from "../sources/documents.ts";
 import { isInside, isPattern } from "../sources/files/find.ts";
 import { type ColumnMap, checkColumnMap } from "../sources/history/formats/records.ts";
 import { Intake, type LogReport } from "../sources/history/intake.ts";
-import { type LogSource, readLog } from "../sources/history/read-log.ts";
+import { type LogRead, type LogSource, readLog } from "../sources/history/read-log.ts";
 import { isPostgresUrl, serverName } from "../sources/history/server-url.ts";
+import { eventsDocument } from "../sources/openlineage/document.ts";
+import { describeJobs, type JobCounts } from "../sources/openlineage/jobs.ts";
 import { findProject, fromRoot, type ProjectOptions } from "../sources/project.ts";
 import { findDialect } from "../sql/dialects.ts";
 import type { HistoryStore } from "../store/history.ts";
@@ -38,6 +40,8 @@ export interface ImportSummary
   readonly logs: readonly (LogReport & { readonly name: string; readonly repeated: boolean })[];
   /** What was not query history, such as dbt's manifest. */
   readonly documents: readonly DocumentReport[];
+  /** Where OpenLineage's events were imported: what all those in the store come to. */
+  readonly jobs?: JobCounts | undefined;
 }
 
 /** A source is a file, a folder, a glob pattern, a postgres:// URL, or `-` for standard input. */
@@ -49,6 +53,7 @@ export async function importLogs(sources: readonly string[], options: ImportOpti
   const found = (await Promise.all(sources.map((source) => expand(source, project.cwd)))).flat();
   const reports: DocumentReport[] = [];
   const logs: ImportSummary["logs"][number][] = [];
+  let jobs: JobCounts | undefined;
 
   const summary = await update(project, {}, async (before) => {
     const { root, scanPaths, openHistory } = before;
@@ -57,21 +62,28 @@ export async function importLogs(sources: readonly string[], options: ImportOpti
     const config = await rootConfig(root);
     const schema = options.schema?.map((path) => fromRoot(root, resolve(project.cwd, path))) ?? [];
     let changed = false;
+    const keep = (document: StoredDocument): void => {
+      const outcome = withDocument(documents, document);
+      documents = outcome.documents;
+      reports.push(outcome.report);
+    };
     for (const source of found) {
       const name =
         source === "-" ? "standard input" : isPostgresUrl(source) ? serverName(source) : fromRoot(root, source);
       const sort = isFile(source) ? await documentKindOf(source, name) : undefined;
       if (sort) {
-        const document = await sort.read({ path: source, name, root, dialect: chosen?.name });
-        const outcome = withDocument(documents, { ...document, kind: sort.kind, name });
-        documents = outcome.documents;
-        reports.push(outcome.report);
+        keep({ ...(await sort.read({ path: source, name, root, dialect: chosen?.name })), kind: sort.kind, name });
         continue;
       }
       const pending = history.newImport();
       try {
         const intake = new Intake(pending, chosen, findDialect(config?.dialect));
-        const sha256 = await read({ name, from: source === "-" ? process.stdin : source }, options.map ?? {}, intake);
+        const from = source === "-" ? process.stdin : source;
+        const { sha256, events } = await read({ name, from }, options.map ?? {}, intake);
+        if (events) {
+          keep(eventsDocument(events, sha256));
+          continue;
+        }
         const { newestFirst, ...report } = finished(intake, name);
         const { format, dialect, first, last, entries, broken } = report;
         const log = {
@@ -95,6 +107,8 @@ export async function importLogs(sources: readonly string[], options: ImportOpti
         pending.close();
       }
     }
+    if (reports.some(({ kind }) => kind === "openlineage"))
+      jobs = describeJobs(documents.flatMap(({ events }) => events ?? [])).counts;
     return {
       command: "import",
       scanning: pathsDescribedBy([...reports, ...before.documents.filter((old) => !documents.includes(old))], before),
@@ -104,7 +118,7 @@ export async function importLogs(sources: readonly string[], options: ImportOpti
     };
   });
   const { db, snapshot, changed, datasets, manualSteps, gaps, example, queries, dbt } = summary;
-  return { logs, documents: reports, dbt, db, snapshot, changed, queries, datasets, manualSteps, gaps, example };
+  return { logs, documents: reports, jobs, dbt, db, snapshot, changed, queries, datasets, manualSteps, gaps, example };
 }
 
 /** A pipe can be read only once, so it is never looked into first. */
@@ -131,12 +145,12 @@ async function expand(source: string, cwd: string): Promise<string[]> {
   return files.filter((file) => !isLed(file)).sort();
 }
 
-/** Gives the checksum. A server has none: it is different each time. */
-async function read(source: LogSource, map: ColumnMap, intake: Intake): Promise<string> {
+/** A server has no checksum: it is different each time. */
+async function read(source: LogSource, map: ColumnMap, intake: Intake): Promise<LogRead> {
   if (typeof source.from !== "string" || !isPostgresUrl(source.from)) return readLog(source, map, intake);
   const { readServer } = await import("../sources/history/live-postgres.ts");
   await readServer(source.from, intake);
-  return "";
+  return { sha256: "" };
 }
 
 function finished(intake: Intake, name: string): ReturnType<Intake["finish"]> {

@@ -4,7 +4,8 @@ import { compareText } from "../model/collections.ts";
 import { digest } from "../model/digest.ts";
 import { factsOf } from "../sources/dbt/facts.ts";
 import type { ManifestPart } from "../sources/dbt/manifest.ts";
-import type { Part, StoredDocument } from "../sources/documents.ts";
+import type { Part, ReadyPart, StoredDocument } from "../sources/documents.ts";
+import { eventParts } from "../sources/openlineage/document.ts";
 import { findDialect } from "../sql/dialects.ts";
 import { VERSION } from "../version.ts";
 import type { ScanCatalog } from "./catalog.ts";
@@ -19,7 +20,8 @@ export function partsOf(documents: readonly StoredDocument[]): Part[] {
   const inOrder = documents.toSorted(
     (a, b) => compareText(a.madeAt ?? "", b.madeAt ?? "") || compareText(a.name, b.name),
   );
-  return [...new Map(inOrder.flatMap(({ parts }) => parts.map((part) => [part.path, part] as const))).values()];
+  const all = [...inOrder.flatMap(({ parts }) => parts), ...eventParts(inOrder.flatMap(({ events }) => events ?? []))];
+  return [...new Map(all.map((part) => [part.path, part])).values()];
 }
 
 export function partFingerprint(part: Part): string {
@@ -30,7 +32,7 @@ export function readPart(part: Part, scanCatalog: ScanCatalog): FreshInput {
   const { path } = part;
   const catalog = scanCatalog.recording(path);
   const dialect = findDialect(isManifestPart(part) ? part.dbt.dialect : undefined);
-  const { facts, steps } = isManifestPart(part)
+  const { facts, steps, runs }: Omit<ReadyPart, "path"> = isManifestPart(part)
     ? factsOf(part.dbt.nodes, path, { dialect, defaults: {}, catalog })
     : part;
   const reading = {
@@ -42,5 +44,5 @@ export function readPart(part: Part, scanCatalog: ScanCatalog): FreshInput {
     statements: 0,
     unread: 0,
   };
-  return { path, kind: "imported", sha256: "", stamp: "", facts, steps, reading };
+  return { path, kind: "imported", sha256: "", stamp: "", facts, steps, reading, runs };
 }

@@ -1,10 +1,12 @@
-// JSON documents that `import` takes besides query history. Each kind is one row of DOCUMENT_KINDS.
+// What `import` takes besides query history. Each kind that is read whole is one row of DOCUMENT_KINDS. OpenLineage's
+// events are a stream, and come in as a log does.
 
 import { open } from "node:fs/promises";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import type { InputFacts, InputStep } from "../model/input.ts";
-import type { ImportedDocument } from "../model/runs.ts";
+import type { ImportedDocument, Runs } from "../model/runs.ts";
 import type { ManifestPart } from "./dbt/manifest.ts";
+import type { EventLog } from "./openlineage/event-log.ts";
 import { readFailure } from "./read-file.ts";
 
 export interface DocumentFile {
@@ -17,11 +19,12 @@ export interface DocumentFile {
   readonly dialect: string | undefined;
 }
 
-/** An input that needs no more reading. Its path is also the file that its evidence shows. */
+/** An input that needs no more reading. Its evidence shows its path, or the place in `runs`. */
 export interface ReadyPart {
   readonly path: string;
   readonly facts: InputFacts;
   readonly steps: readonly InputStep[];
+  readonly runs?: Runs | undefined;
 }
 
 export type Part = ReadyPart | ManifestPart;
@@ -29,6 +32,8 @@ export type Part = ReadyPart | ManifestPart;
 /** It is stored whole, so it must hold no credentials. Of two parts with one path, the later document's counts. */
 export interface Document extends Omit<ImportedDocument, "kind" | "name"> {
   readonly parts: readonly Part[];
+  /** These become parts only together with every other document's. */
+  readonly events?: EventLog | undefined;
 }
 
 export type StoredDocument = Document & ImportedDocument;

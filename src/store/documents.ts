@@ -14,6 +14,6 @@ export function storedDocuments(db: Connection): StoredDocument[] {
 
 export function replaceDocuments(db: Connection, documents: readonly StoredDocument[]): void {
   db.exec("DELETE FROM documents");
-  const add = db.prepare("INSERT INTO documents VALUES (?, ?, ?)");
-  for (const document of documents) add.run(document.kind, document.subject, JSON.stringify(document));
+  const add = db.prepare("INSERT INTO documents VALUES (?, ?, ?, ?)");
+  for (const document of documents) add.run(document.kind, document.subject, document.name, JSON.stringify(document));
 }

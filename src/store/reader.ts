@@ -8,7 +8,9 @@ import type { Direction, GraphGap } from "../model/gap.ts";
 import type { Evidence, GraphReader } from "../model/graph-reader.ts";
 import { combined, type ImportedLog, type Runs } from "../model/runs.ts";
 import type { Step } from "../model/step.ts";
+import type { StoredDocument } from "../sources/documents.ts";
 import { type Connection, connect, latestSnapshot } from "./connection.ts";
+import { storedDocuments } from "./documents.ts";
 import { unpackEdges } from "./edge-rows.ts";
 import { importedLogs } from "./history.ts";
 import { parseStored } from "./json.ts";
@@ -99,7 +101,27 @@ export class StoreReader implements GraphReader {
       config = 0,
     } = Object.fromEntries(this.query(sql).raw().all() as [string, number][]);
     const updated = this.query("SELECT created_at FROM snapshots ORDER BY id DESC LIMIT 1").pluck().get() as string;
-    return { files: scripts + schema, declarations: config, logs: this.logs(), updated };
+    const documents = this.query("SELECT DISTINCT name FROM documents ORDER BY name").pluck().all() as string[];
+    return { files: scripts + schema, declarations: config, logs: this.logs(), documents, updated };
+  }
+
+  /** The one that most inputs were read in. */
+  dialect(): string | undefined {
+    const sql = `SELECT reading ->> 'dialect' AS dialect FROM inputs WHERE retired_in IS NULL AND dialect <> 'ansi'
+      GROUP BY dialect ORDER BY count(*) DESC, dialect`;
+    return this.query(sql).pluck().get() as string | undefined;
+  }
+
+  /** By a step's id: its file's checksum or, for a job of the logs, its statements without their values. */
+  texts(): Map<string, { sha256: string; logged: string[] }> {
+    const sql = `SELECT steps.name, sha256, (SELECT json_group_array(value ->> 'sql') FROM json_each(reading, '$.script.statements'))
+      FROM inputs JOIN steps ON steps.input = inputs.id WHERE retired_in IS NULL`;
+    const rows = this.query(sql).raw().all() as [string, string, string][];
+    return new Map(rows.map(([id, sha256, logged]) => [id, { sha256, logged: JSON.parse(logged) }]));
+  }
+
+  documents(): StoredDocument[] {
+    return storedDocuments(this.db);
   }
 
   /** The files that the current graph was read from. */
@@ -142,8 +164,8 @@ export class StoreReader implements GraphReader {
           json === null ? [] : [parseStored<Runs>(json)],
         );
         const [first] = all.sort((a, b) => compareText(a.first ?? "", b.first ?? ""));
-        const place = kind === "log" && first ? { file: first.file, line: first.line } : { file: path };
-        const origin = kind === "log" ? "log" : kind === "config" ? "declared" : "file";
+        const origin = ownRuns !== null ? "log" : kind === "config" ? "declared" : "file";
+        const place = origin === "log" && first ? { file: first.file, line: first.line } : { file: path };
         return {
           id,
           ...step,

@@ -54,7 +54,9 @@ export const MIGRATIONS: readonly string[] = [
   ) WITHOUT ROWID;
 
   -- Other imports, such as dbt's manifests. Their parts are among the inputs.
-  CREATE TABLE documents (kind TEXT NOT NULL, subject TEXT NOT NULL, details TEXT NOT NULL, PRIMARY KEY (kind, subject));
+  CREATE TABLE documents (
+    kind TEXT NOT NULL, subject TEXT NOT NULL, name TEXT NOT NULL, details TEXT NOT NULL, PRIMARY KEY (kind, subject)
+  );
 
   -- Derived from the current inputs.
   CREATE TABLE twins (logged TEXT PRIMARY KEY, committed TEXT NOT NULL) WITHOUT ROWID;

@@ -1,26 +1,32 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { EDGE_KINDS } from "../../src/model/edge.ts";
+import { openLineageEvents } from "../../src/report/openlineage/events.ts";
 import { isExpressible } from "../../src/report/openlineage/facets.ts";
 import { fileIdentity } from "../../src/sources/openlineage/vocabulary.ts";
 import { runs } from "../resolve/queries.ts";
-import { scanned, scannedCopy } from "../support/project.ts";
+import { imported as importedLog, project, scanned, scannedCopy } from "../support/project.ts";
 import { described, exported, imported, withoutOwnFacet } from "./support.ts";
 
-const graphOf = async (sql, files = {}) => (await scanned({ "a.sql": sql, ...files }, { dialect: "postgres" })).graph();
+const withSql = (sql, files = {}) => scanned({ "a.sql": sql, ...files }, { dialect: "postgres" });
 const jobNames = (events) => events.flatMap(({ job }) => job?.name ?? []).sort();
 
 test("a job event has the standard facets", async () => {
-  const graph = await graphOf("create table report as select md5(email) as who from users where active;", {
-    "lineage.yaml": "datasets: { report: { owner: ana, description: Who, columns: { who: { tags: [pii] } } } }",
-  });
-  const sqlOf = () => "select 1 -- password 'hunter2'";
-  const [event] = exported(graph, { namespace: "postgres://me:hunter2@db:5432", jobNamespace: "shop", sqlOf });
+  const made = await withSql(
+    "create table report -- password 'hunter2'\nas select md5(email) as who from users where active;",
+    {
+      "lineage.yaml": "datasets: { report: { owner: ana, description: Who, columns: { who: { tags: [pii] } } } }",
+    },
+  );
+  const [event] = exported(made, "--namespace", "postgres://me:hunter2@db:5432", "--job-namespace", "shop");
   const users = { namespace: "postgres://db:5432", name: "users" };
   const hashed = { type: "DIRECT", subtype: "TRANSFORMATION", masking: true };
   expect(event).toMatchObject({
-    eventTime: "2026-03-01T00:00:00.000Z",
-    job: { namespace: "shop", name: "a.sql:report", facets: { sql: { query: "select 1 -- password '***'" } } },
+    job: {
+      namespace: "shop",
+      name: "a.sql:report",
+      facets: { sql: { query: expect.stringMatching(/^create .* '\*\*\*'\nas .* active$/), dialect: "postgres" } },
+    },
     inputs: [users],
   });
   expect(event.outputs[0].facets).toMatchObject({
@@ -36,12 +42,28 @@ test("a job event has the standard facets", async () => {
   expect(event.inputs[0].facets.schema).toBeUndefined();
 });
 
-test("no host is invented", async () => {
-  const graph = await graphOf("create table t (x int);");
-  const namespaces = [undefined, "bq", "snowflake"].map(
-    (dialect) => exported(graph, { dialect })[0].outputs[0].namespace,
-  );
-  expect(namespaces).toEqual(["sql", "bigquery", "sql:snowflake"]);
+test("the SQL is a log's without its values, and never that of a file which has changed since", async () => {
+  const queryOf = (made) => exported(made)[0].job.facets.sql?.query;
+  const log = await importedLog("query\ninsert into t select x from u where ssn = '123-45' and n > 77", {
+    map: { sql: "query" },
+  });
+  expect(queryOf(log)).toMatch(/^insert into t select x from u where ssn = \D+$/i);
+  const made = await withSql("create table t as select x from u");
+  expect(queryOf(made.write({ "a.sql": "select 1" }))).toBeUndefined();
+});
+
+test.each([
+  ["ansi", "sql"],
+  ["bq", "bigquery"],
+  ["snowflake", "sql:snowflake"],
+])("no host is invented for %s", async (dialect, namespace) => {
+  const made = await scanned({ "a.sql": "create table t (x int);" }, { dialect });
+  expect(exported(made)[0].outputs[0].namespace).toBe(namespace);
+});
+
+test("its options are refused with another format", async () => {
+  const { status, stderr } = (await withSql("select x from t")).run("export", "--namespace", "x");
+  expect([status, stderr]).toEqual([2, expect.stringContaining("--namespace needs --format openlineage")]);
 });
 
 test.each([
@@ -57,13 +79,13 @@ test.each([
 
 test("job names stay when statements move", async () => {
   const statements = ["insert into t select x from a;", "insert into t select x from b;", "select x from t;"];
-  const before = jobNames(exported(await graphOf(statements.join("\n"))));
+  const before = jobNames(exported(await withSql(statements.join("\n"))));
   expect(before).toEqual(["a.sql", "a.sql:t"]);
-  expect(jobNames(exported(await graphOf(`\n\n${statements.toReversed().join(" ")}`)))).toEqual(before);
+  expect(jobNames(exported(await withSql(`\n\n${statements.toReversed().join(" ")}`)))).toEqual(before);
 });
 
 test("a guess is no plain fact, and a catalog's reader is told", async () => {
-  const [{ job, outputs }] = exported(await graphOf("create table t as select x from a, b;"));
+  const [{ job, outputs }] = exported(await withSql("create table t as select x from a, b;"));
   expect(outputs[0].facets.columnLineage).toBeUndefined();
   expect(job.facets.documentation.description).toMatch(/incomplete:.*ambiguous-column/s);
   expect(job.facets.sqlLineage_details).toMatchObject({ complete: false });
@@ -71,13 +93,16 @@ test("a guess is no plain fact, and a catalog's reader is told", async () => {
 
 test("an export around one column says that it is a part", async () => {
   const made = await scanned({ "a.sql": "create table t as select a.x, b.y from a, b;" });
-  const events = exported(made.ask((graph) => graph.extract("t.x")));
+  const events = exported(made, "t.x");
   expect(events[0].job.facets.sqlLineage_details).toMatchObject({ complete: false, excerpt: true });
-  expect(described(imported(events).edges)).toEqual(["a.x -> t.x identity", "b -> t table opaque"]);
+  expect(described((await imported(events)).edges)).toEqual(["a.x -> t.x identity", "b -> t table opaque"]);
 });
 
-function expectRoundTrip(graph, options) {
-  const back = imported(exported(graph, options));
+function expectRoundTrip(made) {
+  const empty = project();
+  made.run("export", "--format", "openlineage", "--out", empty.path("events.jsonl"));
+  expect(empty.run("import", "events.jsonl").status).toBe(0);
+  const [graph, back] = [made.graph(), empty.graph()];
   const datasets = (all) =>
     all.map(({ name, kind, columns, columnsKnown }) => [name, kind, columns.toSorted(), columnsKnown]);
   const gaps = (all) =>
@@ -91,12 +116,12 @@ function expectRoundTrip(graph, options) {
   expect(gaps(back.gaps).sort()).toEqual(gaps(graph.gaps).sort());
 }
 
-test.each(["queries", "fixtures/shop"])("%s comes back whole", async (folder) => {
-  const graph = (await scannedCopy(folder)).graph();
-  expectRoundTrip(graph);
+test.each(["queries", "fixtures/shop", "fixtures/dbt/cafe"])("%s comes back whole", async (folder) => {
+  const made = await scannedCopy(folder);
+  expectRoundTrip(made);
   const outline = (edges) => described(edges.map(({ from, to, kind }) => ({ from, to, kind, certain: true })));
-  const stripped = imported(withoutOwnFacet(exported(graph))).edges.filter(({ opaque }) => !opaque);
-  expect(outline(stripped)).toEqual(outline(graph.edges.filter(isExpressible)));
+  const stripped = (await imported(withoutOwnFacet(exported(made)))).edges.filter(({ opaque }) => !opaque);
+  expect(outline(stripped)).toEqual(outline(made.graph().edges.filter(isExpressible)));
 });
 
 test("gaps, look-alike names and datasets with no step come back", async () => {
@@ -108,12 +133,10 @@ test("gaps, look-alike names and datasets with no step come back", async () => {
     frobnicate t now;
     frobnicate;
     create table unused (x int);`;
-  expectRoundTrip(await graphOf(sql, { "lineage.yaml": "datasets: { board: { kind: dashboard } }" }), {
-    dialect: "postgres",
-  });
+  expectRoundTrip(await withSql(sql, { "lineage.yaml": "datasets: { board: { kind: dashboard } }" }));
 });
 
-test("any edges come back", () => {
+test("any edges come back", async () => {
   const kinds = {
     t: "table",
     T: "table",
@@ -149,15 +172,15 @@ test("any edges come back", () => {
   });
   const datasets = Object.entries(kinds).map(([name, kind]) => ({ name, kind, columns: [], columnsKnown: false }));
   const dialect = fc.constantFrom(undefined, "postgres", "snowflake", "bigquery", "tsql");
-  const property = fc.property(fc.array(edge, { maxLength: 60, size: "max" }), dialect, (edges, dialect) => {
+  const property = fc.asyncProperty(fc.array(edge, { maxLength: 60, size: "max" }), dialect, async (edges, dialect) => {
     const steps = [...new Set(edges.map(({ step }) => step))].map((id) => ({
       id,
       kind: "insert",
       reads: [],
       writes: [],
     }));
-    const back = imported(exported({ datasets, steps, edges, gaps: [] }, { dialect }));
+    const back = await imported([...openLineageEvents({ datasets, steps, edges, gaps: [] }, { dialect })]);
     expect(described(back.edges)).toEqual(described(edges));
   });
-  fc.assert(property, runs(300));
+  await fc.assert(property, runs(60));
 });

@@ -1,9 +1,12 @@
+import { execFile } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
+import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
 import { InputError } from "../../src/model/errors.ts";
 import { sendEvents } from "../../src/report/openlineage/send.ts";
+import { COMMAND, scanned } from "../support/project.ts";
 
 const events = (count) => Array.from({ length: count }, (_, at) => ({ job: { name: `job${at}` } }));
 
@@ -28,6 +31,19 @@ async function catalog(answer, batches = false) {
     sendEvents(events(count), { url, apiKey: "hunter2", wait: async (pause) => pauses.push(pause), ...options });
   return { url, requests, pauses, send };
 }
+
+test("the command sends the graph with the environment's key, and fails where it is refused", async () => {
+  const { url, requests } = await catalog(({ key }) => [key === "Bearer hunter2" ? 204 : 401], true);
+  const { root } = await scanned({ "a.sql": "create table t as select x from u" });
+  const run = (key) =>
+    promisify(execFile)(process.execPath, [COMMAND, "export", "--format", "openlineage", "--url", url], {
+      cwd: root,
+      env: { ...process.env, OPENLINEAGE_API_KEY: key },
+    });
+  expect((await run("hunter2")).stdout).toBe(`Sent 1 event to ${url}/api/v1/lineage.\n`);
+  expect(requests[0].body).toMatchObject([{ job: { name: "a.sql:t" } }]);
+  await expect(run("wrong")).rejects.toMatchObject({ code: 2, stderr: expect.stringContaining("OPENLINEAGE_API_KEY") });
+});
 
 test("batches go to the batch endpoint, with the key", async () => {
   const { send, requests, url } = await catalog(() => [204], true);

@@ -1,43 +1,28 @@
-// Events in, a linked graph out, with no store between.
+// Events into a new store, and out of one by the command.
 
-import { link } from "../../src/link/link.ts";
-import { spelling } from "../../src/model/dataset.ts";
-import { openLineageEvents } from "../../src/report/openlineage/events.ts";
-import { EventIntake } from "../../src/sources/openlineage/event-log.ts";
-import { openLineageInputs } from "../../src/sources/openlineage/inputs.ts";
+import { expect } from "vitest";
+import { project } from "../support/project.ts";
 
-const asJson = (value) => JSON.parse(JSON.stringify(value));
+export const asLines = (events) => events.map((event) => `${JSON.stringify(event)}\n`).join("");
 
-/** As it comes back from a store. */
-export function logOf(events, file = "events.jsonl") {
-  const intake = new EventIntake(file);
-  for (const [at, event] of events.entries()) intake.add(event, at + 1);
-  return asJson(intake.finish());
+export const parsedLines = (text) =>
+  text
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+
+/** The graph of these events, after a scan of `sql` if there is any. */
+export async function imported(events, sql) {
+  const made = project({ "events.jsonl": asLines(events), "x.sql": sql ?? null });
+  if (sql) await made.scan();
+  const { jobs } = await made.import(["events.jsonl"]);
+  return { ...made.graph(), counts: jobs, made };
 }
 
-export function graphOf(logs, others = []) {
-  const { inputs, counts } = openLineageInputs(logs);
-  const { datasets, names, gaps } = link(
-    [...asJson(inputs).map((input) => ({ ...input, kind: "log" })), ...others],
-    [],
-  );
-  const columns = new Map(datasets.map((dataset) => [dataset.name, dataset.columns]));
-  const named = ({ dataset, column }) => ({
-    dataset: names.get(dataset),
-    column: column === null ? null : (spelling(columns.get(names.get(dataset)), column) ?? column),
-  });
-  const edges = inputs
-    .flatMap(({ steps }) => steps.flatMap((step) => step.edges))
-    .map((edge) => ({ ...edge, from: named(edge.from), to: named(edge.to) }));
-  return { inputs, counts, datasets, edges, gaps: gaps.filter(({ onlyInWalks }) => !onlyInWalks) };
-}
-
-export function imported(events, others) {
-  return graphOf([logOf(events)], others);
-}
-
-export function exported(graph, options = {}) {
-  return [...openLineageEvents(graph, { eventTime: new Date("2026-03-01T00:00:00Z"), ...options })].map(asJson);
+export function exported(made, ...options) {
+  const { status, stdout, stderr } = made.run("export", "--format", "openlineage", ...options);
+  expect([status, stderr]).toEqual([0, ""]);
+  return parsedLines(stdout);
 }
 
 export function withoutOwnFacet(events) {

@@ -7,7 +7,7 @@ import type { Evidence } from "../../model/graph-reader.ts";
 import { periodOf } from "../../model/runs.ts";
 import { type Item, type Line, type Section, type Span, span } from "../document.ts";
 import { COLOURS } from "../gaps.ts";
-import { counted, endpointName, location, minute, periodText, shortened } from "../text.ts";
+import { counted, endpointName, few, location, minute, periodText, shortened } from "../text.ts";
 
 const MAX_EXPRESSION = 80;
 const MAX_GAPS_SHOWN = 5;
@@ -56,9 +56,10 @@ export function gapLine(gap: GraphGap): Line {
   return [span(COLOURS[severity], kind), ":", message, place(gap), accepted !== undefined && `Accepted: ${accepted}`];
 }
 
-export function evidenceLine({ files, declarations, logs, updated }: Evidence): Line {
+export function evidenceLine({ files, declarations, logs, documents, updated }: Evidence): Line {
   const parts = [
-    files > 0 || logs.length === 0 ? counted(files, "file") : "",
+    files > 0 || logs.length + documents.length === 0 ? counted(files, "file") : "",
+    few(documents),
     declarations > 0 ? `${counted(declarations, "file")} of declarations` : "",
     logs.length > 0 ? `${counted(logs.length, "log")} (${periodText(periodOf(logs))})` : "no query history",
   ];

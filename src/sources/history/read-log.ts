@@ -7,6 +7,8 @@ import { buffer } from "node:stream/consumers";
 import { createGunzip } from "node:zlib";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { InputError } from "../../model/errors.ts";
+import type { EventLog } from "../openlineage/event-log.ts";
+import { startsWithEvents } from "../openlineage/recognise.ts";
 import { readFailure } from "../read-file.ts";
 import type { LogConsumer } from "./entry.ts";
 import { readTable } from "./formats/delimited.ts";
@@ -28,9 +30,15 @@ export interface LogSource {
   readonly from: string | AsyncIterable<Uint8Array>;
 }
 
-/** Gives the SHA-256 of the bytes. */
-export async function readLog({ name, from }: LogSource, map: ColumnMap, consumer: LogConsumer): Promise<string> {
+export interface LogRead {
+  readonly sha256: string;
+  /** Set where it held OpenLineage's events, and so gave the consumer nothing. */
+  readonly events?: EventLog | undefined;
+}
+
+export async function readLog({ name, from }: LogSource, map: ColumnMap, consumer: LogConsumer): Promise<LogRead> {
   const hash = createHash("sha256");
+  let events: EventLog | undefined;
   async function* hashed(): AsyncGenerator<Uint8Array> {
     for await (const chunk of typeof from === "string" ? createReadStream(from) : from) {
       hash.update(chunk);
@@ -46,14 +54,18 @@ export async function readLog({ name, from }: LogSource, map: ColumnMap, consume
       const inPlace = typeof from === "string" && !isGzip;
       if (inPlace) for await (const _ of chunks);
       await readParquet(inPlace ? from : await buffer(chunks), recordReader(map, consumer));
-    } else await readText(head, chunks, map, consumer);
+    } else {
+      const text = decoded(head, chunks);
+      if (!startsWithEvents(text.head)) await readText(text, map, consumer);
+      else events = await (await import("../openlineage/read.ts")).readEvents(name, text.chunks, text.head);
+    }
   } catch (error) {
     if (error instanceof InputError) throw new InputError(`${name}: ${error.message}`);
     const { code = "" } = error as NodeJS.ErrnoException;
     if (code.startsWith("Z_")) throw new InputError(`${name}: its gzip data is damaged or cut short. Copy it again.`);
     throw /^E[A-Z]+$/.test(code) ? readFailure(error, name) : error;
   }
-  return hash.digest("hex");
+  return { sha256: hash.digest("hex"), events };
 }
 
 function gunzipped(chunks: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
@@ -79,28 +91,31 @@ async function withHead(
   return { head, chunks: chunks() };
 }
 
-async function readText(
-  first: Buffer,
-  bytes: AsyncIterable<Uint8Array>,
-  map: ColumnMap,
-  consumer: LogConsumer,
-): Promise<void> {
+interface Text {
+  readonly head: string;
+  readonly chunks: AsyncIterable<string>;
+}
+
+function decoded(first: Buffer, bytes: AsyncIterable<Uint8Array>): Text {
   const encoding = getBOMEncoding(first) ?? "utf-8";
-  async function* decoded(): AsyncGenerator<string> {
+  async function* chunks(): AsyncGenerator<string> {
     const decoder = new TextDecoder(encoding);
     for await (const chunk of bytes) yield decoder.decode(chunk, { stream: true });
   }
-  const head = new TextDecoder(encoding).decode(first);
+  return { head: new TextDecoder(encoding).decode(first), chunks: chunks() };
+}
+
+async function readText({ head, chunks }: Text, map: ColumnMap, consumer: LogConsumer): Promise<void> {
   const lines = head.split(/\r\n?|\n/, 200);
   if (head.trim() === "") throw new InputError("it is empty.");
   if (head.slice(0, 1000).split("\0").length > 8)
     throw new InputError("it is not UTF-8 text, UTF-16 with a byte-order mark, gzip or Parquet.");
-  if (JSON_START.test(head)) return readJson(decoded(), head, recordReader(map, consumer), consumer);
+  if (JSON_START.test(head)) return readJson(chunks, head, recordReader(map, consumer), consumer);
   const table = findTable(lines, map, consumer);
-  if (!Array.isArray(table)) return readTable(decoded(), table, consumer);
-  if (isSlowLog(lines)) return readLines(decoded(), slowLogReader(consumer));
-  if (isGeneralLog(lines)) return readLines(decoded(), generalLogReader(consumer));
-  if (isStderrLog(lines)) return readLines(decoded(), stderrReader(consumer));
+  if (!Array.isArray(table)) return readTable(chunks, table, consumer);
+  if (isSlowLog(lines)) return readLines(chunks, slowLogReader(consumer));
+  if (isGeneralLog(lines)) return readLines(chunks, generalLogReader(consumer));
+  if (isStderrLog(lines)) return readLines(chunks, stderrReader(consumer));
   const jsonAt = lines
     .slice(0, MAX_LINES_ABOVE_JSON)
     .findIndex((_, at) => JSON_START.test(lines.slice(at, at + 2).join("")));

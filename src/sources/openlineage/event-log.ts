@@ -36,13 +36,6 @@ export interface EventLog {
   readonly claims: Readonly<Record<string, Claim>>;
 }
 
-/** True for a broken event too, so that its faults are reported as an event's. */
-export function isOpenLineage(record: unknown): boolean {
-  const { eventTime, eventType, schemaURL, job, dataset } = Object(record);
-  if (/OpenLineage\.json/i.test(String(schemaURL))) return true;
-  return (eventTime ?? eventType) !== undefined && typeof (job ?? dataset)?.namespace === "string";
-}
-
 export class EventIntake {
   private readonly file: string;
   private readonly sightings = new Map<string, Sighting>();

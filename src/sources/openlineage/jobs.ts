@@ -50,7 +50,7 @@ export function describeJobs(logs: readonly EventLog[]): { jobs: Job[]; counts: 
   for (const events of groupBy(seen.sort(inOrder), ({ path }) => path).values()) {
     const runs = [...groupBy(events, ({ runId, claim }) => runId ?? `\0${claim}`).values()].map(runOf);
     runs.sort((a, b) => inOrder(a.latest, b.latest));
-    counts.jobs++;
+    if (!events[0]?.path.startsWith("openlineage:dataset:")) counts.jobs++;
     for (const { outcome, latest } of runs) if (latest.runId !== undefined) counts.runs[outcome]++;
     // A run that names nothing was skipped or not understood, and does not undo the one before it.
     const telling = runs.filter((run) => run.events.some(({ content }) => saysAnything(content)));

@@ -5,13 +5,6 @@ import type { LogConsumer } from "../history/entry.ts";
 import { readJson } from "../history/formats/json.ts";
 import { EventIntake, type EventLog } from "./event-log.ts";
 
-/** Judged by the start of the text, which one event can outgrow. In a logged query these quotes would be escaped. */
-export function startsWithEvents(head: string): boolean {
-  if (!/^\s*[[{]/.test(head)) return false;
-  const hasKey = (key: string): boolean => new RegExp(`[{,]\\s*"${key}"\\s*:`).test(head);
-  return hasKey("_schemaURL") || (hasKey("eventTime") && hasKey("namespace") && hasKey("(?:job|run|dataset)"));
-}
-
 /** `chunks` are the whole text, and `head` is its start. */
 export async function readEvents(file: string, chunks: AsyncIterable<string>, head: string): Promise<EventLog> {
   const intake = new EventIntake(file);

@@ -1,0 +1,58 @@
+// Imported events as documents of the store, and the inputs that all of those make together.
+
+import { groupBy } from "../../model/collections.ts";
+import { digest } from "../../model/digest.ts";
+import { type InputGap, NO_FACTS } from "../../model/input.ts";
+import type { ReadyPart, StoredDocument } from "../documents.ts";
+import type { EventLog, Sighting } from "./event-log.ts";
+import { openLineageInputs } from "./inputs.ts";
+
+/** Its subject is its bytes, so that a file which is written anew each day adds to what it held before. */
+export function eventsDocument(events: EventLog, sha256: string): StoredDocument {
+  return {
+    kind: "openlineage",
+    name: events.file,
+    subject: sha256,
+    format: "OpenLineage",
+    counts: { event: events.events },
+    notes: [],
+    broken: events.broken,
+    problems: events.problems,
+    parts: [],
+    events,
+  };
+}
+
+/** True where a file has only grown, or been corrected. */
+export function repeatsAll(later: EventLog, earlier: EventLog): boolean {
+  const identity = ({ path, runId, type, claim }: Sighting): string => digest([path, runId, type, claim]);
+  const seen = new Set(later.sightings.map(identity));
+  return earlier.sightings.every((sighting) => seen.has(identity(sighting)));
+}
+
+export function eventParts(logs: readonly EventLog[]): ReadyPart[] {
+  const jobs = openLineageInputs(logs).inputs.map(({ file, line, runs, ...job }) => ({
+    ...job,
+    steps: job.steps.map((step) => ({ ...step, reported: true as const })),
+    // A job that is only declared has no runs, but its evidence is still a line of the events.
+    runs: runs ?? { count: 0, users: [], clients: [], file, line },
+  }));
+  const damaged = groupBy(
+    logs.filter(({ broken }) => broken > 0),
+    ({ file }) => file,
+  );
+  return [
+    ...jobs,
+    ...[...damaged].map(([path, own]) => ({ path, steps: [], facts: { ...NO_FACTS, gaps: own.map(brokenGap) } })),
+  ];
+}
+
+function brokenGap({ file, broken, problems }: EventLog): InputGap {
+  return {
+    kind: "truncated",
+    message: `${broken} of the events of ${file} could not be read`,
+    fix: "Correct the file, and import it again.",
+    line: problems[0]?.line,
+    touches: [],
+  };
+}
