@@ -54,6 +54,8 @@ export interface Dialect {
   readonly equalsAliases: boolean;
   /** `SELECT a 'total'` names a column. */
   readonly stringAliases: boolean;
+  /** Any type's name may stand before a string, even one that we do not know: `uint256 '0'`. */
+  readonly anyTypedLiteral: boolean;
   /** A quoted word that is no column is a string, as SQLite has it. */
   readonly quotedFallsBackToString: boolean;
   /** `SELECT a, FROM t` */

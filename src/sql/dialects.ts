@@ -36,6 +36,7 @@ const ansi: Dialect = {
 const postgres: Dialect = {
   ...standard,
   name: "postgres",
+  anyTypedLiteral: true,
   functionsWrite: true,
   strictAliases: true,
   declareSections: true,
@@ -249,6 +250,7 @@ const spark: Dialect = {
 const trino: Dialect = {
   ...standard,
   name: "trino",
+  anyTypedLiteral: true,
   strictAliases: true,
   dollarQuotes: true,
   foldsQuoted: true,

@@ -47,6 +47,7 @@ export const standard: Dialect = {
   sqlPlus: false,
   equalsAliases: false,
   stringAliases: false,
+  anyTypedLiteral: false,
   quotedFallsBackToString: false,
   trailingCommas: false,
   lateralAliases: false,

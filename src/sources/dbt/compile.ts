@@ -4,6 +4,7 @@ import { getOrAdd, unique } from "../../model/collections.ts";
 import { obscured } from "../../model/digest.ts";
 import { redact } from "../../model/secrets.ts";
 import { mentionedNames } from "../../resolve/texts.ts";
+import { SET_VARS } from "../../resolve/unread.ts";
 import { unmarked } from "../files/jinja.ts";
 import { Context } from "./context.ts";
 import { type Piece, RaisedError, TemplateError } from "./jinja/pieces.ts";
@@ -159,7 +160,7 @@ function problemsOf(
   const failed = results.find(({ failure }) => failure && !(renders && failure instanceof RaisedError));
   // A failure after something unknown is most likely its consequence.
   if (failed?.failure && reasons.size === 0)
-    reasons.set(failed.failure.message, failed.failure.line ?? failed.scene.run.line);
+    reasons.set(failed.failure.message, failed.failure.line || failed.scene.run.line);
   if (!complete) reasons.set("it has too many unknown conditions to try every branch", code?.line ?? 1);
   reshapes ||= failed !== undefined || !complete;
   const [line] = reasons.values();
@@ -167,9 +168,12 @@ function problemsOf(
   const message = redact(
     `${code ? "The template" : "A hook"} was not rendered in full: ${[...reasons.keys()].slice(0, 2).join(", and ")}`,
   );
-  const fix = message.includes("installed packages")
-    ? `Run \`dbt deps\` and scan again. Failing that: ${COMPILE_IT}`
-    : COMPILE_IT;
+  const first = message.includes("installed packages")
+    ? "Run `dbt deps` and scan again."
+    : /\b(?:env_)?var\./.test(message)
+      ? SET_VARS
+      : "";
+  const fix = first === "" ? COMPILE_IT : `${first} Failing that: ${COMPILE_IT}`;
   const mentions =
     failed && code
       ? mentionedNames(code.text)

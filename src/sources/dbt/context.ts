@@ -1,8 +1,10 @@
 // The names that dbt gives a template.
 
+import { hash } from "node:crypto";
 import { getOrAdd } from "../../model/collections.ts";
 import { adapterOf, relationFrom } from "./adapter.ts";
 import { piecesOf, RaisedError } from "./jinja/pieces.ts";
+import { RE } from "./jinja/regex.ts";
 import type { Globals } from "./jinja/run.ts";
 import { type Template, valueTemplate } from "./jinja/template.ts";
 import {
@@ -10,6 +12,7 @@ import {
   isGiven,
   native,
   own,
+  spend,
   Thing,
   textOf,
   toData,
@@ -23,10 +26,13 @@ import { type Fields, fieldsOf } from "./node.ts";
 import { Relation, tableOf } from "./relation.ts";
 import { fromWarehouse, type Scene } from "./scene.ts";
 import { STAND_INS } from "./stand-ins/index.ts";
+import { parseYaml } from "./yaml-file.ts";
 
 /** Adapters whose macros fall back on another's. */
 const PARENT_ADAPTERS: Readonly<Record<string, string>> = { redshift: "postgres", databricks: "spark" };
+const COMMON_ADAPTERS = ["snowflake", "postgres", "bigquery"];
 const MAX_CACHED_TEXTS = 1000;
+const CHARACTERS_PARSED_PER_STEP = 5;
 const silent: Callable = () => "";
 const templates = new Map<string, Template>();
 
@@ -86,9 +92,12 @@ const BUILT_INS: Readonly<Record<string, (context: Context, scene: Scene) => Val
   load_result: () => () => fromWarehouse("load_result"),
   exceptions: () => new Thing("exceptions", (name) => (name === "warn" ? silent : raise)),
   flags: () => recordOf("flags", { WHICH: "run" }),
-  modules: () => new Thing("modules", { datetime: new Unknown("modules.datetime"), pytz: new Unknown("modules.pytz") }),
+  modules: () =>
+    new Thing("modules", { datetime: new Unknown("modules.datetime"), pytz: new Unknown("modules.pytz"), re: RE }),
   graph: () => new Thing("graph", {}),
-  fromjson: () => native("string default", (text, fallback = null) => parsedJson(text) ?? fallback),
+  fromjson: () => parser(JSON.parse),
+  fromyaml: () => parser(parseYaml),
+  local_md5: () => native("value", (text) => (text instanceof Unknown ? text : hash("md5", textOf(text)))),
   log: () => silent,
   print: () => silent,
   ...Object.fromEntries(
@@ -166,14 +175,17 @@ export class Context {
   /** As `adapter.dispatch`: the adapter's own version of a macro, or else the default one. */
   dispatch(name: string, owner: string | undefined): Value {
     const { project, subject } = this.scene;
-    const { type = "default" } = project.target;
+    const { type } = project.target;
+    // A package's versions of a macro differ in their SQL and not in their lineage, so with no adapter any will do.
+    const prefixes =
+      type === undefined ? ["default", ...COMMON_ADAPTERS] : [type, own(PARENT_ADAPTERS, type), "default"];
     const isPackage = owner !== undefined && this.package(owner) !== undefined;
     const order =
       project.dispatch.get(owner ?? "") ?? (isPackage ? [project.name, owner] : [subject.package, project.name, "dbt"]);
     for (const candidate of order) {
       const standIn = own(STAND_INS, candidate)?.(name, this.scene);
       if (standIn) return standIn;
-      for (const prefix of [type, own(PARENT_ADAPTERS, type), "default"]) {
+      for (const prefix of prefixes) {
         const macro = project.macros.find(candidate, `${prefix}__${name}`);
         if (macro) return this.callable(macro);
       }
@@ -200,7 +212,12 @@ export class Context {
       const sibling = found === undefined ? project.macros.find(macro.package, name) : undefined;
       return sibling ? this.callable(sibling) : found;
     };
-    return (args, named) => run.render(macro.template, globals, args, named);
+    const overridesDbt = /^(?:ref|source)$/.test(macro.block.name);
+    return (args, named) => {
+      const result = run.render(macro.template, globals, args, named);
+      // A project's own `ref` often reaches the same table through another database.
+      return overridesDbt && result instanceof Relation ? (result.movedFrom ?? result) : result;
+    };
   }
 }
 
@@ -245,11 +262,17 @@ function raise(): never {
   throw new RaisedError("it raises an error");
 }
 
-function parsedJson(text: Value | undefined): Value | undefined {
-  if (text instanceof Unknown) return text;
-  try {
-    return toValue(JSON.parse(textOf(text)));
-  } catch {
-    return undefined;
-  }
+function parser(parse: (text: string) => unknown): Callable {
+  return native("string default", (given, fallback = null) => {
+    if (given instanceof Unknown) return given;
+    const text = textOf(given);
+    spend(text.length / CHARACTERS_PARSED_PER_STEP);
+    let data: unknown;
+    try {
+      data = parse(text);
+    } catch {
+      return fallback;
+    }
+    return toValue(data);
+  });
 }

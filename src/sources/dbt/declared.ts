@@ -13,6 +13,7 @@ import { isEnabled, layersIn, mergedConfig, rendered } from "./settings.ts";
 export class Declared {
   private readonly project: DbtProject;
   private readonly properties: Properties;
+  private readonly overrides: readonly Entry[];
   private readonly sources = new Map<string, Relation>();
   private readonly nodes = new Map<DbtFile, CompiledNode[]>();
 
@@ -23,6 +24,7 @@ export class Declared {
     const byText = new Map(
       built.filter(({ table }) => table?.resource.kind !== "ephemeral").map((relation) => [relation.text, relation]),
     );
+    this.overrides = properties.all("sources").filter(({ fields }) => fields.overrides);
     for (const entry of properties.all("sources")) if (!entry.fields.overrides) this.addSource(entry, byText);
   }
 
@@ -51,9 +53,7 @@ export class Declared {
     const owner = file.package.name;
     const names = ({ name, database, project, catalog, schema, dataset, identifier, quoting }: Fields): Fields =>
       rendered({ name, database, project, catalog, schema, dataset, identifier, quoting }, this.project, owner);
-    const override = this.properties
-      .all("sources")
-      .find((other) => other.name === written && other.fields.overrides === owner)?.fields;
+    const override = this.overrides.find((other) => other.name === written && other.fields.overrides === owner)?.fields;
     const source = names({ ...fields, ...override });
     for (const listed of listOf(fields.tables).map(fieldsOf)) {
       const table = {

@@ -2,6 +2,7 @@
 
 import { getOrAdd, unique } from "../../model/collections.ts";
 import { type ColumnList, type DatasetRef, hasDottedName, isSystemTable } from "../../model/dataset.ts";
+import { obscured } from "../../model/digest.ts";
 import { STAR } from "../../model/edge.ts";
 import { isUnread } from "../../model/gap.ts";
 import { type InputFacts, type InputGap, type InputStep, joinedFacts, NO_FACTS } from "../../model/input.ts";
@@ -73,7 +74,7 @@ function nodeFacts(node: CompiledNode, stepPrefix: string, path: string, options
       resources,
       datasets: own,
       gaps: [
-        ...node.problems.map((problem) => problemGap(problem, fed, sql.hidesTables)),
+        ...node.problems.map((problem) => problemGap(problem, fed, sql)),
         ...facts.gaps.map((gap) => asDbtGap(gap, fed)),
       ],
       writers: [
@@ -91,13 +92,13 @@ function nodeFacts(node: CompiledNode, stepPrefix: string, path: string, options
   };
 }
 
-function problemGap({ reshapes, mentions, ...text }: Problem, fed: readonly string[], hidesTables: boolean): InputGap {
+function problemGap({ reshapes, mentions = [], ...text }: Problem, fed: readonly string[], sql: NodeSql): InputGap {
   return {
     ...text,
     touches: fed.map((dataset) => ({ dataset, hides: "upstream" })),
-    mentions,
-    onlyReads: true,
-    projectWide: fed.length === 0 || (text.kind === "template" && hidesTables),
+    mentions: [...mentions, ...sql.mentions.map(obscured)],
+    onlyReads: sql.mentions.length === 0 || undefined,
+    projectWide: fed.length === 0 || (text.kind === "template" && sql.hidesTables),
   };
 }
 

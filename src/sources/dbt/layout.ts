@@ -128,7 +128,7 @@ function filesOf(owner: Package): { files: DbtFile[]; ignored: string[] } {
 }
 
 function roleOf(local: string, folderRole: Role): Role | undefined {
-  const ending = /\.(\w+)(?:\.(?:jinja2?|j2))?$/.exec(local)?.[1];
+  const ending = /\.(\w+)$/.exec(local.replace(/(?<=\.sql|\.md)\.(?:jinja2?|j2)$/, ""))?.[1];
   if (DECLARATION_FILE.test(local)) return undefined;
   if (ending === "md") return "docs";
   if (ending === "yml" || ending === "yaml") return "properties";

@@ -2,6 +2,7 @@
 
 import { type ColumnList, type DatasetRef, distinct } from "../../model/dataset.ts";
 import { isUnread } from "../../model/gap.ts";
+import type { InputGap } from "../../model/input.ts";
 import { endsWithParts } from "../../model/names.ts";
 import type { Catalog, ResolvedStatement } from "../../resolve/lineage.ts";
 import { splitName } from "../../resolve/names.ts";
@@ -29,6 +30,8 @@ export class NodeSql {
   isWhole: boolean;
   /** It may read tables that it does not name. */
   hidesTables = false;
+  /** Dotted names in the arguments of unknown macros that stand for whole statements. */
+  readonly mentions: string[] = [];
   private readonly node: CompiledNode;
   private readonly options: NodeOptions;
   private readonly tables: (readonly [written: string, ref: DatasetRef])[] = [];
@@ -99,7 +102,12 @@ export class NodeSql {
     );
     this.addOthers(statements.filter((statement) => statement !== main));
     this.isWhole &&= main !== undefined && main.action !== "unread";
-    if (!main) return void (reshaped || this.queries.push(noQuery(this.node.line)));
+    if (!main) {
+      if (this.node.problems.length === 0) this.queries.push(noQuery(this.node.line));
+      // An unknown macro writes all of the query.
+      else this.hidesTables ||= !reshaped;
+      return;
+    }
     const created = main.events.find((event) => event.kind === "create");
     this.columns = distinct([...this.columns, ...(created?.columns ?? main.results ?? [])]);
     this.hidesTables ||= main.action === "unread" && !reshaped;
@@ -109,7 +117,19 @@ export class NodeSql {
   private addOthers(statements: readonly ResolvedStatement[]): void {
     const reshaped = this.node.problems.some(({ reshapes }) => reshapes);
     for (const statement of statements)
-      if (statement.action !== "select") this.others.push(reshaped ? this.withoutGuesses(statement, true) : statement);
+      if (statement.action !== "select")
+        this.others.push(reshaped ? this.withoutGuesses(statement, true) : this.withoutUnknownMacros(statement));
+  }
+
+  /** The node's own gap already names each of them. */
+  private withoutUnknownMacros(statement: ResolvedStatement): ResolvedStatement {
+    const isRepeat = ({ kind, message }: InputGap): boolean =>
+      kind === "template" &&
+      this.node.problems.some((problem) =>
+        problem.message.includes(`it calls ${/\{\{ ([\w.]+)\(/.exec(message)?.[1]},`),
+      );
+    this.mentions.push(...statement.gaps.filter(isRepeat).flatMap(({ mentions = [] }) => mentions));
+    return { ...statement, gaps: statement.gaps.filter((gap) => !isRepeat(gap)) };
   }
 
   /** The node's own gap says why its SQL is odd. Further gaps, and tables with no name, would only repeat it. */

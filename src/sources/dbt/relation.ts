@@ -70,9 +70,16 @@ export function tableOf(
 export class Relation extends Thing {
   declare text: string;
   readonly table: Table | undefined;
+  /** The one that it was made from by a change of its database or schema. */
+  movedFrom: Relation | undefined;
 
   constructor(name: RelationName, quoting: Fields, dialect: Dialect, table?: Table) {
-    const changed = (changes: RelationName): Relation => new Relation({ ...name, ...changes }, quoting, dialect);
+    const changed = (changes: RelationName): Relation => {
+      const relation = new Relation({ ...name, ...changes }, quoting, dialect);
+      if (!("identifier" in changes)) relation.movedFrom = this.movedFrom ?? this;
+      return relation;
+    };
+    const kind = table?.resource.kind ?? "table";
     const named = (given: Value | undefined): RelationName =>
       given instanceof Map
         ? Object.fromEntries([...given].map(([key, part]) => [key, isGiven(part) ? textOf(part) : undefined]))
@@ -92,7 +99,9 @@ export class Relation extends Thing {
       if (key === "database" || key === "project") return name.database ?? null;
       if (key === "schema" || key === "dataset") return name.schema ?? null;
       if (key === "identifier" || key === "name" || key === "table") return identifier;
-      if (key === "is_cte") return table?.resource.kind === "ephemeral";
+      if (key === "type") return kind === "ephemeral" ? "cte" : kind;
+      if (key === "path") return this;
+      if (key.startsWith("is_")) return key === `is_${this.attribute("type")}`;
       return key === "metadata" ? new Map([["type", "Relation"]]) : own(methods(), key);
     });
     this.table = table;

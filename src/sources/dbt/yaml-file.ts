@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { parse, YAMLError } from "yaml";
+import { parse, type ScalarTag, YAMLError } from "yaml";
 import { InputError } from "../../model/errors.ts";
 import { readText } from "../read-file.ts";
 import { type Fields, fieldsOf, type Problem } from "./node.ts";
@@ -11,14 +11,32 @@ export interface YamlFile {
   readonly problem?: Problem;
 }
 
+/** As PyYAML has them. YAML 1.1 itself would also take a column named `y` for true. */
+const WORDS_FOR_TRUTH: ScalarTag = {
+  tag: "tag:yaml.org,2002:bool",
+  default: true,
+  test: /^(?:[Yy]es|YES|[Oo]n|ON|[Nn]o|NO|[Oo]ff|OFF)$/,
+  resolve: (word) => /^(?:yes|on)$/i.test(word),
+};
+
 /** dbt allows a repeated key, and projects lean on anchors. */
-const OPTIONS = { merge: true, uniqueKeys: false, maxAliasCount: 10_000, logLevel: "error" } as const;
+const OPTIONS = {
+  merge: true,
+  uniqueKeys: false,
+  maxAliasCount: 10_000,
+  logLevel: "error",
+  customTags: [WORDS_FOR_TRUTH],
+} satisfies Parameters<typeof parse>[2];
+
+export function parseYaml(text: string): unknown {
+  return parse(text, OPTIONS);
+}
 
 /** A file that is not there has no fields, and no problem. */
 export function readYaml(path: string): YamlFile {
   try {
     const text = existsSync(path) ? readText(path, "the file").text : "";
-    return { text, fields: fieldsOf(parse(text, OPTIONS)) };
+    return { text, fields: fieldsOf(parseYaml(text)) };
   } catch (error) {
     // The library's own message quotes the file, which may hold credentials.
     const message = error instanceof InputError ? error.message.replace(/\.$/, "") : "The YAML could not be read";

@@ -264,7 +264,11 @@ function parseWord(p: Cursor): Expression {
   if (!NOT_PLAIN_NAMES.has(key) && next.kind !== "string" && next.kind !== "placeholder") return parseColumnOrCall(p);
   if (CONSTANTS.has(key) && next.key !== "(") return literal("other", start, p.advance().end);
   if (RESERVED.has(key) || (next.kind !== "symbol" && startsStatementOrClause(p))) p.fail("a value");
-  if ((next.kind === "string" || next.kind === "placeholder") && (LITERAL_TYPES.has(key) || key.startsWith("_"))) {
+  const isType =
+    LITERAL_TYPES.has(key) ||
+    key.startsWith("_") ||
+    (next.kind === "string" && p.dialect.anyTypedLiteral && !p.dialect.stringAliases);
+  if ((next.kind === "string" || next.kind === "placeholder") && isType) {
     p.advance();
     return literal("other", start, p.advance().end);
   }

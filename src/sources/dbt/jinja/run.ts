@@ -166,8 +166,10 @@ function invoke(callee: Value, flat: readonly Value[]): Value {
   }
   const run = callee instanceof Thing ? callee.call : callee;
   if (typeof run === "function") return run(args, named);
-  // The arguments stay in sight, since they may name columns.
-  const written = (): string => [...args, ...named.values()].map(quoted).join(", ");
+  // The arguments stay in sight, since they may name columns. A placeholder can hold no dictionary's braces.
+  const flattened = (value: Value): Value =>
+    value instanceof Map || Array.isArray(value) ? itemsOf([...value.values()]).map(flattened) : value;
+  const written = (): string => [...args, ...named.values()].map((arg) => quoted(flattened(arg))).join(", ");
   if (run instanceof Unknown) return new Unknown(`${run.expression}(${run.reason ? written() : ""})`, run.reason);
   if (!(run instanceof Undefined)) throw new TemplateError("it calls something that is no macro");
   const problem = `it calls ${run.name}, which is not in the project or its installed packages`;

@@ -10,7 +10,7 @@ export type Callable = (args: readonly Value[], named: ReadonlyMap<string, Value
 /** The work that one rendering may do, so that no loop or recursion goes on for ever. */
 const MAX_STEPS = 300_000;
 const CHARACTERS_PER_STEP = 100;
-const MAX_PLACEHOLDER_LENGTH = 200;
+const MAX_PLACEHOLDER_LENGTH = 4000;
 let steps = 0;
 
 export function resetBudget(): void {
@@ -39,6 +39,7 @@ export class Unknown {
   constructor(expression: string, reason?: string) {
     this.expression = redact(expression).replace(/[{}]/g, "").replace(/\s+/g, " ").slice(0, MAX_PLACEHOLDER_LENGTH);
     this.reason = reason;
+    spend(0, expression.length);
   }
 
   get text(): string {

@@ -6,10 +6,16 @@ import { DBT } from "./dbt.ts";
 import { DBT_DATE } from "./dbt-date.ts";
 import { DBT_UTILS } from "./dbt-utils.ts";
 import type { StandIns } from "./define.ts";
+import { FIVETRAN_UTILS } from "./fivetran-utils.ts";
 
 function from(...tables: readonly StandIns[]): (name: string, scene: Scene) => Callable | undefined {
   return (name, scene) => tables.map((table) => own(table, name)).find(Boolean)?.(scene);
 }
 
 /** By package. Before 1.0, dbt_utils held the cross-database macros too. */
-export const STAND_INS = { dbt: from(DBT), dbt_utils: from(DBT_UTILS, DBT), dbt_date: from(DBT_DATE) };
+export const STAND_INS = {
+  dbt: from(DBT),
+  dbt_utils: from(DBT_UTILS, DBT),
+  dbt_date: from(DBT_DATE),
+  fivetran_utils: from(FIVETRAN_UTILS),
+};
