@@ -9,6 +9,7 @@ import type { Config } from "../sources/manual/config.ts";
 import { addOriginGaps, addStatementGaps } from "./broken-links.ts";
 import { Declarations } from "./declarations.ts";
 import { Definitions, type LinkedInput } from "./definitions.ts";
+import { addContestedGaps, applyOwnNotes } from "./described.ts";
 import { GapList } from "./gap-list.ts";
 import { applyHistory, findTwins, withoutRepeats } from "./history.ts";
 import { addIndirectWriteGaps } from "./indirect-writes.ts";
@@ -33,7 +34,7 @@ export interface LinkedGraph {
 export function link(unordered: readonly LinkedInput[], configs: readonly Config[]): LinkedGraph {
   // Files come first, so that a gap points to one where it can.
   const ordered = unordered.toSorted(
-    (a, b) => Number(a.kind === "log") - Number(b.kind === "log") || compareText(a.path, b.path),
+    (a, b) => Number(a.runs !== undefined) - Number(b.runs !== undefined) || compareText(a.path, b.path),
   );
   const definitions = new Definitions(ordered);
   const twins = findTwins(ordered, definitions.names);
@@ -42,6 +43,7 @@ export function link(unordered: readonly LinkedInput[], configs: readonly Config
   applyHistory(inputs, nodes);
   applySchemaTies(inputs, nodes, definitions);
   const list = new GapList();
+  applyOwnNotes(inputs, nodes, list);
   const declarations = new Declarations(configs, nodes, list);
   declarations.addDeclaredDatasets();
   const crossings = findCrossings(inputs, nodes);
@@ -57,6 +59,7 @@ export function link(unordered: readonly LinkedInput[], configs: readonly Config
     list,
   );
   addOriginGaps(nodes, definitions.names, list);
+  addContestedGaps(nodes, definitions.names, list);
   return {
     twins,
     datasets: nodes.all.map(toDataset),

@@ -1,20 +1,24 @@
-// Importing query history: store each log's runs, then replay all of them.
+// `import`: store each log's runs and replay all of them, and store each other document whole.
 
 import { existsSync, statSync } from "node:fs";
-import { resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import { globSync } from "glob";
 import { digest } from "../model/digest.ts";
 import { InputError } from "../model/errors.ts";
 import type { ImportedLog } from "../model/runs.ts";
-import { isPattern } from "../sources/files/find.ts";
+import { DOCUMENT_KINDS, documentKindOf, type StoredDocument } from "../sources/documents.ts";
+import { isInside, isPattern } from "../sources/files/find.ts";
 import { type ColumnMap, checkColumnMap } from "../sources/history/formats/records.ts";
 import { Intake, type LogReport } from "../sources/history/intake.ts";
-import { type LogSource, readLog } from "../sources/history/read-log.ts";
+import { type LogRead, type LogSource, readLog } from "../sources/history/read-log.ts";
 import { isPostgresUrl, serverName } from "../sources/history/server-url.ts";
+import { eventsDocument } from "../sources/openlineage/document.ts";
+import { describeJobs, type JobCounts } from "../sources/openlineage/jobs.ts";
 import { findProject, fromRoot, type ProjectOptions } from "../sources/project.ts";
 import { findDialect } from "../sql/dialects.ts";
 import type { HistoryStore } from "../store/history.ts";
 import { rootConfig } from "./configs.ts";
+import { type DocumentReport, pathsDescribedBy, withDocument } from "./import-documents.ts";
 import { requirePath } from "./plan.ts";
 import type { ScanSummary } from "./summary.ts";
 import { update } from "./update.ts";
@@ -30,10 +34,14 @@ export interface ImportOptions extends ProjectOptions {
 export interface ImportSummary
   extends Pick<
     ScanSummary,
-    "db" | "snapshot" | "changed" | "datasets" | "manualSteps" | "gaps" | "example" | "queries"
+    "db" | "snapshot" | "changed" | "datasets" | "manualSteps" | "gaps" | "example" | "queries" | "dbt"
   > {
   /** `repeated` is true for a file whose bytes were imported before. */
   readonly logs: readonly (LogReport & { readonly name: string; readonly repeated: boolean })[];
+  /** What was not query history, such as dbt's manifest. */
+  readonly documents: readonly DocumentReport[];
+  /** Where OpenLineage's events were imported: what all those in the store come to. */
+  readonly jobs?: JobCounts | undefined;
 }
 
 /** A source is a file, a folder, a glob pattern, a postgres:// URL, or `-` for standard input. */
@@ -42,21 +50,40 @@ export async function importLogs(sources: readonly string[], options: ImportOpti
   const chosen = options.dialect === undefined ? undefined : findDialect(options.dialect);
   checkColumnMap(options.map ?? {});
   for (const schema of options.schema ?? []) requirePath(resolve(project.cwd, schema), schema);
-  const found = sources.flatMap((source) => expand(source, project.cwd));
+  const found = (await Promise.all(sources.map((source) => expand(source, project.cwd)))).flat();
+  const reports: DocumentReport[] = [];
   const logs: ImportSummary["logs"][number][] = [];
+  let jobs: JobCounts | undefined;
 
-  const summary = await update(project, {}, async ({ root, scanPaths, openHistory }) => {
+  const summary = await update(project, {}, async (before) => {
+    const { root, scanPaths, openHistory } = before;
+    let { documents } = before;
     const history = openHistory();
     const config = await rootConfig(root);
     const schema = options.schema?.map((path) => fromRoot(root, resolve(project.cwd, path))) ?? [];
     let changed = false;
+    const keep = (document: StoredDocument): void => {
+      const outcome = withDocument(documents, document);
+      documents = outcome.documents;
+      reports.push(outcome.report);
+    };
     for (const source of found) {
       const name =
         source === "-" ? "standard input" : isPostgresUrl(source) ? serverName(source) : fromRoot(root, source);
+      const sort = isFile(source) ? await documentKindOf(source, name) : undefined;
+      if (sort) {
+        keep({ ...(await sort.read({ path: source, name, root, dialect: chosen?.name })), kind: sort.kind, name });
+        continue;
+      }
       const pending = history.newImport();
       try {
         const intake = new Intake(pending, chosen, findDialect(config?.dialect));
-        const sha256 = await read({ name, from: source === "-" ? process.stdin : source }, options.map ?? {}, intake);
+        const from = source === "-" ? process.stdin : source;
+        const { sha256, events } = await read({ name, from }, options.map ?? {}, intake);
+        if (events) {
+          keep(eventsDocument(events, sha256));
+          continue;
+        }
         const { newestFirst, ...report } = finished(intake, name);
         const { format, dialect, first, last, entries, broken } = report;
         const log = {
@@ -80,13 +107,26 @@ export async function importLogs(sources: readonly string[], options: ImportOpti
         pending.close();
       }
     }
-    return { command: "import", scanning: [], scanPaths, replayUntil: changed ? Number.POSITIVE_INFINITY : undefined };
+    if (reports.some(({ kind }) => kind === "openlineage"))
+      jobs = describeJobs(documents.flatMap(({ events }) => events ?? [])).counts;
+    return {
+      command: "import",
+      scanning: pathsDescribedBy([...reports, ...before.documents.filter((old) => !documents.includes(old))], before),
+      scanPaths,
+      replayUntil: changed ? Number.POSITIVE_INFINITY : undefined,
+      documents: documents === before.documents ? undefined : documents,
+    };
   });
-  const { db, snapshot, changed, datasets, manualSteps, gaps, example, queries } = summary;
-  return { logs, db, snapshot, changed, queries, datasets, manualSteps, gaps, example };
+  const { db, snapshot, changed, datasets, manualSteps, gaps, example, queries, dbt } = summary;
+  return { logs, documents: reports, jobs, dbt, db, snapshot, changed, queries, datasets, manualSteps, gaps, example };
 }
 
-function expand(source: string, cwd: string): string[] {
+/** A pipe can be read only once, so it is never looked into first. */
+function isFile(source: string): boolean {
+  return source !== "-" && !isPostgresUrl(source) && (statSync(source, { throwIfNoEntry: false })?.isFile() ?? false);
+}
+
+async function expand(source: string, cwd: string): Promise<string[]> {
   if (source === "-" || isPostgresUrl(source)) return [source];
   const path = resolve(cwd, source);
   if (!isPattern(path) && !existsSync(path)) throw new InputError(`${source} does not exist. Check the path.`);
@@ -96,15 +136,21 @@ function expand(source: string, cwd: string): string[] {
     ? globSync(path, { absolute: true, nodir: true })
     : globSync("**/[!_]*", { cwd: path, absolute: true, nodir: true, ignore: "**/*.md" });
   if (files.length === 0) throw new InputError(`${source} holds no files. Check the path.`);
-  return files.sort();
+  const leaders: string[] = [];
+  for (const file of files.filter((file) =>
+    DOCUMENT_KINDS.some(({ standsForFolder }) => standsForFolder === basename(file)),
+  ))
+    if (await documentKindOf(file, source)) leaders.push(file);
+  const isLed = (file: string): boolean => leaders.some((leader) => leader !== file && isInside(file, dirname(leader)));
+  return files.filter((file) => !isLed(file)).sort();
 }
 
-/** Gives the checksum. A server has none: it is different each time. */
-async function read(source: LogSource, map: ColumnMap, intake: Intake): Promise<string> {
+/** A server has no checksum: it is different each time. */
+async function read(source: LogSource, map: ColumnMap, intake: Intake): Promise<LogRead> {
   if (typeof source.from !== "string" || !isPostgresUrl(source.from)) return readLog(source, map, intake);
   const { readServer } = await import("../sources/history/live-postgres.ts");
   await readServer(source.from, intake);
-  return "";
+  return { sha256: "" };
 }
 
 function finished(intake: Intake, name: string): ReturnType<Intake["finish"]> {
