@@ -58,7 +58,7 @@ async function withProgressBar(run: (onProgress?: Progress) => Promise<ScanSumma
   const { SingleBar } = await import("cli-progress");
   const bar = new SingleBar({ format: "Reading [{bar}] {value}/{total} files", clearOnComplete: true });
   try {
-    return await run((done, total) => (done === 1 ? bar.start(total, done) : bar.update(done)));
+    return await run((done, total) => (bar.isActive ? bar.update(done) : bar.start(total, done)));
   } finally {
     bar.stop();
   }

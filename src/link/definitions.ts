@@ -1,6 +1,6 @@
 // What all the inputs together say about each table's columns.
 
-import { compareText, getOrAdd, groupBy, unique } from "../model/collections.ts";
+import { append, compareText, getOrAdd, groupBy, unique } from "../model/collections.ts";
 import { type ColumnList, distinct, isComplete, UNKNOWN_COLUMNS } from "../model/dataset.ts";
 import { applyEvent, type InputFacts, type InputKind, type TableEvent } from "../model/input.ts";
 import { inRunningOrder, runsBefore, seriesOf } from "../model/migrations.ts";
@@ -64,6 +64,8 @@ export class Definitions {
   columns(key: string, reader?: string): ColumnList | undefined {
     const all = seenBy(reader, this.contributions(key));
     if (all.length === 0) return undefined;
+    const [event, another] = all.length === 1 ? (all[0] as Contribution).events : [];
+    if (event?.kind === "create" && !another && event.columns.length > 0) return event.columns;
     const ranAt = ({ input }: Contribution): string => input.runs?.last ?? "";
     all.sort(
       (a, b) =>
@@ -91,7 +93,9 @@ export class Definitions {
   }
 
   contributions(key: string): Contribution[] {
-    return this.names.spellings(key).flatMap((spelling) => [...(this.byKey.get(spelling)?.values() ?? [])]);
+    const found: Contribution[] = [];
+    for (const spelling of this.names.spellings(key)) append(found, this.byKey.get(spelling)?.values() ?? []);
+    return found;
   }
 }
 
@@ -102,7 +106,7 @@ function creates({ events }: Contribution): boolean {
 /** A migration sees a table as the earlier ones left it. */
 function seenBy(reader: string | undefined, all: readonly Contribution[]): Contribution[] {
   const others = all.filter(({ input }) => input.path !== reader);
-  if (reader === undefined) return others;
+  if (reader === undefined || seriesOf(reader) === undefined) return others;
   const [earlier, later] = [false, true].map((wanted) =>
     others.filter(({ input }) => runsBefore(reader, input.path) === wanted),
   ) as [Contribution[], Contribution[]];

@@ -1,6 +1,6 @@
 // Joining partial names to fuller ones, so that one table is one node.
 
-import { getOrAdd, unique } from "../model/collections.ts";
+import { getOrAdd } from "../model/collections.ts";
 import { hasDottedName } from "../model/dataset.ts";
 import { type InputFacts, isResourceKey } from "../model/input.ts";
 import { endsWithParts, lastPart } from "../model/names.ts";
@@ -38,19 +38,24 @@ export class Names {
     for (const [a, b] of apart) this.familyOf(a).apart.add(`${a}\0${b}`).add(`${b}\0${a}`);
   }
 
-  /** The fullest names that a key could mean. None means that it stands for itself. */
-  candidates(key: string): string[] {
+  /** The fullest names that a key could mean, up to `most`. None means that it stands for itself. */
+  candidates(key: string, most = Number.POSITIVE_INFINITY): string[] {
     const family = this.families.get(lastPart(key));
     const homes = this.resources.fullerThan(key);
     if (homes.length === 0 && !family?.fuller.has(key)) return [];
-    const fuller = [...(family?.fuller.get(key) ?? []), ...homes];
-    const excluded = fuller.filter(
+    const listed = family?.fuller.get(key) ?? [];
+    const fuller = homes.length > 0 ? [...listed, ...homes] : listed;
+    const mayExclude = (family?.apart.size ?? 0) > 0 || this.resources.claimsAt(key).length > 0;
+    const excluded = (mayExclude ? [...fuller] : []).filter(
       (other) => family?.apart.has(`${key}\0${other}`) || this.resources.areApart(key, other),
     );
-    const possible = fuller.filter(
-      (other) => !excluded.some((name) => endsWithParts(other, name) || this.nodeOf(name) === this.nodeOf(other)),
-    );
-    return unique(possible.map((other) => this.nodeOf(other)));
+    const found = new Set<string>();
+    for (const other of fuller) {
+      const node = this.nodeOf(other);
+      if (!excluded.some((name) => endsWithParts(other, name) || this.nodeOf(name) === node)) found.add(node);
+      if (found.size >= most) break;
+    }
+    return [...found];
   }
 
   /** dbt's sources that differ from a model's `schema.table` only by a database, and that the model does not read. */
@@ -68,7 +73,7 @@ export class Names {
     const claim = this.resources.claimOf(key);
     const home = claim && this.resources.homeOf(claim);
     if (claim) return home ? this.nodeOf(home.key) : claim.resource.key;
-    const candidates = this.candidates(key);
+    const candidates = this.candidates(key, 2);
     return candidates.length === 1 ? (candidates[0] as string) : key;
   }
 
@@ -81,7 +86,9 @@ export class Names {
     for (let dot = node.indexOf("."); dot >= 0; dot = node.indexOf(".", dot + 1)) {
       if (hasDottedName({ key }) && this.nodeOf(node.slice(dot + 1)) === node) keys.push(node.slice(dot + 1));
     }
-    return keys.flatMap((name) => [name, ...this.resources.claimsAt(name).flatMap((found) => found.keys)]);
+    return this.resources.isEmpty
+      ? keys
+      : keys.flatMap((name) => [name, ...this.resources.claimsAt(name).flatMap((found) => found.keys)]);
   }
 
   private familyOf(key: string): Family {

@@ -32,6 +32,10 @@ export class Resources {
   private readonly claims = new Map<string, Claim>();
   private readonly families = new Map<string, Family>();
 
+  get isEmpty(): boolean {
+    return this.byKey.size === 0;
+  }
+
   add(resource: Resource): void {
     const { key, id, home } = resource;
     const known = this.byId.get(id) ?? [];
@@ -90,6 +94,7 @@ export class Resources {
   }
 
   private familyOf(name: string): Family {
+    if (this.isEmpty) return NO_FAMILY;
     const last = lastPart(name);
     const keys = this.byLastPart.get(last);
     if (!keys) return NO_FAMILY;

@@ -67,7 +67,7 @@ export type InputRemoval = Omit<Removal, "file"> & { readonly dataset: string };
 
 /** How an input uses a dataset. */
 export interface DatasetUse extends DatasetRef {
-  /** The columns at the ends of its edges. */
+  /** The columns at the ends of its edges. A file leaves them out where the table is defined in full. */
   readonly columns: readonly string[];
   /** Those of them that only a star reads. */
   readonly starred?: readonly string[] | undefined;

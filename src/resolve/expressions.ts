@@ -210,7 +210,7 @@ function resolveCall(call: Call, scope: Scope): Flow {
   const flow = new Flow(source, call);
   flow.transparent = CARRIERS.has(name);
   if (session.options.details) flow.mask = maskOf(name, aggregates);
-  scope.recorder.hasMask ||= flow.mask !== null;
+  if (flow.mask !== null) scope.recorder.masks.add(flow.mask);
   const kind = aggregates ? "aggregation" : "transformation";
 
   if (countsRows(name, args))

@@ -42,7 +42,7 @@ export class Recorder {
   span: Span;
   action = "";
   hasStar = false;
-  hasMask = false;
+  readonly masks = new Set<Mask>();
   createsIfAbsent = false;
   /** Every column that the SQL names, whether or not an output depends on it. */
   readonly named = new Flow();
@@ -155,7 +155,10 @@ export class Recorder {
     const feeding = new Set<Table>();
     for (const written of target.columns.values()) {
       const traces = trace(written.flow, "identity", target);
-      const maskOf = this.hasMask ? masksIn(written.flow) : null;
+      const maskOf =
+        this.masks.size > 0 && traces.some(({ kind }) => kind !== "identity")
+          ? masksIn(written.flow, this.masks)
+          : null;
       for (const found of traces)
         this.emit(found, table, written, feeding, isValueKind(found.kind) ? maskOf?.(found) : undefined);
       if (traces.length === 0 && table) this.emitConstant(table, written);

@@ -115,14 +115,15 @@ class Tracer {
  * Tells how the value of each of a flow's traces is masked on its way. Where one route is masked and another is not,
  * the trace is given the open route as its evidence.
  */
-export function masksIn(flow: Flow): (found: Trace) => Mask | undefined {
-  const reached = (...stopsAt: Mask[]): Map<Origin, Flow> =>
-    new Map(
-      trace(flow, "identity", { stopsAt }).flatMap(({ origin, kind, evidence }) =>
-        isValueKind(kind) ? [[origin, evidence]] : [],
-      ),
-    );
-  const [bare, unsummed] = [reached("hash", "summary"), reached("summary")];
+export function masksIn(flow: Flow, masks: ReadonlySet<Mask>): (found: Trace) => Mask | undefined {
+  const reached = (stopsAt: readonly Mask[]): Map<Origin, Flow> => {
+    const origins = new Map<Origin, Flow>();
+    for (const { origin, kind, evidence } of trace(flow, "identity", { stopsAt }))
+      if (isValueKind(kind)) origins.set(origin, evidence);
+    return origins;
+  };
+  const bare = reached(["hash", "summary"]);
+  const unsummed = masks.has("hash") ? reached(["summary"]) : bare;
   return (found) => {
     const open = bare.get(found.origin);
     if (!open) return unsummed.has(found.origin) ? "hash" : "summary";

@@ -2,8 +2,10 @@
 // when one of them would now be different.
 
 import { Definitions } from "../link/definitions.ts";
+import { getOrAdd } from "../model/collections.ts";
+import type { ColumnList } from "../model/dataset.ts";
 import { digest } from "../model/digest.ts";
-import { SuffixIndex } from "../model/names.ts";
+import { lastPart, SuffixIndex } from "../model/names.ts";
 import type { Catalog, RoutineSummary } from "../resolve/lineage.ts";
 import type { Input } from "./file-reader.ts";
 
@@ -22,7 +24,11 @@ export class ScanCatalog {
   private readonly routineNames = new SuffixIndex<DefinedRoutine>();
   private readonly routines = new Map<string, Map<string, RoutineSummary>>();
 
-  constructor(inputs: Iterable<Input>) {
+  private readonly onAsking: ((key: string) => void) | undefined;
+
+  /** `onAsking` may add a table's definition before its columns are given. */
+  constructor(inputs: Iterable<Input>, onAsking?: (key: string) => void) {
+    this.onAsking = onAsking;
     for (const input of inputs) this.set(input);
   }
 
@@ -39,7 +45,10 @@ export class ScanCatalog {
     this.set({ ...input, facts: { ...input.facts, events: [] }, reading: { ...input.reading, routines: [] } });
   }
 
-  recording(reader: string): Catalog & { readonly lookups: Lookups } {
+  recording(
+    reader: string,
+  ): Catalog & { readonly lookups: Lookups; readonly given: ReadonlyMap<string, ColumnList | undefined> } {
+    const given = new Map<string, ColumnList | undefined>();
     const lookups: Record<string, string> = {};
     const noted = <Answer>(question: string, answer: Answer): Answer => {
       lookups[question] ??= digestOf(answer);
@@ -47,7 +56,12 @@ export class ScanCatalog {
     };
     return {
       lookups,
-      columns: ({ key }) => noted(COLUMNS + key, this.definitions.columns(key, reader)),
+      given,
+      columns: ({ key }) => {
+        this.onAsking?.(key);
+        given.set(key, this.definitions.columns(key, reader));
+        return noted(COLUMNS + key, given.get(key));
+      },
       automatic: ({ key }) => noted(AUTOMATIC + key, this.definitions.automatic(key)),
       exists: ({ key }) => noted(EXISTS + key, this.definitions.creates(key)),
       routine: (key) => noted(ROUTINE + key, this.routine(key)),
@@ -60,8 +74,9 @@ export class ScanCatalog {
     );
   }
 
-  askedKeys({ reading }: Input): string[] {
-    return Object.keys(reading.lookups).map((question) => question.slice(1));
+  /** `words` are the last parts of names. */
+  asksAbout({ reading }: Input, words: ReadonlySet<string>): boolean {
+    return Object.keys(reading.lookups).some((question) => words.has(lastPart(question.slice(1))));
   }
 
   /** The paths of the inputs whose definitions an input uses. That includes itself only through its own routines. */
@@ -97,6 +112,9 @@ export class ScanCatalog {
   }
 }
 
+/** Every reader of a table gets the same list. */
+const digests = new WeakMap<object, string>();
+
 function digestOf(answer: unknown): string {
-  return answer ? digest(answer) : "";
+  return !answer ? "" : typeof answer === "object" ? getOrAdd(digests, answer, () => digest(answer)) : digest(answer);
 }

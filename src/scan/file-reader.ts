@@ -1,5 +1,6 @@
 // Reading one file into an input, and remembering what the result depended on.
 
+import { isComplete } from "../model/dataset.ts";
 import { digest } from "../model/digest.ts";
 import { InputError } from "../model/errors.ts";
 import { isUnread } from "../model/gap.ts";
@@ -85,8 +86,13 @@ export function readInput(
   const forward = withoutRollback(path, text);
   const script = readScript(forward, { ...settings, ...header, dialect, catalog: recording, details: true });
   const target = header.target ?? settings.target;
+  const created = new Set<string>();
+  for (const event of script.statements.flatMap(({ events }) => events))
+    if (event.kind === "create" && isComplete(event.columns))
+      created.add(script.datasets.get(event.dataset)?.key ?? "");
   const { facts, steps } = scriptFacts(script, path, {
     target: target ? datasetRef(splitName(target, dialect), dialect) : undefined,
+    isDefined: ({ key }) => isComplete(recording.given.get(key) ?? []) || created.has(key),
   });
   const { statements, routines, includes } = script;
   return input(facts, steps, {

@@ -1,21 +1,24 @@
 // Brings the inputs up to date: reads the files that changed, then those whose view of the others has changed.
 
 import { isDeepStrictEqual } from "node:util";
-import { compareText, getOrAdd, groupBy } from "../model/collections.ts";
+import { append, compareText, getOrAdd, groupBy } from "../model/collections.ts";
 import { digest } from "../model/digest.ts";
 import { lastPart } from "../model/names.ts";
 import type { Part } from "../sources/documents.ts";
 import type { LoggedJob } from "../sources/history/job.ts";
 import { findDialect } from "../sql/dialects.ts";
 import { type DialectScores, dialectOfFile, likeliestDialect, scoreDialects } from "../sql/infer-dialect.ts";
+import { packStep } from "../store/edge-rows.ts";
+import type { AddedInput } from "../store/writer.ts";
 import { ScanCatalog } from "./catalog.ts";
 import type { DbtScan } from "./dbt-reader.ts";
 import { dependencyGroups, inBuildOrder } from "./dependency-order.ts";
-import { type FreshInput, fingerprintOf, type Input, readInput } from "./file-reader.ts";
+import { type FreshInput, fingerprintOf, type Input, type Reading, readInput } from "./file-reader.ts";
 import { jobFingerprint, readJob } from "./job-reader.ts";
 import { type Loaded, loadFile, stampOf } from "./load-file.ts";
 import { isManifestPart, partFingerprint, readPart } from "./part-reader.ts";
 import type { Plan, PlannedFile } from "./plan.ts";
+import { likelyTables, ReadQueue } from "./read-queue.ts";
 
 /** A bound for files that define each other's tables and never agree. Others settle in two or three. */
 const MAX_ROUNDS = 8;
@@ -24,7 +27,7 @@ export type Progress = (done: number, total: number) => void;
 
 export interface Refreshed {
   readonly inputs: ReadonlyMap<string, Input>;
-  readonly fresh: ReadonlyMap<string, FreshInput>;
+  readonly fresh: ReadonlyMap<string, AddedInput<Reading>>;
   /** Inputs that are the same, with a new stamp or new runs. */
   readonly touched: readonly Input[];
 }
@@ -52,7 +55,7 @@ export function refresh(
 
 class Refresher {
   readonly inputs = new Map<string, Input>();
-  readonly fresh = new Map<string, FreshInput>();
+  readonly fresh = new Map<string, AddedInput<Reading>>();
   readonly touched: Input[] = [];
   private readonly root: string;
   private readonly plan: Plan;
@@ -61,7 +64,10 @@ class Refresher {
   private readonly texts = new Map<string, Loaded>();
   /** The last parts of the names in every input that has come, gone or changed. */
   private readonly disturbed = new Set<string>();
+  private readonly queue = new ReadQueue();
   private catalog: ScanCatalog;
+  /** An input that used to name a table no longer does, and the catalog still has that name. */
+  private hasLeftovers = false;
 
   constructor(root: string, plan: Plan, stored: readonly Input[], keepsJob: (input: Input) => boolean) {
     this.root = root;
@@ -74,7 +80,7 @@ class Refresher {
         this.inputs.set(path, input);
       else this.disturb(input);
     }
-    this.catalog = new ScanCatalog(this.inputs.values());
+    this.catalog = new ScanCatalog(this.inputs.values(), (key) => this.queue.hurry(key));
   }
 
   readParts(): void {
@@ -107,22 +113,15 @@ class Refresher {
       })
       .filter(({ file, old, dialect }) => old?.reading.fingerprint !== fingerprintOf(file.settings, dialect))
       .sort((a, b) => Number(b.file.kind === "schema") - Number(a.file.kind === "schema"));
-    const reads = [
-      ...changed.map(
-        ({ file, dialect, scores }) =>
-          () =>
-            readInput(file, this.load(file), { dialect, scores }, this.catalog),
-      ),
-      ...this.changedInDbt().map(
-        ({ path, dbt }) =>
-          () =>
-            dbt.read(path, this.catalog),
-      ),
-    ];
-    reads.forEach((read, done) => {
-      this.put(read());
-      onProgress?.(done + 1, reads.length);
-    });
+    for (const { file, dialect, scores } of changed) {
+      const { target } = file.settings;
+      this.queue.add(
+        () => this.put(readInput(file, this.load(file), { dialect, scores }, this.catalog)),
+        [...likelyTables(this.load(file).text), ...(target ? [target] : [])],
+      );
+    }
+    for (const { path, dbt } of this.changedInDbt()) this.queue.add(() => this.put(dbt.read(path, this.catalog)));
+    this.queue.runAll(onProgress);
   }
 
   private changedInDbt(): { path: string; dbt: DbtScan }[] {
@@ -146,6 +145,7 @@ class Refresher {
         this.inputs.set(job.id, updated);
         this.touched.push(updated);
         if (old.facts.events.length > 0) this.disturb(old);
+        this.catalog.set(updated);
       }
     }
   }
@@ -153,9 +153,15 @@ class Refresher {
   settle(): void {
     const solved = new Set<string>();
     for (let round = 0, changed = this.disturbed.size > 0; changed && round < MAX_ROUNDS; round++) {
-      // Built afresh, so that names which no input uses any more are gone.
-      this.catalog = new ScanCatalog(this.inputs.values());
-      const dependencies = new Map([...this.inputs].map(([path, input]) => [path, this.catalog.dependencies(input)]));
+      if (this.hasLeftovers) this.catalog = new ScanCatalog(this.inputs.values());
+      this.hasLeftovers = false;
+      const suspects = [...this.inputs.values()].filter((input) => this.isDisturbed(input));
+      // With all that they depend on, which takes in any circle that they are part of.
+      const dependencies = new Map(suspects.map(({ path }): [string, string[]] => [path, []]));
+      for (const [path, needed] of dependencies) {
+        append(needed, this.catalog.dependencies(this.inputs.get(path) as Input));
+        for (const other of needed) getOrAdd(dependencies, other, () => []);
+      }
       changed = false;
       for (const paths of dependencyGroups(dependencies)) {
         const group = paths.map((path) => this.inputs.get(path) as Input);
@@ -206,10 +212,14 @@ class Refresher {
   private put(input: FreshInput): void {
     const old = this.inputs.get(input.path);
     if (old) this.disturb(old);
+    this.hasLeftovers ||= old !== undefined && namesIn(old) !== namesIn(input);
     this.disturb(input);
-    this.inputs.set(input.path, input);
-    this.fresh.set(input.path, input);
-    this.catalog.set(input);
+    const { steps, ...rest } = input;
+    // Packed at once, so that the edges of a large scan do not pile up as objects.
+    const packed = { ...rest, steps: steps.map(packStep) };
+    this.inputs.set(input.path, packed);
+    this.fresh.set(input.path, packed);
+    this.catalog.set(packed);
   }
 
   private disturb({ facts, reading }: Input): void {
@@ -218,7 +228,7 @@ class Refresher {
   }
 
   private isDisturbed(input: Input): boolean {
-    return this.fresh.has(input.path) || this.catalog.askedKeys(input).some((key) => this.disturbed.has(lastPart(key)));
+    return this.fresh.has(input.path) || this.catalog.asksAbout(input, this.disturbed);
   }
 
   /** A file outside the scanned paths that has been deleted keeps its edges until its own path is scanned. */
@@ -246,4 +256,8 @@ class Refresher {
   private load(file: PlannedFile): Loaded {
     return getOrAdd(this.texts, file.path, () => loadFile(this.root, file));
   }
+}
+
+function namesIn({ facts: { datasets, apart, resources } }: Input): string {
+  return JSON.stringify([datasets.map(({ key }) => key), apart, resources]);
 }

@@ -12,6 +12,7 @@ import { loggedJob } from "../sources/history/job.ts";
 import { replay } from "../sources/history/replay/replay.ts";
 import type { Project } from "../sources/project.ts";
 import { explained } from "../store/connection.ts";
+import { packStep } from "../store/edge-rows.ts";
 import type { HistoryStore } from "../store/history.ts";
 import { type Change, StoreWriter } from "../store/writer.ts";
 import type { Input, Reading } from "./file-reader.ts";
@@ -138,7 +139,7 @@ async function prepare(
       stamp: digest([sha256, steps]),
       facts: NO_FACTS,
       reading: null,
-      steps,
+      steps: steps.map(packStep),
     } as const;
   });
   const added = [...fresh.values(), ...declared.filter(({ path, stamp }) => stored.get(path)?.stamp !== stamp)];

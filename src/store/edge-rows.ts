@@ -1,51 +1,84 @@
-// An edge inside a link's JSON: an array, since there are millions and their field names would outweigh them.
+// An edge inside a link's JSON: a run of numbers, since there are millions and their names would outweigh them.
 
-import type { EdgeFacts, EdgeKind } from "../model/edge.ts";
-import type { InputEdge } from "../model/input.ts";
+import { addTo, groupBy } from "../model/collections.ts";
+import { EDGE_KINDS, type EdgeFacts, type EdgeKind } from "../model/edge.ts";
+import type { InputEdge, InputStep } from "../model/input.ts";
 import { parseStored } from "./json.ts";
 
-type Rare = { readonly certain: false | undefined } & Partial<
-  Pick<EdgeFacts, "assumed" | "path" | "except" | "opaque" | "starred" | "masked">
->;
-type EdgeRow = [
-  from: string | null,
-  to: string | null,
-  kind: EdgeKind,
-  line: number | null,
-  expression: number | null,
-  rare?: Rare,
-];
+export interface PackedStep {
+  readonly id: string;
+  readonly details: string;
+  readonly links: readonly (readonly [source: string, target: string, edges: string])[];
+}
 
-/** Many edges share one expression, so each is stored once. */
-export function packEdges(edges: readonly InputEdge[]): string {
-  const expressions = new Map<string, number>();
-  const rows = edges.map(
-    ({ from, to, kind, line, expression, certain, assumed, path, except, opaque, starred, masked }): EdgeRow => {
-      if (expression !== undefined && !expressions.has(expression)) expressions.set(expression, expressions.size);
-      const row: EdgeRow = [
-        from.column,
-        to.column,
-        kind,
-        line ?? null,
-        expression === undefined ? null : (expressions.get(expression) ?? null),
-      ];
-      if (!certain || assumed || path || except || opaque || starred || masked)
-        row.push({ certain: certain ? undefined : false, assumed, path, except, opaque, starred, masked });
-      return row;
-    },
+/** Each distinct column, expression and extra is stored once, and referred to by its place. Place 0 is null. */
+type Link = [values: (string | null | Pick<EdgeFacts, "path" | "except">)[], rows: number[]];
+
+/** From, to, kind with flags, line, expression, extra. The order of EDGE_KINDS is part of the store's format. */
+const ROW_LENGTH = 6;
+const KIND_MASK = 15;
+const [UNCERTAIN, ASSUMED, OPAQUE, STARRED, HASHED, SUMMED] = [16, 32, 64, 128, 256, 512];
+
+export function packStep({ id, edges, ...details }: InputStep): PackedStep {
+  const bySource = new Map<string, InputEdge[]>();
+  for (const edge of edges) addTo(bySource, edge.from.dataset, edge);
+  const links = [...bySource].flatMap(([source, leaving]) =>
+    Array.from(
+      groupBy(leaving, ({ to }) => to.dataset),
+      ([target, between]) => [source, target, packEdges(between)] as const,
+    ),
   );
-  return JSON.stringify([[...expressions.keys()], rows]);
+  return { id, details: JSON.stringify(details), links };
+}
+
+export function packEdges(edges: readonly InputEdge[]): string {
+  const [values, rows]: Link = [[null], []];
+  const places = new Map<string, number>();
+  const placeOf = (text: string | null | undefined): number => {
+    if (text === null || text === undefined) return 0;
+    if (!places.has(text)) places.set(text, values.push(text) - 1);
+    return places.get(text) as number;
+  };
+  for (const edge of edges) {
+    const { from, to, line = 0, expression, path, except } = edge;
+    const extra = path !== undefined || except ? values.push({ path, except }) - 1 : 0;
+    rows.push(placeOf(from.column), placeOf(to.column), flagsOf(edge), line, placeOf(expression), extra);
+  }
+  return JSON.stringify([values, rows]);
+}
+
+function flagsOf({ kind, certain, assumed, opaque, starred, masked }: EdgeFacts): number {
+  return (
+    EDGE_KINDS.indexOf(kind) |
+    (certain ? 0 : UNCERTAIN) |
+    (assumed ? ASSUMED : 0) |
+    (opaque ? OPAQUE : 0) |
+    (starred ? STARRED : 0) |
+    (masked === undefined ? 0 : masked === "hash" ? HASHED : SUMMED)
+  );
 }
 
 export function unpackEdges(packed: string, source: string, target: string): InputEdge[] {
-  const [expressions, rows] = parseStored(packed) as [string[], EdgeRow[]];
-  return rows.map(([from, to, kind, line, expression, rare]) => ({
-    from: { dataset: source, column: from },
-    to: { dataset: target, column: to },
-    kind,
-    expression: expression === null ? undefined : expressions[expression],
-    line: line ?? undefined,
-    ...rare,
-    certain: rare?.certain ?? true,
-  }));
+  const [values, rows] = parseStored<Link>(packed);
+  const valueAt = (at: number): string | null => values[rows[at] as number] as string | null;
+  const edges: InputEdge[] = [];
+  for (let at = 0; at < rows.length; at += ROW_LENGTH) {
+    const flags = rows[at + 2] as number;
+    const extra = valueAt(at + 5) as Pick<EdgeFacts, "path" | "except"> | null;
+    edges.push({
+      from: { dataset: source, column: valueAt(at) },
+      to: { dataset: target, column: valueAt(at + 1) },
+      kind: EDGE_KINDS[flags & KIND_MASK] as EdgeKind,
+      expression: valueAt(at + 4) ?? undefined,
+      line: rows[at + 3] || undefined,
+      certain: !(flags & UNCERTAIN),
+      assumed: flags & ASSUMED ? true : undefined,
+      opaque: flags & OPAQUE ? true : undefined,
+      starred: flags & STARRED ? true : undefined,
+      masked: flags & HASHED ? "hash" : flags & SUMMED ? "summary" : undefined,
+      path: extra?.path,
+      except: extra?.except,
+    });
+  }
+  return edges;
 }

@@ -2,16 +2,16 @@
 
 import { rmSync } from "node:fs";
 import { dirname, relative } from "node:path";
-import { getOrAdd, groupBy } from "../model/collections.ts";
+import { getOrAdd } from "../model/collections.ts";
 import type { Dataset } from "../model/dataset.ts";
 import type { GraphGap } from "../model/gap.ts";
-import type { InputFacts, InputKind, InputStep } from "../model/input.ts";
+import type { InputFacts, InputKind } from "../model/input.ts";
 import { lastWord } from "../model/names.ts";
 import type { Runs } from "../model/runs.ts";
 import type { StoredDocument } from "../sources/documents.ts";
 import { type Connection, connect, latestSnapshot } from "./connection.ts";
 import { replaceDocuments, storedDocuments } from "./documents.ts";
-import { packEdges } from "./edge-rows.ts";
+import type { PackedStep } from "./edge-rows.ts";
 import { HistoryStore } from "./history.ts";
 import { parseStored } from "./json.ts";
 
@@ -27,12 +27,14 @@ export interface StoredInput<Reading> {
   readonly runs?: Runs | undefined;
 }
 
+export type AddedInput<Reading> = StoredInput<Reading> & { readonly steps: readonly PackedStep[] };
+
 export interface Change<Reading> {
   readonly command: string;
   readonly root: string;
   readonly scanPaths: ReadonlyMap<string, unknown>;
   /** Each supersedes the current input with its path. */
-  readonly added: readonly (StoredInput<Reading> & { readonly steps: readonly InputStep[] })[];
+  readonly added: readonly AddedInput<Reading>[];
   readonly retired: readonly string[];
   readonly datasets: readonly Dataset[];
   readonly names: ReadonlyMap<string, string>;
@@ -186,12 +188,9 @@ export class StoreWriter {
         JSON.stringify(runs) ?? null,
         snapshot,
       ).lastInsertRowid;
-      for (const { id, edges, ...details } of steps) {
-        const step = addStep.run(input, id, JSON.stringify(details)).lastInsertRowid;
-        for (const [source, leaving] of groupBy(edges, ({ from }) => from.dataset)) {
-          for (const [target, between] of groupBy(leaving, ({ to }) => to.dataset))
-            addLink.run(step, ids.get(source), ids.get(target), packEdges(between));
-        }
+      for (const { id, details, links } of steps) {
+        const step = addStep.run(input, id, details).lastInsertRowid;
+        for (const [source, target, edges] of links) addLink.run(step, ids.get(source), ids.get(target), edges);
       }
     }
   }

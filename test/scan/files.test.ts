@@ -45,6 +45,7 @@ describe("skipped files", () => {
       excluded: ["old/w.sql"],
       otherCode: ["job.py"],
       rollbacks: [],
+      byDbt: [],
     });
     expect(made.names()).toEqual(["t"]);
   });

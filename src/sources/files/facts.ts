@@ -32,6 +32,8 @@ interface Ends {
   readonly target?: DatasetRef | undefined;
   /** What a bare SELECT feeds. By default a query named by the path. */
   readonly result?: DatasetRef;
+  /** True where a table's columns are all known, so that those which the script names say nothing new. */
+  readonly isDefined?: (table: DatasetRef) => boolean;
 }
 
 export function scriptFacts(
@@ -47,6 +49,7 @@ class FactGatherer {
   private readonly path: string;
   private readonly target: DatasetRef | undefined;
   private readonly result: DatasetRef;
+  private readonly isDefined: Ends["isDefined"];
   private readonly uses = new Map<string, Use>();
   private readonly steps: InputStep[] = [];
   private readonly events: TableEvent[] = [];
@@ -57,7 +60,8 @@ class FactGatherer {
   private readonly ownReferences = new Set<string>();
   private readonly stepsOnLine = new Map<number, number>();
 
-  constructor(script: ResolvedScript, path: string, { target, result }: Ends) {
+  constructor(script: ResolvedScript, path: string, { target, result, isDefined }: Ends) {
+    this.isDefined = isDefined;
     this.result = result ?? { name: path, key: `query:${path}`, kind: "query" };
     this.script = script;
     this.target = target;
@@ -70,6 +74,7 @@ class FactGatherer {
     const scratch = scratchWords(this.script.statements, statements);
     for (const statement of statements) this.addGaps(statement, scratch);
     const datasets = [...this.uses.values()].map(({ named, ...use }) => {
+      if (this.isDefined?.(use)) return { ...use, columns: [] };
       const starred = use.readAt === undefined ? [] : [...use.columns].filter((column) => !named.has(column));
       return { ...use, columns: [...use.columns], starred: starred.length > 0 ? starred : undefined };
     });
@@ -96,6 +101,9 @@ class FactGatherer {
   }
 
   private use(name: string | null, statement: ResolvedStatement, side: "import" | "export"): Use {
+    // Most edges lie between tables, which need no more than this.
+    const table = name === null ? undefined : this.uses.get(this.script.datasets.get(name)?.key ?? "");
+    if (table) return table;
     const ref = this.refOf(name, statement, side);
     return getOrAdd(this.uses, ref.key, () => ({
       name: ref.name,

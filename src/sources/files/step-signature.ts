@@ -1,13 +1,12 @@
 // What a step does, apart from how it is written, so that a statement in a file can be found in a log.
 
 import { getOrAdd } from "../../model/collections.ts";
-import { digest } from "../../model/digest.ts";
-import type { InputEdge, InputStep } from "../../model/input.ts";
+import type { InputStep } from "../../model/input.ts";
 import { lastPart } from "../../model/names.ts";
 import { rowWords } from "../../model/sql-text.ts";
 
 const VALUE = /'(?:[^']|'')*(?:'|$)|(?<![\w$])-?\d[\w.]*|[$@]\w+|(?<![:\w]):\w+|%\(\w+\)s|%s|\$?\{+[^{}]*\}+/g;
-const NOISE = /\/\*.*?\*\/|(?:\w+|"[^"]*"|`[^`]*`|\[[^\]]*\])\.|[\s"`[\]]/g;
+const NOISE = /\/\*.*?\*\/|(?:\b\w+|"[^"]*"|`[^`]*`|\[[^\]]*\])\.|[\s"`[\]]+/g;
 /** Long evidence is cut, at a different place once its values are gone. */
 const COMPARED_LENGTH = 60;
 
@@ -20,16 +19,26 @@ function essence(expression: string): string {
     .slice(0, COMPARED_LENGTH);
 }
 
+/** FNV-1a, in lower case. Edges are too many for a digest each, and a signature only has to tell one table's few writers apart. */
+function mixed(seed: number, text: string | null): number {
+  let hash = seed;
+  for (let at = 0; text !== null && at < text.length; at++)
+    hash = Math.imul(hash ^ (text.charCodeAt(at) | 32), 16777619);
+  return Math.imul(hash, 16777619);
+}
+
 /** A file that psql names is standard output to the server, so files do not count by name. */
-export function signatureOf({ kind, edges }: InputStep, sql: string): string {
-  const essences = new Map<string | undefined, string>();
-  const end = ({ dataset, column }: InputEdge["from"]): string =>
-    `${/^(?:im|ex)port:/.test(dataset) ? "" : lastPart(dataset)} ${column}`;
-  const described = edges
-    .filter((edge) => edge.kind !== "reference")
-    .map(({ from, to, kind, expression }) =>
-      `${end(from)} ${end(to)} ${kind} ${getOrAdd(essences, expression, () => essence(expression ?? ""))}`.toLowerCase(),
-    );
-  if (described.length === 0) return digest(kind);
-  return digest([described.sort(), rowWords(sql)]);
+export function signatureOf({ kind: action, edges }: InputStep, sql: string): string {
+  const [tables, expressions] = [new Map<string, number>(), new Map<string, number>()];
+  const tableHash = (key: string): number =>
+    getOrAdd(tables, key, () => mixed(1, /^(?:im|ex)port:/.test(key) ? "" : lastPart(key)));
+  // A sum, so that the order of the edges does not count.
+  let sum = 0;
+  for (const { from, to, kind, expression } of edges) {
+    if (kind === "reference") continue;
+    const how = expression === undefined ? 0 : getOrAdd(expressions, expression, () => mixed(1, essence(expression)));
+    const source = mixed(tableHash(from.dataset) ^ how, from.column);
+    sum += mixed(mixed(Math.imul(source, 31) ^ tableHash(to.dataset), to.column), kind) >>> 0;
+  }
+  return sum === 0 ? action : `${sum.toString(36)} ${rowWords(sql).join()}`;
 }

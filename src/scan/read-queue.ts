@@ -1,0 +1,44 @@
+// The order in which changed files are read. A file that is read before the tables it uses has to be read again.
+
+import { SuffixIndex } from "../model/names.ts";
+
+const CREATED = /\bcreate\s+(?:\w+\s+){0,4}?(?:table|view)\s+(?:if\s+not\s+exists\s+)?([\w.\-"`[\]]+)/gi;
+/** One read waits on the call stack for another. */
+const MAX_WAITING = 30;
+
+/** What a file seems to create. A wrong guess costs only time. */
+export function likelyTables(text: string): string[] {
+  return Array.from(text.matchAll(CREATED), ([, name = ""]) => name.replace(/["`[\]]/g, ""));
+}
+
+export class ReadQueue {
+  private readonly waiting = new Set<() => void>();
+  private readonly definers = new SuffixIndex<() => void>();
+  private depth = 0;
+
+  add(read: () => void, tables: readonly string[] = []): void {
+    this.waiting.add(read);
+    for (const table of tables) this.definers.add(table.toLowerCase(), read);
+  }
+
+  /** Brings forward the reads that seem to define a table. */
+  hurry(key: string): void {
+    if (this.waiting.size > 0 && this.depth < MAX_WAITING)
+      for (const read of this.definers.matches(key.toLowerCase())) this.run(read);
+  }
+
+  runAll(onProgress?: (done: number, total: number) => void): void {
+    const total = this.waiting.size;
+    for (const read of this.waiting) {
+      this.run(read);
+      onProgress?.(total - this.waiting.size, total);
+    }
+  }
+
+  private run(read: () => void): void {
+    if (!this.waiting.delete(read)) return;
+    this.depth++;
+    read();
+    this.depth--;
+  }
+}
