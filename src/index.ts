@@ -22,6 +22,7 @@ export type { Evidence } from "./model/graph-reader.ts";
 export type { Activity, ImportedLog, Runs, Usage } from "./model/runs.ts";
 export type { Step } from "./model/step.ts";
 export { type ExportFormat, formatGraph } from "./report/export.ts";
+export type { PageOptions } from "./report/page/html.ts";
 export { type Suggestion, suggestedYaml, suggestions } from "./report/suggestions.ts";
 export type { Edge } from "./resolve/lineage.ts";
 export { openGraphAsOf } from "./scan/as-of.ts";

@@ -22,6 +22,7 @@ import { InputError } from "./model/errors.ts";
 import type { GapKind, GraphGap } from "./model/gap.ts";
 import type { Evidence } from "./model/graph-reader.ts";
 import type { ImportedLog } from "./model/runs.ts";
+import { graphPage, type PageOptions } from "./report/page/html.ts";
 import { codeOwners } from "./sources/codeowners.ts";
 import { findProject, type ProjectOptions } from "./sources/project.ts";
 import { explained } from "./store/connection.ts";
@@ -133,6 +134,13 @@ export class LineageGraph {
   extract(name?: string, options: WalkOptions = {}): GraphData {
     return this.ask((reader) =>
       name === undefined ? wholeGraph(reader) : graphAround(reader, findEndpoint(reader, name), options),
+    );
+  }
+
+  /** One HTML file that draws the graph and answers from it. */
+  page(options: PageOptions = {}): string {
+    return this.ask((reader) =>
+      graphPage(reader, { root: this.root, files: reader.files(), asOf: this.copy?.asOf }, options),
     );
   }
 

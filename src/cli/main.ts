@@ -11,6 +11,7 @@ import { textOption } from "./options.ts";
 import { warn } from "./output.ts";
 import { addExportCommand, addWalkCommand } from "./question-commands.ts";
 import { addScanCommands } from "./scan-commands.ts";
+import { addViewCommand } from "./view-command.ts";
 
 const WRONG_CALL = 2;
 
@@ -32,6 +33,7 @@ export async function main(args: readonly string[]): Promise<void> {
   addCheckCommand(cli);
   addDriftCommand(cli);
   addExportCommand(cli);
+  addViewCommand(cli);
   try {
     await cli
       .demandCommand(1, "Name a command, such as scan")

@@ -41,7 +41,7 @@ export function addExportCommand(cli: Argv<GlobalOptions>): void {
     (command) =>
       command
         .positional("name", NAME)
-        .option("format", { ...textOption("The format"), choices: EXPORT_FORMATS, default: "json" })
+        .option("format", { ...textOption("The format"), choices: [...EXPORT_FORMATS, "html"], default: "json" })
         .option("out", textOption("A file to write, in place of standard output"))
         .option("depth", { ...DEPTH_OPTION, implies: "name" })
         .option("columns", { type: "boolean", describe: "Draw columns, not datasets. The default around a column" })
@@ -50,6 +50,7 @@ export function addExportCommand(cli: Argv<GlobalOptions>): void {
         .example("$0 export monthly_revenue --format mermaid", ""),
     (options) =>
       withGraph(options, (graph) => {
+        if (options.format === "html") return print(graph.page({ ...options, part: true }), options.out);
         const data = graph.extract(options.name, options);
         const grain = (options.columns ?? data.centre?.column) ? "column" : "dataset";
         if (options.format === "csv") warnOfOmissions(data);

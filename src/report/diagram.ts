@@ -77,6 +77,6 @@ export function diagram(data: GraphData, grain: Grain): { boxes: Box[]; arrows: 
   return { boxes: [...boxes.values()], arrows };
 }
 
-function showsBetweenDatasets(kind: GapKind): boolean {
+export function showsBetweenDatasets(kind: GapKind): boolean {
   return GAP_KINDS[kind].grain === "dataset" || GAP_KINDS[kind].severity === "error";
 }

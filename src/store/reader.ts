@@ -103,9 +103,9 @@ export class StoreReader implements GraphReader {
   }
 
   /** The files that the current graph was read from. */
-  files(): { path: string; kind: string; dialect: string }[] {
+  files(): { path: string; kind: string; sha256: string; dialect: string }[] {
     const sql =
-      "SELECT path, kind, reading ->> 'dialect' AS dialect FROM inputs WHERE retired_in IS NULL AND kind IN ('sql', 'schema', 'config')";
+      "SELECT path, kind, sha256, reading ->> 'dialect' AS dialect FROM inputs WHERE retired_in IS NULL AND kind IN ('sql', 'schema', 'config')";
     return this.query(sql).all() as ReturnType<StoreReader["files"]>;
   }
 

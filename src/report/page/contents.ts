@@ -1,0 +1,44 @@
+// What a page holds. The command writes it, and the page reads it.
+
+import type { Dataset } from "../../model/dataset.ts";
+import type { Endpoint } from "../../model/edge.ts";
+import type { GraphGap } from "../../model/gap.ts";
+import type { Evidence } from "../../model/graph-reader.ts";
+import type { Step } from "../../model/step.ts";
+
+/** One step's edges between two datasets. They stay text until a walk gets there. Numbers are places in the lists. */
+export type PackedLink = readonly [source: number, target: number, step: number, edges: string, query?: string];
+
+export interface PackedGraph {
+  readonly datasets: readonly Dataset[];
+  readonly steps: readonly Step[];
+  readonly links: readonly PackedLink[];
+  /** Worst first, then those that show only in walks. */
+  readonly gaps: readonly GraphGap[];
+  /** For each dataset, the gaps at it. */
+  readonly gapsAt: readonly (readonly number[])[];
+  readonly evidence: Evidence;
+}
+
+/** Some of a file's lines by their numbers, or why there are none. */
+export type Excerpt = Readonly<Record<string, string>> | "changed" | "withheld" | "full";
+
+export interface PageContents {
+  readonly project: string;
+  readonly graph: PackedGraph;
+  readonly excerpts: readonly (readonly [file: string, excerpt: Excerpt])[];
+  readonly fileOwners: readonly (readonly [file: string, owners: readonly string[]])[];
+  /** What is selected when the page opens. */
+  readonly start?: Endpoint | undefined;
+  /** It holds only the part around `start`. */
+  readonly isPart: boolean;
+  /** The time that the logs were replayed up to. */
+  readonly asOf?: string | undefined;
+}
+
+/** Starts the id of a gap that stands where a part of the graph was cut from the rest. */
+export const CUT = "cut:";
+
+export function isCut({ id }: GraphGap): boolean {
+  return id.startsWith(CUT);
+}

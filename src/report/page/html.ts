@@ -1,0 +1,84 @@
+// The page: one file with the graph, the viewer and nothing to fetch.
+
+import { hash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { basename } from "node:path";
+import { gzipSync } from "node:zlib";
+import { findEndpoint } from "../../graph/find.ts";
+import { walk } from "../../graph/walk.ts";
+import { unique } from "../../model/collections.ts";
+import type { Endpoint } from "../../model/edge.ts";
+import type { GraphReader } from "../../model/graph-reader.ts";
+import { codeOwners } from "../../sources/codeowners.ts";
+import type { PageContents } from "./contents.ts";
+import { excerptsOf, type ScannedFile } from "./excerpts.ts";
+import { packGraph } from "./pack.ts";
+
+export interface PageOptions {
+  /** The dataset or column that the page opens on. */
+  readonly name?: string | undefined;
+  /** Hold only what is upstream and downstream of `name`. */
+  readonly part?: boolean | undefined;
+  /** How many hops of that to hold. By default all. */
+  readonly depth?: number | undefined;
+}
+
+interface Origin {
+  readonly root: string;
+  readonly files: readonly ScannedFile[];
+  readonly asOf: Date | undefined;
+}
+
+export function graphPage(reader: GraphReader, { root, files, asOf }: Origin, options: PageOptions): string {
+  const start = options.name === undefined ? undefined : findEndpoint(reader, options.name);
+  const part = start && options.part ? datasetsAround(reader, start, options.depth) : undefined;
+  const graph = packGraph(reader, part);
+  const ownersOf = codeOwners(root);
+  const committed = unique(graph.steps.flatMap(({ origin, file }) => (origin === "log" ? [] : file)));
+  return html({
+    project: basename(root),
+    graph,
+    excerpts: excerptsOf(graph, root, files),
+    fileOwners: committed.map((file) => [file, ownersOf(file)] as const).filter(([, owners]) => owners.length > 0),
+    start,
+    isPart: part !== undefined,
+    asOf: asOf?.toISOString(),
+  });
+}
+
+function datasetsAround(graph: GraphReader, centre: Endpoint, depth: number | undefined): Set<string> {
+  const walks = [walk(graph, centre, "upstream", { depth }), walk(graph, centre, "downstream", { depth })];
+  return new Set([centre, ...walks.flatMap(({ nodes }) => nodes)].map(({ dataset }) => dataset));
+}
+
+/** Users' text is only in the base64, where it cannot be taken for markup. */
+function html(contents: PageContents): string {
+  const built = (name: string): string =>
+    readFileSync(new URL(`../../../dist/viewer/${name}`, import.meta.url), "utf8");
+  const script = built("main.js");
+  const policy = [
+    "default-src 'none'",
+    `script-src 'sha256-${hash("sha256", script, "base64")}'`,
+    "style-src 'unsafe-inline'",
+    "img-src data:",
+    "base-uri 'none'",
+    "form-action 'none'",
+  ];
+  return `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${policy.join("; ")}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>lineage</title>
+<link rel="icon" href="data:,">
+<style>${built("main.css")}</style>
+</head>
+<body>
+<div id="app"><p class="notice">Opening the graph. If this stays, download the file and open it in a browser that runs scripts.</p></div>
+<script id="contents" type="application/octet-stream">${gzipSync(JSON.stringify(contents)).toString("base64")}</script>
+<script>${script}</script>
+</body>
+</html>
+`;
+}

@@ -1,0 +1,111 @@
+// Places a scene from left to right. dagre orders the boxes, and the wires run only through the lanes that it leaves.
+
+import { Graph, layout } from "@dagrejs/dagre";
+import { getOrAdd } from "../../model/collections.ts";
+import type { Endpoint } from "../../model/edge.ts";
+import { FOOTER_HEIGHT, HANDLE_HEIGHT, type SizedBreak, type SizedCard, sizeBreak, sizeCard } from "./measure.ts";
+import type { Scene, Wire } from "./scene.ts";
+
+const SPACING = { rankdir: "LR", ranksep: 46, nodesep: 20, edgesep: 10, marginx: 24, marginy: 24 } as const;
+/** Keeps the wire that closes a cycle off the one that opens it. */
+const RETURN_OFFSET = 7;
+
+export interface Point {
+  readonly x: number;
+  readonly y: number;
+}
+
+export interface Course {
+  readonly path: string;
+  /** Where a badge goes: half-way across the first open space. */
+  readonly middle: Point;
+}
+
+export type PlacedCard = SizedCard & Point;
+export type PlacedBreak = SizedBreak & Point & Course;
+
+export interface Layout {
+  readonly width: number;
+  readonly height: number;
+  readonly cards: readonly PlacedCard[];
+  readonly wires: readonly (Wire & Course)[];
+  readonly breaks: readonly PlacedBreak[];
+}
+
+export function layOut(scene: Scene): Layout {
+  const [cards, breaks] = [scene.cards.map(sizeCard), scene.breaks.map(sizeBreak)];
+  const boxes = [...cards, ...breaks];
+  // dagre keeps nodes in plain objects, so a user's name, such as `__proto__`, is never an id.
+  const ids = new Map(cards.map(({ dataset }, at) => [dataset.name, at]));
+  const idOf = ({ dataset }: Endpoint): number => ids.get(dataset) as number;
+  const graph = new Graph().setGraph({ ...SPACING });
+  for (const [id, box] of boxes.entries()) {
+    const hanging = "handles" in box && box.handles.length > 0 ? HANDLE_HEIGHT - 4 : 0;
+    graph.setNode(`n${id}`, { width: box.width, height: box.height + hanging });
+  }
+  for (const { from, to, light } of scene.wires)
+    graph.setEdge(`n${idOf(from)}`, `n${idOf(to)}`, { weight: light === "lit" ? 3 : 1 });
+  for (const [at, mark] of breaks.entries()) {
+    const [own, card] = [`n${cards.length + at}`, `n${idOf(mark.at)}`];
+    graph.setEdge(mark.side === "upstream" ? own : card, mark.side === "upstream" ? card : own, { weight: 8 });
+  }
+  layout(graph);
+
+  const nodeAt = (id: number): Point & { width: number; height: number } => graph.node(`n${id}`);
+  const halfWidths = new Map<number, number>();
+  for (const { x, width } of boxes.map((_, id) => nodeAt(id)))
+    halfWidths.set(x, Math.max(halfWidths.get(x) ?? 0, width / 2));
+  // Every card of a rank takes the widest one's width, so their edges line up.
+  const placed = cards.map((card, id): PlacedCard => {
+    const { x, y, height } = nodeAt(id);
+    const half = halfWidths.get(x) as number;
+    return { ...card, x: x - half, y: y - height / 2, width: 2 * half };
+  });
+  const portOf = (end: Endpoint): Point => ({ x: nodeAt(idOf(end)).x, y: portY(placed[idOf(end)] as PlacedCard, end) });
+
+  const lanes = new Map<string, Point[]>();
+  const wires = scene.wires.map((wire) => {
+    const [source, target] = [`n${idOf(wire.from)}`, `n${idOf(wire.to)}`];
+    const between = getOrAdd(lanes, source + target, () =>
+      (graph.edge(source, target).points as Point[]).slice(1, -1).filter(({ x }) => halfWidths.has(x)),
+    );
+    return { ...wire, ...course([portOf(wire.from), ...between, portOf(wire.to)], halfWidths) };
+  });
+  const marks = breaks.map((mark, at): PlacedBreak => {
+    const { x, y } = nodeAt(cards.length + at);
+    const [half, port] = [halfWidths.get(x) as number, portOf(mark.at)];
+    const isLeft = mark.side === "upstream";
+    return {
+      ...mark,
+      x: isLeft ? x + half - mark.width : x - half,
+      y: y - mark.height / 2,
+      ...course(isLeft ? [{ x, y }, port] : [port, { x, y }], halfWidths),
+    };
+  });
+  const { width = 0, height = 0 } = graph.graph();
+  return { width, height, cards: placed, wires, breaks: marks };
+}
+
+function portY(card: PlacedCard, { column }: Endpoint): number {
+  if (column === null) return card.y + card.headerHeight / 2;
+  const row = card.rows.find((each) => each.column === column);
+  return card.y + (row ? row.top + row.height / 2 : card.height - FOOTER_HEIGHT / 2);
+}
+
+/** Each stop is at the centre of a rank. The wire is level through ranks, and bends only between them. */
+function course(stops: readonly Point[], halfWidths: ReadonlyMap<number, number>): Course {
+  const heading = Math.sign((stops.at(-1) as Point).x - (stops[0] as Point).x);
+  const side = ({ x, y }: Point, sign: number): Point => ({
+    x: x + sign * heading * (halfWidths.get(x) as number),
+    y: y + (heading < 0 ? RETURN_OFFSET : 0),
+  });
+  const bends = stops.slice(1).map((stop, at) => {
+    const [start, end] = [side(stops[at] as Point, 1), side(stop, -1)];
+    // The last bend ends early, so that the arrowhead sits on a level stretch.
+    const level = end.x - (at === stops.length - 2 ? heading * 7 : 0);
+    const middle = { x: (start.x + level) / 2, y: (start.y + end.y) / 2 };
+    const curve = `C${middle.x} ${start.y} ${middle.x} ${end.y} ${level} ${end.y}H${end.x}`;
+    return { path: `${at === 0 ? "M" : "L"}${start.x} ${start.y}${curve}`, middle };
+  });
+  return { path: bends.map(({ path }) => path).join(""), middle: (bends[0] as Course).middle };
+}

@@ -1,0 +1,105 @@
+// Sizes come from the text, which is wrapped and never cut.
+
+import { counted } from "../../report/text.ts";
+import { gapTitle, plain, splitName } from "../words.ts";
+import type { Handle } from "./neighbourhood.ts";
+import type { Break, Card } from "./scene.ts";
+
+const FAMILY = 'Inter, system-ui, -apple-system, "Segoe UI", sans-serif';
+export const TYPE = {
+  heading: { font: `650 18px ${FAMILY}`, leading: 24 },
+  title: { font: `600 13.5px ${FAMILY}`, leading: 17 },
+  row: { font: `400 12.5px ${FAMILY}`, leading: 15 },
+  small: { font: `450 11px ${FAMILY}`, leading: 14 },
+  label: { font: `600 11.5px ${FAMILY}`, leading: 14 },
+};
+export const PAD = 10;
+export const ICON_ROOM = 22;
+export const FOOTER_HEIGHT = 24;
+export const HANDLE_HEIGHT = 20;
+const WIDEST_TEXT = 190;
+const WIDEST_BREAK_TEXT = 70;
+
+export interface Block {
+  readonly type: keyof typeof TYPE;
+  readonly lines: readonly string[];
+  readonly width: number;
+  readonly height: number;
+}
+
+const ruler = document.createElement("canvas").getContext("2d") as CanvasRenderingContext2D;
+
+/** Lines break after a name's separators. A word wider than `WIDEST_TEXT` breaks anywhere. */
+export function block(text: string, type: Block["type"], widest = WIDEST_TEXT): Block {
+  ruler.font = TYPE[type].font;
+  const widthOf = (part: string): number => ruler.measureText(part.trimEnd()).width;
+  const words = text.match(/[^._/ -]*[._/ -]+|[^._/ -]+/g) ?? [];
+  const lines: string[] = [];
+  for (const piece of words.flatMap((word) => (widthOf(word) > Math.max(widest, WIDEST_TEXT) ? [...word] : word))) {
+    const last = lines.at(-1);
+    if (last !== undefined && widthOf(last + piece) <= widest) lines[lines.length - 1] = last + piece;
+    else lines.push(piece);
+  }
+  const width = Math.ceil(Math.max(0, ...lines.map(widthOf)));
+  return { type, lines, width, height: lines.length * TYPE[type].leading };
+}
+
+export interface SizedCard extends Omit<Card, "rows" | "handles"> {
+  readonly width: number;
+  /** Without the handles, which hang below. */
+  readonly height: number;
+  readonly headerHeight: number;
+  readonly place: Block;
+  readonly title: Block;
+  readonly footer: Block;
+  readonly rows: readonly (Card["rows"][number] & { text: Block; top: number; height: number })[];
+  readonly handles: readonly (Handle & { text: Block; width: number })[];
+}
+
+export function sizeCard(card: Card): SizedCard {
+  const [where, own] = splitName(card.dataset);
+  const [place, title] = [block(where, "small"), block(own, "title")];
+  const footer = block(footerText(card), "small", Number.POSITIVE_INFINITY);
+  const headerHeight = place.height + title.height + 14;
+  let bottom = headerHeight;
+  const rows = card.rows.map((row) => {
+    const text = block(plain(row.column), "row", WIDEST_TEXT + ICON_ROOM);
+    const [top, height] = [bottom, Math.max(text.height, TYPE.row.leading) + 7];
+    bottom += height;
+    return { ...row, text, top, height };
+  });
+  const handles = card.handles.map((handle) => {
+    const text = block(`+${handle.hidden.length.toLocaleString("en")}${handle.isOnRoute ? " more" : ""}`, "label");
+    return { ...handle, text, width: text.width + 27 };
+  });
+  const widths = [
+    ICON_ROOM + Math.max(place.width, title.width),
+    footer.width + (card.readsItself ? 32 : 16),
+    ...rows.map(({ text }) => text.width),
+    handles.reduce((sum, { width }) => sum + width, -PAD),
+  ];
+  const [width, height] = [Math.max(...widths) + 2 * PAD, bottom + FOOTER_HEIGHT];
+  return { ...card, place, title, footer, rows, handles, headerHeight, width, height };
+}
+
+function footerText({ dataset: { kind, source }, rows, hiddenColumns, hiddenOnRoute }: Card): string {
+  const more = hiddenOnRoute > 0 ? `${hiddenOnRoute} more on the route` : `${hiddenColumns} more`;
+  const columns = rows.length === 0 ? counted(hiddenColumns, "column") : more;
+  return [source ? "source" : plain(kind), hiddenColumns > 0 && columns].filter(Boolean).join(" · ");
+}
+
+export interface SizedBreak extends Break {
+  readonly width: number;
+  readonly height: number;
+  readonly title: Block;
+  readonly note: Block;
+}
+
+export function sizeBreak(mark: Break): SizedBreak {
+  const [first, ...others] = mark.gaps;
+  const title = block(gapTitle(first), "label", WIDEST_BREAK_TEXT);
+  const accepted = first.accepted === undefined ? "" : "accepted";
+  const note = block(others.length > 0 ? `and ${others.length} more` : accepted, "small");
+  const width = Math.max(title.width, note.width) + ICON_ROOM + 2 * PAD;
+  return { ...mark, title, note, width, height: title.height + note.height + 12 };
+}

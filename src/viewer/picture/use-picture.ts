@@ -1,0 +1,60 @@
+// The picture for a selection, and the ways in which a user opens it further.
+
+import { useMemo, useState } from "preact/hooks";
+import type { Page } from "../page.ts";
+import type { Selection } from "../selection.ts";
+import type { Trace } from "../trace.ts";
+import type { CardActions } from "./card.tsx";
+import { type Layout, layOut } from "./layout.ts";
+import { handful, neighbourhood } from "./neighbourhood.ts";
+import { sceneOf } from "./scene.ts";
+
+const COLUMNS = { atFirst: 12, more: 40 };
+
+/** What the user has done since selecting `subject`. */
+interface Changes {
+  readonly subject: unknown;
+  readonly added: readonly string[];
+  readonly opened: ReadonlyMap<string, number>;
+  /** The dataset that they last touched. */
+  readonly focus: string | undefined;
+}
+
+export interface Picture {
+  readonly layout: Layout;
+  readonly focus: string | undefined;
+  readonly actions: CardActions;
+}
+
+export function usePicture({ graph }: Page, { gap }: Selection, trace: Trace | undefined, isWhole: boolean): Picture {
+  const subject = trace?.subject;
+  const untouched = useMemo((): Changes => {
+    const opened = new Map(subject?.column === null && !gap ? [[subject.dataset, COLUMNS.atFirst]] : []);
+    return { subject, added: [], opened, focus: subject?.dataset };
+  }, [subject]);
+  const [latest, change] = useState(untouched);
+  const changes = latest.subject === subject ? latest : untouched;
+  // Not again when a long trace finishes, which would move what the user is looking at.
+  const first = useMemo(
+    () => (trace && !isWhole ? neighbourhood(graph, trace) : graph.datasets().map(({ name }) => name)),
+    [subject, isWhole],
+  );
+  const layout = useMemo(
+    () => layOut(sceneOf(graph, { shown: new Set([...first, ...changes.added]), opened: changes.opened, trace, gap })),
+    [first, changes, trace, gap],
+  );
+  const actions = useMemo(
+    (): CardActions => ({
+      toggleColumns({ dataset: { name }, hiddenColumns }) {
+        const now = changes.opened.get(name) ?? 0;
+        const count = hiddenColumns === 0 ? 0 : now + (now === 0 ? COLUMNS.atFirst : COLUMNS.more);
+        change({ ...changes, opened: new Map(changes.opened).set(name, count), focus: name });
+      },
+      extend({ dataset: { name } }, { hidden }) {
+        change({ ...changes, added: [...changes.added, ...handful(hidden, trace)], focus: name });
+      },
+    }),
+    [changes, trace],
+  );
+  return { layout, focus: changes.focus, actions };
+}
