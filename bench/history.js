@@ -7,16 +7,13 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { finished } from "node:stream/promises";
 import { parse } from "csv-parse";
+import { seeded } from "./random.js";
 
 const [rows = 1_000_000, shapes = 5000] = process.argv.slice(2).map(Number);
 const HEADER =
   "QUERY_ID,QUERY_TEXT,DATABASE_NAME,SCHEMA_NAME,QUERY_TYPE,SESSION_ID,USER_NAME,ROLE_NAME,WAREHOUSE_NAME,QUERY_TAG,EXECUTION_STATUS,START_TIME,END_TIME";
 
-let seed = 1;
-function random(below) {
-  seed = (seed * 48271) % 2147483647;
-  return seed % below;
-}
+const random = seeded(1);
 
 /** A third of the shapes write, and the rest only read. */
 function statement(shape) {

@@ -31,6 +31,14 @@ const RULES: readonly (readonly [RegExp, string])[] = [
 const KEYED_CALL =
   /\b((?:\w{0,20}crypt\w{0,20}|hmac\w{0,10}|s3\w{0,10}|gcs|mysql|postgresql|remote\w{0,10}|mongodb|redis|azure\w{0,20}|openrowset)\s*\()((?:'[^']*'|[^()']|\([^()]*\)){0,2000})/gi;
 
+const COMMENT = /\/\*[\s\S]*?(?:\*\/|$)|(?:--|#|\/\/).*/g;
+const NOTED_SECRET = new RegExp(String.raw`((?:${SECRET_WORD}|\bapi key)\w{0,20}[ \t]{0,9}(?:[:=]|is\b)).+`, "gi");
+
+/** For SQL that is shown with its comments, where a credential needs no quotes. */
+export function redactComments(text: string): string {
+  return text.replace(COMMENT, (comment) => comment.replace(NOTED_SECRET, `$1 ${HIDDEN}`));
+}
+
 /** Removes credentials from SQL text or a URL. Everything that we store or print from SQL passes through here. */
 export function redact(text: string): string {
   if (!MAY_HOLD_SECRET.test(text)) return text;

@@ -10,6 +10,7 @@ import {
   Table2,
 } from "lucide";
 import { h, type VNode } from "preact";
+import type { Dataset } from "../model/dataset.ts";
 
 const KIND_ICONS = new Map<string, IconNode>(
   Object.entries({
@@ -40,6 +41,11 @@ export function Icon({ of, size = 16, x, y }: Placed & { readonly of: IconNode }
 
 export function KindIcon({ kind, ...placed }: Placed & { readonly kind: string }): VNode {
   return <Icon of={KIND_ICONS.get(kind) ?? Box} {...placed} />;
+}
+
+/** SQL calls a workbook a file, but people know it as a spreadsheet. */
+export function lookOf({ name, kind }: Pick<Dataset, "name" | "kind">): string {
+  return kind === "file" && /\.(?:xls[xmb]?|ods)$|\/spreadsheets\//i.test(name) ? "spreadsheet" : kind;
 }
 
 /** A kind is any word that a user wrote, so only known ones become a class. */

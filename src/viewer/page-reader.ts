@@ -16,6 +16,7 @@ export class PageReader implements GraphReader {
   private readonly datasetAt: ReadonlyMap<string, number>;
   private readonly stepAt: ReadonlyMap<string, number>;
   private readonly links: Record<Direction, ReadonlyMap<string, readonly PackedLink[]>>;
+  private readonly writers = new Map<string, Step[]>();
   private readonly unpacked = new Map<PackedLink, readonly GraphEdge[]>();
 
   constructor(packed: PackedGraph) {
@@ -26,6 +27,7 @@ export class PageReader implements GraphReader {
       upstream: groupBy(packed.links, ([, target]) => this.nameAt(target)),
       downstream: groupBy(packed.links, ([source]) => this.nameAt(source)),
     };
+    for (const step of packed.steps) for (const name of step.writes) getOrAdd(this.writers, name, () => []).push(step);
   }
 
   dataset(name: string): Dataset | undefined {
@@ -72,6 +74,10 @@ export class PageReader implements GraphReader {
 
   steps(): Step[] {
     return [...this.packed.steps];
+  }
+
+  stepsInto(name: string): readonly Step[] {
+    return this.writers.get(name) ?? [];
   }
 
   stepsNamed(ids: readonly string[]): Step[] {

@@ -3,7 +3,7 @@
 import { resolve } from "node:path";
 import { groupBy } from "../../model/collections.ts";
 import { InputError } from "../../model/errors.ts";
-import { redact } from "../../model/secrets.ts";
+import { redact, redactComments } from "../../model/secrets.ts";
 import type { Step } from "../../model/step.ts";
 import { readText } from "../../sources/read-file.ts";
 import { unpackEdges } from "../../store/edge-rows.ts";
@@ -36,7 +36,7 @@ export function excerptsOf(graph: PackedGraph, root: string, files: readonly Sca
     const text = textAsScanned(resolve(root, file), sha256);
     if (text === undefined) return "changed";
     // The whole file at once, since a credential and the word that marks it may be on different lines.
-    const lines = redact(text).split(LINE_END);
+    const lines = redactComments(redact(text)).split(LINE_END);
     if (lines.length !== text.split(LINE_END).length) return "withheld";
     const excerpt: Record<string, string> = {};
     for (const number of own.flatMap((step) => linesWorthShowing(step, linksOf.get(step) ?? []))) {

@@ -6,17 +6,20 @@ import { useState } from "preact/hooks";
 import type { Endpoint } from "../../model/edge.ts";
 import type { GraphGap } from "../../model/gap.ts";
 import { isCut } from "../../report/page/contents.ts";
-import { Icon, KindIcon, kindClass } from "../icon.tsx";
+import { Icon, KindIcon, kindClass, lookOf } from "../icon.tsx";
 import { usePage } from "../page.ts";
 import { linkTo } from "../selection.ts";
 import { gapTitle, gapTone, plain, splitName } from "../words.ts";
 
-/** Lets a long name wrap after its separators. */
+const LONG_PART = 32;
+
+/** Lets a long name wrap between its parts, and a long part after its underscores. */
 export function Name({ children }: { readonly children: string }): VNode {
   return (
     <>
       {plain(children)
-        .split(/(?<=[._/])/)
+        .split(/(?<=[./])/)
+        .flatMap((part) => (part.length > LONG_PART ? part.split(/(?<=_)/) : part))
         .flatMap((part, at) => [part, <wbr key={at} />])}
     </>
   );
@@ -37,9 +40,10 @@ export function EndpointLabel({ dataset, column }: Endpoint): VNode {
   const kind = usePage().graph.dataset(dataset)?.kind ?? "table";
   const [place, own] = splitName({ name: dataset, kind });
   const lead = place === "" || /[/\\]$/.test(place) ? place : `${place}.`;
+  const look = lookOf({ name: dataset, kind });
   return (
-    <span class={`endpoint ${kindClass(kind)}`}>
-      <KindIcon kind={kind} size={14} />
+    <span class={`endpoint ${kindClass(look)}`}>
+      <KindIcon kind={look} size={14} />
       <span>
         <span class="faint">
           <Name>{lead}</Name>

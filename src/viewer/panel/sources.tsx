@@ -96,10 +96,7 @@ function ByHand({ step: { origin, name = "", kind } }: { readonly step: Step }):
 
 export function DatasetSources({ name }: { readonly name: string }): VNode {
   const { graph } = usePage();
-  const steps = graph
-    .steps()
-    .filter(({ writes }) => writes.includes(name))
-    .sort((a, b) => Math.sign(b.reads.length) - Math.sign(a.reads.length));
+  const steps = graph.stepsInto(name).toSorted((a, b) => Math.sign(b.reads.length) - Math.sign(a.reads.length));
   if (steps.length === 0) return <p class="faint">No known step writes it.</p>;
   return (
     <Paged items={steps} first={6}>

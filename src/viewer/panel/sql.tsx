@@ -1,6 +1,7 @@
 // A step, and its SQL around a line.
 
 import type { VNode } from "preact";
+import { unique } from "../../model/collections.ts";
 import type { Step } from "../../model/step.ts";
 import type { Excerpt } from "../../report/page/contents.ts";
 import { activityText, location, printable } from "../../report/text.ts";
@@ -9,6 +10,7 @@ import { plain } from "../words.ts";
 import { Fold, Name } from "./parts.tsx";
 
 const LINES = { aroundMark: 4, fromStart: 40 };
+const MOST_INDENT = 6;
 const TOKEN =
   /(--.*)|('[^']*')|\b(select|from|where|join|left|right|full|inner|cross|on|using|group|order|partition|by|having|with|as|and|or|not|in|is|null|case|when|then|else|end|over|union|all|distinct|create|replace|table|view|insert|into|update|set|delete|merge|copy|to)\b|\w+|[^\w'-]+|./gi;
 
@@ -78,7 +80,9 @@ function Lines(props: { step: Step; excerpt: Exclude<Excerpt, string>; marked: r
         : marked.some((mark) => Math.abs(mark - number) <= LINES.aroundMark)));
   const numbers = Object.keys(excerpt).map(Number).filter(isWanted);
   if (numbers.length === 0) return <p>{WHY_NO_SQL.full}</p>;
-  const indent = Math.min(...numbers.map((number) => excerpt[number]?.search(/\S/) ?? -1).filter((at) => at >= 0));
+  // The panel is narrow, so each depth of indentation takes little room, and wrapped lines keep it.
+  const indentOf = (number: number): number => excerpt[number]?.search(/\S/) ?? -1;
+  const indents = unique(numbers.map(indentOf).filter((at) => at >= 0)).sort((a, b) => a - b);
   const skip = <div class="skip">⋯</div>;
   return (
     <pre class="sql">
@@ -86,8 +90,8 @@ function Lines(props: { step: Step; excerpt: Exclude<Excerpt, string>; marked: r
         <>
           {number > (numbers[at - 1] ?? first - 1) + 1 && skip}
           <div class={marked.includes(number) ? "marked" : undefined} data-line={number}>
-            <span>
-              <Sql>{excerpt[number]?.slice(indent) ?? ""}</Sql>
+            <span style={{ paddingLeft: `${Math.min(MOST_INDENT, Math.max(0, indents.indexOf(indentOf(number))))}em` }}>
+              <Sql>{excerpt[number]?.trim() ?? ""}</Sql>
             </span>
           </div>
         </>

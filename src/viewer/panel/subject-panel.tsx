@@ -84,6 +84,7 @@ function Heading({ dataset, column }: { readonly dataset: Dataset; readonly colu
         <Tags tags={tags} />
       </p>
       {description && <p>{plain(description)}</p>}
+      {column === null && dataset.columns.length > 0 && <p class="faint">Click a column to trace it.</p>}
       {hasLogs && <p class="faint">{usage ? `Selected ${activityText(usage)}` : "No logged SELECT reads it."}</p>}
     </header>
   );
@@ -109,8 +110,7 @@ function Reach({ trace, direction, onClick }: { trace: Trace; direction: Directi
   return (
     <button type="button" class={`reach ${tone}`} onClick={onClick}>
       <span class="faint">
-        {trace.isFinished && `${counted(others.size, "dataset")} `}
-        {direction}
+        {direction === "upstream" ? "From" : "Feeds"} {trace.isFinished ? counted(others.size, "dataset") : "…"}
       </span>
       <b>
         <Icon of={VERDICT_ICONS[tone]} size={14} /> {words[tone]}

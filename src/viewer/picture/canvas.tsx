@@ -3,7 +3,7 @@
 import { CircleCheck, Focus, Hourglass, type IconNode, ImageDown, Maximize, Minus, Plus, Unlink } from "lucide";
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import { endpointName } from "../../report/text.ts";
+import { counted, endpointName } from "../../report/text.ts";
 import { Icon } from "../icon.tsx";
 import { usePage } from "../page.ts";
 import type { Selection } from "../selection.ts";
@@ -27,9 +27,7 @@ export function Canvas({ selection, trace }: { selection: Selection; trace: Trac
   const title = plain(trace ? endpointName(trace.subject) : page.project);
   const lit = layout.cards.filter(({ light }) => light === "lit").length;
   const extent =
-    trace?.isFinished &&
-    lit < trace.route.size &&
-    `${lit} of the route's ${trace.route.size.toLocaleString("en")} datasets are drawn.`;
+    trace?.isFinished && lit < trace.route.size && `Showing ${lit} of ${counted(trace.route.size, "dataset")}.`;
   const drawing = useMemo(
     () => <Drawing layout={layout} selection={selection} actions={actions} />,
     [layout, selection],
@@ -76,15 +74,13 @@ export function Canvas({ selection, trace }: { selection: Selection; trace: Trac
             {meaning}
           </span>
         ))}
+        {extent && <span class="extent">{extent}</span>}
       </div>
-      <div class="extent">
-        {extent && <span>{extent}</span>}
-        {overflows && (
-          <button type="button" onClick={fit}>
-            Part is out of view. Fit it all
-          </button>
-        )}
-      </div>
+      {overflows && (
+        <button type="button" class="overflow" onClick={fit}>
+          Part is out of view. Fit it all
+        </button>
+      )}
     </section>
   );
 }

@@ -2,12 +2,12 @@ import { ChevronDown, ChevronLeft, ChevronRight, ChevronUp, RefreshCw } from "lu
 import type { ComponentChildren, VNode } from "preact";
 import type { Endpoint } from "../../model/edge.ts";
 import { counted } from "../../report/text.ts";
-import { Icon, KindIcon, kindClass } from "../icon.tsx";
+import { Icon, KindIcon, kindClass, lookOf } from "../icon.tsx";
 import { linkTo } from "../selection.ts";
 import { plain } from "../words.ts";
 import type { PlacedCard } from "./layout.ts";
 import { FOOTER_HEIGHT, HANDLE_HEIGHT, ICON_ROOM, PAD } from "./measure.ts";
-import type { Handle } from "./neighbourhood.ts";
+import { type Handle, handfulOf } from "./neighbourhood.ts";
 import { Text } from "./shapes.tsx";
 
 export interface CardActions {
@@ -23,7 +23,7 @@ interface CardProps {
 
 export function CardShape({ card, subject, actions }: CardProps): VNode {
   const { dataset, width, height, headerHeight, place, rows, hiddenColumns } = card;
-  const { name, kind } = dataset;
+  const [{ name }, kind] = [dataset, lookOf(dataset)];
   const isSelected = subject?.dataset === name;
   const [outline, clip] = [outlineOf(card), { clipPath: `path("${outlineOf(card)}") view-box` }];
   const footerTop = height - FOOTER_HEIGHT;
@@ -40,6 +40,7 @@ export function CardShape({ card, subject, actions }: CardProps): VNode {
         <KindIcon kind={kind} x={PAD} y={headerHeight / 2 - 8} />
         <Text of={place} class="faint" x={PAD + ICON_ROOM} y={7} />
         <Text of={card.title} x={PAD + ICON_ROOM} y={7 + place.height} />
+        <Text of={card.byHand} class="by-person" x={PAD + ICON_ROOM} y={7 + place.height + card.title.height} />
       </a>
       {rows.map(({ column, light, text, top, height: rowHeight }) => (
         <a
@@ -72,11 +73,12 @@ export function CardShape({ card, subject, actions }: CardProps): VNode {
       {card.handles.map((handle) => {
         const isLeft = handle.side === "upstream";
         const [x, y] = [isLeft ? -6 : width + 6 - handle.width, height - 4];
+        const [count, shown] = [handle.hidden.length, handfulOf(handle.hidden.length)];
         return (
           <Button
             key={handle.side}
             class={`handle ${handle.isOnRoute ? "lit" : ""}`}
-            label={`Show ${counted(handle.hidden.length, "more dataset")} ${handle.side} of ${name}`}
+            label={`Show ${shown < count ? `${shown} of ` : ""}${counted(count, "more dataset")} ${handle.side} of ${name}`}
             onPress={() => actions?.extend(card, handle)}
           >
             <rect x={x} y={y} width={handle.width} height={HANDLE_HEIGHT} rx={HANDLE_HEIGHT / 2} />

@@ -1,7 +1,7 @@
 // Places a scene from left to right. dagre orders the boxes, and the wires run only through the lanes that it leaves.
 
 import { Graph, layout } from "@dagrejs/dagre";
-import { getOrAdd } from "../../model/collections.ts";
+import { getOrAdd, unique } from "../../model/collections.ts";
 import type { Endpoint } from "../../model/edge.ts";
 import { FOOTER_HEIGHT, HANDLE_HEIGHT, type SizedBreak, type SizedCard, sizeBreak, sizeCard } from "./measure.ts";
 import type { Scene, Wire } from "./scene.ts";
@@ -9,6 +9,10 @@ import type { Scene, Wire } from "./scene.ts";
 const SPACING = { rankdir: "LR", ranksep: 46, nodesep: 20, edgesep: 10, marginx: 24, marginy: 24 } as const;
 /** Keeps the wire that closes a cycle off the one that opens it. */
 const RETURN_OFFSET = 7;
+/** The level stretch of wire beside a gap's mark, where the break is drawn clear of other wires. */
+const STUB = 26;
+/** A tall picture gets more room between its ranks, up to a window's shape, so that steep wires stay apart. */
+const SPREAD = { aspect: 1.35, most: 110 };
 
 export interface Point {
   readonly x: number;
@@ -41,17 +45,23 @@ export function layOut(scene: Scene): Layout {
   const graph = new Graph().setGraph({ ...SPACING });
   for (const [id, box] of boxes.entries()) {
     const hanging = "handles" in box && box.handles.length > 0 ? HANDLE_HEIGHT - 4 : 0;
-    graph.setNode(`n${id}`, { width: box.width, height: box.height + hanging });
+    graph.setNode(`n${id}`, { width: box.width + ("gaps" in box ? STUB : 0), height: box.height + hanging });
   }
-  for (const { from, to, light } of scene.wires)
-    graph.setEdge(`n${idOf(from)}`, `n${idOf(to)}`, { weight: light === "lit" ? 3 : 1 });
+  // In one order whatever is selected, so that a click does not shuffle the cards. dagre puts the last on top.
+  const pairs = scene.wires.map(({ from, to }) => [idOf(from), idOf(to)] as const);
+  for (const [source, target] of pairs.sort((a, b) => b[0] - a[0] || b[1] - a[1]))
+    graph.setEdge(`n${source}`, `n${target}`, {});
   for (const [at, mark] of breaks.entries()) {
     const [own, card] = [`n${cards.length + at}`, `n${idOf(mark.at)}`];
     graph.setEdge(mark.side === "upstream" ? own : card, mark.side === "upstream" ? card : own, { weight: 8 });
   }
   layout(graph);
 
-  const nodeAt = (id: number): Point & { width: number; height: number } => graph.node(`n${id}`);
+  const { width = 0, height = 0 } = graph.graph();
+  const ranks = unique(boxes.map((_, id): number => graph.node(`n${id}`).x)).sort((a, b) => a - b);
+  const spread = Math.round(Math.max(0, Math.min(SPREAD.most, (height * SPREAD.aspect - width) / ranks.length)));
+  const spreadOut = <At extends Point>(at: At): At => ({ ...at, x: at.x + ranks.indexOf(at.x) * spread });
+  const nodeAt = (id: number): Point & { width: number; height: number } => spreadOut(graph.node(`n${id}`));
   const halfWidths = new Map<number, number>();
   for (const { x, width } of boxes.map((_, id) => nodeAt(id)))
     halfWidths.set(x, Math.max(halfWidths.get(x) ?? 0, width / 2));
@@ -67,7 +77,10 @@ export function layOut(scene: Scene): Layout {
   const wires = scene.wires.map((wire) => {
     const [source, target] = [`n${idOf(wire.from)}`, `n${idOf(wire.to)}`];
     const between = getOrAdd(lanes, source + target, () =>
-      (graph.edge(source, target).points as Point[]).slice(1, -1).filter(({ x }) => halfWidths.has(x)),
+      (graph.edge(source, target).points as Point[])
+        .slice(1, -1)
+        .filter(({ x }) => ranks.includes(x))
+        .map(spreadOut),
     );
     return { ...wire, ...course([portOf(wire.from), ...between, portOf(wire.to)], halfWidths) };
   });
@@ -75,15 +88,17 @@ export function layOut(scene: Scene): Layout {
     const { x, y } = nodeAt(cards.length + at);
     const [half, port] = [halfWidths.get(x) as number, portOf(mark.at)];
     const isLeft = mark.side === "upstream";
+    const [edge, inward] = isLeft ? [x + half, -1] : [x - half, 1];
+    const { path } = course(isLeft ? [{ x, y }, port] : [port, { x, y }], halfWidths);
     return {
       ...mark,
-      x: isLeft ? x + half - mark.width : x - half,
+      x: edge + inward * STUB - (isLeft ? mark.width : 0),
       y: y - mark.height / 2,
-      ...course(isLeft ? [{ x, y }, port] : [port, { x, y }], halfWidths),
+      path: `${path}M${edge} ${y}h${inward * STUB}`,
+      middle: { x: edge + inward * STUB * 0.3, y },
     };
   });
-  const { width = 0, height = 0 } = graph.graph();
-  return { width, height, cards: placed, wires, breaks: marks };
+  return { width: width + spread * (ranks.length - 1), height, cards: placed, wires, breaks: marks };
 }
 
 function portY(card: PlacedCard, { column }: Endpoint): number {

@@ -1,6 +1,6 @@
 // Sizes come from the text, which is wrapped and never cut.
 
-import { counted } from "../../report/text.ts";
+import { counted, few } from "../../report/text.ts";
 import { gapTitle, plain, splitName } from "../words.ts";
 import type { Handle } from "./neighbourhood.ts";
 import type { Break, Card } from "./scene.ts";
@@ -18,6 +18,7 @@ export const ICON_ROOM = 22;
 export const FOOTER_HEIGHT = 24;
 export const HANDLE_HEIGHT = 20;
 const WIDEST_TEXT = 190;
+const NOTE_WIDTH = 130;
 const WIDEST_BREAK_TEXT = 70;
 
 export interface Block {
@@ -27,15 +28,23 @@ export interface Block {
   readonly height: number;
 }
 
+const graphemes = new Intl.Segmenter();
+const BREAKS = [
+  (part: string): string[] => part.split(/(?<=[_-])/),
+  (part: string): string[] => [...graphemes.segment(part)].map(({ segment }) => segment),
+];
 const ruler = document.createElement("canvas").getContext("2d") as CanvasRenderingContext2D;
 
-/** Lines break after a name's separators. A word wider than `WIDEST_TEXT` breaks anywhere. */
+/** A name breaks between its parts, a part too wide for a line after its separators, and what is left anywhere. */
 export function block(text: string, type: Block["type"], widest = WIDEST_TEXT): Block {
   ruler.font = TYPE[type].font;
   const widthOf = (part: string): number => ruler.measureText(part.trimEnd()).width;
-  const words = text.match(/[^._/ -]*[._/ -]+|[^._/ -]+/g) ?? [];
+  const pieces = BREAKS.reduce(
+    (parts, split) => parts.flatMap((part) => (widthOf(part) > Math.max(widest, WIDEST_TEXT) ? split(part) : part)),
+    text ? text.split(/(?<=[./ ])/) : [],
+  );
   const lines: string[] = [];
-  for (const piece of words.flatMap((word) => (widthOf(word) > Math.max(widest, WIDEST_TEXT) ? [...word] : word))) {
+  for (const piece of pieces) {
     const last = lines.at(-1);
     if (last !== undefined && widthOf(last + piece) <= widest) lines[lines.length - 1] = last + piece;
     else lines.push(piece);
@@ -51,6 +60,7 @@ export interface SizedCard extends Omit<Card, "rows" | "handles"> {
   readonly headerHeight: number;
   readonly place: Block;
   readonly title: Block;
+  readonly byHand: Block;
   readonly footer: Block;
   readonly rows: readonly (Card["rows"][number] & { text: Block; top: number; height: number })[];
   readonly handles: readonly (Handle & { text: Block; width: number })[];
@@ -60,7 +70,8 @@ export function sizeCard(card: Card): SizedCard {
   const [where, own] = splitName(card.dataset);
   const [place, title] = [block(where, "small"), block(own, "title")];
   const footer = block(footerText(card), "small", Number.POSITIVE_INFINITY);
-  const headerHeight = place.height + title.height + 14;
+  const byHand = block(card.madeBy.length > 0 ? plain(`By hand: ${few(card.madeBy)}`) : "", "small", NOTE_WIDTH);
+  const headerHeight = place.height + title.height + byHand.height + 14;
   let bottom = headerHeight;
   const rows = card.rows.map((row) => {
     const text = block(plain(row.column), "row", WIDEST_TEXT + ICON_ROOM);
@@ -73,13 +84,13 @@ export function sizeCard(card: Card): SizedCard {
     return { ...handle, text, width: text.width + 27 };
   });
   const widths = [
-    ICON_ROOM + Math.max(place.width, title.width),
+    ICON_ROOM + Math.max(place.width, title.width, byHand.width),
     footer.width + (card.readsItself ? 32 : 16),
     ...rows.map(({ text }) => text.width),
     handles.reduce((sum, { width }) => sum + width, -PAD),
   ];
   const [width, height] = [Math.max(...widths) + 2 * PAD, bottom + FOOTER_HEIGHT];
-  return { ...card, place, title, footer, rows, handles, headerHeight, width, height };
+  return { ...card, place, title, byHand, footer, rows, handles, headerHeight, width, height };
 }
 
 function footerText({ dataset: { kind, source }, rows, hiddenColumns, hiddenOnRoute }: Card): string {

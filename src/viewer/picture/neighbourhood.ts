@@ -6,8 +6,8 @@ import type { PageReader } from "../page-reader.ts";
 import { DIRECTIONS, type Trace } from "../trace.ts";
 
 /** How many neighbours show at first, and how many more each press of a handle adds. */
-export const HANDFUL = 8;
-const ROOM = { datasets: 16, pairs: 24, hops: { dataset: 4, column: 7 } };
+const HANDFUL = 6;
+const ROOM = { datasets: 14, pairs: 20, hops: { dataset: 4, column: 7 } };
 
 /** The nearest neighbours, then a whole hop at a time for as long as the picture stays easy to read. */
 export function neighbourhood(graph: PageReader, trace: Trace): Set<string> {
@@ -34,10 +34,15 @@ function isReadable(graph: PageReader, names: readonly string[]): boolean {
   return sources.filter((source) => names.includes(source)).length <= ROOM.pairs;
 }
 
-/** Those that carry the value come first. A handle that would hide only one or two is not worth its press. */
+/** Those that carry the value come first. */
 export function handful(names: readonly string[], trace: Trace | undefined): string[] {
   const carries = (name: string): number => Math.sign(trace?.route.get(name)?.size ?? 0);
-  return names.length <= HANDFUL + 2 ? [...names] : names.toSorted((a, b) => carries(b) - carries(a)).slice(0, HANDFUL);
+  return names.toSorted((a, b) => carries(b) - carries(a)).slice(0, handfulOf(names.length));
+}
+
+/** A handle that would hide only one is not worth its press. */
+export function handfulOf(count: number): number {
+  return count <= HANDFUL + 1 ? count : HANDFUL;
 }
 
 /** A dataset's neighbours on one side that are not drawn. While some of them are on the route, only those. */
@@ -50,7 +55,10 @@ export interface Handle {
 export function handlesOf(graph: PageReader, name: string, shown: ReadonlySet<string>, trace?: Trace): Handle[] {
   return DIRECTIONS.flatMap((side) => {
     const hidden = graph.neighbours(name, side).filter((other) => !shown.has(other));
-    const onRoute = hidden.filter((other) => trace?.next[side].get(name)?.has(other));
+    const back = side === "upstream" ? "downstream" : "upstream";
+    const onRoute = hidden.filter(
+      (other) => trace?.next[side].get(name)?.has(other) || trace?.next[back].get(other)?.has(name),
+    );
     const isOnRoute = onRoute.length > 0;
     return hidden.length === 0 ? [] : { side, hidden: isOnRoute ? onRoute : hidden, isOnRoute };
   });

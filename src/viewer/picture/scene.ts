@@ -28,6 +28,8 @@ export interface Card {
   readonly hiddenOnRoute: number;
   readonly handles: readonly Handle[];
   readonly readsItself: boolean;
+  /** The hand-written steps that fill it. */
+  readonly madeBy: readonly string[];
 }
 
 export interface Wire {
@@ -93,6 +95,7 @@ function cardOf(graph: PageReader, name: string, { shown, opened, trace }: View)
     hiddenOnRoute: onRoute.filter((column) => !listed.has(column)).length,
     handles: handlesOf(graph, name, shown, trace),
     readsItself: graph.edgesBetween(name, name).some(({ kind }) => kind !== "reference"),
+    madeBy: graph.stepsInto(name).flatMap((step) => (step.origin === "declared" ? (step.name ?? step.kind) : [])),
   };
 }
 

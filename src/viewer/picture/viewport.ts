@@ -5,7 +5,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Layout, Point } from "./layout.ts";
 
 /** A picture that would have to be smaller than `legible` to fit is scrolled instead. */
-const SCALE = { least: 0.1, legible: 0.62, natural: 1.1, most: 2.5 };
+const SCALE = { least: 0.1, legible: 0.68, natural: 1.1, most: 2.5 };
 const DRAG_THRESHOLD = 4;
 
 export interface Viewport {
