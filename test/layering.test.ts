@@ -9,7 +9,7 @@ const IMPORT =
   /(?:^(?:import|export|\}).* from |^import |\bimport\(|\brequire\(|import\.meta\.url\)\()["`]([^"`\s]+)["`]/gm;
 
 /** `target` is a folder of src/, or a package. */
-const imports = globSync("**/*.ts", { cwd: SOURCE, posix: true }).flatMap((file) =>
+const imports = globSync("**/*.{ts,tsx}", { cwd: SOURCE, posix: true }).flatMap((file) =>
   [...readFileSync(join(SOURCE, file), "utf8").matchAll(IMPORT)].map(([, name]) => {
     const isOurs = name.startsWith(".");
     const target = isOurs ? posix.join(posix.dirname(file), name).split("/")[0] : name;
@@ -25,6 +25,7 @@ test.each([
   ["sources", ["model", "sql", "resolve"]],
   ["link", ["model", "sources"]],
   ["store", ["model", "sources"]],
+  ["viewer", ["model", "graph", "report", "store"]],
 ])("%s imports only %j", (layer, allowed) => {
   const own = imports.filter((found) => found.layer === layer && found.isOurs);
   expect(own).not.toEqual([]);

@@ -4,7 +4,7 @@ import type { Dataset } from "../model/dataset.ts";
 import type { Endpoint } from "../model/edge.ts";
 import { endsWithParts } from "../model/names.ts";
 
-/** Each word must be somewhere in the name. Exact endings come first, and datasets before columns. */
+/** Each word must be somewhere in the name. Exact endings come first, then datasets before columns, then short names. */
 export function matches(
   datasets: readonly Dataset[],
   typed: string,
@@ -14,13 +14,16 @@ export function matches(
   const last = words.at(-1);
   if (last === undefined) return { best: [], count: 0 };
   const tail = last.slice(last.lastIndexOf(".") + 1);
-  const ranks: Endpoint[][] = [[], [], [], [], [], []];
+  let kept: { end: Endpoint; order: number }[] = [];
+  const keepBest = (): void => {
+    kept = kept.sort((a, b) => a.order - b.order).slice(0, limit);
+  };
   let count = 0;
   const consider = (dataset: string, column: string | null, name: string): void => {
     if (!words.every((word) => name.includes(word))) return;
     const fit = endsWithParts(name, last) ? 0 : name.startsWith(tail, name.lastIndexOf(".") + 1) ? 1 : 2;
-    const rank = ranks[fit === 0 ? Number(column !== null) : fit + (column === null ? 1 : 3)] as Endpoint[];
-    if (rank.length < limit) rank.push({ dataset, column });
+    const rank = fit === 0 ? Number(column !== null) : fit + (column === null ? 1 : 3);
+    if (kept.push({ end: { dataset, column }, order: rank * 1e6 + name.length }) > 8 * limit) keepBest();
     count++;
   };
   for (const { name, columns } of datasets) {
@@ -32,5 +35,6 @@ export function matches(
       if (own.includes(tail) || words.some((word) => own.includes(word))) consider(name, column, `${lower}.${own}`);
     }
   }
-  return { best: ranks.flat().slice(0, limit), count };
+  keepBest();
+  return { best: kept.map(({ end }) => end), count };
 }

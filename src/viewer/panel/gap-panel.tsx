@@ -62,8 +62,8 @@ export function GapPanel({ gap, subject }: { readonly gap: GraphGap; readonly su
         <p>
           <Sentence>{gap.fix}</Sentence>
         </p>
-        {yaml && <pre class="code yaml">{yaml}</pre>}
         {yaml && <CopyButton label="Copy for lineage.yaml" text={() => yaml} />}
+        {yaml && <pre class="code yaml">{yaml}</pre>}
       </section>
       {datasets.length > 0 && (
         <section>

@@ -13,12 +13,12 @@ import { gapTitle, gapTone, plain, splitName } from "../words.ts";
 
 const LONG_PART = 32;
 
-/** Lets a long name wrap between its parts, and a long part after its underscores. */
+/** Lets a long name wrap between its parts, though not before an extension, and a long part after its underscores. */
 export function Name({ children }: { readonly children: string }): VNode {
   return (
     <>
       {plain(children)
-        .split(/(?<=[./])/)
+        .split(/(?<=[./])(?!\w{1,4}\b(?![./]))/)
         .flatMap((part) => (part.length > LONG_PART ? part.split(/(?<=_)/) : part))
         .flatMap((part, at) => [part, <wbr key={at} />])}
     </>

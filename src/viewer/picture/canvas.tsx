@@ -51,7 +51,13 @@ export function Canvas({ selection, trace }: { selection: Selection; trace: Trac
           )}
           <Tool icon={Minus} label="Zoom out" onClick={() => zoomBy(1 / ZOOM_STEP)} />
           <Tool icon={Plus} label="Zoom in" onClick={() => zoomBy(ZOOM_STEP)} />
-          <Tool icon={Maximize} label="Fit to the window" onClick={fit} />
+          {overflows ? (
+            <button type="button" class="primary" title="Part of the picture is out of view" onClick={fit}>
+              <Icon of={Maximize} /> Fit it all
+            </button>
+          ) : (
+            <Tool icon={Maximize} label="Fit to the window" onClick={fit} />
+          )}
           <Tool icon={ImageDown} label="Save as an image" onClick={save} />
         </div>
       </div>
@@ -76,11 +82,6 @@ export function Canvas({ selection, trace }: { selection: Selection; trace: Trac
         ))}
         {extent && <span class="extent">{extent}</span>}
       </div>
-      {overflows && (
-        <button type="button" class="overflow" onClick={fit}>
-          Part is out of view. Fit it all
-        </button>
-      )}
     </section>
   );
 }

@@ -1,4 +1,4 @@
-import { ChevronDown, ChevronLeft, ChevronRight, ChevronUp, RefreshCw } from "lucide";
+import { ChevronDown, ChevronLeft, ChevronRight, ChevronUp, RefreshCw, Unlink } from "lucide";
 import type { ComponentChildren, VNode } from "preact";
 import type { Endpoint } from "../../model/edge.ts";
 import { counted } from "../../report/text.ts";
@@ -72,23 +72,23 @@ export function CardShape({ card, subject, actions }: CardProps): VNode {
       <path class="outline" d={outline + ornamentOf(card)} />
       {card.handles.map((handle) => {
         const isLeft = handle.side === "upstream";
-        const [x, y] = [isLeft ? -6 : width + 6 - handle.width, height - 4];
+        const [x, y] = [isLeft ? -6 : width + 6 - handle.width, height - 3];
         const [count, shown] = [handle.hidden.length, handfulOf(handle.hidden.length)];
         return (
           <Button
             key={handle.side}
-            class={`handle ${handle.isOnRoute ? "lit" : ""}`}
-            label={`Show ${shown < count ? `${shown} of ` : ""}${counted(count, "more dataset")} ${handle.side} of ${name}`}
+            class={`handle ${handle.isOnRoute ? "lit" : ""} ${handle.hidesGap ? "warning" : ""}`}
+            label={`Show ${shown < count ? `${shown} of ` : ""}${counted(count, "more dataset")} ${handle.side} of ${name}${handle.hidesGap ? ". A gap lies that way" : ""}`}
             onPress={() => actions?.extend(card, handle)}
           >
             <rect x={x} y={y} width={handle.width} height={HANDLE_HEIGHT} rx={HANDLE_HEIGHT / 2} />
             <Icon
-              of={isLeft ? ChevronLeft : ChevronRight}
+              of={handle.hidesGap ? Unlink : isLeft ? ChevronLeft : ChevronRight}
               size={12}
-              x={x + (isLeft ? 4 : handle.width - 16)}
+              x={x + (isLeft ? 6 : handle.width - 18)}
               y={y + 4}
             />
-            <Text of={handle.text} x={x + (isLeft ? 17 : 10)} y={y + 3.3} />
+            <Text of={handle.text} x={x + (isLeft ? 20 : 9)} y={y + 3.3} />
           </Button>
         );
       })}

@@ -19,6 +19,11 @@ export interface Point {
   readonly y: number;
 }
 
+export interface Box extends Point {
+  readonly width: number;
+  readonly height: number;
+}
+
 export interface Course {
   readonly path: string;
   /** Where a badge goes: half-way across the first open space. */
@@ -44,12 +49,12 @@ export function layOut(scene: Scene): Layout {
   const idOf = ({ dataset }: Endpoint): number => ids.get(dataset) as number;
   const graph = new Graph().setGraph({ ...SPACING });
   for (const [id, box] of boxes.entries()) {
-    const hanging = "handles" in box && box.handles.length > 0 ? HANDLE_HEIGHT - 4 : 0;
+    const hanging = "handles" in box && box.handles.length > 0 ? HANDLE_HEIGHT - 3 : 0;
     graph.setNode(`n${id}`, { width: box.width + ("gaps" in box ? STUB : 0), height: box.height + hanging });
   }
-  // In one order whatever is selected, so that a click does not shuffle the cards. dagre puts the last on top.
+  // In one order whatever is selected, so that a click does not shuffle the cards.
   const pairs = scene.wires.map(({ from, to }) => [idOf(from), idOf(to)] as const);
-  for (const [source, target] of pairs.sort((a, b) => b[0] - a[0] || b[1] - a[1]))
+  for (const [source, target] of pairs.sort((a, b) => a[1] - b[1] || a[0] - b[0]))
     graph.setEdge(`n${source}`, `n${target}`, {});
   for (const [at, mark] of breaks.entries()) {
     const [own, card] = [`n${cards.length + at}`, `n${idOf(mark.at)}`];
@@ -61,7 +66,7 @@ export function layOut(scene: Scene): Layout {
   const ranks = unique(boxes.map((_, id): number => graph.node(`n${id}`).x)).sort((a, b) => a - b);
   const spread = Math.round(Math.max(0, Math.min(SPREAD.most, (height * SPREAD.aspect - width) / ranks.length)));
   const spreadOut = <At extends Point>(at: At): At => ({ ...at, x: at.x + ranks.indexOf(at.x) * spread });
-  const nodeAt = (id: number): Point & { width: number; height: number } => spreadOut(graph.node(`n${id}`));
+  const nodeAt = (id: number): Box => spreadOut(graph.node(`n${id}`));
   const halfWidths = new Map<number, number>();
   for (const { x, width } of boxes.map((_, id) => nodeAt(id)))
     halfWidths.set(x, Math.max(halfWidths.get(x) ?? 0, width / 2));

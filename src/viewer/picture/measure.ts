@@ -81,7 +81,7 @@ export function sizeCard(card: Card): SizedCard {
   });
   const handles = card.handles.map((handle) => {
     const text = block(`+${handle.hidden.length.toLocaleString("en")}${handle.isOnRoute ? " more" : ""}`, "label");
-    return { ...handle, text, width: text.width + 27 };
+    return { ...handle, text, width: text.width + 29 };
   });
   const widths = [
     ICON_ROOM + Math.max(place.width, title.width, byHand.width),

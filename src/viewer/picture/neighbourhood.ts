@@ -1,9 +1,11 @@
 // Which datasets of a large graph to draw around the selection.
 
-import { unique } from "../../model/collections.ts";
-import type { Direction } from "../../model/gap.ts";
+import type { Walk, WalkNode } from "../../graph/walk.ts";
+import { groupBy, unique } from "../../model/collections.ts";
+import type { Direction, GraphGap } from "../../model/gap.ts";
+import { isCut } from "../../report/page/contents.ts";
 import type { PageReader } from "../page-reader.ts";
-import { DIRECTIONS, type Trace } from "../trace.ts";
+import { bothWays, DIRECTIONS, type Trace } from "../trace.ts";
 
 /** How many neighbours show at first, and how many more each press of a handle adds. */
 const HANDFUL = 6;
@@ -34,6 +36,21 @@ function isReadable(graph: PageReader, names: readonly string[]): boolean {
   return sources.filter((source) => names.includes(source)).length <= ROOM.pairs;
 }
 
+/** The datasets on the shortest way from the selection to one of its route's gaps. */
+export function wayTo({ id }: GraphGap, { walks }: Trace): string[] {
+  const met = DIRECTIONS.flatMap((side) => {
+    const node = walks[side].gaps.find((gap) => gap.id === id)?.at[0];
+    return node ? { node, links: walks[side].links } : [];
+  });
+  const [nearest] = met.sort((a, b) => a.node.depth - b.node.depth);
+  if (!nearest) return [];
+  // A walk goes by breadth, so the first link to a node is on its shortest way.
+  const before = new Map(nearest.links.toReversed().map(({ from, to }) => [to, from]));
+  const way = [nearest.node];
+  for (const node of way) if (node.depth > 0) way.push(before.get(node) as WalkNode);
+  return way.map(({ dataset }) => dataset);
+}
+
 /** Those that carry the value come first. */
 export function handful(names: readonly string[], trace: Trace | undefined): string[] {
   const carries = (name: string): number => Math.sign(trace?.route.get(name)?.size ?? 0);
@@ -48,18 +65,36 @@ export function handfulOf(count: number): number {
 /** A dataset's neighbours on one side that are not drawn. While some of them are on the route, only those. */
 export interface Handle {
   readonly side: Direction;
+  /** Those that lead to a gap come first. */
   readonly hidden: readonly string[];
   readonly isOnRoute: boolean;
+  readonly hidesGap: boolean;
 }
 
-export function handlesOf(graph: PageReader, name: string, shown: ReadonlySet<string>, trace?: Trace): Handle[] {
-  return DIRECTIONS.flatMap((side) => {
-    const hidden = graph.neighbours(name, side).filter((other) => !shown.has(other));
-    const back = side === "upstream" ? "downstream" : "upstream";
-    const onRoute = hidden.filter(
-      (other) => trace?.next[side].get(name)?.has(other) || trace?.next[back].get(other)?.has(name),
-    );
-    const isOnRoute = onRoute.length > 0;
-    return hidden.length === 0 ? [] : { side, hidden: isOnRoute ? onRoute : hidden, isOnRoute };
-  });
+export function handlesAround(
+  graph: PageReader,
+  shown: ReadonlySet<string>,
+  trace?: Trace,
+): (name: string) => Handle[] {
+  const beforeGap = bothWays((side) => leadingToGaps(trace?.walks[side], shown));
+  return (name) =>
+    DIRECTIONS.flatMap((side) => {
+      const back = side === "upstream" ? "downstream" : "upstream";
+      const isOnward = (other: string): boolean => trace?.next[side].get(name)?.has(other) ?? false;
+      const hidden = graph.neighbours(name, side).filter((other) => !shown.has(other));
+      const onRoute = hidden.filter((other) => isOnward(other) || trace?.next[back].get(other)?.has(name));
+      const toGap = onRoute.filter((other) => isOnward(other) && beforeGap[side].has(other));
+      const [isOnRoute, hidesGap] = [onRoute.length > 0, toGap.length > 0];
+      const offered = isOnRoute ? unique([...toGap, ...onRoute]) : hidden;
+      return hidden.length === 0 ? [] : { side, hidden: offered, isOnRoute, hidesGap };
+    });
+}
+
+/** The datasets outside the picture through which a walk reaches a gap that is outside it too. */
+function leadingToGaps(walk: Walk | undefined, shown: ReadonlySet<string>): Set<string> {
+  const isHidden = ({ dataset }: WalkNode): boolean => !shown.has(dataset);
+  const nodes = new Set(walk?.gaps.flatMap((gap) => (isCut(gap) ? [] : gap.at.filter(isHidden))));
+  const linksTo = groupBy(nodes.size > 0 ? (walk?.links ?? []) : [], ({ to }) => to);
+  for (const node of nodes) for (const { from } of linksTo.get(node) ?? []) if (isHidden(from)) nodes.add(from);
+  return new Set([...nodes].map(({ dataset }) => dataset));
 }

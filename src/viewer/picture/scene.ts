@@ -11,7 +11,7 @@ import { endpointName } from "../../report/text.ts";
 import type { PageReader } from "../page-reader.ts";
 import { DIRECTIONS, type Trace } from "../trace.ts";
 import { plain } from "../words.ts";
-import { type Handle, handlesOf } from "./neighbourhood.ts";
+import { type Handle, handlesAround } from "./neighbourhood.ts";
 
 const ROUTE_COLUMNS_AT_FIRST = 8;
 
@@ -64,8 +64,9 @@ export interface View {
 
 export function sceneOf(graph: PageReader, view: View): Scene {
   const names = [...view.shown];
+  const handlesOf = handlesAround(graph, view.shown, view.trace);
   return {
-    cards: names.map((name) => cardOf(graph, name, view)),
+    cards: names.map((name) => ({ ...cardOf(graph, name, view), handles: handlesOf(name) })),
     wires: wiresOf(graph, view),
     breaks: names.flatMap((name) => breaksAt(graph, name, view)),
   };
@@ -75,7 +76,7 @@ function lightOf(trace: Trace | undefined, isOnRoute: boolean): Light {
   return !trace ? "plain" : isOnRoute ? "lit" : "dim";
 }
 
-function cardOf(graph: PageReader, name: string, { shown, opened, trace }: View): Card {
+function cardOf(graph: PageReader, name: string, { opened, trace }: View): Omit<Card, "handles"> {
   const dataset = graph.dataset(name) as Dataset;
   const onRoute = [...(trace?.route.get(name) ?? [])];
   const all = unique([...dataset.columns, ...onRoute]);
@@ -93,7 +94,6 @@ function cardOf(graph: PageReader, name: string, { shown, opened, trace }: View)
       .map((column) => ({ column, light: lightOf(columnTrace, onRoute.includes(column)) })),
     hiddenColumns: all.length - listed.size,
     hiddenOnRoute: onRoute.filter((column) => !listed.has(column)).length,
-    handles: handlesOf(graph, name, shown, trace),
     readsItself: graph.edgesBetween(name, name).some(({ kind }) => kind !== "reference"),
     madeBy: graph.stepsInto(name).flatMap((step) => (step.origin === "declared" ? (step.name ?? step.kind) : [])),
   };

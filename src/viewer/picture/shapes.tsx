@@ -31,7 +31,7 @@ export function WireShape({ path, middle, style, light, title }: WireProps): VNo
   return (
     <g class={`wire ${style} ${light}`}>
       {title && <title>{title}</title>}
-      <path class="reach" d={path} />
+      <path class="target" d={path} />
       <path class="line" d={path} marker-end={`url(#arrow-${style === "manual" ? style : light})`} />
       {(style === "manual" || style === "uncertain") && (
         <g class="badge" transform={`translate(${middle.x} ${middle.y})`}>

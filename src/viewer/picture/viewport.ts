@@ -2,7 +2,7 @@
 
 import type { RefObject } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Layout, Point } from "./layout.ts";
+import type { Box, Layout, Point } from "./layout.ts";
 
 /** A picture that would have to be smaller than `legible` to fit is scrolled instead. */
 const SCALE = { least: 0.1, legible: 0.68, natural: 1.1, most: 2.5 };
@@ -18,8 +18,8 @@ export interface Viewport {
   onPointerDown(event: PointerEvent): void;
 }
 
-/** `focus` is the dataset to keep in view. A zoom that the user chose lasts until `subject` changes. */
-export function useViewport(layout: Layout, focus: string | undefined, subject: unknown): Viewport {
+/** `focus` is the box to keep in view. A zoom that the user chose lasts until `subject` changes. */
+export function useViewport(layout: Layout, focus: Box | undefined, subject: unknown): Viewport {
   const frame = useRef<HTMLDivElement>(null);
   const [room, setRoom] = useState({ width: 0, height: 0 });
   const [chosen, setChosen] = useState<{ subject: unknown; scale: number }>();
@@ -38,8 +38,7 @@ export function useViewport(layout: Layout, focus: string | undefined, subject: 
   }, []);
 
   useLayoutEffect(() => {
-    const card = layout.cards.find(({ dataset }) => dataset.name === focus);
-    const centre = card && { x: card.x + card.width / 2, y: card.y + Math.min(card.height, room.height / 2) / 2 };
+    const centre = focus && { x: focus.x + focus.width / 2, y: focus.y + Math.min(focus.height, room.height / 2) / 2 };
     const { point, at } = pin.current ?? { point: centre, at: { x: room.width / 2, y: room.height / 2 } };
     pin.current = undefined;
     if (point) frame.current?.scrollTo(point.x * scale - at.x, point.y * scale - at.y);
