@@ -14,7 +14,7 @@ const USUAL_PLACES = [
 export const BROWSER = (process.env.CHROMIUM ? [process.env.CHROMIUM] : USUAL_PLACES).find((path) => existsSync(path));
 export const NO_BROWSER = "Chromium was not found. Install it, or set CHROMIUM to its path.";
 
-export function launch() {
+export function launch(args = []) {
   if (!BROWSER) throw new Error(NO_BROWSER);
-  return chromium.launch({ executablePath: BROWSER });
+  return chromium.launch({ executablePath: BROWSER, args });
 }

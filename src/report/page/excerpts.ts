@@ -15,6 +15,8 @@ const LINES_AROUND_AN_EDGE = 3;
 const MAX_LINES_OF_A_STEP = 400;
 const MAX_LINE_LENGTH = 240;
 const MAX_CHARACTERS = 16_000_000;
+/** These may hold data or settings, which `redact` does not understand. */
+const NOT_SQL = /\.(?:csv|json|ya?ml|py)$/i;
 const LINE_END = /\r\n?|\n/;
 
 export interface ScannedFile {
@@ -24,13 +26,13 @@ export interface ScannedFile {
 
 export function excerptsOf(graph: PackedGraph, root: string, files: readonly ScannedFile[]): [string, Excerpt][] {
   const logs = new Set(graph.evidence.logs.map(({ sha256 }) => sha256));
-  const scanned = new Map(files.map(({ path, sha256 }) => [path, sha256]));
+  const scanned = new Map(files.filter(({ path }) => !NOT_SQL.test(path)).map(({ path, sha256 }) => [path, sha256]));
   const linksOf = groupBy(graph.links, ([, , step]) => graph.steps[step]);
   // A statement that reads nothing explains no edge, and may be a list of people's data.
-  const steps = graph.steps.filter((step) => step.origin === "file" && step.reads.length > 0);
+  const steps = graph.steps.filter((step) => step.origin === "file" && scanned.has(step.file) && step.reads.length > 0);
   let room = MAX_CHARACTERS;
   const excerptOf = (file: string, own: readonly Step[]): Excerpt => {
-    const sha256 = scanned.get(file) ?? "";
+    const sha256 = scanned.get(file) as string;
     if (logs.has(sha256)) return "withheld";
     if (room <= 0) return "full";
     const text = textAsScanned(resolve(root, file), sha256);

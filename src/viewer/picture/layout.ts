@@ -9,6 +9,8 @@ import type { Scene, Wire } from "./scene.ts";
 const SPACING = { rankdir: "LR", ranksep: 46, nodesep: 20, edgesep: 10, marginx: 24, marginy: 24 } as const;
 /** Keeps the wire that closes a cycle off the one that opens it. */
 const RETURN_OFFSET = 7;
+/** A point on the first bend, short of its middle, which is where wires cross. */
+const BADGE_AT = { x: 0.37, y: 0.26 };
 /** The level stretch of wire beside a gap's mark, where the break is drawn clear of other wires. */
 const STUB = 26;
 /** A tall picture gets more room between its ranks, up to a window's shape, so that steep wires stay apart. */
@@ -26,8 +28,8 @@ export interface Box extends Point {
 
 export interface Course {
   readonly path: string;
-  /** Where a badge goes: half-way across the first open space. */
-  readonly middle: Point;
+  /** Where its badge or its break goes. */
+  readonly badge: Point;
 }
 
 export type PlacedCard = SizedCard & Point;
@@ -48,7 +50,7 @@ export function layOut(scene: Scene): Layout {
   const ids = new Map(cards.map(({ dataset }, at) => [dataset.name, at]));
   const idOf = ({ dataset }: Endpoint): number => ids.get(dataset) as number;
   const graph = new Graph().setGraph({ ...SPACING });
-  for (const [id, box] of boxes.entries()) {
+  for (const [id, box] of [...boxes.entries()].reverse()) {
     const hanging = "handles" in box && box.handles.length > 0 ? HANDLE_HEIGHT - 3 : 0;
     graph.setNode(`n${id}`, { width: box.width + ("gaps" in box ? STUB : 0), height: box.height + hanging });
   }
@@ -100,7 +102,7 @@ export function layOut(scene: Scene): Layout {
       x: edge + inward * STUB - (isLeft ? mark.width : 0),
       y: y - mark.height / 2,
       path: `${path}M${edge} ${y}h${inward * STUB}`,
-      middle: { x: edge + inward * STUB * 0.3, y },
+      badge: { x: edge + inward * STUB * 0.3, y },
     };
   });
   return { width: width + spread * (ranks.length - 1), height, cards: placed, wires, breaks: marks };
@@ -123,9 +125,10 @@ function course(stops: readonly Point[], halfWidths: ReadonlyMap<number, number>
     const [start, end] = [side(stops[at] as Point, 1), side(stop, -1)];
     // The last bend ends early, so that the arrowhead sits on a level stretch.
     const level = end.x - (at === stops.length - 2 ? heading * 7 : 0);
-    const middle = { x: (start.x + level) / 2, y: (start.y + end.y) / 2 };
-    const curve = `C${middle.x} ${start.y} ${middle.x} ${end.y} ${level} ${end.y}H${end.x}`;
-    return { path: `${at === 0 ? "M" : "L"}${start.x} ${start.y}${curve}`, middle };
+    const bend = (start.x + level) / 2;
+    const badge = { x: start.x + (level - start.x) * BADGE_AT.x, y: start.y + (end.y - start.y) * BADGE_AT.y };
+    const curve = `C${bend} ${start.y} ${bend} ${end.y} ${level} ${end.y}H${end.x}`;
+    return { path: `${at === 0 ? "M" : "L"}${start.x} ${start.y}${curve}`, badge };
   });
-  return { path: bends.map(({ path }) => path).join(""), middle: (bends[0] as Course).middle };
+  return { path: bends.map(({ path }) => path).join(""), badge: (bends[0] as Course).badge };
 }

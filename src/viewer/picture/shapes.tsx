@@ -27,14 +27,14 @@ interface WireProps extends Course {
   readonly title?: string;
 }
 
-export function WireShape({ path, middle, style, light, title }: WireProps): VNode {
+export function WireShape({ path, badge, style, light, title }: WireProps): VNode {
   return (
     <g class={`wire ${style} ${light}`}>
       {title && <title>{title}</title>}
       <path class="target" d={path} />
       <path class="line" d={path} marker-end={`url(#arrow-${style === "manual" ? style : light})`} />
       {(style === "manual" || style === "uncertain") && (
-        <g class="badge" transform={`translate(${middle.x} ${middle.y})`}>
+        <g class="badge" transform={`translate(${badge.x} ${badge.y})`}>
           <circle r={8.5} />
           {style === "manual" ? <Icon of={PenLine} size={11} x={-5.5} y={-5.5} /> : <text y={4}>?</text>}
         </g>
@@ -44,11 +44,11 @@ export function WireShape({ path, middle, style, light, title }: WireProps): VNo
 }
 
 /** A wire with a piece missing, and a slash at each loose end. */
-export function BrokenWire({ path, middle }: Course): VNode {
+export function BrokenWire({ path, badge }: Course): VNode {
   return (
     <g class="broken">
       <path d={path} />
-      <g transform={`translate(${middle.x} ${middle.y})`}>
+      <g transform={`translate(${badge.x} ${badge.y})`}>
         <path class="hole" d="M-1.5 -9H8.5L1.5 9H-8.5Z" />
         <path d="M-1.5 -8L-8.5 8M8.5 -8L1.5 8" />
       </g>
@@ -78,7 +78,7 @@ export function Arrowheads(): VNode {
   );
 }
 
-const SAMPLE: Course = { path: "M2 10H44", middle: { x: 20, y: 10 } };
+const SAMPLE: Course = { path: "M2 10H44", badge: { x: 20, y: 10 } };
 export const SAMPLE_SIZE = { width: 46, height: 20 };
 
 export const LEGEND: readonly (readonly [style: WireStyle | "gap", meaning: string])[] = [
