@@ -2,7 +2,6 @@
 
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { chromium } from "playwright-core";
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome"];
 const USUAL_PLACES = [
@@ -14,7 +13,8 @@ const USUAL_PLACES = [
 export const BROWSER = (process.env.CHROMIUM ? [process.env.CHROMIUM] : USUAL_PLACES).find((path) => existsSync(path));
 export const NO_BROWSER = "Chromium was not found. Install it, or set CHROMIUM to its path.";
 
-export function launch(args = []) {
+export async function launch() {
   if (!BROWSER) throw new Error(NO_BROWSER);
-  return chromium.launch({ executablePath: BROWSER, args });
+  const { chromium } = await import("playwright-core");
+  return chromium.launch({ executablePath: BROWSER });
 }

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { openGraph, scan } from "../dist/index.js";
 import { launch } from "./browser.js";
 
-const browser = await launch(["--disable-lcd-text"]);
+const browser = await launch();
 const folder = mkdtempSync(join(tmpdir(), "lineage-"));
 try {
   const project = { cwd: "queries", db: join(folder, "lineage.db") };

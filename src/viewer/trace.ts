@@ -10,7 +10,7 @@ import type { GraphReader } from "../model/graph-reader.ts";
 export const DIRECTIONS: readonly Direction[] = ["upstream", "downstream"];
 
 /** A walk takes the nearest first, so this many edges each way are enough to draw from. */
-const EDGES_BEFORE_DRAWING = 8000;
+const EDGES_BEFORE_DRAWING = 4000;
 
 export interface Trace {
   readonly subject: Endpoint;

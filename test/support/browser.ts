@@ -9,7 +9,7 @@ import { BROWSER, launch } from "../../scripts/browser.js";
 export const test = anyTest.skipIf(!BROWSER && !process.env.CI);
 
 let browser: ReturnType<typeof launch> | undefined;
-afterAll(async () => (await browser)?.close());
+afterAll(async () => BROWSER && (await browser)?.close());
 
 /** Opens what the command exports. Every test fails on an error in the page, a dialog or a request for anything else. */
 export async function opened(made, { args = [], fragment = "", ...options } = {}) {

@@ -9,6 +9,8 @@ import { bothWays, DIRECTIONS, type Trace } from "../trace.ts";
 
 /** How many neighbours show at first, and how many more each press of a handle adds. */
 const HANDFUL = 6;
+/** Of a longer way to a gap, only the end at the gap is drawn. */
+const LONGEST_WAY = 30;
 const ROOM = { datasets: 14, pairs: 20, hops: { dataset: 4, column: 7 } };
 
 /** The nearest neighbours, then a whole hop at a time for as long as the picture stays easy to read. */
@@ -48,7 +50,7 @@ export function wayTo({ id }: GraphGap, { walks }: Trace): string[] {
   const before = new Map(nearest.links.toReversed().map(({ from, to }) => [to, from]));
   const way = [nearest.node];
   for (const node of way) if (node.depth > 0) way.push(before.get(node) as WalkNode);
-  return way.map(({ dataset }) => dataset);
+  return way.slice(0, LONGEST_WAY).map(({ dataset }) => dataset);
 }
 
 /** Those that carry the value come first. */
