@@ -1,21 +1,14 @@
 import { existsSync } from "node:fs";
-import type { Check, CheckOptions } from "./graph/check.ts";
-import { check } from "./graph/check.ts";
-import type { Coverage } from "./graph/coverage.ts";
-import { coverage } from "./graph/coverage.ts";
+import { type Check, type CheckOptions, check } from "./graph/check.ts";
+import { type Coverage, coverage } from "./graph/coverage.ts";
 import { type Drift, drift } from "./graph/drift.ts";
 import { type GraphData, graphAround, wholeGraph } from "./graph/extract.ts";
 import { findEndpoint } from "./graph/find.ts";
-import type { GapReport } from "./graph/gap-report.ts";
-import { gapReport } from "./graph/gap-report.ts";
-import type { Impact } from "./graph/impact.ts";
-import { impact } from "./graph/impact.ts";
-import type { Routes } from "./graph/routes.ts";
-import { routes } from "./graph/routes.ts";
-import type { Sensitive } from "./graph/sensitive.ts";
-import { sensitive } from "./graph/sensitive.ts";
-import type { Unused, UnusedOptions } from "./graph/unused.ts";
-import { unused } from "./graph/unused.ts";
+import { type GapReport, gapReport } from "./graph/gap-report.ts";
+import { type Impact, impact } from "./graph/impact.ts";
+import { type Routes, routes } from "./graph/routes.ts";
+import { type Sensitive, sensitive } from "./graph/sensitive.ts";
+import { type Unused, type UnusedOptions, unused } from "./graph/unused.ts";
 import { type Walk, type WalkOptions, walk } from "./graph/walk.ts";
 import type { Dataset } from "./model/dataset.ts";
 import { InputError } from "./model/errors.ts";
@@ -23,6 +16,7 @@ import type { GapKind, GraphGap } from "./model/gap.ts";
 import type { Evidence } from "./model/graph-reader.ts";
 import type { ImportedLog } from "./model/runs.ts";
 import type { Step } from "./model/step.ts";
+import { graphPage, type PageOptions } from "./report/page/html.ts";
 import { codeOwners } from "./sources/codeowners.ts";
 import { findProject, type ProjectOptions } from "./sources/project.ts";
 import { explained } from "./store/connection.ts";
@@ -148,6 +142,13 @@ export class LineageGraph {
   sqlOf(step: Step): string | undefined {
     this.texts ??= this.ask((reader) => new StepTexts(reader));
     return this.texts.of(step);
+  }
+
+  /** One HTML file that draws the graph and answers from it. */
+  page(options: PageOptions = {}): string {
+    return this.ask((reader) =>
+      graphPage(reader, { root: this.root, files: reader.files(), asOf: this.copy?.asOf }, options),
+    );
   }
 
   logs(): readonly ImportedLog[] {
