@@ -6,7 +6,13 @@ const ROLLBACK_FILE = /(?:^|\/)(?:U\d[\d._]*__[^/]*|V?\d[^/]*[./_](?:down|rollba
 const ROLLBACK_MARK =
   /^[# \t]*--+[ \t]*(?:\+goose down|\+migrate down|migrate:down|\/\/ ?@undo|!downs|create above \/ drop below)\b/im;
 
-export const inRunningOrder = new Intl.Collator("en", { numeric: true }).compare;
+let collator: Intl.Collator | undefined;
+
+export function inRunningOrder(a: string, b: string): number {
+  // Making one takes as long as a small answer does.
+  collator ??= new Intl.Collator("en", { numeric: true });
+  return collator.compare(a, b);
+}
 
 /** The folder of the series that a script is in, if it is in one. */
 export function seriesOf(path: string): string | undefined {

@@ -1,7 +1,6 @@
 // The page: one file with the graph, the viewer and nothing to fetch.
 
 import { hash } from "node:crypto";
-import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { gzipSync } from "node:zlib";
 import { findEndpoint } from "../../graph/find.ts";
@@ -10,6 +9,7 @@ import { unique } from "../../model/collections.ts";
 import type { Endpoint } from "../../model/edge.ts";
 import type { GraphReader } from "../../model/graph-reader.ts";
 import { codeOwners } from "../../sources/codeowners.ts";
+import { packageFile } from "../../version.ts";
 import type { PageContents } from "./contents.ts";
 import { excerptsOf, type ScannedFile } from "./excerpts.ts";
 import { packGraph } from "./pack.ts";
@@ -53,8 +53,7 @@ function datasetsAround(graph: GraphReader, centre: Endpoint, depth: number | un
 
 /** Users' text is only in the base64, where it cannot be taken for markup. */
 function html(contents: PageContents): string {
-  const built = (name: string): string =>
-    readFileSync(new URL(`../../../dist/viewer/${name}`, import.meta.url), "utf8");
+  const built = (name: string): string => packageFile(`dist/viewer/${name}`);
   const script = built("main.js");
   const policy = [
     "default-src 'none'",
