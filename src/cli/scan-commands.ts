@@ -11,7 +11,7 @@ import { paint, print } from "./output.ts";
 export function addScanCommands(cli: Argv<GlobalOptions>): void {
   cli.command(
     "scan [paths..]",
-    "Read SQL files and lineage.yaml into the graph",
+    "Read SQL files, dbt projects and lineage.yaml into the graph",
     (command) =>
       command
         .positional("paths", {
@@ -40,7 +40,7 @@ export function addScanCommands(cli: Argv<GlobalOptions>): void {
   );
   cli.command(
     "forget <paths..>",
-    "Take a scanned path, a schema file or an imported log out of the graph",
+    "Take a scanned path, a schema file or an import out of the graph",
     (command) =>
       command
         .positional("paths", { type: "string", array: true, demandOption: true })
@@ -58,7 +58,7 @@ async function withProgressBar(run: (onProgress?: Progress) => Promise<ScanSumma
   const { SingleBar } = await import("cli-progress");
   const bar = new SingleBar({ format: "Reading [{bar}] {value}/{total} files", clearOnComplete: true });
   try {
-    return await run((done, total) => (done === 1 ? bar.start(total, done) : bar.update(done)));
+    return await run((done, total) => (bar.isActive ? bar.update(done) : bar.start(total, done)));
   } finally {
     bar.stop();
   }

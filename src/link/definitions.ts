@@ -1,16 +1,15 @@
 // What all the inputs together say about each table's columns.
 
-import { compareText, getOrAdd, groupBy, unique } from "../model/collections.ts";
-import { type ColumnList, isComplete, UNKNOWN_COLUMNS } from "../model/dataset.ts";
-import { applyEvent, type InputFacts, type TableEvent } from "../model/input.ts";
+import { append, compareText, getOrAdd, groupBy, unique } from "../model/collections.ts";
+import { type ColumnList, distinct, isComplete, UNKNOWN_COLUMNS } from "../model/dataset.ts";
+import { applyEvent, type InputFacts, type InputKind, type TableEvent } from "../model/input.ts";
 import { inRunningOrder, runsBefore, seriesOf } from "../model/migrations.ts";
 import type { Runs } from "../model/runs.ts";
 import { Names } from "./names.ts";
 
 export interface LinkedInput {
   readonly path: string;
-  /** `schema` is a file given with --schema. */
-  readonly kind: "sql" | "schema" | "config" | "log";
+  readonly kind: InputKind;
   readonly facts: InputFacts;
   readonly runs?: Runs | undefined;
 }
@@ -65,6 +64,8 @@ export class Definitions {
   columns(key: string, reader?: string): ColumnList | undefined {
     const all = seenBy(reader, this.contributions(key));
     if (all.length === 0) return undefined;
+    const [event, another] = all.length === 1 ? (all[0] as Contribution).events : [];
+    if (event?.kind === "create" && !another && event.columns.length > 0) return event.columns;
     const ranAt = ({ input }: Contribution): string => input.runs?.last ?? "";
     all.sort(
       (a, b) =>
@@ -74,10 +75,13 @@ export class Definitions {
     );
     const current = withSeriesJoined(all);
     const creating = current.filter(creates);
-    const defined = creating.flatMap(({ input, events }) => versions(events).map((columns) => ({ input, columns })));
+    const defined = creating.flatMap(({ input, events }) =>
+      versions(events).map((columns) => ({ input, events, columns })),
+    );
     const complete = defined.filter(({ columns }) => isComplete(columns));
     const scanned = complete.filter(({ input }) => input.kind === "sql");
-    const chosen = scanned.length > 0 ? scanned : complete.length > 0 ? complete : defined;
+    const derived = complete.filter(({ events }) => !events.some((event) => event.kind === "create" && event.observed));
+    const chosen = [scanned, derived, complete].find((found) => found.length > 0) ?? defined;
     const merged =
       chosen.length === 1 ? (chosen[0]?.columns ?? []) : distinct(chosen.flatMap(({ columns }) => columns));
     // Migrations run in the order of their names. A logged change is undone by a later CREATE.
@@ -89,7 +93,9 @@ export class Definitions {
   }
 
   contributions(key: string): Contribution[] {
-    return this.names.spellings(key).flatMap((spelling) => [...(this.byKey.get(spelling)?.values() ?? [])]);
+    const found: Contribution[] = [];
+    for (const spelling of this.names.spellings(key)) append(found, this.byKey.get(spelling)?.values() ?? []);
+    return found;
   }
 }
 
@@ -100,7 +106,7 @@ function creates({ events }: Contribution): boolean {
 /** A migration sees a table as the earlier ones left it. */
 function seenBy(reader: string | undefined, all: readonly Contribution[]): Contribution[] {
   const others = all.filter(({ input }) => input.path !== reader);
-  if (reader === undefined) return others;
+  if (reader === undefined || seriesOf(reader) === undefined) return others;
   const [earlier, later] = [false, true].map((wanted) =>
     others.filter(({ input }) => runsBefore(reader, input.path) === wanted),
   ) as [Contribution[], Contribution[]];
@@ -131,11 +137,4 @@ function versions(events: readonly TableEvent[]): ColumnList[] {
     else if (found[0]) found[0] = applyEvent(found[0], event);
   }
   return found;
-}
-
-/** The first spelling of each name. */
-export function distinct(columns: Iterable<string>): string[] {
-  const byKey = new Map<string, string>();
-  for (const name of columns) if (!byKey.has(name.toLowerCase())) byKey.set(name.toLowerCase(), name);
-  return [...byKey.values()];
 }

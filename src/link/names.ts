@@ -1,9 +1,10 @@
 // Joining partial names to fuller ones, so that one table is one node.
 
-import { getOrAdd, unique } from "../model/collections.ts";
+import { getOrAdd } from "../model/collections.ts";
 import { hasDottedName } from "../model/dataset.ts";
-import type { InputFacts } from "../model/input.ts";
+import { type InputFacts, isResourceKey } from "../model/input.ts";
 import { endsWithParts, lastPart } from "../model/names.ts";
+import { Resources } from "./resources.ts";
 
 const PLACEHOLDER = /[{(]|(?:^|\.)[:&$%]/;
 
@@ -20,11 +21,15 @@ interface Family {
 }
 
 export class Names {
+  readonly resources = new Resources();
   private readonly families = new Map<string, Family>();
 
-  add({ datasets, apart }: InputFacts): void {
+  add({ datasets, apart, resources = [] }: InputFacts): void {
+    for (const resource of resources) this.resources.add(resource);
     for (const { key } of datasets) {
-      const family = hasDottedName({ key }) && !holdsPlaceholder(key) ? this.familyOf(key) : null;
+      if (isResourceKey(key)) this.resources.use(key);
+      const family =
+        hasDottedName({ key }) && !holdsPlaceholder(key) && !isResourceKey(key) ? this.familyOf(key) : null;
       if (!family || family.keys.has(key)) continue;
       family.keys.add(key);
       for (let dot = key.indexOf("."); dot >= 0; dot = key.indexOf(".", dot + 1))
@@ -33,32 +38,57 @@ export class Names {
     for (const [a, b] of apart) this.familyOf(a).apart.add(`${a}\0${b}`).add(`${b}\0${a}`);
   }
 
-  /** The fullest names that a key could mean. None means that it stands for itself. */
-  candidates(key: string): string[] {
+  /** The fullest names that a key could mean, up to `most`. None means that it stands for itself. */
+  candidates(key: string, most = Number.POSITIVE_INFINITY): string[] {
     const family = this.families.get(lastPart(key));
-    if (!family?.fuller.has(key)) return [];
-    const fuller = [...(family.fuller.get(key) ?? [])];
-    const excluded = fuller.filter((other) => family.apart.has(`${key}\0${other}`));
-    const possible = fuller.filter(
-      (other) => !excluded.some((name) => endsWithParts(other, name) || this.nodeOf(name) === this.nodeOf(other)),
+    const homes = this.resources.fullerThan(key);
+    if (homes.length === 0 && !family?.fuller.has(key)) return [];
+    const listed = family?.fuller.get(key) ?? [];
+    const fuller = homes.length > 0 ? [...listed, ...homes] : listed;
+    const mayExclude = (family?.apart.size ?? 0) > 0 || this.resources.claimsAt(key).length > 0;
+    const excluded = (mayExclude ? [...fuller] : []).filter(
+      (other) => family?.apart.has(`${key}\0${other}`) || this.resources.areApart(key, other),
     );
-    return unique(possible.map((other) => this.nodeOf(other)));
+    const found = new Set<string>();
+    for (const other of fuller) {
+      const node = this.nodeOf(other);
+      if (!excluded.some((name) => endsWithParts(other, name) || this.nodeOf(name) === node)) found.add(node);
+      if (found.size >= most) break;
+    }
+    return [...found];
+  }
+
+  /** dbt's sources that differ from a model's `schema.table` only by a database, and that the model does not read. */
+  undecided(key: string): string[] {
+    const { resources } = this;
+    const isOpen = (other: string): boolean =>
+      resources.areApart(key, other) &&
+      !this.families.get(lastPart(key))?.apart.has(`${key}\0${other}`) &&
+      resources.claimsAt(other).every(({ resource }) => !resource.built);
+    return key.includes(".") ? resources.fullerThan(key).filter(isOpen) : [];
   }
 
   /** The key of the node that a key belongs to. */
   nodeOf(key: string): string {
-    const candidates = this.candidates(key);
+    const claim = this.resources.claimOf(key);
+    const home = claim && this.resources.homeOf(claim);
+    if (claim) return home ? this.nodeOf(home.key) : claim.resource.key;
+    const candidates = this.candidates(key, 2);
     return candidates.length === 1 ? (candidates[0] as string) : key;
   }
 
   /** Every key that belongs to the same node as this one. */
   spellings(key: string): string[] {
     const node = this.nodeOf(key);
+    const claim = this.resources.claimOf(node);
+    if (claim) return [...claim.keys];
     const keys = [node];
     for (let dot = node.indexOf("."); dot >= 0; dot = node.indexOf(".", dot + 1)) {
       if (hasDottedName({ key }) && this.nodeOf(node.slice(dot + 1)) === node) keys.push(node.slice(dot + 1));
     }
-    return keys;
+    return this.resources.isEmpty
+      ? keys
+      : keys.flatMap((name) => [name, ...this.resources.claimsAt(name).flatMap((found) => found.keys)]);
   }
 
   private familyOf(key: string): Family {

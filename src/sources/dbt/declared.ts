@@ -1,0 +1,117 @@
+// Sources and exposures: the nodes that have no file of their own.
+
+import { addTo } from "../../model/collections.ts";
+import { attempts } from "./compile.ts";
+import type { DbtFile } from "./layout.ts";
+import { sourceName } from "./naming.ts";
+import { type CompiledNode, type Fields, fieldsOf, listOf, NO_SQL, type Problem, textIn, textsIn } from "./node.ts";
+import type { DbtProject } from "./project.ts";
+import type { Entry, Properties } from "./properties.ts";
+import { Relation, relationText } from "./relation.ts";
+import { isEnabled, layersIn, mergedConfig, rendered } from "./settings.ts";
+
+export class Declared {
+  private readonly project: DbtProject;
+  private readonly properties: Properties;
+  private readonly overrides: readonly Entry[];
+  private readonly sources = new Map<string, Relation>();
+  private readonly nodes = new Map<DbtFile, CompiledNode[]>();
+
+  /** `built` are the relations of the project's models, snapshots and seeds. */
+  constructor(project: DbtProject, properties: Properties, built: readonly Relation[]) {
+    this.project = project;
+    this.properties = properties;
+    const byText = new Map(
+      built.filter(({ table }) => table?.resource.kind !== "ephemeral").map((relation) => [relation.text, relation]),
+    );
+    this.overrides = properties.all("sources").filter(({ fields }) => fields.overrides);
+    for (const entry of properties.all("sources")) if (!entry.fields.overrides) this.addSource(entry, byText);
+  }
+
+  source(source: string, table: string): Relation | undefined {
+    return this.sources.get(`${source} ${table}`);
+  }
+
+  nodesIn(file: DbtFile): CompiledNode[] {
+    const exposures = this.properties.all("exposures").filter((entry) => entry.file === file);
+    return [...(this.nodes.get(file) ?? []), ...exposures.flatMap((entry) => this.exposure(entry) ?? [])];
+  }
+
+  private configOf(section: string, file: DbtFile, path: readonly string[], own: readonly Fields[]): Fields {
+    const [root] = this.project.layout.packages;
+    const fqn = [file.package.name, ...file.folders, ...path];
+    const layers = [
+      ...layersIn(file.package.settings.fields[section], fqn),
+      ...own.map(({ config }) => fieldsOf(config)),
+      ...(file.package === root ? [] : layersIn(root.settings.fields[section], fqn)),
+    ];
+    return mergedConfig(rendered(layers, this.project, file.package.name));
+  }
+
+  private addSource({ name: written, fields, file }: Entry, built: ReadonlyMap<string, Relation>): void {
+    const { project } = this;
+    const owner = file.package.name;
+    const names = ({ name, database, project, catalog, schema, dataset, identifier, quoting }: Fields): Fields =>
+      rendered({ name, database, project, catalog, schema, dataset, identifier, quoting }, this.project, owner);
+    const override = this.overrides.find((other) => other.name === written && other.fields.overrides === owner)?.fields;
+    const source = names({ ...fields, ...override });
+    for (const listed of listOf(fields.tables).map(fieldsOf)) {
+      const table = {
+        ...listed,
+        ...listOf(override?.tables)
+          .map(fieldsOf)
+          .find(({ name }) => name === listed.name),
+      };
+      const own = names(table);
+      const path = [textIn(source.name) ?? "", textIn(own.name) ?? ""];
+      const config = this.configOf("sources", file, path, [fields, table]);
+      if (!isEnabled(config)) continue;
+      // A project's `quoting` is for what it builds, and not for its sources.
+      const quoting = { ...fieldsOf(source.quoting), ...fieldsOf(own.quoting) };
+      const name = sourceName(source, own, project);
+      const text = relationText(name, quoting, project.dialect);
+
+      // A source may be one of the project's own seeds, even where neither's schema is known.
+      const self = built.get(text)?.table ?? project.tableOf(`source.${owner}.${path.join(".")}`, text, "table");
+      if (!this.sources.has(path.join(" ")))
+        this.sources.set(path.join(" "), new Relation(name, quoting, project.dialect, self));
+      const notes = this.properties.notes([{ config }, { ...fields, description: undefined }, table]);
+      addTo(this.nodes, file, { ...NO_SQL, type: "source", name: path.join("."), line: 1, self, notes });
+    }
+  }
+
+  private exposure({ name, fields, file, line }: Entry): CompiledNode | undefined {
+    const { project } = this;
+    const config = this.configOf("exposures", file, [name], [fields]);
+    if (!isEnabled({ ...fields, ...config })) return undefined;
+    const subject = { package: file.package.name, fields: {}, config };
+    const found = textsIn(fields.depends_on).map((call) => {
+      const [first] = attempts(project, subject, (context) =>
+        context.evaluate(call.includes("{{") ? call : `{{ ${call} }}`),
+      ).results;
+      return { call, tables: (first?.scene.dependencies ?? []).map(({ table }) => ({ table, line })) };
+    });
+    const problems = found
+      .filter(({ tables }) => tables.length === 0)
+      .map(
+        ({ call }): Problem => ({
+          kind: "unfollowed",
+          message: `${name} depends on ${call.slice(0, 60)}, which is not followed`,
+          fix: "List the models behind it under `depends_on` too, and accept this gap in lineage.yaml.",
+          line,
+        }),
+      );
+    const self = project.tableOf(`exposure.${file.package.name}.${name}`, undefined, "");
+    const notes = this.properties.notes([{ config }, fields]);
+    return {
+      ...NO_SQL,
+      type: "exposure",
+      name,
+      line,
+      self,
+      notes,
+      dependencies: found.flatMap(({ tables }) => tables),
+      problems,
+    };
+  }
+}
