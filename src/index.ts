@@ -15,14 +15,29 @@ export type { Sensitive, Sighting, Trail } from "./graph/sensitive.ts";
 export type { Idle, Unused, UnusedOptions } from "./graph/unused.ts";
 export type { Walk, WalkLink, WalkNode, WalkOptions } from "./graph/walk.ts";
 export { type LineageGraph, openGraph } from "./lineage-graph.ts";
+export type { DataLocation, Rule } from "./model/data.ts";
 export type { Dataset } from "./model/dataset.ts";
 export type { EdgeKind, Endpoint, GraphEdge } from "./model/edge.ts";
 export { InputError } from "./model/errors.ts";
 export type { GapKind, GapText as Gap, GraphGap, Severity } from "./model/gap.ts";
 export type { Evidence } from "./model/graph-reader.ts";
+export type { DataState, Receipt, RecordedRun } from "./model/records.ts";
 export type { Activity, ImportedLog, Runs, Usage } from "./model/runs.ts";
 export type { Step } from "./model/step.ts";
 export { type EventOptions, graphEvents } from "./openlineage.ts";
+export { type Card, type CardOptions, cards } from "./provenance/card-file.ts";
+export { checkData, type DataCheck, type DataCheckOptions, type RuleResult } from "./provenance/data-check.ts";
+export { type Finding, type Probe, type ProbeHop, type ProbeOptions, probe } from "./provenance/probe/probe.ts";
+export {
+  addReceipt,
+  type CorrectionOptions,
+  correctReceipt,
+  type ReceiptOptions,
+  type ReceiptResult,
+} from "./provenance/receipts.ts";
+export { type RunOptions, type RunReport, type RunResult, recordRun } from "./provenance/run.ts";
+export { type Trace, type TraceHop, trace } from "./provenance/trace.ts";
+export { listReceipts, type ReceiptList, type Verification, verifyReceipts } from "./provenance/verify.ts";
 export { type ExportFormat, formatGraph } from "./report/export.ts";
 export { type SendOptions, type SendSummary, sendEvents } from "./report/openlineage/send.ts";
 export type { PageOptions } from "./report/page/html.ts";

@@ -17,8 +17,10 @@ import type { Evidence } from "./model/graph-reader.ts";
 import type { ImportedLog } from "./model/runs.ts";
 import type { Step } from "./model/step.ts";
 import { graphPage, type PageOptions } from "./report/page/html.ts";
+import { graphProv } from "./report/provenance/prov.ts";
 import { codeOwners } from "./sources/codeowners.ts";
 import { findProject, type ProjectOptions } from "./sources/project.ts";
+import { readRecords } from "./sources/records.ts";
 import { explained } from "./store/connection.ts";
 import { StoreReader } from "./store/reader.ts";
 import { StepTexts } from "./store/step-texts.ts";
@@ -149,6 +151,11 @@ export class LineageGraph {
     return this.ask((reader) =>
       graphPage(reader, { root: this.root, files: reader.files(), asOf: this.copy?.asOf }, options),
     );
+  }
+
+  /** The same with its receipts and recorded runs, as W3C PROV-JSON, in pieces. */
+  prov(name?: string, options: WalkOptions = {}): Iterable<string> {
+    return graphProv(this.extract(name, options), readRecords(this.root));
   }
 
   logs(): readonly ImportedLog[] {

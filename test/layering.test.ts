@@ -39,9 +39,11 @@ test("model, sql, resolve, link and graph do no I/O", () => {
   expect(packages.filter(({ target }) => !pure.test(target))).toEqual([]);
 });
 
-test("only the store knows SQLite", () => {
-  const layers = imports.filter(({ target }) => target.includes("sqlite3")).map(({ layer }) => layer);
-  expect(new Set(layers)).toEqual(new Set(["store"]));
+test("only the store and the reader of users' data know SQLite, and only that reader knows DuckDB", () => {
+  const outsideStore = (name) =>
+    imports.filter(({ layer, target }) => target.includes(name) && layer !== "store").map(({ file }) => file);
+  expect(outsideStore("sqlite3")).toEqual(["provenance/data/sqlite.ts"]);
+  expect(outsideStore("@duckdb")).toEqual(["provenance/data/duckdb.ts"]);
 });
 
 test("nothing imports the command line", () => {

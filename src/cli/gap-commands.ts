@@ -8,7 +8,8 @@ import { fenced } from "../report/document.ts";
 import { gapReportJson } from "../report/json.ts";
 import { suggestedYaml, suggestions } from "../report/suggestions.ts";
 import { formatOf, printAnswer, withAnswerOptions } from "./answers.ts";
-import { AS_OF_OPTION, type GlobalOptions, listOption, withGraph } from "./options.ts";
+import { checkTheData } from "./data-commands.ts";
+import { AS_OF_OPTION, type GlobalOptions, listOption, textOption, withGraph } from "./options.ts";
 import { FOUND_SOMETHING, print } from "./output.ts";
 
 const CAUSES_OF_EACH_KIND = 5;
@@ -54,8 +55,16 @@ export function addCheckCommand(cli: Argv<GlobalOptions>): void {
           requiresArg: true,
           describe: "The least share of derived columns to be mapped, in percent",
         })
+        .option("data", {
+          type: "boolean",
+          describe: "Test the data against its rules in lineage.yaml instead",
+          conflicts: ["fail-on", "min-coverage"],
+        })
+        .option("now", { ...textOption("With --data, the time to judge freshness at"), implies: "data" })
         .example("$0 check --fail-on error,unmapped-export --min-coverage 90", ""),
     async (options) => {
+      const format = formatOf(options) ?? (process.env.GITHUB_ACTIONS === "true" ? "github" : "text");
+      if (options.data) return checkTheData(options, format === "github");
       const { checkProject } = await import("../scan/check.ts");
       const failOn = options.failOn?.flatMap((words) => words.split(",").map((word) => word.trim().toLowerCase()));
       const { inRepository, ...result } = await checkProject({
@@ -63,7 +72,6 @@ export function addCheckCommand(cli: Argv<GlobalOptions>): void {
         failOn,
         minCoverage: options.minCoverage,
       });
-      const format = formatOf(options) ?? (process.env.GITHUB_ACTIONS === "true" ? "github" : "text");
       if (format === "github") await print(annotations(result, inRepository));
       await printAnswer(result, checkDocument, options);
       if (!result.passed) process.exitCode = FOUND_SOMETHING;

@@ -4,16 +4,16 @@ import { redact } from "../model/secrets.ts";
 import { printable } from "../report/text.ts";
 import { VERSION } from "../version.ts";
 import { addChangeCommands, addSurveyCommands } from "./change-commands.ts";
+import { addDataCommands } from "./data-commands.ts";
 import { addCheckCommand, addGapsCommand } from "./gap-commands.ts";
 import { addDriftCommand, addHistorySqlCommand, addImportCommand } from "./history-commands.ts";
 import { addInitCommand } from "./init-command.ts";
 import { textOption } from "./options.ts";
-import { warn } from "./output.ts";
+import { WRONG_CALL, warn } from "./output.ts";
 import { addExportCommand, addWalkCommand } from "./question-commands.ts";
+import { addReceiptCommands, addRunCommand } from "./record-commands.ts";
 import { addScanCommands } from "./scan-commands.ts";
 import { addViewCommand } from "./view-command.ts";
-
-const WRONG_CALL = 2;
 
 /** Runs the command line, and sets its exit status. */
 export async function main(args: readonly string[]): Promise<void> {
@@ -32,6 +32,9 @@ export async function main(args: readonly string[]): Promise<void> {
   addSurveyCommands(cli);
   addCheckCommand(cli);
   addDriftCommand(cli);
+  addReceiptCommands(cli);
+  addRunCommand(cli, args.includes("--") ? args.slice(args.indexOf("--") + 1) : []);
+  addDataCommands(cli);
   addExportCommand(cli);
   addViewCommand(cli);
   try {

@@ -3,10 +3,11 @@ import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { styleText } from "node:util";
 import { InputError } from "../model/errors.ts";
-import { type Paint, PLAIN } from "../report/text.ts";
+import { type Paint, PLAIN, printable } from "../report/text.ts";
 
-/** The exit status of `check` and `diff`. */
+/** Exit statuses: a check found something, and a wrong call or unusable input. */
 export const FOUND_SOMETHING = 1;
+export const WRONG_CALL = 2;
 
 const CHUNK_LENGTH = 1 << 16;
 
@@ -15,6 +16,10 @@ export const paint: Paint =
 
 export function warn(text: string): void {
   process.stderr.write(`lineage: ${text}\n`);
+}
+
+export function warnOfAll(warnings: readonly string[]): void {
+  for (const warning of new Set(warnings)) warn(printable(warning));
 }
 
 function* chunked(pieces: Iterable<string>): Generator<string> {

@@ -44,7 +44,7 @@ export function addExportCommand(cli: Argv<GlobalOptions>): void {
         .positional("name", NAME)
         .option("format", {
           ...textOption("The format"),
-          choices: [...EXPORT_FORMATS, "html", "openlineage"],
+          choices: [...EXPORT_FORMATS, "html", "openlineage", "prov"],
           default: "json",
         })
 
@@ -60,6 +60,7 @@ export function addExportCommand(cli: Argv<GlobalOptions>): void {
         if (options.format === "openlineage") return exportEvents(graph, options);
         refuseOpenLineageOptions(options);
         if (options.format === "html") return print(graph.page({ ...options, part: true }), options.out);
+        if (options.format === "prov") return print(graph.prov(options.name, options), options.out);
         const data = graph.extract(options.name, options);
         const grain = (options.columns ?? data.centre?.column) ? "column" : "dataset";
         if (options.format === "csv") warnOfOmissions(data);

@@ -1,7 +1,7 @@
 // Each derived column with its sources, and the share whose sources are known.
 
 import { groupBy, unique } from "../model/collections.ts";
-import type { Dataset } from "../model/dataset.ts";
+import { type Dataset, spelling } from "../model/dataset.ts";
 import { type Endpoint, type GraphEdge, STAR } from "../model/edge.ts";
 import { type GraphGap, isUnread } from "../model/gap.ts";
 import type { GraphReader } from "../model/graph-reader.ts";
@@ -28,6 +28,8 @@ export interface Coverage extends Grounds {
   /** From 0 to 100, rounded down. With no derived column it is 100. */
   readonly percent: number;
   readonly columns: readonly CoveredColumn[];
+  /** The columns, derived or not, that no rule of `check --data` tests. */
+  readonly withoutRule: readonly Endpoint[];
 }
 
 /** With a name, only that dataset or column. */
@@ -69,8 +71,17 @@ export function coverage(graph: GraphReader, only?: Endpoint): Coverage {
     mapped,
     percent,
     columns,
+    withoutRule: graph.datasets().flatMap((dataset) => withoutRule(dataset, only)),
     ...groundsOf(graph, [...met, ...(only ? [] : unread.filter(({ projectWide }) => !projectWide))]),
   };
+}
+
+function withoutRule({ name, kind, columns, rules = [] }: Dataset, only: Endpoint | undefined): Endpoint[] {
+  if (kind === "query" || kind === "routine" || (only?.dataset ?? name) !== name) return [];
+  const tested = rules.flatMap((rule) => rule.columns);
+  return columns
+    .filter((column) => (only?.column ?? column) === column && spelling(tested, column) === undefined)
+    .map((column) => ({ dataset: name, column }));
 }
 
 function isInto({ touches }: GraphGap, dataset: string): boolean {

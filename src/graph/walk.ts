@@ -5,6 +5,7 @@ import { spelling } from "../model/dataset.ts";
 import { type Endpoint, type GraphEdge, STAR } from "../model/edge.ts";
 import { type Direction, GAP_KINDS, type GraphGap, rankOf, type Touch } from "../model/gap.ts";
 import type { GraphReader } from "../model/graph-reader.ts";
+import type { ReceiptSummary } from "../model/records.ts";
 import { type Hop, hopsFrom } from "./hops.ts";
 
 export interface WalkOptions {
@@ -40,6 +41,8 @@ export interface Walk {
   readonly gaps: readonly (GraphGap & { readonly at: readonly WalkNode[] })[];
   /** Gaps that name no dataset. They stand under every answer. */
   readonly caveats: readonly GraphGap[];
+  /** Upstream, the receipts of the datasets that it reaches. */
+  readonly receipts: readonly (ReceiptSummary & { readonly dataset: string })[];
 }
 
 export function walk(graph: GraphReader, from: Endpoint, direction: Direction, options: WalkOptions = {}): Walk {
@@ -77,6 +80,10 @@ export function walk(graph: GraphReader, from: Endpoint, direction: Direction, o
     truncated,
     gaps,
     caveats,
+    receipts: [...(direction === "upstream" ? edgesAt.keys() : [])].flatMap((dataset) => {
+      const receipt = graph.dataset(dataset)?.receipt;
+      return receipt ? { dataset, ...receipt } : [];
+    }),
   };
 }
 

@@ -6,7 +6,9 @@ import type { Dataset } from "../model/dataset.ts";
 import { type GraphGap, rankOf } from "../model/gap.ts";
 import type { InputStep } from "../model/input.ts";
 import type { Config } from "../sources/manual/config.ts";
+import type { LoadedRecords } from "../sources/records.ts";
 import { addOriginGaps, addStatementGaps } from "./broken-links.ts";
+import { applyDataNotes } from "./data-notes.ts";
 import { Declarations } from "./declarations.ts";
 import { Definitions, type LinkedInput } from "./definitions.ts";
 import { addContestedGaps, applyOwnNotes } from "./described.ts";
@@ -16,11 +18,9 @@ import { addIndirectWriteGaps } from "./indirect-writes.ts";
 import { linkManualSteps } from "./manual-steps.ts";
 import { Nodes, toDataset } from "./nodes.ts";
 import { applyNotes } from "./notes.ts";
-import { applySchemaTies } from "./schema-ties.ts";
-import { applyDataNotes } from "./data-notes.ts";
 import { RecordedData } from "./recorded-data.ts";
 import { linkRuns } from "./run-steps.ts";
-import type { LoadedRecords } from "../sources/records.ts";
+import { applySchemaTies } from "./schema-ties.ts";
 import { settledGaps } from "./settle.ts";
 import { addTransferGaps, findCrossings } from "./transfers.ts";
 
@@ -36,7 +36,11 @@ export interface LinkedGraph {
   readonly runSteps: readonly InputStep[];
 }
 
-export function link(unordered: readonly LinkedInput[], configs: readonly Config[], records: LoadedRecords): LinkedGraph {
+export function link(
+  unordered: readonly LinkedInput[],
+  configs: readonly Config[],
+  records: LoadedRecords,
+): LinkedGraph {
   // Files come first, so that a gap points to one where it can.
   const ordered = unordered.toSorted(
     (a, b) => Number(a.runs !== undefined) - Number(b.runs !== undefined) || compareText(a.path, b.path),

@@ -54,7 +54,10 @@ function edgesInto(target: End, reads: readonly End[], run: RecordedRun, gaps: G
     if (!isStated) unstated.push(column);
     for (const { node, name } of sources) {
       const certain = isStated && sources.filter((other) => other.name === name).length === 1;
-      const [from, to] = [{ dataset: node.key, column: name }, { dataset: target.node.key, column }];
+      const [from, to] = [
+        { dataset: node.key, column: name },
+        { dataset: target.node.key, column },
+      ];
       edges.push({ from, to, kind: "transformation", certain, ...evidence });
     }
   }

@@ -10,6 +10,8 @@ export interface Evidence {
   readonly files: number;
   /** lineage.yaml and the other files of hand-written steps. */
   readonly declarations: number;
+  /** The files of receipts and of recorded runs, where there are any. */
+  readonly records?: number | undefined;
   readonly logs: readonly ImportedLog[];
   /** The names of dbt's manifests and OpenLineage's events. */
   readonly documents: readonly string[];

@@ -25,7 +25,11 @@ export function runCommand(command: readonly string[], cwd: string, warnings: st
     const countsFile = join(folder, "counts");
     writeFileSync(countsFile, "");
     const [program = "", ...words] = command;
-    const child = spawn(program, words, { cwd, stdio: "inherit", env: { ...process.env, [COUNTS_VARIABLE]: countsFile } });
+    const child = spawn(program, words, {
+      cwd,
+      stdio: "inherit",
+      env: { ...process.env, [COUNTS_VARIABLE]: countsFile },
+    });
     // We outlive the script, so that an interrupted run is recorded too.
     const pass = (signal: NodeJS.Signals): void => void child.kill(signal);
     for (const signal of SIGNALS) process.on(signal, pass);

@@ -25,11 +25,15 @@ export function safeUrl(url: URL): string {
       const isSecret = SECRET_NAME.test(name) || OPAQUE.test(value) || redact(value) !== value;
       return isSecret ? `${pair.slice(0, pair.indexOf("="))}=${HIDDEN}` : pair;
     });
-  return withoutOwnSecrets(redact(url.origin + url.pathname) + (parameters.length > 0 ? `?${parameters.join("&")}` : ""));
+  return withoutOwnSecrets(
+    redact(url.origin + url.pathname) + (parameters.length > 0 ? `?${parameters.join("&")}` : ""),
+  );
 }
 
 export function safeHeaders(headers: Readonly<Record<string, string>>): Record<string, string> {
-  return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, SAFE_HEADER.test(name) ? value : HIDDEN]));
+  return Object.fromEntries(
+    Object.entries(headers).map(([name, value]) => [name, SAFE_HEADER.test(name) ? value : HIDDEN]),
+  );
 }
 
 export function safeText(text: string): string {

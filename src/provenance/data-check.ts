@@ -1,10 +1,11 @@
 // `check --data`: every rule of lineage.yaml against the data.
 
 import { walk } from "../graph/walk.ts";
-import type { Rule } from "../model/data.ts";
 import { unique } from "../model/collections.ts";
+import type { Rule } from "../model/data.ts";
 import { type Dataset, spelling } from "../model/dataset.ts";
 import { InputError } from "../model/errors.ts";
+import { repositoryPaths } from "../sources/git.ts";
 import { parseTime } from "../sources/history/times.ts";
 import type { ProjectOptions } from "../sources/project.ts";
 import type { DataRow } from "./data/table.ts";
@@ -33,6 +34,8 @@ export interface DataCheck {
   readonly passed: boolean;
   readonly now: string;
   readonly results: readonly RuleResult[];
+  /** Turns a rule's file into a path from the top of the git repository. */
+  inRepository(path: string): string;
 }
 
 const MOST_ROWS = 100;
@@ -45,7 +48,12 @@ export async function checkData(options: DataCheckOptions = {}): Promise<DataChe
       for (const rule of dataset.rules ?? []) results.push(await resultOf(dataset, rule, now, workspace));
     if (results.length === 0)
       throw new InputError("There is no rule to check. Give a dataset `expect` in lineage.yaml.");
-    return { passed: results.every(({ status }) => status === "passed"), now: new Date(now).toISOString(), results };
+    return {
+      passed: results.every(({ status }) => status === "passed"),
+      now: new Date(now).toISOString(),
+      results,
+      inRepository: repositoryPaths(workspace.root),
+    };
   });
 }
 
@@ -77,7 +85,11 @@ async function resultOf(dataset: Dataset, rule: Rule, now: number, workspace: Wo
 }
 
 /** Rows that are old, missing or repeated touch all that reads the dataset. A wrong value goes only where its column does. */
-function downstreamOf({ name, columns }: Dataset, rule: Rule, { graph }: Workspace): Pick<RuleResult, "downstream" | "complete"> {
+function downstreamOf(
+  { name, columns }: Dataset,
+  rule: Rule,
+  { graph }: Workspace,
+): Pick<RuleResult, "downstream" | "complete"> {
   const [own] = rule.kind === "fresh" || rule.kind === "unique" ? [] : rule.columns;
   const column = own === undefined ? null : (spelling(columns, own) ?? own);
   const { nodes, complete } = walk(graph, { dataset: name, column }, "downstream");

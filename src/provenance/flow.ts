@@ -65,7 +65,9 @@ export class Flow {
   /** Those from other datasets, without the ones that only name a column. */
   edgesInto(name: string): readonly GraphEdge[] {
     return getOrAdd(this.edges, name, () =>
-      this.workspace.graph.edgesAt(name, "upstream").filter(({ from, kind }) => from.dataset !== name && kind !== "reference"),
+      this.workspace.graph
+        .edgesAt(name, "upstream")
+        .filter(({ from, kind }) => from.dataset !== name && kind !== "reference"),
     );
   }
 
@@ -100,14 +102,20 @@ export class Flow {
     if (hops.every(({ edge }) => edge.opaque || this.step(edge.step).origin === "declared"))
       return { columns, how: columns.length === 1 ? "named" : "computed" };
     const computed = hops.find(({ edge }) => edge.kind !== "identity");
-    return { columns, how: computed || columns.length > 1 ? "computed" : "copied", expression: computed?.edge.expression };
+    return {
+      columns,
+      how: computed || columns.length > 1 ? "computed" : "copied",
+      expression: computed?.edge.expression,
+    };
   }
 
   /** The same, or else the column of `parent` that a join makes equal to it. */
   counterpart(child: string, column: string, parent: string): Derivation | undefined {
     const direct = this.derivation(child, column, parent);
     if (direct) return direct;
-    const joins = this.edgesInto(child).filter(({ kind, expression }) => kind === "join" && EQUALITY.test(expression ?? ""));
+    const joins = this.edgesInto(child).filter(
+      ({ kind, expression }) => kind === "join" && EQUALITY.test(expression ?? ""),
+    );
     for (const own of joins.filter(({ from }) => from.dataset === parent)) {
       const isEqual = joins.some(({ from, step, expression }) => {
         const isOtherSide = step === own.step && expression === own.expression && from.dataset !== parent;
@@ -134,7 +142,9 @@ export class Flow {
     const table = this.tables.get(dataset);
     if (column === null || !table) return column ?? undefined;
     const isLoad = edge.assumed && this.dataset(dataset).kind === "file";
-    const loaded = isLoad ? this.edgesInto(edge.to.dataset).filter(({ step, assumed }) => step === edge.step && assumed) : [];
+    const loaded = isLoad
+      ? this.edgesInto(edge.to.dataset).filter(({ step, assumed }) => step === edge.step && assumed)
+      : [];
     const byPosition = table.columns[loaded.findIndex(({ from }) => from.column === column)];
     return spelling(table.columns, column) ?? (loaded.length === table.columns.length ? byPosition : undefined);
   }

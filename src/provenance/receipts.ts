@@ -83,7 +83,10 @@ export async function addReceipt(source: string, options: ReceiptOptions = {}): 
 }
 
 /** Records that a person changed the file, or its receipt's details. The original's receipt and copy stay. */
-export async function correctReceipt(file: string, { by, reason, ...details }: CorrectionOptions): Promise<ReceiptResult> {
+export async function correctReceipt(
+  file: string,
+  { by, reason, ...details }: CorrectionOptions,
+): Promise<ReceiptResult> {
   if (!by?.trim() || !reason?.trim()) throw new InputError("A correction needs who made it (--by) and why (--reason).");
   return record(file, details, { by: safeText(by), reason: safeText(reason) });
 }
@@ -149,7 +152,9 @@ async function recordBytes(
   await keepCopy(partial, sha256, ignored, root);
   if (isSame && !correction) {
     if (differing.length > 0)
-      warnings.push(`Its ${differing.join(" and ")} stayed as recorded. To change that, use \`lineage receipt correct\`.`);
+      warnings.push(
+        `Its ${differing.join(" and ")} stayed as recorded. To change that, use \`lineage receipt correct\`.`,
+      );
     return { outcome: "unchanged", receipt: previous, warnings };
   }
   const versions = versionsIn(records);

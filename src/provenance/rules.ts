@@ -42,7 +42,10 @@ export async function measure(rule: Rule, table: Table, now: number, workspace: 
     case "fresh":
       return freshness(rule, column, table, now);
     case "rows": {
-      const [rows, within] = await table.figures(["count(*)", `CASE WHEN ${boundsSql("count(*)", rule.bounds)} THEN 1 END`]);
+      const [rows, within] = await table.figures([
+        "count(*)",
+        `CASE WHEN ${boundsSql("count(*)", rule.bounds)} THEN 1 END`,
+      ]);
       const message = `${counted(Number(rows), "row")}, ${within ? "within" : "outside"} ${boundsText(rule.bounds)}`;
       return { passed: within !== null, observed: Number(rows), message };
     }
@@ -66,8 +69,14 @@ async function noRowWith(table: Table, where: string, what: string): Promise<Mea
 }
 
 function offenders(count: number, where: string, what: string): Measured {
-  const message = count === 0 ? `no row has ${what}` : `${counted(count, "row")} ${count === 1 ? "has" : "have"} ${what}`;
-  return { passed: count === 0, count, where, message: message.replace("no row has no value", "every row has a value") };
+  const message =
+    count === 0 ? `no row has ${what}` : `${counted(count, "row")} ${count === 1 ? "has" : "have"} ${what}`;
+  return {
+    passed: count === 0,
+    count,
+    where,
+    message: message.replace("no row has no value", "every row has a value"),
+  };
 }
 
 /** A missing value is for `not_null` to find. One that is no number is within no bounds. */
@@ -84,18 +93,28 @@ async function requireNumbers(table: Table, column: string): Promise<void> {
 }
 
 function boundsSql(value: string, bounds: Bounds): string {
-  return BOUNDS.flatMap(([key, sign]) => (bounds[key] === undefined ? [] : `${value} ${sign} ${bounds[key]}`)).join(" AND ");
+  return BOUNDS.flatMap(([key, sign]) => (bounds[key] === undefined ? [] : `${value} ${sign} ${bounds[key]}`)).join(
+    " AND ",
+  );
 }
 
 function boundsText(bounds: Bounds): string {
   const { min, max } = bounds;
-  if (min !== undefined && max !== undefined && Object.keys(bounds).length === 2) return `${figure(min)} to ${figure(max)}`;
-  const parts = BOUNDS.flatMap(([key, , words]) => (bounds[key] === undefined ? [] : `${words} ${figure(bounds[key])}`));
+  if (min !== undefined && max !== undefined && Object.keys(bounds).length === 2)
+    return `${figure(min)} to ${figure(max)}`;
+  const parts = BOUNDS.flatMap(([key, , words]) =>
+    bounds[key] === undefined ? [] : `${words} ${figure(bounds[key])}`,
+  );
   return `its bounds (${parts.join(", ")})`;
 }
 
 /** A time after `now` does not count, or one mistyped year would keep the data fresh for ever. */
-async function freshness({ hours, zone }: RuleOf<"fresh">, column: string, table: Table, now: number): Promise<Measured> {
+async function freshness(
+  { hours, zone }: RuleOf<"fresh">,
+  column: string,
+  table: Table,
+  now: number,
+): Promise<Measured> {
   const text = table.text(column);
   const dayOf = (time: number): string => literal(new Date(time).toISOString().slice(0, 10));
   // ISO dates sort as text, so of those only the last days need to be fetched.
@@ -133,7 +152,12 @@ function timeIn(value: string, zone: string | undefined, column: string): number
 }
 
 /** The two may be in different engines, so their distinct values are compared here. */
-async function references({ target }: RuleOf<"references">, column: string, table: Table, workspace: Workspace): Promise<Measured> {
+async function references(
+  { target }: RuleOf<"references">,
+  column: string,
+  table: Table,
+  workspace: Workspace,
+): Promise<Measured> {
   const [other, otherColumn] = await columnAt(target, workspace);
   const known = new Set<string>();
   await other.eachValue(otherColumn, (value) => known.add(comparable(value, other.location.decimal)));
@@ -153,14 +177,21 @@ async function columnAt(name: string, { graph, data }: Workspace): Promise<[Tabl
   return [table, table.column(name.slice(dot + 1))];
 }
 
-async function baseline(rule: RuleOf<"baseline">, column: string, table: Table, workspace: Workspace): Promise<Measured> {
+async function baseline(
+  rule: RuleOf<"baseline">,
+  column: string,
+  table: Table,
+  workspace: Workspace,
+): Promise<Measured> {
   const { of, tolerance } = rule;
   const total = async (source: Table, name: string): Promise<number> => {
     const [value] = await source.figures([`${of === "sum" ? "sum" : "avg"}(${source.number(name)})`]);
-    if (value === null && of === "average") throw new InputError(`${name} of ${source.name} has no numbers to average.`);
+    if (value === null && of === "average")
+      throw new InputError(`${name} of ${source.name} has no numbers to average.`);
     return rounded(Number(value));
   };
-  const usual = typeof rule.baseline === "number" ? rule.baseline : await total(...(await columnAt(rule.baseline, workspace)));
+  const usual =
+    typeof rule.baseline === "number" ? rule.baseline : await total(...(await columnAt(rule.baseline, workspace)));
   const allowed = tolerance.isPercent ? (Math.abs(usual) * tolerance.amount) / 100 : tolerance.amount;
   const bounds = { min: rounded(usual - allowed), max: rounded(usual + allowed) };
   const near = `${figure(tolerance.amount)}${tolerance.isPercent ? "%" : ""}`;
@@ -174,6 +205,13 @@ async function baseline(rule: RuleOf<"baseline">, column: string, table: Table, 
   const number = table.number(column);
   const isHigh = observed > usual;
   const [mean] = await table.figures([`avg(${number})`]);
-  const edge = of === "average" ? (isHigh ? Math.max(bounds.max, observed) : Math.min(bounds.min, observed)) : Number(mean);
-  return { passed, observed, message, where: `${number} ${isHigh ? ">=" : "<="} ${edge}`, order: `${number} ${isHigh ? "DESC" : "ASC"}, 1` };
+  const edge =
+    of === "average" ? (isHigh ? Math.max(bounds.max, observed) : Math.min(bounds.min, observed)) : Number(mean);
+  return {
+    passed,
+    observed,
+    message,
+    where: `${number} ${isHigh ? ">=" : "<="} ${edge}`,
+    order: `${number} ${isHigh ? "DESC" : "ASC"}, 1`,
+  };
 }

@@ -76,7 +76,8 @@ export async function recordRun(options: RunOptions, work: RunWork): Promise<Run
   const versions = versionsIn(readRecords(root));
   const inputs = before.inputs.map((state) => numbered(state, versions));
   // An output that is also an input follows the version that this very run read.
-  for (const input of inputs.filter(({ sha256 }) => sha256)) versions.set(input.name, [...(versions.get(input.name) ?? []), input as Version]);
+  for (const input of inputs.filter(({ sha256 }) => sha256))
+    versions.set(input.name, [...(versions.get(input.name) ?? []), input as Version]);
   let { failure } = outcome;
   let written: DataState[] = outputs.map((target) => ({ name: nameOf(target) }));
   const data = new DataSources(root);
@@ -101,10 +102,16 @@ export async function recordRun(options: RunOptions, work: RunWork): Promise<Run
     tool: VERSION,
   });
   if (failure === undefined) warnings.push(...unknownColumns(run));
-  await scanInTurn(options).catch((error) => warnings.push(`The run is recorded, but not scanned. ${problemIn(error)}`));
+  await scanInTurn(options).catch((error) =>
+    warnings.push(`The run is recorded, but not scanned. ${problemIn(error)}`),
+  );
   if ("thrown" in outcome) throw outcome.thrown;
   const isNew = ({ name, sha256 }: DataState): boolean => versions.get(name)?.at(-1)?.sha256 !== sha256;
-  return { run, changed: run.outputs.filter((state) => state.sha256 && isNew(state)).map(({ name }) => name), warnings };
+  return {
+    run,
+    changed: run.outputs.filter((state) => state.sha256 && isNew(state)).map(({ name }) => name),
+    warnings,
+  };
 }
 
 interface Prepared extends Pick<RecordedRun, "name" | "code" | "git" | "inputs">, Pick<Workspace, "cwd" | "root"> {
@@ -134,7 +141,9 @@ async function prepare(
   const files = unique((options.code ?? named.filter(isCode)).map(stored));
   if (files.length === 0) warnings.push("The command names no file of code, so none has a checksum. Use --code FILE.");
   const code = await Promise.all(files.map(async (file) => ({ file, sha256: await checksumOf(root, file) })));
-  const name = safeText(options.name?.trim() || (files.find((file) => !/bin\/[^/.]*$/.test(file)) ?? basename(command[0] ?? "script")));
+  const name = safeText(
+    options.name?.trim() || (files.find((file) => !/bin\/[^/.]*$/.test(file)) ?? basename(command[0] ?? "script")),
+  );
   makeRecordsFolder(root);
   return { cwd, root, name, code, git: headOf(root, files), inputs, outputs };
 }
@@ -142,13 +151,21 @@ async function prepare(
 function targetOf(typed: string, { cwd, root, graph }: Workspace): Target {
   const stored = (path: string): string => fromRoot(root, resolve(cwd, path));
   if (/:\/\//.test(typed) && !graph.dataset(typed))
-    throw new InputError("--in and --out take no URL. For Postgres, write '$VARIABLE#TABLE'. For a download, make a receipt.");
+    throw new InputError(
+      "--in and --out take no URL. For Postgres, write '$VARIABLE#TABLE'. For a download, make a receipt.",
+    );
   const fitting = graph
     .datasetsEndingIn(lastWord(typed))
-    .filter(({ name, kind }) => (kind === "file" ? name === typed && /:\/\/|^@/.test(name) : endsWithParts(name.toLowerCase(), typed.toLowerCase())));
+    .filter(({ name, kind }) =>
+      kind === "file"
+        ? name === typed && /:\/\/|^@/.test(name)
+        : endsWithParts(name.toLowerCase(), typed.toLowerCase()),
+    );
   const [dataset, other] = fitting.length > 1 && graph.dataset(typed) ? [graph.dataset(typed)] : fitting;
-  if (dataset && other) throw new InputError(`${typed} could be ${dataset.name} or ${other.name}. Give more of the name.`);
-  if (dataset && (dataset.data || !isFile(resolve(cwd, typed)))) return { dataset: dataset.name, location: locationOf(dataset) };
+  if (dataset && other)
+    throw new InputError(`${typed} could be ${dataset.name} or ${other.name}. Give more of the name.`);
+  if (dataset && (dataset.data || !isFile(resolve(cwd, typed))))
+    return { dataset: dataset.name, location: locationOf(dataset) };
   const [, env, file, table] = (isFile(resolve(cwd, typed)) ? null : IN_DATABASE.exec(typed)) ?? [];
   return { location: table === undefined ? { file: stored(typed) } : { env, file: file && stored(file), table } };
 }
@@ -168,7 +185,10 @@ async function requireReceipts(inputs: readonly Target[], { root, records }: Wor
 }
 
 function numbered(state: DataState, versions: ReadonlyMap<string, readonly Version[]>): DataState {
-  return { ...state, version: state.sha256 === undefined ? undefined : versionFor(versions.get(state.name), state.sha256) };
+  return {
+    ...state,
+    version: state.sha256 === undefined ? undefined : versionFor(versions.get(state.name), state.sha256),
+  };
 }
 
 async function runFunction(work: (report: RunReport) => unknown): Promise<Outcome & { thrown?: unknown }> {

@@ -18,14 +18,19 @@ export function outdatedRuns(records: Records, names: ReadonlySet<string | undef
     });
     const replaced = own.flatMap(({ name }) => {
       const latest = versions.get(name)?.at(-1);
-      return latest && !latest.run && !latest.receipt ? `No record says what made version ${latest.version} of ${name}.` : [];
+      return latest && !latest.run && !latest.receipt
+        ? `No record says what made version ${latest.version} of ${name}.`
+        : [];
     });
     return [...moved, ...replaced];
   });
 }
 
 /** The files, of those that are here, whose bytes are not their latest version's. */
-export async function unrecordedChanges({ root, records }: Workspace, names: ReadonlySet<string | undefined>): Promise<string[]> {
+export async function unrecordedChanges(
+  { root, records }: Workspace,
+  names: ReadonlySet<string | undefined>,
+): Promise<string[]> {
   const notes: string[] = [];
   for (const [name, versions] of versionsIn(records)) {
     const latest = versions.at(-1);

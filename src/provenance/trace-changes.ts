@@ -49,7 +49,8 @@ export function changesBetween(earlier: readonly Sighting[], here: Sighting, flo
 }
 
 function derivationOf(here: Sighting, column: string, source: Sighting, flow: Flow): Partial<Derivation> | undefined {
-  if (flow.parentsOf(here.dataset).includes(source.dataset)) return flow.derivation(here.dataset, column, source.dataset);
+  if (flow.parentsOf(here.dataset).includes(source.dataset))
+    return flow.derivation(here.dataset, column, source.dataset);
   const name = spelling(flow.columnsOf(source.dataset), column);
   return name === undefined ? undefined : { columns: [name] };
 }

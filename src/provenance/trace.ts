@@ -129,7 +129,8 @@ async function leadsBeside(
     if (!lead) continue;
     const leaving = flow.workspace.graph.edgesAt(parent, "downstream");
     for (const child of unique(leaving.map(({ to }) => to.dataset))) {
-      if (upstream.includes(child) || siblings.has(child) || /^(?:query|routine)$/.test(flow.dataset(child).kind)) continue;
+      if (upstream.includes(child) || siblings.has(child) || /^(?:query|routine)$/.test(flow.dataset(child).kind))
+        continue;
       await flow.read(child, Object.keys(lead.key));
       const key = Object.entries(lead.key).map(([column, value]) => [flow.heir(parent, column, child), value]);
       if (key.every(([column]) => column !== undefined))
@@ -154,8 +155,16 @@ async function visit(dataset: string, lead: Lead | undefined, flow: Flow): Promi
     const rows = await table.rows(where, MOST_ROWS);
     const count = rows.length < MOST_ROWS ? rows.length : await table.count(where);
     if (count === 0 && doubt !== undefined)
-      return { ...nothing, status: "unread", problem: `The key is computed on the way (${doubt}), so it may have another value here.`, failed: false };
-    const { name: location, location: { decimal } } = table;
+      return {
+        ...nothing,
+        status: "unread",
+        problem: `The key is computed on the way (${doubt}), so it may have another value here.`,
+        failed: false,
+      };
+    const {
+      name: location,
+      location: { decimal },
+    } = table;
     return { ...nothing, status: count > 0 ? "found" : "absent", location, decimal, count, rows };
   } catch (error) {
     return { ...nothing, status: "unread", ...unreadBy(error) };
@@ -188,11 +197,14 @@ function compared(here: Visit, visits: ReadonlyMap<string, Visit>, flow: Flow): 
 }
 
 function dropsIn(hops: readonly TraceHop[]): Drop[] {
-  const holders = ({ before }: TraceHop): string[] => before.filter(({ count }) => count > 0).map(({ dataset }) => dataset);
+  const holders = ({ before }: TraceHop): string[] =>
+    before.filter(({ count }) => count > 0).map(({ dataset }) => dataset);
   const lacking = hops.filter((hop) => hop.role !== "sibling" && hop.status === "absent" && holders(hop).length > 0);
   return lacking.map((hop) => {
     const from = holders(hop);
-    const others = hops.filter((other) => other.status === "found" && holders(other).some((name) => from.includes(name)));
+    const others = hops.filter(
+      (other) => other.status === "found" && holders(other).some((name) => from.includes(name)),
+    );
     return { dataset: hop.dataset, from, steps: hop.steps, wentTo: others.map(({ dataset }) => dataset) };
   });
 }

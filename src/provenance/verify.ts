@@ -52,7 +52,10 @@ export function listReceipts(files: readonly string[] = [], options: ProjectOpti
   return { receipts, damaged: records.damaged };
 }
 
-export async function verifyReceipts(files: readonly string[] = [], options: ProjectOptions = {}): Promise<Verification> {
+export async function verifyReceipts(
+  files: readonly string[] = [],
+  options: ProjectOptions = {},
+): Promise<Verification> {
   const { root } = findProject(options);
   const { receipts, damaged } = listReceipts(files, options);
   if (receipts.length + damaged.length === 0)

@@ -14,9 +14,17 @@ export interface Item {
   readonly excerpt?: string | undefined;
 }
 
+export interface Grid {
+  readonly header: readonly string[];
+  /** The columns to align at the right, from 0. */
+  readonly numeric?: readonly number[];
+  readonly rows: readonly (readonly Line[])[];
+}
+
 export interface Section {
   readonly heading?: Line;
   readonly lines?: readonly (Line | false | undefined)[];
+  readonly table?: Grid;
   readonly items?: readonly Item[];
 }
 
@@ -51,9 +59,10 @@ export function asText(document: Document, paint: Paint): string {
         ? printable(part.text)
         : paint(as === "name" ? "bold" : as, printable(part.text));
     });
-  const sections = present(document).map(({ heading, lines, items = [] }) => [
+  const sections = present(document).map(({ heading, lines, table, items = [] }) => [
     ...(heading ? [paint("bold", text(heading))] : []),
     ...present(lines).map(text),
+    ...(table ? aligned(table, text) : []),
     ...items.flatMap(({ line, details, excerpt }) => [
       `  - ${text(line)}`,
       ...present(details).map((detail) => `      ${text(detail)}`),
@@ -63,11 +72,31 @@ export function asText(document: Document, paint: Paint): string {
   return `${sections.map((lines) => lines.join("\n")).join("\n\n")}\n`;
 }
 
+function aligned({ header, numeric = [], rows }: Grid, text: (line: Line) => string): string[] {
+  const all = [header.map((title): Line => [span("dim", title)]), ...rows];
+  const lengthOf = (cell: Line = []): number =>
+    joined(cell, (part) => (typeof part === "string" ? part : part.text)).length;
+  const widths = header.map((_, at) => all.reduce((most, row) => Math.max(most, lengthOf(row[at])), 0));
+  const padded = (cell: Line, at: number): string => {
+    const space = " ".repeat((widths[at] ?? 0) - lengthOf(cell));
+    return numeric.includes(at) ? space + text(cell) : text(cell) + space;
+  };
+  return all.map((row) => row.map(padded).join("  ").trimEnd());
+}
+
+function markdownTable({ header, numeric = [], rows }: Grid, text: (line: Line) => string): string {
+  // A bar ends a cell even inside code.
+  const cells = rows.map((row) => row.map((cell) => text(cell).replace(/(?<!\\)\|/g, "\\|")));
+  const rule = header.map((_, at) => (numeric.includes(at) ? "--:" : "---"));
+  return [header, rule, ...cells].map((row) => `| ${row.join(" | ")} |`).join("\n");
+}
+
 export function asMarkdown(document: Document): string {
   const text = (line: Line): string => joined(line, markdownSpan);
-  const blocks = present(document).flatMap(({ heading, lines, items = [] }) => [
+  const blocks = present(document).flatMap(({ heading, lines, table, items = [] }) => [
     heading ? `### ${text(heading)}` : "",
     ...present(lines).map(text),
+    table ? markdownTable(table, text) : "",
     items
       .flatMap(({ line, details, excerpt }) => [
         `- ${text(line)}`,

@@ -50,6 +50,7 @@ export function walkJson({
   truncated,
   gaps,
   caveats,
+  receipts,
 }: Walk): Iterable<string> {
   const edges = [...new Set(links.flatMap((link) => link.edges))];
   return jsonDocument({
@@ -61,6 +62,7 @@ export function walkJson({
     edges,
     gaps: gaps.map(publicGap),
     caveats: caveats.map(publicGap),
+    receipts: receipts.length > 0 ? receipts : undefined,
   });
 }
 

@@ -24,7 +24,10 @@ export function counted(count: number, noun: string): string {
 
 /** With thousands marked, and more decimals the smaller it is. */
 export function figure(number: number): string {
-  return number.toLocaleString("en", Math.abs(number) < 1 ? { maximumSignificantDigits: 6 } : { maximumFractionDigits: Math.abs(number) < 1000 ? 4 : 2 });
+  return number.toLocaleString(
+    "en",
+    Math.abs(number) < 1 ? { maximumSignificantDigits: 6 } : { maximumFractionDigits: Math.abs(number) < 1000 ? 4 : 2 },
+  );
 }
 
 export function location({

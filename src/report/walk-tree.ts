@@ -7,6 +7,7 @@ import type { Dataset } from "../model/dataset.ts";
 import type { GraphEdge } from "../model/edge.ts";
 import type { Activity } from "../model/runs.ts";
 import { gapCounts, kindLabel } from "./gaps.ts";
+import { receiptText } from "./provenance/parts.ts";
 import { activityText, counted, endpointName, location, type Paint, printable, shortened } from "./text.ts";
 
 const MAX_EXPRESSION = 70;
@@ -41,6 +42,9 @@ export function formatWalk(walk: Walk, datasetOf: DatasetLookup, paint: Paint): 
     if (!isFirst) continue;
     const selects = walk.direction === "downstream" ? usageOf(node, datasetOf(node.dataset)) : undefined;
     if (selects) lines.push(`${indent}${children.length > 0 ? "│  " : "   "}• selected ${activityText(selects)}`);
+    const receipt = walk.direction === "upstream" ? datasetOf(node.dataset)?.receipt : undefined;
+    if (receipt && !said.has(receipt.id) && said.add(receipt.id))
+      lines.push(`${indent}${children.length > 0 ? "│  " : "   "}✓ receipt: ${printable(receiptText(receipt))}`);
     const gaps = (gapsAt.get(node) ?? []).map(({ gap }) => gap).filter(({ id }) => !said.has(id) && said.add(id));
     const gapIndent = `${indent}${children.length > 0 ? "│  " : "   "}`;
     for (const gap of gaps.slice(0, MAX_GAPS_AT_NODE))
@@ -60,6 +64,7 @@ export function formatWalk(walk: Walk, datasetOf: DatasetLookup, paint: Paint): 
   if (
     walk.links.length === 0 &&
     !walk.truncated &&
+    !(walk.direction === "upstream" && datasetOf(walk.start.dataset)?.receipt) &&
     !(walk.direction === "downstream" && usageOf(walk.start, datasetOf(walk.start.dataset)))
   )
     lines.push(`   Nothing known is ${walk.direction} of it.`);

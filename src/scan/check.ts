@@ -1,8 +1,7 @@
-import { resolve } from "node:path";
 import type { Check, CheckOptions } from "../graph/check.ts";
 import { openGraph } from "../lineage-graph.ts";
-import { repositoryOf } from "../sources/git.ts";
-import { fromRoot, type ProjectOptions } from "../sources/project.ts";
+import { repositoryPaths } from "../sources/git.ts";
+import type { ProjectOptions } from "../sources/project.ts";
 import { bringUpToDate } from "./current.ts";
 
 export interface ProjectCheck extends Check {
@@ -15,9 +14,7 @@ export async function checkProject(options: ProjectOptions & CheckOptions = {}):
   await bringUpToDate(options);
   const graph = openGraph(options);
   try {
-    const { root } = graph;
-    const top = repositoryOf(root) ?? root;
-    return { ...graph.check(options), inRepository: (path) => fromRoot(top, resolve(root, path)) };
+    return { ...graph.check(options), inRepository: repositoryPaths(graph.root) };
   } finally {
     graph.close();
   }

@@ -3,6 +3,7 @@
 import { spawnSync } from "node:child_process";
 import { resolve } from "node:path";
 import { InputError } from "../model/errors.ts";
+import { fromRoot } from "./project.ts";
 
 export interface TreeFile {
   /** From the top of the repository. */
@@ -24,6 +25,12 @@ function git(folder: string, args: readonly string[], input?: string): Buffer | 
 export function repositoryOf(folder: string): string | undefined {
   const upward = git(folder, ["rev-parse", "--show-cdup"]);
   return upward ? resolve(folder, upward.toString().trim()) : undefined;
+}
+
+/** Turns a path from the project root into one from the top of its repository. */
+export function repositoryPaths(root: string): (path: string) => string {
+  const top = repositoryOf(root) ?? root;
+  return (path) => fromRoot(top, resolve(root, path));
 }
 
 /** `main...` is the commit where this branch left main, as for `git diff`. */

@@ -6,6 +6,7 @@ import { type Dataset, spelling } from "../model/dataset.ts";
 import type { Endpoint, GraphEdge } from "../model/edge.ts";
 import type { Direction, GraphGap } from "../model/gap.ts";
 import type { Evidence, GraphReader } from "../model/graph-reader.ts";
+import { RECORDS_FOLDER } from "../model/records.ts";
 import { combined, type ImportedLog, type Runs } from "../model/runs.ts";
 import type { Step } from "../model/step.ts";
 import type { StoredDocument } from "../sources/documents.ts";
@@ -94,15 +95,17 @@ export class StoreReader implements GraphReader {
   }
 
   evidence(): Evidence {
-    const sql = "SELECT kind, count(*) FROM inputs WHERE retired_in IS NULL GROUP BY kind";
+    const sql = `SELECT iif(kind = 'config' AND path GLOB '${RECORDS_FOLDER}/*.jsonl', 'records', kind), count(*)
+      FROM inputs WHERE retired_in IS NULL GROUP BY 1`;
     const {
       sql: scripts = 0,
       schema = 0,
       config = 0,
+      records,
     } = Object.fromEntries(this.query(sql).raw().all() as [string, number][]);
     const updated = this.query("SELECT created_at FROM snapshots ORDER BY id DESC LIMIT 1").pluck().get() as string;
     const documents = this.query("SELECT DISTINCT name FROM documents ORDER BY name").pluck().all() as string[];
-    return { files: scripts + schema, declarations: config, logs: this.logs(), documents, updated };
+    return { files: scripts + schema, declarations: config, records, logs: this.logs(), documents, updated };
   }
 
   /** The one that most inputs were read in. */

@@ -39,7 +39,8 @@ export class DataSources {
   of(dataset: Dataset, having: readonly string[] = []): Promise<Table> {
     return getOrAdd(this.tables, dataset.name, async () => {
       const location = locationOf(dataset);
-      if (!location) throw new NoData(`Nothing says where the data of ${dataset.name} is. Give it \`data\` in lineage.yaml.`);
+      if (!location)
+        throw new NoData(`Nothing says where the data of ${dataset.name} is. Give it \`data\` in lineage.yaml.`);
       return this.open(location, dataset.kind === "file" ? undefined : dataset.name, having);
     });
   }
@@ -89,7 +90,9 @@ export class DataSources {
 
 async function formatOf(path: string, shown: string): Promise<DuckFormat | "sqlite"> {
   const start = await buffer(createReadStream(path, { end: 15 })).catch((error) => {
-    throw error.code === "EISDIR" ? new NoData(`${shown} is a folder, so its rows are not read.`) : readFailure(error, shown);
+    throw error.code === "EISDIR"
+      ? new NoData(`${shown} is a folder, so its rows are not read.`)
+      : readFailure(error, shown);
   });
   const magic = start.toString("latin1");
   if (magic.startsWith("SQLite format 3")) return "sqlite";
@@ -106,9 +109,14 @@ function chosen(relations: readonly Relation[], name: string | undefined, holder
   const [first] = relations;
   if (first && (first.name === "" || (name === undefined && relations.length === 1))) return first;
   const listed = (all: readonly Relation[]): string =>
-    all.slice(0, MAX_LISTED).map((relation) => relation.name).join(", ") + (all.length > MAX_LISTED ? ", …" : "");
+    all
+      .slice(0, MAX_LISTED)
+      .map((relation) => relation.name)
+      .join(", ") + (all.length > MAX_LISTED ? ", …" : "");
   if (name === undefined)
-    throw new InputError(`${holder} has ${relations.length} tables (${listed(relations)}). Name one as ${holder}#TABLE.`);
+    throw new InputError(
+      `${holder} has ${relations.length} tables (${listed(relations)}). Name one as ${holder}#TABLE.`,
+    );
   const exact = relations.filter((relation) => relation.name === name);
   const index = new SuffixIndex(relations.map((relation) => [relation.name.toLowerCase(), relation]));
   const found = exact.length > 0 ? exact : index.matches(name.toLowerCase());

@@ -13,7 +13,10 @@ export function openSqlite(path: string): Engine {
   const engine: Engine = {
     relations: async () =>
       // An index would give the rows in another order, and so other numbers.
-      (await allRows(engine, TABLES)).map(([name]) => ({ name: `${name}`, sql: `${identifier(`${name}`)} NOT INDEXED` })),
+      (await allRows(engine, TABLES)).map(([name]) => ({
+        name: `${name}`,
+        sql: `${identifier(`${name}`)} NOT INDEXED`,
+      })),
     columnsOf: async ({ sql }) =>
       db
         .prepare(`SELECT * FROM ${sql}`)

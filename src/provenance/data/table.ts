@@ -103,7 +103,9 @@ export class Table {
     const value = first?.values[this.column(column)] ?? "";
     const advice = /^\s*[-+]?[\d.,]+\s*$/.test(value)
       ? ' State the decimal mark in lineage.yaml: data: { decimal: "," } or ".".'
-      : /\d/.test(value) ? " Save them as digits alone." : "";
+      : /\d/.test(value)
+        ? " Save them as digits alone."
+        : "";
     const what = count === 1 ? "1 value that is not a plain number" : `${count} values that are not plain numbers`;
     return `${what}, such as "${value}" in row ${first?.row}.${advice}`;
   }
@@ -149,7 +151,12 @@ export class Table {
       sum += BigInt(`0x${hash("sha256", JSON.stringify(cells))}`);
       rows++;
     });
-    return { sha256: createHash("sha256").update(`${JSON.stringify(this.columns)} ${sum}`).digest("hex"), rows };
+    return {
+      sha256: createHash("sha256")
+        .update(`${JSON.stringify(this.columns)} ${sum}`)
+        .digest("hex"),
+      rows,
+    };
   }
 
   private cell(column: string): string {

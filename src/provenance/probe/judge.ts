@@ -41,7 +41,8 @@ export class Judge {
   async passage(stop: Stop, conditions = stop.conditions): Promise<Passage | undefined> {
     const parents = [...new Map(stop.parents.map((parent) => [parent.dataset, parent])).values()];
     if (!stop.table || parents.length === 0 || !parents.every(({ table }) => table)) return undefined;
-    const above = (condition: Condition, parent: Stop): Condition | string => carried(condition, stop, parent, this.flow);
+    const above = (condition: Condition, parent: Stop): Condition | string =>
+      carried(condition, stop, parent, this.flow);
     const shared = conditions.filter((one) => parents.every((parent) => typeof above(one, parent) !== "string"));
     const sources: Totals[] = [];
     for (const parent of parents) {
@@ -59,7 +60,11 @@ export class Judge {
       ceiling: add(({ ceiling }) => ceiling),
       notNumbers: add(({ notNumbers }) => notNumbers),
     };
-    return { before, after: await this.meter.totals(stop, shared), isKeyed: sources.some(({ keys }) => keys !== undefined) };
+    return {
+      before,
+      after: await this.meter.totals(stop, shared),
+      isKeyed: sources.some(({ keys }) => keys !== undefined),
+    };
   }
 
   /** A script may change the values that a filter looks at, so what the filtered rows show must show in all too. */
@@ -89,7 +94,11 @@ export class Judge {
     if (!groups && !isScript && after.rows > before.rows && !(joins && stop.key))
       return { kind: "rows-added", certain: isRebuilt && !joins, message: `${rows}. ${await cause()}` };
     if (!groups && !selects && after.rows < before.rows)
-      return { kind: "rows-lost", certain: !joins, message: `${rows}, though nothing filters them. ${joins ? UNMATCHED : STALE}` };
+      return {
+        kind: "rows-lost",
+        certain: !joins,
+        message: `${rows}, though nothing filters them. ${joins ? UNMATCHED : STALE}`,
+      };
 
     // A script is taken to keep a sum only where it has one source, under the same name.
     const isCopy = isScript && stop.parents.every(({ column }) => column?.toLowerCase() === stop.column?.toLowerCase());
@@ -103,7 +112,11 @@ export class Judge {
     if (isOver && !isLookup)
       return { kind: "sum-changed", certain: isRebuilt && !joins, message: `${sums}. ${await cause()}` };
     if (!selects && after.sum < before.sum * factor - margin && (groups || after.rows === before.rows))
-      return { kind: "sum-changed", certain: !joins, message: `${sums}, though nothing filters it. ${joins ? UNMATCHED : STALE}` };
+      return {
+        kind: "sum-changed",
+        certain: !joins,
+        message: `${sums}, though nothing filters it. ${joins ? UNMATCHED : STALE}`,
+      };
     return undefined;
   }
 
@@ -137,7 +150,8 @@ export class Judge {
     const key = stop.key?.columns;
     if (keys === undefined || rows >= 2 * keys) {
       const whole = await copies(unique([...(key ?? []), ...columns]), key ? 1 : FEWEST_KINDS);
-      if (whole) return found(key !== undefined, `Each of its rows is there ${timesText(whole)}, as after a repeated load.`);
+      if (whole)
+        return found(key !== undefined, `Each of its rows is there ${timesText(whole)}, as after a repeated load.`);
       const same = key && (await copies(unique([...key, ...(stop.column ? [stop.column] : [])]), 2));
       if (same)
         return found(
@@ -148,9 +162,17 @@ export class Judge {
     if (stop.key?.isPromised && repeats > 0)
       return found(true, `${repeatsText(repeats, stop.key)}, though lineage.yaml says that it has one row for each.`);
     const ids = unique([...(key ?? []), ...columns.filter(isIdLike).slice(0, 1)]);
-    const renumbered = key && (await copies(unique([...(stop.column ? [stop.column] : []), ...columns.filter((name) => !ids.includes(name))]), FEWEST_KINDS));
+    const renumbered =
+      key &&
+      (await copies(
+        unique([...(stop.column ? [stop.column] : []), ...columns.filter((name) => !ids.includes(name))]),
+        FEWEST_KINDS,
+      ));
     if (renumbered === 2 || renumbered === 3)
-      return found(false, `Apart from ${ids.join(" and ")}, each of its rows is there ${timesText(renumbered)}, as if loaded again under new ids.`);
+      return found(
+        false,
+        `Apart from ${ids.join(" and ")}, each of its rows is there ${timesText(renumbered)}, as if loaded again under new ids.`,
+      );
     return this.growth(stop);
   }
 
@@ -173,7 +195,8 @@ export class Judge {
       const { adds, deduplicates } = child.traits;
       const passage = await this.passage(child);
       const isSameKey = !adds && String(keyIn(stop, child, this.flow)) === String(stop.key?.columns);
-      const passes = passage && isSameKey ? passage.after.repeats > 0 : !deduplicates || (passage && isUntouched(child, passage));
+      const passes =
+        passage && isSameKey ? passage.after.repeats > 0 : !deduplicates || (passage && isUntouched(child, passage));
       if (passes && (adds || (await this.reachesFigure(child, true)))) return true;
     }
     return false;
@@ -187,7 +210,10 @@ const UNMATCHED = "Its join finds no match for some rows, which is right only if
 export function isUntouched({ traits }: Stop, { before, after }: Passage): boolean {
   if (!traits.adds) return after.rows >= before.rows;
   const { factor = 0, slack = 0 } = traits.keepsSum ?? {};
-  return factor !== 0 && Math.abs((after.sum ?? 0) - (before.sum ?? 0) * factor) <= slack * after.rows + 1e-9 * before.ceiling;
+  return (
+    factor !== 0 &&
+    Math.abs((after.sum ?? 0) - (before.sum ?? 0) * factor) <= slack * after.rows + 1e-9 * before.ceiling
+  );
 }
 
 export function keyText({ columns }: Key): string {

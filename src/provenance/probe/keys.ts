@@ -12,7 +12,12 @@ export function isIdLike(column: string): boolean {
 }
 
 /** The nearest stops choose first, since the figure is made of their records. */
-export async function chooseKey(stop: Stop, given: readonly string[], flow: Flow, meter: Meter): Promise<Key | undefined> {
+export async function chooseKey(
+  stop: Stop,
+  given: readonly string[],
+  flow: Flow,
+  meter: Meter,
+): Promise<Key | undefined> {
   const own = (columns: readonly string[]): string[] | undefined => {
     const found = columns.flatMap((column) => spelling(flow.columnsOf(stop.dataset), column) ?? []);
     return found.length > 0 && found.length === columns.length ? found : undefined;
@@ -39,7 +44,9 @@ export async function chooseKey(stop: Stop, given: readonly string[], flow: Flow
 /** A child's key, by a parent's names. */
 export function keyIn(parent: Stop, child: Stop, flow: Flow): string[] | undefined {
   const columns = child.key?.columns.map((column) => flow.derivation(child.dataset, column, parent.dataset));
-  return columns?.every((found) => found?.columns.length === 1) ? columns.map((found) => found?.columns[0] as string) : undefined;
+  return columns?.every((found) => found?.columns.length === 1)
+    ? columns.map((found) => found?.columns[0] as string)
+    : undefined;
 }
 
 /** The outputs of a grouping that are not aggregates. Empty where they do not hold all that it groups by. */
@@ -78,12 +85,15 @@ function namedKey(stop: Stop, flow: Flow): string | undefined {
 async function guessedKey(stop: Stop, flow: Flow, meter: Meter): Promise<Key | undefined> {
   const ids = stop.table?.columns.filter(isIdLike) ?? [];
   const choosing = flow.edgesInto(stop.dataset).filter(({ kind, to }) => to.column === null && kind !== "join");
-  const chosen = ids.find((id) => choosing.some(({ from }) => flow.heir(from.dataset, from.column ?? "", stop.dataset) === id));
+  const chosen = ids.find((id) =>
+    choosing.some(({ from }) => flow.heir(from.dataset, from.column ?? "", stop.dataset) === id),
+  );
   if (stop.traits.deduplicates && chosen) return { columns: [chosen], from: "guessed" };
   const count = async (columns: readonly string[]): Promise<number> =>
     [...(await meter.repeats(stop, columns)).values()].reduce((sum, combinations) => sum + combinations, 0);
   for (const id of ids) {
-    if ((await count([id])) === (await count(unique([id, ...ids, stop.column ?? id])))) return { columns: [id], from: "guessed" };
+    if ((await count([id])) === (await count(unique([id, ...ids, stop.column ?? id]))))
+      return { columns: [id], from: "guessed" };
   }
   return undefined;
 }

@@ -73,8 +73,10 @@ export async function probe(name: string, options: ProbeOptions = {}): Promise<P
     const stops = await stopsOf(trail, flow);
     const last = stops.at(-1) as Stop;
     last.conditions = conditions.map((one) => ({ ...one, column: last.table?.column(one.column) ?? one.column }));
-    const hasKey = ({ dataset }: Stop): boolean => givenKey.every((column) => spelling(flow.columnsOf(dataset), column));
-    if (!stops.some(hasKey)) throw new InputError(`No hop has the column ${givenKey.join(" together with ")}. Correct --key.`);
+    const hasKey = ({ dataset }: Stop): boolean =>
+      givenKey.every((column) => spelling(flow.columnsOf(dataset), column));
+    if (!stops.some(hasKey))
+      throw new InputError(`No hop has the column ${givenKey.join(" together with ")}. Correct --key.`);
 
     const meter = new Meter();
     const hops: ProbeHop[] = [];
@@ -84,7 +86,10 @@ export async function probe(name: string, options: ProbeOptions = {}): Promise<P
       hops,
       findings: await findingsAt(stops, flow, meter),
       origins: stops.filter(({ parents }) => parents.length === 0).map(({ dataset, column }) => ({ dataset, column })),
-      warnings: await stalenessOf(workspace, stops.map(({ dataset }) => dataset)),
+      warnings: await stalenessOf(
+        workspace,
+        stops.map(({ dataset }) => dataset),
+      ),
       ...groundsOf(graph, trail.gaps),
     };
   });
@@ -119,7 +124,8 @@ async function measured(stop: Stop, givenKey: readonly string[], flow: Flow, met
     column,
     depth,
     steps: flow.stepsOf(edges),
-    expression: stop.traits.isScript || column === null ? undefined : edges.find(({ expression }) => expression)?.expression,
+    expression:
+      stop.traits.isScript || column === null ? undefined : edges.find(({ expression }) => expression)?.expression,
     filters: unique(stop.conditions.map(({ text }) => text)),
     lostFilters: [...lost].map(([filter, reason]) => ({ filter, reason })),
     notes: [],
@@ -142,7 +148,8 @@ async function unfitNotes(table: Table, conditions: readonly Condition[]): Promi
   const notes: string[] = [];
   for (const { column, operator, values, text } of conditions) {
     const count = /^[<>]=?$/.test(operator) ? await table.count(table.isUnlike(column, values[0] ?? "")) : 0;
-    if (count > 0) notes.push(`${text} cannot judge ${counted(count, "row")}, where ${column} is not a plain number or ISO date.`);
+    if (count > 0)
+      notes.push(`${text} cannot judge ${counted(count, "row")}, where ${column} is not a plain number or ISO date.`);
   }
   return unique(notes);
 }
@@ -156,7 +163,9 @@ async function findingsAt(stops: readonly Stop[], flow: Flow, meter: Meter): Pro
     // A dataset may be on the way by several columns.
     if (verdict && ![...verdicts.keys()].some(({ dataset }) => dataset === stop.dataset)) verdicts.set(stop, verdict);
   }
-  const isExplained = [...verdicts.values()].some(({ kind, certain }) => kind === "rows-added" || (kind === "source-repeated" && certain));
+  const isExplained = [...verdicts.values()].some(
+    ({ kind, certain }) => kind === "rows-added" || (kind === "source-repeated" && certain),
+  );
   const kept = await keptRepeats(stops, isExplained, { judge, meter, flow });
   if (kept && !verdicts.get(kept[0])?.certain) verdicts.set(...kept);
   return stops

@@ -24,12 +24,17 @@ export async function keptRepeats(
     const { adds, deduplicates } = stop.traits;
     const { before, after } = passage;
     const key = adds ? stop.parents[0]?.key : stop.key;
-    const passes = adds ? deduplicates && isUntouched(stop, passage) : after.repeats <= before.repeats && (await judge.reachesFigure(stop));
+    const passes = adds
+      ? deduplicates && isUntouched(stop, passage)
+      : after.repeats <= before.repeats && (await judge.reachesFigure(stop));
     if (key && passes) passing.push({ stop, key, repeats: adds ? before.repeats : after.repeats });
   }
   for (const { stop, key, repeats } of passing) {
     const earlier = rowsOfEarlierRun(stop, flow);
-    const sign = earlier !== undefined ? `From the same input it gave ${counted(earlier, "row")} before` : "It is meant to remove repeats";
+    const sign =
+      earlier !== undefined
+        ? `From the same input it gave ${counted(earlier, "row")} before`
+        : "It is meant to remove repeats";
     if (earlier !== undefined || stop.traits.deduplicates)
       return [stop, kept(key.from !== "guessed" || !isExplained, `${sign}, but ${repeatsText(repeats, key)}.`)];
   }
@@ -44,9 +49,14 @@ export async function keptRepeats(
   if (first) {
     const source = first.stop.parents[0]?.dataset;
     const message = `${repeatsText(first.repeats, first.key)}. It lets them through from ${source}, and no later step removes them.`;
-    return [first.stop, kept(false, `${message} Either de-duplication is missing here, or ${source} should not have them. ${advice}`)];
+    return [
+      first.stop,
+      kept(false, `${message} Either de-duplication is missing here, or ${source} should not have them. ${advice}`),
+    ];
   }
-  for (const stop of stops.filter(({ table, key, parents }) => table && key && !parents.some((parent) => parent.table))) {
+  for (const stop of stops.filter(
+    ({ table, key, parents }) => table && key && !parents.some((parent) => parent.table),
+  )) {
     if (!(await judge.reachesFigure(stop))) continue;
     const message = `${repeatsText((await meter.totals(stop)).repeats, stop.key as Key)}, and no step removes them. ${advice}`;
     return [stop, { kind: "source-repeated", certain: false, message }];

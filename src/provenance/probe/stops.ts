@@ -1,7 +1,7 @@
 // The columns that a figure passes through, and their totals.
 
-import type { Walk, WalkNode } from "../../graph/walk.ts";
 import { sourcesFirst } from "../../graph/order.ts";
+import type { Walk, WalkNode } from "../../graph/walk.ts";
 import { getOrAdd, groupBy, unique } from "../../model/collections.ts";
 import { type GraphEdge, STAR } from "../../model/edge.ts";
 import { Table } from "../data/table.ts";

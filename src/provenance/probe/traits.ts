@@ -31,14 +31,17 @@ export interface Traits {
   readonly keepsSum?: { readonly factor: number; readonly slack: number } | undefined;
 }
 
-const SELECTS = / (?:where|having|qualify|distinct|limit|top|fetch|sample|tablesample|except|minus|intersect|ignore|conflict|replace into|semi|anti|\{) /;
-const EXPANDS = / (?:unnest|explode\w*|flatten|lateral|apply|unpivot|rollup|cube|grouping sets|cross join|generate_\w+|recursive|json_each|array join) /;
+const SELECTS =
+  / (?:where|having|qualify|distinct|limit|top|fetch|sample|tablesample|except|minus|intersect|ignore|conflict|replace into|semi|anti|\{) /;
+const EXPANDS =
+  / (?:unnest|explode\w*|flatten|lateral|apply|unpivot|rollup|cube|grouping sets|cross join|generate_\w+|recursive|json_each|array join) /;
 const DISTINCT = /select distinct | union (?!all )/;
 const RANKS = / (?:row_number|rank|dense_rank) \(/;
 const NAMED_FOR_IT = /de-?_?dup|distinct|uniq/i;
 const ADDS = /\b(?:sum|count|avg|total)\s*\(/i;
 /** What leaves a value as it is, but for rounding. */
-const WRAPPERS = /\b(?:round|cast|coalesce|ifnull|nvl|sum|total)\s*\(|\bas\s+[\w ]+(?:\([\d, ]+\))?|::\s*\w+(?:\([\d, ]+\))?|,\s*\d+\s*(?=\))|[()]/gi;
+const WRAPPERS =
+  /\b(?:round|cast|coalesce|ifnull|nvl|sum|total)\s*\(|\bas\s+[\w ]+(?:\([\d, ]+\))?|::\s*\w+(?:\([\d, ]+\))?|,\s*\d+\s*(?=\))|[()]/gi;
 const SCALED = /^(?:\S+\.)?["`[]?([^\s*/"`\]]+)["`\]]?(?:\s*([*/])\s*(\d+(?:\.\d+)?))?$/;
 /** A table's type may round what is put in it to cents. */
 const CENT = 0.005;
@@ -51,15 +54,25 @@ export function traitsOf(at: Endpoint, edges: readonly GraphEdge[], writers: rea
   const isScript = fillers.some(({ origin }) => origin === "declared");
   const text = fillers.map((step) => wordsOf(step, flow)).join("");
   // Where a source is not named in it, the statement is only the last of several.
-  const isSeen = edges.every(({ from }) => flow.dataset(from.dataset).kind === "file" || text.includes(` ${lastWord(from.dataset)} `));
-  const changes = writers.filter(({ kind }) => /^(?:update|merge|delete)$/.test(kind)).map((step) => wordsOf(step, flow));
+  const isSeen = edges.every(
+    ({ from }) => flow.dataset(from.dataset).kind === "file" || text.includes(` ${lastWord(from.dataset)} `),
+  );
+  const changes = writers
+    .filter(({ kind }) => /^(?:update|merge|delete)$/.test(kind))
+    .map((step) => wordsOf(step, flow));
   const isChanged = changes.some((words) => !/^ delete from (?:\S+ \. )*\S+ $/.test(words));
   const isAggregate = edges.some(({ kind }) => kind === "aggregation") && !/ over \(/.test(text);
-  const adds = (isAggregate || has("group_by")) && edges.some(({ kind, expression }) => kind === "aggregation" && ADDS.test(expression ?? ""));
+  const adds =
+    (isAggregate || has("group_by")) &&
+    edges.some(({ kind, expression }) => kind === "aggregation" && ADDS.test(expression ?? ""));
   const groups = isAggregate || has("group_by");
   return {
     isScript,
-    isLoad: !isScript && edges.length > 0 && edges.every(({ from }) => flow.dataset(from.dataset).kind === "file") && !SELECTS.test(text),
+    isLoad:
+      !isScript &&
+      edges.length > 0 &&
+      edges.every(({ from }) => flow.dataset(from.dataset).kind === "file") &&
+      !SELECTS.test(text),
     isRebuilt: fillers.length === 1 && fillers.every(({ kind }) => kind.startsWith("create")),
     combines: !isScript && (fillers.length > 1 || / union /.test(text) || isChanged),
     expands: EXPANDS.test(text),
@@ -71,7 +84,9 @@ export function traitsOf(at: Endpoint, edges: readonly GraphEdge[], writers: rea
       DISTINCT.test(text) ||
       (RANKS.test(text) && has("filter")) ||
       (has("group_by") && !adds) ||
-      NAMED_FOR_IT.test(lastWord(at.dataset.replace(/\.\w+$/, (end) => (flow.dataset(at.dataset).kind === "file" ? "" : end)))) ||
+      NAMED_FOR_IT.test(
+        lastWord(at.dataset.replace(/\.\w+$/, (end) => (flow.dataset(at.dataset).kind === "file" ? "" : end))),
+      ) ||
       fillers.some((step) => isNamedForIt(step, flow)),
     keepsSum: isScript || isChanged ? undefined : sumRule(at, edges, text, groups),
   };
@@ -79,7 +94,10 @@ export function traitsOf(at: Endpoint, edges: readonly GraphEdge[], writers: rea
 
 /** A script shows its purpose by its name, or by a count that it reports. */
 function isNamedForIt({ name = "", origin, file, line }: Step, flow: Flow): boolean {
-  const run = origin === "declared" && file.endsWith(".jsonl") ? flow.workspace.records.runs.find((one) => one.line === line) : undefined;
+  const run =
+    origin === "declared" && file.endsWith(".jsonl")
+      ? flow.workspace.records.runs.find((one) => one.line === line)
+      : undefined;
   return NAMED_FOR_IT.test(name) || Object.keys(run?.counts ?? {}).some((count) => /dup/i.test(count));
 }
 
@@ -101,7 +119,13 @@ function sumRule({ column }: Endpoint, edges: readonly GraphEdge[], text: string
   // An edge keeps one expression, so an inner query that gives a value the source's name hides another.
   const aliases = text.split(` as ${source} `).length - 1 - Number(source === column.toLowerCase());
   const isSum = /\b(?:sum|total)\s*\(/i.test(expression);
-  if (edges.length > 1 || name?.toLowerCase() !== source || aliases > 0 || isSum !== groups || isSum !== (kind === "aggregation"))
+  if (
+    edges.length > 1 ||
+    name?.toLowerCase() !== source ||
+    aliases > 0 ||
+    isSum !== groups ||
+    isSum !== (kind === "aggregation")
+  )
     return undefined;
   if (/\b(?:coalesce|ifnull|nvl)\b/i.test(expression) && !/,\s*0\s*\)/.test(expression)) return undefined;
   const isWhole = /round\s*\((?!.*,\s*[2-9]\s*\))|cast|::|\/\s*\d+(?![\d.])/i.test(expression);

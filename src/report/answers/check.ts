@@ -31,18 +31,21 @@ function coverageText({ percent, minimum }: NonNullable<Check["coverage"]>): str
   return `${percent}% of derived columns are mapped, ${percent < minimum ? "under" : "which meets"} the minimum of ${minimum}%`;
 }
 
-/** GitHub's workflow commands. `inRepository` turns a path from the project root into one from the repository's. */
+/** One of GitHub's workflow commands. */
+export function annotation(level: string, title: string, text: string, file?: string, line = 1): string {
+  const data = (given: string): string => given.replace(/[%\r\n]/g, encodeURIComponent);
+  const property = (given: string): string => data(given).replace(/[:,]/g, encodeURIComponent);
+  const at = file === undefined ? "" : `file=${property(file)},line=${line},`;
+  return `::${level} ${at}title=${property(title)}::${data(text)}\n`;
+}
+
+/** `inRepository` turns a path from the project root into one from the repository's. */
 export function annotations({ failing, coverage }: Check, inRepository: (path: string) => string): string {
-  const data = (text: string): string => text.replace(/[%\r\n]/g, encodeURIComponent);
-  const property = (text: string): string => data(text).replace(/[:,]/g, encodeURIComponent);
   const lines = failing
     .flatMap(({ gaps }) => gaps)
-    .map(({ id, kind, severity, file, line = 1, message, fix }) => {
-      const at = file === undefined ? "" : `file=${property(inRepository(file))},line=${line},`;
-      return `::${LEVELS[severity]} ${at}title=${property(`${kind} (${id})`)}::${data(`${message}.\n${fix}`)}\n`;
-    });
-  return (
-    lines.join("") +
-    (coverage && coverage.percent < coverage.minimum ? `::error title=coverage::${data(coverageText(coverage))}\n` : "")
-  );
+    .map(({ id, kind, severity, file, line, message, fix }) =>
+      annotation(LEVELS[severity], `${kind} (${id})`, `${message}.\n${fix}`, file && inRepository(file), line),
+    );
+  const isLow = coverage && coverage.percent < coverage.minimum;
+  return lines.join("") + (isLow ? annotation("error", "coverage", coverageText(coverage)) : "");
 }

@@ -8,7 +8,7 @@ import { groundsSection, list, named, section, sql } from "./parts.ts";
 const MOST_LISTED = 60;
 
 export function coverageDocument(answer: Coverage, limit: number): Document {
-  const { columns, total, mapped, percent } = answer;
+  const { columns, total, mapped, percent, withoutRule } = answer;
   const count = (status: CoveredColumn["status"]): string =>
     `${columns.filter((column) => column.status === status).length.toLocaleString("en")} ${status}`;
   const byDataset = groupBy(
@@ -26,6 +26,21 @@ export function coverageDocument(answer: Coverage, limit: number): Document {
       columns.filter(({ status }) => status === "unmapped"),
       limit,
       (column) => ({ line: [named(column), `: ${column.reason}`] }),
+    ),
+    section(
+      ["Datasets with columns that have no rule"],
+      [...groupBy(withoutRule, ({ dataset }) => dataset)],
+      limit,
+      ([dataset, own]) => ({
+        line: [
+          named(dataset),
+          ":",
+          ...list(
+            own.map(({ column }) => span("code", `${column}`)),
+            limit,
+          ),
+        ],
+      }),
     ),
     {
       lines: [

@@ -61,11 +61,12 @@ export function gapLine(gap: GraphGap): Line {
   return [span(COLOURS[severity], kind), ":", message, place(gap), accepted !== undefined && `Accepted: ${accepted}`];
 }
 
-export function evidenceLine({ files, declarations, logs, documents, updated }: Evidence): Line {
+export function evidenceLine({ files, declarations, records, logs, documents, updated }: Evidence): Line {
   const parts = [
     files > 0 || logs.length + documents.length === 0 ? counted(files, "file") : "",
     few(documents),
     declarations > 0 ? `${counted(declarations, "file")} of declarations` : "",
+    records ? `${counted(records, "file")} of records` : "",
     logs.length > 0 ? `${counted(logs.length, "log")} (${periodText(periodOf(logs))})` : "no query history",
   ];
   return [span("dim", `Evidence: ${parts.filter(Boolean).join(", ")}. Last changed ${minute(updated)} UTC.`)];

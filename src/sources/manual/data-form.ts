@@ -35,10 +35,7 @@ const tolerance = readAs((given): Tolerance | undefined => {
   return amount === undefined ? undefined : { amount: Number(amount), isPercent: percent === "%" };
 }, "must be a share, such as 10%, or an amount, such as 2.5");
 
-const columnName = readAs(
-  (given) => (/.\.\D/.test(given) ? given : undefined),
-  "must name a column as dataset.column",
-);
+const columnName = readAs((given) => (/.\.\D/.test(given) ? given : undefined), "must name a column as dataset.column");
 
 const figure = readAs<number | string>(
   (given) => (NUMBER.test(given) ? Number(given) : /.\.\D/.test(given) ? given : undefined),
