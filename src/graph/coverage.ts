@@ -49,7 +49,8 @@ export function coverage(graph: GraphReader, only?: Endpoint): Coverage {
     const { name, kind, source } = dataset;
     const steps = fillers.get(name)?.map(({ step }) => step) ?? [];
     const isDerived = unreadTargets.has(name) || steps.some(({ reads }) => reads.some((read) => read !== name));
-    if (!isDerived || source || kind === "file" || kind === "routine" || (only?.dataset ?? name) !== name) return [];
+    const isExport = kind === "file" && dataset.recordedAs === undefined;
+    if (!isDerived || source || isExport || kind === "routine" || (only?.dataset ?? name) !== name) return [];
     const gaps = graph
       .gapsAt(name)
       .filter(

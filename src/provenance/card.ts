@@ -4,11 +4,11 @@ import { findEndpoint } from "../graph/find.ts";
 import { sourcesFirst } from "../graph/order.ts";
 import { givesValue } from "../graph/origins.ts";
 import { keyOf, walk } from "../graph/walk.ts";
-import { groupBy, unique } from "../model/collections.ts";
+import { compareText, groupBy, unique } from "../model/collections.ts";
 import type { Dataset } from "../model/dataset.ts";
 import type { Endpoint } from "../model/edge.ts";
 import { InputError } from "../model/errors.ts";
-import type { GraphGap } from "../model/gap.ts";
+import { type GraphGap, rankOf } from "../model/gap.ts";
 import type { GraphReader } from "../model/graph-reader.ts";
 import { type Receipt, type RecordedRun, type Records, RUNS_FILE, type Version, versionsIn } from "../model/records.ts";
 import type { Step } from "../model/step.ts";
@@ -64,7 +64,7 @@ export function cardFacts(name: string, workspace: Workspace): CardFacts {
       run: step.file === RUNS_FILE ? firstOfItsKind(step.line, records) : undefined,
     })),
     columns: dataset.columns.map((column) => originsOf({ ...start, column }, graph)),
-    gaps: [...gaps.values()],
+    gaps: [...gaps.values()].sort((a, b) => rankOf(a.kind) - rankOf(b.kind) || compareText(a.message, b.message)),
     outdated: outdatedRuns(records, new Set(lineage.map(({ recordedAs }) => recordedAs))),
     versions: versionsIn(records).get(dataset.recordedAs ?? "") ?? [],
   };

@@ -8,7 +8,7 @@ import { unique } from "../../model/collections.ts";
 import { spelling } from "../../model/dataset.ts";
 import type { Endpoint } from "../../model/edge.ts";
 import { InputError } from "../../model/errors.ts";
-import { counted } from "../../report/text.ts";
+import { counted, figure } from "../../report/text.ts";
 import type { ProjectOptions } from "../../sources/project.ts";
 import { Table } from "../data/table.ts";
 import { Flow, type StepRef, type Unread, unreadBy } from "../flow.ts";
@@ -41,7 +41,7 @@ export interface ProbeHop extends Endpoint, Partial<Unread> {
   readonly filters: readonly string[];
   /** Those that could not be carried here from the next hop down. */
   readonly lostFilters: readonly { readonly filter: string; readonly reason: string }[];
-  /** Values that its figures leave out. */
+  /** What to know when reading its figures. */
   readonly notes: readonly string[];
 }
 
@@ -60,6 +60,8 @@ export interface Probe extends Grounds {
   readonly origins: readonly Endpoint[];
   readonly warnings: readonly string[];
 }
+
+const RESCALED = 5;
 
 /** `name` is `dataset.column`. */
 export async function probe(name: string, options: ProbeOptions = {}): Promise<Probe> {
@@ -83,7 +85,9 @@ export async function probe(name: string, options: ProbeOptions = {}): Promise<P
     for (const stop of stops.toReversed()) hops.unshift(await measured(stop, givenKey, flow, meter));
     return {
       start,
-      hops,
+      hops: hops.map((hop, at) =>
+        withRescaling(hop, stops[at] as Stop, hops[stops.indexOf(stops[at]?.parents[0] as Stop)]),
+      ),
       findings: await findingsAt(stops, flow, meter),
       origins: stops.filter(({ parents }) => parents.length === 0).map(({ dataset, column }) => ({ dataset, column })),
       warnings: await stalenessOf(
@@ -136,12 +140,23 @@ async function measured(stop: Stop, givenKey: readonly string[], flow: Flow, met
     const { rows, keys, sum, notNumbers } = await meter.totals(stop);
     const notes = await unfitNotes(table, stop.conditions);
     if (notNumbers > 0) notes.push(`The sum leaves out ${await table.nonNumbers(column as string, notNumbers)}`);
+    if (stop.conditions.length > 0 && child?.traits.isScript)
+      notes.push(`Its filter was carried by name through a script, which may change the values that it looks at.`);
     const key = stop.key && { columns: stop.key.columns, from: stop.key.from };
     return { ...hop, location: table.name, rows, key, distinctKeys: keys, sum, notes };
   } catch (error) {
     stop.table = undefined;
     return { ...hop, ...unreadBy(error) };
   }
+}
+
+/** Nothing says whether a script means to do this, so it is a note, and no finding. */
+function withRescaling(hop: ProbeHop, { traits, parents }: Stop, source: ProbeHop | undefined): ProbeHop {
+  const mean = ({ sum, rows }: Partial<ProbeHop> = {}): number => Number(sum) / Number(rows);
+  const [before, after] = [mean(source), mean(hop)];
+  const isRescaled = traits.isScript && parents.length === 1 && Math.abs(after) * RESCALED < Math.abs(before);
+  const note = `The script shrinks the average value from ${figure(before)} to ${figure(after)}. That is right if it changes the unit.`;
+  return isRescaled ? { ...hop, notes: [...hop.notes, note] } : hop;
 }
 
 async function unfitNotes(table: Table, conditions: readonly Condition[]): Promise<string[]> {
