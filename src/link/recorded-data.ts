@@ -80,10 +80,10 @@ export class RecordedData {
       run.inputs.flatMap((state) => this.nodesFor(state, "read").map((node) => ({ node, run }))),
     );
     for (const [node, readers] of groupBy(read, ({ node }) => node)) {
-      // A table has the gap `unknown-origin`.
+      // A table gets this gap as any other does.
       if (node.filled || node.source || hasDottedName(node)) continue;
       gaps.add([node.key, RECEIPTS_FILE], {
-        kind: "unmapped-import",
+        kind: "unknown-origin",
         message: `"${readers[0]?.run.name}" reads ${node.name}, and nothing says where that comes from`,
         fix: "Give it a receipt with `lineage receipt add`, or record the script that writes it with `lineage run`.",
         file: RUNS_FILE,

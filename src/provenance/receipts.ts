@@ -157,6 +157,10 @@ async function recordBytes(
       );
     return { outcome: "unchanged", receipt: previous, warnings };
   }
+  if (previous?.correction && !correction)
+    warnings.push(
+      `The correction by ${previous.correction.by} was to the old bytes. See whether the new ones need it too.`,
+    );
   const versions = versionsIn(records);
   const { publisher, licence, request, url, headers, response } = previous ?? {};
   const receipt = appendRecord<Receipt>(root, RECEIPTS_FILE, {

@@ -54,13 +54,13 @@ export async function measure(rule: Rule, table: Table, now: number, workspace: 
     case "unique":
       return noRowWith(table, table.isRepeated(rule.columns), "a repeated value");
     case "range":
-      await requireNumbers(table, column);
-      return outside(table, column, rule.bounds, `a value outside ${boundsText(rule.bounds)}`);
+      return onNumbers(table, column, () =>
+        outside(table, column, rule.bounds, `a value outside ${boundsText(rule.bounds)}`),
+      );
     case "references":
       return references(rule, column, table, workspace);
     case "baseline":
-      await requireNumbers(table, column);
-      return baseline(rule, column, table, workspace);
+      return onNumbers(table, column, () => baseline(rule, column, table, workspace));
   }
 }
 
@@ -85,11 +85,15 @@ function outside(table: Table, column: string, bounds: Bounds, what: string): Pr
   return noRowWith(table, `${table.text(column)} IS NOT NULL AND NOT COALESCE(${within}, 1 = 0)`, what);
 }
 
-/** A stray word is a fault of its row. Numbers that are spelled another way are no fault of the data. */
-async function requireNumbers(table: Table, column: string): Promise<void> {
-  const looksLikeOne = `${table.isUnlike(column, "0")} AND ${table.hasDigit(column)}`;
-  const count = await table.count(looksLikeOne);
-  if (count > 0) throw new InputError(`${column} has ${await table.nonNumbers(column, count, looksLikeOne)}`);
+/** A stray word is a fault of its row. Numbers that could be read in two ways stop the rule, as no fault of the data. */
+async function onNumbers(table: Table, column: string, test: () => Promise<Measured>): Promise<Measured> {
+  const others = await table.count(table.isUnlike(column, "0"));
+  if (others === 0) return test();
+  const ambiguous = `${table.isUnlike(column, "0")} AND ${table.hasOnlyDigitsAndMarks(column)}`;
+  const count = table.location.decimal === undefined ? await table.count(ambiguous) : 0;
+  if (count > 0) throw new InputError(`${column} has ${await table.nonNumbers(column, count, ambiguous)}`);
+  const measured = await test();
+  return { ...measured, message: `${measured.message}. It has ${await table.nonNumbers(column, others)}` };
 }
 
 function boundsSql(value: string, bounds: Bounds): string {

@@ -68,6 +68,10 @@ test.each([
   ["UTF-16 with tabs", Buffer.from(`\ufeff${ORDERS.replaceAll(",", "\t")}`, "utf16le")],
   ["a title, empty rows and a row count", `Orders, August\n\n${ORDERS.replace("\n1005", "\n,,,,\n\n1005")}(12 rows)\n`],
   ["spaces, and a last cell left out", ORDERS.replace("P3,1,\n", "P3,1\n").replaceAll(",", ", ")],
+  [
+    "mixed line ends, and its header again",
+    ORDERS.replace("\n1003", "\r\n1003").replace("1008", `${ORDERS.split("\n")[0]}\n1008`),
+  ],
   ["ids that became decimals, and NULL", ORDERS.replace(/^\d+/gm, "$&.0").replace("P3,1,\n", "P3,1,NULL\n")],
 ])("a file with %s gives the same", async (_, csv) => {
   expect(await outcomes(orderProject({ "orders.csv": csv }))).toEqual(FOUND);
@@ -79,7 +83,7 @@ test("numbers and dates that could be read in two ways are not guessed at", asyn
     expect.stringMatching(/such as "12,5" in row 1. State the decimal mark/),
   ]);
   expect(await outcomes(ruled(range, german, '{ decimal: "," }'))).toEqual(["failed range x 2"]);
-  expect(await outcomes(ruled(range, 'id,x\n1,"1,200.5"\n2,n/a\n3,\n4,7\n', '{ decimal: "." }'))).toEqual([
+  expect(await outcomes(ruled(range, 'id,x\n1,"1,200.5"\n2,about 5\n3,\n4,7\n', '{ decimal: "." }'))).toEqual([
     "failed range x 1 2",
   ]);
   expect(await outcomes(ruled("{ fresh: { column: x, within: 1d } }", "id,x\n1,08/09/2026\n"))).toEqual([

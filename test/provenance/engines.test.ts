@@ -53,7 +53,7 @@ test.each([
     async (made) => sqlite(made.path("a.db"), `${TABLE}; CREATE INDEX i ON "it's ""t""" (id)`) ?? { file: "a.db" },
   ],
   ["DuckDB", async (made) => (await duck(made.path("a.duckdb"), TABLE)) ?? { file: "a.duckdb" }],
-  ["Postgres", async () => (await postgres(`${TABLE}; SET standard_conforming_strings = off`)) && { env: "SHOP_URL" }],
+  ["Postgres", async () => (await postgres(TABLE)) && { env: "SHOP_URL" }],
   ["CSV", asFile("day=1/a[1] it's.csv", "csv")],
   ["Parquet", asFile("day=1/a*.parquet", "parquet")],
   ["JSON", asFile("day=1/a.jsonl", "json")],
@@ -138,10 +138,11 @@ test("DuckDB opens a database read-only, and is told never to fetch an extension
 
 test.each([
   ["a,b\n1,2\n3,4,5\n", "line 3 has more cells than the header"],
-  ['a,b\n1,2\n3,"4\n5,6\n', "Check its quotes"],
-  [Buffer.from("a,b\n1,caf\xe9\n", "latin1"), 'line 2 is not in UTF-8. Save the file as "CSV UTF-8"'],
+  ['a,b\n1,2\n3,"4\n5,6\n', "a quote in row 2 is never closed"],
+  [Buffer.from("a,b\n1,caf\xe9\n", "latin1"), 'it is not in UTF-8. Save it as "CSV UTF-8"'],
   ["a,b,A\n1,2,3\n", "two columns are called a"],
   ["1,2\n3,4\n", "its first row holds values"],
+  ["a,b,c\nx,y,2\nTotal,,2\n", "its last row looks like a total"],
   ["", "it is empty"],
 ])("the CSV %j is refused with its cause", async (csv, cause) => {
   const data = new DataSources(project({ "a.csv": csv }).root);

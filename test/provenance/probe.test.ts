@@ -71,7 +71,7 @@ test.each([
     { staging: LATEST.replace("n = 1", "n >= 1"), change: again("payment_id", "received") },
     ["raw_payments source-repeated", "stg_payments repeats-kept"],
   ],
-  ["a join that fans out", { change: "INSERT INTO customers VALUES (2, 'CA')" }, ["paid rows-added"]],
+  ["a join that fans out", { change: "INSERT INTO customers VALUES (2, 'CA')" }, ["paid rows-added?"]],
   ["a mart that is loaded twice", { after: "INSERT INTO monthly SELECT * FROM monthly" }, ["monthly sum-changed"]],
   ["a mart that is out of date", { after: "UPDATE monthly SET revenue = revenue / 2" }, ["monthly sum-changed"]],
 ])("%s", async (_, options, expected) => {

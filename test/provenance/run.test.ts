@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { addReceipt, cards, recordRun, trace } from "../../src/index.ts";
 import { safeCommand } from "../../src/provenance/credentials.ts";
 import { committed, git } from "../support/git.ts";
-import { kindsOf, project, tableEdges } from "../support/project.ts";
+import { kindsOf, project } from "../support/project.ts";
 import { NODE, read, recordsIn, sqlite, start, succeeding } from "./pipelines.ts";
 
 const FILES = {
@@ -38,7 +38,7 @@ test("a run records its data, its code, its commit and its counts, and leaves th
   });
   expect(run.git).toEqual({ commit: git(made, "rev-parse", "HEAD").trim(), dirty: false });
   expect(run.started < run.finished).toBe(true);
-  expect(made.upstream("b.csv")).toMatchObject({ nodes: ["a.csv"], gaps: ["unmapped-import"] });
+  expect(made.upstream("b.csv")).toMatchObject({ nodes: ["a.csv"], gaps: ["unknown-origin"] });
   expect(made.run("gaps", "--suggest").stdout).toContain("sources:\n  - a.csv");
 
   made.write({ "copy.cjs": FILES["copy.cjs"] });
@@ -97,7 +97,7 @@ test("runs that start together are all recorded", async () => {
     results.map(({ status }) => status),
     results.map(({ stderr }) => stderr).join(),
   ).toEqual([0, 0, 0, 0]);
-  expect(tableEdges(made.graph())).toHaveLength(4);
+  expect(made.downstream("a.csv").nodes).toHaveLength(4);
 });
 
 test("stated columns are certain, and carry a trace through a rename", async () => {

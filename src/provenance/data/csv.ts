@@ -1,9 +1,13 @@
 // A delimited file as a relation. Its layout is settled here, because DuckDB's own guess may skip rows in silence.
 
-import { createReadStream } from "node:fs";
+import { createReadStream, createWriteStream } from "node:fs";
+import { PassThrough } from "node:stream";
 import { buffer } from "node:stream/consumers";
-import { constants, gunzipSync } from "node:zlib";
+import { pipeline } from "node:stream/promises";
+import { constants, createGunzip, gunzipSync } from "node:zlib";
 import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { type CsvError, parse } from "csv-parse";
+import { stringify } from "csv-stringify";
 import Papa from "papaparse";
 import { groupBy } from "../../model/collections.ts";
 import { tidied } from "../../sources/manual/rows.ts";
@@ -12,10 +16,10 @@ import { identifier, literal } from "./engine.ts";
 const DELIMITERS = [",", ";", "\t", "|"];
 const HEAD_BYTES = 1 << 18;
 const HEAD_ROWS = 50;
-/** What databases write for a missing value. `NA` is left alone: it is also Namibia. */
-const NULLS = ["", "NULL", "\\N"];
-/** A comment, a rule or a row count, where it is all that a row holds. */
-const REMARK = String.raw`^\s*(#\s|//|[-=+]{3,}\s*$|\x60{3}|\(\d+ rows?.*\)\s*$)`;
+/** What databases and spreadsheets write for a missing value. `NA` is left alone: it is also Namibia. */
+const NULLS = ["", "NULL", "null", "\\N", "NaN", "nan", "N/A", "n/a", "#N/A"];
+/** Nothing, a comment, a rule or a row count, where it is all that a row holds. */
+const REMARK = String.raw`^($|#\s|//|[-=+]{3,}$|\x60{3}|\(\d+ rows?.*\)$)`;
 const VALUE = /^[-+]?\d*[.,]?\d+$|^\d{4}-\d\d-\d\d/;
 
 interface Layout {
@@ -27,35 +31,115 @@ interface Layout {
   readonly fitting: number;
 }
 
-/** `source` is the start of the arguments of `read_csv`. */
-export async function csvRelation(path: string, source: string): Promise<string> {
+interface Duck {
+  /** The start of the arguments of `read_csv` for a path. */
+  source(path: string): string;
+  /** `rows` is what follows FROM. */
+  count(rows: string): Promise<number>;
+  /** A path that is removed when the data is closed. */
+  scratch(): string;
+}
+
+/**
+ * DuckDB reads a file in place only where it is strictly regular, since its lenient modes lose rows without a word.
+ * One with short rows or mixed line ends is read from a regular copy.
+ */
+export async function csvRelation(path: string, duck: Duck): Promise<string> {
   const start = await buffer(createReadStream(path, { end: HEAD_BYTES }));
-  const head = /\.gz$/i.test(path) ? gunzipSync(start, { finishFlush: constants.Z_SYNC_FLUSH }) : start;
+  const head = isZipped(path) ? gunzipSync(start, { finishFlush: constants.Z_SYNC_FLUSH }) : start;
   const text = legacyHookDecode(head).replace(/\r\n?/g, "\n");
-  const { delimiter, above, header } = DELIMITERS.map((mark) => layoutOf(text, mark)).reduce((best, other) =>
+  const layout = DELIMITERS.map((mark) => layoutOf(text, mark)).reduce((best, other) =>
     score(other) > score(best) ? other : best,
   );
+  const encoding = getBOMEncoding(head) ?? "utf-8";
+  const names = columnNames(layout);
+  const inPlace = relation(duck.source(path), names, layout.delimiter, layout.above + 1);
+  const totalsIn = (rows: string): Promise<number> => duck.count(`${rows} WHERE ${isTotal(names)}`);
+  // Any query over all the rows shows whether the file is regular.
+  let [rows, totals] = [inPlace, encoding === "utf-8" ? await totalsIn(inPlace).catch(() => undefined) : undefined];
+  if (totals === undefined) {
+    const copy = duck.scratch();
+    await writeRegular(path, encoding, layout, copy);
+    rows = relation(duck.source(copy), names, ",", 0);
+    totals = await totalsIn(rows);
+  }
+  const last = async (): Promise<string> => `(SELECT * FROM ${rows} OFFSET ${(await duck.count(rows)) - 1})`;
+  if (totals === 1 && (await totalsIn(await last())) === 1)
+    throw new Error("its last row looks like a total, which would count everything twice. Remove that row");
+  return rows;
+}
+
+/** It is labelled so, and leaves a cell empty or has only one more. */
+function isTotal(names: readonly string[]): string {
+  const [first, ...others] = names.map(identifier);
+  const empty = others.length > 1 ? others.map((cell) => `${cell} IS NULL`).join(" OR ") : `${others.length} = 1`;
+  return `lower(trim(${first})) IN ('total', 'totals', 'total:', 'grand total') AND (${empty})`;
+}
+
+function isZipped(path: string): boolean {
+  return /\.gz$/i.test(path);
+}
+
+function columnNames({ header }: Layout): string[] {
   if (header.length === 0) throw new Error("it is empty. It needs at least a header");
-  if (header.some((name) => VALUE.test(name)) && VALUE.test(header[0] ?? ""))
+  if (VALUE.test(header[0] ?? ""))
     throw new Error("its first row holds values, and not the names of columns. Add a header");
   const names = header.map((name, at) => name || `column${at + 1}`);
   const repeated = [...groupBy(names, (name) => name.toLowerCase()).values()].find((same) => same.length > 1);
   if (repeated) throw new Error(`two columns are called ${repeated[0]}. Rename one`);
+  return names;
+}
 
+/** An empty row, a remark, and the header again where two files were joined are no rows of data. */
+function relation(source: string, names: readonly string[], delimiter: string, skipped: number): string {
   const options = [
     source,
     `columns = {${names.map((name) => `${literal(name)}: 'VARCHAR'`)}}`,
-    `delim = ${literal(delimiter)}, skip = ${above}, nullstr = [${NULLS.map(literal)}]`,
-    `encoding = '${getBOMEncoding(head) === "utf-16le" ? "utf-16" : "utf-8"}'`,
-    // People leave out a row's last empty cells. DuckDB can fill them in only when it reads in one thread.
-    `header = true, auto_detect = false, quote = '"', escape = '"', null_padding = true, parallel = false`,
+    `delim = ${literal(delimiter)}, skip = ${skipped}, nullstr = [${NULLS.map(literal)}]`,
+    `header = false, auto_detect = false, quote = '"', escape = '"'`,
   ];
-  const [first, ...others] = names.map(identifier);
-  const filled = [
-    ...others.map((name) => `trim(${name}) <> ''`),
-    `(trim(${first}) <> '' AND NOT regexp_matches(${first}, ${literal(REMARK)}))`,
-  ];
-  return `(SELECT * FROM read_csv(${options.join(", ")}) WHERE ${filled.join(" OR ")})`;
+  const [first, ...others] = names.map((name) => `trim(${identifier(name)})`);
+  const filled = [...others.map((cell) => `${cell} <> ''`), `NOT regexp_matches(${first}, ${literal(REMARK)})`];
+  const isHeader = names.map((name) => `${identifier(name)} IS NOT DISTINCT FROM ${literal(name)}`).join(" AND ");
+  return `(SELECT * FROM read_csv(${options.join(", ")}) WHERE (${filled.join(" OR ")}) AND NOT (${isHeader}))`;
+}
+
+async function writeRegular(path: string, encoding: string, layout: Layout, copy: string): Promise<void> {
+  const { delimiter, above, header } = layout;
+  const decoder = new TextDecoder(encoding, { fatal: true });
+  const parser = parse({
+    delimiter,
+    record_delimiter: ["\r\n", "\n", "\r"],
+    from: above + 2,
+    relax_column_count: true,
+    relax_quotes: true,
+    ltrim: delimiter !== "\t",
+    on_record(cells: string[], { lines }) {
+      if (cells.length <= header.length || cells.slice(header.length).join("").trim() === "")
+        return header.map((_, at) => cells[at] ?? "");
+      throw new Error(
+        `line ${lines} has more cells than the header. Put quotes around a cell that holds a ${delimiter}`,
+      );
+    },
+  });
+  async function* decoded(chunks: AsyncIterable<Buffer>): AsyncIterable<string> {
+    for await (const chunk of chunks) yield decoder.decode(chunk, { stream: true });
+  }
+  const bytes = isZipped(path) ? createGunzip() : new PassThrough();
+  try {
+    await pipeline(
+      createReadStream(path),
+      bytes,
+      decoded,
+      parser,
+      stringify({ quoted_match: "\r" }),
+      createWriteStream(copy),
+    );
+  } catch (error) {
+    const { code, records } = error as CsvError;
+    if (code === "CSV_QUOTE_NOT_CLOSED") throw new Error(`a quote in row ${Number(records) - above} is never closed`);
+    throw String(code).startsWith("ERR_ENCODING") ? new Error('it is not in UTF-8. Save it as "CSV UTF-8"') : error;
+  }
 }
 
 /** A title fills one or two cells, so the header is the first row that fills most of the usual width. */

@@ -1,10 +1,12 @@
 // DuckDB's own files, and CSV, Parquet and JSON files through it.
 
+import { randomUUID } from "node:crypto";
+import { mkdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { DuckDBInstance } from "@duckdb/node-api";
 import { csvRelation } from "./csv.ts";
-import { allRows, asCells, type Engine, literal, relationsFrom } from "./engine.ts";
+import { allRows, asCells, type Engine, literal, type Relation, relationsFrom } from "./engine.ts";
 
 export type DuckFormat = "duckdb" | "parquet" | "json" | "csv";
 
@@ -13,31 +15,45 @@ const SETTINGS = {
   autoinstall_known_extensions: "false",
   autoload_known_extensions: "false",
   allow_community_extensions: "false",
-  temp_directory: join(tmpdir(), `lineage-duckdb-${process.pid}`),
 };
 
 const TABLES = `SELECT table_schema, table_name FROM information_schema.tables
   WHERE table_catalog = current_database() ORDER BY 1, 2`;
 
+/** DuckDB takes a path for a pattern, and a folder such as `year=2026` for a column. */
+function source(path: string): string {
+  return `${literal(path.replace(/[[*?]/g, "[$&]"))}, hive_partitioning = false`;
+}
+
 export async function openDuckDb(path: string, format: DuckFormat): Promise<Engine> {
-  // DuckDB takes a path for a pattern, and a folder such as `year=2026` for a column.
-  const source = `${literal(path.replace(/[[*?]/g, "[$&]"))}, hive_partitioning = false`;
-  const sql =
-    format === "csv"
-      ? await csvRelation(path, source)
-      : format === "json"
-        ? `read_json(${source}, sample_size = -1)`
-        : `read_parquet(${source})`;
+  const folder = join(tmpdir(), `lineage-${randomUUID()}`);
+  const settings = { ...SETTINGS, temp_directory: folder };
   const instance = await (format === "duckdb"
-    ? DuckDBInstance.create(path, { ...SETTINGS, access_mode: "READ_ONLY" })
-    : DuckDBInstance.create(":memory:", SETTINGS));
+    ? DuckDBInstance.create(path, { ...settings, access_mode: "READ_ONLY" })
+    : DuckDBInstance.create(":memory:", settings));
   const connection = await instance.connect();
   await connection.run("SET TimeZone = 'UTC'");
+  const scratch = (): string => {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    return join(folder, "regular.csv");
+  };
+  const count = async (rows: string): Promise<number> =>
+    Number((await allRows(engine, `SELECT count(*) FROM ${rows}`))[0]);
+  const find = async (): Promise<Relation[]> => {
+    if (format === "duckdb") return relationsFrom(await allRows(engine, TABLES), "main");
+    if (format === "csv") return [{ name: "", sql: await csvRelation(path, { source, scratch, count }) }];
+    return [
+      {
+        name: "",
+        sql: format === "json" ? `read_json(${source(path)}, sample_size = -1)` : `read_parquet(${source(path)})`,
+      },
+    ];
+  };
+  let relations: Promise<Relation[]> | undefined;
   const engine: Engine = {
-    relations: async () =>
-      format === "duckdb" ? relationsFrom(await allRows(engine, TABLES), "main") : [{ name: "", sql }],
+    relations: () => (relations ??= find()),
     columnsOf: async (relation) => (await connection.run(`SELECT * FROM ${relation.sql} LIMIT 0`)).columnNames(),
-    // A streamed result can end early on an error without saying so. This one is held in DuckDB until it is whole.
+    // The result is whole before its first row is given, so that an error never follows part of an answer.
     async *query(query) {
       for await (const rows of (await connection.run(query)).yieldRows()) yield rows.map(asCells);
     },
@@ -46,6 +62,7 @@ export async function openDuckDb(path: string, format: DuckFormat): Promise<Engi
     async close() {
       connection.closeSync();
       instance.closeSync();
+      rmSync(folder, { recursive: true, force: true });
     },
   };
   return engine;

@@ -110,8 +110,8 @@ export class Table {
     return `${what}, such as "${value}" in row ${first?.row}.${advice}`;
   }
 
-  hasDigit(column: string): string {
-    return this.engine.matches(this.text(column), "[0-9]");
+  hasOnlyDigitsAndMarks(column: string): string {
+    return this.engine.matches(this.text(column), "^[-+]?[0-9][0-9.,]*$");
   }
 
   /** For each number of times that a combination of values occurs, how many combinations do. */
@@ -185,16 +185,7 @@ export async function reading<Result>(name: string, read: () => Promise<Result>)
   } catch (error) {
     if (error instanceof InputError) throw error;
     const { message, code } = error as NodeJS.ErrnoException;
-    throw new InputError(`Cannot read ${name}: ${causeIn(message || String(code))}.`);
+    // DuckDB's further lines quote the data, and advise on options that users cannot set.
+    throw new InputError(`Cannot read ${name}: ${(message || String(code)).replace(/\.?(?:\n.*)?$/s, "")}.`);
   }
-}
-
-/** DuckDB's message for a bad row quotes the row, and then advises on options that users cannot set. */
-function causeIn(message: string): string {
-  const [, line] = /CSV Error on Line: (\d+)/.exec(message) ?? [];
-  if (line === undefined) return (message.split("\n")[0] as string).replace(/\.$/, "");
-  if (/Invalid unicode/.test(message)) return `line ${line} is not in UTF-8. Save the file as "CSV UTF-8"`;
-  if (/Expected Number of Columns/.test(message))
-    return `line ${line} has more cells than the header. Put quotes around a cell that holds the separator`;
-  return `line ${line} is not valid CSV. Check its quotes`;
 }

@@ -13,9 +13,9 @@ export interface Condition {
 }
 
 const QUOTED = `'(?:[^']|'')*'|"(?:[^"]|"")*"`;
-const END = String.raw`(?=\s+(?:and|or)\s|\s*$)`;
-/** With no quotes around it, a value is all up to the next AND. */
-const VALUE = String.raw`(?:(?:date|timestamp)\s+(?='))?(${QUOTED}|[^\s'"=<>].*?)${END}`;
+const END = String.raw`(?=\s+and\s|\s*$)`;
+/** With no quotes around it, a value is all up to the next AND, unless it looks like an expression. */
+const VALUE = String.raw`(?:(?:date|timestamp)\s+(?='))?(${QUOTED}|(?!["'\s])(?:(?!\s(?:and|or|[-+*/])(?:\s|$))[^=<>()])+?)${END}`;
 const CONDITION = new RegExp(
   String.raw`\s*("(?:[^"]|"")+"|[^=<>!()'"]+?)(?:\s*(==?|<>|!=|<=|>=|<|>)\s*${VALUE}` +
     String.raw`|\s+((?:not\s+)?like)\s+${VALUE}|\s+(is\s+(?:not\s+)?null)${END}` +
@@ -41,7 +41,8 @@ export function parseWhere(where: string): Condition[] {
         values: values.map(unquoted),
         text: whole.replace(/\s+and\s+$/i, "").trim(),
       });
-    if (sign) add(sign.replace("==", "=").replace("!=", "<>"), value as string);
+    if (sign && /^null$/i.test(value?.trim() ?? "")) add(sign.startsWith("=") ? "is null" : "is not null");
+    else if (sign) add(sign.replace("==", "=").replace("!=", "<>"), value as string);
     else if (like) add(like, pattern as string);
     else if (isNull) add(isNull);
     else if (among) add(among, ...(list?.match(ITEM) ?? [""]));
