@@ -49,7 +49,8 @@ export class RecordedData {
     const states = [...new Map(sightings.map((state) => [state.name, state])).values()];
     const tables = groupBy(states, ({ table }) => table?.toLowerCase());
     for (const state of states) this.place(state, tables.get(state.table?.toLowerCase())?.length === 1);
-    const databases = new Set([...states, ...declarations.nodes.all.map((node) => this.locationOf(node))].map(fileOf));
+    const located = this.receipts.size > 0 ? declarations.nodes.all.map((node) => this.locationOf(node)) : [];
+    const databases = new Set([...states, ...located].map(({ file }) => file));
     for (const receipt of this.receipts.values())
       if (!this.byName.has(receipt.name) && (this.files.has(receipt.file) || !databases.has(receipt.file)))
         this.place(receipt, false);
@@ -164,8 +165,4 @@ export class RecordedData {
     if (columns && node.defined.length === 0) node.defined = columns;
     return node;
   }
-}
-
-function fileOf({ file }: DataLocation): string | undefined {
-  return file;
 }

@@ -4,6 +4,7 @@ import { spelling } from "../model/dataset.ts";
 import { type Endpoint, STAR } from "../model/edge.ts";
 import type { InputEdge, InputStep } from "../model/input.ts";
 import { type DataState, type RecordedRun, RUNS_FILE } from "../model/records.ts";
+import { SQL_FILE } from "../sources/files/find.ts";
 import type { GapList } from "./gap-list.ts";
 import { columnsOf, type Node } from "./nodes.ts";
 import type { RecordedData } from "./recorded-data.ts";
@@ -18,6 +19,9 @@ export function linkRuns(recorded: RecordedData, gaps: GapList): InputStep[] {
     states.flatMap((state) =>
       recorded.nodesFor(state, use).map((node) => ({ node, columns: state.columns ?? columnsOf(node) })),
     );
+  const filledBySql = new Set(
+    recorded.runs.flatMap(({ outputs }) => ends(outputs, "write").flatMap(({ node }) => (node.filled ? node : []))),
+  );
   return recorded.runs.map(({ run, outputs }) => {
     const [reads, writes] = [ends(run.inputs, "read"), ends(outputs, "write")];
     for (const { node } of reads) node.readAt ??= { file: RUNS_FILE, line: run.line };
@@ -32,17 +36,29 @@ export function linkRuns(recorded: RecordedData, gaps: GapList): InputStep[] {
       line: run.line,
       reads: keysOf(reads),
       writes: keysOf(writes),
-      edges: writes.flatMap((target) => edgesInto(target, reads, run, gaps)),
+      edges: writes.flatMap((target) =>
+        runsSql(run) && filledBySql.has(target.node)
+          ? reads.map((source) => tableEdge(source, target, run))
+          : edgesInto(target, reads, run, gaps),
+      ),
     };
   });
+}
+
+/** The scan has read what such a run does to columns, so there is nothing to guess. */
+function runsSql({ code, command }: RecordedRun): boolean {
+  return code.length > 0 ? code.every(({ file }) => SQL_FILE.test(file)) : /(?:^|[/\\])dbt$/.test(command[0] ?? "");
+}
+
+function tableEdge(source: End, target: End, { name, line }: RecordedRun): InputEdge {
+  const whole = ({ node }: End): Endpoint => ({ dataset: node.key, column: null });
+  return { from: whole(source), to: whole(target), kind: "table", certain: true, expression: name, line };
 }
 
 /** A script that reads nothing is where its data begins. */
 function edgesInto(target: End, reads: readonly End[], run: RecordedRun, gaps: GapList): InputEdge[] {
   if (reads.length === 0) return [];
   const stated = new Map(Object.entries(run.columns ?? {}).map(([column, from]) => [column.toLowerCase(), from]));
-  const evidence = { expression: run.name, line: run.line };
-  const whole = ({ node }: End): Endpoint => ({ dataset: node.key, column: null });
   const edges: InputEdge[] = [];
   const unstated: string[] = [];
   for (const column of target.columns) {
@@ -58,14 +74,11 @@ function edgesInto(target: End, reads: readonly End[], run: RecordedRun, gaps: G
         { dataset: node.key, column: name },
         { dataset: target.node.key, column },
       ];
-      edges.push({ from, to, kind: "transformation", certain, ...evidence });
+      edges.push({ from, to, kind: "transformation", certain, expression: run.name, line: run.line });
     }
   }
   const isKnown = unstated.length === 0 && target.columns.length > 0;
-  for (const source of reads) {
-    const opaque = isKnown ? undefined : true;
-    edges.push({ from: whole(source), to: whole(target), kind: "table", certain: true, opaque, ...evidence });
-  }
+  for (const source of reads) edges.push({ ...tableEdge(source, target, run), opaque: isKnown ? undefined : true });
   if (unstated.length > 0) {
     gaps.add([RUNS_FILE, run.name, target.node.key], {
       kind: "unmapped-column",

@@ -46,7 +46,7 @@ export function cardFacts(name: string, workspace: Workspace): CardFacts {
   const writers = groupBy(
     graph
       .steps()
-      .filter(({ reads, origin }) => reads.length > 0 || origin === "declared")
+      .filter(({ reads, kind, origin }) => reads.length > 0 || kind === "insert" || origin === "declared")
       .flatMap((step) => step.writes.map((written) => ({ written, step }))),
     ({ written }) => written,
   );

@@ -31,7 +31,10 @@ export function runCommand(command: readonly string[], cwd: string, warnings: st
       env: { ...process.env, [COUNTS_VARIABLE]: countsFile },
     });
     // We outlive the script, so that an interrupted run is recorded too.
-    const pass = (signal: NodeJS.Signals): void => void child.kill(signal);
+    const pass = (signal: NodeJS.Signals): void => {
+      // A terminal has sent Ctrl-C to the script already, and a second would cut its tidying short.
+      if (signal !== "SIGINT" || !process.stdin.isTTY) child.kill(signal);
+    };
     for (const signal of SIGNALS) process.on(signal, pass);
     const ending = await new Promise<Omit<Outcome, "counts">>((done) => {
       child.on("error", ({ code }: NodeJS.ErrnoException) =>

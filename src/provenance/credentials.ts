@@ -4,7 +4,7 @@ import { redact } from "../model/secrets.ts";
 
 const HIDDEN = "***";
 const SECRET_NAME =
-  /passw|pwd|secret|token|credential|auth(?!or(?!i))|signature|session|cookie|jwt|ticket$|key$|(?:^|[-_])(?:pass|pw|sig|sas|sid|code|key|hmac|otp)(?:$|[-_])|^app_?id$/i;
+  /passw|pwd|secret|token|credential|auth(?!or(?!i))|signature|session|cookie|jwt|ticket$|key$|(?:^|[-_])(?:pass|pw|sig|sas|sid|key|hmac|otp)(?:$|[-_])|^(?:app_?id|code)$/i;
 /** A long run of letters and digits together is taken for a key, whatever it is called. */
 const OPAQUE = /(?=[\w+/=-]*\d)(?=[\w+/=-]*[a-z])(?:[a-z\d+=]{20,}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})/i;
 const SAFE_HEADER = /^(?:accept(?:-language|-encoding)?|content-type|user-agent|range)$/i;

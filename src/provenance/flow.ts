@@ -62,13 +62,15 @@ export class Flow {
     return (this.tables.get(name) ?? this.dataset(name)).columns;
   }
 
-  /** Those from other datasets, without the ones that only name a column. */
+  /** Those from other datasets, without the ones that only name a column, or add nothing to the others. */
   edgesInto(name: string): readonly GraphEdge[] {
-    return getOrAdd(this.edges, name, () =>
-      this.workspace.graph
+    return getOrAdd(this.edges, name, () => {
+      const edges = this.workspace.graph
         .edgesAt(name, "upstream")
-        .filter(({ from, kind }) => from.dataset !== name && kind !== "reference"),
-    );
+        .filter(({ from, kind }) => from.dataset !== name && kind !== "reference");
+      const detailed = new Set(edges.filter(({ kind }) => kind !== "table").map(({ from }) => from.dataset));
+      return edges.filter(({ kind, opaque, from }) => kind !== "table" || opaque || !detailed.has(from.dataset));
+    });
   }
 
   parentsOf(name: string): string[] {

@@ -135,15 +135,15 @@ async function prepare(
   const stored = (path: string): string => fromRoot(root, resolve(cwd, path));
   const dataFiles = new Set([...sources, ...outputs].map(({ location }) => location?.file));
   const isCode = (word: string): boolean => isFile(resolve(cwd, word)) && !dataFiles.has(stored(word));
-  // A program from outside the project is the interpreter, and not the script.
-  const words = command.filter((word, at) => at > 0 || (/[/\\]/.test(word) && !stored(word).startsWith("../")));
-  const named = command.length > 0 ? words : process.argv.slice(1, 2);
-  const files = unique((options.code ?? named.filter(isCode)).map(stored));
+  // `sh -c` has its script inside one word. The program itself is the code only where it is given none to run.
+  const [program = "", ...words] = command.length > 0 ? command : ["", process.argv[1] ?? ""];
+  const given = words.flatMap((word) => [word, ...word.split(/[\s<;&|]+/)]).filter(isCode);
+  const isOwn = /[/\\]/.test(program) && isCode(program) && !stored(program).startsWith("../");
+  const isScript = isOwn && (given.length === 0 || /\.[a-z]+$/i.test(program));
+  const files = unique((options.code ?? (isScript ? [program, ...given] : given)).map(stored));
   if (files.length === 0) warnings.push("The command names no file of code, so none has a checksum. Use --code FILE.");
   const code = await Promise.all(files.map(async (file) => ({ file, sha256: await checksumOf(root, file) })));
-  const name = safeText(
-    options.name?.trim() || (files.find((file) => !/bin\/[^/.]*$/.test(file)) ?? basename(command[0] ?? "script")),
-  );
+  const name = safeText(options.name?.trim() || files[0] || basename(program) || "script");
   makeRecordsFolder(root);
   return { cwd, root, name, code, git: headOf(root, files), inputs, outputs };
 }

@@ -154,6 +154,19 @@ test("a script joins the SQL on both sides of it, by files and by tables", async
   ]);
 });
 
+test("a run of SQL that was scanned adds its counts, and no guess at columns", async () => {
+  const sql = "CREATE TABLE b AS SELECT id, cents / 100.0 AS euros FROM a";
+  const made = project({ "lineage.yaml": "sources: a", "b.sql": sql });
+  sqlite(made.path("w.db"), "CREATE TABLE a AS SELECT 1 id, 250 cents");
+  const options = { cwd: made.root, code: ["b.sql"], inputs: ["w.db#a"], outputs: ["w.db#b"] };
+  await recordRun(options, () => sqlite(made.path("w.db"), sql));
+  expect(made.upstream("b.euros")).toMatchObject({ nodes: ["a.cents"], complete: true });
+  expect(made.run("trace", "b", "id=1").stdout).toContain("euros: cents 250 → 2.5 as cents / 100.0, by b.sql:1\n");
+  expect((await cards("b", options))[0].markdown).toContain(
+    "`w.db#a` (version 1, 1 row) | `w.db#b` (version 1, 1 row)",
+  );
+});
+
 test("a file is the work of its last writer, and of those before one that reworks it", async () => {
   const made = project({ ...FILES, "c.csv": "id\n3\n", "parts/1.csv": "id\n1\n" });
   await recorded(made, "old", ["a.csv"], { "b.csv": "id\n1\n" });

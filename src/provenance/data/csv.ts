@@ -36,6 +36,8 @@ interface Duck {
   source(path: string): string;
   /** `rows` is what follows FROM. */
   count(rows: string): Promise<number>;
+  /** Reads all the rows, so that a fault anywhere shows now. Gives what to read them from afterwards. */
+  load(rows: string): Promise<string>;
   /** A path that is removed when the data is closed. */
   scratch(): string;
 }
@@ -54,17 +56,15 @@ export async function csvRelation(path: string, duck: Duck): Promise<string> {
   const encoding = getBOMEncoding(head) ?? "utf-8";
   const names = columnNames(layout);
   const inPlace = relation(duck.source(path), names, layout.delimiter, layout.above + 1);
-  const totalsIn = (rows: string): Promise<number> => duck.count(`${rows} WHERE ${isTotal(names)}`);
-  // Any query over all the rows shows whether the file is regular.
-  let [rows, totals] = [inPlace, encoding === "utf-8" ? await totalsIn(inPlace).catch(() => undefined) : undefined];
-  if (totals === undefined) {
+  let rows = encoding === "utf-8" ? await duck.load(inPlace).catch(() => undefined) : undefined;
+  if (rows === undefined) {
     const copy = duck.scratch();
     await writeRegular(path, encoding, layout, copy);
-    rows = relation(duck.source(copy), names, ",", 0);
-    totals = await totalsIn(rows);
+    rows = await duck.load(relation(duck.source(copy), names, ",", 0));
   }
+  const totalsIn = (from: string): Promise<number> => duck.count(`${from} WHERE ${isTotal(names)}`);
   const last = async (): Promise<string> => `(SELECT * FROM ${rows} OFFSET ${(await duck.count(rows)) - 1})`;
-  if (totals === 1 && (await totalsIn(await last())) === 1)
+  if ((await totalsIn(rows)) === 1 && (await totalsIn(await last())) === 1)
     throw new Error("its last row looks like a total, which would count everything twice. Remove that row");
   return rows;
 }

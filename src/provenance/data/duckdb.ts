@@ -1,7 +1,7 @@
 // DuckDB's own files, and CSV, Parquet and JSON files through it.
 
 import { randomUUID } from "node:crypto";
-import { mkdirSync, rmSync } from "node:fs";
+import { mkdirSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { DuckDBInstance } from "@duckdb/node-api";
@@ -16,6 +16,9 @@ const SETTINGS = {
   autoload_known_extensions: "false",
   allow_community_extensions: "false",
 };
+
+/** A CSV file up to this size is parsed once and kept in memory. A larger one is parsed for each question. */
+const MOST_BYTES_KEPT = 256 << 20;
 
 const TABLES = `SELECT table_schema, table_name FROM information_schema.tables
   WHERE table_catalog = current_database() ORDER BY 1, 2`;
@@ -39,9 +42,14 @@ export async function openDuckDb(path: string, format: DuckFormat): Promise<Engi
   };
   const count = async (rows: string): Promise<number> =>
     Number((await allRows(engine, `SELECT count(*) FROM ${rows}`))[0]);
+  const load = async (rows: string): Promise<string> => {
+    const isKept = statSync(path).size <= MOST_BYTES_KEPT;
+    await connection.run(isKept ? `CREATE TABLE loaded AS FROM ${rows}` : `SELECT count(*) FROM ${rows}`);
+    return isKept ? "loaded" : rows;
+  };
   const find = async (): Promise<Relation[]> => {
     if (format === "duckdb") return relationsFrom(await allRows(engine, TABLES), "main");
-    if (format === "csv") return [{ name: "", sql: await csvRelation(path, { source, scratch, count }) }];
+    if (format === "csv") return [{ name: "", sql: await csvRelation(path, { source, scratch, count, load }) }];
     return [
       {
         name: "",

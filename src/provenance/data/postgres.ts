@@ -41,7 +41,9 @@ export async function openPostgres(url: string): Promise<Engine> {
         await client.query("COMMIT");
       }
     },
-    cell: (column) => `CAST(${column} AS TEXT)`,
+    // Money's own text has a currency and the server's marks.
+    cell: (column) =>
+      `CASE WHEN pg_typeof(${column}) = 'money'::regtype THEN ${column}::text::money::numeric::text ELSE ${column}::text END`,
     matches: (text, pattern) => `${text} ~ ${literal(pattern)}`,
     close: () => client.end(),
   };

@@ -16,6 +16,7 @@ export interface DataRow {
 
 export type Comparison = "=" | "<>" | "<" | "<=" | ">" | ">=";
 
+const AMOUNT = "^[^0-9A-Za-z]{0,4}[0-9][0-9., ]*[^0-9A-Za-z]{0,4}$";
 const ROW = identifier("lineage row");
 /** A double holds whole numbers of up to 15 digits. */
 const LONG_NUMBER = /^[+-]?\d{16}/;
@@ -103,11 +104,16 @@ export class Table {
     const value = first?.values[this.column(column)] ?? "";
     const advice = /^\s*[-+]?[\d.,]+\s*$/.test(value)
       ? ' State the decimal mark in lineage.yaml: data: { decimal: "," } or ".".'
-      : /\d/.test(value)
+      : new RegExp(AMOUNT).test(value.trim())
         ? " Save them as digits alone."
         : "";
     const what = count === 1 ? "1 value that is not a plain number" : `${count} values that are not plain numbers`;
     return `${what}, such as "${value}" in row ${first?.row}.${advice}`;
+  }
+
+  /** SQL for whether a value is digits with at most a sign or a currency around them. */
+  looksLikeNumber(column: string): string {
+    return this.engine.matches(this.text(column), AMOUNT);
   }
 
   hasOnlyDigitsAndMarks(column: string): string {

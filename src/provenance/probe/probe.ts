@@ -139,7 +139,9 @@ async function measured(stop: Stop, givenKey: readonly string[], flow: Flow, met
     if (!table) return { ...hop, ...stop.unread };
     const { rows, keys, sum, notNumbers } = await meter.totals(stop);
     const notes = await unfitNotes(table, stop.conditions);
-    if (notNumbers > 0) notes.push(`The sum leaves out ${await table.nonNumbers(column as string, notNumbers)}`);
+    // A column of words simply has no sum.
+    if (notNumbers > 0 && (sum !== undefined || (await table.count(table.looksLikeNumber(column as string))) > 0))
+      notes.push(`The sum leaves out ${await table.nonNumbers(column as string, notNumbers)}`);
     if (stop.conditions.length > 0 && child?.traits.isScript)
       notes.push(`Its filter was carried by name through a script, which may change the values that it looks at.`);
     const key = stop.key && { columns: stop.key.columns, from: stop.key.from };

@@ -2,6 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import { givesValue } from "../../graph/origins.ts";
 import type { Endpoint, GraphEdge } from "../../model/edge.ts";
 import { lastWord } from "../../model/names.ts";
 import { tokensOf } from "../../model/sql-text.ts";
@@ -50,7 +51,9 @@ const CENT = 0.005;
 export function traitsOf(at: Endpoint, edges: readonly GraphEdge[], writers: readonly Step[], flow: Flow): Traits {
   const all = flow.edgesInto(at.dataset);
   const has = (kind: GraphEdge["kind"]): boolean => all.some((edge) => edge.kind === kind);
-  const fillers = writers.filter(({ id, kind }) => kind === "insert" || all.some(({ step }) => step === id));
+  const fillers = writers.filter(
+    ({ id, kind }) => kind === "insert" || all.some((edge) => edge.step === id && givesValue(edge)),
+  );
   const isScript = fillers.some(({ origin }) => origin === "declared");
   const text = fillers.map((step) => wordsOf(step, flow)).join("");
   // Where a source is not named in it, the statement is only the last of several.

@@ -1,5 +1,6 @@
 // A dataset card's generated sections. They hold no line number, so that moving SQL about leaves a card as it is.
 
+import { hides } from "../../graph/grounds.ts";
 import { groupBy } from "../../model/collections.ts";
 import type { DataState, Version } from "../../model/records.ts";
 import type { CardFacts, ColumnOrigins } from "../../provenance/card.ts";
@@ -50,10 +51,11 @@ function summary({ dataset, versions: all }: CardFacts): Section {
 
 function originItem({ dataset, receipt }: CardFacts["origins"][number], facts: CardFacts): Item {
   if (!receipt) {
-    const maker = facts.steps.find(({ step }) => step.writes.includes(dataset.name))?.step.name;
+    const maker = facts.steps.find(({ step }) => step.writes.includes(dataset.name))?.step;
+    const isUnknown = facts.gaps.some((gap) => hides(gap, dataset.name, "upstream"));
     const known: Line = maker
-      ? ["made by", code(maker)]
-      : [dataset.source ? "a declared source" : "its origin is not known"];
+      ? ["made by", code(maker.name ?? maker.file)]
+      : [dataset.source ? "a declared source" : isUnknown ? "its origin is not known" : "it begins here"];
     return { line: [named(dataset.name), ":", ...known, ", with no receipt"] };
   }
   const { publisher, url, request, retrieved, sha256, correction, file } = receipt;
