@@ -4,7 +4,7 @@ export type { Check, CheckOptions } from "./graph/check.ts";
 export type { Coverage, CoveredColumn } from "./graph/coverage.ts";
 export type { Diff } from "./graph/diff.ts";
 export type { Drift } from "./graph/drift.ts";
-export type { GraphData } from "./graph/extract.ts";
+export type { GraphData, GraphStream } from "./graph/extract.ts";
 export type { GapReport } from "./graph/gap-report.ts";
 export type { Grounds } from "./graph/grounds.ts";
 export type { Impact } from "./graph/impact.ts";

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { type Check, type CheckOptions, check } from "./graph/check.ts";
 import { type Coverage, coverage } from "./graph/coverage.ts";
 import { type Drift, drift } from "./graph/drift.ts";
-import { type GraphData, graphAround, wholeGraph } from "./graph/extract.ts";
+import { type GraphData, type GraphStream, graphAround, wholeGraph } from "./graph/extract.ts";
 import { findEndpoint } from "./graph/find.ts";
 import { type GapReport, gapReport } from "./graph/gap-report.ts";
 import { type Impact, impact } from "./graph/impact.ts";
@@ -109,8 +109,9 @@ export class LineageGraph {
     return this.ask((reader) => routes(reader, column, limit));
   }
 
-  coverage(name?: string): Coverage {
-    return this.ask((reader) => coverage(reader, name === undefined ? undefined : findEndpoint(reader, name)));
+  /** With `limit`, a large graph's answer lists only that many columns, which are not mapped. */
+  coverage(name?: string, limit?: number): Coverage {
+    return this.ask((reader) => coverage(reader, name === undefined ? undefined : findEndpoint(reader, name), limit));
   }
 
   check(options: CheckOptions = {}): Check {
@@ -129,8 +130,15 @@ export class LineageGraph {
   /** The whole graph or, with a name, what is upstream and downstream of it. */
   extract(name?: string, options: WalkOptions = {}): GraphData {
     return this.ask((reader) =>
-      name === undefined ? wholeGraph(reader) : graphAround(reader, findEndpoint(reader, name), options),
+      name === undefined
+        ? wholeGraph(reader, [...reader.edges()])
+        : graphAround(reader, findEndpoint(reader, name), options),
     );
+  }
+
+  /** The whole graph for `formatGraph`, with its edges read as they are used, while the graph is open. */
+  stream(): GraphStream {
+    return this.ask((reader) => wholeGraph(reader, reader.edges()));
   }
 
   /** The dialect of most of its SQL. */

@@ -10,7 +10,7 @@ const MEASURES = words("amount price tax discount cost quantity weight duration 
 const LABELS = words("status region channel currency segment plan country source category tier language owner");
 const MANNERS = words("gross net billed open first last planned local");
 /** Of each 100 datasets, which make a domain. */
-const LAYERS = { raw: 15, staging: 15, core: 35, marts: 25, reports: 10 };
+const LAYERS = { raw: 12, staging: 12, core: 48, marts: 20, reports: 8 };
 
 class Domain {
   constructor(number, random, neighbours) {
@@ -73,8 +73,26 @@ class Domain {
       keptLabels.map((column) => `l.${column}`),
       addedLabels.map((column) => `r.${column}`),
     );
-    const sql = `CREATE TABLE ${name} AS
-WITH latest AS (
+    const [measures, labels] = [
+      [...kept, ...added],
+      [...keptLabels, ...addedLabels],
+    ];
+    const keys = ["id", "account_id", "created_at"];
+    const listed = (columns, indent = "    ") => columns.join(`,\n${indent}`);
+    const tidied = [
+      ...keys,
+      ...measures.map((column, at) => (at % 3 === 0 ? `round(cast(${column} AS numeric), 2) AS ${column}` : column)),
+      ...labels.map((column, at) => (at % 3 === 0 ? `coalesce(${column}, 'unknown') AS ${column}` : column)),
+    ];
+    const sql = `-- One row for each row of ${left.name}, with the latest of ${right.name} for its account.
+-- Totals leave out what is not paid or open.
+CREATE TABLE ${name} AS
+WITH base AS (
+  SELECT
+    ${listed([...keys, ...kept, ...keptLabels])}
+  FROM ${left.name}
+  WHERE created_at >= current_date - interval '3 years'
+), latest AS (
   SELECT *, row_number() OVER (PARTITION BY account_id ORDER BY created_at DESC) AS recency
   FROM ${right.name}
 ), totals AS (
@@ -82,13 +100,21 @@ WITH latest AS (
   FROM ${side.name}
   WHERE ${pick(side.labels)} IN ('paid', 'open')
   GROUP BY account_id
+), joined AS (
+  SELECT
+    ${listed(items)}
+  FROM base AS l
+  JOIN latest AS r ON r.account_id = l.account_id AND r.recency = 1
+  LEFT JOIN totals AS t ON t.account_id = l.account_id
+), tidied AS (
+  SELECT
+    ${listed(tidied)}
+  FROM joined
 )
 SELECT
-  ${items.join(",\n  ")}
-FROM ${left.name} AS l
-JOIN latest AS r ON r.account_id = l.account_id AND r.recency = 1
-LEFT JOIN totals AS t ON t.account_id = l.account_id`;
-    return { measures: [...kept, ...added], labels: [...keptLabels, ...addedLabels], sql };
+  ${listed([...keys, ...measures, ...labels], "  ")}
+FROM tidied`;
+    return { measures, labels, sql };
   }
 
   marts(name, at) {

@@ -34,6 +34,10 @@ export function formatOf({ json, markdown, format }: AnswerOptions): string | un
 }
 
 /** JSON is never shortened. */
+export function limitOf(options: AnswerOptions): number {
+  return options.all || formatOf(options) === "json" ? Number.POSITIVE_INFINITY : ITEMS_IN_A_LIST;
+}
+
 export function printAnswer<Answer extends object>(
   answer: Answer,
   documentOf: (answer: Answer, limit: number) => Document,
@@ -41,6 +45,6 @@ export function printAnswer<Answer extends object>(
 ): Promise<void> {
   const format = formatOf(options);
   if (format === "json") return print(answerJson(answer));
-  const document = documentOf(answer, options.all ? Number.POSITIVE_INFINITY : ITEMS_IN_A_LIST);
+  const document = documentOf(answer, limitOf(options));
   return print(format === "markdown" ? asMarkdown(document) : asText(document, paint));
 }

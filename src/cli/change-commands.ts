@@ -7,7 +7,7 @@ import { impactDocument } from "../report/answers/impact.ts";
 import { routesDocument } from "../report/answers/routes.ts";
 import { sensitiveDocument } from "../report/answers/sensitive.ts";
 import { unusedDocument } from "../report/answers/unused.ts";
-import { printAnswer, withAnswerOptions } from "./answers.ts";
+import { limitOf, printAnswer, withAnswerOptions } from "./answers.ts";
 import { AS_OF_OPTION, type GlobalOptions, listOption, NAME, wholeNumberOption, withGraph } from "./options.ts";
 import { FOUND_SOMETHING } from "./output.ts";
 
@@ -92,6 +92,9 @@ export function addSurveyCommands(cli: Argv<GlobalOptions>): void {
         .positional("name", NAME)
         .option("as-of", AS_OF_OPTION)
         .example("$0 coverage fact_orders", ""),
-    (options) => withGraph(options, (graph) => printAnswer(graph.coverage(options.name), coverageDocument, options)),
+    (options) =>
+      withGraph(options, (graph) =>
+        printAnswer(graph.coverage(options.name, limitOf(options)), coverageDocument, options),
+      ),
   );
 }

@@ -1,7 +1,7 @@
 // The commands that read the graph.
 
 import type { Argv } from "yargs";
-import type { GraphData } from "../graph/extract.ts";
+import type { GraphStream } from "../graph/extract.ts";
 import type { Direction } from "../model/gap.ts";
 import { EXPORT_FORMATS, type ExportFormat, formatGraph } from "../report/export.ts";
 import { walkJson } from "../report/json.ts";
@@ -60,7 +60,7 @@ export function addExportCommand(cli: Argv<GlobalOptions>): void {
         if (options.format === "openlineage") return exportEvents(graph, options);
         refuseOpenLineageOptions(options);
         if (options.format === "html") return print(graph.page({ ...options, part: true }), options.out);
-        const data = graph.extract(options.name, options);
+        const data = options.name === undefined ? graph.stream() : graph.extract(options.name, options);
         const grain = (options.columns ?? data.centre?.column) ? "column" : "dataset";
         if (options.format === "csv") warnOfOmissions(data);
         return print(formatGraph(data, options.format as ExportFormat, grain), options.out);
@@ -69,7 +69,7 @@ export function addExportCommand(cli: Argv<GlobalOptions>): void {
 }
 
 /** A table of edges has no row for what is missing from it. */
-function warnOfOmissions({ gaps, truncated }: GraphData): void {
+function warnOfOmissions({ gaps, truncated }: GraphStream): void {
   if (gaps.length > 0) warn(`${counted(gaps.length, "gap")} could hide more edges. See lineage gaps.`);
   if (truncated) warn("--depth left some edges out.");
 }

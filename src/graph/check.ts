@@ -2,7 +2,7 @@
 
 import { InputError } from "../model/errors.ts";
 import { type GraphGap, gapKind, SEVERITIES, type Severity } from "../model/gap.ts";
-import type { Evidence, GraphReader } from "../model/graph-reader.ts";
+import type { Evidence, SurveyReader } from "../model/graph-reader.ts";
 import { type Coverage, coverage } from "./coverage.ts";
 import { type GapGroup, groupGaps } from "./gap-groups.ts";
 
@@ -22,7 +22,7 @@ export interface Check {
   readonly evidence: Evidence;
 }
 
-export function check(graph: GraphReader, { failOn = ["warning"], minCoverage: minimum }: CheckOptions): Check {
+export function check(graph: SurveyReader, { failOn = ["warning"], minCoverage: minimum }: CheckOptions): Check {
   if (minimum !== undefined && !(minimum >= 0 && minimum <= 100))
     throw new InputError("The minimum coverage is a percentage, from 0 to 100.");
   const tests = failOn.map(testFor);
@@ -30,11 +30,11 @@ export function check(graph: GraphReader, { failOn = ["warning"], minCoverage: m
   const gaps = graph.gaps();
   const failing = groupGaps(graph, gaps.filter(fails));
   const evidence = graph.evidence();
-  if (evidence.files + evidence.logs.length + graph.pairs().length === 0)
+  if (evidence.files + evidence.logs.length === 0 && graph.pairs().length === 0)
     throw new InputError("There is nothing to check: no SQL was found. Run `lineage scan PATH`.");
   const others = gaps.filter((gap) => !fails(gap));
   if (minimum === undefined) return { passed: failing.length === 0, failing, others, evidence };
-  const { total, mapped, percent } = coverage(graph);
+  const { total, mapped, percent } = coverage(graph, undefined, 0);
   return {
     passed: failing.length === 0 && percent >= minimum,
     failing,

@@ -1,21 +1,23 @@
 // Each derived column with its sources, and the share whose sources are known.
 
-import { groupBy, unique } from "../model/collections.ts";
+import { append, groupBy, unique } from "../model/collections.ts";
 import type { Dataset } from "../model/dataset.ts";
 import { type Endpoint, type GraphEdge, STAR } from "../model/edge.ts";
 import { type GraphGap, isUnread } from "../model/gap.ts";
-import type { GraphReader } from "../model/graph-reader.ts";
-import type { Step } from "../model/step.ts";
+import type { GraphReader, SurveyReader, Tally } from "../model/graph-reader.ts";
 import { type Grounds, groundsOf, hides } from "./grounds.ts";
 import { hopsFrom } from "./hops.ts";
 import { keyOf } from "./walk.ts";
+
+const STATUSES = ["copied", "calculated", "constant", "unmapped"] as const;
+const LEAVES_COLUMNS_OUT = /^(?:insert|update|merge|delete|unread)$/;
 
 export interface CoveredColumn {
   readonly dataset: string;
   /** `*` stands for those that are not known by name. */
   readonly column: string;
   /** A `constant` has no source: a literal, a clock, or a value that is declared to be typed in. */
-  readonly status: "copied" | "calculated" | "constant" | "unmapped";
+  readonly status: keyof Tally;
   readonly sources: readonly Endpoint[];
   readonly expression?: string | undefined;
   /** Why it is not mapped. */
@@ -27,90 +29,98 @@ export interface Coverage extends Grounds {
   readonly mapped: number;
   /** From 0 to 100, rounded down. With no derived column it is 100. */
   readonly percent: number;
+  readonly counts: Tally;
+  /** With a limit, and more than a few in all, only the first of those that are not mapped. */
   readonly columns: readonly CoveredColumn[];
 }
 
+const FEW_COLUMNS = 60;
+
 /** With a name, only that dataset or column. */
-export function coverage(graph: GraphReader, only?: Endpoint): Coverage {
-  const fillers = groupBy(
-    graph.steps().flatMap((step) => step.writes.map((name) => ({ name, step }))),
-    ({ name }) => name,
-  );
-  const unread = graph.gaps().filter(({ kind }) => isUnread(kind));
-  const unreadTargets = new Set(
-    unread.flatMap(({ touches }) =>
-      touches.filter((touch) => touch.hides === "upstream").map(({ dataset }) => dataset),
-    ),
-  );
+export function coverage(graph: SurveyReader, only?: Endpoint, limit = Number.POSITIVE_INFINITY): Coverage {
+  const listsAll = only !== undefined || !Number.isFinite(limit);
+  const counts = tallyOf([]);
+  const columns: CoveredColumn[] = [];
   const met: GraphGap[] = [];
-  const columns = graph.datasets().flatMap((dataset) => {
-    const { name, kind, source } = dataset;
-    const steps = fillers.get(name)?.map(({ step }) => step) ?? [];
-    const isDerived = unreadTargets.has(name) || steps.some(({ reads }) => reads.some((read) => read !== name));
-    if (!isDerived || source || kind === "file" || kind === "routine" || (only?.dataset ?? name) !== name) return [];
-    const gaps = graph
-      .gapsAt(name)
-      .filter(
-        (gap) =>
-          (isUnread(gap.kind) && isInto(gap, name)) ||
-          gap.kind === "unmapped-column" ||
-          gap.kind === "ambiguous-column",
-      );
-    const own = columnsOf(dataset, graph.edgesAt(name, "upstream"), steps, gaps).filter(
-      ({ column }) => (only?.column ?? column) === column,
+  for (const [name, kept] of only ? [[only.dataset, undefined] as const] : graph.tallies()) {
+    const own =
+      kept && !listsAll && (kept.unmapped === 0 || columns.length >= limit)
+        ? undefined
+        : columnsOf(graph, name, listsAll).filter(({ column }) => (only?.column ?? column) === column);
+    const tally = own ? tallyOf(own) : (kept as Tally);
+    for (const status of STATUSES) counts[status] += tally[status];
+    if (tally.unmapped > 0) append(met, gapsInto(graph, name));
+    for (const column of own ?? [])
+      if (listsAll || (column.status === "unmapped" && columns.length < limit)) columns.push(column);
+  }
+  const total = STATUSES.reduce((sum, status) => sum + counts[status], 0);
+  if (!listsAll && total <= FEW_COLUMNS) return coverage(graph);
+  const mapped = total - counts.unmapped;
+  const percent = total === 0 ? 100 : Math.floor((1000 * mapped) / total) / 10;
+  const unread = only ? [] : graph.gaps().filter(({ kind, projectWide }) => isUnread(kind) && !projectWide);
+  return { total, mapped, percent, counts, columns, ...groundsOf(graph, [...met, ...unread]) };
+}
+
+export function* missingTallies(graph: SurveyReader): Generator<readonly [string, Tally]> {
+  for (const [name, kept] of graph.tallies()) if (!kept) yield [name, tallyOf(columnsOf(graph, name, false))];
+}
+
+function tallyOf(columns: readonly CoveredColumn[]): Record<keyof Tally, number> {
+  const tally = { copied: 0, calculated: 0, constant: 0, unmapped: 0 };
+  for (const { status } of columns) tally[status]++;
+  return tally;
+}
+
+function gapsInto(graph: GraphReader, name: string): GraphGap[] {
+  return graph
+    .gapsAt(name)
+    .filter(
+      ({ kind, touches }) =>
+        (isUnread(kind) || kind === "unmapped-column" || kind === "ambiguous-column") &&
+        touches.some((touch) => touch.dataset === name && touch.hides === "upstream"),
     );
-    if (own.some(({ status }) => status === "unmapped")) met.push(...gaps.filter((gap) => isInto(gap, name)));
-    return own;
-  });
-  const mapped = columns.filter(({ status }) => status !== "unmapped").length;
-  const percent = columns.length === 0 ? 100 : Math.floor((1000 * mapped) / columns.length) / 10;
-  return {
-    total: columns.length,
-    mapped,
-    percent,
-    columns,
-    ...groundsOf(graph, [...met, ...(only ? [] : unread.filter(({ projectWide }) => !projectWide))]),
-  };
 }
 
-function isInto({ touches }: GraphGap, dataset: string): boolean {
-  return touches.some((touch) => touch.dataset === dataset && touch.hides === "upstream");
-}
-
-function columnsOf(
-  dataset: Dataset,
-  edges: readonly GraphEdge[],
-  steps: readonly Step[],
-  gaps: readonly GraphGap[],
-): CoveredColumn[] {
-  const { name, columns, columnsKnown } = dataset;
+/** Empty where the dataset is not derived. Working out the sources takes longer than the rest, so they may be left out. */
+function columnsOf(graph: GraphReader, name: string, withSources: boolean): CoveredColumn[] {
+  const { kind, source, columns, columnsKnown } = graph.dataset(name) as Dataset;
+  if (source || kind === "file" || kind === "routine") return [];
+  const edges = graph.edgesAt(name, "upstream");
+  const gaps = gapsInto(graph, name);
+  if (!edges.some(({ from }) => from.dataset !== name) && !gaps.some((gap) => isUnread(gap.kind))) return [];
   const into = groupBy(edges, ({ to, opaque }) => (opaque ? STAR : to.column));
-  const constants = new Set(
-    edges.filter(({ kind, from }) => kind === "reference" && from.dataset === name).map(({ from }) => from.column),
-  );
+  const starred = into.get(STAR) ?? [];
+  const isConstant = (column: string): boolean =>
+    edges.some((edge) => edge.kind === "reference" && edge.from.dataset === name && edge.from.column === column);
   // A query, or a hand-written step with no gap, accounts for every column. An INSERT may leave some out.
-  const isWhole = steps.some(
-    ({ kind, origin, reads }) =>
-      reads.length > 0 && (origin === "declared" || !/^(?:insert|update|merge|delete|unread)$/.test(kind)),
-  );
-  const hasUnnamed = !columnsKnown && (into.has(STAR) || columns.length === 0);
-  return [...columns, ...(hasUnnamed ? [STAR] : [])].map((column) => {
-    const near = column === STAR ? (into.get(STAR) ?? []) : [...(into.get(column) ?? []), ...(into.get(STAR) ?? [])];
-    const hops = hopsFrom({ dataset: name, column }, near, "upstream", false);
-    const named = hops.filter(({ edge }) => !edge.opaque);
-    const sources = [...new Map(hops.map(({ to }) => [keyOf(to), to])).values()];
-    const gap = gaps.find((candidate) => isInto(candidate, name) && hides(candidate, name, "upstream", column));
-    const reasons = [
-      column === STAR && "its columns are not all known",
-      named.length === 0 && gap && `${gap.kind}: ${gap.message}`,
-      named.length === 0 && hops.length > 0 && "only its source tables are known",
-      named.length > 0 && !named.some(({ edge }) => edge.certain) && "its source is uncertain",
-      hops.length === 0 && !isWhole && !constants.has(column) && "no step writes it",
-    ];
-    const reason = reasons.find((found) => found) || undefined;
-    const isCopy = named.every(({ edge }) => edge.kind === "identity");
+  let isWhole: boolean | undefined;
+  const isWritten = (column: string): boolean => {
+    isWhole ??= graph
+      .stepsNamed(unique(edges.map(({ step }) => step)))
+      .some((step) => step.reads.length > 0 && (step.origin === "declared" || !LEAVES_COLUMNS_OUT.test(step.kind)));
+    return isWhole || isConstant(column);
+  };
+  const reasonFor = (column: string, near: readonly GraphEdge[], named: readonly GraphEdge[]): string | undefined => {
+    if (column === STAR) return "its columns are not all known";
+    if (named.length > 0) return named.some(({ certain }) => certain) ? undefined : "its source is uncertain";
+    const gap = gaps.find((candidate) => hides(candidate, name, "upstream", column));
+    if (gap) return `${gap.kind}: ${gap.message}`;
+    return near.length > 0 ? "only its source tables are known" : isWritten(column) ? undefined : "no step writes it";
+  };
+  const hasUnnamed = !columnsKnown && (starred.length > 0 || columns.length === 0);
+  return (hasUnnamed ? [...columns, STAR] : columns).map((column) => {
+    const own = column === STAR ? [] : (into.get(column) ?? []);
+    const hops =
+      starred.length > 0 || withSources
+        ? hopsFrom({ dataset: name, column }, [...own, ...starred], "upstream", false)
+        : [];
+    const near = starred.length > 0 ? hops.map(({ edge }) => edge) : own;
+    const named = starred.length > 0 ? near.filter(({ opaque }) => !opaque) : near;
+    const reason = reasonFor(column, near, named);
+    const isCopy = named.every((edge) => edge.kind === "identity");
     const status = reason ? "unmapped" : named.length === 0 ? "constant" : isCopy ? "copied" : "calculated";
-    const [expression] = unique(named.flatMap(({ edge }) => edge.expression ?? []));
+    const sources = hops.length === 0 ? [] : [...new Map(hops.map(({ to }) => [keyOf(to), to])).values()];
+    const expression = named.find((edge) => edge.expression !== undefined)?.expression;
     return { dataset: name, column, status, sources, expression, reason };
   });
 }

@@ -8,19 +8,22 @@ import type { GraphReader } from "../model/graph-reader.ts";
 import type { Step } from "../model/step.ts";
 import { type WalkOptions, walk } from "./walk.ts";
 
-export interface GraphData {
+export interface GraphData<Edges = readonly GraphEdge[]> {
   /** The name that it was extracted around. */
   readonly centre?: Endpoint;
   /** Around a name: `depth` left something out. */
   readonly truncated?: boolean;
   readonly datasets: readonly Dataset[];
   readonly steps: readonly Step[];
-  readonly edges: readonly GraphEdge[];
+  readonly edges: Edges;
   readonly gaps: readonly GraphGap[];
 }
 
-export function wholeGraph(graph: GraphReader): GraphData {
-  return { datasets: graph.datasets(), steps: graph.steps(), edges: [...graph.edges()], gaps: graph.gaps() };
+/** Its edges can be gone through once. */
+export type GraphStream = GraphData<Iterable<GraphEdge>>;
+
+export function wholeGraph<Edges>(graph: GraphReader, edges: Edges): GraphData<Edges> {
+  return { datasets: graph.datasets(), steps: graph.steps(), edges, gaps: graph.gaps() };
 }
 
 /** Everything upstream and downstream of a dataset or column. */
@@ -33,13 +36,13 @@ export function graphAround(graph: GraphReader, centre: Endpoint, options: WalkO
       walks.flatMap(({ links }) => links.flatMap((link) => link.edges)).map((edge) => [JSON.stringify(edge), edge]),
     ).values(),
   ];
-  const stepIds = new Set(edges.map(({ step }) => step));
+
   const met = walks.flatMap(({ gaps, caveats }) => [...gaps.map(({ at: _at, ...gap }) => gap), ...caveats]);
   return {
     centre,
     truncated: walks.some(({ truncated }) => truncated),
     datasets: names.flatMap((name) => graph.dataset(name) ?? []),
-    steps: graph.steps().filter(({ id }) => stepIds.has(id)),
+    steps: graph.stepsNamed(unique(edges.map(({ step }) => step))),
     edges,
     gaps: [...new Map(met.map((gap) => [gap.id, gap])).values()],
   };

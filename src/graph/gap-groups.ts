@@ -1,6 +1,6 @@
 // Gaps by cause, with what depends on each.
 
-import { groupBy, unique } from "../model/collections.ts";
+import { getOrAdd, groupBy, unique } from "../model/collections.ts";
 import { type Direction, type GapKind, type GraphGap, rankOf, SEVERITIES, type Severity } from "../model/gap.ts";
 import type { GraphReader } from "../model/graph-reader.ts";
 
@@ -18,15 +18,14 @@ export const MOST_COUNTED = 500;
 
 /** Worst kind first, and within a kind those that the most depends on. Accepted ones come last. */
 export function groupGaps(graph: GraphReader, gaps: readonly GraphGap[]): GapGroup[] {
-  const pairs = gaps.length > 0 ? graph.pairs() : [];
-  const next = { downstream: groupBy(pairs, ([from]) => from), upstream: groupBy(pairs, ([, to]) => to) };
+  const known = new Map<string, string[]>();
   const affectedBy = (group: readonly GraphGap[]): number => {
     // What an export hides is unknown, but every table that leads to it may be used there.
     const direction: Direction = group[0]?.kind === "unmapped-export" ? "upstream" : "downstream";
     const reached = new Set(group.flatMap(({ datasets }) => datasets));
     for (const name of reached) {
       if (reached.size >= MOST_COUNTED) return MOST_COUNTED;
-      for (const [from, to] of next[direction].get(name) ?? []) reached.add(direction === "upstream" ? from : to);
+      for (const next of getOrAdd(known, direction + name, () => graph.neighbours(name, direction))) reached.add(next);
     }
     return Math.min(reached.size, MOST_COUNTED);
   };

@@ -4,7 +4,7 @@ import { groupBy, unique } from "../model/collections.ts";
 import type { Dataset } from "../model/dataset.ts";
 import { type Endpoint, type GraphEdge, isValueKind } from "../model/edge.ts";
 import { InputError } from "../model/errors.ts";
-import type { GraphReader } from "../model/graph-reader.ts";
+import type { GraphReader, SurveyReader } from "../model/graph-reader.ts";
 import type { Activity } from "../model/runs.ts";
 import { closest } from "../model/spelling.ts";
 import { type Grounds, groundsOf } from "./grounds.ts";
@@ -44,8 +44,8 @@ export interface Sensitive extends Grounds {
 const INSIDE = /^(?:table|view|routine)$/;
 
 /** With no tags named, every tagged column. A dataset's own tag counts for all its columns only when it is named. */
-export function sensitive(graph: GraphReader, tags: readonly string[] = []): Sensitive {
-  const datasets = graph.datasets();
+export function sensitive(graph: SurveyReader, tags: readonly string[] = []): Sensitive {
+  const datasets = graph.datasetsWith("tags");
   requireTags(datasets, tags);
   const wanted = (given: readonly string[] = []): string[] =>
     given.filter((tag) => tags.some((name) => name.toLowerCase() === tag.toLowerCase()));

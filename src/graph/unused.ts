@@ -4,7 +4,7 @@ import { compareText, groupBy, unique } from "../model/collections.ts";
 import type { Constraint, Dataset } from "../model/dataset.ts";
 import { type Endpoint, type GraphEdge, STAR } from "../model/edge.ts";
 import { GAP_KINDS, type GraphGap } from "../model/gap.ts";
-import type { GraphReader } from "../model/graph-reader.ts";
+import type { GraphReader, SurveyReader } from "../model/graph-reader.ts";
 import { seriesOf } from "../model/migrations.ts";
 import type { Activity, ImportedLog } from "../model/runs.ts";
 import { DEFINES, ownEdges } from "./breaks.ts";
@@ -46,16 +46,18 @@ const DAY_MS = 86_400_000;
 /** A log's period runs from its first statement to its last, so a quiet day may pass between two that leave nothing out. */
 const QUIET_MS = 1.5 * DAY_MS;
 
-export function unused(graph: GraphReader, { days = 90, columns = false, until = new Date() }: UnusedOptions): Unused {
+export function unused(graph: SurveyReader, { days = 90, columns = false, until = new Date() }: UnusedOptions): Unused {
   const since = until.getTime() - days * DAY_MS;
   const isRecent = (reads: Activity | undefined): boolean =>
     reads !== undefined && (reads.last === undefined || Date.parse(reads.last) >= since);
-  const feeding = new Set(graph.pairs().map(([from]) => from));
-  const tables = graph
-    .datasets()
-    .filter((dataset) => (dataset.kind === "table" || dataset.kind === "view") && !isDropped(dataset));
-  const doubts = generalDoubts(graph, tables, since, until.getTime());
-  const logged = new Set(tables.filter(({ usage }) => usage).map(({ name }) => databaseOf(name)));
+  const isTable = (dataset: Dataset): boolean =>
+    (dataset.kind === "table" || dataset.kind === "view") && !isDropped(dataset);
+  const leaves = graph.leaves();
+  const leafNames = new Set(leaves.map(({ name }) => name));
+  const tables = (columns ? graph.datasets() : leaves).filter(isTable);
+  const selected = graph.datasetsWith("usage").filter(isTable);
+  const doubts = generalDoubts(graph, selected, since, until.getTime());
+  const logged = new Set(selected.map(({ name }) => databaseOf(name)));
   const met: GraphGap[] = [];
   const idle = (table: Dataset, column: string | null, reads: Activity | undefined): Idle => {
     const { name, kind, owner } = table;
@@ -86,7 +88,7 @@ export function unused(graph: GraphReader, { days = 90, columns = false, until =
     };
   };
   const found = tables.flatMap((table) => {
-    if (!feeding.has(table.name) && !isRecent(table.usage)) return [idle(table, null, table.usage)];
+    if (leafNames.has(table.name) && !isRecent(table.usage)) return [idle(table, null, table.usage)];
     if (!columns || isRecent(columnUsage(table.usage, STAR))) return [];
     return unreadColumns(table, graph.edgesAt(table.name, "downstream"))
       .filter((column) => !isRecent(columnUsage(table.usage, column)))
@@ -144,7 +146,7 @@ function unreadColumns({ name, columns }: Dataset, edges: readonly GraphEdge[]):
   return columns.filter((column) => !uses.has(column) && !throughStar(column));
 }
 
-function generalDoubts(graph: GraphReader, tables: readonly Dataset[], since: number, until: number): string[] {
+function generalDoubts(graph: GraphReader, selected: readonly Dataset[], since: number, until: number): string[] {
   const logs = graph.logs();
   const missing = uncovered(logs, since, until);
   const caveats = graph.projectWideGaps().length;
@@ -158,9 +160,7 @@ function generalDoubts(graph: GraphReader, tables: readonly Dataset[], since: nu
     logs.length > 0 && missing.length > 0
       ? `the logs do not cover ${holes}${missing.length > 3 ? ` and ${missing.length - 3} more stretches` : ""}`
       : "",
-    logs.length > 0 && !tables.some(({ usage }) => usage)
-      ? "the logs hold no plain SELECT, so they may record only writes"
-      : "",
+    logs.length > 0 && selected.length === 0 ? "the logs hold no plain SELECT, so they may record only writes" : "",
     caveats > 0 ? `${caveats === 1 ? "1 gap" : `${caveats} gaps`} could involve any table` : "",
   ].filter(Boolean);
 }

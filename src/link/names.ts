@@ -1,9 +1,9 @@
 // Joining partial names to fuller ones, so that one table is one node.
 
-import { getOrAdd } from "../model/collections.ts";
+import { addTo, getOrAdd } from "../model/collections.ts";
 import { hasDottedName } from "../model/dataset.ts";
 import { type InputFacts, isResourceKey } from "../model/input.ts";
-import { endsWithParts, lastPart } from "../model/names.ts";
+import { endsWithParts, lastPart, suffixesOf } from "../model/names.ts";
 import { Resources } from "./resources.ts";
 
 const PLACEHOLDER = /[{(]|(?:^|\.)[:&$%]/;
@@ -16,7 +16,7 @@ export function holdsPlaceholder(key: string): boolean {
 interface Family {
   readonly keys: Set<string>;
   /** For each key, the fuller keys that end in it. */
-  readonly fuller: Map<string, Set<string>>;
+  readonly fuller: Map<string, string[]>;
   readonly apart: Set<string>;
 }
 
@@ -32,8 +32,7 @@ export class Names {
         hasDottedName({ key }) && !holdsPlaceholder(key) && !isResourceKey(key) ? this.familyOf(key) : null;
       if (!family || family.keys.has(key)) continue;
       family.keys.add(key);
-      for (let dot = key.indexOf("."); dot >= 0; dot = key.indexOf(".", dot + 1))
-        getOrAdd(family.fuller, key.slice(dot + 1), () => new Set()).add(key);
+      for (const suffix of suffixesOf(key)) addTo(family.fuller, suffix, key);
     }
     for (const [a, b] of apart) this.familyOf(a).apart.add(`${a}\0${b}`).add(`${b}\0${a}`);
   }
@@ -82,10 +81,11 @@ export class Names {
     const node = this.nodeOf(key);
     const claim = this.resources.claimOf(node);
     if (claim) return [...claim.keys];
-    const keys = [node];
-    for (let dot = node.indexOf("."); dot >= 0; dot = node.indexOf(".", dot + 1)) {
-      if (hasDottedName({ key }) && this.nodeOf(node.slice(dot + 1)) === node) keys.push(node.slice(dot + 1));
-    }
+    // A suffix that no input has written can have nothing said of it.
+    const written = this.families.get(lastPart(node))?.keys;
+    const isSpelling = (suffix: string): boolean =>
+      (written?.has(suffix) || !this.resources.isEmpty) && this.nodeOf(suffix) === node;
+    const keys = [node, ...(hasDottedName({ key }) ? suffixesOf(node).filter(isSpelling) : [])];
     return this.resources.isEmpty
       ? keys
       : keys.flatMap((name) => [name, ...this.resources.claimsAt(name).flatMap((found) => found.keys)]);

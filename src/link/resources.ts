@@ -3,7 +3,7 @@
 import { addTo, compareText, getOrAdd, groupBy, unique } from "../model/collections.ts";
 import type { DatasetRef } from "../model/dataset.ts";
 import type { Resource } from "../model/input.ts";
-import { lastPart } from "../model/names.ts";
+import { lastPart, suffixesOf } from "../model/names.ts";
 
 /** One table, under every key that scans and manifests give it. */
 export interface Claim {
@@ -109,9 +109,7 @@ export class Resources {
       const fuller = new Map<string, string[]>();
       for (const [home, all] of homes) {
         if (all.some((claim, at) => all.slice(at + 1).some((other) => areDifferent(claim, other)))) homes.delete(home);
-        else
-          for (let dot = home.indexOf("."); dot >= 0; dot = home.indexOf(".", dot + 1))
-            addTo(fuller, home.slice(dot + 1), home);
+        else for (const suffix of suffixesOf(home)) addTo(fuller, suffix, home);
       }
       return { homes, fuller };
     });

@@ -91,6 +91,7 @@ export function distinct(columns: Iterable<string>): string[] {
 
 /** The column as the dataset spells it. */
 export function spelling(columns: readonly string[], column: string): string | undefined {
+  if (columns.includes(column)) return column;
   const key = column.toLowerCase();
-  return columns.includes(column) ? column : columns.find((name) => name.toLowerCase() === key);
+  return columns.find((name) => name.toLowerCase() === key);
 }

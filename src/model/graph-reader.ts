@@ -24,6 +24,8 @@ export interface GraphReader {
   datasetsEndingIn(word: string): Dataset[];
   /** The edges into a dataset (`upstream`) or out of it. */
   edgesAt(name: string, direction: Direction): readonly GraphEdge[];
+  /** The other datasets one hop away, without the cost of their edges. */
+  neighbours(name: string, direction: Direction): string[];
   gapsAt(name: string): readonly GraphGap[];
   projectWideGaps(): readonly GraphGap[];
 
@@ -40,4 +42,18 @@ export interface GraphReader {
   logs(): ImportedLog[];
   /** Worst first. */
   gaps(): GraphGap[];
+}
+
+/** How many of a dataset's columns have each status in `coverage`. */
+export type Tally = Readonly<Record<"copied" | "calculated" | "constant" | "unmapped", number>>;
+
+/** What questions about the whole of a large graph ask, so as not to load it all. Lists are by name. */
+export interface SurveyReader extends GraphReader {
+  countDatasets(): number;
+  /** Those that feed no other. */
+  leaves(): Dataset[];
+  /** Those that have tags, on themselves or a column, or those that logged SELECTs read. */
+  datasetsWith(field: "tags" | "usage"): Dataset[];
+  /** Every dataset, with its tally where one is kept. */
+  tallies(): (readonly [name: string, tally: Tally | undefined])[];
 }

@@ -11,29 +11,30 @@ export function lastPart(name: string): string {
   return name.slice(name.lastIndexOf(".") + 1);
 }
 
+/** `b.c` and `c` for `a.b.c`. */
+export function suffixesOf(name: string): string[] {
+  const suffixes: string[] = [];
+  for (let dot = name.indexOf("."); dot >= 0; dot = name.indexOf(".", dot + 1)) suffixes.push(name.slice(dot + 1));
+  return suffixes;
+}
+
+/** A lookup costs no more where a thousand schemas each have a table of one name. */
 export class SuffixIndex<Value> {
-  private readonly byLastPart = new Map<string, (readonly [string, Value])[]>();
+  private readonly exact = new Map<string, Value[]>();
+  private readonly longer = new Map<string, Value[]>();
 
   constructor(entries: Iterable<readonly [string, Value]> = []) {
     for (const [name, value] of entries) this.add(name, value);
   }
 
   add(name: string, value: Value): void {
-    addTo(this.byLastPart, lastPart(name), [name, value]);
+    addTo(this.exact, name, value);
+    for (const suffix of suffixesOf(name)) addTo(this.longer, suffix, value);
   }
 
   /** The entries with this name, or else those that end in it, or else the fullest ones that it ends in. */
-  matches(name: string): Value[] {
-    const entries = this.byLastPart.get(lastPart(name));
-    if (!entries) return [];
-    let found = entries.filter(([other]) => other === name);
-    if (found.length === 0) found = entries.filter(([other]) => endsWithParts(other, name));
-    if (found.length === 0) {
-      const shorter = entries.filter(([other]) => endsWithParts(name, other));
-      const longest = Math.max(...shorter.map(([other]) => other.length));
-      found = shorter.filter(([other]) => other.length === longest);
-    }
-    return found.map(([, value]) => value);
+  matches(name: string): readonly Value[] {
+    return this.exact.get(name) ?? this.longer.get(name) ?? this.shorter(name)[0] ?? [];
   }
 
   only(name: string): Value | undefined {
@@ -43,10 +44,13 @@ export class SuffixIndex<Value> {
 
   /** Every entry that could be the same thing as `name`. */
   related(name: string): Value[] {
-    const entries = this.byLastPart.get(lastPart(name)) ?? [];
-    return entries
-      .filter(([other]) => endsWithParts(other, name) || endsWithParts(name, other))
-      .map(([, value]) => value);
+    return [this.longer.get(name) ?? [], this.exact.get(name) ?? [], ...this.shorter(name)].flat(1) as Value[];
+  }
+
+  private shorter(name: string): Value[][] {
+    return suffixesOf(name)
+      .map((suffix) => this.exact.get(suffix))
+      .filter((found) => found !== undefined);
   }
 }
 

@@ -1,7 +1,8 @@
 // The boxes and arrows that Mermaid and DOT both draw.
 
-import type { GraphData } from "../graph/extract.ts";
-import { getOrAdd, groupBy, unique } from "../model/collections.ts";
+import type { GraphStream } from "../graph/extract.ts";
+import { keyOf } from "../graph/walk.ts";
+import { getOrAdd, groupBy } from "../model/collections.ts";
 import { type Endpoint, isValueKind } from "../model/edge.ts";
 import { GAP_KINDS, type GapKind } from "../model/gap.ts";
 import { counted, endpointName, printable } from "./text.ts";
@@ -22,20 +23,19 @@ export interface Arrow {
   readonly style: "solid" | "dashed" | "broken";
 }
 
-export function diagram(data: GraphData, grain: Grain): { boxes: Box[]; arrows: Arrow[] } {
+export function diagram(data: GraphStream, grain: Grain): { boxes: Box[]; arrows: Arrow[] } {
   const { centre, truncated, datasets, steps, edges, gaps } = data;
+  // A dataset's key never starts with a NUL, and any other box's does.
   const boxes = new Map<string, Box>();
   const box = (key: string, label: string, shape: Box["shape"]): string =>
     getOrAdd(boxes, key, () => ({ id: `n${boxes.size + 1}`, label: printable(label), shape })).id;
   const kinds = new Map(datasets.map(({ name, kind }) => [name, kind]));
   const boxOf = (end: Endpoint): string => {
     const shown = grain === "column" ? end : { ...end, column: null };
+    const known = boxes.get(keyOf(shown));
+    if (known) return known.id;
     const kind = kinds.get(end.dataset);
-    return box(
-      JSON.stringify([shown.dataset, shown.column]),
-      endpointName(shown),
-      kind === "table" || kind === "view" ? kind : "outside",
-    );
+    return box(keyOf(shown), endpointName(shown), kind === "table" || kind === "view" ? kind : "outside");
   };
   if (centre) boxOf(centre);
   if (grain === "dataset") for (const { name } of datasets) boxOf({ dataset: name, column: null });
@@ -43,37 +43,41 @@ export function diagram(data: GraphData, grain: Grain): { boxes: Box[]; arrows: 
     steps.filter(({ origin }) => origin === "declared").map(({ id, name }) => [id, name ?? ""]),
   );
 
-  const arrows: Arrow[] = [];
-  for (const [pair, between] of groupBy(edges, ({ from, to }) => `${boxOf(from)} ${boxOf(to)}`)) {
-    const [from = "", to = ""] = pair.split(" ");
+  const joined = new Map<string, { from: string; to: string; labels: Set<string>; isFirm: boolean }>();
+  for (const { from: source, to: target, step, kind, certain } of edges) {
+    const [from, to] = [boxOf(source), boxOf(target)];
     if (from === to) continue;
-    const labels = between.map(({ step, kind }) => manualNames.get(step) ?? (grain === "column" ? kind : ""));
-    const isFirm = between.some(({ certain, kind }) => certain && (grain === "dataset" || isValueKind(kind)));
-    arrows.push({
+    const arrow = getOrAdd(joined, `${from} ${to}`, () => ({ from, to, labels: new Set<string>(), isFirm: false }));
+    arrow.labels.add(manualNames.get(step) ?? (grain === "column" ? kind : ""));
+    arrow.isFirm ||= certain && (grain === "dataset" || isValueKind(kind));
+  }
+  const arrows = [...joined.values()].map(
+    ({ from, to, labels, isFirm }): Arrow => ({
       from,
       to,
-      label: printable(unique(labels).filter(Boolean).join(", ")),
+      label: printable([...labels].filter(Boolean).join(", ")),
       style: isFirm ? "solid" : "dashed",
-    });
-  }
-  const firstBoxes = new Map([...boxes].toReversed().map(([key, { id }]) => [JSON.parse(key)[0] as string, id]));
+    }),
+  );
+  const firstBoxes = new Map([...boxes].toReversed().map(([key, { id }]) => [key.split("\0")[0], id]));
   const drawn = gaps.filter(({ kind }) => grain === "column" || showsBetweenDatasets(kind));
   const touches = drawn.flatMap(({ kind, touches }) => touches.map((touch) => ({ kind, ...touch })));
   for (const { kind, dataset, column = null, hides } of touches) {
-    const key = `${kind} ${dataset}`;
+    const key = `\0${kind} ${dataset}`;
     if (boxes.has(key) || !kinds.has(dataset)) continue;
     const target =
-      boxes.get(JSON.stringify([dataset, column]))?.id ?? firstBoxes.get(dataset) ?? boxOf({ dataset, column: null });
+      boxes.get(keyOf({ dataset, column }))?.id ?? firstBoxes.get(dataset) ?? boxOf({ dataset, column: null });
     const gap = box(key, `? ${kind}`, "gap");
     const [from, to] = hides === "upstream" ? [gap, target] : [target, gap];
     arrows.push({ from, to, label: "", style: "broken" });
   }
   const unplaced = drawn.filter((gap) => gap.touches.length === 0 && !gap.projectWide);
-  for (const [kind, group] of groupBy(unplaced, (gap) => gap.kind)) box(kind, `? ${group.length} ${kind}`, "gap");
-  if (truncated) box("truncated", "? More lies beyond this depth", "gap");
+  for (const [kind, group] of groupBy(unplaced, (gap) => gap.kind))
+    box(`\0${kind}`, `? ${group.length} ${kind}`, "gap");
+  if (truncated) box("\0truncated", "? More lies beyond this depth", "gap");
   const projectWide = gaps.filter((gap) => gap.projectWide).length;
   if (projectWide > 0)
-    box("project-wide", `? ${counted(projectWide, "piece")} of unread SQL may involve any table`, "gap");
+    box("\0project-wide", `? ${counted(projectWide, "piece")} of unread SQL may involve any table`, "gap");
   return { boxes: [...boxes.values()], arrows };
 }
 

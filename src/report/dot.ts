@@ -1,4 +1,4 @@
-import type { GraphData } from "../graph/extract.ts";
+import type { GraphStream } from "../graph/extract.ts";
 import { type Arrow, type Box, diagram, type Grain } from "./diagram.ts";
 
 const SHAPES: Readonly<Record<Box["shape"], string>> = {
@@ -18,7 +18,7 @@ function label(text: string): string {
   return `label="${text.replace(/["\\]/g, "\\$&").replaceAll("&", "&amp;")}"`;
 }
 
-export function* graphDot(data: GraphData, grain: Grain): Generator<string> {
+export function* graphDot(data: GraphStream, grain: Grain): Generator<string> {
   const { boxes, arrows } = diagram(data, grain);
   yield 'digraph lineage {\n  rankdir=LR;\n  node [fontname="Helvetica"];\n  edge [fontname="Helvetica"];\n';
   for (const box of boxes) yield `  ${box.id} [${label(box.label)}, ${SHAPES[box.shape]}];\n`;

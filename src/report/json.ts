@@ -1,6 +1,6 @@
 // The JSON shapes of the command line's contract.
 
-import type { GraphData } from "../graph/extract.ts";
+import type { GraphStream } from "../graph/extract.ts";
 import type { GapReport } from "../graph/gap-report.ts";
 import type { OpenTransfer } from "../graph/transfers.ts";
 import type { Walk } from "../graph/walk.ts";
@@ -32,10 +32,15 @@ export function* jsonDocument(
   for (const [name, value] of Object.entries(fields).filter(([, given]) => given !== undefined)) {
     yield `${separator}\n  ${JSON.stringify(name)}: `;
     separator = ",";
-    if (!Array.isArray(value) || value.length === 0) yield JSON.stringify(value, replacer);
+    let opening = "[";
+    if (typeof value !== "object" || value === null || !(Symbol.iterator in value))
+      yield JSON.stringify(value, replacer);
     else {
-      for (const [at, item] of value.entries()) yield `${at === 0 ? "[" : ","}\n    ${JSON.stringify(item, replacer)}`;
-      yield "\n  ]";
+      for (const item of value as Iterable<unknown>) {
+        yield `${opening}\n    ${JSON.stringify(item, replacer)}`;
+        opening = ",";
+      }
+      yield opening === "[" ? "[]" : "\n  ]";
     }
   }
   yield "\n}\n";
@@ -64,7 +69,7 @@ export function walkJson({
   });
 }
 
-export function graphJson({ truncated, datasets, steps, edges, gaps }: GraphData): Iterable<string> {
+export function graphJson({ truncated, datasets, steps, edges, gaps }: GraphStream): Iterable<string> {
   return jsonDocument({ truncated, datasets, steps, edges, gaps: gaps.map(publicGap) });
 }
 

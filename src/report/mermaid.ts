@@ -1,4 +1,4 @@
-import type { GraphData } from "../graph/extract.ts";
+import type { GraphStream } from "../graph/extract.ts";
 import { type Arrow, type Box, diagram, type Grain } from "./diagram.ts";
 
 const SHAPES: Readonly<Record<Box["shape"], readonly [string, string]>> = {
@@ -14,7 +14,7 @@ function label(text: string): string {
   return `"${text.replace(/[^\p{L}\p{N} _.,/?-]/gu, (character) => `#${character.codePointAt(0)};`)}"`;
 }
 
-export function* graphMermaid(data: GraphData, grain: Grain): Generator<string> {
+export function* graphMermaid(data: GraphStream, grain: Grain): Generator<string> {
   const { boxes, arrows } = diagram(data, grain);
   yield "flowchart LR\n";
   for (const box of boxes) yield `  ${box.id}${SHAPES[box.shape][0]}${label(box.label)}${SHAPES[box.shape][1]}\n`;

@@ -1,6 +1,7 @@
 // What every command that changes the graph does: read what changed, link, and store, in one transaction.
 
 import { existsSync } from "node:fs";
+import { missingTallies } from "../graph/coverage.ts";
 import { link } from "../link/link.ts";
 import { digest } from "../model/digest.ts";
 import { InputError } from "../model/errors.ts";
@@ -22,6 +23,9 @@ import { partsOf } from "./part-reader.ts";
 import { ownersOf, planScan } from "./plan.ts";
 import { type Progress, refresh } from "./refresh.ts";
 import { type ScanSummary, summarize } from "./summary.ts";
+
+/** `coverage` can count this many datasets as it answers. Past that, a scan counts them for it. */
+const MOST_UNTALLIED = 20_000;
 
 /** What the store holds when a command starts. */
 export interface Before {
@@ -89,6 +93,7 @@ export async function update(
     const snapshot = unchanged ? latest.snapshot : open().write(change);
     if (request.documents) open().keepDocuments(request.documents);
     open().touch(touched);
+    open().keepTallies(MOST_UNTALLIED, missingTallies);
     open().commit();
     return { ...summary, snapshot, changed: !unchanged, db: project.db };
   } catch (error) {

@@ -5,7 +5,7 @@ import { compareText, getOrAdd, groupBy, unique } from "../model/collections.ts"
 import { type Dataset, spelling } from "../model/dataset.ts";
 import type { Endpoint, GraphEdge } from "../model/edge.ts";
 import type { Direction, GraphGap } from "../model/gap.ts";
-import type { Evidence, GraphReader } from "../model/graph-reader.ts";
+import type { Evidence, SurveyReader, Tally } from "../model/graph-reader.ts";
 import { combined, type ImportedLog, type Runs } from "../model/runs.ts";
 import type { Step } from "../model/step.ts";
 import type { StoredDocument } from "../sources/documents.ts";
@@ -14,6 +14,7 @@ import { storedDocuments } from "./documents.ts";
 import { unpackEdges } from "./edge-rows.ts";
 import { importedLogs } from "./history.ts";
 import { parseStored } from "./json.ts";
+import { storedTallies } from "./tallies.ts";
 
 interface LinkRow {
   readonly source: string;
@@ -45,15 +46,15 @@ const NAMED = `
 const STEP_ORDER = "ORDER BY inputs.path, steps.id";
 const IN_ORDER = "ORDER BY inputs.path, links.rowid";
 
-export class StoreReader implements GraphReader {
+export class StoreReader implements SurveyReader {
   private readonly db: Connection;
   private readonly prepared = new Map<string, Database.Statement>();
   private readonly known = new Map<string, Dataset | undefined>();
 
   /** It sees the snapshot that was current when it opened, whatever is scanned later. */
-  constructor(path: string) {
-    this.db = connect(path);
-    this.db.exec("BEGIN");
+  constructor(store: string | Connection) {
+    this.db = typeof store === "string" ? connect(store) : store;
+    if (!this.db.inTransaction) this.db.exec("BEGIN");
   }
 
   /** Zero before the first scan. */
@@ -75,6 +76,35 @@ export class StoreReader implements GraphReader {
 
   datasets(): Dataset[] {
     return this.details("SELECT details FROM datasets ORDER BY name");
+  }
+
+  countDatasets(): number {
+    return this.query("SELECT count(*) FROM datasets").pluck().get() as number;
+  }
+
+  leaves(): Dataset[] {
+    return this.details(`SELECT details FROM datasets WHERE name IN (
+      SELECT name FROM datasets AS own
+      WHERE NOT EXISTS (SELECT 1 ${CURRENT_LINKS} WHERE source.dataset = own.name AND target.dataset <> own.name)
+    ) ORDER BY name`);
+  }
+
+  datasetsWith(field: "tags" | "usage"): Dataset[] {
+    // Searching the text is far quicker than parsing it. A column of that name matches too.
+    const sql = "SELECT details FROM datasets NOT INDEXED WHERE instr(details, ?) ORDER BY name";
+    return this.details<Dataset>(sql, `"${field}":`).filter(
+      (dataset) => field === "tags" || dataset.usage !== undefined,
+    );
+  }
+
+  tallies(): [string, Tally | undefined][] {
+    return storedTallies(this.db);
+  }
+
+  neighbours(name: string, direction: Direction): string[] {
+    const [near, far] = direction === "upstream" ? ["target", "source"] : ["source", "target"];
+    const sql = `SELECT DISTINCT ${far}.dataset ${CURRENT_LINKS} WHERE ${near}.dataset = $name AND ${far}.dataset <> $name`;
+    return this.query(sql).pluck().all({ name }) as string[];
   }
 
   edgesAt(name: string, direction: Direction): GraphEdge[] {
@@ -210,20 +240,24 @@ export class StoreReader implements GraphReader {
 
   private edgesOf({ source, target, edges, step, file, runs }: LinkRow): GraphEdge[] {
     const logged = runs === null ? undefined : parseStored<Runs>(runs);
-    const place = logged ? { file: logged.file, line: logged.line, query: logged.query } : { file };
+    const [from, to] = [source, target].map((name) => this.dataset(name)?.columns ?? []) as [string[], string[]];
     return unpackEdges(edges, source, target).map((edge) => ({
-      ...edge,
-      from: this.spelled(edge.from),
-      to: this.spelled(edge.to),
+      from: spelled(edge.from, from),
+      to: spelled(edge.to, to),
+      kind: edge.kind,
+      expression: edge.expression,
+      line: logged ? logged.line : edge.line,
+      certain: edge.certain,
+      assumed: edge.assumed,
+      opaque: edge.opaque,
+      starred: edge.starred,
+      masked: edge.masked,
+      path: edge.path,
+      except: edge.except,
       step,
-      ...place,
+      file: logged ? logged.file : file,
+      query: logged?.query,
     }));
-  }
-
-  /** Two files may write one column in different cases. */
-  private spelled(end: Endpoint): Endpoint {
-    const column = end.column === null ? undefined : spelling(this.dataset(end.dataset)?.columns ?? [], end.column);
-    return column === undefined || column === end.column ? end : { dataset: end.dataset, column };
   }
 
   private details<Value>(sql: string, ...parameters: readonly string[]): Value[] {
@@ -237,4 +271,10 @@ export class StoreReader implements GraphReader {
   private query(sql: string): Database.Statement {
     return getOrAdd(this.prepared, sql, () => this.db.prepare(sql));
   }
+}
+
+/** Two files may write one column in different cases. */
+function spelled(end: Endpoint, columns: readonly string[]): Endpoint {
+  const column = end.column === null ? undefined : spelling(columns, end.column);
+  return column === undefined || column === end.column ? end : { dataset: end.dataset, column };
 }

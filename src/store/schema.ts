@@ -17,12 +17,13 @@ export const MIGRATIONS: readonly string[] = [
     kind TEXT NOT NULL,
     sha256 TEXT NOT NULL,
     stamp TEXT NOT NULL,
-    facts TEXT NOT NULL,
-    reading TEXT NOT NULL,
+    added_in INTEGER NOT NULL REFERENCES snapshots,
+    retired_in INTEGER REFERENCES snapshots,
     -- For a job of the logs. This and stamp are brought up to date in place.
     runs TEXT,
-    added_in INTEGER NOT NULL REFERENCES snapshots,
-    retired_in INTEGER REFERENCES snapshots
+    -- The long values come last, so that reading the others does not page through them.
+    reading TEXT NOT NULL,
+    facts TEXT NOT NULL
   );
   CREATE UNIQUE INDEX current_inputs ON inputs (path) WHERE retired_in IS NULL;
   CREATE INDEX current_kinds ON inputs (kind) WHERE retired_in IS NULL;
@@ -39,8 +40,8 @@ export const MIGRATIONS: readonly string[] = [
     target INTEGER NOT NULL REFERENCES names,
     edges TEXT NOT NULL
   );
-  CREATE INDEX links_by_source ON links (source);
-  CREATE INDEX links_by_target ON links (target);
+  CREATE INDEX links_by_source ON links (source, target, step);
+  CREATE INDEX links_by_target ON links (target, source, step);
 
   -- Query history, with no data values. The jobs among the inputs are what a replay of all of it gives.
   CREATE TABLE imports (id INTEGER PRIMARY KEY, details TEXT NOT NULL);
@@ -60,8 +61,11 @@ export const MIGRATIONS: readonly string[] = [
 
   -- Derived from the current inputs.
   CREATE TABLE twins (logged TEXT PRIMARY KEY, committed TEXT NOT NULL) WITHOUT ROWID;
+  CREATE INDEX twins_by_committed ON twins (committed);
   CREATE TABLE datasets (name TEXT PRIMARY KEY, last_word TEXT NOT NULL, details TEXT NOT NULL);
   CREATE INDEX datasets_by_last_word ON datasets (last_word);
+  -- A dataset's row goes when anything that it was counted from changes.
+  CREATE TABLE tallies (dataset TEXT PRIMARY KEY, copied INTEGER, calculated INTEGER, constant INTEGER, unmapped INTEGER) WITHOUT ROWID;
   CREATE TABLE gaps (position INTEGER PRIMARY KEY, project_wide INTEGER NOT NULL, details TEXT NOT NULL);
   CREATE INDEX project_wide_gaps ON gaps (position) WHERE project_wide;
   CREATE TABLE gap_datasets (dataset TEXT NOT NULL, gap INTEGER NOT NULL, PRIMARY KEY (dataset, gap)) WITHOUT ROWID;

@@ -2,9 +2,11 @@
 
 import { rmSync } from "node:fs";
 import { dirname, relative } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { getOrAdd } from "../model/collections.ts";
 import type { Dataset } from "../model/dataset.ts";
 import type { GraphGap } from "../model/gap.ts";
+import type { Tally } from "../model/graph-reader.ts";
 import type { InputFacts, InputKind } from "../model/input.ts";
 import { lastWord } from "../model/names.ts";
 import type { Runs } from "../model/runs.ts";
@@ -14,6 +16,8 @@ import { replaceDocuments, storedDocuments } from "./documents.ts";
 import type { PackedStep } from "./edge-rows.ts";
 import { HistoryStore } from "./history.ts";
 import { parseStored } from "./json.ts";
+import { StoreReader } from "./reader.ts";
+import { addTallies, dropTallies, untallied } from "./tallies.ts";
 
 /** `Reading` is whatever its source needs to tell whether it must be read again. */
 export interface StoredInput<Reading> {
@@ -56,6 +60,8 @@ export async function copyTo(path: string, copy: string): Promise<string | undef
 export class StoreWriter {
   private readonly db: Connection;
   private readonly path: string;
+  /** The datasets whose names, details or gaps this command has changed. */
+  private readonly altered = new Set<string>();
 
   /** Takes the write lock, so that what is read from here on cannot change. */
   constructor(path: string) {
@@ -122,18 +128,30 @@ export class StoreWriter {
         .prepare("INSERT INTO snapshots (created_at, command, root) VALUES (?, ?, ?)")
         .run(new Date().toISOString(), change.command, root).lastInsertRowid,
     );
-    const retire = db.prepare("UPDATE inputs SET retired_in = ? WHERE path = ? AND retired_in IS NULL");
-    for (const path of [...change.retired, ...change.added.map((input) => input.path)]) retire.run(snapshot, path);
+    const retire = db
+      .prepare("UPDATE inputs SET retired_in = ? WHERE path = ? AND retired_in IS NULL RETURNING id")
+      .pluck();
+    const changed = [...change.retired, ...change.added.map((input) => input.path)].flatMap(
+      (path) => retire.all(snapshot, path) as number[],
+    );
+    // Before the names change, and again after.
+    dropTallies(db, [], changed);
     db.exec("DELETE FROM scan_paths");
     const remember = db.prepare("INSERT INTO scan_paths VALUES (?, ?)");
     for (const [path, options] of change.scanPaths) remember.run(path, JSON.stringify(options));
-    this.addInputs(change.added, snapshot, this.writeNames(change.names));
+    const added = this.addInputs(change.added, snapshot, this.writeNames(change.names));
     this.writeDatasets(change.datasets);
     this.writeGaps(change.gaps);
+    dropTallies(db, this.altered, added);
     db.exec("DELETE FROM twins");
     const addTwin = db.prepare("INSERT INTO twins VALUES (?, ?)");
     for (const pair of change.twins) addTwin.run(pair);
     return snapshot;
+  }
+
+  /** Where more than `most` datasets have no tally, adds those that `count` gives. It reads what has been written. */
+  keepTallies(most: number, count: (reader: StoreReader) => Iterable<readonly [string, Tally]>): void {
+    if (untallied(this.db) > most) addTallies(this.db, count(new StoreReader(this.db)));
   }
 
   commit(): void {
@@ -156,11 +174,15 @@ export class StoreWriter {
   private writeNames(names: ReadonlyMap<string, string>): Map<string, number> {
     const ids = new Map<string, number>();
     const update = this.db.prepare("UPDATE names SET dataset = ? WHERE id = ?");
-    for (const { id, key, dataset } of this.db
-      .prepare<[], { id: number; key: string; dataset: string | null }>("SELECT * FROM names")
+    for (const [id, key, dataset] of this.db
+      .prepare<[], [number, string, string | null]>("SELECT id, key, dataset FROM names")
+      .raw()
       .all()) {
       ids.set(key, id);
-      if (dataset !== (names.get(key) ?? null)) update.run(names.get(key) ?? null, id);
+      const current = names.get(key) ?? null;
+      if (dataset === current) continue;
+      update.run(current, id);
+      this.altered.add(dataset ?? "").add(current ?? "");
     }
     const insert = this.db.prepare("INSERT INTO names (key, dataset) VALUES (?, ?)");
     for (const [key, dataset] of names) getOrAdd(ids, key, () => Number(insert.run(key, dataset).lastInsertRowid));
@@ -171,13 +193,13 @@ export class StoreWriter {
     inputs: Change<Reading>["added"],
     snapshot: number,
     ids: ReadonlyMap<string, number>,
-  ): void {
+  ): number[] {
     const addInput = this.db.prepare(
       "INSERT INTO inputs (path, kind, sha256, stamp, facts, reading, runs, added_in) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
     );
     const addStep = this.db.prepare("INSERT INTO steps (input, name, details) VALUES (?, ?, ?)");
     const addLink = this.db.prepare("INSERT INTO links VALUES (?, ?, ?, ?)");
-    for (const { path, kind, sha256, stamp, facts, reading, runs, steps } of inputs) {
+    return inputs.map(({ path, kind, sha256, stamp, facts, reading, runs, steps }) => {
       const input = addInput.run(
         path,
         kind,
@@ -192,7 +214,8 @@ export class StoreWriter {
         const step = addStep.run(input, id, details).lastInsertRowid;
         for (const [source, target, edges] of links) addLink.run(step, ids.get(source), ids.get(target), edges);
       }
-    }
+      return Number(input);
+    });
   }
 
   private writeDatasets(datasets: readonly Dataset[]): void {
@@ -200,19 +223,31 @@ export class StoreWriter {
     const put = this.db.prepare("INSERT OR REPLACE INTO datasets VALUES (?, ?, ?)");
     for (const dataset of datasets) {
       const details = JSON.stringify(dataset);
-      if (old.get(dataset.name) !== details) put.run(dataset.name, lastWord(dataset.name), details);
+      if (old.get(dataset.name) !== details) {
+        put.run(dataset.name, lastWord(dataset.name), details);
+        this.altered.add(dataset.name);
+      }
       old.delete(dataset.name);
     }
     const remove = this.db.prepare("DELETE FROM datasets WHERE name = ?");
-    for (const name of old.keys()) remove.run(name);
+    for (const name of old.keys()) {
+      remove.run(name);
+      this.altered.add(name);
+    }
   }
 
   private writeGaps(gaps: readonly GraphGap[]): void {
+    const old = this.db.prepare<[], string>("SELECT details FROM gaps ORDER BY position").pluck().all();
+    const current = gaps.map((gap) => JSON.stringify(gap));
+    if (isDeepStrictEqual(old, current)) return;
+    const [had, has] = [new Set(old), new Set(current)];
+    for (const details of [...old, ...current].filter((gap) => !had.has(gap) || !has.has(gap)))
+      for (const dataset of parseStored<GraphGap>(details).datasets) this.altered.add(dataset);
     this.db.exec("DELETE FROM gaps; DELETE FROM gap_datasets");
     const addGap = this.db.prepare("INSERT INTO gaps VALUES (?, ?, ?)");
     const addDataset = this.db.prepare("INSERT INTO gap_datasets VALUES (?, ?)");
     gaps.forEach((gap, position) => {
-      addGap.run(position, Number(gap.projectWide), JSON.stringify(gap));
+      addGap.run(position, Number(gap.projectWide), current[position]);
       for (const dataset of gap.datasets) addDataset.run(dataset, position);
     });
   }

@@ -4,18 +4,14 @@ import { type Document, type Item, span } from "../document.ts";
 import { counted, endpointName } from "../text.ts";
 import { groundsSection, list, named, section, sql } from "./parts.ts";
 
-/** A longer list is shown only when it is asked for. */
-const MOST_LISTED = 60;
-
 export function coverageDocument(answer: Coverage, limit: number): Document {
-  const { columns, total, mapped, percent } = answer;
-  const count = (status: CoveredColumn["status"]): string =>
-    `${columns.filter((column) => column.status === status).length.toLocaleString("en")} ${status}`;
+  const { columns, counts, total, mapped, percent } = answer;
+  const count = (status: CoveredColumn["status"]): string => `${counts[status].toLocaleString("en")} ${status}`;
   const byDataset = groupBy(
     columns.filter(({ status }) => status !== "unmapped"),
     ({ dataset }) => dataset,
   );
-  const isListed = total <= MOST_LISTED || byDataset.size === 1 || !Number.isFinite(limit);
+  const isListed = columns.length === total;
   const summary = `${mapped.toLocaleString("en")} of ${counted(total, "derived column")} mapped (${percent}%): ${count("copied")}, ${count("calculated")}, ${count("constant")}.`;
   return [
     ...(isListed
@@ -26,6 +22,7 @@ export function coverageDocument(answer: Coverage, limit: number): Document {
       columns.filter(({ status }) => status === "unmapped"),
       limit,
       (column) => ({ line: [named(column), `: ${column.reason}`] }),
+      counts.unmapped,
     ),
     {
       lines: [

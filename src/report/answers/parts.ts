@@ -40,12 +40,12 @@ export function section<Entry>(
   entries: readonly Entry[],
   limit: number,
   itemOf: (entry: Entry) => Item,
+  count = entries.length,
 ): Section | false {
-  const more =
-    entries.length > limit ? [{ line: [`and ${(entries.length - limit).toLocaleString("en")} more (--all)`] }] : [];
+  const more = count > limit ? [{ line: [`and ${(count - limit).toLocaleString("en")} more (--all)`] }] : [];
   return (
     entries.length > 0 && {
-      heading: [...title, `(${entries.length.toLocaleString("en")})`],
+      heading: [...title, `(${count.toLocaleString("en")})`],
       items: [...entries.slice(0, limit).map(itemOf), ...more],
     }
   );
@@ -72,14 +72,20 @@ export function evidenceLine({ files, declarations, logs, documents, updated }: 
 }
 
 /** The end of every answer: what it rests on, and the gaps that could make it wrong. */
-export function groundsSection({ evidence, gaps, caveats }: Grounds, limit: number): Section {
+export function groundsSection({ evidence, gaps, caveats }: Grounds, limit: number, leftOut?: string): Section {
   const all = [...gaps, ...caveats];
   const shown = all.slice(0, Number.isFinite(limit) ? MAX_GAPS_SHOWN : limit);
   const elsewhere = caveats.length > 0 && `${counted(caveats.length, "gap")} elsewhere may involve any table.`;
   const verdict: Line =
-    gaps.length === 0
+    gaps.length === 0 && leftOut === undefined
       ? [span("green", "Complete"), ": no known gap touches this answer.", elsewhere]
-      : [span("yellow", "Incomplete"), `: ${counted(gaps.length, "gap")} could make this wrong.`, elsewhere];
+      : [
+          span("yellow", "Incomplete"),
+          ":",
+          leftOut,
+          gaps.length > 0 && `${counted(gaps.length, "gap")} could make this wrong.`,
+          elsewhere,
+        ];
   const more =
     all.length > shown.length
       ? [{ line: [`and ${(all.length - shown.length).toLocaleString("en")} more (--all)`] }]

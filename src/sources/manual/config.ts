@@ -1,7 +1,7 @@
 // The form of lineage.yaml, and its checking. It is loaded only where there is one, because zod is slow to load.
 // Each shorthand states the JSON types that it takes, for the schema that editors use.
 
-import { z } from "zod";
+import * as z from "zod";
 import { InputError } from "../../model/errors.ts";
 import { GAP_KINDS, gapKind } from "../../model/gap.ts";
 import { redact } from "../../model/secrets.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { configForm } from "./config.ts";
 
 /** The JSON Schema of lineage.yaml, in the draft that editors support best. */

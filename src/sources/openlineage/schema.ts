@@ -1,6 +1,6 @@
 // The parts of an event that lineage depends on. Everything else, SQL text included, is dropped as it is parsed.
 
-import { z } from "zod";
+import * as z from "zod";
 import { EDGE_KINDS, type EdgeKind } from "../../model/edge.ts";
 import { GAP_KINDS, type GapKind } from "../../model/gap.ts";
 import { redact } from "../../model/secrets.ts";

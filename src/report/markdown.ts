@@ -1,0 +1,48 @@
+// The graph as a data dictionary: each dataset with its sources, its readers, its columns and its gaps.
+
+import type { GraphStream } from "../graph/extract.ts";
+import { getOrAdd, groupBy } from "../model/collections.ts";
+import { isValueKind, STAR } from "../model/edge.ts";
+import { gapLine, list } from "./answers/parts.ts";
+import { asMarkdown, type Line, span } from "./document.ts";
+import { counted, endpointName } from "./text.ts";
+
+export function* graphMarkdown({ datasets, edges, gaps, truncated }: GraphStream): Generator<string> {
+  const related = new Map<string, Set<string>>();
+  const add = (key: string, name: string): void => void getOrAdd(related, key, () => new Set()).add(name);
+  for (const { from, to, kind, certain } of edges) {
+    if (to.column !== null && isValueKind(kind))
+      add(`${to.dataset}\0${to.column}`, endpointName(from) + (certain ? "" : " (uncertain)"));
+    if (from.dataset === to.dataset) continue;
+    add(`<${to.dataset}`, from.dataset);
+    add(`>${from.dataset}`, to.dataset);
+  }
+  const listed = (label: string, key: string): Line | false => {
+    const names = [...(related.get(key) ?? [])].map((name) => span("code", name));
+    return names.length > 0 && [label, ...list(names, Number.POSITIVE_INFINITY)];
+  };
+  const gapsAt = groupBy(
+    gaps.flatMap((gap) =>
+      (gap.projectWide || gap.datasets.length === 0 ? [""] : gap.datasets).map((name) => ({ name, gap })),
+    ),
+    ({ name }) => name,
+  );
+  const gapItems = (name: string) => (gapsAt.get(name) ?? []).map(({ gap }) => ({ line: ["Gap:", ...gapLine(gap)] }));
+  const summary = `${counted(datasets.length, "dataset")}, ${counted(gaps.length, "gap")}.`;
+  yield asMarkdown([
+    { heading: ["Lineage"], lines: [[summary, truncated && "More lies beyond this depth."]], items: gapItems("") },
+  ]);
+  for (const { name, kind, owner, description, source, columns } of datasets) {
+    const columnItems = [...columns, ...(related.has(`${name}\0${STAR}`) ? [STAR] : [])].map((column) => ({
+      line: [span("code", column), ...(listed("from", `${name}\0${column}`) || [])],
+    }));
+    const notes = [kind, source && "source", owner && `owner: ${owner}`].filter(Boolean).join(", ");
+    yield `\n${asMarkdown([
+      {
+        heading: [span("name", name), `(${notes})`],
+        lines: [description !== undefined && [description], listed("Reads", `<${name}`), listed("Feeds", `>${name}`)],
+        items: [...columnItems, ...gapItems(name)],
+      },
+    ])}`;
+  }
+}
