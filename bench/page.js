@@ -7,7 +7,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { launch } from "../scripts/browser.js";
-import { seeded } from "./random.js";
+import { seeded } from "./generate/random.js";
 
 const [datasets = 10_000, edges = 500_000] = process.argv.slice(2).map(Number);
 const COMMAND = fileURLToPath(new URL("../bin/lineage.js", import.meta.url));
@@ -19,7 +19,7 @@ const WIDTH = Math.ceil(datasets / LAYERS);
 /** A table has 4 edges for its two joins, and 5 for every 4 columns. */
 const COLUMNS = Math.ceil((edges / (datasets - WIDTH) - 4) / 1.25);
 
-const random = seeded(1);
+const random = seeded(1).below;
 const nameOf = (layer, at) => `layer_${layer}.table_${at}`;
 const columns = Array.from({ length: COLUMNS }, (_, at) => `measure_${at}`);
 

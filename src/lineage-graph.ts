@@ -3,7 +3,7 @@ import { type Check, type CheckOptions, check } from "./graph/check.ts";
 import { type Coverage, coverage } from "./graph/coverage.ts";
 import { type Drift, drift } from "./graph/drift.ts";
 import { type GraphData, type GraphStream, graphAround, wholeGraph } from "./graph/extract.ts";
-import { findEndpoint } from "./graph/find.ts";
+import { completions, findEndpoint } from "./graph/find.ts";
 import { type GapReport, gapReport } from "./graph/gap-report.ts";
 import { type Impact, impact } from "./graph/impact.ts";
 import { type Routes, routes } from "./graph/routes.ts";
@@ -69,6 +69,11 @@ export class LineageGraph {
   /** By its full name, as answers give it. */
   dataset(name: string): Dataset | undefined {
     return this.ask((reader) => reader.dataset(name));
+  }
+
+  /** The names of datasets and columns that go on from what has been typed. */
+  completions(typed: string): string[] {
+    return this.ask((reader) => completions(reader, typed));
   }
 
   /** Worst first. With a name, those that touch its dataset, then those that could involve any. */

@@ -4,6 +4,7 @@ import { redact } from "../model/secrets.ts";
 import { printable } from "../report/text.ts";
 import { VERSION } from "../version.ts";
 import { addChangeCommands, addSurveyCommands } from "./change-commands.ts";
+import { addCompletion } from "./completion.ts";
 import { addCheckCommand, addGapsCommand } from "./gap-commands.ts";
 import { addDriftCommand, addHistorySqlCommand, addImportCommand } from "./history-commands.ts";
 import { addInitCommand } from "./init-command.ts";
@@ -34,6 +35,7 @@ export async function main(args: readonly string[]): Promise<void> {
   addDriftCommand(cli);
   addExportCommand(cli);
   addViewCommand(cli);
+  addCompletion(cli);
   try {
     await cli
       .demandCommand(1, "Name a command, such as scan")

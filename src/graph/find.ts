@@ -1,13 +1,16 @@
 // From a name as typed to the dataset or column that it means.
 
+import { unique } from "../model/collections.ts";
 import { type Dataset, spelling } from "../model/dataset.ts";
 import type { Endpoint } from "../model/edge.ts";
 import { InputError } from "../model/errors.ts";
-import type { GraphReader } from "../model/graph-reader.ts";
+import type { GraphReader, SurveyReader } from "../model/graph-reader.ts";
 import { endsWithParts, lastWord } from "../model/names.ts";
 import { closest } from "../model/spelling.ts";
 
 const MAX_LISTED = 8;
+const MAX_SEARCHED_WHOLE = 5000;
+const MAX_COMPLETIONS = 200;
 
 /** A name may be any unique suffix, in any case, of a dataset or of `dataset.column`. */
 export function findEndpoint(graph: GraphReader, typed: string): Endpoint {
@@ -27,6 +30,17 @@ export function findEndpoint(graph: GraphReader, typed: string): Endpoint {
     name.slice(0, dot),
   );
   return { dataset: owner.name, column: spelling(owner.columns, column) ?? unlistedColumn(graph, owner, column) };
+}
+
+export function completions(graph: SurveyReader, typed: string): string[] {
+  const dot = typed.lastIndexOf(".");
+  const tables = dot > 0 ? matching(graph, typed.slice(0, dot)) : [];
+  const columns = tables.flatMap(({ name, columns }) => columns.map((column) => `${name}.${column}`));
+  const rests = [...graph.namesStarting(typed, MAX_COMPLETIONS), ...columns].flatMap((name) => {
+    const at = `.${name}`.toLowerCase().indexOf(`.${typed.toLowerCase()}`);
+    return at < 0 ? [] : [name.slice(at + typed.length)];
+  });
+  return unique(rests).map((rest) => typed + rest);
 }
 
 function matching(graph: GraphReader, name: string): Dataset[] {
@@ -82,7 +96,17 @@ function unlistedColumn(graph: GraphReader, { name, columns, columnsKnown }: Dat
 
 function suggestions(graph: GraphReader, name: string): string {
   const datasets = graph.datasets();
-  const columns = datasets.flatMap((dataset) => dataset.columns.map((column) => `${dataset.name}.${column}`));
+  // A large graph has millions of columns, so only those of the nearest tables are tried.
+  const tables = new Set(
+    closest(
+      name.slice(0, Math.max(0, name.lastIndexOf("."))),
+      datasets.map((dataset) => dataset.name),
+      5,
+    ),
+  );
+  const columns = datasets
+    .filter((dataset) => datasets.length <= MAX_SEARCHED_WHOLE || tables.has(dataset.name))
+    .flatMap((dataset) => dataset.columns.map((column) => `${dataset.name}.${column}`));
   const nearest = closest(name, [...datasets.map((dataset) => dataset.name), ...columns], 3);
   return nearest.length > 0
     ? `Did you mean ${listed(nearest, "or")}?`

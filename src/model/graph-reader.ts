@@ -50,6 +50,8 @@ export type Tally = Readonly<Record<"copied" | "calculated" | "constant" | "unma
 /** What questions about the whole of a large graph ask, so as not to load it all. Lists are by name. */
 export interface SurveyReader extends GraphReader {
   countDatasets(): number;
+  /** A name may be started at any of its parts, and in any case. */
+  namesStarting(start: string, limit: number): string[];
   /** Those that feed no other. */
   leaves(): Dataset[];
   /** Those that have tags, on themselves or a column, or those that logged SELECTs read. */

@@ -9,6 +9,8 @@ import type { PlannedFile } from "./plan.ts";
 
 /** A larger file is a dump, not a query. It is a gap, and is not loaded. */
 const MAX_FILE_MEGABYTES = 64;
+/** As far as git looks for a NUL. */
+const BINARY_TEST_LENGTH = 8000;
 /** The coarsest clock of a common file system. */
 const CLOCK_TICK_MS = 2000;
 
@@ -45,7 +47,9 @@ export function loadFile(root: string, { path, kind }: Pick<PlannedFile, "path" 
   if (kind === "sql" && size > MAX_FILE_MEGABYTES * 2 ** 20)
     return without(`The file is over the limit of ${MAX_FILE_MEGABYTES} MB`);
   try {
-    return { ...readText(resolve(root, path), path), stamp };
+    const loaded = { ...readText(resolve(root, path), path), stamp };
+    const isBinary = kind === "sql" && loaded.text.slice(0, BINARY_TEST_LENGTH).includes("\0");
+    return isBinary ? without("The file is not text, or is UTF-16 with no byte-order mark") : loaded;
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     if (kind === "sql") return without(error.message.replace(/\.$/, ""));

@@ -15,8 +15,15 @@ const NOT_OURS = "is not a lineage store. Choose another file with --db";
 const CAUSES: readonly (readonly [RegExp, string])[] = [
   [/^SQLITE_(?:BUSY|LOCKED)/, "is locked by another process. Try again when that has finished"],
   [/^SQLITE_NOTADB/, NOT_OURS],
+  [
+    /Could not locate the bindings file|^ERR_DLOPEN_FAILED/,
+    "cannot be opened, because better-sqlite3 is not built for this Node. Allow its install script, and run `npm rebuild better-sqlite3` where lineage is installed",
+  ],
   [/^SQLITE_(?:CORRUPT|ERROR no such (?:table|column))/, "is damaged. Delete it, then scan and import again"],
-  [/^(?:SQLITE_FULL|ENOSPC)/, "cannot be written, because the disk is full. Free some space and try again"],
+  [
+    /^(?:SQLITE_(?:FULL|IOERR_(?:WRITE|SHMSIZE))|ENOSPC|EDQUOT|EFBIG)/,
+    "cannot be written, because the disk or your quota is full. Free some space and try again",
+  ],
   [
     /^(?:SQLITE_(?:READONLY|CANTOPEN|PERM|IOERR)|EACCES|EROFS|ENOTDIR|EEXIST|EPERM)/,
     "cannot be opened or written. Check its permissions and its folder's, or choose another file with --db",

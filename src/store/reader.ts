@@ -78,6 +78,11 @@ export class StoreReader implements SurveyReader {
     return this.details("SELECT details FROM datasets ORDER BY name");
   }
 
+  namesStarting(start: string, limit: number): string[] {
+    const sql = "SELECT name FROM datasets WHERE instr(lower('.' || name), lower('.' || ?)) ORDER BY name LIMIT ?";
+    return this.query(sql).pluck().all(start, limit) as string[];
+  }
+
   countDatasets(): number {
     return this.query("SELECT count(*) FROM datasets").pluck().get() as number;
   }

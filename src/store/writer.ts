@@ -163,7 +163,7 @@ export class StoreWriter {
     if (this.db.inTransaction) this.db.exec("ROLLBACK");
     if (this.latest()) return;
     this.db.close();
-    rmSync(this.path, { force: true });
+    for (const ending of ["", "-wal", "-shm"]) rmSync(this.path + ending, { force: true });
   }
 
   /** Rolls back whatever was not committed. */

@@ -1,0 +1,33 @@
+import { spawnSync } from "node:child_process";
+import { chmodSync } from "node:fs";
+import { expect, test } from "vitest";
+import { COMMAND, project, scanned } from "../support/project.ts";
+
+test("each command's help has an example", { timeout: 180_000 }, () => {
+  const made = project();
+  const commands = [...made.run("--help").stdout.matchAll(/^ {2}lineage ([\w-]+)/gm)].map(([, name]) => name);
+  expect(commands.length).toBeGreaterThan(15);
+  const bare = commands.filter(
+    (name) =>
+      name !== "completion" && !new RegExp(`Examples:\\s+.*lineage ${name}`).test(made.run(name, "--help").stdout),
+  );
+  expect(bare).toEqual([]);
+});
+
+test("bash completes commands, options, datasets and columns", async () => {
+  const made = await scanned({
+    "a.sql": 'CREATE TABLE marts.revenue AS SELECT total, 1 AS "to$(touch ran)" FROM raw.orders;',
+  });
+  made.write({ "bin/lineage": `#!/bin/sh\nexec "${process.execPath}" "${COMMAND}" "$@"\n` });
+  chmodSync(made.path("bin/lineage"), 0o755);
+  const complete = (line) => {
+    const script = `source <(lineage completion); COMP_WORDS=(${line}); COMP_CWORD=$((\${#COMP_WORDS[@]} - 1))
+      _lineage_yargs_completions; echo "\${COMPREPLY[@]}"`;
+    const env = { ...process.env, SHELL: "/bin/bash", PATH: `${made.path("bin")}:${process.env.PATH}` };
+    return spawnSync("bash", ["-c", script], { cwd: made.root, env, encoding: "utf8" }).stdout.trim();
+  };
+  expect(complete("lineage upst")).toBe("upstream");
+  expect(complete("lineage scan --dia")).toBe("--dialect");
+  expect(complete("lineage impact rev")).toBe("revenue");
+  expect(complete("lineage upstream revenue.to")).toBe("revenue.total");
+});
