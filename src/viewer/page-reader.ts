@@ -8,18 +8,22 @@ import type { Evidence, GraphReader } from "../model/graph-reader.ts";
 import { lastWord } from "../model/names.ts";
 import type { ImportedLog } from "../model/runs.ts";
 import type { Step } from "../model/step.ts";
-import type { PackedGraph, PackedLink } from "../report/page/contents.ts";
+import type { LineNumber, PackedGraph, PackedLink } from "../report/page/contents.ts";
 import { unpackEdges } from "../store/edge-rows.ts";
 
+type Link = PackedLink<LineNumber>;
+
 export class PageReader implements GraphReader {
-  private readonly packed: PackedGraph;
+  private readonly packed: PackedGraph<LineNumber>;
+  private readonly lineAt: (line: LineNumber) => string;
   private readonly datasetAt: ReadonlyMap<string, number>;
   private readonly stepAt: ReadonlyMap<string, number>;
-  private readonly links: Record<Direction, ReadonlyMap<string, readonly PackedLink[]>>;
+  private readonly links: Record<Direction, ReadonlyMap<string, readonly Link[]>>;
   private readonly writers = new Map<string, Step[]>();
-  private readonly unpacked = new Map<PackedLink, readonly GraphEdge[]>();
+  private readonly unpacked = new Map<Link, readonly GraphEdge[]>();
 
-  constructor(packed: PackedGraph) {
+  constructor(packed: PackedGraph<LineNumber>, lineAt: (line: LineNumber) => string) {
+    this.lineAt = lineAt;
     this.packed = packed;
     this.datasetAt = new Map(packed.datasets.map(({ name }, at) => [name, at]));
     this.stepAt = new Map(packed.steps.map(({ id }, at) => [id, at]));
@@ -113,12 +117,14 @@ export class PageReader implements GraphReader {
     return (this.packed.datasets[at] as Dataset).name;
   }
 
-  private edgesOf(link: PackedLink): readonly GraphEdge[] {
+  private edgesOf(link: Link): readonly GraphEdge[] {
     return getOrAdd(this.unpacked, link, () => {
       const [source, target, step, edges, query] = link;
       const { id, file } = this.packed.steps[step] as Step;
       const place = { step: id, file, query };
-      return unpackEdges(edges, this.nameAt(source), this.nameAt(target)).map((edge) => Object.assign(edge, place));
+      return unpackEdges(this.lineAt(edges), this.nameAt(source), this.nameAt(target)).map((edge) =>
+        Object.assign(edge, place),
+      );
     });
   }
 }

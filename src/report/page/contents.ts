@@ -1,4 +1,5 @@
-// What a page holds. The command writes it, and the page reads it.
+// What a page holds: lines of JSON. The first is its `PageContents`. Edges and SQL are most of the bytes, so they are on
+// lines of their own, which the page parses only when it needs them.
 
 import type { Dataset } from "../../model/dataset.ts";
 import type { Endpoint } from "../../model/edge.ts";
@@ -6,13 +7,21 @@ import type { GraphGap } from "../../model/gap.ts";
 import type { Evidence } from "../../model/graph-reader.ts";
 import type { Step } from "../../model/step.ts";
 
-/** One step's edges between two datasets. They stay text until a walk gets there. Numbers are places in the lists. */
-export type PackedLink = readonly [source: number, target: number, step: number, edges: string, query?: string];
+export type LineNumber = number;
 
-export interface PackedGraph {
+/** One step's edges between two datasets. Its first three numbers are places in the lists. */
+export type PackedLink<Edges = string> = readonly [
+  source: number,
+  target: number,
+  step: number,
+  edges: Edges,
+  query?: string,
+];
+
+export interface PackedGraph<Edges = string> {
   readonly datasets: readonly Dataset[];
   readonly steps: readonly Step[];
-  readonly links: readonly PackedLink[];
+  readonly links: readonly PackedLink<Edges>[];
   /** Worst first, then those that show only in walks. */
   readonly gaps: readonly GraphGap[];
   /** For each dataset, the gaps at it. */
@@ -25,8 +34,8 @@ export type Excerpt = Readonly<Record<string, string>> | "changed" | "withheld" 
 
 export interface PageContents {
   readonly project: string;
-  readonly graph: PackedGraph;
-  readonly excerpts: readonly (readonly [file: string, excerpt: Excerpt])[];
+  readonly graph: PackedGraph<LineNumber>;
+  readonly excerpts: readonly (readonly [file: string, excerpt: LineNumber])[];
   readonly fileOwners: readonly (readonly [file: string, owners: readonly string[]])[];
   /** What is selected when the page opens. */
   readonly start?: Endpoint | undefined;

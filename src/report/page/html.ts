@@ -10,7 +10,7 @@ import { unique } from "../../model/collections.ts";
 import type { Endpoint } from "../../model/edge.ts";
 import type { GraphReader } from "../../model/graph-reader.ts";
 import { codeOwners } from "../../sources/codeowners.ts";
-import type { PageContents } from "./contents.ts";
+import type { LineNumber, PageContents } from "./contents.ts";
 import { excerptsOf, type ScannedFile } from "./excerpts.ts";
 import { packGraph } from "./pack.ts";
 
@@ -35,15 +35,27 @@ export function graphPage(reader: GraphReader, { root, files, asOf }: Origin, op
   const graph = packGraph(reader, part);
   const ownersOf = codeOwners(root);
   const committed = unique(graph.steps.flatMap(({ origin, file }) => (origin === "log" ? [] : file)));
-  return html({
+  const lines: string[] = [];
+  const setAside = (json: string): LineNumber => lines.push(json);
+  const contents: PageContents = {
     project: basename(root),
-    graph,
-    excerpts: excerptsOf(graph, root, files),
+    graph: {
+      ...graph,
+      links: graph.links.map(([source, target, step, edges, ...query]) => [
+        source,
+        target,
+        step,
+        setAside(edges),
+        ...query,
+      ]),
+    },
+    excerpts: excerptsOf(graph, root, files).map(([file, excerpt]) => [file, setAside(JSON.stringify(excerpt))]),
     fileOwners: committed.map((file) => [file, ownersOf(file)] as const).filter(([, owners]) => owners.length > 0),
     start,
     isPart: part !== undefined,
     asOf: asOf?.toISOString(),
-  });
+  };
+  return html(`${[JSON.stringify(contents), ...lines].join("\n")}\n`);
 }
 
 function datasetsAround(graph: GraphReader, centre: Endpoint, depth: number | undefined): Set<string> {
@@ -52,7 +64,7 @@ function datasetsAround(graph: GraphReader, centre: Endpoint, depth: number | un
 }
 
 /** Users' text is only in the base64, where it cannot be taken for markup. */
-function html(contents: PageContents): string {
+function html(contents: string): string {
   const built = (name: string): string =>
     readFileSync(new URL(`../../../dist/viewer/${name}`, import.meta.url), "utf8");
   const script = built("main.js");
@@ -76,7 +88,7 @@ function html(contents: PageContents): string {
 </head>
 <body>
 <div id="app"><p class="notice">Opening the graph. If this stays, download the file and open it in a browser that runs scripts.</p></div>
-<script id="contents" type="application/octet-stream">${gzipSync(JSON.stringify(contents)).toString("base64")}</script>
+<script id="contents" type="application/octet-stream">${gzipSync(contents).toString("base64")}</script>
 <script>${script}</script>
 </body>
 </html>

@@ -1,6 +1,7 @@
 // A step, and its SQL around a line.
 
 import type { VNode } from "preact";
+import { useMemo } from "preact/hooks";
 import { unique } from "../../model/collections.ts";
 import type { Step } from "../../model/step.ts";
 import type { Excerpt } from "../../report/page/contents.ts";
@@ -46,11 +47,11 @@ interface StepProps {
 }
 
 export function StepPlace({ step, marked = [], open }: StepProps): VNode {
-  const { excerpts, ownersOfFile } = usePage();
+  const { excerptOf, ownersOfFile } = usePage();
   const { origin, file, line, runs } = step;
   const owners = [step.owner, ...(origin === "log" ? [] : ownersOfFile(file))].filter(Boolean).join(", ");
   const place = <Name>{location({ file, line: marked[0] ?? line })}</Name>;
-  const excerpt = origin === "file" && step.reads.length > 0 ? excerpts.get(file) : undefined;
+  const excerpt = useMemo(() => (origin === "file" && step.reads.length > 0 ? excerptOf(file) : undefined), [step]);
   return (
     <div class="place">
       {typeof excerpt === "object" ? (
