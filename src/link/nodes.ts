@@ -3,11 +3,13 @@
 import { compareText, getOrAdd } from "../model/collections.ts";
 import {
   type ColumnNotes,
+  type Constraint,
   type Dataset,
   type DatasetRef,
   distinct,
   hasDottedName,
   isComplete,
+  type Removal,
 } from "../model/dataset.ts";
 import { obscured } from "../model/digest.ts";
 import { STAR } from "../model/edge.ts";
@@ -33,6 +35,8 @@ export interface Node {
   /** Where a one-off INSERT of constants gave it rows. */
   typedInAt?: Place;
   usage?: Usage;
+  constraints?: Constraint[];
+  removals?: Removal[];
   source?: true;
   owner?: string | undefined;
   description?: string | undefined;
@@ -132,5 +136,7 @@ export function toDataset(node: Node): Dataset {
     tags,
     columnNotes,
     usage,
+    constraints: node.constraints,
+    removals: node.removals,
   };
 }

@@ -112,6 +112,7 @@ function skippedLine({ skipped }: ScanSummary): string {
     [skipped.excluded, "excluded by lineage.yaml"],
     [skipped.byDbt, "that dbt wrote or does not use"],
     [skipped.otherCode, "in other languages, which may hold SQL"],
+    [skipped.rollbacks, "for rolling a migration back"],
   ] as const;
   return reasons
     .filter(([paths]) => paths.length > 0)

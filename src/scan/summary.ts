@@ -31,7 +31,7 @@ export interface ScanSummary {
   readonly files: { readonly total: number; readonly read: number; readonly retired: number };
   readonly statements: { readonly total: number; readonly unread: number };
   readonly dialects: readonly { readonly name: string; readonly inferred: boolean; readonly files: number }[];
-  readonly skipped: Skipped;
+  readonly skipped: Skipped & { readonly rollbacks: readonly string[] };
   readonly dbt: readonly DbtSummary[];
   /** The imports that `forget` took out. */
   readonly forgottenLogs?: readonly ImportedLog[];
@@ -84,7 +84,7 @@ export function summarize({
     dialects: [...byDialect.values()]
       .map((group) => ({ ...(group[0] as (typeof dialects)[number]), files: group.length }))
       .sort((a, b) => b.files - a.files),
-    skipped: plan.skipped,
+    skipped: { ...plan.skipped, rollbacks: files.filter(({ reading }) => reading.rollback).map(({ path }) => path) },
     dbt: plan.dbt.scanning.map((project) => dbtSummary(project, files)),
     datasets: graph.datasets.length,
     manualSteps: [...graph.manualSteps.values()].flat().length,

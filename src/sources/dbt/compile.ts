@@ -118,12 +118,21 @@ export function compile(
       inspected: scenes.some(({ inspected }) => inspected.has(found.table)) || undefined,
     }));
   const unresolved = [...new Map(scenes.flatMap((scene) => [...scene.unresolved]))].map(
-    ([written, line]): Problem => ({
-      kind: "template",
-      message: `${written} names nothing that is enabled in the project or its installed packages`,
-      fix: `Correct the name, or run \`dbt deps\` and scan again. Failing that: ${COMPILE_IT}`,
-      line,
-    }),
+    ([written, { name, line }]): Problem =>
+      // dbt would refuse it, unless it is in a branch that dbt does not take.
+      project.lacks(name) && body?.results.every(({ scene }) => scene.unresolved.has(written))
+        ? {
+            kind: "stale-declaration",
+            message: `${written} names nothing in the project`,
+            fix: "Correct the name, or restore what it named.",
+            line,
+          }
+        : {
+            kind: "template",
+            message: `${written} names nothing that is enabled in the project or its installed packages`,
+            fix: `Correct the name, or run \`dbt deps\` and scan again. Failing that: ${COMPILE_IT}`,
+            line,
+          },
   );
   return {
     queries: rendered(body?.results)

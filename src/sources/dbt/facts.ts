@@ -43,7 +43,7 @@ function nodeFacts(node: CompiledNode, stepPrefix: string, path: string, options
     : { name: path, key: `query:${path}`, kind: node.type === "test" ? "test" : "query" };
   const main = new MainStatement(node, sql, result).build();
   const statements = node.type === "operation" ? sql.others : [main, ...sql.others];
-  const script = { statements, datasets: sql.datasets, routines: [], includes: [] };
+  const script = { statements, datasets: sql.datasets, routines: [], includes: [], constraints: [] };
   const { facts, steps } = scriptFacts(script, stepPrefix, { result });
   const [first] = steps;
   // Reading its own table says nothing of where rows begin, but a full refresh or a gap does.

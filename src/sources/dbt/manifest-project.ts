@@ -87,6 +87,11 @@ export class ManifestProject implements Project {
     return this.byName.get(`${source} ${table}`)?.[0]?.relation;
   }
 
+  /** It may have been cut down. */
+  lacks(): boolean {
+    return false;
+  }
+
   compile({ id, type, fields, relation }: ManifestNode, columns: ColumnSource): CompiledNode {
     const config = fieldsOf(fields.config);
     const self =

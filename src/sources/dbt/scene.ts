@@ -24,6 +24,8 @@ export interface Project {
   varsOf(owner: string): Fields;
   ref(name: string, owner: string | undefined, version: string | undefined, from: string): Relation | undefined;
   source(source: string, table: string): Relation | undefined;
+  /** True where no node has the name, enabled or not, and no package that is missing could have one. */
+  lacks(name: string): boolean;
 }
 
 export interface Subject {
@@ -49,7 +51,7 @@ export class Scene {
   /** SQL that macros sent to the warehouse. */
   readonly sent: { readonly sql: string; readonly line: number }[] = [];
   /** Each `ref` and `source` that names nothing known. */
-  readonly unresolved = new Map<string, number>();
+  readonly unresolved = new Map<string, { readonly name: string; readonly line: number }>();
   /** The tables whose columns were asked for. Undefined is one that dbt does not declare. */
   readonly inspected = new Set<Table | undefined>();
   approximate = false;
