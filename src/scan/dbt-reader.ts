@@ -106,6 +106,11 @@ export class DbtScan {
     return this.knownStamp;
   }
 
+  get setUp(): string[] {
+    const paths = [...this.layout.installed, ...this.layout.profiles].map((path) => fromRoot(this.setting.root, path));
+    return paths.filter((path) => stampOf(this.setting.root, path) !== "");
+  }
+
   /** True for a file that is dbt's business, whether or not it is an input. */
   claims(path: string): boolean {
     const full = resolve(this.setting.root, path);
@@ -145,8 +150,10 @@ export class DbtScan {
     const { nodes } = blind.askedColumns ? this.project.compile(file, columns) : blind;
     const rendered = factsFrom(nodes);
     const isShort = ({ facts }: NodeFacts): boolean => facts.gaps.some(({ kind }) => isUnread(kind));
-    const compiled =
-      isShort(rendered) || nodes.some(({ approximate }) => approximate) ? this.compiledByDbt(path, nodes) : undefined;
+    const needsManifest = isShort(rendered) || nodes.some(({ approximate }) => approximate);
+    const compiled = needsManifest ? this.compiledByDbt(path, nodes) : undefined;
+    const part = this.manifest.get(path);
+    const isOutdated = this.isEdited(path) || (needsManifest && part?.compiled && !this.hasSameMacros(part));
     const { facts, steps } = compiled ? factsFrom(compiled) : rendered;
     const incomplete = isShort({ facts, steps });
     const types = nodes.map(({ type }) => type);
@@ -165,7 +172,7 @@ export class DbtScan {
         folder: this.folder,
         types,
         disabled: blind.disabled,
-        manifest: compiled ? "used" : this.isEdited(path) ? "outdated" : undefined,
+        manifest: compiled ? "used" : isOutdated ? "outdated" : undefined,
       },
     } as const;
     return { path, kind: "sql", sha256: this.load(path).sha256, stamp: this.stamp, facts, steps, reading };

@@ -1,6 +1,6 @@
 // The working tree against a commit. Each is scanned into a copy of the store, so both have its paths and its logs.
 
-import { cpSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, lstatSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join, parse, relative, resolve } from "node:path";
 import type { Version } from "../graph/changes.ts";
 import { diff as compare, type Diff } from "../graph/diff.ts";
@@ -17,7 +17,7 @@ import { scan } from "./scan.ts";
 import { inTemporaryFolder } from "./temporary.ts";
 
 /** What a scan may read besides SQL: settings, declarations, schemas and seeds. */
-const MAY_BE_READ = /\.(?:ya?ml|csv|tsv|txt|json|jsonl|ndjson|xlsx|py)$/i;
+const MAY_BE_READ = /\.(?:ya?ml|csv|tsv|txt|json|jsonl|ndjson|xlsx|py|jinja2?|j2|dbtignore)$/i;
 /** A larger one is data, unless the working tree's scan has read it. */
 const MAX_OTHER_BYTES = 8 << 20;
 
@@ -32,7 +32,7 @@ export async function diff(ref: string, options: ProjectOptions = {}): Promise<D
     if (repository === undefined)
       throw new InputError(`${root} is not in a git repository, or git is not installed. diff compares with a commit.`);
     const commit = commitOf(repository, ref);
-    await scan({ cwd: root, root, db: newDb });
+    const { dbt } = await scan({ cwd: root, root, db: newDb });
     await copyTo(newDb, oldDb);
     const readers: StoreReader[] = [];
     const open = (db: string, at: string): Version & { readonly graph: StoreReader } => {
@@ -56,12 +56,19 @@ export async function diff(ref: string, options: ProjectOptions = {}): Promise<D
         after.graph.files().map(({ path, kind }) => ({ kind, path: resolve(root, path) })),
         mirrored,
       );
+      for (const path of dbt.flatMap(({ setUp }) => setUp).map((path) => resolve(root, path)))
+        if (!existsSync(mirrored(path))) cpSync(path, mirrored(path), { recursive: true, filter: mayBeRead });
       await scanOld(mirrored(root), oldDb, ref);
       return compare(open(oldDb, mirrored(root)), after, codeOwners(root));
     } finally {
       for (const reader of readers) reader.close();
     }
   });
+}
+
+function mayBeRead(path: string): boolean {
+  const stats = lstatSync(path);
+  return stats.isDirectory() || (stats.isFile() && (SQL_FILE.test(path) || MAY_BE_READ.test(path)));
 }
 
 /** `inputs` are the files that the working tree's scan read. */

@@ -15,6 +15,8 @@ export interface DbtSummary {
   readonly disabled: number;
   /** Files whose SQL was not rendered or read in full. */
   readonly incomplete: number;
+  /** Its installed packages and its profiles, which are seldom committed. */
+  readonly setUp: readonly string[];
   /** Files for which an imported manifest's SQL was used. */
   readonly fromManifest: number;
   /** Files that have changed or gone since that manifest was made. */
@@ -109,6 +111,7 @@ function dbtSummary(project: DbtScan, files: readonly Input[]): DbtSummary {
     counts: Object.fromEntries([...types].map(([type, all]) => [type, all.length])),
     disabled: own.reduce((total, { disabled }) => total + disabled, 0),
     incomplete: own.filter(({ unread }) => unread > 0).length,
+    setUp: project.setUp,
     fromManifest: own.filter(({ manifest }) => manifest === "used").length,
     newerThanManifest: [
       ...own.filter(({ manifest }) => manifest === "outdated").map(({ path }) => path),

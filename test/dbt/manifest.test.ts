@@ -109,13 +109,29 @@ describe("with the project's files", () => {
     expect(kindsOf(made.gaps())).toEqual(["template"]);
   });
 
+  test("with no scan, a macro that has changed is a gap", async () => {
+    const macro = {
+      package_name: "p",
+      original_file_path: "macros/f.sql",
+      macro_sql: "{% macro f() %}1{% endmacro %}",
+    };
+    const made = both().write({
+      "target/manifest.json": manifest({ m: { ...m, raw } }, { macros: { "macro.p.f": macro } }),
+      "macros/f.sql": macro.macro_sql,
+    });
+    expect((await made.import(["target"])).gaps).toEqual([]);
+    made.write({ "macros/f.sql": macro.macro_sql.replace("1", "2") });
+    expect((await made.import(["target"])).gaps).toMatchObject([{ file: "macros/f.sql", projectWide: true }]);
+  });
+
   test.each([
     ["changed", { "models/m.sql": "select 1" }],
     ["gone", { "models/m.sql": null }],
     ["new", { "models/n.sql": "select 1" }],
-  ])("with no scan, a model that is %s is a gap", async (_, change) => {
+  ])("with no scan, a model that is %s is a gap, until there is one", async (_, change) => {
     const made = both().write(change);
     expect(made.run("import", "target").stdout).toContain("It is older than 1 of the project's files");
     expect(gapTexts(made)).toEqual([expect.stringMatching(/^stale-declaration: .* since the manifest was made/)]);
+    expect(kindsOf((await made.scan()).gaps)).not.toContain("stale-declaration");
   });
 });

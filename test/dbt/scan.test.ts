@@ -75,7 +75,7 @@ test("with no profile, a model still joins its table in a log, and a source's na
     "log.csv": "query\ncreate table prod.ops.t as select x from prod.marts.m",
   });
   await made.import(["log.csv"]);
-  expect(made.upstream("t.x")).toMatchObject({ nodes: ["p.a.x", "prod.marts.m.x", "raw.a.x"], complete: true });
+  expect(made.upstream("t.x")).toMatchObject({ nodes: ["a.x", "prod.marts.m.x", "raw.a.x"], complete: true });
 });
 
 test("the project's naming macro, an alias and a version name a table", async () => {

@@ -97,7 +97,9 @@ export function compile(
   columns: ColumnSource,
   line: number,
 ): Compilation {
-  const body = code && attempts(project, subject, (context) => textOf(context.render(code.template)), columns);
+  const body =
+    code &&
+    attempts(project, { ...subject, text: code.text }, (context) => textOf(context.render(code.template)), columns);
   const hooks = hooksOf(subject.config).map((hook) =>
     attempts(project, subject, (context) => textOf(context.evaluate(hook)), columns),
   );

@@ -169,9 +169,10 @@ export class Context {
     owner: string | undefined,
     call: { written: string; name: string },
   ): Value {
-    const { project, run, dependencies, unresolved } = this.scene;
+    const { project, subject, run, dependencies, unresolved } = this.scene;
+    const isWritten = (): boolean => ["'", '"'].some((quote) => subject.text?.includes(quote + call.name + quote));
     // A name that was cut out of a placeholder is no name.
-    if (id.includes("{{") || (!found && run.problems.size > 0))
+    if (id.includes("{{") || (!found && run.problems.size > 0 && !isWritten()))
       return new Unknown("ref", "the name in a ref or source is not known");
     const table = found?.table ?? tableOf({ project: owner ?? project.name, id }, undefined, "table", project.dialect);
     if (!found && owner === undefined) unresolved.set(call.written, { name: call.name, line: run.line });

@@ -39,6 +39,8 @@ export interface Layout {
   readonly lacksPackages: boolean;
   /** Folders that dbt writes. Nothing in them is read, except through `files`. */
   readonly generated: readonly string[];
+  /** Those of them that `dbt deps` fills. */
+  readonly installed: readonly string[];
   /** By .dbtignore. */
   readonly ignored: readonly string[];
 }
@@ -70,6 +72,7 @@ export function layoutOf(folder: string): Layout {
   return {
     packages: [root, ...[...packages.values()].slice(1)],
     files: listed.flatMap(({ files }) => files),
+    installed,
     lacksPackages:
       found.length === 0 &&
       [...packages.values()]

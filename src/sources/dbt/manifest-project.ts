@@ -1,5 +1,6 @@
 // The nodes of a manifest.json. One that dbt has not compiled is rendered with the manifest's own macros.
 
+import { posix } from "node:path";
 import { addTo, unique } from "../../model/collections.ts";
 import { type Dialect, findDialect } from "../../sql/dialects.ts";
 import { compile, pythonModel } from "./compile.ts";
@@ -123,7 +124,8 @@ export class ManifestProject implements Project {
     );
     const given =
       hasQuery && compiled !== undefined ? [aligned(this.withoutInlined(compiled, fields), raw)] : rendering.queries;
-    const safe = (sql: Sql): Sql => withoutSecrets(sql, this.dialect);
+    const templates = [raw, ...this.macrosUsedBy(fields)].join("\n");
+    const safe = (sql: Sql): Sql => withoutSecrets(sql, this.dialect, templates);
     const keys = new Set(declared.map(({ table }) => table.resource.key));
     return {
       ...node,
@@ -161,6 +163,15 @@ export class ManifestProject implements Project {
     this.nodes.set(id, node);
     if (table)
       addTo(this.byName, type === "source" ? `${fields.source_name} ${fields.name}` : String(fields.name), node);
+  }
+
+  /** Their texts, with those of the macros that they call. */
+  private macrosUsedBy(fields: Fields): string[] {
+    const called = (by: Fields): string[] => textsIn(fieldsOf(by.depends_on).macros);
+    const macro = (id: string): Fields => fieldsOf(fieldsOf(this.manifest.macros)[id]);
+    const ids = new Set(called(fields));
+    for (const id of ids) for (const inner of called(macro(id))) ids.add(inner);
+    return [...ids].map((id) => String(macro(id).macro_sql));
   }
 
   /** A metric stands for the models behind it. */
@@ -208,6 +219,13 @@ export class ManifestProject implements Project {
 export function entriesOf(artifact: Fields, ...sections: readonly string[]): [string, Fields][] {
   return sections.flatMap((section) =>
     Object.entries(fieldsOf(artifact[section])).map(([id, fields]): [string, Fields] => [id, fieldsOf(fields)]),
+  );
+}
+
+/** From its package's folder. */
+export function fileOf(fields: Fields): string {
+  return posix.normalize(
+    (textIn(fields.original_file_path ?? fields.unique_id ?? fields.name) ?? "").replaceAll("\\", "/"),
   );
 }
 

@@ -12,9 +12,10 @@ import type { Document, DocumentFile, Part, ReadyPart } from "../documents.ts";
 import { DBT_PROJECT_FILE } from "../files/find.ts";
 import { fromRoot } from "../project.ts";
 import { readText } from "../read-file.ts";
-import { checksumsOf, isSameFile } from "./checksum.ts";
-import { compiledCode, entriesOf, type ManifestNode, ManifestProject, rawCode } from "./manifest-project.ts";
-import { COMPILE_IT, type CompiledNode, type Fields, fieldsOf, textIn } from "./node.ts";
+import { checksumsOf } from "./checksum.ts";
+import { compiledCode, entriesOf, fileOf, type ManifestNode, ManifestProject, rawCode } from "./manifest-project.ts";
+import { COMPILE_IT, type CompiledNode, type Fields, fieldsOf, NO_SQL, textIn } from "./node.ts";
+import { type Difference, differenceOf, otherDifferences, staleProblem } from "./staleness.ts";
 import { readYaml } from "./yaml-file.ts";
 
 /** What a manifest has of one of its project's files. */
@@ -52,9 +53,15 @@ export function readManifest({ path, name, root, dialect }: DocumentFile): Docum
     (near) => readYaml(join(near, DBT_PROJECT_FILE)).fields.name === project.name,
   );
   const own = [...project.nodes.values()].filter(({ fields }) => fields.original_file_path !== "");
-  const parts = [...groupBy(own, (node) => `${node.fields.package_name}/${fileOf(node)}`).values()].map((nodes) =>
-    partOf(nodes, project, columns ?? new Map(), folder && { path: folder, shown: fromRoot(root, folder) }),
-  );
+  const place = { folder, shown: folder === undefined ? project.name : fromRoot(root, folder) };
+  const parts = [
+    ...[...groupBy(own, ({ fields }) => `${fields.package_name}/${fileOf(fields)}`).values()].map((nodes) =>
+      partOf(nodes, project, columns ?? new Map(), place),
+    ),
+    ...[...(folder === undefined ? [] : otherDifferences(manifest, project.name, folder))].map(([file, difference]) =>
+      stalePart(file, difference, project, place.shown),
+    ),
+  ];
   const uncompiled = own.filter(({ type, fields }) => type === "model" && compiledCode(fields) === undefined).length;
   const changed = parts.filter(({ dbt }) =>
     dbt.nodes.some(({ problems }) => problems.some(({ kind }) => kind === "stale-declaration")),
@@ -111,10 +118,6 @@ function projectName(manifest: Fields): string {
   return textIn(name) ?? byNodes.find((owner) => hash("md5", owner) === id) ?? byNodes[0] ?? "dbt";
 }
 
-function fileOf({ id, fields }: ManifestNode): string {
-  return posix.normalize((textIn(fields.original_file_path) ?? id).replaceAll("\\", "/"));
-}
-
 /** By the key of each table's resource. */
 function catalogColumns(catalog: Fields, project: ManifestProject): Map<string, ColumnList> {
   const found = new Map<string, ColumnList>();
@@ -147,26 +150,25 @@ function partOf(
   nodes: readonly ManifestNode[],
   project: ManifestProject,
   columns: ReadonlyMap<string, ColumnList>,
-  folder: { path: string; shown: string } | "" | undefined,
+  { folder, shown }: { folder: string | undefined; shown: string },
 ): ManifestPart {
   const first = nodes[0] as ManifestNode;
-  const [owner, file, raw] = [textIn(first.fields.package_name) ?? project.name, fileOf(first), rawCode(first.fields)];
+  const [owner, file, raw] = [
+    textIn(first.fields.package_name) ?? project.name,
+    fileOf(first.fields),
+    rawCode(first.fields),
+  ];
   const local = owner === project.name ? file : `dbt_packages/${owner}/${file}`;
   const checksums = [
     textIn(fieldsOf(first.fields.checksum).checksum) ?? [],
     raw ? checksumsOf(raw).slice(-1) : [],
   ].flat();
   const isCode = /\.(?:sql|py)$/.test(file) && checksums.length > 0;
-  const onDisk = folder && join(folder.path, local);
-  const hasChanged = isCode && onDisk && existsSync(onDisk) && !isSameFile(readText(onDisk, local).text, checksums);
-  const outdated = {
-    kind: "stale-declaration",
-    message: "The file has changed since the manifest was made",
-    fix: `Scan the project. Or: ${COMPILE_IT}`,
-    line: 1,
-  } as const;
+  // A package may just not be installed here.
+  const isThere = folder !== undefined && (owner === project.name || existsSync(join(folder, local)));
+  const difference = isCode && isThere ? differenceOf(folder, local, checksums) : undefined;
   return {
-    path: posix.join(folder ? folder.shown : project.name, local),
+    path: posix.join(shown, local),
     dbt: {
       project: project.name,
       package: owner,
@@ -178,7 +180,22 @@ function partOf(
       compiled: nodes.every(({ fields }) => compiledCode(fields) !== undefined),
       nodes: nodes
         .map((node) => project.compile(node, (_, table) => columns.get(table?.resource.key ?? "")))
-        .map((node) => (hasChanged ? { ...node, problems: [...node.problems, outdated] } : node)),
+        .map((node) => (difference ? { ...node, problems: [...node.problems, staleProblem(difference)] } : node)),
     },
+  };
+}
+
+/** It holds only the gap, and gives way to a scan as any part does. */
+function stalePart(
+  file: string,
+  difference: Difference,
+  { name, dialect, target }: ManifestProject,
+  shown: string,
+): ManifestPart {
+  const node = { ...NO_SQL, type: "operation", name: file, line: 1, problems: [staleProblem(difference)] } as const;
+  const unknown = { checksums: [], macros: "", compiled: false };
+  return {
+    path: posix.join(shown, file),
+    dbt: { project: name, package: name, file, dialect: dialect.name, adapter: target.type, ...unknown, nodes: [node] },
   };
 }

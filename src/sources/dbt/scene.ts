@@ -34,6 +34,8 @@ export interface Subject {
   readonly fields: Fields;
   readonly config: Fields;
   readonly relation?: Relation | undefined;
+  /** Its template. */
+  readonly text?: string | undefined;
 }
 
 /** Finds columns by a relation's name in SQL. */

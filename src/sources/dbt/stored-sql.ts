@@ -9,8 +9,12 @@ import type { Sql } from "./node.ts";
 const CONTEXT_LENGTH = 300;
 const MAX_LINES_SKIPPED = 200;
 
-/** Without comments, and with credentials masked. Only strings change, so that the SQL still reads the same tables. */
-export function withoutSecrets({ text, lines }: Sql, dialect: Dialect): Sql {
+/**
+ * Without comments, and with credentials masked. Only strings change, so that the SQL still reads the same tables.
+ * Where its `templates` read the environment, any string that is not written in them may be a secret.
+ */
+export function withoutSecrets({ text, lines }: Sql, dialect: Dialect, templates: string): Sql {
+  const readsEnvironment = /\benv_var\s*\(/.test(templates);
   const lexer = new Lexer(text, dialect);
   const isClean = redact(text) === text;
   const parts: string[] = [];
@@ -20,11 +24,12 @@ export function withoutSecrets({ text, lines }: Sql, dialect: Dialect): Sql {
     parts.push(between.includes("\n") ? between.replace(/[^\n]+/g, "") : between && " ");
     if (token.kind === "unclosed") return { text: `${parts.join("")}'`, lines };
     const before = text.slice(Math.max(0, token.start - CONTEXT_LENGTH), token.start);
-    const isSafe = isClean || token.kind !== "string" || redact(before + written).endsWith(written);
+    const isForeign = token.kind === "string" && readsEnvironment && !templates.includes(written.slice(1, -1));
+    const isSafe = !isForeign && (isClean || token.kind !== "string" || redact(before + written).endsWith(written));
     parts.push(
       isSafe
         ? written
-        : redact(written) !== written && written.startsWith("'")
+        : !isForeign && redact(written) !== written && written.startsWith("'")
           ? redact(written)
           : `'***'${written.replace(/[^\n]+/g, "")}`,
     );

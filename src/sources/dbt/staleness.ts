@@ -1,0 +1,49 @@
+// How the files of a project differ from the manifest that was made from them.
+
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { fromRoot } from "../project.ts";
+import { readText } from "../read-file.ts";
+import { isSameFile } from "./checksum.ts";
+import { layoutOf } from "./layout.ts";
+import { entriesOf, fileOf } from "./manifest-project.ts";
+import { COMPILE_IT, type Fields, fieldsOf, listOf, type Problem } from "./node.ts";
+
+export type Difference = "has changed" | "has been deleted" | "has been added";
+
+export function staleProblem(difference: Difference): Problem {
+  return {
+    kind: "stale-declaration",
+    message: `The file ${difference} since the manifest was made`,
+    fix: `Scan the project. Or: ${COMPILE_IT}`,
+    line: 1,
+  };
+}
+
+/** `file` is a node's, from the project's folder. */
+export function differenceOf(folder: string, file: string, checksums: readonly string[]): Difference | undefined {
+  const path = join(folder, file);
+  if (!existsSync(path)) return "has been deleted";
+  return isSameFile(readText(path, file).text, checksums) ? undefined : "has changed";
+}
+
+/** The files that no node of the manifest answers for: new models, and macros that have been edited. */
+export function otherDifferences(manifest: Fields, project: string, folder: string): Map<string, Difference> {
+  const disabled = Object.values(fieldsOf(manifest.disabled)).concat(listOf(manifest.disabled)).flatMap(listOf);
+  const known = new Set(
+    [...entriesOf(manifest, "nodes").map(([, node]) => node), ...disabled.map(fieldsOf)].map(fileOf),
+  );
+  const { files, packages } = layoutOf(folder);
+  const found = new Map<string, Difference>();
+  for (const { path, role, package: owner } of files) {
+    const file = fromRoot(folder, path);
+    if (owner === packages[0] && role === "model" && !known.has(file)) found.set(file, "has been added");
+  }
+  const squeezed = (text: unknown): string => String(text).replace(/\s+/g, " ");
+  for (const [, macro] of entriesOf(manifest, "macros")) {
+    const [file, path] = [fileOf(macro), join(folder, fileOf(macro))];
+    if (macro.package_name !== project || !existsSync(path)) continue;
+    if (!squeezed(readText(path, file).text).includes(squeezed(macro.macro_sql).trim())) found.set(file, "has changed");
+  }
+  return found;
+}
