@@ -89,6 +89,18 @@ test("the project's naming macro, an alias and a version name a table", async ()
   expect(made.upstream("dw.gold.n").nodes).toEqual(["dw.main.v_v1", "dw.main.v_v2"]);
 });
 
+test.each([
+  ["default__generate_schema_name(custom, node)", "dw.s_gold.m"],
+  ["kit.schema_for(custom, {'quote': '\"'})", "m"],
+])("a naming macro that calls %s", async (call, name) => {
+  const made = await dbtProject({
+    "macros/names.sql": `{% macro generate_schema_name(custom, node) %}{{ ${call} }}{% endmacro %}`,
+    "models/m.sql": "{{ config(schema='gold') }} select 1 as x",
+    "models/n.sql": "select x from {{ ref('m') }}",
+  });
+  expect(made.upstream("n.x")).toMatchObject({ nodes: [`${name}.x`], complete: true });
+});
+
 test("an installed package's models and macros are read, and what dbt wrote is not", async () => {
   const made = await dbtProject({
     ".gitignore": "dbt_packages\n",

@@ -95,6 +95,10 @@ test.each([
     `select {% for c in run_query('select 1').columns[0] %}{{ c }},{% endfor %} 1 from ${A}, ${K}`,
   ],
   ["is one unknown macro", "{{ kit.build(source('raw', 'a'), ref('k')) }}"],
+  [
+    "gets columns from an unknown macro",
+    `with t as (select x {{ kit.more() }} from ${K}) select extra from t, ${A} where t.more`,
+  ],
   ["is not valid Jinja", `select {% if %} x from ${A}, ${K}`],
   ["raises an error", `{{ exceptions.raise_compiler_error('no') }} select x from ${A}, ${K}`],
 ])("a model that %s keeps its refs, for columns too, and has one gap", async (_, sql) => {

@@ -209,8 +209,10 @@ export class Context {
   /** A stand-in wins over the installed macro, which may need a warehouse, but not over the project's own version. */
   private member(owner: string, name: string): Value | undefined {
     if (own(STAND_INS, owner)?.(name, this.scene)) return this.dispatch(name, owner);
+    // A project's version of a macro may hand over to `default__name`.
+    const standIn = own(STAND_INS, owner)?.(name.replace(/^[a-z]+__/, ""), this.scene);
     const macro = this.scene.project.macros.find(owner, name);
-    return macro ? this.callable(macro) : owner === "dbt" ? this.builtIn(name) : undefined;
+    return standIn ?? (macro ? this.callable(macro) : owner === "dbt" ? this.builtIn(name) : undefined);
   }
 
   private callable(macro: Macro): Callable {

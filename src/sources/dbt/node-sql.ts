@@ -139,7 +139,8 @@ export class NodeSql {
     const { reads, writes, fills, edges, events, gaps } = statement;
     this.hidesTables ||= reads.some(isNameless);
     // A placeholder that stood for a clause or for columns may have brought in anything.
-    this.isWhole &&= !gaps.some(({ kind }) => isUnread(kind));
+    const isPartial = gaps.some(({ kind }) => isUnread(kind));
+    this.isWhole &&= !isPartial;
     return {
       ...statement,
       reads: named(reads),
@@ -153,7 +154,7 @@ export class NodeSql {
       gaps: gaps.filter(
         ({ kind, touches }) =>
           !isUnread(kind) &&
-          !(reshaped && kind === "missing-column") &&
+          !((reshaped || isPartial) && kind === "missing-column") &&
           !touches.some(({ dataset }) => isNameless(dataset)),
       ),
     };

@@ -1,5 +1,6 @@
 // The names of dbt's tables: in SQL, in templates, and in the graph.
 
+import { digest } from "../../model/digest.ts";
 import { resourceKey } from "../../model/input.ts";
 import { datasetRef, splitName } from "../../resolve/names.ts";
 import type { Dialect } from "../../sql/dialects.ts";
@@ -26,7 +27,10 @@ export function quotedName(name: string, dialect: Dialect): string {
 export function relationText(name: RelationName, quoting: Fields, dialect: Dialect): string {
   const byDefault = dialect.fold !== "upper" && dialect.name !== "ansi";
   return PARTS.flatMap((key) => {
-    const part = name[key];
+    // An unknown macro's arguments may hold quotes, which would end the name.
+    const part = name[key]?.replace(/\{\{.*?\}\}/gs, (text) =>
+      /["'`]/.test(text) ? `{{ name_${digest(text)} }}` : text,
+    );
     if (!part || /^["`[]/.test(part)) return part || [];
     const isPlain = /^[\p{L}_][\p{L}\d_$]*$/u.test(part) || part.includes("{{");
     return (quoting[key] ?? byDefault) === true || !isPlain ? quotedName(part, dialect) : part;
