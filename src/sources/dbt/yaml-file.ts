@@ -29,7 +29,7 @@ const OPTIONS = {
 } satisfies Parameters<typeof parse>[2];
 
 export function parseYaml(text: string): unknown {
-  return parse(text, OPTIONS);
+  return parse(text.replace(/\r(?!\n)/g, "\n"), OPTIONS);
 }
 
 /** A file that is not there has no fields, and no problem. */
