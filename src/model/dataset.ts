@@ -16,13 +16,6 @@ export interface ColumnNotes {
   readonly description?: string | undefined;
 }
 
-/** What an input says of a dataset, besides its lineage. */
-export interface DatasetNotes extends ColumnNotes {
-  readonly owner?: string | undefined;
-  /** Documentation, which may leave columns out. */
-  readonly columns?: readonly (readonly [name: string, notes: ColumnNotes])[] | undefined;
-}
-
 /** Something in the schema that names a table, and moves no data. `type` is a `%TYPE` or a `%ROWTYPE`. */
 export interface Constraint {
   readonly kind: "index" | "foreign key" | "policy" | "type";
@@ -39,6 +32,13 @@ export interface Removal {
   readonly to?: string | undefined;
   readonly file: string;
   readonly line: number;
+}
+
+/** What an input says of a dataset, besides its lineage. */
+export interface DatasetNotes extends ColumnNotes {
+  readonly owner?: string | undefined;
+  /** Documentation, which may leave columns out. */
+  readonly columns?: readonly (readonly [name: string, notes: ColumnNotes])[] | undefined;
 }
 
 /** A node of the stored graph. */
