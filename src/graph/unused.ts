@@ -50,7 +50,11 @@ export function unused(graph: GraphReader, { days = 90, columns = false, until =
   const since = until.getTime() - days * DAY_MS;
   const isRecent = (reads: Activity | undefined): boolean =>
     reads !== undefined && (reads.last === undefined || Date.parse(reads.last) >= since);
-  const feeding = new Set(graph.pairs().map(([from]) => from));
+  // A table that only its own test reads serves nobody.
+  const isTest = (name: string): boolean => graph.dataset(name)?.kind === "test";
+  const pairs = graph.pairs();
+  const feeding = new Set(pairs.filter(([, to]) => !isTest(to)).map(([from]) => from));
+  const tested = new Map(pairs.filter(([, to]) => isTest(to)));
   const tables = graph
     .datasets()
     .filter((dataset) => (dataset.kind === "table" || dataset.kind === "view") && !isDropped(dataset));
@@ -67,6 +71,7 @@ export function unused(graph: GraphReader, { days = 90, columns = false, until =
         .filter((constraint) => needsIt(constraint, column))
         .slice(0, 3)
         .map((constraint) => `a ${constraint.kind} depends on it (${constraint.file}:${constraint.line})`),
+      ...(column === null && tested.has(name) ? [`${tested.get(name)} tests it, and must go first`] : []),
       ...(column === null ? [] : writersOf(graph, { dataset: name, column })),
       ...doubts,
       ...(doubts.length === 0 && database !== "" && !logged.has(database)

@@ -19,6 +19,12 @@ export const CUT_SHORT = {
   fix: "Export the history from a view that keeps the whole text, or scan the file that the statement is in.",
 } as const;
 
+/** It stands for SQL that was never seen, and holds only the gap that says so. */
+export function unreadStatement(line: number, gap: InputGap): ResolvedStatement {
+  const nothing = { reads: [], writes: [], fills: [], edges: [], events: [], results: null, routine: null };
+  return { ...nothing, line, action: "unread", gaps: [gap], inLoop: false };
+}
+
 export function resolveUnreadable({ cause, reason, at }: Unreadable, recorder: Recorder): void {
   const { source, span, session } = recorder;
   const text = source.text.slice(span.start, span.end);

@@ -127,6 +127,18 @@ test("a disabled model is counted, and `vars` in lineage.yaml enable it", async 
   expect(into(made, "m")).toEqual(["a.x -> m.x identity"]);
 });
 
+test("a model that only a test reads is unused, and the test breaks without it", async () => {
+  const made = await dbtProject({
+    "models/m.sql": `select x from ${A}`,
+    "tests/t.sql": "select 1 from {{ ref('m') }} where x < 0",
+  });
+  const { unused } = made.ask((graph) => graph.unused());
+  expect(unused.find(({ dataset }) => dataset === "dw.s.m").reasons).toContain(
+    "tests/t.sql tests it, and must go first",
+  );
+  expect(made.ask((graph) => graph.impact("m.x")).breaks).toMatchObject([{ step: { file: "tests/t.sql" } }]);
+});
+
 test("a hook is a step, and a Python model keeps its refs", async () => {
   const made = await dbtProject({
     "models/m.sql": `{{ config(post_hook="insert into dw.audit.log (x) select x from {{ this }}") }} select x from ${A}`,

@@ -48,6 +48,7 @@ test("the SQL is a log's without its values, and never that of a file which has 
     map: { sql: "query" },
   });
   expect(queryOf(log)).toMatch(/^insert into t select x from u where ssn = \D+$/i);
+  expect(queryOf(await withSql("insert into people values ('123-45')"))).toBeUndefined();
   const made = await withSql("create table t as select x from u");
   expect(queryOf(made.write({ "a.sql": "select 1" }))).toBeUndefined();
 });

@@ -2,10 +2,8 @@
 
 import { resolve } from "node:path";
 import { groupBy } from "../../model/collections.ts";
-import { InputError } from "../../model/errors.ts";
-import { redact, redactComments } from "../../model/secrets.ts";
 import type { Step } from "../../model/step.ts";
-import { readText } from "../../sources/read-file.ts";
+import { NOT_SQL, shownLines } from "../../sources/files/shown-lines.ts";
 import { unpackEdges } from "../../store/edge-rows.ts";
 import { shortened } from "../text.ts";
 import type { Excerpt, PackedGraph, PackedLink } from "./contents.ts";
@@ -15,9 +13,6 @@ const LINES_AROUND_AN_EDGE = 3;
 const MAX_LINES_OF_A_STEP = 400;
 const MAX_LINE_LENGTH = 240;
 const MAX_CHARACTERS = 16_000_000;
-/** These may hold data or settings, which `redact` does not understand. */
-const NOT_SQL = /\.(?:csv|json|ya?ml|py)$/i;
-const LINE_END = /\r\n?|\n/;
 
 export interface ScannedFile {
   readonly path: string;
@@ -32,14 +27,9 @@ export function excerptsOf(graph: PackedGraph, root: string, files: readonly Sca
   const steps = graph.steps.filter((step) => step.origin === "file" && scanned.has(step.file) && step.reads.length > 0);
   let room = MAX_CHARACTERS;
   const excerptOf = (file: string, own: readonly Step[]): Excerpt => {
-    const sha256 = scanned.get(file) as string;
-    if (logs.has(sha256)) return "withheld";
     if (room <= 0) return "full";
-    const text = textAsScanned(resolve(root, file), sha256);
-    if (text === undefined) return "changed";
-    // The whole file at once, since a credential and the word that marks it may be on different lines.
-    const lines = redactComments(redact(text)).split(LINE_END);
-    if (lines.length !== text.split(LINE_END).length) return "withheld";
+    const lines = shownLines(resolve(root, file), scanned.get(file) as string, logs);
+    if (typeof lines === "string") return lines;
     const excerpt: Record<string, string> = {};
     for (const number of own.flatMap((step) => linesWorthShowing(step, linksOf.get(step) ?? []))) {
       excerpt[number] = shortened(lines[number - 1] ?? "", MAX_LINE_LENGTH);
@@ -48,16 +38,6 @@ export function excerptsOf(graph: PackedGraph, root: string, files: readonly Sca
     return excerpt;
   };
   return [...groupBy(steps, ({ file }) => file)].map(([file, own]) => [file, excerptOf(file, own)]);
-}
-
-function textAsScanned(path: string, scanned: string): string | undefined {
-  try {
-    const { text, sha256 } = readText(path, path);
-    return sha256 === scanned ? text : undefined;
-  } catch (error) {
-    if (error instanceof InputError) return undefined;
-    throw error;
-  }
 }
 
 /** The statement's opening, and the lines around each edge. An edge through a scratch table is on an earlier line. */

@@ -7,6 +7,7 @@ import { endsWithParts } from "../../model/names.ts";
 import type { Catalog, ResolvedStatement } from "../../resolve/lineage.ts";
 import { splitName } from "../../resolve/names.ts";
 import { resolveScript } from "../../resolve/statements.ts";
+import { unreadStatement } from "../../resolve/unread.ts";
 import type { Identifier } from "../../sql/ast.ts";
 import { parseScript } from "../../sql/grammar/script.ts";
 import { readTables } from "../../sql/second-reader.ts";
@@ -174,17 +175,5 @@ function noQuery(line: number): ResolvedStatement {
     touches: [],
     projectWide: false,
   } as const;
-  return {
-    line,
-    action: "unread",
-    reads: [],
-    writes: [],
-    fills: [],
-    edges: [],
-    gaps: [gap],
-    events: [],
-    results: null,
-    routine: null,
-    inLoop: false,
-  };
+  return unreadStatement(line, gap);
 }

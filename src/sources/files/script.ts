@@ -3,6 +3,7 @@
 import type { ResolvedScript, ResolvedStatement, ResolveOptions } from "../../resolve/lineage.ts";
 import { resolveScript } from "../../resolve/statements.ts";
 import { mentionedNames } from "../../resolve/texts.ts";
+import { unreadStatement } from "../../resolve/unread.ts";
 import { parseScript } from "../../sql/grammar/script.ts";
 import { readTables } from "../../sql/second-reader.ts";
 import { Source } from "../../sql/source.ts";
@@ -42,17 +43,5 @@ function templateProblem({ line, reason }: Problem, text: string): ResolvedState
     touches: [],
     mentions: mentionedNames(text),
   } as const;
-  return {
-    line,
-    action: "unread",
-    reads: [],
-    writes: [],
-    fills: [],
-    edges: [],
-    gaps: [gap],
-    events: [],
-    results: null,
-    routine: null,
-    inLoop: false,
-  };
+  return unreadStatement(line, gap);
 }
