@@ -58,7 +58,7 @@ export function tableOf(
           : "table";
   const ownName = type === "source" || type === "exposure" ? path.join(".") : `${project}.${path.join("_")}`;
   const resource = {
-    key: resourceKey([folder, project, id], known.at(-1)?.key ?? path.at(-1) ?? ""),
+    key: resourceKey(digest([folder, project, id]), known.at(-1)?.key ?? path.at(-1) ?? ""),
     id: `${project}/${id}`,
     folder,
     name: ownName,
