@@ -52,7 +52,11 @@ export function unused(graph: SurveyReader, { days = 90, columns = false, until 
     reads !== undefined && (reads.last === undefined || Date.parse(reads.last) >= since);
   const isTable = (dataset: Dataset): boolean =>
     (dataset.kind === "table" || dataset.kind === "view") && !isDropped(dataset);
-  const leaves = graph.leaves();
+  const ends = graph.leaves();
+  const tested = onlyTested(graph, ends);
+  const leaves = [...ends, ...[...tested.keys()].flatMap((name) => graph.dataset(name) ?? [])].sort((a, b) =>
+    compareText(a.name, b.name),
+  );
   const leafNames = new Set(leaves.map(({ name }) => name));
   const tables = (columns ? graph.datasets() : leaves).filter(isTable);
   const selected = graph.datasetsWith("usage").filter(isTable);
@@ -69,6 +73,7 @@ export function unused(graph: SurveyReader, { days = 90, columns = false, until 
         .filter((constraint) => needsIt(constraint, column))
         .slice(0, 3)
         .map((constraint) => `a ${constraint.kind} depends on it (${constraint.file}:${constraint.line})`),
+      ...(column === null && tested.has(name) ? [`${tested.get(name)} tests it, and must go first`] : []),
       ...(column === null ? [] : writersOf(graph, { dataset: name, column })),
       ...doubts,
       ...(doubts.length === 0 && database !== "" && !logged.has(database)
@@ -101,6 +106,17 @@ export function unused(graph: SurveyReader, { days = 90, columns = false, until 
     doubts,
     ...groundsOf(graph, met),
   };
+}
+
+/** A table that only dbt's tests read serves nobody. Each comes with one of those tests. */
+function onlyTested(graph: GraphReader, leaves: readonly Dataset[]): Map<string, string> {
+  const tests = new Set(leaves.filter(({ kind }) => kind === "test").map(({ name }) => name));
+  const tested = new Map(
+    [...tests].flatMap((test) => graph.edgesAt(test, "upstream").map(({ from }) => [from.dataset, test] as const)),
+  );
+  const hasNoOtherReader = (table: string): boolean =>
+    graph.edgesAt(table, "downstream").every(({ to }) => to.dataset === table || tests.has(to.dataset));
+  return new Map([...tested].filter(([table]) => hasNoOtherReader(table)));
 }
 
 function isDropped({ removals = [] }: Dataset): boolean {

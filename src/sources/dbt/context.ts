@@ -92,6 +92,7 @@ const BUILT_INS: Readonly<Record<string, (context: Context, scene: Scene) => Val
   load_result: () => () => fromWarehouse("load_result"),
   exceptions: () => new Thing("exceptions", (name) => (name === "warn" ? silent : raise)),
   flags: () => recordOf("flags", { WHICH: "run" }),
+  invocation_args_dict: () => recordOf("invocation_args_dict", { which: "run" }),
   modules: () =>
     new Thing("modules", { datetime: new Unknown("modules.datetime"), pytz: new Unknown("modules.pytz"), re: RE }),
   graph: () => new Thing("graph", {}),
@@ -101,7 +102,7 @@ const BUILT_INS: Readonly<Record<string, (context: Context, scene: Scene) => Val
   log: () => silent,
   print: () => silent,
   ...Object.fromEntries(
-    "run_started_at invocation_id dbt_version thread_id invocation_args_dict dbt_metadata_envs selected_resources results schemas database_schemas"
+    "run_started_at invocation_id dbt_version thread_id dbt_metadata_envs selected_resources results schemas database_schemas"
       .split(" ")
       .map((name) => [name, () => new Unknown(name)]),
   ),
@@ -151,23 +152,30 @@ export class Context {
     const pinned = isGiven(version) ? textOf(version) : undefined;
     // Another project's model joins that project wherever it is scanned or imported.
     const id = `model.${owner ?? project.name}.${name}${pinned ? `.v${pinned}` : ""}`;
-    return this.depend(project.ref(name, owner, pinned, subject.package), id, owner, `ref('${name}')`);
+    const found = project.ref(name, owner, pinned, subject.package);
+    return this.depend(found, id, owner, { written: `ref('${name}')`, name });
   }
 
   source(source: Value | undefined, table: Value | undefined): Value {
     const { project } = this.scene;
     const [group, name] = [this.scene.sql(source), this.scene.sql(table)];
     const id = `source.${project.name}.${group}.${name}`;
-    return this.depend(project.source(group, name), id, undefined, `source('${group}', '${name}')`);
+    return this.depend(project.source(group, name), id, undefined, { written: `source('${group}', '${name}')`, name });
   }
 
-  private depend(found: Relation | undefined, id: string, owner: string | undefined, written: string): Value {
-    const { project, run, dependencies, unresolved } = this.scene;
+  private depend(
+    found: Relation | undefined,
+    id: string,
+    owner: string | undefined,
+    call: { written: string; name: string },
+  ): Value {
+    const { project, subject, run, dependencies, unresolved } = this.scene;
+    const isWritten = (): boolean => ["'", '"'].some((quote) => subject.text?.includes(quote + call.name + quote));
     // A name that was cut out of a placeholder is no name.
-    if (id.includes("{{") || (!found && run.problems.size > 0))
+    if (id.includes("{{") || (!found && run.problems.size > 0 && !isWritten()))
       return new Unknown("ref", "the name in a ref or source is not known");
     const table = found?.table ?? tableOf({ project: owner ?? project.name, id }, undefined, "table", project.dialect);
-    if (!found && owner === undefined) unresolved.set(written, run.line);
+    if (!found && owner === undefined) unresolved.set(call.written, { name: call.name, line: run.line });
     dependencies.push({ table, line: run.line });
     return found ?? new Relation({ identifier: id.split(".").at(-1) }, {}, project.dialect, table);
   }
@@ -201,8 +209,10 @@ export class Context {
   /** A stand-in wins over the installed macro, which may need a warehouse, but not over the project's own version. */
   private member(owner: string, name: string): Value | undefined {
     if (own(STAND_INS, owner)?.(name, this.scene)) return this.dispatch(name, owner);
+    // A project's version of a macro may hand over to `default__name`.
+    const standIn = own(STAND_INS, owner)?.(name.replace(/^[a-z]+__/, ""), this.scene);
     const macro = this.scene.project.macros.find(owner, name);
-    return macro ? this.callable(macro) : owner === "dbt" ? this.builtIn(name) : undefined;
+    return standIn ?? (macro ? this.callable(macro) : owner === "dbt" ? this.builtIn(name) : undefined);
   }
 
   private callable(macro: Macro): Callable {

@@ -11,6 +11,8 @@ import { Relation, relationText } from "./relation.ts";
 import { isEnabled, layersIn, mergedConfig, rendered } from "./settings.ts";
 
 export class Declared {
+  /** The names of the source tables that are not enabled. */
+  readonly disabled = new Set<string>();
   private readonly project: DbtProject;
   private readonly properties: Properties;
   private readonly overrides: readonly Entry[];
@@ -65,7 +67,10 @@ export class Declared {
       const own = names(table);
       const path = [textIn(source.name) ?? "", textIn(own.name) ?? ""];
       const config = this.configOf("sources", file, path, [fields, table]);
-      if (!isEnabled(config)) continue;
+      if (!isEnabled(config)) {
+        this.disabled.add(path[1] as string);
+        continue;
+      }
       // A project's `quoting` is for what it builds, and not for its sources.
       const quoting = { ...fieldsOf(source.quoting), ...fieldsOf(own.quoting) };
       const name = sourceName(source, own, project);

@@ -9,7 +9,7 @@ import { DBT_PROJECT_FILE } from "../files/find.ts";
 import { DECLARATION_FILE } from "../manual/read.ts";
 import { fromRoot } from "../project.ts";
 import { readText } from "../read-file.ts";
-import { fieldsOf, listOf, textIn, textsIn } from "./node.ts";
+import { type Fields, fieldsOf, listOf, textIn, textsIn } from "./node.ts";
 import { readYaml, type YamlFile } from "./yaml-file.ts";
 
 export type Role = "project" | "model" | "snapshot" | "seed" | "analysis" | "test" | "macro" | "properties" | "docs";
@@ -35,8 +35,12 @@ export interface Layout {
   readonly packages: readonly [Package, ...Package[]];
   readonly files: readonly DbtFile[];
   readonly profiles: readonly string[];
+  /** It lists packages that may have models, and `dbt deps` has not been run. */
+  readonly lacksPackages: boolean;
   /** Folders that dbt writes. Nothing in them is read, except through `files`. */
   readonly generated: readonly string[];
+  /** Those of them that `dbt deps` fills. */
+  readonly installed: readonly string[];
   /** By .dbtignore. */
   readonly ignored: readonly string[];
 }
@@ -50,6 +54,8 @@ const PATHS = [
   ["test", "test-paths", "", "tests"],
   ["model", "model-paths", "source-paths", "models"],
 ] as const;
+
+const ONLY_MACROS = /\/(?:dbt[-_])?(?:utils|date|codegen|audit[-_]helper|expectations|external[-_]tables)(?:\.git)?$/;
 
 export function layoutOf(folder: string): Layout {
   const root = packageAt(folder);
@@ -66,6 +72,12 @@ export function layoutOf(folder: string): Layout {
   return {
     packages: [root, ...[...packages.values()].slice(1)],
     files: listed.flatMap(({ files }) => files),
+    installed,
+    lacksPackages:
+      found.length === 0 &&
+      [...packages.values()]
+        .flatMap((own) => listedPackages(own.folder))
+        .some((entry) => !entry.local && !ONLY_MACROS.test(String(entry.package ?? entry.git))),
     ignored: listed.flatMap(({ ignored }) => ignored),
     profiles: globSync("{,*/}profiles.yml", { cwd: folder, absolute: true, dot: true }).sort(
       (a, b) => a.length - b.length || compareText(a, b),
@@ -87,13 +99,16 @@ function packageAt(folder: string): Package {
   return { name: (literal(settings.fields.name) ?? basename(folder)).replaceAll(".", "_"), folder, settings };
 }
 
+function listedPackages(folder: string): Fields[] {
+  return ["packages.yml", "dependencies.yml"]
+    .flatMap((name) => listOf(readYaml(join(folder, name)).fields.packages))
+    .map(fieldsOf);
+}
+
 function localPackages(folder: string): string[] {
   const found = new Set([folder]);
   for (const from of found) {
-    const listed = ["packages.yml", "dependencies.yml"].flatMap((name) =>
-      listOf(readYaml(join(from, name)).fields.packages),
-    );
-    for (const path of listed.flatMap((entry) => literal(fieldsOf(entry).local) ?? []))
+    for (const path of listedPackages(from).flatMap(({ local }) => literal(local) ?? []))
       if (existsSync(resolve(from, path, DBT_PROJECT_FILE))) found.add(resolve(from, path));
   }
   return [...found].slice(1);

@@ -127,6 +127,12 @@ export class DbtProject implements Project {
     return (this.declared as Declared | undefined)?.source(source, table);
   }
 
+  lacks(name: string): boolean {
+    const isThere =
+      [...this.defined.values()].flat().some((node) => node.name === name) || this.declared.disabled.has(name);
+    return !isThere && !this.layout.lacksPackages && this.properties.problems.size === 0;
+  }
+
   /** Changes with anything that a rendering could use, apart from its own file. */
   sharedDigest(): string {
     const owners = this.layout.packages.map(({ name }) => name);

@@ -175,7 +175,7 @@ class FactGatherer {
       to.assumed ??= { columns: [], line: statement.line };
       if (!to.assumed.columns.includes(edge.to.column)) to.assumed.columns.push(edge.to.column);
     }
-    const opaque = (edge.kind === "table" && statement.action === "unread") || undefined;
+    const opaque = edge.opaque || (edge.kind === "table" && statement.action === "unread") || undefined;
     if (edge.from.column !== null && !edge.starred) from.named.add(edge.from.column);
     const { kind, certain, assumed, starred, masked, path, except, expression, line } = edge;
     return {

@@ -62,7 +62,7 @@ export class Run {
     if (this.frames.length >= MAX_DEPTH) throw new TemplateError("its macros call each other too deeply");
     const frame: Frame = {};
     const context = this.contextOf(template, globals, args, named, frame);
-    const outer = current;
+    const [outer, { doubts }] = [current, this];
     current = this;
     let printed = "";
     try {
@@ -72,6 +72,8 @@ export class Run {
     } finally {
       this.frames.pop();
       current = outer;
+      // A macro has decided its own tests, so they cast no doubt on one around its call.
+      this.doubts = doubts;
     }
     if (frame.outcome && "error" in frame.outcome) throw frame.outcome.error;
     return frame.outcome ? frame.outcome.value : printed;
