@@ -25,10 +25,7 @@ export function findEndpoint(graph: GraphReader, typed: string): Endpoint {
   const owners = dot > 0 ? matching(graph, name.slice(0, dot)) : [];
   if (owners.length === 0) throw new InputError(`Nothing is called ${typed}. ${suggestions(graph, name)}`);
   const having = owners.filter(({ columns }) => spelling(columns, column) !== undefined);
-  const owner = theOne(
-    having.length === 1 && owners.every(({ columnsKnown }) => columnsKnown) ? having : owners,
-    name.slice(0, dot),
-  );
+  const owner = theOne(having.length === 1 ? having : owners, name.slice(0, dot));
   return { dataset: owner.name, column: spelling(owner.columns, column) ?? unlistedColumn(graph, owner, column) };
 }
 

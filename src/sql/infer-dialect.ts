@@ -85,7 +85,7 @@ const SIGNS: Readonly<Record<string, readonly string[]>> = {
   ],
 };
 
-const COMMENT = /--[^\n]*|\/\*[\s\S]*?(?:\*\/|$)/g;
+const COMMENT = /--.*|\/\*[\s\S]*?(?:\*\/|$)/g;
 const ALL_SIGNS = Object.entries(SIGNS).flatMap(([dialect, signs]) =>
   signs.map((sign) => ({ dialect, pattern: new RegExp(sign, "m") })),
 );

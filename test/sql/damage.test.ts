@@ -75,3 +75,14 @@ test("long statements are read", () => {
   expect(outline(`SELECT 1${" UNION SELECT a FROM t".repeat(10_000)}`, "ansi").unreadable).toBe(0);
   expect(outline(`INSERT INTO t VALUES (1)${", (1)".repeat(100_000)}`, "ansi").unreadable).toBe(0);
 });
+
+test("the pieces of a string that a stray quote broke open are one gap", () => {
+  const arm = "WHEN regexp_like(a, '(\\'|;|,)x;') \nTHEN 1\n";
+  const { statements } = analyze(`SELECT CASE ${arm.repeat(20)} END FROM t;\nSELECT b FROM u;`, {
+    dialect: "postgres",
+  });
+  expect(statements.map(({ gaps, reads }) => [gaps.length, reads.includes("u")])).toEqual([
+    [1, false],
+    [0, true],
+  ]);
+});

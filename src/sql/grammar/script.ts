@@ -7,7 +7,7 @@ import type { Dialect } from "../dialects.ts";
 import type { Source } from "../source.ts";
 import { INERT, type Statement, type StatementNode } from "../statements.ts";
 import type { Token } from "../tokens.ts";
-import { atLabel, endsStatement, startsAnotherStatement, startsNestedQuery } from "./keywords.ts";
+import { atLabel, endsStatement, isName, startsAnotherStatement, startsNestedQuery } from "./keywords.ts";
 import { parseStatement } from "./statement.ts";
 
 /** A statement is tried again without at most this many of its placeholders. */
@@ -17,13 +17,28 @@ const STATEMENT_END_IN_STRING = /;[ \t]*\r?\n/;
 const RESUMING_WORDS = wordSet(
   "CREATE INSERT UPDATE DELETE MERGE ALTER DROP TRUNCATE DECLARE EXEC EXECUTE IF WHILE BEGIN PRINT RETURN",
 );
+const CONTINUING_WORDS = wordSet("WHEN THEN ELSE END AND OR");
 const MULTILINE_STRING = /^\w?(?:\$|'''|""")/;
 
 /** Gives each statement as it is read, so that a long script never has to be held whole. */
 export function* parseScript(source: Source, dialect: Dialect, procedural = false): Generator<Statement> {
   const p = new Cursor(source, dialect);
   p.blockDepth = procedural ? 1 : 0;
-  while (skipSeparators(p, true)) yield parseOrRecover(p);
+  let broken: Statement | undefined;
+  while (skipSeparators(p, true)) {
+    const mayBeCommand = p.startsLine() && isName(p.token) && !CONTINUING_WORDS.has(p.key);
+    const statement = parseOrRecover(p);
+    const { node, start, end } = statement;
+    // After a stray quote, each semicolon in a string ends a piece that no statement could start as.
+    const isPiece = node.kind === "inert" || (node.kind === "unreadable" && node.at.start === start);
+    if (broken && isPiece && !mayBeCommand) broken = { ...broken, end };
+    else {
+      if (broken) yield broken;
+      broken = node.kind === "unreadable" ? statement : undefined;
+      if (!broken) yield statement;
+    }
+  }
+  if (broken) yield broken;
 }
 
 /** The statements in a string: a routine's body. */
