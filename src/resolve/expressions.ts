@@ -152,7 +152,7 @@ function resolveSubquery(expression: Subquery, scope: Scope): Flow {
 }
 
 /** A row as a value: its one column, or a struct of several. */
-export function rowValue(relation: Relation, span: Expression, scope: Scope): Flow {
+function rowValue(relation: Relation, span: Expression, scope: Scope): Flow {
   const { source } = scope.recorder;
   const columns = relation.columns(source, span);
   return relation.element ?? (columns.length === 1 ? (columns[0]?.flow ?? NOTHING) : asStruct(relation, source, span));

@@ -192,7 +192,7 @@ function resolvePipeline({ input, stages }: Pipeline, outer: Scope): Relation {
   return relation;
 }
 
-export function bindCtes({ ctes, scalars, recursive }: With, outer: Scope): Scope {
+function bindCtes({ ctes, scalars, recursive }: With, outer: Scope): Scope {
   const scope = outer.child();
   const bound = new Map<string, () => Relation>();
   scope.ctes = bound;

@@ -11,7 +11,7 @@ import type { Repetition, Scope } from "./scope.ts";
 import { expandStar } from "./stars.ts";
 
 /** Each `SELECT * FROM t a, t b` doubles the width, so a chain of them must stop somewhere. */
-export const MAX_COLUMNS = 20_000;
+const MAX_COLUMNS = 20_000;
 
 /** With `naming`, each alias becomes visible to the items and clauses after it. */
 export function resolveItems(items: readonly SelectItem[], scope: Scope, naming: boolean): Column[] {

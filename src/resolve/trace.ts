@@ -162,7 +162,7 @@ function record(traces: Trace[], found: Trace): void {
 }
 
 /** Null, the whole column, where either is null or the list grows too long to read. */
-export function joinPaths(a: string | null, b: string | null): string | null {
+function joinPaths(a: string | null, b: string | null): string | null {
   if (a === null || b === null || a.length > MAX_PATH_LIST) return null;
   return a.split(", ").includes(b) ? a : `${a}, ${b}`;
 }

@@ -28,7 +28,7 @@ export function bothWays<Value>(of: (direction: Direction) => Value): Record<Dir
   return { upstream: of("upstream"), downstream: of("downstream") };
 }
 
-export function traceOf(graph: GraphReader, subject: Endpoint, budget = Number.POSITIVE_INFINITY): Trace {
+function traceOf(graph: GraphReader, subject: Endpoint, budget = Number.POSITIVE_INFINITY): Trace {
   let isFinished = true;
   const walks = bothWays((direction) => {
     let spent = 0;

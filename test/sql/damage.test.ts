@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { analyze } from "../../src/index.ts";
 import { DIALECT_NAMES } from "../../src/sql/dialects.ts";
 import { outline } from "./outline.ts";
 

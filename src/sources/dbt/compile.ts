@@ -148,13 +148,13 @@ export function compile(
   };
 }
 
-export function hooksOf(config: Fields): string[] {
+function hooksOf(config: Fields): string[] {
   return [config["pre-hook"], config["post-hook"]]
     .flatMap(listOf)
     .flatMap((hook) => textIn(fieldsOf(hook).sql ?? hook) ?? []);
 }
 
-export function atLine(text: string, line: number): Sql {
+function atLine(text: string, line: number): Sql {
   return { text, lines: [line] };
 }
 

@@ -237,7 +237,7 @@ function mayBeIncremental({ materialized }: Fields): boolean {
 }
 
 /** Its known fields, and a placeholder for any other. */
-export function recordOf(name: string, fields: Fields): Thing {
+function recordOf(name: string, fields: Fields): Thing {
   const field = (key: string): Value | undefined => (own(fields, key) === undefined ? undefined : toValue(fields[key]));
   return new Thing(name, (key) => {
     if (key === "get") return native("key default", (wanted, fallback = null) => field(textOf(wanted)) ?? fallback);

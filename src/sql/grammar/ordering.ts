@@ -17,7 +17,7 @@ export function parseOrdering(p: Cursor): Expression[] {
   return p.list(parseOrderKey);
 }
 
-export function parseOrderKey(p: Cursor): Expression {
+function parseOrderKey(p: Cursor): Expression {
   const key = parseExpression(p);
   skipDirection(p);
   return key;

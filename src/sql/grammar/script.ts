@@ -26,7 +26,7 @@ export function* parseScript(source: Source, dialect: Dialect, procedural = fals
   p.blockDepth = procedural ? 1 : 0;
   let broken: Statement | undefined;
   while (skipSeparators(p, true)) {
-    const mayBeCommand = p.startsLine() && isName(p.token) && !CONTINUING_WORDS.has(p.key);
+    const mayBeCommand = p.startsLine() && isName(p.token) && !CONTINUING_WORDS.has(p.key) && p.peek().key !== "(";
     const statement = parseOrRecover(p);
     const { node, start, end } = statement;
     // After a stray quote, each semicolon in a string ends a piece that no statement could start as.
