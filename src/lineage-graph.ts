@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { type Check, type CheckOptions, check } from "./graph/check.ts";
 import { type Coverage, coverage } from "./graph/coverage.ts";
 import { type Drift, drift } from "./graph/drift.ts";
-import { type GraphData, graphAround, wholeGraph } from "./graph/extract.ts";
-import { findEndpoint } from "./graph/find.ts";
+import { type GraphData, type GraphStream, graphAround, wholeGraph } from "./graph/extract.ts";
+import { completions, findEndpoint } from "./graph/find.ts";
 import { type GapReport, gapReport } from "./graph/gap-report.ts";
 import { type Impact, impact } from "./graph/impact.ts";
 import { type Routes, routes } from "./graph/routes.ts";
@@ -73,6 +73,11 @@ export class LineageGraph {
     return this.ask((reader) => reader.dataset(name));
   }
 
+  /** The names of datasets and columns that go on from what has been typed. */
+  completions(typed: string): string[] {
+    return this.ask((reader) => completions(reader, typed));
+  }
+
   /** Worst first. With a name, those that touch its dataset, then those that could involve any. */
   gaps(name?: string): readonly GraphGap[] {
     return this.ask((reader) => {
@@ -111,8 +116,9 @@ export class LineageGraph {
     return this.ask((reader) => routes(reader, column, limit));
   }
 
-  coverage(name?: string): Coverage {
-    return this.ask((reader) => coverage(reader, name === undefined ? undefined : findEndpoint(reader, name)));
+  /** With `limit`, a large graph's answer lists only that many columns, which are not mapped. */
+  coverage(name?: string, limit?: number): Coverage {
+    return this.ask((reader) => coverage(reader, name === undefined ? undefined : findEndpoint(reader, name), limit));
   }
 
   check(options: CheckOptions = {}): Check {
@@ -131,8 +137,15 @@ export class LineageGraph {
   /** The whole graph or, with a name, what is upstream and downstream of it. */
   extract(name?: string, options: WalkOptions = {}): GraphData {
     return this.ask((reader) =>
-      name === undefined ? wholeGraph(reader) : graphAround(reader, findEndpoint(reader, name), options),
+      name === undefined
+        ? wholeGraph(reader, [...reader.edges()])
+        : graphAround(reader, findEndpoint(reader, name), options),
     );
+  }
+
+  /** The whole graph for `formatGraph`, with its edges read as they are used, while the graph is open. */
+  stream(): GraphStream {
+    return this.ask((reader) => wholeGraph(reader, reader.edges()));
   }
 
   /** The dialect of most of its SQL. */

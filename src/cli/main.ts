@@ -4,6 +4,7 @@ import { redact } from "../model/secrets.ts";
 import { printable } from "../report/text.ts";
 import { VERSION } from "../version.ts";
 import { addChangeCommands, addSurveyCommands } from "./change-commands.ts";
+import { addCompletion } from "./completion.ts";
 import { addDataCommands } from "./data-commands.ts";
 import { addCheckCommand, addGapsCommand } from "./gap-commands.ts";
 import { addDriftCommand, addHistorySqlCommand, addImportCommand } from "./history-commands.ts";
@@ -37,6 +38,7 @@ export async function main(args: readonly string[]): Promise<void> {
   addDataCommands(cli);
   addExportCommand(cli);
   addViewCommand(cli);
+  addCompletion(cli);
   try {
     await cli
       .demandCommand(1, "Name a command, such as scan")

@@ -6,6 +6,7 @@ import type { Endpoint, GraphEdge } from "../model/edge.ts";
 import type { GraphGap } from "../model/gap.ts";
 import type { GraphReader } from "../model/graph-reader.ts";
 import { runsBefore } from "../model/migrations.ts";
+import { lastPart } from "../model/names.ts";
 import type { Step } from "../model/step.ts";
 import { type Break, constraintsOn, DEFINES, findBreaks, isStarred, selectionsOf } from "./breaks.ts";
 import type { Change, Version } from "./changes.ts";
@@ -92,7 +93,12 @@ export class Judge {
     const shifted = found.breaks.filter(
       ({ how, step }) => how === "position" && change.change === "removed" && this.stillRuns(step),
     );
-    const breaks = [...lost.flatMap(([end, through]) => this.stillNaming(end, through)), ...shifted].filter(
+    const dangling = found.breaks.filter(({ step }) => this.stillRefers(step, change));
+    const breaks = [
+      ...lost.flatMap(([end, through]) => this.stillNaming(end, through)),
+      ...shifted,
+      ...dangling,
+    ].filter(
       ({ step }, at, all) => !this.hasRunBy(step, change) && all.findIndex((other) => other.step.id === step.id) === at,
     );
     const constraints = constraintsOn(after, [subject]).filter(
@@ -144,6 +150,19 @@ export class Judge {
         complete: gaps.length === 0,
       },
     };
+  }
+
+  /** dbt's `ref` names a model by its file, so once that is gone the reader has a gap in place of an edge. */
+  private stillRefers({ file, writes: [written = ""] }: Step, { column, dataset }: Change): boolean {
+    const made = column === null ? this.before.edgesAt(dataset, "upstream") : [];
+    const names = [lastPart(dataset), ...made.map((edge) => /([^/]*)\.\w+$/.exec(edge.file)?.[1])];
+    const calls = names.map((name) => `ref('${name}')`.toLowerCase());
+    return (
+      column === null &&
+      this.after
+        .gapsAt(written)
+        .some((gap) => gap.file === file && calls.some((call) => gap.message.toLowerCase().startsWith(call)))
+    );
   }
 
   /** An edit above a statement moves it to another line. */

@@ -8,7 +8,6 @@ import {
   type Removal,
   UNKNOWN_COLUMNS,
 } from "./dataset.ts";
-import { digest } from "./digest.ts";
 import type { EdgeFacts, Endpoint } from "./edge.ts";
 import type { GapText, Touch } from "./gap.ts";
 import type { Step } from "./step.ts";
@@ -105,8 +104,8 @@ export interface Resource extends Readonly<DatasetRef> {
 }
 
 /** It ends in the table's own name, as other keys do. */
-export function resourceKey(identity: readonly unknown[], name: string): string {
-  return `dbt:${digest(identity)}.${name}`;
+export function resourceKey(identity: string, name: string): string {
+  return `dbt:${identity}.${name}`;
 }
 
 export function isResourceKey(key: string): boolean {
@@ -151,6 +150,8 @@ export function joinedFacts(all: readonly InputFacts[]): InputFacts {
     gaps: all.flatMap(({ gaps }) => gaps),
     transfers: all.flatMap(({ transfers }) => transfers),
     writers: all.flatMap(({ writers }) => writers),
+    constraints: all.flatMap(({ constraints = [] }) => constraints),
+    removals: all.flatMap(({ removals = [] }) => removals),
     apart: all.flatMap(({ apart }) => apart),
     resources: all.flatMap(({ resources = [] }) => resources),
   };

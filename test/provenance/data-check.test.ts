@@ -59,7 +59,7 @@ test("twelve orders: stale by 47.58 h, of the right volume, and with each of fiv
 test("coverage lists the columns that have no rule", () => {
   const made = orderProject({ "lineage.yaml": orderRules("orders.csv").replace("key: order_id", "") });
   succeeding(made, "scan");
-  expect(json(made, "coverage", "orders").withoutRule).toEqual([{ dataset: "orders", column: "order_id" }]);
+  expect(json(made, "coverage", "orders").withoutRule).toEqual([{ dataset: "orders", columns: ["order_id"] }]);
   expect(made.run("coverage").stdout).toContain("  - sales: order_id, total\n");
 });
 

@@ -4,18 +4,14 @@ import { type Document, type Item, span } from "../document.ts";
 import { counted, endpointName } from "../text.ts";
 import { groundsSection, list, named, section, sql } from "./parts.ts";
 
-/** A longer list is shown only when it is asked for. */
-const MOST_LISTED = 60;
-
 export function coverageDocument(answer: Coverage, limit: number): Document {
-  const { columns, total, mapped, percent, withoutRule } = answer;
-  const count = (status: CoveredColumn["status"]): string =>
-    `${columns.filter((column) => column.status === status).length.toLocaleString("en")} ${status}`;
+  const { columns, counts, total, mapped, percent, withoutRule } = answer;
+  const count = (status: CoveredColumn["status"]): string => `${counts[status].toLocaleString("en")} ${status}`;
   const byDataset = groupBy(
     columns.filter(({ status }) => status !== "unmapped"),
     ({ dataset }) => dataset,
   );
-  const isListed = total <= MOST_LISTED || byDataset.size === 1 || !Number.isFinite(limit);
+  const isListed = columns.length === total;
   const summary = `${mapped.toLocaleString("en")} of ${counted(total, "derived column")} mapped (${percent}%): ${count("copied")}, ${count("calculated")}, ${count("constant")}.`;
   return [
     ...(isListed
@@ -26,22 +22,24 @@ export function coverageDocument(answer: Coverage, limit: number): Document {
       columns.filter(({ status }) => status === "unmapped"),
       limit,
       (column) => ({ line: [named(column), `: ${column.reason}`] }),
+      counts.unmapped,
     ),
-    section(
-      ["Datasets with columns that have no rule"],
-      [...groupBy(withoutRule, ({ dataset }) => dataset)],
-      limit,
-      ([dataset, own]) => ({
-        line: [
-          named(dataset),
-          ":",
-          ...list(
-            own.map(({ column }) => span("code", `${column}`)),
-            limit,
-          ),
-        ],
-      }),
-    ),
+    withoutRule.length > 0 && {
+      heading: ["Columns that have no rule"],
+      items: [
+        ...withoutRule.slice(0, limit).map(({ dataset, columns: own }) => ({
+          line: [
+            named(dataset),
+            ":",
+            ...list(
+              own.map((column) => span("code", column)),
+              limit,
+            ),
+          ],
+        })),
+        ...(withoutRule.length > limit ? [{ line: ["and more (--all)"] }] : []),
+      ],
+    },
     {
       lines: [
         [total === 0 ? "There are no derived columns." : summary],

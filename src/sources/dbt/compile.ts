@@ -97,7 +97,9 @@ export function compile(
   columns: ColumnSource,
   line: number,
 ): Compilation {
-  const body = code && attempts(project, subject, (context) => textOf(context.render(code.template)), columns);
+  const body =
+    code &&
+    attempts(project, { ...subject, text: code.text }, (context) => textOf(context.render(code.template)), columns);
   const hooks = hooksOf(subject.config).map((hook) =>
     attempts(project, subject, (context) => textOf(context.evaluate(hook)), columns),
   );
@@ -118,12 +120,21 @@ export function compile(
       inspected: scenes.some(({ inspected }) => inspected.has(found.table)) || undefined,
     }));
   const unresolved = [...new Map(scenes.flatMap((scene) => [...scene.unresolved]))].map(
-    ([written, line]): Problem => ({
-      kind: "template",
-      message: `${written} names nothing that is enabled in the project or its installed packages`,
-      fix: `Correct the name, or run \`dbt deps\` and scan again. Failing that: ${COMPILE_IT}`,
-      line,
-    }),
+    ([written, { name, line }]): Problem =>
+      // dbt would refuse it, unless it is in a branch that dbt does not take.
+      project.lacks(name) && body?.results.every(({ scene }) => scene.unresolved.has(written))
+        ? {
+            kind: "stale-declaration",
+            message: `${written} names nothing in the project`,
+            fix: "Correct the name, or restore what it named.",
+            line,
+          }
+        : {
+            kind: "template",
+            message: `${written} names nothing that is enabled in the project or its installed packages`,
+            fix: `Correct the name, or run \`dbt deps\` and scan again. Failing that: ${COMPILE_IT}`,
+            line,
+          },
   );
   return {
     queries: rendered(body?.results)
@@ -137,13 +148,13 @@ export function compile(
   };
 }
 
-export function hooksOf(config: Fields): string[] {
+function hooksOf(config: Fields): string[] {
   return [config["pre-hook"], config["post-hook"]]
     .flatMap(listOf)
     .flatMap((hook) => textIn(fieldsOf(hook).sql ?? hook) ?? []);
 }
 
-export function atLine(text: string, line: number): Sql {
+function atLine(text: string, line: number): Sql {
   return { text, lines: [line] };
 }
 

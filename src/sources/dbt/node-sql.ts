@@ -7,6 +7,7 @@ import { endsWithParts } from "../../model/names.ts";
 import type { Catalog, ResolvedStatement } from "../../resolve/lineage.ts";
 import { splitName } from "../../resolve/names.ts";
 import { resolveScript } from "../../resolve/statements.ts";
+import { unreadStatement } from "../../resolve/unread.ts";
 import type { Identifier } from "../../sql/ast.ts";
 import { parseScript } from "../../sql/grammar/script.ts";
 import { readTables } from "../../sql/second-reader.ts";
@@ -139,7 +140,8 @@ export class NodeSql {
     const { reads, writes, fills, edges, events, gaps } = statement;
     this.hidesTables ||= reads.some(isNameless);
     // A placeholder that stood for a clause or for columns may have brought in anything.
-    this.isWhole &&= !gaps.some(({ kind }) => isUnread(kind));
+    const isPartial = gaps.some(({ kind }) => isUnread(kind));
+    this.isWhole &&= !isPartial;
     return {
       ...statement,
       reads: named(reads),
@@ -153,7 +155,7 @@ export class NodeSql {
       gaps: gaps.filter(
         ({ kind, touches }) =>
           !isUnread(kind) &&
-          !(reshaped && kind === "missing-column") &&
+          !((reshaped || isPartial) && kind === "missing-column") &&
           !touches.some(({ dataset }) => isNameless(dataset)),
       ),
     };
@@ -173,17 +175,5 @@ function noQuery(line: number): ResolvedStatement {
     touches: [],
     projectWide: false,
   } as const;
-  return {
-    line,
-    action: "unread",
-    reads: [],
-    writes: [],
-    fills: [],
-    edges: [],
-    gaps: [gap],
-    events: [],
-    results: null,
-    routine: null,
-    inLoop: false,
-  };
+  return unreadStatement(line, gap);
 }
