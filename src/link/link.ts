@@ -54,7 +54,7 @@ export function link(
   const list = new GapList();
   applyOwnNotes(inputs, nodes, list);
   const declarations = new Declarations(configs, nodes, list);
-  const recorded = new RecordedData(records, configs, declarations);
+  const recorded = new RecordedData(records, configs, inputs, declarations);
   declarations.addDeclaredDatasets();
   const crossings = findCrossings(inputs, nodes);
   const steps = linkManualSteps(configs, declarations, crossings);

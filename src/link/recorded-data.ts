@@ -18,6 +18,7 @@ import type { Config } from "../sources/manual/config.ts";
 import type { LoadedRecords } from "../sources/records.ts";
 import { type DataEntry, dataEntries, nodesOf, overlaid, sharedLocation } from "./data-notes.ts";
 import type { Declarations } from "./declarations.ts";
+import type { LinkedInput } from "./definitions.ts";
 import type { Node } from "./nodes.ts";
 
 export class RecordedData {
@@ -33,7 +34,12 @@ export class RecordedData {
   private readonly byName = new Map<string, readonly Node[]>();
 
   /** It adds the nodes that only the records know, so that lineage.yaml can speak of them. */
-  constructor(records: LoadedRecords, configs: readonly Config[], declarations: Declarations) {
+  constructor(
+    records: LoadedRecords,
+    configs: readonly Config[],
+    inputs: readonly LinkedInput[],
+    declarations: Declarations,
+  ) {
     this.records = records;
     this.configs = configs;
     this.declarations = declarations;
@@ -44,6 +50,9 @@ export class RecordedData {
     for (const entry of named.filter(({ data }) => data?.file ?? data?.env))
       for (const node of nodesOf(entry, declarations)) node.data = entry.data;
     for (const node of declarations.nodes.all) for (const path of this.pathsOf(node)) addTo(this.files, path, node);
+    // A dbt seed is its file.
+    for (const { path, facts } of inputs.filter(({ path, facts }) => facts.resources && /\.csv$/i.test(path)))
+      for (const { key } of facts.datasets) addTo(this.files, path, declarations.nodes.byKey.get(key) as Node);
 
     const sightings = this.runs.flatMap(({ run, outputs }) => [...run.inputs, ...outputs]);
     const states = [...new Map(sightings.map((state) => [state.name, state])).values()];

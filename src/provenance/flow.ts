@@ -6,7 +6,7 @@ import { getOrAdd, unique } from "../model/collections.ts";
 import { type Dataset, spelling } from "../model/dataset.ts";
 import type { GraphEdge } from "../model/edge.ts";
 import type { Step } from "../model/step.ts";
-import { NoData } from "./data/sources.ts";
+import { NoData } from "./data/engine.ts";
 import type { Table } from "./data/table.ts";
 import { problemIn, type Workspace } from "./workspace.ts";
 

@@ -3,7 +3,8 @@
 import { type DataLocation, locationName } from "../model/data.ts";
 import type { DataState, Version } from "../model/records.ts";
 import { checksumOf } from "./checksum.ts";
-import { type DataSources, NoData } from "./data/sources.ts";
+import { NoData } from "./data/engine.ts";
+import type { DataSources } from "./data/sources.ts";
 import { problemIn } from "./workspace.ts";
 
 export interface StateReader {

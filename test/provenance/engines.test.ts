@@ -143,7 +143,7 @@ test.each([
   ["a,b,A\n1,2,3\n", "two columns are called a"],
   ["1,2\n3,4\n", "its first row holds values"],
   ["a,b,c\nx,y,2\nTotal,,2\n", "its last row looks like a total"],
-  ["", "it is empty"],
+  ["", "a.csv is empty"],
 ])("the CSV %j is refused with its cause", async (csv, cause) => {
   const data = new DataSources(project({ "a.csv": csv }).root);
   onTestFinished(() => data.close());

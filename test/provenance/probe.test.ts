@@ -98,6 +98,12 @@ test.each([
   ["several items in an order", "SELECT order_id, sum(quantity) AS x FROM items GROUP BY 1", []],
   ["an average", "SELECT avg(quantity) AS x FROM items", []],
   ["a running total", "SELECT id, sum(shipping) OVER (ORDER BY id) AS x FROM orders", []],
+  [
+    "a lookup in a grouping",
+    "SELECT o.id, o.shipping AS x FROM orders o JOIN (SELECT order_id FROM items GROUP BY 1) i ON i.order_id = o.id",
+    [],
+  ],
+  ["a join with no condition", "SELECT o.id, o.shipping AS x, p.price FROM orders o, products p", ["t rows-added"]],
   ["LIMIT", "SELECT id, shipping AS x FROM orders LIMIT 1", []],
   ["HAVING", "SELECT order_id, sum(quantity) AS x FROM items GROUP BY 1 HAVING count(*) > 1", []],
   ["a rescaling in an inner query", "SELECT sum(shipping) AS x FROM (SELECT shipping * 3 AS shipping FROM orders)", []],
@@ -169,6 +175,28 @@ test("a script is judged by its own earlier runs, and a source by its earlier re
   await addReceipt("sales.csv", { cwd });
   await tidy(rows(1, 2, 3, 4, 5, 6, 7, 8));
   expect(await findings(made, "b.csv.amount")).toEqual(["sales.csv source-grew?"]);
+});
+
+test("through scripts that rename and add up, the column is found by its sum, and the step that kept repeats is pointed to", async () => {
+  const payments = "payment_id,items,amount\n1,1,10\n2,4,25\n2,4,25\n3,2,7\n";
+  const made = project({ "lineage.yaml": "", "raw.csv": payments });
+  const step = (name, from, to, text, counts = {}) =>
+    recordRun({ cwd: made.root, name, inputs: [from], outputs: [to] }, ({ count }) => {
+      made.write({ [to]: text });
+      for (const entry of Object.entries(counts)) count(...entry);
+    });
+  await step("extract", "raw.csv", "a.csv", payments);
+  await step("clean", "a.csv", "b.csv", payments, { "duplicates removed": 0 });
+  await step("report", "b.csv", "c.csv", ",revenue\nall,67\n");
+  const { hops } = await probe("c.csv.revenue", { cwd: made.root });
+  expect(hops.map(({ column, sum }) => `${column} ${sum}`)).toEqual([
+    "amount 67",
+    "amount 67",
+    "amount 67",
+    "revenue 67",
+  ]);
+  expect(hops[2].notes).toEqual([expect.stringContaining("is a guess, because their sums are equal")]);
+  expect(await findings(made, "c.csv.revenue")).toEqual(["b.csv repeats-kept"]);
 });
 
 test("a filter is carried as far as its column is copied, and stays a value", async () => {

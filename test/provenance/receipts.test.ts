@@ -78,6 +78,17 @@ test("a receipt makes a file an origin, knows the same bytes, and is superseded 
   });
 });
 
+test("a dbt seed's receipt is its table's", async () => {
+  const made = project({
+    "dbt_project.yml": "name: shop",
+    "seeds/rates.csv": RATES,
+    "models/report.sql": "SELECT rate FROM {{ ref('rates') }}",
+  });
+  await addReceipt("seeds/rates.csv", { cwd: made.root });
+  expect(made.names()).toEqual(["rates", "report"]);
+  expect(made.ask((graph) => graph.upstream("report").receipts)).toMatchObject([{ dataset: "rates" }]);
+});
+
 test("a download keeps its request and response, and none of its credentials", async () => {
   const seen = [];
   const mirror = await serve((request, response) => {

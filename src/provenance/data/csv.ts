@@ -1,6 +1,7 @@
 // A delimited file as a relation. Its layout is settled here, because DuckDB's own guess may skip rows in silence.
 
 import { createReadStream, createWriteStream } from "node:fs";
+import { basename } from "node:path";
 import { PassThrough } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
@@ -11,7 +12,7 @@ import { stringify } from "csv-stringify";
 import Papa from "papaparse";
 import { groupBy } from "../../model/collections.ts";
 import { tidied } from "../../sources/manual/rows.ts";
-import { identifier, literal } from "./engine.ts";
+import { identifier, literal, NoData } from "./engine.ts";
 
 const DELIMITERS = [",", ";", "\t", "|"];
 const HEAD_BYTES = 1 << 18;
@@ -54,7 +55,7 @@ export async function csvRelation(path: string, duck: Duck): Promise<string> {
     score(other) > score(best) ? other : best,
   );
   const encoding = getBOMEncoding(head) ?? "utf-8";
-  const names = columnNames(layout);
+  const names = columnNames(layout, basename(path));
   const inPlace = relation(duck.source(path), names, layout.delimiter, layout.above + 1);
   let rows = encoding === "utf-8" ? await duck.load(inPlace).catch(() => undefined) : undefined;
   if (rows === undefined) {
@@ -80,8 +81,8 @@ function isZipped(path: string): boolean {
   return /\.gz$/i.test(path);
 }
 
-function columnNames({ header }: Layout): string[] {
-  if (header.length === 0) throw new Error("it is empty. It needs at least a header");
+function columnNames({ header }: Layout, file: string): string[] {
+  if (header.length === 0) throw new NoData(`${file} is empty, without even a header.`);
   if (VALUE.test(header[0] ?? ""))
     throw new Error("its first row holds values, and not the names of columns. Add a header");
   const names = header.map((name, at) => name || `column${at + 1}`);
@@ -142,7 +143,10 @@ async function writeRegular(path: string, encoding: string, layout: Layout, copy
   }
 }
 
-/** A title fills one or two cells, so the header is the first row that fills most of the usual width. */
+/**
+ * A title fills one or two cells, so the header is the first row that fills most of the usual width. A first column of
+ * row numbers may have no name.
+ */
 function layoutOf(text: string, delimiter: string): Layout {
   const rows = Papa.parse<string[]>(text, { delimiter, newline: "\n", preview: HEAD_ROWS }).data;
   const isRemark = (cells: readonly string[]): boolean => /^sep=|^\s*(?:#\s|\/\/|```)/.test(cells[0] ?? "");
@@ -150,7 +154,8 @@ function layoutOf(text: string, delimiter: string): Layout {
   const table = rows.filter((cells) => filled(cells) > 0 && !isRemark(cells));
   const widths = table.map(filled).sort((a, b) => a - b);
   const usual = widths[Math.floor(widths.length / 2)] ?? 0;
-  const header = table.find((cells) => filled(cells) * 2 > usual) ?? [];
+  const header =
+    table.find((cells) => cells.length >= usual && (filled(cells) + Number(cells[0] === "")) * 2 > usual) ?? [];
   return {
     delimiter,
     above: Math.max(0, rows.indexOf(header)),

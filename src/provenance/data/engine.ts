@@ -1,5 +1,7 @@
 // All that differs between the programs that hold data. Each is opened read-only.
 
+import { InputError } from "../../model/errors.ts";
+
 /** Every value is read as text, so that it looks the same from each engine. */
 export type Cell = string | null;
 
@@ -24,6 +26,9 @@ export interface Engine {
   isNumber?(column: string): string;
   close(): Promise<void>;
 }
+
+/** Nothing is wrong with the data: we have not been told where it is, or there are no rows in it to read. */
+export class NoData extends InputError {}
 
 export const BATCH_ROWS = 10_000;
 

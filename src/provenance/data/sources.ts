@@ -11,13 +11,10 @@ import { SuffixIndex } from "../../model/names.ts";
 import { isPostgresUrl } from "../../sources/history/server-url.ts";
 import { readFailure } from "../../sources/read-file.ts";
 import type { DuckFormat } from "./duckdb.ts";
-import type { Engine, Relation } from "./engine.ts";
+import { type Engine, NoData, type Relation } from "./engine.ts";
 import { reading, Table } from "./table.ts";
 
 const MAX_LISTED = 12;
-
-/** Nothing is wrong with the data: we have not been told where it is, or it is not of a kind that has rows. */
-export class NoData extends InputError {}
 
 export function locationOf({ name, kind, data }: Dataset): DataLocation | undefined {
   if (data?.file !== undefined || data?.env !== undefined) return data;
@@ -39,6 +36,7 @@ export class DataSources {
   of(dataset: Dataset, having: readonly string[] = []): Promise<Table> {
     return getOrAdd(this.tables, dataset.name, async () => {
       const location = locationOf(dataset);
+      if (dataset.kind === "ephemeral") throw new NoData(`${dataset.name} is an ephemeral model, so it has no table.`);
       if (!location)
         throw new NoData(`Nothing says where the data of ${dataset.name} is. Give it \`data\` in lineage.yaml.`);
       return this.open(location, dataset.kind === "file" ? undefined : dataset.name, having);

@@ -4,6 +4,7 @@ import { unique } from "../../model/collections.ts";
 import { spelling } from "../../model/dataset.ts";
 import type { Flow } from "../flow.ts";
 import type { Key, Meter, Stop } from "./stops.ts";
+import { ownName } from "./traits.ts";
 
 const STAGE = /^(?:raw|src|source|stg|staging|clean(?:ed)?|dedup\w*|final|all|new|valid|extract|export|v?\d+)$/;
 
@@ -65,10 +66,7 @@ function namedKey(stop: Stop, flow: Flow): string | undefined {
   const ids = flow.columnsOf(stop.dataset).filter(isIdLike);
   const line = new Set([stop]);
   for (const { dataset, traits, parents } of line) {
-    const name = flow.dataset(dataset).kind === "file" ? dataset.replace(/\.[^/]*$/, "") : dataset;
-    const subject = name
-      .replace(/.*[./#]/, "")
-      .toLowerCase()
+    const subject = ownName(dataset, flow)
       .split(/[^a-z\d]+/)
       .findLast((word) => word !== "" && !STAGE.test(word));
     const found = ids.find((column) => {

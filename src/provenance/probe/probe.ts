@@ -13,7 +13,8 @@ import type { ProjectOptions } from "../../sources/project.ts";
 import { Table } from "../data/table.ts";
 import { Flow, type StepRef, type Unread, unreadBy } from "../flow.ts";
 import { stalenessOf } from "../staleness.ts";
-import { inWorkspace } from "../workspace.ts";
+import { inWorkspace, problemIn } from "../workspace.ts";
+import { guessColumn } from "./guess-column.ts";
 import { Judge, type Verdict } from "./judge.ts";
 import { chooseKey } from "./keys.ts";
 import { keptRepeats } from "./repeats.ts";
@@ -118,8 +119,9 @@ async function columnNamed(name: string, flow: Flow): Promise<Endpoint> {
 
 /** Every stop below this one has been measured. One that fails here counts as unread from then on. */
 async function measured(stop: Stop, givenKey: readonly string[], flow: Flow, meter: Meter): Promise<ProbeHop> {
-  const { dataset, column, depth, edges, children, table } = stop;
-  const [child] = children;
+  const [child] = stop.children;
+  const guess = child && (await guessColumn(stop, child, flow, meter).catch(problemIn));
+  const { dataset, column, depth, edges, table } = stop;
   const tried = child?.conditions.map((one) => ({ filter: one.text, result: carried(one, child, stop, flow) }));
   if (tried) stop.conditions = tried.flatMap(({ result }) => (typeof result === "string" ? [] : result));
   const lost = new Map(tried?.flatMap(({ filter, result }) => (typeof result === "string" ? [[filter, result]] : [])));
@@ -139,6 +141,7 @@ async function measured(stop: Stop, givenKey: readonly string[], flow: Flow, met
     if (!table) return { ...hop, ...stop.unread };
     const { rows, keys, sum, notNumbers } = await meter.totals(stop);
     const notes = await unfitNotes(table, stop.conditions);
+    if (guess) notes.push(guess);
     // A column of words simply has no sum.
     if (notNumbers > 0 && (sum !== undefined || (await table.count(table.looksLikeNumber(column as string))) > 0))
       notes.push(`The sum leaves out ${await table.nonNumbers(column as string, notNumbers)}`);

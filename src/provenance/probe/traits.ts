@@ -49,6 +49,7 @@ const CENT = 0.005;
 
 /** `edges` give the column its value. `writers` are all the steps that write the dataset. */
 export function traitsOf(at: Endpoint, edges: readonly GraphEdge[], writers: readonly Step[], flow: Flow): Traits {
+  const isFile = (name: string): boolean => flow.dataset(name).kind === "file";
   const all = flow.edgesInto(at.dataset);
   const has = (kind: GraphEdge["kind"]): boolean => all.some((edge) => edge.kind === kind);
   const fillers = writers.filter(
@@ -57,42 +58,42 @@ export function traitsOf(at: Endpoint, edges: readonly GraphEdge[], writers: rea
   const isScript = fillers.some(({ origin }) => origin === "declared");
   const text = fillers.map((step) => wordsOf(step, flow)).join("");
   // Where a source is not named in it, the statement is only the last of several.
-  const isSeen = edges.every(
-    ({ from }) => flow.dataset(from.dataset).kind === "file" || text.includes(` ${lastWord(from.dataset)} `),
-  );
+  const isSeen = edges.every(({ from }) => isFile(from.dataset) || text.includes(` ${lastWord(from.dataset)} `));
   const changes = writers
     .filter(({ kind }) => /^(?:update|merge|delete)$/.test(kind))
     .map((step) => wordsOf(step, flow));
   const isChanged = changes.some((words) => !/^ delete from (?:\S+ \. )*\S+ $/.test(words));
   const isAggregate = edges.some(({ kind }) => kind === "aggregation") && !/ over \(/.test(text);
-  const adds =
-    (isAggregate || has("group_by")) &&
-    edges.some(({ kind, expression }) => kind === "aggregation" && ADDS.test(expression ?? ""));
-  const groups = isAggregate || has("group_by");
+  // A grouping in a table that is only looked up leaves this one's rows as they are.
+  const isGrouped = all.some(
+    ({ kind, from }) => kind === "group_by" && edges.some((edge) => edge.from.dataset === from.dataset),
+  );
+  const groups = isAggregate || isGrouped;
+  const adds = groups && edges.some(({ kind, expression }) => kind === "aggregation" && ADDS.test(expression ?? ""));
+  const combines = !isScript && (fillers.length > 1 || / union /.test(text) || isChanged);
   return {
     isScript,
-    isLoad:
-      !isScript &&
-      edges.length > 0 &&
-      edges.every(({ from }) => flow.dataset(from.dataset).kind === "file") &&
-      !SELECTS.test(text),
+    isLoad: !isScript && edges.length > 0 && edges.every(({ from }) => isFile(from.dataset)) && !SELECTS.test(text),
     isRebuilt: fillers.length === 1 && fillers.every(({ kind }) => kind.startsWith("create")),
-    combines: !isScript && (fillers.length > 1 || / union /.test(text) || isChanged),
+    combines,
     expands: EXPANDS.test(text),
     groups,
     adds,
-    joins: has("join") || / join /.test(text),
+    joins: has("join") || / join /.test(text) || (!isScript && !combines && flow.parentsOf(at.dataset).length > 1),
     selects: isScript || !isSeen || text === "" || isChanged || has("filter") || SELECTS.test(text),
     deduplicates:
       DISTINCT.test(text) ||
       (RANKS.test(text) && has("filter")) ||
-      (has("group_by") && !adds) ||
-      NAMED_FOR_IT.test(
-        lastWord(at.dataset.replace(/\.\w+$/, (end) => (flow.dataset(at.dataset).kind === "file" ? "" : end))),
-      ) ||
+      (isGrouped && !adds) ||
+      NAMED_FOR_IT.test(ownName(at.dataset, flow)) ||
       fillers.some((step) => isNamedForIt(step, flow)),
     keepsSum: isScript || isChanged ? undefined : sumRule(at, edges, text, groups),
   };
+}
+
+/** In lower case, without its schema, or its folder and ending. */
+export function ownName(dataset: string, flow: Flow): string {
+  return lastWord(flow.dataset(dataset).kind === "file" ? dataset.replace(/\.[^/]*$/, "") : dataset);
 }
 
 /** A script shows its purpose by its name, or by a count that it reports. */
