@@ -169,7 +169,7 @@ async function recordBytes(
     version: versionFor(versions.get(file), sha256),
     sha256,
     bytes,
-    ...(await shapeOfFile(file, sha256, { root, data, versions, warnings })),
+    ...((await data.isDatabase(file)) ? {} : await shapeOfFile(file, sha256, { root, data, versions, warnings })),
     ...{ publisher: publisher ?? (source instanceof URL ? source.hostname : undefined), licence, request, ...given },
     ...(correction ? { url, headers, response } : fetched),
     retrieved: options.retrieved ?? (correction && previous?.retrieved) ?? localTime(new Date()),

@@ -16,6 +16,7 @@ import {
   versionFor,
   versionsIn,
 } from "../model/records.ts";
+import { stampOf } from "../scan/load-file.ts";
 import { headOf } from "../sources/git.ts";
 import { fromRoot, type ProjectOptions } from "../sources/project.ts";
 import { appendRecord, damageText, makeRecordsFolder, readRecords } from "../sources/records.ts";
@@ -56,6 +57,7 @@ export interface RunResult {
   readonly warnings: readonly string[];
 }
 
+const DATA_ENDING = /\.(?:[ct]sv|jsonl|ndjson|parquet|gz|xlsx|db|sqlite3?|duckdb|log)$/i;
 const IN_DATABASE = /^(?:\$(\w+)|(.+\.\w+))#(.+)$/s;
 
 /** A command that fails gives a run with a `failure`. What a function throws is thrown on, once it is recorded. */
@@ -68,6 +70,10 @@ export async function recordRun(options: RunOptions, work: RunWork): Promise<Run
     prepare(options, command, space, warnings),
   );
 
+  const files = outputs.flatMap(({ location }) => (location?.table === undefined && location?.file) || []);
+  const stamps = new Map(
+    files.filter((file) => isFile(resolve(root, file))).map((file) => [file, stampOf(root, file)]),
+  );
   const started = new Date().toISOString();
   const outcome: Outcome & { readonly thrown?: unknown } =
     typeof work === "function" ? await runFunction(work) : await runCommand(command, cwd, warnings);
@@ -101,7 +107,13 @@ export async function recordRun(options: RunOptions, work: RunWork): Promise<Run
     columns: options.columns,
     tool: VERSION,
   });
-  if (failure === undefined) warnings.push(...unknownColumns(run));
+  if (failure === undefined) {
+    const untouched = [...stamps].filter(([file, stamp]) => stampOf(root, file) === stamp);
+    warnings.push(
+      ...untouched.map(([file]) => `${file} was there before, and this run did not touch it.`),
+      ...unknownColumns(run),
+    );
+  }
   await scanInTurn(options).catch((error) =>
     warnings.push(`The run is recorded, but not scanned. ${problemIn(error)}`),
   );
@@ -134,10 +146,14 @@ async function prepare(
 
   const stored = (path: string): string => fromRoot(root, resolve(cwd, path));
   const dataFiles = new Set([...sources, ...outputs].map(({ location }) => location?.file));
-  const isCode = (word: string): boolean => isFile(resolve(cwd, word)) && !dataFiles.has(stored(word));
+  const isOther = (word: string): boolean => isFile(resolve(cwd, word)) && !dataFiles.has(stored(word));
+  const isCode = (word: string): boolean => isOther(word) && !DATA_ENDING.test(word);
   // `sh -c` has its script inside one word. The program itself is the code only where it is given none to run.
   const [program = "", ...words] = command.length > 0 ? command : ["", process.argv[1] ?? ""];
-  const given = words.flatMap((word) => [word, ...word.split(/[\s<;&|]+/)]).filter(isCode);
+  const named = unique(words.flatMap((word) => [word, ...word.split(/[\s<>;&|]+/)])).filter(isOther);
+  const given = named.filter(isCode);
+  for (const file of named.filter((word) => !isCode(word)))
+    warnings.push(`The command names ${file}, which is neither an input nor an output, so the graph will not show it.`);
   const isOwn = /[/\\]/.test(program) && isCode(program) && !stored(program).startsWith("../");
   const isScript = isOwn && (given.length === 0 || /\.[a-z]+$/i.test(program));
   const files = unique((options.code ?? (isScript ? [program, ...given] : given)).map(stored));

@@ -39,6 +39,11 @@ test.each([
     { staging: `SELECT DISTINCT ${COLUMNS}, received FROM raw_payments` },
     ["stg_payments repeats-kept"],
   ],
+  [
+    "de-duplication by the wrong column",
+    { staging: LATEST.replace("BY payment_id", "BY customer_id") },
+    ["stg_payments rows-lost?"],
+  ],
   ["the wrong rank kept", { staging: LATEST.replace("n = 1", "n >= 1") }, ["stg_payments repeats-kept"]],
   ["de-duplication taken out", { staging: UNCLEANED }, ["stg_payments repeats-kept?"]],
   [
@@ -197,6 +202,8 @@ test("through scripts that rename and add up, the column is found by its sum, an
   ]);
   expect(hops[2].notes).toEqual([expect.stringContaining("is a guess, because their sums are equal")]);
   expect(await findings(made, "c.csv.revenue")).toEqual(["b.csv repeats-kept"]);
+  await step("clean", "a.csv", "b.csv", "payment_id,items,amount\n1,1,10\n", { "duplicates removed": 3 });
+  expect(await findings(made, "b.csv.amount")).toEqual(["b.csv rows-lost?"]);
 });
 
 test("a filter is carried as far as its column is copied, and stays a value", async () => {

@@ -46,6 +46,13 @@ test("a run records its data, its code, its commit and its counts, and leaves th
   expect(recordsIn(made, "runs")[1]).toMatchObject({ git: { dirty: true }, outputs: [{ version: 1 }] });
 });
 
+test("it warns of data that the command names and the run does not, and of an output that was left as it was", () => {
+  const made = project({ ...FILES, "b.csv": "id\n", "c.csv": "id\n" });
+  const { stderr } = succeeding(made, ...COPY, NODE, "-e", "0", "c.csv");
+  expect(stderr).toContain("The command names c.csv, which is neither an input nor an output");
+  expect(stderr).toContain("b.csv was there before, and this run did not touch it.");
+});
+
 test("it does not start when an input no longer matches its receipt, or is not there", async () => {
   const made = project(FILES);
   await addReceipt("a.csv", { cwd: made.root });

@@ -91,6 +91,14 @@ export class Judge {
       return { kind: "rows-added", certain: isSure, message: `${message} ${await cause()}` };
     }
     if (combines) return undefined;
+    const { reported = 0, onlyDeduplicates } = stop.traits;
+    const lost = before.rows - before.repeats - (after.rows - after.repeats);
+    // A script's count is of all its rows, so a filter's rows cannot be held against it.
+    const isTooKeen = (onlyDeduplicates && !joins) || (reported > before.repeats && stop.conditions.length === 0);
+    if (!groups && stop.key && stop.key.from !== "guessed" && isKeyed && lost > 0 && isTooKeen) {
+      const message = `${rows}, though only ${figure(before.repeats)} repeat ${keyText(stop.key)}. Its de-duplication removes different records, unless they are meant to count as one.`;
+      return { kind: "rows-lost", certain: false, message };
+    }
     if (!groups && !isScript && after.rows > before.rows && !(joins && stop.key))
       return { kind: "rows-added", certain: isRebuilt && !joins, message: `${rows}. ${await cause()}` };
     if (!groups && !selects && after.rows < before.rows)

@@ -5,6 +5,7 @@ import { resolve } from "node:path";
 import { givesValue } from "../../graph/origins.ts";
 import type { Endpoint, GraphEdge } from "../../model/edge.ts";
 import { lastWord } from "../../model/names.ts";
+import { RUNS_FILE } from "../../model/records.ts";
 import { tokensOf } from "../../model/sql-text.ts";
 import type { Step } from "../../model/step.ts";
 import { readText } from "../../sources/read-file.ts";
@@ -28,6 +29,10 @@ export interface Traits {
   /** It may rightly leave rows out. This is true too where its SQL could not be seen. */
   readonly selects: boolean;
   readonly deduplicates: boolean;
+  /** How many duplicates its script says it removed. */
+  readonly reported?: number | undefined;
+  /** Its one filter keeps the first of each group, and its name does not speak of a choice among different records. */
+  readonly onlyDeduplicates: boolean;
   /** The column's sum should be its source's times `factor`, give or take `slack` for each row. */
   readonly keepsSum?: { readonly factor: number; readonly slack: number } | undefined;
 }
@@ -39,6 +44,8 @@ const EXPANDS =
 const DISTINCT = /select distinct | union (?!all )/;
 const RANKS = / (?:row_number|rank|dense_rank) \(/;
 const NAMED_FOR_IT = /de-?_?dup|distinct|uniq/i;
+const FIRST_RANK = /^(?:[\w.]+|(?:row_number|rank|dense_rank)\s*\(.*\))\s*=\s*1$/is;
+const PICKS_ONE = /latest|last|first|top|current|newest|oldest|recent|best|largest|max|min|per_|by_/;
 const ADDS = /\b(?:sum|count|avg|total)\s*\(/i;
 /** What leaves a value as it is, but for rounding. */
 const WRAPPERS =
@@ -70,6 +77,8 @@ export function traitsOf(at: Endpoint, edges: readonly GraphEdge[], writers: rea
   );
   const groups = isAggregate || isGrouped;
   const adds = groups && edges.some(({ kind, expression }) => kind === "aggregation" && ADDS.test(expression ?? ""));
+  const filters = all.filter(({ kind }) => kind === "filter");
+  const [reported] = fillers.flatMap((step) => reportedDuplicates(step, flow));
   const combines = !isScript && (fillers.length > 1 || / union /.test(text) || isChanged);
   return {
     isScript,
@@ -86,7 +95,14 @@ export function traitsOf(at: Endpoint, edges: readonly GraphEdge[], writers: rea
       (RANKS.test(text) && has("filter")) ||
       (isGrouped && !adds) ||
       NAMED_FOR_IT.test(ownName(at.dataset, flow)) ||
-      fillers.some((step) => isNamedForIt(step, flow)),
+      fillers.some(({ name = "" }) => NAMED_FOR_IT.test(name)) ||
+      reported !== undefined,
+    reported,
+    onlyDeduplicates:
+      RANKS.test(text) &&
+      filters.length > 0 &&
+      filters.every(({ expression = "" }) => FIRST_RANK.test(expression)) &&
+      !PICKS_ONE.test(ownName(at.dataset, flow)),
     keepsSum: isScript || isChanged ? undefined : sumRule(at, edges, text, groups),
   };
 }
@@ -96,13 +112,10 @@ export function ownName(dataset: string, flow: Flow): string {
   return lastWord(flow.dataset(dataset).kind === "file" ? dataset.replace(/\.[^/]*$/, "") : dataset);
 }
 
-/** A script shows its purpose by its name, or by a count that it reports. */
-function isNamedForIt({ name = "", origin, file, line }: Step, flow: Flow): boolean {
-  const run =
-    origin === "declared" && file.endsWith(".jsonl")
-      ? flow.workspace.records.runs.find((one) => one.line === line)
-      : undefined;
-  return NAMED_FOR_IT.test(name) || Object.keys(run?.counts ?? {}).some((count) => /dup/i.test(count));
+/** The duplicates that a recorded run says it removed. */
+function reportedDuplicates({ file, line }: Step, flow: Flow): number[] {
+  const run = file === RUNS_FILE ? flow.workspace.records.runs.find((one) => one.line === line) : undefined;
+  return Object.entries(run?.counts ?? {}).flatMap(([name, count]) => (/dup/i.test(name) ? count : []));
 }
 
 /** A statement's words in lower case, with a space around each and no strings. Empty where it is not in a file. */
