@@ -26,5 +26,6 @@ export function runsBefore(earlier: string, later: string): boolean {
 
 /** A migration's rollback says what the warehouse would be if it were undone, so it is no part of the graph. */
 export function withoutRollback(path: string, text: string): string {
-  return ROLLBACK_FILE.test(path) ? "" : text.slice(0, ROLLBACK_MARK.exec(text)?.index);
+  if (ROLLBACK_FILE.test(path)) return "";
+  return seriesOf(path) === undefined ? text : text.slice(0, ROLLBACK_MARK.exec(text)?.index);
 }

@@ -26,7 +26,7 @@ export class ScanCatalog {
 
   private readonly onAsking: ((key: string) => void) | undefined;
 
-  /** `onAsking` may add a table's definition before its columns are given. */
+  /** `onAsking` may add the definition of a table or a routine before it is looked for. */
   constructor(inputs: Iterable<Input>, onAsking?: (key: string) => void) {
     this.onAsking = onAsking;
     for (const input of inputs) this.set(input);
@@ -64,7 +64,10 @@ export class ScanCatalog {
       },
       automatic: ({ key }) => noted(AUTOMATIC + key, this.definitions.automatic(key)),
       exists: ({ key }) => noted(EXISTS + key, this.definitions.creates(key)),
-      routine: (key) => noted(ROUTINE + key, this.routine(key)),
+      routine: (key) => {
+        this.onAsking?.(key);
+        return noted(ROUTINE + key, this.routine(key));
+      },
     };
   }
 

@@ -10,7 +10,7 @@ import type { PlannedFile } from "./plan.ts";
 /** A larger file is a dump, not a query. It is a gap, and is not loaded. */
 const MAX_FILE_MEGABYTES = 64;
 /** A stray NUL costs only its statement. */
-const BINARY = /^(?:[^\0]*\0){5}/;
+const MAX_NULS = 4;
 /** The coarsest clock of a common file system. */
 const CLOCK_TICK_MS = 2000;
 
@@ -48,7 +48,7 @@ export function loadFile(root: string, { path, kind }: Pick<PlannedFile, "path" 
     return without(`The file is over the limit of ${MAX_FILE_MEGABYTES} MB`);
   try {
     const loaded = { ...readText(resolve(root, path), path), stamp };
-    const isBinary = kind === "sql" && BINARY.test(loaded.text.slice(0, 8000));
+    const isBinary = kind === "sql" && loaded.text.slice(0, 8000).split("\0", MAX_NULS + 2).length > MAX_NULS + 1;
     return isBinary ? without("The file is not text, or is UTF-16 with no byte-order mark") : loaded;
   } catch (error) {
     if (!(error instanceof InputError)) throw error;

@@ -1,13 +1,14 @@
-// The order in which changed files are read. A file that is read before the tables it uses has to be read again.
+// The order in which changed files are read. A file that is read before what it uses has to be read again.
 
 import { SuffixIndex } from "../model/names.ts";
 
-const CREATED = /\bcreate\s+(?:\w+\s+){0,4}?(?:table|view)\s+(?:if\s+not\s+exists\s+)?([\w.\-"`[\]]+)/gi;
+const CREATED =
+  /\bcreate\s+(?:(?!temp)\w+\s+){0,4}?(?:table|view|function|procedure|proc|macro)\s+(?:if\s+not\s+exists\s+)?([\w.\-"`[\]]+)/gi;
 /** One read waits on the call stack for another. */
 const MAX_WAITING = 30;
 
 /** What a file seems to create. A wrong guess costs only time. */
-export function likelyTables(text: string): string[] {
+export function likelyDefined(text: string): string[] {
   return Array.from(text.matchAll(CREATED), ([, name = ""]) => name.replace(/["`[\]]/g, ""));
 }
 
@@ -16,12 +17,12 @@ export class ReadQueue {
   private readonly definers = new SuffixIndex<() => void>();
   private depth = 0;
 
-  add(read: () => void, tables: readonly string[] = []): void {
+  add(read: () => void, names: readonly string[] = []): void {
     this.waiting.add(read);
-    for (const table of tables) this.definers.add(table.toLowerCase(), read);
+    for (const name of names) this.definers.add(name.toLowerCase(), read);
   }
 
-  /** Brings forward the reads that seem to define a table. */
+  /** Brings forward the reads that seem to define a table or a routine. */
   hurry(key: string): void {
     if (this.waiting.size > 0 && this.depth < MAX_WAITING)
       for (const read of this.definers.matches(key.toLowerCase())) this.run(read);

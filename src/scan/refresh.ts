@@ -18,7 +18,7 @@ import { jobFingerprint, readJob } from "./job-reader.ts";
 import { type Loaded, loadFile, stampOf } from "./load-file.ts";
 import { isManifestPart, partFingerprint, readPart } from "./part-reader.ts";
 import type { Plan, PlannedFile } from "./plan.ts";
-import { likelyTables, ReadQueue } from "./read-queue.ts";
+import { likelyDefined, ReadQueue } from "./read-queue.ts";
 
 /** A bound for files that define each other's tables and never agree. Others settle in two or three. */
 const MAX_ROUNDS = 8;
@@ -117,7 +117,7 @@ class Refresher {
       const { target } = file.settings;
       this.queue.add(
         () => this.put(readInput(file, this.load(file), { dialect, scores }, this.catalog)),
-        [...likelyTables(this.load(file).text), ...(target ? [target] : [])],
+        [...likelyDefined(this.load(file).text), ...(target ? [target] : [])],
       );
     }
     for (const { path, dbt } of this.changedInDbt()) this.queue.add(() => this.put(dbt.read(path, this.catalog)));
