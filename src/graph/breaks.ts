@@ -16,7 +16,7 @@ export interface Break {
   /** The datasets that `SELECT *` carries it through to get there. */
   readonly through: readonly string[];
   /** `position` is an INSERT from a star or a file: it survives a new name, and not a dropped column. */
-  readonly how: "reads" | "writes" | "position" | "calls";
+  readonly how: "reads" | "writes" | "position" | "calls" | "omits";
   readonly line: number;
 }
 

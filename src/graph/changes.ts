@@ -29,6 +29,8 @@ export interface Change {
   readonly routine?: true | undefined;
   /** A DROP or an ALTER does it, as opposed to an edit of the definition. */
   readonly migrated?: true | undefined;
+  /** An added column is NOT NULL, and nothing gives it a value by default. */
+  readonly required?: true | undefined;
   /** The new name. */
   readonly to?: string | undefined;
   /** For a redefined column, its expression or sources. */
@@ -41,7 +43,8 @@ export interface Change {
 /** A dataset as the repository defines it. The logs are the same in both versions, so they are left out. */
 interface Definition {
   readonly name: string;
-  readonly isTable: boolean;
+  readonly kind: string;
+  readonly columnsKnown: boolean;
   readonly columns: readonly string[];
   readonly steps: readonly Step[];
   /** By the column that they feed. Null is its rows. */
@@ -55,7 +58,10 @@ export function findChanges(before: Version, after: Version, unreadable: Readonl
   const added = new Set([...current.values()].filter(({ name }) => !old.has(name)));
   const changes = [...old.values()].flatMap((was): Change[] => {
     const now = current.get(was.name);
-    const isHidden = was.steps.some(({ file }) => unreadable.has(file)) && (now?.steps.length ?? 0) < was.steps.length;
+    const knowsLess = (now?.steps.length ?? 0) < was.steps.length || (was.columnsKnown && !now?.columnsKnown);
+    const isHidden = knowsLess && was.steps.some(({ file }) => unreadable.has(file));
+    if (now?.kind === "ephemeral" && was.kind !== now.kind)
+      return [{ ...whole(now), change: "redefined", after: "an ephemeral model, which is not built" }];
     if (isHidden) return [{ ...whole(was), change: "redefined", after: "SQL that cannot be read" }];
     const isOnlyLogged = now?.steps.length === 0 && was.steps.some(({ kind }) => kind.startsWith("create"));
     if (
@@ -63,7 +69,7 @@ export function findChanges(before: Version, after: Version, unreadable: Readonl
       !fills(now) &&
       !isOnlyLogged &&
       (now || !was.steps.some(({ kind }) => DEFINES.test(kind))) &&
-      was.isTable
+      was.kind === "table"
     )
       return [{ ...whole(was), change: "unfilled" }];
     if (now && !isOnlyLogged) return changesIn(was, now, after.graph);
@@ -157,7 +163,8 @@ function definitionsIn({ graph, linesOf }: Version): Map<string, Definition> {
         : unique(edges.flatMap(({ to, assumed }) => (to.column === STAR || assumed ? [] : (to.column ?? []))));
     definitions.set(name, {
       name,
-      isTable: kind === "table",
+      kind,
+      columnsKnown,
       columns: own,
       steps,
       edges: groupBy(edges, ({ to }) => to.column),
@@ -179,10 +186,27 @@ function sourcesOf(edges: readonly GraphEdge[] = []): string {
   return unique(described).sort().join("\n").toLowerCase();
 }
 
-function shown(edges: readonly GraphEdge[] = []): string {
-  const expressions = unique(edges.flatMap(({ expression }) => expression ?? []));
-  const sources = unique(edges.map(({ from }) => [from.dataset, from.column].filter(Boolean).join(".")));
-  return (expressions.length > 0 ? expressions : sources).join(", ") || "no column";
+/** The expressions where they differ, and otherwise the sources. */
+function shown(...versions: (readonly GraphEdge[] | undefined)[]): Pick<Change, "before" | "after"> {
+  const listed = (describe: (edge: GraphEdge) => string | undefined): string[] =>
+    versions.map((edges = []) => unique(edges.flatMap((edge) => describe(edge) ?? [])).join(", "));
+  const expressions = listed(({ expression }) => expression);
+  const sources = listed(({ from }) => [from.dataset, from.column].filter(Boolean).join("."));
+  const differ = expressions[0] !== expressions[1];
+  const [before, after] = sources.map((source, at) => (differ && expressions[at]) || source || "no column");
+  return { before, after };
+}
+
+function isRequired(column: string, tokens: readonly string[]): boolean {
+  const flat = tokens.join(" ").replace(/\( \d+(?: , \d+)? \)/g, "");
+  return flat
+    .split(/(?:[(,]|\badd(?: column)?) /)
+    .some(
+      (definition) =>
+        definition.startsWith(`${column.toLowerCase()} `) &&
+        /\bnot null\b/.test(definition) &&
+        !/\b(?:default|identity|\w*serial|generated|auto_?increment|as)\b/.test(definition),
+    );
 }
 
 function changesIn(was: Definition, now: Definition, graph: GraphReader): Change[] {
@@ -192,9 +216,11 @@ function changesIn(was: Definition, now: Definition, graph: GraphReader): Change
   const isOwn = ({ edges }: Definition, column: string): boolean => isEdited || !edges.get(column)?.every(isStarred);
   const lacking = (a: Definition, b: Definition): string[] =>
     a.columns.filter((column) => spelling(b.columns, column) === undefined && isOwn(a, column));
+  const newest = now.steps.findLast(({ file }) => !was.steps.some((step) => step.file === file));
+  const place = { ...whole(now), ...(newest && { file: newest.file, line: newest.line }) };
   const at = (column: string, current = column): Omit<Change, "change"> => {
     const [edge] = now.edges.get(current) ?? [];
-    return { ...whole(now), column, ...(edge && { file: edge.file, line: edge.line }) };
+    return { ...place, column, ...(edge && { file: edge.file, line: edge.line }) };
   };
   const added = new Set(lacking(now, was));
   const changes = lacking(was, now).map((column): Change => {
@@ -205,7 +231,7 @@ function changesIn(was: Definition, now: Definition, graph: GraphReader): Change
       renamedByAlter(column, now, added);
     return to !== undefined && added.delete(to)
       ? { ...at(column, to), change: "renamed", to }
-      : { ...whole(now), column, change: "removed" };
+      : { ...place, column, change: "removed" };
   });
   for (const column of was.columns) {
     const current = spelling(now.columns, column);
@@ -219,7 +245,7 @@ function changesIn(was: Definition, now: Definition, graph: GraphReader): Change
         !fresh.some((edge) => edge.from.column === from.column),
     );
     if (current !== undefined && (isOwn(was, column) || isShifted) && sourcesOf(old) !== sourcesOf(fresh))
-      changes.push({ ...at(column, current), change: "redefined", before: shown(old), after: shown(fresh) });
+      changes.push({ ...at(column, current), change: "redefined", ...shown(old, fresh) });
   }
   // Edges do not show a constant, a type, or the kind of a join. An edit that they do not explain counts for the whole.
   const choosesOtherRows =
@@ -229,8 +255,13 @@ function changesIn(was: Definition, now: Definition, graph: GraphReader): Change
   const isNewAlter =
     now.steps.length > was.steps.length && added.size > 0 && isSubsequence(oldTokens.toSorted(), newTokens.toSorted());
   if (choosesOtherRows || (isEdited && changes.length === 0 && !onlyAdds && !isNewAlter))
-    changes.push({ ...whole(now), change: "redefined" });
-  return [...changes, ...[...added].map((column): Change => ({ ...at(column), change: "added" }))];
+    changes.push({ ...place, change: "redefined" });
+  return [
+    ...changes,
+    ...[...added].map(
+      (column): Change => ({ ...at(column), change: "added", required: isRequired(column, newTokens) || undefined }),
+    ),
+  ];
 }
 
 function rowSources({ edges }: Definition, key: string | null): string {

@@ -22,7 +22,9 @@ export function findEndpoint(graph: GraphReader, typed: string): Endpoint {
   if (datasets.length > 0) return { dataset: theOne(datasets, typed).name, column: null };
   const dot = name.lastIndexOf(".");
   const column = name.slice(dot + 1);
-  const owners = dot > 0 ? matching(graph, name.slice(0, dot)) : [];
+  const named = dot > 0 ? matching(graph, name.slice(0, dot)) : [];
+  const owners = named.length > 0 ? named : builtByFile(graph, dot > 0 ? name.slice(0, dot) : name);
+  if (dot <= 0 && owners.length > 0) return { dataset: theOne(owners, typed).name, column: null };
   if (owners.length === 0) throw new InputError(`Nothing is called ${typed}. ${suggestions(graph, name)}`);
   const having = owners.filter(({ columns }) => spelling(columns, column) !== undefined);
   const owner = theOne(having.length === 1 ? having : owners, name.slice(0, dot));
@@ -53,6 +55,13 @@ function matching(graph: GraphReader, name: string): Dataset[] {
   return (
     tests.map((test) => candidates.filter((dataset) => test(dataset.name))).find((found) => found.length > 0) ?? []
   );
+}
+
+/** People know a dbt model by its file's name, which an alias keeps out of the table's. */
+function builtByFile(graph: GraphReader, stem: string): Dataset[] {
+  const isNamed = (file: string): boolean => /([^/]*)\.\w+$/.exec(file)?.[1]?.toLowerCase() === stem.toLowerCase();
+  const steps = graph.steps().filter(({ kind, file }) => kind.startsWith("create") && isNamed(file));
+  return unique(steps.flatMap(({ writes }) => writes)).flatMap((name) => graph.dataset(name) ?? []);
 }
 
 /** `orders.customer` is a column, although there may be a table `customer` too. */

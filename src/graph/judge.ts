@@ -3,14 +3,14 @@
 import { unique } from "../model/collections.ts";
 import { spelling } from "../model/dataset.ts";
 import type { Endpoint, GraphEdge } from "../model/edge.ts";
-import type { GraphGap } from "../model/gap.ts";
+import { type GraphGap, isUnread } from "../model/gap.ts";
 import type { GraphReader } from "../model/graph-reader.ts";
 import { runsBefore } from "../model/migrations.ts";
 import { lastPart } from "../model/names.ts";
 import type { Step } from "../model/step.ts";
 import { type Break, constraintsOn, DEFINES, findBreaks, isStarred, selectionsOf } from "./breaks.ts";
 import type { Change, Version } from "./changes.ts";
-import { groundsOf } from "./grounds.ts";
+import { groundsOf, hides } from "./grounds.ts";
 import { countByKind, type Impact, impact } from "./impact.ts";
 import { type FileOwners, ownersOf } from "./owners.ts";
 import { callsOf } from "./routine-changes.ts";
@@ -22,7 +22,7 @@ export interface ClassedChange extends Change {
   readonly class: (typeof CLASSES)[number];
   /** New gaps for an INSERT or a UNION whose sides it leaves with different numbers of columns. */
   readonly misfits?: readonly GraphGap[] | undefined;
-  /** Its `breaks` are those that the new version has not mended. Something added has none. */
+  /** Its `breaks` are those that the new version has not mended. Something harmless that is added has none. */
   readonly impact?: Omit<Impact, "evidence" | "caveats" | "subjects"> | undefined;
 }
 
@@ -57,11 +57,43 @@ export class Judge {
 
   classed(change: Change): ClassedChange {
     const subject = { dataset: change.dataset, column: change.column };
-    if (change.change === "added") return { ...change, class: "harmless" };
+    if (change.change === "added") return this.classedAddition(change);
     if (change.routine) return this.classedRoutine(change);
     if (change.change === "removed" || change.change === "renamed") return this.classedRemoval(change, subject);
     const graph = this.after.dataset(change.dataset) ? this.after : this.before;
-    return { ...change, class: "changing", impact: this.effectOn(graph, [subject]) };
+    const effect = this.effectOn(graph, [subject]);
+    // Where its own SQL was not read, the edit may have done anything to it.
+    const unread = graph
+      .gapsAt(subject.dataset)
+      .filter((gap) => isUnread(gap.kind) && hides(gap, subject.dataset, "upstream"));
+    const { gaps, complete } = groundsOf(graph, [...effect.gaps, ...unread]);
+    const isUnbuilt = change.column === null && graph.dataset(change.dataset)?.kind === "ephemeral";
+    const selections = isUnbuilt ? selectionsOf(this.before, [subject]) : [];
+    return {
+      ...change,
+      class: selections.length > 0 ? "breaking" : "changing",
+      impact: { ...effect, selections, gaps, complete },
+    };
+  }
+
+  private classedAddition(change: Change): ClassedChange {
+    const { dataset, column, required } = change;
+    const edges = required ? this.after.edgesAt(dataset, "upstream") : [];
+    const giving = new Set(
+      edges
+        .filter(({ from, to }) => [to.column, from.dataset === dataset && from.column].includes(column))
+        .map(({ step }) => step),
+    );
+    const breaks = this.after
+      .stepsNamed(unique(edges.map(({ step }) => step)))
+      .filter((step) => step.kind === "insert" && !giving.has(step.id) && !runsBefore(step.file, change.file ?? ""))
+      .map((step): Break => ({ step, names: { dataset, column }, through: [], how: "omits", line: step.line }));
+    if (breaks.length === 0) return { ...change, class: "harmless" };
+    return {
+      ...change,
+      class: "breaking",
+      impact: { ...this.effectOn(this.after, [{ dataset, column: null }]), breaks },
+    };
   }
 
   private effectOn(graph: GraphReader, subjects: readonly Endpoint[]): NonNullable<ClassedChange["impact"]> {
@@ -177,11 +209,7 @@ export class Judge {
     if (!isEarlier || (!migrated && this.oldFiles.has(file))) return false;
     const [view = ""] = step.writes;
     if (step.kind !== "create view" && step.name === undefined) return true;
-    return (
-      (this.after.dataset(view)?.removals?.some(({ column }) => column === null) ?? false) ||
-      (step.kind === "create view" &&
-        this.after.edgesAt(view, "upstream").some((edge) => runsBefore(step.file, edge.file)))
-    );
+    return this.after.dataset(view)?.removals?.some(({ column }) => column === null) ?? false;
   }
 
   /** A dataset further down may now make the column itself, as `new_name AS old_name` does. */

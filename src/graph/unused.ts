@@ -123,12 +123,12 @@ function isDropped({ removals = [] }: Dataset): boolean {
   return removals.some(({ column, file }) => column === null && seriesOf(file) !== undefined);
 }
 
-/** An index goes with its column, and a policy with its table. A foreign key with no list may mean any column. */
+/** An index goes with its column, and most other constraints with their table. A foreign key with no list may mean any column. */
 function needsIt({ kind, words }: Constraint, column: string | null): boolean {
   return (
     kind !== "index" &&
     (column === null
-      ? kind !== "policy"
+      ? kind === "foreign key" || kind === "type"
       : words.includes(column.toLowerCase()) || (words.length === 0 && kind === "foreign key"))
   );
 }

@@ -3,7 +3,7 @@
 import { append, getOrAdd, groupBy, unique } from "../model/collections.ts";
 import { spelling } from "../model/dataset.ts";
 import { type Endpoint, type GraphEdge, STAR } from "../model/edge.ts";
-import { type Direction, GAP_KINDS, type GraphGap, rankOf, type Touch } from "../model/gap.ts";
+import { type Direction, GAP_KINDS, type GraphGap, isUnread, rankOf, type Touch } from "../model/gap.ts";
 import type { GraphReader } from "../model/graph-reader.ts";
 import { type Hop, hopsFrom } from "./hops.ts";
 
@@ -134,6 +134,15 @@ function gapsMet(
         touches.some((touch) => affects(gap, touch, node, crossed.get(dataset) ?? [])),
       );
       if (affected.length > 0) append(getOrAdd(met, gap.id, () => ({ ...gap, at: [] })).at, affected);
+    }
+  }
+  // A column that enters a step which was not read in full may be named there, and may come out anywhere.
+  for (const { to, edges } of direction === "downstream" ? columnLinks : []) {
+    const files = edges.flatMap(({ opaque, file }) => (opaque ? [file] : []));
+    for (const gap of files.length > 0 ? graph.gapsAt(to.dataset) : []) {
+      if (!files.includes(gap.file ?? "") || !(isUnread(gap.kind) || gap.kind === "unfollowed")) continue;
+      const { at } = getOrAdd(met, gap.id, () => ({ ...gap, at: [] }));
+      if (!at.includes(to)) at.push(to);
     }
   }
   return [...met.values()].sort((a, b) => rankOf(a.kind) - rankOf(b.kind));

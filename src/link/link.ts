@@ -16,7 +16,7 @@ import { addIndirectWriteGaps } from "./indirect-writes.ts";
 import { linkManualSteps } from "./manual-steps.ts";
 import { Nodes, toDataset } from "./nodes.ts";
 import { applyNotes } from "./notes.ts";
-import { applySchemaTies } from "./schema-ties.ts";
+import { applySchemaTies, supersededSteps } from "./schema-ties.ts";
 import { settledGaps } from "./settle.ts";
 import { addTransferGaps, findCrossings } from "./transfers.ts";
 
@@ -27,6 +27,8 @@ export interface LinkedGraph {
   readonly gaps: readonly GraphGap[];
   /** For each logged step that is also in the repository, the id of the repository's. */
   readonly twins: ReadonlyMap<string, string>;
+  /** The ids of steps that define a view which a later migration defines again. */
+  readonly superseded: readonly string[];
   /** Hand-written steps, by the path of their lineage.yaml. */
   readonly manualSteps: ReadonlyMap<string, readonly InputStep[]>;
 }
@@ -62,6 +64,7 @@ export function link(unordered: readonly LinkedInput[], configs: readonly Config
   addContestedGaps(nodes, definitions.names, list);
   return {
     twins,
+    superseded: supersededSteps(inputs, nodes, definitions),
     datasets: nodes.all.map(toDataset),
     names: new Map([...nodes.byKey].map(([key, { name }]) => [key, name])),
     gaps: settledGaps(list, configs, crossings).sort(

@@ -1,8 +1,8 @@
-// What scripts say of a table without moving its rows: that they constrain it, or that they drop it or its columns.
+// What scripts say of a table without moving its rows: that they constrain it, drop it or replace it.
 
 import { spelling } from "../model/dataset.ts";
 import type { InputRemoval } from "../model/input.ts";
-import { runsBefore } from "../model/migrations.ts";
+import { runsBefore, seriesOf } from "../model/migrations.ts";
 import type { Definitions, LinkedInput } from "./definitions.ts";
 import type { Node, Nodes } from "./nodes.ts";
 
@@ -36,4 +36,20 @@ function isUndone({ column }: InputRemoval, file: string, definitions: Definitio
         runsBefore(file, input.path) && (column !== null || events.some(({ kind }) => kind === "create")),
     );
   return isRedefined && (column === null || spelling(definitions.columns(key) ?? [], column) !== undefined);
+}
+
+/** A table keeps the rows that an earlier migration gave it. A view keeps nothing of an earlier definition. */
+export function supersededSteps(inputs: readonly LinkedInput[], nodes: Nodes, definitions: Definitions): string[] {
+  const isReplaced = (key: string, path: string): boolean =>
+    nodes.byKey.get(key)?.kind === "view" &&
+    definitions
+      .contributions(key)
+      .some(
+        ({ input, events }) =>
+          runsBefore(path, input.path) && events.some((event) => event.kind === "create" && !event.ifAbsent),
+      );
+  return inputs
+    .filter(({ kind, path, facts }) => kind === "sql" && !facts.resources && seriesOf(path) !== undefined)
+    .flatMap(({ path, facts }) => facts.writers.filter(({ writes }) => writes.some((key) => isReplaced(key, path))))
+    .map(({ step }) => step);
 }

@@ -16,9 +16,9 @@ export interface ColumnNotes {
   readonly description?: string | undefined;
 }
 
-/** Something in the schema that names a table, and moves no data. `type` is a `%TYPE` or a `%ROWTYPE`. */
+/** Something that names a table, and moves no data. `type` is a `%TYPE` or a `%ROWTYPE`. The last three kinds are dbt's. */
 export interface Constraint {
-  readonly kind: "index" | "foreign key" | "policy" | "type";
+  readonly kind: "index" | "foreign key" | "policy" | "type" | "unique key" | "contract" | "test";
   /** The names in it, in lower case. Those of the table's columns are among them. */
   readonly words: readonly string[];
   readonly file: string;

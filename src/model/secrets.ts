@@ -31,6 +31,17 @@ const RULES: readonly (readonly [RegExp, string])[] = [
 const KEYED_CALL =
   /\b((?:\w{0,20}crypt\w{0,20}|hmac\w{0,10}|s3\w{0,10}|gcs|mysql|postgresql|remote\w{0,10}|mongodb|redis|azure\w{0,20}|openrowset)\s*\()((?:'[^']*'|[^()']|\([^()]*\)){0,2000})/gi;
 
+const VARIABLE_TAG = /\{\{[^{}]{0,200}?var\s*\([^{}]{0,500}\}\}/g;
+const SECRET_DEFAULT = new RegExp(
+  String.raw`("[^"]*(?:${SECRET_WORD}|key)[^"]*"\s*,\s*(?:default\s*=\s*)?)"[^"]*"`,
+  "gi",
+);
+
+/** In `'{{ env_var('KEY', 'default') }}'` Jinja's quotes would turn the SQL string around it inside out. */
+function withoutQuotes(tag: string): string {
+  return tag.replaceAll("'", '"').replace(SECRET_DEFAULT, `$1"${HIDDEN}"`);
+}
+
 const COMMENT = /\/\*[\s\S]*?(?:\*\/|$)|(?:--|#|\/\/).*/g;
 const NOTED_SECRET = new RegExp(String.raw`((?:${SECRET_WORD}|\bapi key)\w{0,20}[ \t]{0,9}(?:[:=]|is\b)).+`, "gi");
 
@@ -42,7 +53,7 @@ export function redactComments(text: string): string {
 /** Removes credentials from SQL text or a URL. Everything that we store or print from SQL passes through here. */
 export function redact(text: string): string {
   if (!MAY_HOLD_SECRET.test(text)) return text;
-  let safe = text.replace(KEYED_CALL, (_, call: string, args: string) => {
+  let safe = text.replace(VARIABLE_TAG, withoutQuotes).replace(KEYED_CALL, (_, call: string, args: string) => {
     const keepsFirst = !/^\w*passphrase/i.test(call);
     return (
       call +

@@ -32,7 +32,7 @@ const CURRENT_LINKS = `
   JOIN names source ON source.id = links.source
   JOIN names target ON target.id = links.target
   JOIN steps ON steps.id = links.step
-  JOIN inputs ON inputs.id = steps.input AND inputs.retired_in IS NULL
+  JOIN inputs ON inputs.id = steps.input AND inputs.retired_in IS NULL AND steps.name NOT IN superseded
     AND (inputs.runs IS NULL OR steps.name NOT IN (SELECT logged FROM twins))`;
 const LINKS = `
   SELECT source.dataset AS source, target.dataset AS target, links.edges, steps.name AS step, inputs.path AS file, inputs.runs
@@ -40,7 +40,7 @@ const LINKS = `
 const STEPS = `
   SELECT steps.name, inputs.path, inputs.kind, inputs.runs, twins.committed, steps.details
   FROM inputs JOIN steps ON steps.input = inputs.id LEFT JOIN twins ON twins.logged = steps.name
-  WHERE retired_in IS NULL`;
+  WHERE retired_in IS NULL AND steps.name NOT IN superseded`;
 const NAMED = `
   AND steps.name IN (SELECT value FROM json_each($ids) UNION SELECT logged FROM twins WHERE committed IN (SELECT value FROM json_each($ids)))`;
 const STEP_ORDER = "ORDER BY inputs.path, steps.id";

@@ -62,6 +62,8 @@ export const MIGRATIONS: readonly string[] = [
   -- Derived from the current inputs.
   CREATE TABLE twins (logged TEXT PRIMARY KEY, committed TEXT NOT NULL) WITHOUT ROWID;
   CREATE INDEX twins_by_committed ON twins (committed);
+  -- Steps that define a view which a later migration defines again.
+  CREATE TABLE superseded (step TEXT PRIMARY KEY) WITHOUT ROWID;
   CREATE TABLE datasets (name TEXT PRIMARY KEY, last_word TEXT NOT NULL, details TEXT NOT NULL);
   CREATE INDEX datasets_by_last_word ON datasets (last_word);
   -- A dataset's row goes when anything that it was counted from changes.

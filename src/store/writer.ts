@@ -44,6 +44,7 @@ export interface Change<Reading> {
   readonly names: ReadonlyMap<string, string>;
   readonly gaps: readonly GraphGap[];
   readonly twins: ReadonlyMap<string, string>;
+  readonly superseded: readonly string[];
 }
 
 /** Copies a store, and gives the project root that it was made for. */
@@ -143,7 +144,10 @@ export class StoreWriter {
     this.writeDatasets(change.datasets);
     this.writeGaps(change.gaps);
     dropTallies(db, this.altered, added);
-    db.exec("DELETE FROM twins");
+    db.exec("DELETE FROM twins; DELETE FROM superseded");
+    db.prepare("INSERT OR IGNORE INTO superseded SELECT value FROM json_each(?)").run(
+      JSON.stringify(change.superseded),
+    );
     const addTwin = db.prepare("INSERT INTO twins VALUES (?, ?)");
     for (const pair of change.twins) addTwin.run(pair);
     return snapshot;

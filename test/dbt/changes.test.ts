@@ -77,3 +77,48 @@ test("a scan of one folder of models still has the project's macros and sources"
   await made.scan({ paths: ["models/part"] });
   expect(made.upstream("p.v")).toMatchObject({ nodes: ["dw.raw.a.gross", "dw.raw.a.tax"], complete: true });
 });
+
+const PYTHON =
+  'def model(dbt, session):\n    dbt.config(schema="ml", alias="scores")\n    session.table("dw.s.o")\n    return dbt.ref("m")';
+
+test("a column that enters a model which was not read has an incomplete answer", async () => {
+  const made = await scanned({ ...FILES, "models/bad.sql": "select id {% if from {{ ref('m') }}" });
+  expect(made.downstream("m.id")).toMatchObject({ complete: false, gaps: ["template"] });
+});
+
+test("a Python model has its configured name, and may read the tables that its strings name", async () => {
+  const made = await scanned({ ...FILES, "models/py.py": PYTHON });
+  expect(made.upstream("py").nodes).toContain("dw.s.m");
+  expect(made.names()).toContain("dw.s_ml.scores");
+  expect(made.ask((graph) => graph.unused()).cannotTell.map(({ dataset }) => dataset)).toContain("dw.s.o");
+  expect(await changesAfter({ "models/py.py": `${PYTHON}.select("id")` }, { "models/py.py": PYTHON })).toEqual([
+    false,
+    "changing redefined dw.s_ml.scores",
+  ]);
+});
+
+test("the model behind an exposure's metric is in use", async () => {
+  const yaml = `semantic_models: [{ name: sm, model: "ref('o')" }]
+exposures: [{ name: kpi, type: dashboard, depends_on: ["metric('days')"] }]`;
+  const made = await scanned({ ...FILES, "models/metrics.yml": yaml });
+  expect(made.downstream("o.d")).toMatchObject({ nodes: ["kpi"], gaps: ["unfollowed"] });
+});
+
+test.each([
+  "{ name: m, config: { unique_key: id } }",
+  "{ name: m, config: { contract: { enforced: true } }, columns: [{ name: id }] }",
+  "{ name: m, columns: [{ name: id, data_tests: [unique] }] }",
+])("taking a column out breaks %s", async (entry) => {
+  const edit = { "models/m.sql": FILES["models/m.sql"].replace("id, ", "") };
+  expect(await changesAfter(edit, { "models/m.yml": `models: [${entry}]` })).toEqual([
+    true,
+    "breaking removed dw.s.m.id",
+  ]);
+});
+
+test("a model that stops rendering has not lost its columns", async () => {
+  expect(await changesAfter({ "models/m.sql": `${FILES["models/m.sql"]} {% if` })).toEqual([
+    false,
+    "changing redefined dw.s.m",
+  ]);
+});

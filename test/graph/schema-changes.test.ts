@@ -1,7 +1,9 @@
 import { expect, test } from "vitest";
+import { missingTallies } from "../../src/graph/coverage.ts";
 import { diff } from "../../src/index.ts";
+import { StoreWriter } from "../../src/store/writer.ts";
 import { committed } from "../support/git.ts";
-import { kindsOf, nameOf, scanned } from "../support/project.ts";
+import { kindsOf, nameOf, project, scanned } from "../support/project.ts";
 
 async function changes(files, edits) {
   const made = committed({ "lineage.yaml": 'dialect: postgres\nsources: ["*"]', ...files }).write(edits);
@@ -119,4 +121,47 @@ test("what a foreign key, a policy or a load needs is not safe to drop", async (
     "t.a": "a policy depends on it (a.sql:4)",
     "t.b": "a.sql:5 writes it, and must change first",
   });
+});
+
+test.each([
+  ["c int NOT NULL", "breaking"],
+  ["c numeric(9, 2) NOT NULL DEFAULT 0", "harmless"],
+])("adding %s, which an INSERT leaves out, is %s", async (column, verdict) => {
+  const files = { "db/1.sql": TABLE, "job.sql": "INSERT INTO t SELECT id, a, b FROM s;" };
+  expect(await changes(files, { "db/2.sql": `ALTER TABLE t ADD COLUMN ${column};` })).toEqual([
+    `${verdict}: t.c added`,
+  ]);
+});
+
+test("a view has the edges of its last migration", async () => {
+  const made = await scanned({ "db/1.sql": READER, "db/2.sql": "CREATE OR REPLACE VIEW v AS SELECT a FROM t;" });
+  expect(made.edges()).toEqual(["t.a -> v.a identity"]);
+  await made.write({ "db/2.sql": null }).scan();
+  expect(made.edges()).toEqual(["t.b -> v.b identity"]);
+});
+
+test("a kept tally of coverage goes when anything that it was counted from changes", async () => {
+  const made = project();
+  const [first, second] = ["INSERT INTO t (id) SELECT x FROM s;", "INSERT INTO dw.t (a) SELECT y + 1 FROM s;"];
+  const edits = [
+    {
+      "ddl.sql": TABLE,
+      "one.sql": first,
+      "many.sql": `CREATE TABLE w AS SELECT ${Array.from({ length: 70 }, (_, at) => `c${at}`)} FROM s;`,
+    },
+    { "two.sql": second },
+    { "three.sql": "INSERT INTO other.t (a) SELECT y FROM s;" },
+    { "three.sql": null, "one.sql": null },
+    { "ddl.sql": "CREATE TABLE t (a int);" },
+    { "lineage.yaml": "sources: [t]" },
+  ];
+  for (const edit of edits) {
+    await made.write(edit).scan();
+    const [kept, counted] = made.ask((graph) => [graph.coverage(undefined, 0), graph.coverage()]);
+    expect(kept.counts).toEqual(counted.counts);
+    const store = new StoreWriter(made.db);
+    store.keepTallies(0, missingTallies);
+    store.commit();
+    store.close();
+  }
 });

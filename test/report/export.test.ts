@@ -116,8 +116,20 @@ describe("a hostile name stays text", () => {
     );
   });
 
+  test("in Markdown", async () => {
+    const outsideCode = (await hostile()).exported("markdown").replace(/`` .*? ``|`[^`]*`/g, "");
+    expect(outsideCode).toContain("Feeds");
+    expect(outsideCode).not.toMatch(/<b>|-->/);
+  });
+
   test("on a terminal", async () => {
     const { stdout } = (await hostile()).run("downstream", "t");
     expect(stdout).toContain("<b>&lt;\\\uFFFD\uFFFD[2J");
   });
+});
+
+test("Markdown lists each dataset with its columns' sources and its gaps", async () => {
+  const text = (await scanned({ "a.sql": "CREATE VIEW v AS SELECT x + 1 AS y FROM t;" })).exported("markdown");
+  expect(text).toContain("### `v` (view)\n\nReads `t`\n\n- `y` from `t.x`\n");
+  expect(text).toContain("- Gap: unknown-origin: t is read");
 });

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { redact } from "../../src/model/secrets.ts";
 import { project } from "../support/project.ts";
 
 const SECRET = "hunter2xyzzy";
@@ -45,4 +46,10 @@ test("a message about bad input does not repeat a credential", () => {
   expect(status).toBe(2);
   expect(stderr).toContain("example.test");
   expect(stderr).not.toContain(SECRET);
+});
+
+test("a secret in a Jinja call inside a string is masked", () => {
+  expect(redact("encrypt(a, '{{ env_var('K', 'hunter2') }}'), '{{ var('api_key', 'hunter2') }}'")).not.toContain(
+    "hunter2",
+  );
 });

@@ -67,7 +67,7 @@ export function breakLine({ step, names, through, how, line }: Break): Line {
   return [
     ...(step.origin === "declared"
       ? [`"${step.name}", for`]
-      : how === "writes"
+      : how === "writes" || how === "omits"
         ? [`The ${step.kind} into`]
         : step.writes.length === 0
           ? ["A statement"]

@@ -213,15 +213,3 @@ export function literalDependencies(
     }),
   );
 }
-
-/** A Python model's `dbt.ref("x")` and `dbt.source("a", "b")`. */
-export function pythonModel(dependencies: readonly Dependency[]): Compilation {
-  const problem: Problem = {
-    kind: "dynamic-sql",
-    message: "The model is written in Python, so only its ref and source calls were read",
-    fix: "Declare where its columns come from as a step in lineage.yaml.",
-    line: 1,
-    reshapes: true,
-  };
-  return { queries: [], statements: [], dependencies, problems: [problem] };
-}

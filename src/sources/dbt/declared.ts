@@ -4,7 +4,17 @@ import { addTo } from "../../model/collections.ts";
 import { attempts } from "./compile.ts";
 import type { DbtFile } from "./layout.ts";
 import { sourceName } from "./naming.ts";
-import { type CompiledNode, type Fields, fieldsOf, listOf, NO_SQL, type Problem, textIn, textsIn } from "./node.ts";
+import {
+  type CompiledNode,
+  type Dependency,
+  type Fields,
+  fieldsOf,
+  listOf,
+  NO_SQL,
+  type Problem,
+  textIn,
+  textsIn,
+} from "./node.ts";
 import type { DbtProject } from "./project.ts";
 import type { Entry, Properties } from "./properties.ts";
 import { Relation, relationText } from "./relation.ts";
@@ -90,12 +100,19 @@ export class Declared {
     const config = this.configOf("exposures", file, [name], [fields]);
     if (!isEnabled({ ...fields, ...config })) return undefined;
     const subject = { package: file.package.name, fields: {}, config };
-    const found = textsIn(fields.depends_on).map((call) => {
+    const follow = (call: string): { call: string; tables: Dependency[] } => {
       const [first] = attempts(project, subject, (context) =>
         context.evaluate(call.includes("{{") ? call : `{{ ${call} }}`),
       ).results;
       return { call, tables: (first?.scene.dependencies ?? []).map(({ table }) => ({ table, line })) };
-    });
+    };
+    const found = textsIn(fields.depends_on).map(follow);
+    // Which of them a metric is made of is not worked out.
+    const behindMetrics = found.some(({ call }) => /\bmetric\s*\(/.test(call))
+      ? [...this.properties.all("semantic_models"), ...this.properties.all("metrics")]
+          .flatMap((entry) => textsIn(entry.fields.model).flatMap((call) => follow(call).tables))
+          .map((dependency): Dependency => ({ ...dependency, guessed: true }))
+      : [];
     const problems = found
       .filter(({ tables }) => tables.length === 0)
       .map(
@@ -115,7 +132,7 @@ export class Declared {
       line,
       self,
       notes,
-      dependencies: found.flatMap(({ tables }) => tables),
+      dependencies: [...found.flatMap(({ tables }) => tables), ...behindMetrics],
       problems,
     };
   }

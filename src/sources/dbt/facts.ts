@@ -72,6 +72,7 @@ function nodeFacts(node: CompiledNode, stepPrefix: string, path: string, options
     facts: {
       ...facts,
       resources,
+      constraints: node.constraints?.map((constraint) => ({ ...constraint, dataset: result.key, line: node.line })),
       datasets: own,
       gaps: [
         ...node.problems.map((problem) => problemGap(problem, fed, sql)),
@@ -143,7 +144,7 @@ class MainStatement {
     const reads = unique(edges.map(({ from }) => from.dataset));
     return {
       line: node.line,
-      lastLine: Math.max(node.line, ...sql.queries.map(({ lastLine = 0 }) => lastLine)),
+      lastLine: Math.max(node.lastLine ?? node.line, ...sql.queries.map(({ lastLine = 0 }) => lastLine)),
       action: this.action(),
       reads,
       writes: target === null ? [] : [target],
@@ -175,7 +176,7 @@ class MainStatement {
     const read = new Set([...this.edges.values()].map(({ from }) => from.dataset));
     const usedElsewhere = new Set(sql.others.flatMap(({ reads, writes }) => [...reads, ...writes]));
     const declared = new Set(node.dependencies.map(({ table }) => sql.nameOf(table)));
-    for (const { table, line, unreached, inspected } of node.dependencies) {
+    for (const { table, line, unreached, inspected, guessed } of node.dependencies) {
       const name = sql.nameOf(table);
       if (name === target || (sql.isWhole && read.has(name))) continue;
       const opaque = !sql.isWhole || undefined;
@@ -183,7 +184,7 @@ class MainStatement {
         from: { dataset: name, column: null },
         to: { dataset: target, column: null },
         kind: "table",
-        certain: !(unreached && sql.isWhole),
+        certain: !guessed && !(unreached && sql.isWhole),
         opaque,
         line,
       });

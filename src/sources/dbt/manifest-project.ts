@@ -3,7 +3,7 @@
 import { posix } from "node:path";
 import { addTo, unique } from "../../model/collections.ts";
 import { type Dialect, findDialect } from "../../sql/dialects.ts";
-import { compile, pythonModel } from "./compile.ts";
+import { compile } from "./compile.ts";
 import { codeAt } from "./definitions.ts";
 import { TemplateError } from "./jinja/pieces.ts";
 import { Macros } from "./macros.ts";
@@ -22,6 +22,7 @@ import {
 } from "./node.ts";
 import { notesOf } from "./notes.ts";
 import { adapterDialect, fullTarget } from "./profile.ts";
+import { pythonModel } from "./python.ts";
 import { Relation, relationText, tableOf } from "./relation.ts";
 import type { ColumnSource, Project } from "./scene.ts";
 import { asSnapshot } from "./snapshot.ts";
@@ -106,7 +107,7 @@ export class ManifestProject implements Project {
     };
     const declared = this.dependenciesOf(fields);
     if (type === "source" || type === "exposure") return { ...node, ...NO_SQL, dependencies: declared };
-    if (fields.language === "python") return { ...node, ...pythonModel(declared) };
+    if (fields.language === "python") return { ...node, ...pythonModel(rawCode(fields) ?? "", declared) };
     const [raw = "", compiled] = [rawCode(fields), compiledCode(fields)];
     const subject = {
       package: String(fields.package_name),

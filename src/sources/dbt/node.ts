@@ -1,6 +1,6 @@
 // A dbt node, in the one form that a scanned project and a manifest both arrive at. It is plain data, and can be stored.
 
-import type { DatasetNotes } from "../../model/dataset.ts";
+import type { Constraint, DatasetNotes } from "../../model/dataset.ts";
 import type { Resource } from "../../model/input.ts";
 import type { Rendered } from "../files/jinja.ts";
 
@@ -20,6 +20,8 @@ export interface Dependency {
   readonly line: number;
   /** The `ref` or `source` is written, but the rendering never came to it. */
   readonly unreached?: true | undefined;
+  /** It is one of several that the node may depend on. */
+  readonly guessed?: true | undefined;
   /** The template asks for its columns, which is reason enough to depend on it. */
   readonly inspected?: true | undefined;
 }
@@ -40,6 +42,8 @@ export interface CompiledNode {
   readonly type: NodeType;
   readonly name: string;
   readonly line: number;
+  readonly lastLine?: number | undefined;
+  readonly constraints?: readonly Pick<Constraint, "kind" | "words">[] | undefined;
   /** What it builds or declares. A test, an analysis and an operation have none. */
   readonly self?: Table | undefined;
   readonly notes?: DatasetNotes | undefined;

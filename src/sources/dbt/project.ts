@@ -6,7 +6,7 @@ import type { NameDefaults } from "../../resolve/lineage.ts";
 import { type Dialect, findDialect } from "../../sql/dialects.ts";
 import { foldName } from "../../sql/grammar/names.ts";
 import { likeliestDialect, scoreDialects } from "../../sql/infer-dialect.ts";
-import { attempts, compile, literalDependencies, pythonModel } from "./compile.ts";
+import { attempts, compile, literalDependencies } from "./compile.ts";
 import { Declared } from "./declared.ts";
 import { type Definition, Definitions, fileProblem, SECTION_OF, seedHeader } from "./definitions.ts";
 import type { DbtFile, Layout, Package } from "./layout.ts";
@@ -25,9 +25,10 @@ import {
 } from "./node.ts";
 import { adapterDialect, fullTarget, profileTarget } from "./profile.ts";
 import { Properties } from "./properties.ts";
+import { pythonConfig, pythonModel } from "./python.ts";
 import { Relation, relationText, tableOf } from "./relation.ts";
 import type { ColumnSource, Project, Subject } from "./scene.ts";
-import { agreed, isEnabled, layersIn, mergedConfig, rendered } from "./settings.ts";
+import { agreed, constraintsOf, isEnabled, layersIn, mergedConfig, rendered } from "./settings.ts";
 import { asSnapshot } from "./snapshot.ts";
 
 /** What lineage.yaml, the command line and an imported manifest say of the project. */
@@ -214,7 +215,8 @@ export class DbtProject implements Project {
       return { package: owner, config, fields: fieldsOfNode(definition, config) };
     };
     const configures = code && !isPython(file) && (this.macros.configure || CALLS_CONFIG.test(code.text));
-    const subject = subjectWith(configures ? this.ownConfig(definition, subjectWith({})) : {});
+    const own = code && isPython(file) ? pythonConfig(code.text) : {};
+    const subject = subjectWith(configures ? this.ownConfig(definition, subjectWith({})) : own);
     if (!isEnabled(subject.config)) return undefined;
     if (type !== "model" && type !== "snapshot" && type !== "seed") return { ...definition, subject };
     const name = builtName(this, subject);
@@ -243,11 +245,13 @@ export class DbtProject implements Project {
     const { config, relation } = subject;
     const compiled =
       code && isPython(file)
-        ? pythonModel(literalDependencies({ tags: [{ body: code.text, line }] }, this, subject))
+        ? pythonModel(code.text, literalDependencies({ tags: [{ body: code.text, line }] }, this, subject))
         : compile(code, this, subject, columns, line);
     const notes = this.properties.notes([...properties, { config, columns: properties.at(-1)?.columns }]);
     const queries = type === "snapshot" ? compiled.queries.map((sql) => asSnapshot(sql, config)) : compiled.queries;
-    const node = { type, name, line, self: relation?.table, notes, ...compiled, queries };
+    const lastLine = code && line + code.text.trimEnd().split("\n").length - 1;
+    const constraints = constraintsOf(config, properties.at(-1)?.columns);
+    const node = { type, name, line, lastLine, self: relation?.table, notes, constraints, ...compiled, queries };
     return type === "seed" ? { ...node, ...this.seedColumns(file, config, node.problems) } : node;
   }
 

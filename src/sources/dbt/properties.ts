@@ -21,7 +21,18 @@ export interface Version {
   readonly fields: Fields;
 }
 
-const SECTIONS = ["models", "seeds", "snapshots", "analyses", "data_tests", "sources", "exposures", "groups"] as const;
+const SECTIONS = [
+  "models",
+  "seeds",
+  "snapshots",
+  "analyses",
+  "data_tests",
+  "sources",
+  "exposures",
+  "groups",
+  "semantic_models",
+  "metrics",
+] as const;
 type Section = (typeof SECTIONS)[number];
 
 const DOCS_BLOCK = /\{%-?\s*docs\s+(\w+)\s*-?%\}(.*?)\{%-?\s*enddocs\s*-?%\}/gs;

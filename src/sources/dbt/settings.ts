@@ -5,7 +5,7 @@ import { wordSet } from "../../model/collections.ts";
 import { attempts } from "./compile.ts";
 import type { Context } from "./context.ts";
 import { toData, Unknown, type Value } from "./jinja/values.ts";
-import { type Fields, fieldsOf, listOf } from "./node.ts";
+import { type CompiledNode, type Fields, fieldsOf, listOf, textsIn } from "./node.ts";
 import type { Project, Subject } from "./scene.ts";
 
 /** Settings whose value is a map. Any other map without a `+` is a folder's. */
@@ -70,4 +70,26 @@ export function rendered<Data>(data: Data, project: Project, owner: string): Dat
     );
   };
   return render(data, 4) as Data;
+}
+
+/** The columns without which `dbt build` fails. `listed` are those of its properties. */
+export function constraintsOf(config: Fields, listed: unknown): CompiledNode["constraints"] {
+  const columns = listOf(listed).map(fieldsOf);
+  const named = (chosen: readonly Fields[]): string[] => chosen.flatMap(({ name }) => textsIn(name));
+  const tested = columns.filter(({ tests, data_tests }) => listOf(tests ?? data_tests).length > 0);
+  const all = [
+    ["unique key", textsIn(config.unique_key)],
+    ["contract", fieldsOf(config.contract).enforced === true ? named(columns) : []],
+    ["test", named(tested)],
+  ] as const;
+  return all
+    .map(([kind, texts]) => ({
+      kind,
+      words:
+        texts
+          .join(" ")
+          .toLowerCase()
+          .match(/[\p{L}\p{N}_]+/gu) ?? [],
+    }))
+    .filter(({ words }) => words.length > 0);
 }

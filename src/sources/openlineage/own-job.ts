@@ -2,10 +2,8 @@
 
 import { isDeepStrictEqual } from "node:util";
 import { getOrAdd, groupBy } from "../../model/collections.ts";
-import { hasDottedName } from "../../model/dataset.ts";
-import { obscured } from "../../model/digest.ts";
 import { STAR } from "../../model/edge.ts";
-import { isUnread, type Touch } from "../../model/gap.ts";
+import type { Touch } from "../../model/gap.ts";
 import type { InputEdge, InputGap } from "../../model/input.ts";
 import type { Directory } from "./directory.ts";
 import { Draft, type JobInput } from "./draft.ts";
@@ -14,7 +12,7 @@ import type { OwnFacet, OwnGap } from "./schema.ts";
 import { type Identity, idOf, impliedMask } from "./vocabulary.ts";
 
 /** A gap is exported in pieces, one with each job that it touches. They are joined again by its id. */
-export type RestoredGaps = Map<string, InputGap & { touches: Touch<string>[]; mentions: string[]; writes: string[] }>;
+export type RestoredGaps = Map<string, InputGap & { touches: Touch<string>[] }>;
 
 export function ownInput(job: Job, own: OwnFacet, directory: Directory, gaps: RestoredGaps): JobInput {
   const draft = new Draft(job);
@@ -79,21 +77,10 @@ function restore(gap: OwnGap, keyOf: (id: string) => string, draft: Draft, gaps:
   const { id, kind, message, fix, projectWide } = gap;
   const touches = gap.touches.map((touch) => ({ ...touch, dataset: keyOf(touch.dataset) }));
   const whole = getOrAdd(gaps, `${id}\0${message}`, () => {
-    const first = { kind, message, fix, touches: [], mentions: [], writes: [] };
+    const first = { kind, message, fix, projectWide: projectWide ?? false, touches: [] };
     draft.gaps.push(first);
     return first;
   });
-  // Linking takes unread SQL that mentions no table for a caveat under every answer.
-  const needsMentions = isUnread(kind) && !projectWide;
-  for (const touch of touches) {
-    const { dataset, column, hides } = touch;
-    if (needsMentions && !hides && hasDottedName({ key: dataset }))
-      addOnce(whole.mentions, obscured(draft.at(dataset).name.toLowerCase()));
-    else if (needsMentions && hides === "upstream" && column === undefined) addOnce(whole.writes, dataset);
-    else addOnce(whole.touches, touch);
-  }
-}
-
-function addOnce<Item>(items: Item[], item: Item): void {
-  if (!items.some((other) => isDeepStrictEqual(other, item))) items.push(item);
+  for (const touch of touches)
+    if (!whole.touches.some((other) => isDeepStrictEqual(other, touch))) whole.touches.push(touch);
 }
