@@ -20,7 +20,7 @@ import { Nodes, toDataset } from "./nodes.ts";
 import { applyNotes } from "./notes.ts";
 import { RecordedData } from "./recorded-data.ts";
 import { linkRuns } from "./run-steps.ts";
-import { applySchemaTies } from "./schema-ties.ts";
+import { applySchemaTies, supersededSteps } from "./schema-ties.ts";
 import { settledGaps } from "./settle.ts";
 import { addTransferGaps, findCrossings } from "./transfers.ts";
 
@@ -31,6 +31,8 @@ export interface LinkedGraph {
   readonly gaps: readonly GraphGap[];
   /** For each logged step that is also in the repository, the id of the repository's. */
   readonly twins: ReadonlyMap<string, string>;
+  /** The ids of steps that define a view which a later migration defines again. */
+  readonly superseded: readonly string[];
   /** Hand-written steps, by the path of their lineage.yaml. */
   readonly manualSteps: ReadonlyMap<string, readonly InputStep[]>;
   readonly runSteps: readonly InputStep[];
@@ -76,6 +78,7 @@ export function link(
   return {
     twins,
     runSteps,
+    superseded: supersededSteps(inputs, nodes, definitions),
     datasets: nodes.all.map(toDataset),
     names: new Map([...nodes.byKey].map(([key, { name }]) => [key, name])),
     gaps: settledGaps(list, configs, crossings).sort(
