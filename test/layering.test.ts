@@ -34,7 +34,7 @@ test.each([
 
 test("model, sql, resolve, link and graph do no I/O", () => {
   // The second reader loads its grammars on demand, and runs them under a time limit.
-  const pure = /^(?:node:(?:crypto|module|vm)|node-sql-parser.*|fastest-levenshtein)$/;
+  const pure = /^(?:node:(?:crypto|module|path|vm)|node-sql-parser.*|fastest-levenshtein)$/;
   const packages = imports.filter(({ layer, isOurs }) => /^(?:model|sql|resolve|link|graph)$/.test(layer) && !isOurs);
   expect(packages.filter(({ target }) => !pure.test(target))).toEqual([]);
 });

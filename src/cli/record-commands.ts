@@ -76,6 +76,7 @@ export function addReceiptCommands(cli: Argv<GlobalOptions>): void {
           if (!result.passed) process.exitCode = FOUND_SOMETHING;
         },
       )
+      .example("$0 receipt add data/rates.csv --publisher ECB", "")
       .demandCommand(1, "Say add, correct, list or verify"),
   );
 }

@@ -94,8 +94,10 @@ export class Judge {
     const { reported = 0, onlyDeduplicates } = stop.traits;
     const lost = before.rows - before.repeats - (after.rows - after.repeats);
     // A script's count is of all its rows, so a filter's rows cannot be held against it.
-    const isTooKeen = (onlyDeduplicates && !joins) || (reported > before.repeats && stop.conditions.length === 0);
-    if (!groups && stop.key && stop.key.from !== "guessed" && isKeyed && lost > 0 && isTooKeen) {
+    const isTooKeen =
+      (onlyDeduplicates && !joins && stop.key?.from !== "guessed") ||
+      (reported > before.repeats && stop.conditions.length === 0);
+    if (!groups && stop.key && isKeyed && lost > 0 && isTooKeen) {
       const message = `${rows}, though only ${figure(before.repeats)} repeat ${keyText(stop.key)}. Its de-duplication removes different records, unless they are meant to count as one.`;
       return { kind: "rows-lost", certain: false, message };
     }
