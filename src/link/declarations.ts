@@ -14,6 +14,10 @@ import type { GapList } from "./gap-list.ts";
 import { columnsOf, type Node, type Nodes, type Place } from "./nodes.ts";
 import { hasPathSuffix, matchesPattern } from "./patterns.ts";
 
+/** Each search for a near name goes through every dataset, so in a large graph only the first wrong names get one. */
+const MOST_SEARCHES = 20;
+const FEW_DATASETS = 300;
+
 export class Declarations {
   readonly nodes: Nodes;
   readonly gaps: GapList;
@@ -26,6 +30,8 @@ export class Declarations {
   /** Those of them that stand for a name which is wrong, or fits several. */
   private readonly misspelt = new Set<Node>();
   private readonly ambiguous = new Set<Node>();
+
+  private searches = 0;
 
   constructor(configs: readonly Config[], nodes: Nodes, gaps: GapList) {
     this.configs = configs;
@@ -72,6 +78,7 @@ export class Declarations {
 
   /** Call it once every declared dataset has been added. */
   noteContestedNames(): void {
+    if (this.added.size === 0) return;
     for (const node of this.nodes.all) {
       const claims = this.claimsOn(node).flatMap((name) => this.nodes.byKey.get(name) ?? []);
       const declaredOnly = claims.filter((claim) => this.added.has(claim));
@@ -124,6 +131,7 @@ export class Declarations {
 
   /** The valid dataset whose name is nearest, however fully either is written. */
   nearest(name: string, among: readonly Node[] = this.nodes.all): Node | undefined {
+    if (among.length > FEW_DATASETS && ++this.searches > MOST_SEARCHES) return undefined;
     const depth = (text: string): number => text.split(/[./]/).length;
     const tail = (text: string, parts: number): string => text.split(/[./]/).slice(-parts).join(".");
     const valid = among.filter((node) => !this.misspelt.has(node));

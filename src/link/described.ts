@@ -54,7 +54,7 @@ function noteLostTags(node: Node, column: string, { tags }: ColumnNotes, file: s
 /** Tables of dbt's that are kept apart from others only because part of a name is not known. */
 export function addContestedGaps(nodes: Nodes, names: Names, gaps: GapList): void {
   const { resources } = names;
-  for (const node of nodes.all) {
+  for (const node of resources.isEmpty ? [] : nodes.all) {
     // It goes by its own key where another of dbt's tables has all that is known of its name.
     const contested = resources.claimOf(node.key)?.resource.home;
     const others = contested

@@ -1,6 +1,6 @@
 // The graph's nodes, gathered from every input's uses of them.
 
-import { compareText, getOrAdd } from "../model/collections.ts";
+import { getOrAdd, groupBy } from "../model/collections.ts";
 import {
   type ColumnNotes,
   type Constraint,
@@ -73,7 +73,8 @@ export class Nodes {
     }
     // Of two datasets with one name, the table keeps it.
     const rank = (key: string): number => (!hasDottedName({ key }) ? 2 : Number(isResourceKey(key)));
-    const keys = [...refs.keys()].sort((a, b) => rank(a) - rank(b) || compareText(b, a));
+    const ranked = groupBy([...refs.keys()].sort().reverse(), rank);
+    const keys = [0, 1, 2].flatMap((place) => ranked.get(place) ?? []);
     const owners = new Map(keys.map((key) => [key, definitions.names.nodeOf(key)]));
     for (const [key, owner] of owners) if (key === owner) this.add(refs.get(key) as DatasetRef);
     for (const [key, owner] of owners) this.byKey.set(key, this.byKey.get(owner) as Node);

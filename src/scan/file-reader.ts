@@ -16,7 +16,8 @@ import { type FileSettings, headerSettings } from "../sources/files/settings.ts"
 import type { JobScript } from "../sources/history/job.ts";
 import { type Dialect, findDialect } from "../sql/dialects.ts";
 import type { DialectScores } from "../sql/infer-dialect.ts";
-import type { StoredInput } from "../store/writer.ts";
+import { packStep } from "../store/edge-rows.ts";
+import type { AddedInput, StoredInput } from "../store/writer.ts";
 import { VERSION } from "../version.ts";
 import type { Lookups, ScanCatalog } from "./catalog.ts";
 import type { DbtReading } from "./dbt-reader.ts";
@@ -46,6 +47,13 @@ export interface Reading {
 
 export type Input = StoredInput<Reading>;
 export type FreshInput = Input & { readonly steps: readonly InputStep[] };
+
+export type PackedInput = AddedInput<Reading>;
+
+/** Done at once, so that the edges of a large scan do not pile up as objects. */
+export function packed(input: FreshInput): PackedInput {
+  return { ...input, steps: input.steps.map(packStep) };
+}
 
 export function fingerprintOf(settings: FileSettings, dialect: string): string {
   return digest([VERSION, settings, dialect]);

@@ -5,6 +5,7 @@ import type { Input } from "./file-reader.ts";
 
 /** The inputs, each with a gap for every script that it runs and that is not in the scan. */
 export function withIncludeGaps(inputs: readonly Input[]): Input[] {
+  if (inputs.every(({ reading }) => reading.includes.length === 0)) return [...inputs];
   const stem = (path: string): string =>
     posix
       .normalize(path.replaceAll("\\", "/").toLowerCase())

@@ -1,7 +1,7 @@
 // Which files a scan covers, and the settings of each.
 
 import { existsSync, statSync } from "node:fs";
-import { dirname, join, posix, resolve } from "node:path";
+import { dirname, isAbsolute, join, posix, resolve } from "node:path";
 import { minimatch } from "minimatch";
 import { compareText, unique } from "../model/collections.ts";
 import { InputError } from "../model/errors.ts";
@@ -53,6 +53,7 @@ export interface Plan {
 
 /** True where a scanned path, which may be a pattern, takes in a file. */
 export function covers(root: string, scanned: string, file: string): boolean {
+  if (scanned === "." ? !file.startsWith("..") && !isAbsolute(file) : file.startsWith(`${scanned}/`)) return true;
   if (isInside(resolve(root, file), resolve(root, scanned))) return true;
   return (
     /[*?[{]/.test(scanned) &&

@@ -36,7 +36,7 @@ export class ReadQueue {
     }
   }
 
-  private run(read: () => void): void {
+  run(read: () => void): void {
     if (!this.waiting.delete(read)) return;
     this.depth++;
     read();

@@ -8,16 +8,15 @@ import type { Part } from "../sources/documents.ts";
 import type { LoggedJob } from "../sources/history/job.ts";
 import { findDialect } from "../sql/dialects.ts";
 import { type DialectScores, dialectOfFile, likeliestDialect, scoreDialects } from "../sql/infer-dialect.ts";
-import { packStep } from "../store/edge-rows.ts";
-import type { AddedInput } from "../store/writer.ts";
 import { ScanCatalog } from "./catalog.ts";
 import type { DbtScan } from "./dbt-reader.ts";
 import { dependencyGroups, inBuildOrder } from "./dependency-order.ts";
-import { type FreshInput, fingerprintOf, type Input, type Reading, readInput } from "./file-reader.ts";
+import { type FreshInput, fingerprintOf, type Input, type PackedInput, packed, readInput } from "./file-reader.ts";
 import { jobFingerprint, readJob } from "./job-reader.ts";
 import { type Loaded, loadFile, stampOf } from "./load-file.ts";
 import { isManifestPart, partFingerprint, readPart } from "./part-reader.ts";
 import type { Plan, PlannedFile } from "./plan.ts";
+import { ReadAhead, type Task } from "./read-ahead.ts";
 import { likelyDefined, ReadQueue } from "./read-queue.ts";
 
 /** A bound for files that define each other's tables and never agree. Others settle in two or three. */
@@ -27,7 +26,7 @@ export type Progress = (done: number, total: number) => void;
 
 export interface Refreshed {
   readonly inputs: ReadonlyMap<string, Input>;
-  readonly fresh: ReadonlyMap<string, AddedInput<Reading>>;
+  readonly fresh: ReadonlyMap<string, PackedInput>;
   /** Inputs that are the same, with a new stamp or new runs. */
   readonly touched: readonly Input[];
 }
@@ -55,7 +54,7 @@ export function refresh(
 
 class Refresher {
   readonly inputs = new Map<string, Input>();
-  readonly fresh = new Map<string, AddedInput<Reading>>();
+  readonly fresh = new Map<string, PackedInput>();
   readonly touched: Input[] = [];
   private readonly root: string;
   private readonly plan: Plan;
@@ -113,15 +112,27 @@ class Refresher {
       })
       .filter(({ file, old, dialect }) => old?.reading.fingerprint !== fingerprintOf(file.settings, dialect))
       .sort((a, b) => Number(b.file.kind === "schema") - Number(a.file.kind === "schema"));
-    for (const { file, dialect, scores } of changed) {
-      const { target } = file.settings;
+    const tasks = changed.map(({ file, dialect, scores }): Task => {
+      const [loaded, { target }] = [this.load(file), file.settings];
+      return {
+        file,
+        loaded,
+        choice: { dialect, scores },
+        names: [...likelyDefined(loaded.text), ...(target ? [target] : [])],
+      };
+    });
+    const ahead = new ReadAhead(tasks, this.inputs);
+    for (const { file, loaded, choice, names } of tasks)
       this.queue.add(
-        () => this.put(readInput(file, this.load(file), { dialect, scores }, this.catalog)),
-        [...likelyDefined(this.load(file).text), ...(target ? [target] : [])],
+        () => this.keep(ahead.take(file.path) ?? packed(readInput(file, loaded, choice, this.catalog))),
+        names,
       );
-    }
     for (const { path, dbt } of this.changedInDbt()) this.queue.add(() => this.put(dbt.read(path, this.catalog)));
-    this.queue.runAll(onProgress);
+    try {
+      this.queue.runAll(onProgress);
+    } finally {
+      ahead.stop();
+    }
   }
 
   private changedInDbt(): { path: string; dbt: DbtScan }[] {
@@ -210,16 +221,17 @@ class Refresher {
   }
 
   private put(input: FreshInput): void {
+    this.keep(packed(input));
+  }
+
+  private keep(input: PackedInput): void {
     const old = this.inputs.get(input.path);
     if (old) this.disturb(old);
     this.hasLeftovers ||= old !== undefined && namesIn(old) !== namesIn(input);
     this.disturb(input);
-    const { steps, ...rest } = input;
-    // Packed at once, so that the edges of a large scan do not pile up as objects.
-    const packed = { ...rest, steps: steps.map(packStep) };
-    this.inputs.set(input.path, packed);
-    this.fresh.set(input.path, packed);
-    this.catalog.set(packed);
+    this.inputs.set(input.path, input);
+    this.fresh.set(input.path, input);
+    this.catalog.set(input);
   }
 
   private disturb({ facts, reading }: Input): void {

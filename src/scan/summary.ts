@@ -2,6 +2,7 @@ import type { LinkedGraph } from "../link/link.ts";
 import { groupBy } from "../model/collections.ts";
 import type { GraphGap } from "../model/gap.ts";
 import type { ImportedDocument, ImportedLog } from "../model/runs.ts";
+import type { StoreReader } from "../store/reader.ts";
 import type { DbtScan } from "./dbt-reader.ts";
 import type { Input } from "./file-reader.ts";
 import type { Plan, Skipped } from "./plan.ts";
@@ -54,7 +55,21 @@ interface Outcome {
   readonly inputs: ReadonlyMap<string, Input>;
   readonly fresh: ReadonlyMap<string, Input>;
   readonly retired: readonly Input[];
-  readonly graph: LinkedGraph;
+  readonly outline: Outline;
+}
+
+interface Outline extends Pick<ScanSummary, "datasets" | "manualSteps" | "gaps"> {
+  nameOf(key: string): string | undefined;
+}
+
+/** `stored` stands for the rest, where only part of the graph was linked. */
+export function outlineOf(graph: LinkedGraph, stored: StoreReader | undefined): Outline {
+  return {
+    datasets: stored?.countDatasets() ?? graph.datasets.length,
+    manualSteps: [...graph.manualSteps.values()].flat().length,
+    gaps: stored?.gaps() ?? graph.gaps.filter(({ onlyInWalks }) => !onlyInWalks),
+    nameOf: (key) => (stored ? stored.nameOf(key) : graph.names.get(key)),
+  };
 }
 
 export function summarize({
@@ -63,7 +78,7 @@ export function summarize({
   inputs,
   fresh,
   retired,
-  graph,
+  outline: { nameOf, ...outline },
 }: Outcome): Omit<ScanSummary, "snapshot" | "changed" | "db"> {
   const files = [...plan.files.keys()].flatMap((path) => inputs.get(path) ?? []);
   const isFile = ({ kind }: Input): boolean => kind === "sql" || kind === "schema";
@@ -88,10 +103,8 @@ export function summarize({
       .sort((a, b) => b.files - a.files),
     skipped: { ...plan.skipped, rollbacks: files.filter(({ reading }) => reading.rollback).map(({ path }) => path) },
     dbt: plan.dbt.scanning.map((project) => dbtSummary(project, files)),
-    datasets: graph.datasets.length,
-    manualSteps: [...graph.manualSteps.values()].flat().length,
-    gaps: graph.gaps.filter(({ onlyInWalks }) => !onlyInWalks),
-    example: graph.names.get(
+    ...outline,
+    example: nameOf(
       bestExample(scanning.length > 0 ? files : [...inputs.values()].filter((input) => !isFile(input))) ?? "",
     ),
   };
@@ -120,8 +133,12 @@ function dbtSummary(project: DbtScan, files: readonly Input[]): DbtSummary {
   };
 }
 
+/** Enough to find a good example among. */
+const MOST_SEARCHED = 1000;
+
 /** The table whose file reads the most tables that are themselves derived. */
-function bestExample(files: readonly Input[]): string | undefined {
+function bestExample(all: readonly Input[]): string | undefined {
+  const files = all.slice(0, MOST_SEARCHED);
   const made = new Set(
     files.flatMap(({ facts }) => facts.datasets.filter(({ filled }) => filled).map(({ key }) => key)),
   );

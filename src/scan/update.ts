@@ -1,8 +1,10 @@
 // What every command that changes the graph does: read what changed, link, and store, in one transaction.
 
 import { existsSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
 import { missingTallies } from "../graph/coverage.ts";
-import { link } from "../link/link.ts";
+import type { LinkedInput } from "../link/definitions.ts";
+import { type LinkedGraph, link } from "../link/link.ts";
 import { digest } from "../model/digest.ts";
 import { InputError } from "../model/errors.ts";
 import { NO_FACTS } from "../model/input.ts";
@@ -17,14 +19,16 @@ import { readRecords } from "../sources/records.ts";
 import { explained } from "../store/connection.ts";
 import { packStep } from "../store/edge-rows.ts";
 import type { HistoryStore } from "../store/history.ts";
-import { type Change, StoreWriter } from "../store/writer.ts";
+import type { StoreReader } from "../store/reader.ts";
+import { type AddedInput, type Change, StoreWriter } from "../store/writer.ts";
 import type { Input, Reading } from "./file-reader.ts";
 import { withIncludeGaps } from "./includes.ts";
 import { logGaps } from "./log-gaps.ts";
+import { linkNearby } from "./nearby.ts";
 import { partsOf } from "./part-reader.ts";
 import { ownersOf, planScan } from "./plan.ts";
 import { type Progress, refresh } from "./refresh.ts";
-import { type ScanSummary, summarize } from "./summary.ts";
+import { outlineOf, type ScanSummary, summarize } from "./summary.ts";
 
 /** `coverage` can count this many datasets as it answers. Past that, a scan counts them for it. */
 const MOST_UNTALLIED = 20_000;
@@ -36,6 +40,8 @@ export interface Before {
   readonly inputs: ReadonlyMap<string, Input>;
   readonly logs: ReadonlyMap<number, ImportedLog>;
   readonly documents: readonly StoredDocument[];
+  /** Undefined before the first snapshot. */
+  readonly graph: StoreReader | undefined;
   /** Makes the store if there is none. */
   openHistory(): HistoryStore;
 }
@@ -81,6 +87,7 @@ export async function update(
       inputs: existing?.inputs<Reading>() ?? new Map(),
       logs: existing?.history().imports() ?? new Map(),
       documents: existing?.documents() ?? [],
+      graph: latest && existing?.reader(),
       openHistory: () => open().history(),
     };
     const request = await ask(before);
@@ -113,7 +120,7 @@ interface Prepared {
 }
 
 async function prepare(
-  { root, inputs: stored, logs, documents, openHistory }: Before,
+  { root, inputs: stored, logs, documents, graph: storedGraph, openHistory }: Before,
   request: Request,
   onProgress: Progress | undefined,
 ): Promise<Prepared> {
@@ -132,27 +139,39 @@ async function prepare(
   const storedFiles = all.filter(({ kind }) => kind !== "config");
   const { inputs, fresh, touched } = refresh(root, plan, storedFiles, jobs, onProgress);
   const records = readRecords(root);
-  const graph = link(
-    [...withIncludeGaps([...inputs.values()]), ...logGaps(imported, Number.isFinite(replayUntil))],
-    plan.configs,
-    records,
-  );
-
-  // A lineage.yaml's steps depend on the names that were scanned, so it can change while its text does not.
-  const declared = [...plan.configs, ...records.files].map(({ path, sha256 }) => {
-    const steps = path === RUNS_FILE ? graph.runSteps : (graph.manualSteps.get(path) ?? []);
-    return {
-      path,
-      kind: "config",
-      sha256,
-      stamp: digest([sha256, steps]),
-      facts: NO_FACTS,
-      reading: null,
-      steps: steps.map(packStep),
-    } as const;
-  });
+  const declaring = [...plan.configs, ...records.files];
+  const retired = all.filter(({ path }) => !inputs.has(path) && !declaring.some((file) => file.path === path));
+  const linked = [...withIncludeGaps([...inputs.values()]), ...logGaps(imported, Number.isFinite(replayUntil))];
+  const linkWith = (some: readonly LinkedInput[]): LinkedGraph => link(some, plan.configs, records);
+  const edits = [...fresh.values()].map((current) => ({ old: stored.get(current.path) as Input, current }));
+  const onlyEdits =
+    !history &&
+    retired.length === 0 &&
+    declaring.every(({ path, sha256 }) => stored.get(path)?.sha256 === sha256) &&
+    edits.every(({ old, current }) => old && isDeepStrictEqual(old.reading?.includes, current.reading.includes));
+  const nearby = storedGraph && onlyEdits ? linkNearby(edits, linked, storedGraph, linkWith) : undefined;
+  const graph = nearby ?? linkWith(linked);
+  const declared = nearby ? [] : declaredInputs(declaring, graph);
   const added = [...fresh.values(), ...declared.filter(({ path, stamp }) => stored.get(path)?.stamp !== stamp)];
-  const retired = all.filter(({ path }) => !inputs.has(path) && !declared.some((input) => input.path === path));
-  const change = { command, root, scanPaths, added, retired: retired.map(({ path }) => path), ...graph };
-  return { change, touched, summary: summarize({ scanning, plan, inputs, fresh, retired, graph }) };
+  const { datasets } = graph;
+  const change = {
+    command,
+    root,
+    scanPaths,
+    added,
+    retired: retired.map(({ path }) => path),
+    datasets,
+    whole: nearby ? undefined : graph,
+  };
+  const outline = outlineOf(graph, nearby && storedGraph);
+  return { change, touched, summary: summarize({ scanning, plan, inputs, fresh, retired, outline }) };
+}
+
+/** A lineage.yaml's steps depend on the names that were scanned, so it can change while its text does not. */
+function declaredInputs(files: readonly { path: string; sha256: string }[], graph: LinkedGraph): AddedInput<null>[] {
+  return files.map(({ path, sha256 }) => {
+    const steps = path === RUNS_FILE ? graph.runSteps : (graph.manualSteps.get(path) ?? []);
+    const stamp = digest([sha256, steps]);
+    return { path, kind: "config", sha256, stamp, facts: NO_FACTS, reading: null, steps: steps.map(packStep) };
+  });
 }

@@ -40,5 +40,7 @@ export function findProject(options: ProjectOptions): Project {
 
 /** A path as the store keeps it: from the root, with forward slashes. */
 export function fromRoot(root: string, path: string): string {
-  return relative(root, path).replaceAll(sep, "/") || ".";
+  // Nearly every path is plainly under the root, and `relative` is slow over ten thousand of them.
+  const isPlain = path.startsWith(root + sep) && !/[/\\](?:\.\.?|)(?:[/\\]|$)/.test(path.slice(root.length));
+  return (isPlain ? path.slice(root.length + 1) : relative(root, path)).replaceAll(sep, "/") || ".";
 }

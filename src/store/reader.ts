@@ -84,6 +84,11 @@ export class StoreReader implements SurveyReader {
     return this.query(sql).pluck().all(start, limit) as string[];
   }
 
+  /** The dataset that a key of an input's stands for. */
+  nameOf(key: string): string | undefined {
+    return (this.query("SELECT dataset FROM names WHERE key = ?").pluck().get(key) as string | null) ?? undefined;
+  }
+
   countDatasets(): number {
     return this.query("SELECT count(*) FROM datasets").pluck().get() as number;
   }
@@ -194,9 +199,7 @@ export class StoreReader implements SurveyReader {
   }
 
   private stepsOf(rows: readonly StepRow[]): Step[] {
-    const lookUp = this.query("SELECT dataset FROM names WHERE key = ?").pluck();
-    const named = (keys: readonly string[]): string[] =>
-      unique(keys.map((key) => (lookUp.get(key) as string | undefined) ?? key));
+    const named = (keys: readonly string[]): string[] => unique(keys.map((key) => this.nameOf(key) ?? key));
     const twinsOf = groupBy(
       rows.filter((row) => row[4] !== null),
       (row) => row[4],

@@ -40,7 +40,12 @@ export interface Change<Reading> {
   /** Each supersedes the current input with its path. */
   readonly added: readonly AddedInput<Reading>[];
   readonly retired: readonly string[];
+  /** Without `whole`, only some of them, and all else that is derived stays as it is. */
   readonly datasets: readonly Dataset[];
+  readonly whole: Derived | undefined;
+}
+
+interface Derived {
   readonly names: ReadonlyMap<string, string>;
   readonly gaps: readonly GraphGap[];
   readonly twins: ReadonlyMap<string, string>;
@@ -100,12 +105,23 @@ export class StoreWriter {
   }
 
   inputs<Reading>(): Map<string, StoredInput<Reading>> {
-    type Row = Omit<StoredInput<string>, "facts" | "runs"> & { facts: string; runs: string | null };
+    type Row = [
+      path: string,
+      kind: InputKind,
+      sha256: string,
+      stamp: string,
+      facts: string,
+      reading: string,
+      runs: string | null,
+    ];
     const select = "SELECT path, kind, sha256, stamp, facts, reading, runs FROM inputs WHERE retired_in IS NULL";
     const inputs = new Map<string, StoredInput<Reading>>();
-    for (const { facts, reading, runs, ...row } of this.db.prepare<[], Row>(select).iterate()) {
-      inputs.set(row.path, {
-        ...row,
+    for (const [path, kind, sha256, stamp, facts, reading, runs] of this.db.prepare<[], Row>(select).raw().iterate()) {
+      inputs.set(path, {
+        path,
+        kind,
+        sha256,
+        stamp,
         facts: parseStored(facts),
         reading: parseStored(reading),
         runs: runs === null ? undefined : parseStored(runs),
@@ -140,22 +156,32 @@ export class StoreWriter {
     db.exec("DELETE FROM scan_paths");
     const remember = db.prepare("INSERT INTO scan_paths VALUES (?, ?)");
     for (const [path, options] of change.scanPaths) remember.run(path, JSON.stringify(options));
-    const added = this.addInputs(change.added, snapshot, this.writeNames(change.names));
-    this.writeDatasets(change.datasets);
-    this.writeGaps(change.gaps);
+    const { whole } = change;
+    const ids = whole && this.writeNames(whole.names);
+    const lookUp = db.prepare<[string], number>("SELECT id FROM names WHERE key = ?").pluck();
+    const added = this.addInputs(change.added, snapshot, ids ?? lookUp);
+    this.writeDatasets(change.datasets, whole !== undefined);
+    if (whole) {
+      this.writeGaps(whole.gaps);
+      db.exec("DELETE FROM twins; DELETE FROM superseded");
+      db.prepare("INSERT OR IGNORE INTO superseded SELECT value FROM json_each(?)").run(
+        JSON.stringify(whole.superseded),
+      );
+      const addTwin = db.prepare("INSERT INTO twins VALUES (?, ?)");
+      for (const pair of whole.twins) addTwin.run(pair);
+    }
     dropTallies(db, this.altered, added);
-    db.exec("DELETE FROM twins; DELETE FROM superseded");
-    db.prepare("INSERT OR IGNORE INTO superseded SELECT value FROM json_each(?)").run(
-      JSON.stringify(change.superseded),
-    );
-    const addTwin = db.prepare("INSERT INTO twins VALUES (?, ?)");
-    for (const pair of change.twins) addTwin.run(pair);
     return snapshot;
   }
 
-  /** Where more than `most` datasets have no tally, adds those that `count` gives. It reads what has been written. */
+  /** It sees what has been written, and must not be closed. */
+  reader(): StoreReader {
+    return new StoreReader(this.db);
+  }
+
+  /** Where more than `most` datasets have no tally, adds those that `count` gives.  */
   keepTallies(most: number, count: (reader: StoreReader) => Iterable<readonly [string, Tally]>): void {
-    if (untallied(this.db) > most) addTallies(this.db, count(new StoreReader(this.db)));
+    if (untallied(this.db) > most) addTallies(this.db, count(this.reader()));
   }
 
   commit(): void {
@@ -196,7 +222,7 @@ export class StoreWriter {
   private addInputs<Reading>(
     inputs: Change<Reading>["added"],
     snapshot: number,
-    ids: ReadonlyMap<string, number>,
+    ids: { get(key: string): number | undefined },
   ): number[] {
     const addInput = this.db.prepare(
       "INSERT INTO inputs (path, kind, sha256, stamp, facts, reading, runs, added_in) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
@@ -222,8 +248,10 @@ export class StoreWriter {
     });
   }
 
-  private writeDatasets(datasets: readonly Dataset[]): void {
-    const old = new Map(this.db.prepare<[], [string, string]>("SELECT name, details FROM datasets").raw().all());
+  private writeDatasets(datasets: readonly Dataset[], areAll: boolean): void {
+    const old = new Map(
+      areAll ? this.db.prepare<[], [string, string]>("SELECT name, details FROM datasets").raw().all() : [],
+    );
     const put = this.db.prepare("INSERT OR REPLACE INTO datasets VALUES (?, ?, ?)");
     for (const dataset of datasets) {
       const details = JSON.stringify(dataset);

@@ -1,6 +1,9 @@
-import { statSync, utimesSync } from "node:fs";
+import { readFileSync, rmSync, statSync, utimesSync } from "node:fs";
 import fc from "fast-check";
+import { globSync } from "glob";
 import { describe, expect, test } from "vitest";
+import { writeWarehouse } from "../../bench/generate/warehouse.js";
+import { openGraph } from "../../src/index.ts";
 import { kindsOf, project, scanned } from "../support/project.ts";
 
 const CHAIN = {
@@ -174,4 +177,41 @@ test("any sequence of edits and rescans gives the graph of one fresh scan", asyn
     expect(edited.exported("json")).toBe(fresh.exported("json"));
   });
   await fc.assert(property, { seed: 20_260_813, numRuns: 80 });
+});
+
+test("edits to a large repository give the graph of one fresh scan, with and without workers", {
+  timeout: 300_000,
+}, async () => {
+  const made = project();
+  writeWarehouse(made.root, 200);
+  const files = globSync("models/**/*.sql", { cwd: made.root }).sort();
+  const EDITS = [
+    ["\nFROM", ", 1 AS added\nFROM"],
+    ["account_id,", ""],
+    [/\bd\d_staging\.\w+/, "d0_sheets.targets"],
+    [/\bd\d_staging\.\w+/, "elsewhere.other"],
+    [/^/, "\n\n"],
+    ["SELECT", "SELEC"],
+    ["CREATE TABLE", "CREATE VIEW"],
+  ];
+  const edits = fc.sample(fc.tuple(fc.constantFrom(...files), fc.constantFrom(...EDITS)), { seed: 1, numRuns: 25 });
+  const fresh = async () => {
+    rmSync(made.path("fresh.db"), { force: true });
+    await made.scan({ db: "fresh.db" });
+    const graph = openGraph({ db: made.path("fresh.db") });
+    const data = graph.extract();
+    graph.close();
+    return JSON.stringify(data);
+  };
+  await made.scan();
+  for (const [file, [old, edited]] of edits) {
+    await made.write({ [file]: readFileSync(made.path(file), "utf8").replace(old, edited) }).scan();
+    expect(JSON.stringify(made.graph()) === (await fresh()), `${file} ${old}`).toBe(true);
+  }
+  // Enough text for a worker, and slow enough at the start for it to get ahead.
+  const padding = `\n;SELECT ${"1,".repeat(22_000)}1 INTO @nothing;`;
+  const alone = made.edges();
+  for (const file of files) made.write({ [file]: readFileSync(made.path(file), "utf8") + padding });
+  await made.scan();
+  expect(made.edges()).toEqual(alone);
 });
