@@ -20,6 +20,8 @@ const blocksOf = (page, language) =>
 /** A synopsis cannot be run, and an example that names a server must not be. Their options are still checked. */
 const CANNOT_RUN = /\[--|\[[A-Z]| [A-Z]{3,}\b|https?:\/\/|import postgres:/;
 
+const OWN_EXAMPLES = { "docs/dbt.md": "fixtures/dbt/cafe", "docs/provenance.md": "fixtures/tickets" };
+
 /** The example project in git, with the files that the examples name. */
 function example(page) {
   const log = snowflakeLog(["SELECT revenue FROM marts.monthly_revenue"]);
@@ -30,9 +32,10 @@ function example(page) {
     "audit.csv": "body,ran_at,who\nSELECT 1 FROM raw.members,2026-12-01T00:00:00Z,ana\n",
     "bin/lineage": `#!/bin/sh\nexec "${process.execPath}" "${COMMAND}" "$@"\n`,
   });
-  const [from, to] = page === "docs/dbt.md" ? ["fixtures/dbt/cafe", "."] : ["queries", "queries"];
+  const [from, to] = OWN_EXAMPLES[page] ? [OWN_EXAMPLES[page], "."] : ["queries", "queries"];
   cpSync(join(REPOSITORY, from), made.path(to), { recursive: true, filter: (path) => !path.endsWith(".lineage") });
-  if (to === ".") made.write({ "target/manifest.json": manifest({ extra: { compiled: "select 1 as one" } }) });
+  if (page === "docs/dbt.md")
+    made.write({ "target/manifest.json": manifest({ extra: { compiled: "select 1 as one" } }) });
   chmodSync(made.path("bin/lineage"), 0o755);
   git(made, "init", "-qb", "main");
   git(commit(made), "update-ref", "refs/remotes/origin/main", "HEAD");
