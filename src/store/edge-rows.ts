@@ -3,7 +3,7 @@
 import { addTo, groupBy } from "../model/collections.ts";
 import { EDGE_KINDS, type EdgeFacts, type EdgeKind } from "../model/edge.ts";
 import type { InputEdge, InputStep } from "../model/input.ts";
-import { parseStored } from "./json.ts";
+import { damage, parseStored } from "./json.ts";
 
 export interface PackedStep {
   readonly id: string;
@@ -60,7 +60,11 @@ function flagsOf({ kind, certain, assumed, opaque, starred, masked }: EdgeFacts)
 
 export function unpackEdges(packed: string, source: string, target: string): InputEdge[] {
   const [values, rows] = parseStored<Link>(packed);
-  const valueAt = (at: number): string | null => values[rows[at] as number] as string | null;
+  const valueAt = (at: number): string | null => {
+    const value = values[rows[at] as number];
+    if (value === undefined) throw damage("A stored edge refers to nothing");
+    return value as string | null;
+  };
   const edges: InputEdge[] = [];
   for (let at = 0; at < rows.length; at += ROW_LENGTH) {
     const flags = rows[at + 2] as number;

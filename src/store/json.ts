@@ -3,6 +3,10 @@ export function parseStored<Value>(json: string): Value {
   try {
     return JSON.parse(json);
   } catch (cause) {
-    throw Object.assign(new Error("A stored value is not JSON", { cause }), { code: "SQLITE_CORRUPT" });
+    throw damage("A stored value is not JSON", cause);
   }
+}
+
+export function damage(message: string, cause?: unknown): Error {
+  return Object.assign(new Error(message, { cause }), { code: "SQLITE_CORRUPT" });
 }
