@@ -40,6 +40,9 @@ const command = await build({
   target: "node20",
   format: "esm",
   splitting: true,
+  // Names stay, so that a stack trace can be read.
+  minifyWhitespace: true,
+  lineLimit: 200,
   external: Object.keys(manifest(".").dependencies).filter((name) => !BUNDLED.includes(name)),
   banner: {
     js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',

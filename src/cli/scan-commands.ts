@@ -31,6 +31,7 @@ export function addScanCommands(cli: Argv<GlobalOptions>): void {
         .example("$0 scan sql --target 'sql/{dataset}/{table}/query.sql'", ""),
     async (options) => {
       const { scan } = await import("../scan/scan.ts");
+      await inlineLess();
       const { db, paths, dialect, schema, target: targets, crossCheck } = options;
       await report(
         await withProgressBar((onProgress) => scan({ db, paths, dialect, schema, targets, crossCheck, onProgress })),
@@ -51,6 +52,15 @@ export function addScanCommands(cli: Argv<GlobalOptions>): void {
       await report(await forget(withDash(options.paths), { db: options.db }), options);
     },
   );
+}
+
+/**
+ * The parser is hundreds of small functions, and inlining them all costs V8 more than a scan gains by it: a seventh of
+ * the time, on two thousand files. A newer V8 may not know the flag, and would complain.
+ */
+async function inlineLess(): Promise<void> {
+  const { setFlagsFromString } = await import("node:v8");
+  if (Number.parseInt(process.versions.v8, 10) <= 13) setFlagsFromString("--max-inlined-bytecode-size-cumulative=100");
 }
 
 async function withProgressBar(run: (onProgress?: Progress) => Promise<ScanSummary>): Promise<ScanSummary> {

@@ -49,6 +49,7 @@ export class ScanCatalog {
     reader: string,
   ): Catalog & { readonly lookups: Lookups; readonly given: ReadonlyMap<string, ColumnList | undefined> } {
     const given = new Map<string, ColumnList | undefined>();
+    const routines = new Map<string, RoutineSummary | undefined>();
     const lookups: Record<string, string> = {};
     const noted = <Answer>(question: string, answer: Answer): Answer => {
       lookups[question] ??= digestOf(answer);
@@ -65,8 +66,12 @@ export class ScanCatalog {
       automatic: ({ key }) => noted(AUTOMATIC + key, this.definitions.automatic(key)),
       exists: ({ key }) => noted(EXISTS + key, this.definitions.creates(key)),
       routine: (key) => {
-        this.onAsking?.(key);
-        return noted(ROUTINE + key, this.routine(key));
+        // Every call of a built-in function asks.
+        if (!routines.has(key)) {
+          this.onAsking?.(key);
+          routines.set(key, noted(ROUTINE + key, this.routine(key)));
+        }
+        return routines.get(key);
       },
     };
   }

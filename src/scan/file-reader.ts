@@ -55,8 +55,13 @@ export function packed(input: FreshInput): PackedInput {
   return { ...input, steps: input.steps.map(packStep) };
 }
 
+/** Most files have the settings of the one before. */
+let last = { text: "", fingerprint: "" };
+
 export function fingerprintOf(settings: FileSettings, dialect: string): string {
-  return digest([VERSION, settings, dialect]);
+  const text = JSON.stringify([VERSION, settings, dialect]);
+  if (text !== last.text) last = { text, fingerprint: digest(text) };
+  return last.fingerprint;
 }
 
 export function readInput(

@@ -70,6 +70,7 @@ function formatOf(db: Connection, path: string, newest: number): number {
 }
 
 function migrate(db: Connection, path: string, migrations: readonly string[]): void {
+  db.pragma("page_size = 16384");
   // Readers go on while a scan writes.
   db.pragma("journal_mode = WAL");
   db.transaction(() => {

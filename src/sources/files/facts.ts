@@ -79,9 +79,11 @@ class FactGatherer {
       return { ...use, columns: [...use.columns], starred: starred.length > 0 ? starred : undefined };
     });
     const { events, gaps, transfers, writers, apart, steps } = this;
-    const { constraints } = this.script;
+
     const removals = removalsIn(statements, (name) => this.script.datasets.get(name)?.key ?? name);
-    return { facts: { datasets, events, gaps, transfers, writers, apart, constraints, removals }, steps };
+    const { constraints } = this.script;
+    const rare = { ...(constraints.length > 0 && { constraints }), ...(removals.length > 0 && { removals }) };
+    return { facts: { datasets, events, gaps, transfers, writers, apart, ...rare }, steps };
   }
 
   /** A file that is exported and later imported may have been edited between, so the two are separate datasets. */

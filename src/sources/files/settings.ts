@@ -80,7 +80,8 @@ export function targetPattern(pattern: string): RegExp {
 
 /** `-- lineage: target=marts.revenue dialect=postgres` near the top of a file. */
 export function headerSettings(text: string): Pick<FileSettings, "target" | "dialect"> {
-  const [, line = ""] = HEADER.exec(text.slice(0, HEADER_LENGTH)) ?? [];
+  const [, line] = HEADER.exec(text.slice(0, HEADER_LENGTH)) ?? [];
+  if (line === undefined) return {};
   return Object.fromEntries(
     [...line.matchAll(/\b(target|dialect)\s*[=:]\s*([^\s,;*]+)/gi)].map(([, key = "", value]) => [
       key.toLowerCase(),
