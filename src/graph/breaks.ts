@@ -18,6 +18,8 @@ export interface Break {
   /** `position` is an INSERT from a star or a file: it survives a new name, and not a dropped column. */
   readonly how: "reads" | "writes" | "position" | "calls" | "omits";
   readonly line: number;
+  /** The name is one of several that the statement may mean. */
+  readonly uncertain?: true | undefined;
 }
 
 /** Plain SELECTs in the logs that name it. */
@@ -51,7 +53,7 @@ export function findBreaks(graph: GraphReader, walk: Walk): { breaks: Break[]; c
     const steps = stepsOf(graph, [...links.flatMap(({ edges }) => edges), ...own]);
     const add = (edge: GraphEdge, how: Break["how"]): void => {
       const step = steps.get(edge.step) as Step;
-      breaks.push({ step, names, through, how, line: edge.line ?? step.line });
+      breaks.push({ step, names, through, how, line: edge.line ?? step.line, uncertain: !edge.certain || undefined });
     };
     for (const { to, edges } of links) {
       for (const edge of edges) {
@@ -68,7 +70,12 @@ export function findBreaks(graph: GraphReader, walk: Walk): { breaks: Break[]; c
     for (const edge of writing) if (!edge.assumed || node.column === null) add(edge, "writes");
     for (const edge of writing) if (edge.assumed && node.column !== null) add(edge, "position");
   }
-  return { breaks: [...groupBy(breaks, ({ step }) => step.id).values()].map(([first]) => first as Break), carriers };
+  return {
+    breaks: [...groupBy(breaks, ({ step }) => step.id).values()].map(
+      (all) => all.find(({ uncertain }) => !uncertain) ?? (all[0] as Break),
+    ),
+    carriers,
+  };
 }
 
 /** The edges of statements that write the subject, which a walk downstream does not meet. */

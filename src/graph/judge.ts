@@ -245,6 +245,7 @@ export class Judge {
           through,
           how: reading.includes(edge) ? "reads" : "writes",
           line: edge.line ?? step.line,
+          uncertain: !edge.certain || undefined,
         };
       });
   }

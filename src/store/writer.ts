@@ -2,16 +2,13 @@
 
 import { rmSync } from "node:fs";
 import { dirname, relative } from "node:path";
-import { isDeepStrictEqual } from "node:util";
-import { getOrAdd } from "../model/collections.ts";
 import type { Dataset } from "../model/dataset.ts";
-import type { GraphGap } from "../model/gap.ts";
 import type { Tally } from "../model/graph-reader.ts";
 import type { InputFacts, InputKind } from "../model/input.ts";
-import { lastWord } from "../model/names.ts";
 import type { Runs } from "../model/runs.ts";
 import type { StoredDocument } from "../sources/documents.ts";
 import { type Connection, connect, latestSnapshot } from "./connection.ts";
+import { type Derived, DerivedTables } from "./derived.ts";
 import { replaceDocuments, storedDocuments } from "./documents.ts";
 import type { PackedStep } from "./edge-rows.ts";
 import { HistoryStore } from "./history.ts";
@@ -45,13 +42,6 @@ export interface Change<Reading> {
   readonly whole: Derived | undefined;
 }
 
-interface Derived {
-  readonly names: ReadonlyMap<string, string>;
-  readonly gaps: readonly GraphGap[];
-  readonly twins: ReadonlyMap<string, string>;
-  readonly superseded: readonly string[];
-}
-
 /** Copies a store, and gives the project root that it was made for. */
 export async function copyTo(path: string, copy: string): Promise<string | undefined> {
   const db = connect(path);
@@ -66,8 +56,6 @@ export async function copyTo(path: string, copy: string): Promise<string | undef
 export class StoreWriter {
   private readonly db: Connection;
   private readonly path: string;
-  /** The datasets whose names, details or gaps this command has changed. */
-  private readonly altered = new Set<string>();
 
   /** Takes the write lock, so that what is read from here on cannot change. */
   constructor(path: string) {
@@ -156,21 +144,9 @@ export class StoreWriter {
     db.exec("DELETE FROM scan_paths");
     const remember = db.prepare("INSERT INTO scan_paths VALUES (?, ?)");
     for (const [path, options] of change.scanPaths) remember.run(path, JSON.stringify(options));
-    const { whole } = change;
-    const ids = whole && this.writeNames(whole.names);
-    const lookUp = db.prepare<[string], number>("SELECT id FROM names WHERE key = ?").pluck();
-    const added = this.addInputs(change.added, snapshot, ids ?? lookUp);
-    this.writeDatasets(change.datasets, whole !== undefined);
-    if (whole) {
-      this.writeGaps(whole.gaps);
-      db.exec("DELETE FROM twins; DELETE FROM superseded");
-      db.prepare("INSERT OR IGNORE INTO superseded SELECT value FROM json_each(?)").run(
-        JSON.stringify(whole.superseded),
-      );
-      const addTwin = db.prepare("INSERT INTO twins VALUES (?, ?)");
-      for (const pair of whole.twins) addTwin.run(pair);
-    }
-    dropTallies(db, this.altered, added);
+    const derived = new DerivedTables(db);
+    const added = this.addInputs(change.added, snapshot, derived.write(change.datasets, change.whole));
+    dropTallies(db, derived.altered, added);
     return snapshot;
   }
 
@@ -179,7 +155,7 @@ export class StoreWriter {
     return new StoreReader(this.db);
   }
 
-  /** Where more than `most` datasets have no tally, adds those that `count` gives.  */
+  /** Where more than `most` datasets have no tally, adds those that `count` gives. */
   keepTallies(most: number, count: (reader: StoreReader) => Iterable<readonly [string, Tally]>): void {
     if (untallied(this.db) > most) addTallies(this.db, count(this.reader()));
   }
@@ -199,24 +175,6 @@ export class StoreWriter {
   /** Rolls back whatever was not committed. */
   close(): void {
     this.db.close();
-  }
-
-  private writeNames(names: ReadonlyMap<string, string>): Map<string, number> {
-    const ids = new Map<string, number>();
-    const update = this.db.prepare("UPDATE names SET dataset = ? WHERE id = ?");
-    for (const [id, key, dataset] of this.db
-      .prepare<[], [number, string, string | null]>("SELECT id, key, dataset FROM names")
-      .raw()
-      .all()) {
-      ids.set(key, id);
-      const current = names.get(key) ?? null;
-      if (dataset === current) continue;
-      update.run(current, id);
-      this.altered.add(dataset ?? "").add(current ?? "");
-    }
-    const insert = this.db.prepare("INSERT INTO names (key, dataset) VALUES (?, ?)");
-    for (const [key, dataset] of names) getOrAdd(ids, key, () => Number(insert.run(key, dataset).lastInsertRowid));
-    return ids;
   }
 
   private addInputs<Reading>(
@@ -245,42 +203,6 @@ export class StoreWriter {
         for (const [source, target, edges] of links) addLink.run(step, ids.get(source), ids.get(target), edges);
       }
       return Number(input);
-    });
-  }
-
-  private writeDatasets(datasets: readonly Dataset[], areAll: boolean): void {
-    const old = new Map(
-      areAll ? this.db.prepare<[], [string, string]>("SELECT name, details FROM datasets").raw().all() : [],
-    );
-    const put = this.db.prepare("INSERT OR REPLACE INTO datasets VALUES (?, ?, ?)");
-    for (const dataset of datasets) {
-      const details = JSON.stringify(dataset);
-      if (old.get(dataset.name) !== details) {
-        put.run(dataset.name, lastWord(dataset.name), details);
-        this.altered.add(dataset.name);
-      }
-      old.delete(dataset.name);
-    }
-    const remove = this.db.prepare("DELETE FROM datasets WHERE name = ?");
-    for (const name of old.keys()) {
-      remove.run(name);
-      this.altered.add(name);
-    }
-  }
-
-  private writeGaps(gaps: readonly GraphGap[]): void {
-    const old = this.db.prepare<[], string>("SELECT details FROM gaps ORDER BY position").pluck().all();
-    const current = gaps.map((gap) => JSON.stringify(gap));
-    if (isDeepStrictEqual(old, current)) return;
-    const [had, has] = [new Set(old), new Set(current)];
-    for (const details of [...old, ...current].filter((gap) => !had.has(gap) || !has.has(gap)))
-      for (const dataset of parseStored<GraphGap>(details).datasets) this.altered.add(dataset);
-    this.db.exec("DELETE FROM gaps; DELETE FROM gap_datasets");
-    const addGap = this.db.prepare("INSERT INTO gaps VALUES (?, ?, ?)");
-    const addDataset = this.db.prepare("INSERT INTO gap_datasets VALUES (?, ?)");
-    gaps.forEach((gap, position) => {
-      addGap.run(position, Number(gap.projectWide), current[position]);
-      for (const dataset of gap.datasets) addDataset.run(dataset, position);
     });
   }
 }

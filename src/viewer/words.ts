@@ -2,6 +2,7 @@
 
 import type { Dataset } from "../model/dataset.ts";
 import type { GapKind, GraphGap } from "../model/gap.ts";
+import type { Step } from "../model/step.ts";
 import { evidenceLine } from "../report/answers/parts.ts";
 import { asText } from "../report/document.ts";
 import { isCut } from "../report/page/contents.ts";
@@ -73,4 +74,9 @@ export function verdictOf({ graph, isPart }: Page, trace: Trace | undefined, dra
     title: isComplete ? "Complete" : "Incomplete",
     detail: sentences.filter(Boolean).join(" "),
   };
+}
+
+/** Who does a step that no SQL shows. */
+export function doneBy({ kind }: Pick<Step, "kind">): string {
+  return kind === "run" ? "Script" : "By hand";
 }

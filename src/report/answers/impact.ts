@@ -59,7 +59,7 @@ export function countsText(counts: Impact["counts"]): string {
   return `${parts.slice(0, -1).join(", ")} and ${parts.at(-1)}`;
 }
 
-export function breakLine({ step, names, through, how, line }: Break): Line {
+export function breakLine({ step, names, through, how, line, uncertain }: Break): Line {
   const what =
     how === "position"
       ? ["takes", span("code", endpointName(names)), "by position, so only a drop breaks it"]
@@ -74,6 +74,7 @@ export function breakLine({ step, names, through, how, line }: Break): Line {
           : []),
     ...list(step.writes.map(named), 2),
     ...what,
+    uncertain && "(uncertain)",
     ...(through.length > 0
       ? [
           ", which SELECT * brings through",

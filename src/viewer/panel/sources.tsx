@@ -6,7 +6,7 @@ import { groupBy, unique } from "../../model/collections.ts";
 import type { EdgeKind, GraphEdge } from "../../model/edge.ts";
 import type { Step } from "../../model/step.ts";
 import { usePage } from "../page.ts";
-import { plain } from "../words.ts";
+import { doneBy, plain } from "../words.ts";
 import { EndpointLink, GapLink, Paged } from "./parts.tsx";
 import { Sql, StepPlace } from "./sql.tsx";
 
@@ -91,7 +91,7 @@ function verbOf({ kind, certain, assumed, masked }: GraphEdge): string {
 }
 
 function ByHand({ step: { origin, name = "", kind } }: { readonly step: Step }): VNode | null {
-  return origin === "declared" ? <p class="by-person">{plain(`By hand: ${name} (${kind})`)}</p> : null;
+  return origin === "declared" ? <p class="by-person">{plain(`${doneBy({ kind })}: ${name} (${kind})`)}</p> : null;
 }
 
 export function DatasetSources({ name }: { readonly name: string }): VNode {

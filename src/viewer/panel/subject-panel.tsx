@@ -5,6 +5,7 @@ import { useState } from "preact/hooks";
 import { columnUsage } from "../../graph/usage.ts";
 import type { ColumnNotes, Dataset } from "../../model/dataset.ts";
 import type { Direction } from "../../model/gap.ts";
+import { receiptText } from "../../report/provenance/parts.ts";
 import { activityText, counted } from "../../report/text.ts";
 import { Icon, KindIcon, kindClass } from "../icon.tsx";
 import { usePage } from "../page.ts";
@@ -56,7 +57,7 @@ function notesOf({ columnNotes = {} }: Dataset, column: string): ColumnNotes {
 }
 
 function Heading({ dataset, column }: { readonly dataset: Dataset; readonly column: string | null }): VNode {
-  const { name, kind, source, owner } = dataset;
+  const { name, kind, source, owner, receipt } = dataset;
   const hasLogs = usePage().graph.logs().length > 0;
   const [place, own] = splitName(dataset);
   const { description, tags = [] } = column === null ? dataset : notesOf(dataset, column);
@@ -79,10 +80,11 @@ function Heading({ dataset, column }: { readonly dataset: Dataset; readonly colu
         <span class="kind">
           <KindIcon kind={kind} size={13} /> {plain(column === null ? kind : `${kind} column`)}
         </span>
-        {source && <span>declared source</span>}
+        {source && <span>{receipt ? "has a receipt" : "declared source"}</span>}
         {owner && <span>owner: {plain(owner)}</span>}
         <Tags tags={tags} />
       </p>
+      {receipt && <p class="faint">{plain(`Receipt: ${receiptText(receipt)}`)}</p>}
       {description && <p>{plain(description)}</p>}
       {column === null && dataset.columns.length > 0 && <p class="faint">Click a column to trace it.</p>}
       {hasLogs && <p class="faint">{usage ? `Selected ${activityText(usage)}` : "No logged SELECT reads it."}</p>}

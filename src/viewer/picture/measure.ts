@@ -1,6 +1,6 @@
 // Sizes come from the text, which is wrapped and never cut.
 
-import { counted, few } from "../../report/text.ts";
+import { counted } from "../../report/text.ts";
 import { gapTitle, plain, splitName } from "../words.ts";
 import type { Handle } from "./neighbourhood.ts";
 import type { Break, Card } from "./scene.ts";
@@ -70,7 +70,7 @@ export function sizeCard(card: Card): SizedCard {
   const [where, own] = splitName(card.dataset);
   const [place, title] = [block(where, "small"), block(own, "title")];
   const footer = block(footerText(card), "small", Number.POSITIVE_INFINITY);
-  const byHand = block(card.madeBy.length > 0 ? plain(`By hand: ${few(card.madeBy)}`) : "", "small", NOTE_WIDTH);
+  const byHand = block(plain(card.madeBy), "small", NOTE_WIDTH);
   const headerHeight = place.height + title.height + byHand.height + 14;
   let bottom = headerHeight;
   const rows = card.rows.map((row) => {

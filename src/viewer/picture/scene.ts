@@ -7,10 +7,10 @@ import { type Endpoint, type GraphEdge, isValueKind } from "../../model/edge.ts"
 import type { Direction, GraphGap } from "../../model/gap.ts";
 import { showsBetweenDatasets } from "../../report/diagram.ts";
 import { isCut } from "../../report/page/contents.ts";
-import { endpointName } from "../../report/text.ts";
+import { endpointName, few } from "../../report/text.ts";
 import type { PageReader } from "../page-reader.ts";
 import { DIRECTIONS, type Trace } from "../trace.ts";
-import { plain } from "../words.ts";
+import { doneBy, plain } from "../words.ts";
 import { type Handle, handlesAround } from "./neighbourhood.ts";
 
 const ROUTE_COLUMNS_AT_FIRST = 8;
@@ -28,8 +28,8 @@ export interface Card {
   readonly hiddenOnRoute: number;
   readonly handles: readonly Handle[];
   readonly readsItself: boolean;
-  /** The hand-written steps that fill it. */
-  readonly madeBy: readonly string[];
+  /** Names the hand-written steps and recorded runs that fill it. */
+  readonly madeBy: string;
 }
 
 export interface Wire {
@@ -95,7 +95,14 @@ function cardOf(graph: PageReader, name: string, { opened, trace }: View): Omit<
     hiddenColumns: all.length - listed.size,
     hiddenOnRoute: onRoute.filter((column) => !listed.has(column)).length,
     readsItself: graph.edgesBetween(name, name).some(({ kind }) => kind !== "reference"),
-    madeBy: graph.stepsInto(name).flatMap((step) => (step.origin === "declared" ? (step.name ?? step.kind) : [])),
+    madeBy: [
+      ...groupBy(
+        graph.stepsInto(name).filter(({ origin }) => origin === "declared"),
+        doneBy,
+      ),
+    ]
+      .map(([who, steps]) => `${who}: ${few(steps.map((step) => step.name ?? step.kind))}`)
+      .join(". "),
   };
 }
 
