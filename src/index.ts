@@ -27,7 +27,14 @@ export type { Step } from "./model/step.ts";
 export { type EventOptions, graphEvents } from "./openlineage.ts";
 export { type Card, type CardOptions, cards } from "./provenance/card-file.ts";
 export { checkData, type DataCheck, type DataCheckOptions, type RuleResult } from "./provenance/data-check.ts";
-export { type Finding, type Probe, type ProbeHop, type ProbeOptions, probe } from "./provenance/probe/probe.ts";
+export {
+  type Finding,
+  type Probe,
+  type ProbeHop,
+  type ProbeOptions,
+  probe,
+  type Unjudged,
+} from "./provenance/probe/probe.ts";
 export {
   addReceipt,
   type CorrectionOptions,

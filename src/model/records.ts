@@ -29,6 +29,8 @@ export interface DataState extends Omit<DataLocation, "decimal"> {
   readonly version?: number | undefined;
   readonly rows?: number | undefined;
   readonly columns?: readonly string[] | undefined;
+  /** On a run's output: the run did not write to it. */
+  readonly untouched?: true | undefined;
 }
 
 export interface Receipt extends Entry, DataState {
@@ -73,7 +75,7 @@ export interface RecordedRun extends Entry {
   /** Why it failed. Absent where it succeeded. */
   readonly failure?: string | undefined;
   readonly inputs: readonly DataState[];
-  /** A failed run's have only their names. */
+  /** A failed run's have only their names, and `untouched`. */
   readonly outputs: readonly DataState[];
   /** What the script reported. */
   readonly counts: Readonly<Record<string, number>>;
@@ -105,9 +107,11 @@ export interface Version extends DataState {
   readonly version: number;
   /** When it was first seen. */
   readonly time: string;
-  /** With neither, a run read it, and no record says what made it. */
+  /** With none of these three, a run came upon it, and no record says what made it. */
   readonly receipt?: Receipt;
   readonly run?: RecordedRun;
+  /** It was first read after this run had failed while writing it. */
+  readonly failedRun?: RecordedRun;
 }
 
 /** A run whose work still stands, and the outputs in which it does. */
@@ -127,14 +131,19 @@ export function versionsIn({ receipts, runs }: Records): Map<string, Version[]> 
     ...receipts.map((receipt) => ({ ...receipt, time: receipt.recorded, receipt })),
     ...runs.flatMap((run) => [
       ...run.inputs.map((state) => ({ ...state, time: run.started })),
-      ...run.outputs.map((state) => ({ ...state, time: run.finished, run })),
+      ...run.outputs.map(({ untouched, ...state }) => ({ ...state, time: run.finished, ...(!untouched && { run }) })),
     ]),
-  ].filter((state) => state.sha256 !== undefined) as Version[];
+  ] as Version[];
+  const failures = new Map<string, RecordedRun>();
   const versions = new Map<string, Version[]>();
   for (const state of seen.sort((a, b) => compareText(a.time, b.time))) {
+    if (state.run?.failure !== undefined) failures.set(state.name, state.run);
+    if (state.sha256 === undefined) continue;
+    const failedRun = state.run || state.receipt ? undefined : failures.get(state.name);
+    failures.delete(state.name);
     const own = versions.get(state.name) ?? [];
     const last = own.at(-1);
-    if (last?.sha256 !== state.sha256) addTo(versions, state.name, state);
+    if (last?.sha256 !== state.sha256) addTo(versions, state.name, failedRun ? { ...state, failedRun } : state);
     // Bytes that a run only read may get their receipt, or their maker, later.
     else if (!last.receipt && !last.run && (state.receipt || state.run)) own[own.length - 1] = state;
   }

@@ -80,7 +80,8 @@ function firstOfItsKind(line: number, { runs }: Records): RecordedRun | undefine
         states.map(({ name, version, sha256 }) => [name, version, sha256]).sort(),
       ),
     ]);
-  return latest && runs.find((run) => run.failure === undefined && work(run) === work(latest));
+  const alike = runs.filter((run) => latest && run.failure === undefined && work(run) === work(latest));
+  return alike.find(({ outputs }) => !outputs.some(({ untouched }) => untouched)) ?? alike[0];
 }
 
 function originsOf(start: Endpoint, graph: GraphReader): ColumnOrigins {

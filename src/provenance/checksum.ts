@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { createReadStream, statSync } from "node:fs";
+import { createReadStream, existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { globSync } from "glob";
 import { readFailure } from "../sources/read-file.ts";
@@ -17,6 +17,18 @@ export async function checksumOf(root: string, file: string): Promise<string> {
     throw readFailure(error, file);
   }
   return hash.digest("hex");
+}
+
+/** It changes with any write to a file, to a folder's files or to a database's log, even one of the same bytes. */
+export function writeStampOf(root: string, file: string): string {
+  const path = resolve(root, file);
+  const logs = [`${path}-wal`, `${path}.wal`];
+  const stamps = [path, ...logs, ...globSync("**", { cwd: path, nodir: true, absolute: true }).sort()].map((one) => {
+    const stats = existsSync(one) ? statSync(one, { bigint: true }) : undefined;
+    // Reading a database makes an empty log too.
+    return stats && (stats.size > 0 || !logs.includes(one)) ? `${stats.ino} ${stats.size} ${stats.ctimeNs}` : "";
+  });
+  return stamps.join();
 }
 
 /** SQLite keeps its latest changes beside the file until a checkpoint, so the file's own bytes are not the data. */

@@ -22,8 +22,10 @@ import { readFailure } from "../sources/read-file.ts";
 import { appendRecord, damageText, makeRecordsFolder } from "../sources/records.ts";
 import { VERSION } from "../version.ts";
 import { checksumOf, hasPendingWrites } from "./checksum.ts";
+import { requireData } from "./content.ts";
 import { safeHeaders, safeText, safeUrl } from "./credentials.ts";
 import { download } from "./download.ts";
+import { requireShapes } from "./options.ts";
 import { shapeOfFile } from "./state.ts";
 import { inWorkspace, type Workspace } from "./workspace.ts";
 
@@ -62,6 +64,7 @@ export interface ReceiptResult {
 }
 
 const DETAILS = ["publisher", "licence", "request"] as const;
+const DETAIL_SHAPES = { publisher: "text", licence: "text", request: "text", retrieved: "text" } as const;
 const ZONED_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)(:\d\d(?:\.\d+)?)? ?(Z|[+-]\d\d:\d\d)$/;
 
 /** From the project root. */
@@ -71,6 +74,7 @@ export function rawCopyOf({ sha256 }: Pick<Receipt, "sha256">): string {
 
 /** `source` is a file, or an http or https URL. */
 export async function addReceipt(source: string, options: ReceiptOptions = {}): Promise<ReceiptResult> {
+  requireShapes(options, { ...DETAIL_SHAPES, out: "text", headers: "texts" });
   if (!/^\w+:\/\//.test(source)) {
     if (options.out !== undefined || Object.keys(options.headers ?? {}).length > 0)
       throw new InputError("--out and --header are for a URL. A file gets its receipt where it is.");
@@ -83,10 +87,9 @@ export async function addReceipt(source: string, options: ReceiptOptions = {}): 
 }
 
 /** Records that a person changed the file, or its receipt's details. The original's receipt and copy stay. */
-export async function correctReceipt(
-  file: string,
-  { by, reason, ...details }: CorrectionOptions,
-): Promise<ReceiptResult> {
+export async function correctReceipt(file: string, options: CorrectionOptions): Promise<ReceiptResult> {
+  requireShapes(options, { ...DETAIL_SHAPES, by: "text", reason: "text" });
+  const { by, reason, ...details } = options;
   if (!by?.trim() || !reason?.trim()) throw new InputError("A correction needs who made it (--by) and why (--reason).");
   return record(file, details, { by: safeText(by), reason: safeText(reason) });
 }
@@ -133,8 +136,9 @@ async function recordBytes(
   const warnings = records.damaged.map(damageText);
   const previous = currentReceipts(records).get(file);
   if (correction && !previous) throw new InputError(`${file} has no receipt to correct. Run \`lineage receipt add\`.`);
-  const fetched = source instanceof URL ? await fetchTo(partial, source, options) : undefined;
+  const fetched = source instanceof URL ? await fetchTo(partial, source, options, warnings) : undefined;
   if (!fetched) await copyFile(path, partial);
+  await requireData(file, partial);
   const sha256 = await checksumOf(root, partial);
   const bytes = statSync(partial).size;
   const given = Object.fromEntries(DETAILS.flatMap((key) => (options[key] ? [[key, safeText(options[key])]] : [])));
@@ -205,8 +209,9 @@ async function fetchTo(
   partial: string,
   url: URL,
   { headers = {}, signal }: ReceiptOptions,
+  warnings: string[],
 ): Promise<Pick<Receipt, "url" | "headers" | "response">> {
-  const response = await download(url, headers, partial, signal);
+  const response = await download(url, headers, partial, warnings, signal);
   return { url: safeUrl(url), headers: Object.keys(headers).length > 0 ? safeHeaders(headers) : undefined, response };
 }
 

@@ -8,7 +8,7 @@ import { counted, figure, minute } from "../report/text.ts";
 import { parseTime } from "../sources/history/times.ts";
 import { literal } from "./data/engine.ts";
 import type { Table } from "./data/table.ts";
-import { comparable, rounded } from "./data/values.ts";
+import { rounded } from "./data/values.ts";
 import type { Workspace } from "./workspace.ts";
 
 export interface Measured {
@@ -133,7 +133,7 @@ async function freshness(
     if (time > now) ahead += rows;
     else if (!newest || time > newest.time) newest = { time, value };
   };
-  await table.eachValue(column, visit, recent);
+  await table.eachValue(text, visit, recent);
   const later = ahead > 0 ? `, leaving out ${counted(ahead, "row")} dated after now` : "";
   if (!newest) return { passed: false, message: `no row has a time${later}` };
   const age = (now - newest.time) / HOUR_MS;
@@ -164,15 +164,15 @@ async function references(
 ): Promise<Measured> {
   const [other, otherColumn] = await columnAt(target, workspace);
   const known = new Set<string>();
-  await other.eachValue(otherColumn, (value) => known.add(comparable(value, other.location.decimal)));
+  await other.eachValue(other.key(otherColumn), (value) => known.add(value));
   const unknown: string[] = [];
   let count = 0;
-  await table.eachValue(column, (value, rows) => {
-    if (known.has(comparable(value, table.location.decimal))) return;
+  await table.eachValue(table.key(column), (value, rows) => {
+    if (known.has(value)) return;
     count += rows;
     if (unknown.length < MOST_VALUES) unknown.push(literal(value));
   });
-  return offenders(count, `${table.text(column)} IN (${unknown})`, `a value that is not in ${target}`);
+  return offenders(count, `${table.key(column)} IN (${unknown})`, `a value that is not in ${target}`);
 }
 
 async function columnAt(name: string, { graph, data }: Workspace): Promise<[Table, string]> {

@@ -16,17 +16,17 @@ import {
   versionFor,
   versionsIn,
 } from "../model/records.ts";
-import { stampOf } from "../scan/load-file.ts";
 import { headOf } from "../sources/git.ts";
 import { fromRoot, type ProjectOptions } from "../sources/project.ts";
 import { appendRecord, damageText, makeRecordsFolder, readRecords } from "../sources/records.ts";
 import { VERSION } from "../version.ts";
-import { checksumOf } from "./checksum.ts";
+import { checksumOf, writeStampOf } from "./checksum.ts";
 import { type Outcome, runCommand } from "./command.ts";
 import { safeCommand, safeText } from "./credentials.ts";
 import { DataSources, locationOf } from "./data/sources.ts";
+import { requireShapes } from "./options.ts";
 import { rawCopyOf } from "./receipts.ts";
-import { nameOf, statesOf, type Target } from "./state.ts";
+import { recordedNameOf, statesOf, type Target } from "./state.ts";
 import { matchOf } from "./verify.ts";
 import { inWorkspace, problemIn, scanInTurn, type Workspace } from "./workspace.ts";
 
@@ -62,7 +62,12 @@ const IN_DATABASE = /^(?:\$(\w+)|(.+\.\w+))#(.+)$/s;
 
 /** A command that fails gives a run with a `failure`. What a function throws is thrown on, once it is recorded. */
 export async function recordRun(options: RunOptions, work: RunWork): Promise<RunResult> {
+  requireShapes(options, { inputs: "names", outputs: "names", code: "names", name: "text", columns: "lists" });
   const command = typeof work === "function" ? [] : work;
+  if (!Array.isArray(command) || command.some((word) => typeof word !== "string"))
+    throw new InputError(
+      'Nothing was recorded: give a function, or a command\'s words, such as ["python", "clean.py"].',
+    );
   if (typeof work !== "function" && !command[0]) throw new InputError("Give the command to run after --.");
   if (!options.outputs?.length) throw new InputError("Name what the script writes with --out.");
   const warnings: string[] = [];
@@ -70,14 +75,14 @@ export async function recordRun(options: RunOptions, work: RunWork): Promise<Run
     prepare(options, command, space, warnings),
   );
 
-  const files = outputs.flatMap(({ location }) => (location?.table === undefined && location?.file) || []);
-  const stamps = new Map(
-    files.filter((file) => isFile(resolve(root, file))).map((file) => [file, stampOf(root, file)]),
-  );
+  const files = unique(outputs.flatMap(({ location }) => location?.file ?? []));
+  const stamps = new Map(files.map((file) => [file, writeStampOf(root, file)]));
   const started = new Date().toISOString();
   const outcome: Outcome & { readonly thrown?: unknown } =
     typeof work === "function" ? await runFunction(work) : await runCommand(command, cwd, warnings);
   const finished = new Date().toISOString();
+  const unwritten = files.filter((file) => writeStampOf(root, file) === stamps.get(file));
+  const untouched = (file?: string): true | undefined => (file !== undefined && unwritten.includes(file)) || undefined;
 
   const versions = versionsIn(readRecords(root));
   const inputs = before.inputs.map((state) => numbered(state, versions));
@@ -85,13 +90,16 @@ export async function recordRun(options: RunOptions, work: RunWork): Promise<Run
   for (const input of inputs.filter(({ sha256 }) => sha256))
     versions.set(input.name, [...(versions.get(input.name) ?? []), input as Version]);
   let { failure } = outcome;
-  let written: DataState[] = outputs.map((target) => ({ name: nameOf(target) }));
+  let written: DataState[] = [];
   const data = new DataSources(root);
   try {
     if (failure === undefined) written = await statesOf(outputs, { root, data, versions, warnings });
   } catch (error) {
     failure = `an output is not there. ${problemIn(error).replace(/\.$/, "")}`;
   } finally {
+    written = written.map((state) => ({ ...state, untouched: untouched(state.file) }));
+    for (const target of failure === undefined ? [] : outputs)
+      written.push({ name: await recordedNameOf(target, data), untouched: untouched(target.location?.file) });
     await data.close();
   }
   const run = appendRecord<RecordedRun>(root, RUNS_FILE, {
@@ -108,9 +116,10 @@ export async function recordRun(options: RunOptions, work: RunWork): Promise<Run
     tool: VERSION,
   });
   if (failure === undefined) {
-    const untouched = [...stamps].filter(([file, stamp]) => stampOf(root, file) === stamp);
     warnings.push(
-      ...untouched.map(([file]) => `${file} was there before, and this run did not touch it.`),
+      ...written.flatMap((state) =>
+        state.untouched ? `${state.name} was there before, and this run did not touch it.` : [],
+      ),
       ...unknownColumns(run),
     );
   }
@@ -210,6 +219,7 @@ function numbered(state: DataState, versions: ReadonlyMap<string, readonly Versi
 async function runFunction(work: (report: RunReport) => unknown): Promise<Outcome & { thrown?: unknown }> {
   const counts = new Map<string, number>();
   const count = (name: string, value: number): void => {
+    if (typeof name !== "string" || name === "") throw new InputError("A count needs a name, and then its number.");
     if (!Number.isFinite(value)) throw new InputError(`The count "${name}" must be a number.`);
     counts.set(name, value);
   };

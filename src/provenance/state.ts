@@ -38,8 +38,22 @@ export interface Target {
   readonly dataset?: string | undefined;
 }
 
-export function nameOf({ location, dataset }: Target): string {
+function nameOf({ location, dataset }: Target): string {
   return location ? locationName(location) : (dataset as string);
+}
+
+/** The name that its versions go by, without reading its rows. */
+export async function recordedNameOf(target: Target, data: DataSources): Promise<string> {
+  const { location } = target;
+  if (!location || !(await isTable(location, target, data))) return nameOf(target);
+  return data.open(location, target.dataset).then(
+    ({ name }) => name,
+    () => nameOf(target),
+  );
+}
+
+async function isTable({ file, table }: DataLocation, { dataset }: Target, data: DataSources): Promise<boolean> {
+  return file === undefined || table !== undefined || (dataset !== undefined && (await data.isDatabase(file)));
 }
 
 export async function statesOf(targets: readonly Target[], reader: StateReader): Promise<DataState[]> {
@@ -59,7 +73,7 @@ async function stateOf(target: Target, reader: StateReader): Promise<DataState> 
     return { name: nameOf(target), dataset };
   }
   const { file, env } = location;
-  if (file === undefined || location.table !== undefined || (dataset !== undefined && (await data.isDatabase(file)))) {
+  if (file === undefined || (await isTable(location, target, data))) {
     const table = await data.open(location, dataset);
     const { name, columns } = table;
     return { name, dataset, file, env, table: table.location.table, ...(await table.checksum()), columns };

@@ -39,7 +39,7 @@ export interface Trace extends Grounds {
   readonly hops: readonly TraceHop[];
   /** Where the record is not in `dataset`: each place on the way at which it dropped out. */
   readonly dropped: readonly Drop[];
-  /** Data that is no longer what a recorded run read or wrote. */
+  /** Data that is no longer what a recorded run read or wrote. With any, the trace is not `complete`. */
   readonly warnings: readonly string[];
 }
 
@@ -85,13 +85,16 @@ export async function trace(
 
     const hops = [...visits.values()].map((here) => compared(here, visits, flow));
     const { gaps } = walk(graph, start, "upstream");
+    const grounds = groundsOf(graph, gaps);
+    const warnings = await stalenessOf(workspace, [...visits.keys()]);
     return {
       dataset: start.dataset,
       key: given,
       hops,
       dropped: visits.get(start.dataset)?.status === "found" ? [] : dropsIn(hops),
-      warnings: await stalenessOf(workspace, [...visits.keys()]),
-      ...groundsOf(graph, gaps),
+      warnings,
+      ...grounds,
+      complete: grounds.complete && warnings.length === 0,
     };
   });
 }
@@ -149,9 +152,9 @@ async function visit(dataset: string, lead: Lead | undefined, flow: Flow): Promi
   const table = await flow.read(dataset);
   if (!(table instanceof Table)) return { ...nothing, status: "unread", ...table };
   try {
-    const where = Object.entries(key)
-      .map(([column, value]) => table.compare(column, "=", value))
-      .join(" AND ");
+    const conditions: string[] = [];
+    for (const [column, value] of Object.entries(key)) conditions.push(await table.hasKey(column, value));
+    const where = conditions.join(" AND ");
     const rows = await table.rows(where, MOST_ROWS);
     const count = rows.length < MOST_ROWS ? rows.length : await table.count(where);
     if (count === 0 && doubt !== undefined)

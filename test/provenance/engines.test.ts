@@ -138,7 +138,7 @@ test("DuckDB opens a database read-only, and is told never to fetch an extension
 
 test.each([
   ["a,b\n1,2\n3,4,5\n", "line 3 has more cells than the header"],
-  ['a,b\n1,2\n3,"4\n5,6\n', "a quote in row 2 is never closed"],
+  ['a,b\n1,2\n3,"4\n5,6\n', "a quote on line 3 is never closed"],
   [Buffer.from("a,b\n1,caf\xe9\n", "latin1"), 'it is not in UTF-8. Save it as "CSV UTF-8"'],
   ["a,b,A\n1,2,3\n", "two columns are called a"],
   ["1,2\n3,4\n", "its first row holds values"],

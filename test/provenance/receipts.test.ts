@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { chmodSync, existsSync, readdirSync } from "node:fs";
 import { createServer } from "node:http";
+import { brotliCompressSync, deflateSync, gzipSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
 import { addReceipt, correctReceipt, listReceipts } from "../../src/index.ts";
 import { commit, committed, git } from "../support/git.ts";
@@ -231,4 +232,38 @@ test.each([
     status: 2,
     stderr: expect.stringContaining(message),
   });
+});
+
+test.each([
+  ["gzip", gzipSync, "a.csv"],
+  ["deflate", deflateSync, "a.csv"],
+  ["br", brotliCompressSync, "a.csv"],
+  ["identity", gzipSync, "a.csv.gz"],
+])("half of a %s body with no length is refused, and the whole is kept", async (encoding, compress, name) => {
+  const whole = compress(`id,v\n${Array.from({ length: 3000 }, (_, n) => `${n},${(n * 7919) % 1013}\n`).join("")}`);
+  let body = whole.subarray(0, whole.length / 2);
+  const head = `HTTP/1.1 200 OK\r\nContent-Encoding: ${encoding}\r\nConnection: close\r\n\r\n`;
+  const url = `http://${await serve(({ socket }) => socket.end(Buffer.concat([Buffer.from(head), body])))}/${name}`;
+  const made = project();
+  await expect(addReceipt(url, { cwd: made.root })).rejects.toThrow(/interrupted|cut short/);
+  expect(readdirSync(made.root).sort()).toEqual([".lineage", "lineage-records"]);
+  expect(readdirSync(made.path("lineage-records")).sort()).toEqual([".gitattributes", ".gitignore"]);
+  body = whole;
+  expect((await addReceipt(url, { cwd: made.root })).receipt.rows).toBe(3000);
+});
+
+test("a web page gets no receipt as data, though data that is sent as HTML does", async () => {
+  const page = "\n<!DOCTYPE html>\n<html><body>Sign in</body>\n</html>\n";
+  const host = await serve(({ url }, response) => {
+    if (url.startsWith("/login")) response.writeHead(302, { location: "/signin" }).end();
+    else response.writeHead(200, { "content-type": "text/html" }).end(url === "/rates.csv" ? RATES : page);
+  });
+  const made = project({ "saved.json": page });
+  const add = (source) => addReceipt(source, { cwd: made.root });
+  for (const source of [`http://${host}/login.csv`, "saved.json"])
+    await expect(add(source)).rejects.toThrow("web page");
+  expect(existsSync(made.path("login.csv"))).toBe(false);
+  await add(`http://${host}/rates.csv`);
+  await add(`http://${host}/terms.html`);
+  expect(recordsIn(made, "receipts").map(({ file }) => file)).toEqual(["rates.csv", "terms.html"]);
 });

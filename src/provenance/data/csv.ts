@@ -12,7 +12,10 @@ import { stringify } from "csv-stringify";
 import Papa from "papaparse";
 import { groupBy } from "../../model/collections.ts";
 import { tidied } from "../../sources/manual/rows.ts";
-import { identifier, literal, NoData } from "./engine.ts";
+import { identifier, literal, NoData, type Relation } from "./engine.ts";
+import { isHtml } from "./html.ts";
+import { endsInTotals, type FirstRow } from "./totals-row.ts";
+import { POINTED_THOUSANDS } from "./values.ts";
 
 const DELIMITERS = [",", ";", "\t", "|"];
 const HEAD_BYTES = 1 << 18;
@@ -35,8 +38,7 @@ interface Layout {
 interface Duck {
   /** The start of the arguments of `read_csv` for a path. */
   source(path: string): string;
-  /** `rows` is what follows FROM. */
-  count(rows: string): Promise<number>;
+  readonly firstRow: FirstRow;
   /** Reads all the rows, so that a fault anywhere shows now. Gives what to read them from afterwards. */
   load(rows: string): Promise<string>;
   /** A path that is removed when the data is closed. */
@@ -47,10 +49,11 @@ interface Duck {
  * DuckDB reads a file in place only where it is strictly regular, since its lenient modes lose rows without a word.
  * One with short rows or mixed line ends is read from a regular copy.
  */
-export async function csvRelation(path: string, duck: Duck): Promise<string> {
+export async function csvRelation(path: string, duck: Duck): Promise<Relation> {
   const start = await buffer(createReadStream(path, { end: HEAD_BYTES }));
   const head = isZipped(path) ? gunzipSync(start, { finishFlush: constants.Z_SYNC_FLUSH }) : start;
   const text = legacyHookDecode(head).replace(/\r\n?/g, "\n");
+  if (isHtml(text)) throw new Error("it is a web page (HTML), and not CSV. Fetch it again");
   const layout = DELIMITERS.map((mark) => layoutOf(text, mark)).reduce((best, other) =>
     score(other) > score(best) ? other : best,
   );
@@ -63,18 +66,21 @@ export async function csvRelation(path: string, duck: Duck): Promise<string> {
     await writeRegular(path, encoding, layout, copy);
     rows = await duck.load(relation(duck.source(copy), names, ",", 0));
   }
-  const totalsIn = (from: string): Promise<number> => duck.count(`${from} WHERE ${isTotal(names)}`);
-  const last = async (): Promise<string> => `(SELECT * FROM ${rows} OFFSET ${(await duck.count(rows)) - 1})`;
-  if ((await totalsIn(rows)) === 1 && (await totalsIn(await last())) === 1)
+  if (await endsInTotals(rows, names, duck.firstRow))
     throw new Error("its last row looks like a total, which would count everything twice. Remove that row");
-  return rows;
+  return { name: "", sql: rows, unclear: layout.delimiter === ";" ? await unclearColumns(rows, names, duck) : [] };
 }
 
-/** It is labelled so, and leaves a cell empty or has only one more. */
-function isTotal(names: readonly string[]): string {
-  const [first, ...others] = names.map(identifier);
-  const empty = others.length > 1 ? others.map((cell) => `${cell} IS NULL`).join(" OR ") : `${others.length} = 1`;
-  return `lower(trim(${first})) IN ('total', 'totals', 'total:', 'grand total') AND (${empty})`;
+/** Semicolons are used where the decimal mark is a comma. So 1.200 is unclear, unless its column also has a 1.5. */
+async function unclearColumns(rows: string, names: readonly string[], duck: Duck): Promise<string[]> {
+  const tests = names
+    .map(identifier)
+    .map(
+      (cell) =>
+        `bool_and(regexp_matches(trim(${cell}), '${POINTED_THOUSANDS}')) FILTER (regexp_matches(${cell}, '^[-+ 0-9]*[.][0-9. ]+$'))`,
+    );
+  const answers = await duck.firstRow(`SELECT ${tests} FROM ${rows}`);
+  return names.filter((_, at) => answers[at] === "true");
 }
 
 function isZipped(path: string): boolean {
@@ -108,20 +114,31 @@ function relation(source: string, names: readonly string[], delimiter: string, s
 async function writeRegular(path: string, encoding: string, layout: Layout, copy: string): Promise<void> {
   const { delimiter, above, header } = layout;
   const decoder = new TextDecoder(encoding, { fatal: true });
+  let [line, records] = [1, 0];
+  const unclosed = (): Error => new Error(`a quote on line ${line} is never closed. Close it, or remove it`);
+  function regular({ record: cells, raw }: { record: string[]; raw: string }): string[] | null {
+    // A stray quote within a line is harmless. One that runs on to another cell's quote would swallow the rows between.
+    for (const cell of cells.filter((one) => /[\r\n]/.test(one))) {
+      if (!raw.includes(`"${cell.replaceAll('"', '""')}"`)) throw unclosed();
+      line += cell.split(/\r\n?|\n/).length - 1;
+    }
+    const isData = ++records > above + 1;
+    if (isData && cells.length > header.length && cells.slice(header.length).join("").trim() !== "")
+      throw new Error(
+        `line ${line} has more cells than the header. Put quotes around a cell that holds a ${delimiter}`,
+      );
+    line++;
+    return isData ? header.map((_, at) => cells[at] ?? "") : null;
+  }
   const parser = parse({
     delimiter,
     record_delimiter: ["\r\n", "\n", "\r"],
-    from: above + 2,
     relax_column_count: true,
     relax_quotes: true,
     ltrim: delimiter !== "\t",
-    on_record(cells: string[], { lines }) {
-      if (cells.length <= header.length || cells.slice(header.length).join("").trim() === "")
-        return header.map((_, at) => cells[at] ?? "");
-      throw new Error(
-        `line ${lines} has more cells than the header. Put quotes around a cell that holds a ${delimiter}`,
-      );
-    },
+    raw: true,
+    // The library's types leave out what `raw` does to a record.
+    on_record: regular as never,
   });
   async function* decoded(chunks: AsyncIterable<Buffer>): AsyncIterable<string> {
     for await (const chunk of chunks) yield decoder.decode(chunk, { stream: true });
@@ -137,8 +154,8 @@ async function writeRegular(path: string, encoding: string, layout: Layout, copy
       createWriteStream(copy),
     );
   } catch (error) {
-    const { code, records } = error as CsvError;
-    if (code === "CSV_QUOTE_NOT_CLOSED") throw new Error(`a quote in row ${Number(records) - above} is never closed`);
+    const { code } = error as CsvError;
+    if (code === "CSV_QUOTE_NOT_CLOSED") throw unclosed();
     throw String(code).startsWith("ERR_ENCODING") ? new Error('it is not in UTF-8. Save it as "CSV UTF-8"') : error;
   }
 }

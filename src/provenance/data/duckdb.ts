@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { DuckDBInstance } from "@duckdb/node-api";
 import { csvRelation } from "./csv.ts";
-import { allRows, asCells, type Engine, literal, type Relation, relationsFrom } from "./engine.ts";
+import { allRows, asCells, type Cell, type Engine, literal, type Relation, relationsFrom } from "./engine.ts";
 
 export type DuckFormat = "duckdb" | "parquet" | "json" | "csv";
 
@@ -40,8 +40,7 @@ export async function openDuckDb(path: string, format: DuckFormat): Promise<Engi
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     return join(folder, "regular.csv");
   };
-  const count = async (rows: string): Promise<number> =>
-    Number((await allRows(engine, `SELECT count(*) FROM ${rows}`))[0]);
+  const firstRow = async (sql: string): Promise<readonly Cell[]> => (await allRows(engine, sql))[0] ?? [];
   const load = async (rows: string): Promise<string> => {
     const isKept = statSync(path).size <= MOST_BYTES_KEPT;
     await connection.run(isKept ? `CREATE TABLE loaded AS FROM ${rows}` : `SELECT count(*) FROM ${rows}`);
@@ -49,7 +48,7 @@ export async function openDuckDb(path: string, format: DuckFormat): Promise<Engi
   };
   const find = async (): Promise<Relation[]> => {
     if (format === "duckdb") return relationsFrom(await allRows(engine, TABLES), "main");
-    if (format === "csv") return [{ name: "", sql: await csvRelation(path, { source, scratch, count, load }) }];
+    if (format === "csv") return [await csvRelation(path, { source, scratch, firstRow, load })];
     return [
       {
         name: "",

@@ -10,6 +10,8 @@ export interface Relation {
   readonly name: string;
   /** What follows FROM. */
   readonly sql: string;
+  /** The columns in which a point could mark thousands as well as decimals. */
+  readonly unclear?: readonly string[] | undefined;
 }
 
 export interface Engine {

@@ -6,7 +6,7 @@ import { spelling } from "../../model/dataset.ts";
 import { InputError } from "../../model/errors.ts";
 import { closest } from "../../model/spelling.ts";
 import { allRows, type Cell, type Engine, identifier, literal, type Relation } from "./engine.ts";
-import { isIsoTime, isPlainNumber, MIDNIGHT, numberPattern, paddedTime } from "./values.ts";
+import { isIsoTime, isPlainNumber, MIDNIGHT, numberPattern, POINTED_THOUSANDS, paddedTime } from "./values.ts";
 
 export interface DataRow {
   /** From 1, in the order of the file or of the table's storage. A header does not count. */
@@ -20,16 +20,19 @@ const AMOUNT = "^[^0-9A-Za-z]{0,4}[0-9][0-9., ]*[^0-9A-Za-z]{0,4}$";
 const ROW = identifier("lineage row");
 /** A double holds whole numbers of up to 15 digits. */
 const LONG_NUMBER = /^[+-]?\d{16}/;
+const TIME = "^[0-9]{4}-[0-9]{2}-[0-9]{2}([ T][0-9]{2}:[0-9]{2}(:[0-9]{2}([.]0+)?(Z|[+]00(:00)?)?)?)?$";
 
 export class Table {
   readonly location: DataLocation;
   readonly columns: readonly string[];
   private readonly engine: Engine;
   private readonly from: string;
+  private readonly unclear: readonly string[];
 
   constructor(engine: Engine, relation: Relation, columns: readonly string[], location: DataLocation) {
     this.engine = engine;
     this.from = relation.sql;
+    this.unclear = (location.decimal === undefined && relation.unclear) || [];
     this.columns = columns;
     this.location = location;
   }
@@ -56,10 +59,31 @@ export class Table {
   /** SQL for a column's number, and NULL where it is none. */
   number(column: string): string {
     const [name, text, { decimal }] = [identifier(this.column(column)), this.text(column), this.location];
-    const plain = decimal === "," ? `REPLACE(REPLACE(${text}, '.', ''), ',', '.')` : `REPLACE(${text}, ',', '')`;
+    const unclear = this.unclear.includes(this.column(column))
+      ? `WHEN ${this.engine.matches(text, POINTED_THOUSANDS)} THEN NULL`
+      : "";
     const stored = this.engine.isNumber ? `WHEN ${this.engine.isNumber(name)} THEN ${name}` : "";
-    const written = `WHEN ${this.engine.matches(text, numberPattern(decimal))} THEN ${decimal ? plain : text}`;
-    return `CAST(CASE ${stored} ${written} END AS DOUBLE PRECISION)`;
+    const written = `WHEN ${this.engine.matches(text, numberPattern(decimal))} THEN ${this.withPoint(text)}`;
+    return `CAST(CASE ${stored} ${unclear} ${written} END AS DOUBLE PRECISION)`;
+  }
+
+  /** SQL for a column's value as a key: 7.0 is 7 and a date is its midnight, but 1.10 is not 1.1, nor 1E5 100000. */
+  key(column: string): string {
+    const [text, { decimal }] = [this.text(column), this.location];
+    const isNumber = this.engine.matches(text, numberPattern(decimal));
+    return this.asKey(decimal ? `CASE WHEN ${isNumber} THEN ${this.withPoint(text)} ELSE ${text} END` : text);
+  }
+
+  /** SQL for the rows of one key. A column that gives every value the same decimals has 32.6 as 32.60. */
+  async hasKey(column: string, value: string): Promise<string> {
+    const [key, text] = [this.key(column), this.text(column)];
+    const asWritten = `(${text} = ${literal(value)} OR ${key} = ${this.asKey(`CAST(${literal(value)} AS TEXT)`)})`;
+    const [, decimals] = /^-?\d+\.(\d*[1-9]\d*)$/.exec(value) ?? [];
+    if (decimals === undefined) return asWritten;
+    const places = `LENGTH(${text}) - LENGTH(RTRIM(${text}, '0123456789'))`;
+    const [fewest, most] = await this.figures([`min(${places})`, `max(${places})`]);
+    if (fewest !== most || Number(most) <= decimals.length) return asWritten;
+    return `${key} = ${literal(value + "0".repeat(Number(most) - decimals.length))}`;
   }
 
   /** SQL for whether a value is there, and is not of the sort that `like` is: a number, or an ISO date. */
@@ -72,10 +96,7 @@ export class Table {
   compare(column: string, operator: Comparison, value: string): string {
     const text = this.text(column);
     if (operator === "<>") return `(${text} IS NOT NULL AND NOT COALESCE(${this.compare(column, "=", value)}, 1 = 0))`;
-    if (isIsoTime(value)) {
-      const padded = `REPLACE(${text}, 'T', ' ') || SUBSTR('${MIDNIGHT}', LENGTH(${text}) + 1)`;
-      return `SUBSTR(${padded}, 1, ${MIDNIGHT.length}) ${operator} ${literal(paddedTime(value))}`;
-    }
+    if (isIsoTime(value)) return `${toTheSecond(text)} ${operator} ${literal(paddedTime(value))}`;
     if (!isPlainNumber(value) || (operator === "=" && LONG_NUMBER.test(value)))
       return `${text} ${operator} ${literal(value)}`;
     const numeric = `${this.number(column)} ${operator} ${Number(value)}`;
@@ -91,10 +112,10 @@ export class Table {
     return Number((await this.figures(["count(*)"], where))[0]);
   }
 
-  /** The rows, the sum, the sum of what is positive, how many rows have a value, and how many a number. */
+  /** The rows, the sum, the sum of what is positive, how many rows have a value and a number, the least and the most. */
   async sums(column: string, where: string): Promise<readonly Cell[]> {
     const values = `SELECT ${this.number(column)} AS n, ${this.text(column)} AS t FROM ${this.from} WHERE ${where}`;
-    const sql = `SELECT count(*), sum(n), sum(CASE WHEN n > 0 THEN n END), count(t), count(n) FROM (${values}) AS numbers`;
+    const sql = `SELECT count(*), sum(n), sum(CASE WHEN n > 0 THEN n END), count(t), count(n), min(n), max(n) FROM (${values}) AS numbers`;
     return (await this.all(sql))[0] ?? [];
   }
 
@@ -122,20 +143,19 @@ export class Table {
 
   /** For each number of times that a combination of values occurs, how many combinations do. */
   async repeats(columns: readonly string[], where = "1 = 1"): Promise<Map<number, number>> {
-    const groups = `SELECT count(*) AS times FROM ${this.from} WHERE ${where} GROUP BY ${this.texts(columns)}`;
+    const groups = `SELECT count(*) AS times FROM ${this.from} WHERE ${where} GROUP BY ${this.keys(columns)}`;
     const rows = await this.all(`SELECT times, count(*) FROM (${groups}) AS combinations GROUP BY times`);
     return new Map(rows.map(([times, count]) => [Number(times), Number(count)]));
   }
 
   /** SQL for whether another row has the same values. As in SQL, a missing value equals nothing. */
   isRepeated(columns: readonly string[]): string {
-    const texts = this.texts(columns);
-    return `(${texts}) IN (SELECT ${texts} FROM ${this.from} GROUP BY ${texts} HAVING count(*) > 1)`;
+    const keys = this.keys(columns);
+    return `(${keys}) IN (SELECT ${keys} FROM ${this.from} GROUP BY ${keys} HAVING count(*) > 1)`;
   }
 
-  /** Visits each value that a column has, with the number of its rows. */
-  async eachValue(column: string, visit: (value: string, rows: number) => void, where = "1 = 1"): Promise<void> {
-    const text = this.text(column);
+  /** Visits each value that `text` has, with the number of its rows. It is SQL from `text` or `key`. */
+  async eachValue(text: string, visit: (value: string, rows: number) => void, where = "1 = 1"): Promise<void> {
     const sql = `SELECT ${text}, count(*) FROM ${this.from} WHERE ${text} IS NOT NULL AND ${where} GROUP BY 1`;
     await this.each(sql, ([value, rows]) => visit(value as string, Number(rows)));
   }
@@ -169,8 +189,22 @@ export class Table {
     return this.engine.cell(identifier(this.column(column)));
   }
 
-  private texts(columns: readonly string[]): string {
-    return columns.map((column) => this.text(column)).join(", ");
+  private keys(columns: readonly string[]): string {
+    return columns.map((column) => this.key(column)).join(", ");
+  }
+
+  /** LIKE comes first because it is quicker. */
+  private asKey(text: string): string {
+    const isWhole = `${text} LIKE '%.0%' AND ${this.engine.matches(text, "^-?[0-9]+[.]0+$")}`;
+    const isTime = `${text} LIKE '____-__-__%' AND ${this.engine.matches(text, TIME)}`;
+    return `CASE WHEN ${isWhole} THEN RTRIM(RTRIM(${text}, '0'), '.') WHEN ${isTime} THEN ${toTheSecond(text)} ELSE ${text} END`;
+  }
+
+  /** SQL for a number's text with no marks for thousands, and a point for decimals. */
+  private withPoint(text: string): string {
+    const { decimal } = this.location;
+    if (decimal === undefined) return text;
+    return decimal === "," ? `REPLACE(REPLACE(${text}, '.', ''), ',', '.')` : `REPLACE(${text}, ',', '')`;
   }
 
   private all(sql: string): Promise<(readonly Cell[])[]> {
@@ -182,6 +216,10 @@ export class Table {
       for await (const batch of this.engine.query(sql)) for (const cells of batch) visit(cells);
     });
   }
+}
+
+function toTheSecond(time: string): string {
+  return `SUBSTR(REPLACE(${time}, 'T', ' ') || SUBSTR('${MIDNIGHT}', LENGTH(${time}) + 1), 1, ${MIDNIGHT.length})`;
 }
 
 /** What an engine throws is about the data or the connection, and so is for the user. */

@@ -12,6 +12,9 @@ export function numberPattern(decimal: Decimal): string {
   return `^[+-]?((${grouped}[0-9]+)(${mark}[0-9]*)?|${mark}[0-9]+)([eE][+-]?[0-9]{1,2})?$`;
 }
 
+/** 1.200, which is 1200 where the decimal mark is a comma. */
+export const POINTED_THOUSANDS = "^[+-]?[1-9][0-9]{0,2}([.][0-9]{3})+$";
+
 const PATTERNS = new Map(([undefined, ".", ","] as const).map((mark) => [mark, new RegExp(numberPattern(mark))]));
 
 /** With a zero in front it is a code, such as 007, and equal only to itself. */

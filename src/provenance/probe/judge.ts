@@ -7,6 +7,7 @@ import type { Table } from "../data/table.ts";
 import type { Flow } from "../flow.ts";
 import { isIdLike, keyIn } from "./keys.ts";
 import { carried, type Key, type Meter, type Stop, type Totals } from "./stops.ts";
+import { COPY } from "./traits.ts";
 import type { Condition } from "./where.ts";
 
 export interface Verdict {
@@ -27,6 +28,8 @@ export interface Passage {
 /** With fewer kinds of row, that each occurs twice could be chance. */
 const FEWEST_KINDS = 4;
 const SUSPECT_GROWTH = 1.5;
+/** A table's type may round what is put in it to cents. */
+export const CENT = 0.005;
 
 export class Judge {
   private readonly flow: Flow;
@@ -58,6 +61,8 @@ export class Judge {
       repeats: add(({ repeats }) => repeats),
       sum: sources.every(({ sum }) => sum !== undefined) ? add(({ sum = 0 }) => sum) : undefined,
       ceiling: add(({ ceiling }) => ceiling),
+      least: Math.min(...sources.map(({ least }) => least)),
+      most: Math.max(...sources.map(({ most }) => most)),
       notNumbers: add(({ notNumbers }) => notNumbers),
     };
     return {
@@ -112,22 +117,28 @@ export class Judge {
 
     // A script is taken to keep a sum only where it has one source, under the same name.
     const isCopy = isScript && stop.parents.every(({ column }) => column?.toLowerCase() === stop.column?.toLowerCase());
-    const { factor, slack } = keepsSum ?? { factor: isCopy ? 1 : 0, slack: 0.005 };
-    if (factor === 0 || before.sum === undefined || after.sum === undefined || before.notNumbers > 0) return undefined;
-    const margin = slack * Math.max(before.rows, after.rows) + 1e-9 * before.ceiling * factor;
-    const sums = `The sum goes from ${figure(before.sum)} to ${figure(after.sum)}${factor === 1 ? "" : `, where its expression gives ${figure(before.sum * factor)}`}`;
-    const isOver = after.sum > (selects || joins ? before.ceiling : before.sum) * factor + margin;
-    // A value that is looked up is rightly in many rows. It is counted too often only once those are added up.
-    const isLookup = joins && !groups && !stop.children.some(({ traits }) => traits.adds && traits.keepsSum);
-    if (isOver && !isLookup)
-      return { kind: "sum-changed", certain: isRebuilt && !joins, message: `${sums}. ${await cause()}` };
-    if (!selects && after.sum < before.sum * factor - margin && (groups || after.rows === before.rows))
-      return {
-        kind: "sum-changed",
-        certain: !joins,
-        message: `${sums}, though nothing filters it. ${joins ? UNMATCHED : STALE}`,
-      };
-    return undefined;
+    const scaling = keepsSum ?? (isCopy ? COPY : undefined);
+    const sum = after.sum ?? (after.notNumbers === 0 ? 0 : undefined);
+    if (!scaling || before.sum === undefined || sum === undefined || before.notNumbers > 0) return undefined;
+    const { factor, slack, truncation } = scaling;
+    // All that follows is in the source's unit.
+    const unscaled = sum / factor;
+    const overRows = (each: number): number => (each * Math.max(before.rows, after.rows)) / Math.abs(factor);
+    const margin = overRows(slack + CENT) + 1e-9 * before.ceiling;
+    const [least, most] = sumsAllowed(stop, { before, after, isKeyed });
+    const beyond = Math.max(unscaled - most, least - unscaled) - margin;
+    if (beyond <= 0) return undefined;
+    const ofRows = selects && after.rows < before.rows ? " for all the rows" : "";
+    const sums = `The sum goes from ${figure(before.sum)} to ${figure(sum)}${factor === 1 ? "" : `, where its expression gives ${figure(before.sum * factor)}${ofRows}`}`;
+    const changed = (certain: boolean, message: string): Verdict => ({ kind: "sum-changed", certain, message });
+    if (beyond <= overRows(truncation) && Math.abs(unscaled) < Math.abs(before.sum))
+      return changed(false, `${sums}. ${TRUNCATED}`);
+    if (unscaled > most) {
+      const isReloaded = joins || isScript || groups;
+      return changed(isRebuilt && !joins, `${sums}. ${isReloaded ? await cause() : STALE}`);
+    }
+    const though = ofRows ? "which is more than the rows left out can explain" : "though nothing filters it";
+    return changed(!joins, `${sums}, ${though}. ${joins ? UNMATCHED : STALE}`);
   }
 
   private async joinCause({ dataset, parents }: Stop): Promise<string> {
@@ -216,13 +227,36 @@ export class Judge {
 const STALE = "It is out of date, or something else has changed it.";
 const UNMATCHED = "Its join finds no match for some rows, which is right only if it is meant to drop them.";
 
+const TRUNCATED =
+  "Dividing whole numbers drops each remainder, which is right only if it is meant to. Divide by a number with a point, such as 100.0.";
+
+/** The least and the most that a sum can be once any `lost` of its rows are left out. */
+export function sumsLeft({ sum = 0, ceiling, least, most }: Totals, lost: number): [number, number] {
+  return [Math.max(sum - lost * most, sum - ceiling), Math.min(sum - lost * least, ceiling)];
+}
+
+/** The least and the most that a step which keeps its values may make of its source's sum. */
+function sumsAllowed({ traits, children }: Stop, { before, after }: Passage): [number, number] {
+  const { isScript, groups, joins, selects } = traits;
+  const { sum = 0, ceiling } = before;
+  const lost = before.rows - after.rows;
+  if (!isScript && !groups && !joins && lost >= 0) return sumsLeft(before, lost);
+  // A value that is looked up is rightly in many rows. It is counted too often only once those are added up.
+  const isLookup = joins && !groups && !children.some((child) => child.traits.adds && child.traits.keepsSum);
+  return [
+    !selects && (groups || lost === 0) ? sum : Number.NEGATIVE_INFINITY,
+    isLookup ? Number.POSITIVE_INFINITY : selects || joins ? ceiling : sum,
+  ];
+}
+
 /** Nothing was left out on the way. */
 export function isUntouched({ traits }: Stop, { before, after }: Passage): boolean {
   if (!traits.adds) return after.rows >= before.rows;
-  const { factor = 0, slack = 0 } = traits.keepsSum ?? {};
+  const { factor = 0, slack = 0, truncation = 0 } = traits.keepsSum ?? {};
   return (
     factor !== 0 &&
-    Math.abs((after.sum ?? 0) - (before.sum ?? 0) * factor) <= slack * after.rows + 1e-9 * before.ceiling
+    Math.abs((after.sum ?? 0) - (before.sum ?? 0) * factor) <=
+      (slack + truncation + CENT) * after.rows + 1e-9 * before.ceiling
   );
 }
 

@@ -8,7 +8,7 @@ import { unique } from "../../model/collections.ts";
 import { spelling } from "../../model/dataset.ts";
 import type { Endpoint } from "../../model/edge.ts";
 import { InputError } from "../../model/errors.ts";
-import { counted, figure } from "../../report/text.ts";
+import { counted } from "../../report/text.ts";
 import type { ProjectOptions } from "../../sources/project.ts";
 import { Table } from "../data/table.ts";
 import { Flow, type StepRef, type Unread, unreadBy } from "../flow.ts";
@@ -19,6 +19,7 @@ import { Judge, type Verdict } from "./judge.ts";
 import { chooseKey } from "./keys.ts";
 import { keptRepeats } from "./repeats.ts";
 import { carried, type Key, Meter, type Stop, stopsOf } from "./stops.ts";
+import { whyUnjudged } from "./unjudged.ts";
 import { type Condition, parseWhere } from "./where.ts";
 
 export interface ProbeOptions extends ProjectOptions {
@@ -51,18 +52,25 @@ export interface Finding extends Verdict, Endpoint {
   readonly steps: readonly StepRef[];
 }
 
+/** A step at which nothing was found, and that cannot be called sound either. */
+export interface Unjudged extends Endpoint {
+  /** Empty at a source. */
+  readonly steps: readonly StepRef[];
+  readonly reason: string;
+}
+
+/** It is `complete` only if, besides, each hop was read and judged, and there is no warning. */
 export interface Probe extends Grounds {
   readonly start: Endpoint;
   /** Origins first. */
   readonly hops: readonly ProbeHop[];
   /** The one to look at first comes first: those that are certain, from the origins down, and then the rest. */
   readonly findings: readonly Finding[];
+  readonly unjudged: readonly Unjudged[];
   /** The hops that the figure begins at. */
   readonly origins: readonly Endpoint[];
   readonly warnings: readonly string[];
 }
-
-const RESCALED = 5;
 
 /** `name` is `dataset.column`. */
 export async function probe(name: string, options: ProbeOptions = {}): Promise<Probe> {
@@ -84,18 +92,23 @@ export async function probe(name: string, options: ProbeOptions = {}): Promise<P
     const meter = new Meter();
     const hops: ProbeHop[] = [];
     for (const stop of stops.toReversed()) hops.unshift(await measured(stop, givenKey, flow, meter));
+    const judge = new Judge(flow, meter);
+    const findings = await findingsAt(stops, judge, flow, meter);
+    const unjudged = await unjudgedAt(stops, findings, judge, flow);
+    const warnings = await stalenessOf(
+      workspace,
+      stops.map(({ dataset }) => dataset),
+    );
+    const grounds = groundsOf(graph, trail.gaps);
     return {
       start,
-      hops: hops.map((hop, at) =>
-        withRescaling(hop, stops[at] as Stop, hops[stops.indexOf(stops[at]?.parents[0] as Stop)]),
-      ),
-      findings: await findingsAt(stops, flow, meter),
+      hops,
+      findings,
+      unjudged,
       origins: stops.filter(({ parents }) => parents.length === 0).map(({ dataset, column }) => ({ dataset, column })),
-      warnings: await stalenessOf(
-        workspace,
-        stops.map(({ dataset }) => dataset),
-      ),
-      ...groundsOf(graph, trail.gaps),
+      warnings,
+      ...grounds,
+      complete: grounds.complete && unjudged.length + warnings.length === 0 && !hops.some(({ problem }) => problem),
     };
   });
 }
@@ -143,8 +156,9 @@ async function measured(stop: Stop, givenKey: readonly string[], flow: Flow, met
     const notes = await unfitNotes(table, stop.conditions);
     if (guess) notes.push(guess);
     // A column of words simply has no sum.
-    if (notNumbers > 0 && (sum !== undefined || (await table.count(table.looksLikeNumber(column as string))) > 0))
-      notes.push(`The sum leaves out ${await table.nonNumbers(column as string, notNumbers)}`);
+    stop.hasPartialSum =
+      notNumbers > 0 && (sum !== undefined || (await table.count(table.looksLikeNumber(column as string))) > 0);
+    if (stop.hasPartialSum) notes.push(`The sum leaves out ${await table.nonNumbers(column as string, notNumbers)}`);
     if (stop.conditions.length > 0 && child?.traits.isScript)
       notes.push(`Its filter was carried by name through a script, which may change the values that it looks at.`);
     const key = stop.key && { columns: stop.key.columns, from: stop.key.from };
@@ -153,15 +167,6 @@ async function measured(stop: Stop, givenKey: readonly string[], flow: Flow, met
     stop.table = undefined;
     return { ...hop, ...unreadBy(error) };
   }
-}
-
-/** Nothing says whether a script means to do this, so it is a note, and no finding. */
-function withRescaling(hop: ProbeHop, { traits, parents }: Stop, source: ProbeHop | undefined): ProbeHop {
-  const mean = ({ sum, rows }: Partial<ProbeHop> = {}): number => Number(sum) / Number(rows);
-  const [before, after] = [mean(source), mean(hop)];
-  const isRescaled = traits.isScript && parents.length === 1 && Math.abs(after) * RESCALED < Math.abs(before);
-  const note = `The script shrinks the average value from ${figure(before)} to ${figure(after)}. That is right if it changes the unit.`;
-  return isRescaled ? { ...hop, notes: [...hop.notes, note] } : hop;
 }
 
 async function unfitNotes(table: Table, conditions: readonly Condition[]): Promise<string[]> {
@@ -174,8 +179,25 @@ async function unfitNotes(table: Table, conditions: readonly Condition[]): Promi
   return unique(notes);
 }
 
-async function findingsAt(stops: readonly Stop[], flow: Flow, meter: Meter): Promise<Finding[]> {
-  const judge = new Judge(flow, meter);
+async function unjudgedAt(
+  stops: readonly Stop[],
+  findings: readonly Finding[],
+  judge: Judge,
+  flow: Flow,
+): Promise<Unjudged[]> {
+  const unjudged: Unjudged[] = [];
+  for (const stop of stops) {
+    const { dataset, column, table, parents, children, edges } = stop;
+    // A source's sum is spoken of at the step that reads it.
+    const isRead = parents.length === 0 && children.length > 0;
+    if (!table || isRead || findings.some((finding) => finding.dataset === dataset)) continue;
+    const reason = await whyUnjudged(stop, judge, flow);
+    if (reason) unjudged.push({ dataset, column, steps: flow.stepsOf(edges), reason });
+  }
+  return unjudged;
+}
+
+async function findingsAt(stops: readonly Stop[], judge: Judge, flow: Flow, meter: Meter): Promise<Finding[]> {
   const verdicts = new Map<Stop, Verdict>();
   const isFirstRead = ({ parents }: Stop): boolean => !parents.some(({ table }) => table);
   for (const stop of stops.filter(({ table }) => table)) {

@@ -32,6 +32,8 @@ export interface Stop {
   readonly traits: Traits;
   conditions: readonly Condition[];
   key?: Key | undefined;
+  /** It holds amounts that could not be read as numbers. */
+  hasPartialSum?: boolean;
 }
 
 export interface Totals {
@@ -43,6 +45,9 @@ export interface Totals {
   readonly sum?: number | undefined;
   /** What no choice among the rows can add up to more than. */
   readonly ceiling: number;
+  /** Bounds on what one row adds to the sum. Zero is within them. */
+  readonly least: number;
+  readonly most: number;
   readonly notNumbers: number;
 }
 
@@ -92,8 +97,9 @@ export class Meter {
   async totals(stop: Stop, conditions = stop.conditions, key = stop.key?.columns): Promise<Totals> {
     const table = stop.table as Table;
     const where = whereSql(table, conditions);
-    const [rows, sum, ceiling, filled, numbers] = await this.once([stop.dataset, stop.column, where], () =>
-      stop.column === null ? table.figures(["count(*)"], where) : table.sums(stop.column, where),
+    const [rows, sum, ceiling, filled, numbers, least, most] = await this.once(
+      [stop.dataset, stop.column, where],
+      () => (stop.column === null ? table.figures(["count(*)"], where) : table.sums(stop.column, where)),
     );
     const groups = key && [...(await this.repeats(stop, key, conditions))];
     const total = (count: (times: number) => number): number | undefined =>
@@ -104,6 +110,8 @@ export class Meter {
       repeats: total((times) => times - 1) ?? 0,
       sum: sum ? rounded(Number(sum)) : undefined,
       ceiling: Number(ceiling ?? 0),
+      least: Math.min(0, Number(least ?? 0)),
+      most: Math.max(0, Number(most ?? 0)),
       notNumbers: Number(filled ?? 0) - Number(numbers ?? 0),
     };
   }

@@ -10,6 +10,7 @@ import { tokensOf } from "../../model/sql-text.ts";
 import type { Step } from "../../model/step.ts";
 import { readText } from "../../sources/read-file.ts";
 import type { Flow } from "../flow.ts";
+import { type Scaling, scalingOf } from "./scaling.ts";
 
 export interface Traits {
   /** Not SQL, so it may do anything. */
@@ -33,9 +34,11 @@ export interface Traits {
   readonly reported?: number | undefined;
   /** Its one filter keeps the first of each group, and its name does not speak of a choice among different records. */
   readonly onlyDeduplicates: boolean;
-  /** The column's sum should be its source's times `factor`, give or take `slack` for each row. */
-  readonly keepsSum?: { readonly factor: number; readonly slack: number } | undefined;
+  /** The column's sum should be its source's, scaled so. */
+  readonly keepsSum?: Scaling | undefined;
 }
+
+export const COPY: Scaling = { factor: 1, slack: 0, truncation: 0 };
 
 const SELECTS =
   / (?:where|having|qualify|distinct|limit|top|fetch|sample|tablesample|except|minus|intersect|ignore|conflict|replace into|semi|anti|\{) /;
@@ -47,12 +50,6 @@ const NAMED_FOR_IT = /de-?_?dup|distinct|uniq/i;
 const FIRST_RANK = /^(?:[\w.]+|(?:row_number|rank|dense_rank)\s*\(.*\))\s*=\s*1$/is;
 const PICKS_ONE = /latest|last|first|top|current|newest|oldest|recent|best|largest|max|min|per_|by_/;
 const ADDS = /\b(?:sum|count|avg|total)\s*\(/i;
-/** What leaves a value as it is, but for rounding. */
-const WRAPPERS =
-  /\b(?:round|cast|coalesce|ifnull|nvl|sum|total)\s*\(|\bas\s+[\w ]+(?:\([\d, ]+\))?|::\s*\w+(?:\([\d, ]+\))?|,\s*\d+\s*(?=\))|[()]/gi;
-const SCALED = /^(?:\S+\.)?["`[]?([^\s*/"`\]]+)["`\]]?(?:\s*([*/])\s*(\d+(?:\.\d+)?))?$/;
-/** A table's type may round what is put in it to cents. */
-const CENT = 0.005;
 
 /** `edges` give the column its value. `writers` are all the steps that write the dataset. */
 export function traitsOf(at: Endpoint, edges: readonly GraphEdge[], writers: readonly Step[], flow: Flow): Traits {
@@ -129,22 +126,12 @@ function wordsOf({ origin, file, line, lastLine = line }: Step, { workspace }: F
 
 function sumRule({ column }: Endpoint, edges: readonly GraphEdge[], text: string, groups: boolean): Traits["keepsSum"] {
   if (column === null || edges.length === 0) return undefined;
-  if (edges.every(({ kind }) => kind === "identity")) return groups ? undefined : { factor: 1, slack: CENT };
+  if (edges.every(({ kind }) => kind === "identity")) return groups ? undefined : COPY;
   const { expression = "", from, kind } = edges[0] as GraphEdge;
-  const source = from.column?.toLowerCase();
-  const [, name, operator, number = "1"] = SCALED.exec(expression.replace(WRAPPERS, " ").trim()) ?? [];
+  const source = from.column?.toLowerCase() ?? "";
   // An edge keeps one expression, so an inner query that gives a value the source's name hides another.
   const aliases = text.split(` as ${source} `).length - 1 - Number(source === column.toLowerCase());
   const isSum = /\b(?:sum|total)\s*\(/i.test(expression);
-  if (
-    edges.length > 1 ||
-    name?.toLowerCase() !== source ||
-    aliases > 0 ||
-    isSum !== groups ||
-    isSum !== (kind === "aggregation")
-  )
-    return undefined;
-  if (/\b(?:coalesce|ifnull|nvl)\b/i.test(expression) && !/,\s*0\s*\)/.test(expression)) return undefined;
-  const isWhole = /round\s*\((?!.*,\s*[2-9]\s*\))|cast|::|\/\s*\d+(?![\d.])/i.test(expression);
-  return { factor: operator === "/" ? 1 / Number(number) : Number(number), slack: isWhole ? 1 : CENT };
+  if (edges.length > 1 || aliases > 0 || isSum !== groups || isSum !== (kind === "aggregation")) return undefined;
+  return scalingOf(expression, source);
 }

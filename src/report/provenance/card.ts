@@ -155,14 +155,16 @@ function gaps({ gaps: all, outdated }: CardFacts): Section {
 
 function versions({ versions: all }: CardFacts): Section {
   if (all.length === 0) return { lines: [["None is recorded."]] };
-  const row = ({ version, time, rows, sha256, run, receipt }: Version): Line[] => [
+  const row = ({ version, time, rows, sha256, run, failedRun, receipt }: Version): Line[] => [
     [`${version}`],
     [`${minute(time)} UTC`],
     [rows === undefined ? "not counted" : figure(rows)],
     [code(shortSum(sha256))],
     run
       ? [code(run.name)]
-      : [receipt?.correction ? `A correction by ${receipt.correction.by}` : receipt ? "A receipt" : "Not recorded"],
+      : failedRun
+        ? ["A failed run of", code(failedRun.name)]
+        : [receipt?.correction ? `A correction by ${receipt.correction.by}` : receipt ? "A receipt" : "Not recorded"],
   ];
   return { table: { header: ["Version", "Recorded", "Rows", "SHA-256", "Made by"], rows: all.map(row) } };
 }

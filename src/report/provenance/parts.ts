@@ -38,10 +38,11 @@ export function stepNames(steps: readonly StepRef[], conjunction = "and"): Span[
 }
 
 /** "version 2, 40 rows" */
-export function stateText({ version, rows }: DataState): string {
+export function stateText({ version, rows, untouched }: DataState): string {
   const parts = [
     version === undefined ? "not read" : `version ${version}`,
     rows === undefined ? "" : counted(rows, "row"),
+    untouched && "not touched by this run",
   ];
   return parts.filter(Boolean).join(", ");
 }
@@ -72,6 +73,9 @@ export function downstreamLine(downstream: readonly string[], complete: boolean,
     !complete && span("yellow", "(a gap could hide more)"),
   ];
 }
+
+/** Why an answer with warnings is not complete. */
+export const OUT_OF_STEP = "the data is out of step with its records.";
 
 export function warningSection(warnings: readonly string[]): Section | false {
   return warnings.length > 0 && { lines: warnings.map((warning) => [span("yellow", "Warning"), ":", warning]) };

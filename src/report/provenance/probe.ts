@@ -1,11 +1,11 @@
-import type { Finding, Probe, ProbeHop } from "../../provenance/probe/probe.ts";
+import type { Finding, Probe, ProbeHop, Unjudged } from "../../provenance/probe/probe.ts";
 import { groundsSection, named, sql } from "../answers/parts.ts";
 import { type Document, type Line, type Section, span } from "../document.ts";
 import { counted, endpointName, figure } from "../text.ts";
-import { code, names, stepNames, warningSection } from "./parts.ts";
+import { code, names, OUT_OF_STEP, stepNames, warningSection } from "./parts.ts";
 
 export function probeDocument(probe: Probe, limit: number): Document {
-  const { hops, findings, warnings } = probe;
+  const { hops, findings, unjudged, warnings } = probe;
   const [first, ...others] = findings;
   const row = (hop: ProbeHop): Line[] => {
     const { rows, distinctKeys, sum, key, steps, expression } = hop;
@@ -45,36 +45,44 @@ export function probeDocument(probe: Probe, limit: number): Document {
     notes.length > 0 && { lines: notes },
     first ? { lines: [findingLine(first, first.certain ? "Look at" : "Look first at")] } : calm(probe),
     others.length > 0 && { heading: ["Also"], items: others.map((finding) => ({ line: findingLine(finding, "") })) },
+    unjudged.length > 0 && {
+      heading: ["Not judged"],
+      items: unjudged.map((one) => ({ line: [...subjectOf(one), ":", one.reason] })),
+    },
     warningSection(warnings),
-    groundsSection(probe, limit),
+    groundsSection(probe, limit, shortfallOf(probe)),
   ];
 }
 
-function findingLine({ dataset, steps, certain, message }: Finding, lead: string): Line {
-  const subject: Line =
-    steps.length === 0
-      ? ["the source", named(dataset)]
-      : ["the step", ...stepNames(steps), ", which makes", named(dataset)];
-  return [span(certain ? "red" : "yellow", lead), ...subject, !certain && "(not certain)", ":", message];
+function subjectOf({ dataset, steps }: Finding | Unjudged): Line {
+  return steps.length === 0
+    ? ["the source", named(dataset)]
+    : ["the step", ...stepNames(steps), ", which makes", named(dataset)];
 }
 
-function calm({ hops, origins }: Probe): Section {
+function findingLine(finding: Finding, lead: string): Line {
+  const { certain, message } = finding;
+  return [span(certain ? "red" : "yellow", lead), ...subjectOf(finding), !certain && "(not certain)", ":", message];
+}
+
+/** What keeps the answer from being an all-clear. */
+function shortfallOf({ hops, unjudged, warnings }: Probe): string | undefined {
   const unread = hops.filter(({ problem }) => problem).length;
   if (unread > 0)
-    return {
-      lines: [
-        [
-          span("yellow", "Nothing found"),
-          `, but ${counted(unread, "hop")} could not be read, so the steps into and out of ${unread === 1 ? "it" : "them"} were not judged.`,
-        ],
-      ],
-    };
+    return `${counted(unread, "hop")} could not be read, so the steps into and out of ${unread === 1 ? "it" : "them"} were not judged.`;
+  if (warnings.length > 0) return OUT_OF_STEP;
+  return unjudged.length > 0 ? `${counted(unjudged.length, "hop")} could not be judged.` : undefined;
+}
+
+function calm(probe: Probe): Section {
+  const shortfall = shortfallOf(probe);
+  if (shortfall) return { lines: [[span("yellow", "No verdict"), ":", shortfall]] };
   return {
     lines: [
       [
         span("green", "Nothing moves unexpectedly"),
         ". If the figure is wrong, look at the steps' own filters and expressions, and at the source:",
-        ...names(origins.map(endpointName)),
+        ...names(probe.origins.map(endpointName)),
         ".",
       ],
     ],

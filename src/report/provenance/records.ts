@@ -104,8 +104,8 @@ export function runDocument({ run, changed }: RunResult): Document {
   const state = (label: string, one: DataState, note = ""): Item => ({
     line: [label, code(one.name), `: ${stateText(one)}`, one.sha256 && span("dim", `(${shortSum(one.sha256)})`), note],
   });
-  const noteOn = ({ name: output, sha256 }: DataState): string =>
-    changed.includes(output) ? "new version" : sha256 ? "unchanged" : "";
+  const noteOn = ({ name: output, sha256, untouched }: DataState): string =>
+    untouched ? "" : changed.includes(output) ? "new version" : sha256 ? "unchanged" : "";
   return [
     {
       lines: [["Recorded", named(name)]],

@@ -3,7 +3,7 @@ import type { ValueChange } from "../../provenance/trace-changes.ts";
 import { groundsSection, list, named, sql } from "../answers/parts.ts";
 import { type Document, type Item, type Line, type Span, span } from "../document.ts";
 import { counted, figure } from "../text.ts";
-import { code, names, pairsText, stepNames, valueText, warningSection } from "./parts.ts";
+import { code, names, OUT_OF_STEP, pairsText, stepNames, valueText, warningSection } from "./parts.ts";
 
 const MAX_VALUES = 5;
 
@@ -30,7 +30,7 @@ export function traceDocument(trace: Trace, limit: number): Document {
       ],
     },
     warningSection(warnings),
-    groundsSection(trace, limit),
+    groundsSection(trace, limit, warnings.length > 0 ? OUT_OF_STEP : undefined),
   ];
 }
 

@@ -1,0 +1,120 @@
+import { existsSync } from "node:fs";
+import { expect, test } from "vitest";
+import { addReceipt, InputError, probe, recordRun } from "../../src/index.ts";
+import { safeCommand, safeText } from "../../src/provenance/credentials.ts";
+import { project } from "../support/project.ts";
+import { NODE, read, recordsIn, succeeding } from "./pipelines.ts";
+
+const ROWS = "id,amount\n1,10\n2,25\n";
+
+async function pipeline() {
+  const made = project({ "lineage.yaml": "", "a.csv": ROWS });
+  const cwd = made.root;
+  const step = (name, from, to) => (work) =>
+    recordRun(
+      { cwd, name, inputs: [from], outputs: [to], columns: { "*": [] } },
+      work ?? (() => made.write({ [to]: read(made, from) })),
+    );
+  const [clean, report] = [step("clean", "a.csv", "b.csv"), step("report", "b.csv", "c.csv")];
+  await clean();
+  await report();
+  const answers = () => {
+    succeeding(made, "card", "c.csv");
+    const printed = [
+      ["probe", "c.csv.amount"],
+      ["trace", "c.csv", "id=1"],
+    ].map((args) => succeeding(made, ...args).stdout);
+    return [...printed, read(made, "cards/c.csv.md").replaceAll("\\", "")];
+  };
+  return { made, clean, report, answers, warnings: async () => (await probe("c.csv.amount", { cwd })).warnings };
+}
+
+test("an output that a run did not touch is not passed off as made from its new input", async () => {
+  const { made, clean, report, answers, warnings } = await pipeline();
+  await clean(() => {});
+  expect(await warnings()).toEqual([]);
+  made.write({ "a.csv": `${ROWS}3,7\n` });
+  await clean(() => {});
+  await clean(() => {});
+  expect(recordsIn(made, "runs").at(-1).outputs).toMatchObject([{ untouched: true, version: 1 }]);
+  for (const answer of answers()) {
+    expect(answer).toContain(
+      "read version 2 of a.csv but did not touch b.csv, whose version 1 was made from version 1",
+    );
+    expect(answer).not.toMatch(/Complete|Nothing moves/);
+  }
+  await clean();
+  await report();
+  expect(await warnings()).toEqual([]);
+});
+
+test("a run that failed after it began to write is named, until a sound one follows", async () => {
+  const { made, clean, report, answers, warnings } = await pipeline();
+  const crash = (files) =>
+    expect(
+      clean(() => {
+        made.write(files);
+        throw new RangeError("no");
+      }),
+    ).rejects.toThrow("no");
+  await crash({});
+  expect(await warnings()).toEqual([]);
+  await crash({ "b.csv": "id,amount\n1,10\n" });
+  expect((await warnings())[0]).toMatch(/"clean" failed .* may have left b.csv incomplete/);
+  await report();
+  for (const answer of answers()) {
+    expect(answer).toMatch(/"clean" failed at .*it threw RangeError.*version 2 of b.csv is what it left/);
+    expect(answer).not.toMatch(/Complete|Nothing moves|No record says/);
+  }
+  await clean();
+  await report();
+  expect(await warnings()).toEqual([]);
+});
+
+test.each([
+  [{ outputs: "x.csv" }],
+  [{ inputs: "a.csv" }],
+  [{ outputs: [""] }],
+  [{ outputs: [7] }],
+  [{ code: "a.js" }],
+  [{ name: 7 }],
+  [{ columns: { total: "price" } }],
+  [{ columns: ["total"] }],
+  [{}, "node a.js"],
+  [{}, ["node", 7]],
+  [{}, null],
+])("recordRun refuses %j %j, and records nothing", async (options, work = () => {}) => {
+  const made = project({ "lineage.yaml": "" });
+  await expect(recordRun({ cwd: made.root, outputs: ["x.csv"], ...options }, work)).rejects.toThrow(InputError);
+  expect(existsSync(made.path("lineage-records"))).toBe(false);
+});
+
+test.each([
+  "curl -u bob:SEKRET https://example.test/a.csv",
+  "curl -s -u 'bob:x SEKRET' -o a.csv",
+  'curl -su bob:"x SEKRET"',
+  "curl -ubob:SEKRET",
+  "curl --user=bob:SEKRET",
+  'curl -H "Authorization: Basic SEKRET" -H "X-Auth-Key: SEKRET"',
+  "load -v --password SEKRET",
+  "load --password  \\\n 'x SEKRET'",
+  'ssh db "load --token SEKRET"',
+  'sh -c "--password=SEKRET"',
+  "cd x && mysql -u bob -pSEKRET shop",
+  "mysqldump -e 'a; b' -p'x SEKRET'",
+  "PGPASSWORD=SEKRET psql",
+])("the credential in %j is hidden", (text) => {
+  expect(safeText(text)).not.toContain("SEKRET");
+  expect(safeCommand(["sh", "-c", text]).join(" ")).not.toContain("SEKRET");
+});
+
+test("credentials inside one string reach no record, and the rest of a command stays", async () => {
+  const plain = "mkdir -pv out && python -u a.py --key id && mysql -u bob -p shop | sort -u && cp -pr a b";
+  expect(safeText(plain)).toBe(plain);
+  expect(safeCommand(["docker", "exec", "db", "mysql", "-pSEKRET"]).at(-1)).toBe("-p***");
+  const made = project({ "a.csv": ROWS });
+  await addReceipt("a.csv", { cwd: made.root, request: "curl -u bob:SEKRET -O" });
+  succeeding(made, "run", "--out", "a.csv", "--", NODE, "-e", "// curl -u bob:SEKRET -O");
+  expect(recordsIn(made, "receipts")[0].request).toBe("curl -u bob:*** -O");
+  expect(recordsIn(made, "runs")[0].command.at(-1)).toBe("// curl -u bob:*** -O");
+});
