@@ -40,7 +40,7 @@ test("trace shows a changed value, a removed duplicate, a quarantined ticket and
     [31, 31],
   ]);
   expect(probed.findings).toEqual([]);
-  expect(probed.hops[2].notes).toEqual([expect.stringContaining("shrinks the average value")]);
+  expect(probed.unjudged).toMatchObject([{ dataset: "clean.csv", reason: expect.stringContaining("change of unit") }]);
 });
 
 test("a rerun keeps the version and the card, and a changed selection makes a new version that fails card --check", () => {

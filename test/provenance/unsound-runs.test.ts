@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { addReceipt, InputError, probe, recordRun } from "../../src/index.ts";
 import { safeCommand, safeText } from "../../src/provenance/credentials.ts";
 import { project } from "../support/project.ts";
-import { NODE, read, recordsIn, succeeding } from "./pipelines.ts";
+import { NODE, read, recordsIn, sqlite, succeeding } from "./pipelines.ts";
 
 const ROWS = "id,amount\n1,10\n2,25\n";
 
@@ -46,6 +46,15 @@ test("an output that a run did not touch is not passed off as made from its new 
   await clean();
   await report();
   expect(await warnings()).toEqual([]);
+});
+
+test("a folder and a table are marked as untouched too", async () => {
+  const made = project({ "lineage.yaml": "", "parts/a.csv": ROWS });
+  sqlite(made.path("a.db"), "PRAGMA journal_mode = WAL; CREATE TABLE t (id)");
+  const marks = async (work) =>
+    (await recordRun({ cwd: made.root, outputs: ["parts", "a.db#t"] }, work)).run.outputs.map((one) => one.untouched);
+  expect(await marks(() => made.write({ "parts/a.csv": ROWS }))).toEqual([undefined, true]);
+  expect(await marks(() => sqlite(made.path("a.db"), "INSERT INTO t VALUES (1)"))).toEqual([true, undefined]);
 });
 
 test("a run that failed after it began to write is named, until a sound one follows", async () => {

@@ -64,7 +64,8 @@ export async function csvRelation(path: string, duck: Duck): Promise<Relation> {
   if (rows === undefined) {
     const copy = duck.scratch();
     await writeRegular(path, encoding, layout, copy);
-    rows = await duck.load(relation(duck.source(copy), names, ",", 0));
+    // DuckDB would take a line end inside the first row's quotes for the file's own.
+    rows = await duck.load(relation(`${duck.source(copy)}, new_line = '\\n'`, names, ",", 0));
   }
   if (await endsInTotals(rows, names, duck.firstRow))
     throw new Error("its last row looks like a total, which would count everything twice. Remove that row");
