@@ -3,25 +3,28 @@
 import type { Argv } from "yargs";
 import { InputError } from "../model/errors.ts";
 import type { GlobalOptions } from "./options.ts";
+import { print } from "./output.ts";
 
 const TAKES_NAMES = /^(?:upstream|downstream|impact|gaps|coverage|export|view|trace|probe|card)$/;
 
-export function addCompletion(cli: Argv<GlobalOptions>): void {
+/** What the script that `completion` prints puts before the words typed so far. */
+export const COMPLETING = "--get-yargs-completions";
+
+export function addCompletionCommand(cli: Argv<GlobalOptions>): void {
   cli.completion(
     "completion",
     "Print a script that completes commands and names, as in: lineage completion >> ~/.bashrc",
-    ((
-      typed: string,
-      { _: words, db }: GlobalOptions & { _: string[] },
-      usual: () => void,
-      done: (names: string[]) => void,
-    ) => {
-      const follows = process.argv.at(-2) ?? "";
-      const isName = words.length > 2 && TAKES_NAMES.test(words[1] ?? "") && !`${typed} ${follows}`.includes("--");
-      if (isName && !typed.startsWith("-")) void namesAfter(typed, db).then(done);
-      else usual();
-    }) as never,
   );
+}
+
+/** `words` start with the program's name. No command is run. */
+export async function complete(cli: Argv<GlobalOptions>, words: readonly string[]): Promise<void> {
+  const [before = "", typed = ""] = words.slice(-2);
+  const isName =
+    words.length > 2 && TAKES_NAMES.test(words[1] ?? "") && ![before, typed].some((word) => word.startsWith("-"));
+  const db = words.find((_, at) => words[at - 1] === "--db");
+  const found = isName ? await namesAfter(typed, db) : await cli.getCompletion([...words]);
+  await print(found.map((word) => `${word}\n`).join(""));
 }
 
 async function namesAfter(typed: string, db: string | undefined): Promise<string[]> {

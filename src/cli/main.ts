@@ -4,7 +4,7 @@ import { redact } from "../model/secrets.ts";
 import { printable } from "../report/text.ts";
 import { VERSION } from "../version.ts";
 import { addChangeCommands, addSurveyCommands } from "./change-commands.ts";
-import { addCompletion } from "./completion.ts";
+import { addCompletionCommand, COMPLETING, complete } from "./completion.ts";
 import { addDataCommands } from "./data-commands.ts";
 import { addCheckCommand, addGapsCommand } from "./gap-commands.ts";
 import { addDriftCommand, addHistorySqlCommand, addImportCommand } from "./history-commands.ts";
@@ -38,8 +38,9 @@ export async function main(args: readonly string[]): Promise<void> {
   addDataCommands(cli);
   addExportCommand(cli);
   addViewCommand(cli);
-  addCompletion(cli);
+  addCompletionCommand(cli);
   try {
+    if (args[0] === COMPLETING) return await complete(cli, args.slice(1));
     await cli
       .demandCommand(1, "Name a command, such as scan")
       .recommendCommands()

@@ -31,7 +31,7 @@ export function addScanCommands(cli: Argv<GlobalOptions>): void {
         .example("$0 scan sql --target 'sql/{dataset}/{table}/query.sql'", ""),
     async (options) => {
       const { scan } = await import("../scan/scan.ts");
-      await inlineLess();
+      await tuneEngine();
       const { db, paths, dialect, schema, target: targets, crossCheck } = options;
       await report(
         await withProgressBar((onProgress) => scan({ db, paths, dialect, schema, targets, crossCheck, onProgress })),
@@ -54,13 +54,14 @@ export function addScanCommands(cli: Argv<GlobalOptions>): void {
   );
 }
 
-/**
- * The parser is hundreds of small functions, and inlining them all costs V8 more than a scan gains by it: a seventh of
- * the time, on two thousand files. A newer V8 may not know the flag, and would complain.
- */
-async function inlineLess(): Promise<void> {
+/** A newer V8 may not know these flags, and would complain. The library leaves its host's engine alone. */
+async function tuneEngine(): Promise<void> {
+  if (Number.parseInt(process.versions.v8, 10) > 13) return;
   const { setFlagsFromString } = await import("node:v8");
-  if (Number.parseInt(process.versions.v8, 10) <= 13) setFlagsFromString("--max-inlined-bytecode-size-cumulative=100");
+  // Inlining all of the parser's small functions costs a seventh of the time on two thousand files, and gains nothing on more.
+  setFlagsFromString("--max-inlined-bytecode-size-cumulative=100");
+  // V8 takes syntax trees for long-lived, and lets the dead ones pile up: a third of the memory of a large scan.
+  setFlagsFromString("--no-allocation-site-pretenuring");
 }
 
 async function withProgressBar(run: (onProgress?: Progress) => Promise<ScanSummary>): Promise<ScanSummary> {

@@ -14,9 +14,9 @@ const catalog = new ScanCatalog(known, (key) => queue.hurry(key));
 const done: PackedInput[] = [];
 const reads = tasks.map(({ file, loaded, choice, names }) => {
   const read = (): void => {
-    const input = packed(readInput(file, loaded, choice, catalog));
+    const { steps, ...input } = packed(readInput(file, loaded, choice, catalog));
     catalog.set(input);
-    done.push(input);
+    done.push({ ...input, steps });
   };
   queue.add(read, names);
   return read;

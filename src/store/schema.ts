@@ -26,7 +26,7 @@ export const MIGRATIONS: readonly string[] = [
     facts TEXT NOT NULL
   );
   CREATE UNIQUE INDEX current_inputs ON inputs (path) WHERE retired_in IS NULL;
-  CREATE INDEX current_kinds ON inputs (kind) WHERE retired_in IS NULL;
+  CREATE INDEX current_kinds ON inputs (kind, retired_in) WHERE retired_in IS NULL;
   CREATE TABLE steps (id INTEGER PRIMARY KEY, input INTEGER NOT NULL REFERENCES inputs, name TEXT NOT NULL, details TEXT NOT NULL);
   CREATE INDEX steps_by_input ON steps (input);
   CREATE INDEX steps_by_name ON steps (name);

@@ -24,10 +24,13 @@ test("bash completes commands, options, datasets and columns", async () => {
     const script = `source <(lineage completion); COMP_WORDS=(${line}); COMP_CWORD=$((\${#COMP_WORDS[@]} - 1))
       _lineage_yargs_completions; echo "\${COMPREPLY[@]}"`;
     const env = { ...process.env, SHELL: "/bin/bash", PATH: `${made.path("bin")}:${process.env.PATH}` };
-    return spawnSync("bash", ["-c", script], { cwd: made.root, env, encoding: "utf8" }).stdout.trim();
+    const { stdout, stderr } = spawnSync("bash", ["-c", script], { cwd: made.root, env, encoding: "utf8" });
+    return (stdout + stderr).trim();
   };
   expect(complete("lineage upst")).toBe("upstream");
   expect(complete("lineage scan --dia")).toBe("--dialect");
+  expect(complete("lineage forget . --j")).toBe("--json");
+  expect(complete("lineage receipt ver")).toBe("verify");
   expect(complete("lineage impact rev")).toBe("revenue");
   expect(complete("lineage upstream revenue.to")).toBe("revenue.total");
 });
