@@ -40,7 +40,10 @@ test("trace shows a changed value, a removed duplicate, a quarantined ticket and
     [31, 31],
   ]);
   expect(probed.findings).toEqual([]);
-  expect(probed.unjudged).toMatchObject([{ dataset: "clean.csv", reason: expect.stringContaining("change of unit") }]);
+  expect(probed.unjudged).toMatchObject([
+    { dataset: "extract.csv", reason: expect.stringContaining("41 rows in, 37 out") },
+    { dataset: "clean.csv", reason: expect.stringContaining("change of unit") },
+  ]);
 });
 
 test("a rerun keeps the version and the card, and a changed selection makes a new version that fails card --check", () => {
