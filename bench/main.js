@@ -148,9 +148,14 @@ function repository(files, goal) {
     git(...args);
   const original = readFileSync(path, "utf8");
   let edits = 0;
-  const edit = () => writeFileSync(path, original.replace(/\nFROM tidied/, `, id + 1 AS added_${edits++}$&`));
-  const rescan = lineage(["scan"], { cwd, runs: 5, before: edit });
-  row("scan, after adding a column", rescan, ratio(rescan.seconds / scan.seconds, "the full scan", goal && 0.15));
+  const EDITS = {
+    "changing a filter": () => original.replace("3 years", `${4 + edits++} years`),
+    "adding a column": () => original.replace(/\nFROM tidied/, `, id + 1 AS added_${edits++}$&`),
+  };
+  for (const [label, edited] of Object.entries(EDITS)) {
+    const rescan = lineage(["scan"], { cwd, runs: 5, before: () => writeFileSync(path, edited()) });
+    row(`scan, after ${label}`, rescan, ratio(rescan.seconds / scan.seconds, "the full scan", goal && 0.15));
+  }
   row("diff", lineage(["diff", "HEAD"], { cwd, runs: 1 }));
   row("check", lineage(["check"], { cwd }));
   questions(cwd, false);

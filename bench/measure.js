@@ -58,5 +58,5 @@ export function row(label, { seconds, megabytes }, note = "") {
 /** "0.22x FlowScope (goal 0.25x: met)" */
 export function ratio(value, of, goal) {
   const verdict = goal === undefined ? "" : ` (goal ${goal}x: ${value <= goal ? "met" : "MISSED"})`;
-  return `${value.toFixed(value < 10 ? 2 : 1)}x ${of}${verdict}`;
+  return `${value.toPrecision(3)}x ${of}${verdict}`;
 }

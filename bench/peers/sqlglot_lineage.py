@@ -6,6 +6,8 @@ import sys
 
 import sqlglot
 from sqlglot.lineage import lineage
+from sqlglot.optimizer.qualify import qualify
+from sqlglot.optimizer.scope import build_scope
 
 logging.disable()
 folder, dialect = sys.argv[1], {"ansi": None}.get(sys.argv[2], sys.argv[2])
@@ -16,7 +18,12 @@ for path in files:
         for statement in sqlglot.parse(path.read_text(), read=dialect):
             query = statement if isinstance(statement, sqlglot.exp.Query) else statement and statement.expression
             if isinstance(query, sqlglot.exp.Query):
-                lineage(None, query, dialect=dialect)
+                # Qualified once, and not again for each column.
+                query = qualify(query, dialect=dialect, validate_qualify_columns=False, identify=False)
+                scope = build_scope(query)
+                for column in query.named_selects:
+                    if column != "*":
+                        lineage(column, query, scope=scope, dialect=dialect, trim_selects=False, copy=False)
         read += 1
     except Exception:
         pass

@@ -15,7 +15,7 @@ import { columnsOf, type Node, type Nodes, type Place } from "./nodes.ts";
 import { hasPathSuffix, matchesPattern } from "./patterns.ts";
 
 /** Each search for a near name goes through every dataset, so in a large graph only the first wrong names get one. */
-const MOST_SEARCHES = 20;
+const MOST_SEARCHES = 10;
 const FEW_DATASETS = 300;
 
 export class Declarations {

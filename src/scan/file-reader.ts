@@ -1,5 +1,6 @@
 // Reading one file into an input, and remembering what the result depended on.
 
+import { getOrAdd } from "../model/collections.ts";
 import { isComplete } from "../model/dataset.ts";
 import { digest } from "../model/digest.ts";
 import { InputError } from "../model/errors.ts";
@@ -55,13 +56,12 @@ export function packed(input: FreshInput): PackedInput {
   return { ...input, steps: input.steps.map(packStep) };
 }
 
-/** Most files have the settings of the one before. */
-let last = { text: "", fingerprint: "" };
+/** Most files share their settings with many others. */
+const fingerprints = new WeakMap<FileSettings, Map<string, string>>();
 
 export function fingerprintOf(settings: FileSettings, dialect: string): string {
-  const text = JSON.stringify([VERSION, settings, dialect]);
-  if (text !== last.text) last = { text, fingerprint: digest(text) };
-  return last.fingerprint;
+  const byDialect = getOrAdd(fingerprints, settings, () => new Map<string, string>());
+  return getOrAdd(byDialect, dialect, () => digest([VERSION, settings, dialect]));
 }
 
 export function readInput(

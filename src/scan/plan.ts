@@ -3,12 +3,12 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join, posix, resolve } from "node:path";
 import { minimatch } from "minimatch";
-import { compareText, unique } from "../model/collections.ts";
+import { compareText, getOrAdd, unique } from "../model/collections.ts";
 import { InputError } from "../model/errors.ts";
 import type { ImportedLog } from "../model/runs.ts";
 import type { Part } from "../sources/documents.ts";
 import { type Found, findFiles, isInside, isPattern } from "../sources/files/find.ts";
-import { type FileSettings, isExcluded, type PathOptions, settingsFor } from "../sources/files/settings.ts";
+import { type FileSettings, goesByFile, isExcluded, type PathOptions, settingsFor } from "../sources/files/settings.ts";
 import type { Config } from "../sources/manual/config.ts";
 import { DECLARATION_FILE } from "../sources/manual/read.ts";
 import { CONFIG_NAMES, fromRoot } from "../sources/project.ts";
@@ -91,10 +91,17 @@ export async function planScan(
   const configs = await loadConfigs(root, await withoutExcluded(root, candidates));
 
   // Options are inherited from the paths around, whichever was scanned first.
+  const shared = new Map<string, FileSettings>();
   const planned = (path: string): PlannedFile => {
     const owners = ownersOf(root, path, all.keys());
     const options: PathOptions = Object.assign({}, ...owners.map((owner) => all.get(owner)));
-    return { path, kind: "sql", group: owners[0] ?? path, settings: settingsFor(path, options, configs) };
+    const key = goesByFile(options, configs) ? path : `${owners}\0${path.slice(0, path.lastIndexOf("/") + 1)}`;
+    return {
+      path,
+      kind: "sql",
+      group: owners[0] ?? path,
+      settings: getOrAdd(shared, key, () => settingsFor(path, options, configs)),
+    };
   };
   const dbt = await planDbt(found, searched, unique(known.flatMap(({ reading }) => reading?.dbt?.folder ?? [])), {
     root,

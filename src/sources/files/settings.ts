@@ -39,7 +39,15 @@ function matches(path: string, pattern: string): boolean {
 }
 
 export function isExcluded(path: string, configs: readonly Config[]): boolean {
-  return applying(path, configs).some(([config, local]) => config.exclude.some((pattern) => matches(local, pattern)));
+  const excluding = configs.filter(({ exclude }) => exclude.length > 0);
+  return applying(path, excluding).some(([config, local]) => config.exclude.some((pattern) => matches(local, pattern)));
+}
+
+/** Otherwise all the files in a folder have the same settings. */
+export function goesByFile({ targets = [] }: PathOptions, configs: readonly Config[]): boolean {
+  return (
+    targets.length > 0 || configs.some((config) => config.targets.length + Object.keys(config.dialects).length > 0)
+  );
 }
 
 export function settingsFor(path: string, options: PathOptions, configs: readonly Config[]): FileSettings {

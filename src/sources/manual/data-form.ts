@@ -1,6 +1,6 @@
 // The keys of lineage.yaml that say where data is and what is expected of it.
 
-import { z } from "zod";
+import * as z from "zod";
 import type { Tolerance } from "../../model/data.ts";
 import { fields, list, mapOf, optionalText, text } from "./form.ts";
 

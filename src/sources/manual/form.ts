@@ -1,7 +1,7 @@
 // The shorthands that the form of lineage.yaml is made of. Each states the JSON types that it takes, for the schema
 // that editors use.
 
-import { z } from "zod";
+import * as z from "zod";
 import { redact } from "../../model/secrets.ts";
 import { closest } from "../../model/spelling.ts";
 
