@@ -61,7 +61,7 @@ class Refresher {
   private readonly files: ReadonlyMap<string, PlannedFile>;
   private readonly parts: ReadonlyMap<string, Part>;
   private readonly texts = new Map<string, Loaded>();
-  /** The last parts of the names in every input that has come, gone or changed. */
+  /** The last parts of the names that an input has brought, taken away or defined anew. */
   private readonly disturbed = new Set<string>();
   private readonly queue = new ReadQueue();
   private catalog: ScanCatalog;
@@ -163,7 +163,7 @@ class Refresher {
 
   settle(): void {
     const solved = new Set<string>();
-    for (let round = 0, changed = this.disturbed.size > 0; changed && round < MAX_ROUNDS; round++) {
+    for (let round = 0, changed = this.disturbed.size + this.fresh.size > 0; changed && round < MAX_ROUNDS; round++) {
       if (this.hasLeftovers) this.catalog = new ScanCatalog(this.inputs.values());
       this.hasLeftovers = false;
       const suspects = [...this.inputs.values()].filter((input) => this.isDisturbed(input));
@@ -226,17 +226,19 @@ class Refresher {
 
   private keep(input: PackedInput): void {
     const old = this.inputs.get(input.path);
-    if (old) this.disturb(old);
-    this.hasLeftovers ||= old !== undefined && namesIn(old) !== namesIn(input);
-    this.disturb(input);
+    const hasSameNames = old !== undefined && namesIn(old) === namesIn(input);
+    this.hasLeftovers ||= old !== undefined && !hasSameNames;
+    for (const version of old ? [old, input] : [input]) this.disturb(version, hasSameNames);
     this.inputs.set(input.path, input);
     this.fresh.set(input.path, input);
     this.catalog.set(input);
   }
 
-  private disturb({ facts, reading }: Input): void {
-    for (const { key } of [...facts.datasets, ...(facts.resources ?? []), ...reading.routines.map(({ name }) => name)])
+  private disturb({ facts, reading }: Input, onlyDefinitions = false): void {
+    const named = onlyDefinitions ? [] : facts.datasets;
+    for (const { key } of [...named, ...(facts.resources ?? []), ...reading.routines.map(({ name }) => name)])
       this.disturbed.add(lastPart(key));
+    for (const { dataset } of facts.events) this.disturbed.add(lastPart(dataset));
   }
 
   private isDisturbed(input: Input): boolean {
