@@ -138,8 +138,9 @@ function repository(files, goal) {
   const scan = scanBesidePeers(cwd, ".", "postgres", goal);
   const name = names[(files >> 1) + 30];
   const path = join(cwd, "models", name.split("_")[0], `${name.replace(".", "/")}.sql`);
-  const git = (...args) =>
-    execFileSync("git", ["-c", "user.name=a", "-c", "user.email=a@example.com", ...args], { cwd });
+  // Otherwise git would pack its objects in the background, during the next timings.
+  const settings = ["gc.auto=0", "maintenance.auto=false", "user.name=a", "user.email=a@example.com"];
+  const git = (...args) => execFileSync("git", [...settings.flatMap((pair) => ["-c", pair]), ...args], { cwd });
   for (const args of [
     ["init", "-q"],
     ["add", "."],
