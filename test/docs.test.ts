@@ -50,7 +50,7 @@ describe.each(PAGES)("%s", (page) => {
     .flatMap((block) => block.replaceAll("\\\n", " ").split("\n"))
     .filter((line) => /^(?:\w+=\S+ )?lineage /.test(line));
 
-  test.runIf(lines.length > 0)("has commands that run", { timeout: 180_000 }, () => {
+  test.for(lines.length > 0 ? [lines] : [])("has commands that run", { timeout: 180_000 }, () => {
     const made = example(page);
     // With no display, `view` opens no browser.
     const env = { PATH: `${made.path("bin")}:${process.env.PATH}`, HOME: made.root };
