@@ -135,17 +135,25 @@ export class StoreReader implements SurveyReader {
   }
 
   evidence(): Evidence {
-    const sql = `SELECT iif(kind = 'config' AND path GLOB '${RECORDS_FOLDER}/*.jsonl', 'records', kind), count(*)
-      FROM inputs WHERE retired_in IS NULL GROUP BY 1`;
+    // Every answer asks. The index of kinds answers the first alone, so that only the few configs' rows are read.
+    const byKind = "SELECT kind, count(*) FROM inputs WHERE retired_in IS NULL GROUP BY kind";
+    const ofRecords = "SELECT count(*) FROM inputs WHERE retired_in IS NULL AND kind = 'config' AND path GLOB ?";
     const {
       sql: scripts = 0,
       schema = 0,
       config = 0,
-      records,
-    } = Object.fromEntries(this.query(sql).raw().all() as [string, number][]);
+    } = Object.fromEntries(this.query(byKind).raw().all() as [string, number][]);
+    const records = this.query(ofRecords).pluck().get(`${RECORDS_FOLDER}/*.jsonl`) as number;
     const updated = this.query("SELECT created_at FROM snapshots ORDER BY id DESC LIMIT 1").pluck().get() as string;
     const documents = this.query("SELECT DISTINCT name FROM documents ORDER BY name").pluck().all() as string[];
-    return { files: scripts + schema, declarations: config, records, logs: this.logs(), documents, updated };
+    return {
+      files: scripts + schema,
+      declarations: config - records,
+      records: records || undefined,
+      logs: this.logs(),
+      documents,
+      updated,
+    };
   }
 
   /** The one that most inputs were read in. */
