@@ -4,6 +4,7 @@ import { unique } from "../model/collections.ts";
 import { STAR } from "../model/edge.ts";
 import { type GraphGap, isUnread } from "../model/gap.ts";
 import type { GraphReader } from "../model/graph-reader.ts";
+import { holdsLine } from "../model/step.ts";
 import { isStarred } from "./breaks.ts";
 import { findChanges, type Version } from "./changes.ts";
 import { type Grounds, groundsOf } from "./grounds.ts";
@@ -61,7 +62,7 @@ function withMisfits(change: ClassedChange, errors: readonly GraphGap[], graph: 
   const links = walk(graph, own, "downstream", { follows: isStarred }).links.flatMap(({ edges }) => edges);
   const steps = graph.stepsNamed(unique([...links, ...graph.edgesAt(own.dataset, "upstream")].map(({ step }) => step)));
   const misfits = counting.filter(({ file, line = 0 }) =>
-    steps.some((step) => step.file === file && step.line <= line && line <= (step.lastLine ?? 0)),
+    steps.some((step) => step.file === file && holdsLine(step, line)),
   );
   return misfits.length > 0 ? { ...change, class: "breaking", misfits } : change;
 }

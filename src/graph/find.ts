@@ -5,7 +5,7 @@ import { type Dataset, spelling } from "../model/dataset.ts";
 import type { Endpoint } from "../model/edge.ts";
 import { InputError } from "../model/errors.ts";
 import type { GraphReader, SurveyReader } from "../model/graph-reader.ts";
-import { endsWithParts, lastWord } from "../model/names.ts";
+import { endsWithParts, lastWord, parentOf, stemOf } from "../model/names.ts";
 import { closest } from "../model/spelling.ts";
 
 const MAX_LISTED = 8;
@@ -59,7 +59,7 @@ function matching(graph: GraphReader, name: string): Dataset[] {
 
 /** People know a dbt model by its file's name, which an alias keeps out of the table's. */
 function builtByFile(graph: GraphReader, stem: string): Dataset[] {
-  const isNamed = (file: string): boolean => /([^/]*)\.\w+$/.exec(file)?.[1]?.toLowerCase() === stem.toLowerCase();
+  const isNamed = (file: string): boolean => stemOf(file)?.toLowerCase() === stem.toLowerCase();
   const steps = graph.steps().filter(({ kind, file }) => kind.startsWith("create") && isNamed(file));
   return unique(steps.flatMap(({ writes }) => writes)).flatMap((name) => graph.dataset(name) ?? []);
 }
@@ -105,7 +105,7 @@ function suggestions(graph: GraphReader, name: string): string {
   // A large graph has millions of columns, so only those of the nearest tables are tried.
   const tables = new Set(
     closest(
-      name.slice(0, Math.max(0, name.lastIndexOf("."))),
+      parentOf(name),
       datasets.map((dataset) => dataset.name),
       5,
     ),

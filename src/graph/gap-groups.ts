@@ -3,6 +3,7 @@
 import { getOrAdd, groupBy, unique } from "../model/collections.ts";
 import { type Direction, type GapKind, type GraphGap, rankOf, SEVERITIES, type Severity } from "../model/gap.ts";
 import type { GraphReader } from "../model/graph-reader.ts";
+import { parentOf } from "../model/names.ts";
 
 /** Gaps that one change would close. */
 export interface GapGroup {
@@ -43,7 +44,7 @@ export function groupGaps(graph: GraphReader, gaps: readonly GraphGap[]): GapGro
 function causeOf({ kind, id, message, datasets }: GraphGap): string {
   switch (kind) {
     case "unknown-origin":
-      return schemaOf(datasets[0] ?? "") || id;
+      return parentOf(datasets[0] ?? "") || id;
     case "ambiguous-column":
       return unique(datasets).sort().join();
     case "template":
@@ -56,8 +57,4 @@ function causeOf({ kind, id, message, datasets }: GraphGap): string {
     default:
       return datasets.length === 0 ? message : id;
   }
-}
-
-export function schemaOf(name: string): string {
-  return name.slice(0, Math.max(0, name.lastIndexOf(".")));
 }

@@ -6,7 +6,7 @@ import type { Endpoint, GraphEdge } from "../model/edge.ts";
 import { type GraphGap, isUnread } from "../model/gap.ts";
 import type { GraphReader } from "../model/graph-reader.ts";
 import { runsBefore } from "../model/migrations.ts";
-import { lastPart } from "../model/names.ts";
+import { lastPart, stemOf } from "../model/names.ts";
 import type { Step } from "../model/step.ts";
 import { type Break, constraintsOn, DEFINES, findBreaks, isStarred, selectionsOf } from "./breaks.ts";
 import type { Change, Version } from "./changes.ts";
@@ -101,19 +101,28 @@ export class Judge {
     return { breaks: [], selections: [], constraints: [], values, rows, counts, owners, gaps, complete };
   }
 
+  /** Its `rows` are these datasets and all that is below them. */
+  private effectBelow(datasets: readonly string[]): NonNullable<ClassedChange["impact"]> {
+    const effect = this.effectOn(
+      this.after,
+      datasets.map((dataset) => ({ dataset, column: null })),
+    );
+    return {
+      ...effect,
+      values: [],
+      rows: unique([...datasets, ...effect.values.map(({ dataset }) => dataset), ...effect.rows]),
+    };
+  }
+
   private classedRoutine(change: Change): ClassedChange {
     const calls = callsOf(change.dataset, this.version);
     const fed = unique(calls.flatMap(({ step }) => step.writes));
-    const below = this.effectOn(
-      this.after,
-      fed.map((dataset) => ({ dataset, column: null })),
-    );
-    const rows = unique([...fed, ...below.values.map(({ dataset }) => dataset), ...below.rows]);
+    const below = this.effectBelow(fed);
     const isGone = change.change === "removed";
     return {
       ...change,
       class: !isGone ? "changing" : calls.length > 0 ? "breaking" : "harmless",
-      impact: { ...below, breaks: isGone ? calls : [], values: [], rows, counts: countByKind(this.after, rows) },
+      impact: { ...below, breaks: isGone ? calls : [], counts: countByKind(this.after, below.rows) },
     };
   }
 
@@ -148,13 +157,8 @@ export class Judge {
     const stale = unique([...breaks.flatMap(({ step }) => step.writes), ...opaque.map(({ to }) => to.dataset)]).filter(
       (name) => name !== subject.dataset,
     );
-    const below = impact(
-      after,
-      stale.map((dataset) => ({ dataset, column: null })),
-      this.ownersOfFile,
-    );
     const copies = lost.slice(1).map(([{ dataset, column }]) => ({ dataset, column }));
-    const rows = unique([...stale, ...below.values.map(({ dataset }) => dataset), ...below.rows]);
+    const { rows } = this.effectBelow(stale);
     const affected = unique([...copies.map(({ dataset }) => dataset), ...rows]);
     const gaps = groundsOf(before, earlier.gaps).gaps.filter(({ id }) => !this.closedGaps.has(id));
     // A migration may have dropped the constraint first, or drop it along with the column.
@@ -187,7 +191,7 @@ export class Judge {
   /** dbt's `ref` names a model by its file, so once that is gone the reader has a gap in place of an edge. */
   private stillRefers({ file, writes: [written = ""] }: Step, { column, dataset }: Change): boolean {
     const made = column === null ? this.before.edgesAt(dataset, "upstream") : [];
-    const names = [lastPart(dataset), ...made.map((edge) => /([^/]*)\.\w+$/.exec(edge.file)?.[1])];
+    const names = [lastPart(dataset), ...made.map((edge) => stemOf(edge.file))];
     const calls = names.map((name) => `ref('${name}')`.toLowerCase());
     return (
       column === null &&

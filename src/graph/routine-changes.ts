@@ -3,6 +3,7 @@
 import { groupBy } from "../model/collections.ts";
 import { lastPart } from "../model/names.ts";
 import { tokensOf } from "../model/sql-text.ts";
+import { holdsLine } from "../model/step.ts";
 import type { Break } from "./breaks.ts";
 import type { Change, Version } from "./changes.ts";
 
@@ -37,7 +38,7 @@ export function callsOf(name: string, { graph, files, linesOf }: Version): Break
     mentions(linesOf(file), name)
       .filter(({ before, next }) => !DEFINES.test(before) && (next === "(" || CALLS.test(before)))
       .map(({ line }): Break => {
-        const step = stepsIn.get(file)?.find((found) => found.line <= line && line <= (found.lastLine ?? 0));
+        const step = stepsIn.get(file)?.find((found) => holdsLine(found, line));
         return {
           step: step ?? { id: `${file}:${line}`, kind: "call", reads: [], writes: [], file, line, origin: "file" },
           names: { dataset: name, column: null },

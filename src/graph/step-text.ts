@@ -8,7 +8,7 @@ const WRITES = /^(?:create|alter|insert)(?: \w+){0,4}? (table|view|into|function
 
 /**
  * `first` and `last` are lines, counted from 1. Another statement on one of them is left out where it writes what
- * `isOther` knows, and the earlier lines that set its variables are added.
+ * `isOther` knows.
  */
 export function stepText(
   lines: readonly string[],

@@ -99,8 +99,12 @@ export class Definitions {
   }
 }
 
-function creates({ events }: Contribution): boolean {
+export function creates({ events }: Contribution): boolean {
   return events.some(({ kind }) => kind === "create");
+}
+
+export function createsAnew({ events }: Contribution): boolean {
+  return events.some((event) => event.kind === "create" && !event.ifAbsent);
 }
 
 /** A migration sees a table as the earlier ones left it. */
@@ -121,9 +125,7 @@ function withSeriesJoined(ordered: readonly Contribution[]): readonly Contributi
     (each) => (each.input.kind === "sql" ? seriesOf(each.input.path) : undefined) ?? each,
   );
   return [...series.values()].map((scripts) => {
-    const from = scripts.findLastIndex(({ events }) =>
-      events.some((event) => event.kind === "create" && !event.ifAbsent),
-    );
+    const from = scripts.findLastIndex(createsAnew);
     const live = scripts.slice(Math.max(0, from));
     return { input: (live[0] as Contribution).input, events: live.flatMap(({ events }) => events) };
   });

@@ -2,9 +2,8 @@
 
 import { type Endpoint, STAR } from "../model/edge.ts";
 import type { InputEdge, InputStep } from "../model/input.ts";
-import { lastPart } from "../model/names.ts";
+import { lastPart, parentOf } from "../model/names.ts";
 import type { Config } from "../sources/manual/config.ts";
-import { parentOf } from "../sources/manual/grain.ts";
 import { slipFinder } from "../sources/manual/slips.ts";
 import type { Mention, WrittenStep } from "../sources/manual/steps.ts";
 import type { Declarations } from "./declarations.ts";

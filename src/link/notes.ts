@@ -2,9 +2,9 @@
 
 import { unique } from "../model/collections.ts";
 import { type ColumnNotes, hasDottedName, spelling } from "../model/dataset.ts";
+import { parentOf } from "../model/names.ts";
 import { closest } from "../model/spelling.ts";
 import type { Config } from "../sources/manual/config.ts";
-import { parentOf } from "../sources/manual/grain.ts";
 import { type Declarations, didYouMean } from "./declarations.ts";
 import { columnsOf, type Node, type Place } from "./nodes.ts";
 import { matchesPattern } from "./patterns.ts";

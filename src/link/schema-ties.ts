@@ -3,7 +3,7 @@
 import { spelling } from "../model/dataset.ts";
 import type { InputRemoval } from "../model/input.ts";
 import { runsBefore, seriesOf } from "../model/migrations.ts";
-import type { Definitions, LinkedInput } from "./definitions.ts";
+import { creates, createsAnew, type Definitions, type LinkedInput } from "./definitions.ts";
 import type { Node, Nodes } from "./nodes.ts";
 
 /** A table that is only dropped or indexed is no node, so these attach to the nodes that there are. */
@@ -31,10 +31,7 @@ export function applySchemaTies(inputs: readonly LinkedInput[], nodes: Nodes, de
 function isUndone({ column }: InputRemoval, file: string, definitions: Definitions, { key }: Node): boolean {
   const isRedefined = definitions
     .contributions(key)
-    .some(
-      ({ input, events }) =>
-        runsBefore(file, input.path) && (column !== null || events.some(({ kind }) => kind === "create")),
-    );
+    .some((later) => runsBefore(file, later.input.path) && (column !== null || creates(later)));
   return isRedefined && (column === null || spelling(definitions.columns(key) ?? [], column) !== undefined);
 }
 
@@ -42,12 +39,7 @@ function isUndone({ column }: InputRemoval, file: string, definitions: Definitio
 export function supersededSteps(inputs: readonly LinkedInput[], nodes: Nodes, definitions: Definitions): string[] {
   const isReplaced = (key: string, path: string): boolean =>
     nodes.byKey.get(key)?.kind === "view" &&
-    definitions
-      .contributions(key)
-      .some(
-        ({ input, events }) =>
-          runsBefore(path, input.path) && events.some((event) => event.kind === "create" && !event.ifAbsent),
-      );
+    definitions.contributions(key).some((later) => runsBefore(path, later.input.path) && createsAnew(later));
   return inputs
     .filter(({ kind, path, facts }) => kind === "sql" && !facts.resources && seriesOf(path) !== undefined)
     .flatMap(({ path, facts }) => facts.writers.filter(({ writes }) => writes.some((key) => isReplaced(key, path))))

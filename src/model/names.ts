@@ -11,6 +11,16 @@ export function lastPart(name: string): string {
   return name.slice(name.lastIndexOf(".") + 1);
 }
 
+/** All but the last part. Empty for a name of one part. */
+export function parentOf(name: string): string {
+  return name.slice(0, Math.max(0, name.lastIndexOf(".")));
+}
+
+/** A file's name, without its folder or its ending. */
+export function stemOf(path: string): string | undefined {
+  return /([^/]*)\.\w+$/.exec(path)?.[1];
+}
+
 /** `b.c` and `c` for `a.b.c`. */
 export function suffixesOf(name: string): string[] {
   const suffixes: string[] = [];

@@ -19,3 +19,7 @@ export interface Step {
   readonly reported?: true | undefined;
   readonly runs?: Runs | undefined;
 }
+
+export function holdsLine({ line: first, lastLine = first }: Step, line: number): boolean {
+  return first <= line && line <= lastLine;
+}

@@ -3,12 +3,11 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join, posix, resolve } from "node:path";
 import { escape as escapePattern } from "minimatch";
-import { schemaOf } from "../graph/gap-groups.ts";
 import { compareText, groupBy, unique } from "../model/collections.ts";
 import type { Dataset } from "../model/dataset.ts";
 import { InputError } from "../model/errors.ts";
 import type { GapKind } from "../model/gap.ts";
-import { lastPart } from "../model/names.ts";
+import { lastPart, parentOf } from "../model/names.ts";
 import { type Starter, starterYaml } from "../report/starter.ts";
 import { CONFIG_NAMES, fromRoot, STORE_FOLDER } from "../sources/project.ts";
 import { DIALECT_NAMES } from "../sql/dialects.ts";
@@ -189,5 +188,5 @@ function likelySources(graph: StoreReader): Starter["sources"] {
 
 /** Without its database, which some files may write and others not. */
 function ownSchema(table: string): string {
-  return lastPart(schemaOf(table));
+  return lastPart(parentOf(table));
 }

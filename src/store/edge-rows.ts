@@ -1,6 +1,6 @@
 // An edge inside a link's JSON: a run of numbers, since there are millions and their names would outweigh them.
 
-import { addTo, groupBy } from "../model/collections.ts";
+import { groupBy } from "../model/collections.ts";
 import { EDGE_KINDS, type EdgeFacts, type EdgeKind } from "../model/edge.ts";
 import type { InputEdge, InputStep } from "../model/input.ts";
 import { damage, parseStored } from "./json.ts";
@@ -20,9 +20,7 @@ const KIND_MASK = 15;
 const [UNCERTAIN, ASSUMED, OPAQUE, STARRED, HASHED, SUMMED] = [16, 32, 64, 128, 256, 512];
 
 export function packStep({ id, edges, ...details }: InputStep): PackedStep {
-  const bySource = new Map<string, InputEdge[]>();
-  for (const edge of edges) addTo(bySource, edge.from.dataset, edge);
-  const links = [...bySource].flatMap(([source, leaving]) =>
+  const links = [...groupBy(edges, ({ from }) => from.dataset)].flatMap(([source, leaving]) =>
     Array.from(
       groupBy(leaving, ({ to }) => to.dataset),
       ([target, between]) => [source, target, packEdges(between)] as const,

@@ -260,7 +260,7 @@ export function isUntouched({ traits }: Stop, { before, after }: Passage): boole
   );
 }
 
-export function keyText({ columns }: Key): string {
+function keyText({ columns }: Key): string {
   return columns.join(", ");
 }
 

@@ -1,10 +1,10 @@
-import { type GapGroup, MOST_COUNTED, schemaOf } from "../../graph/gap-groups.ts";
+import { type GapGroup, MOST_COUNTED } from "../../graph/gap-groups.ts";
 import type { GapReport } from "../../graph/gap-report.ts";
 import type { SuspectedStage } from "../../graph/manual-stages.ts";
 import type { OpenTransfer } from "../../graph/transfers.ts";
 import { groupBy, unique } from "../../model/collections.ts";
 import { GAP_KINDS, type GraphGap } from "../../model/gap.ts";
-import { lastPart } from "../../model/names.ts";
+import { lastPart, parentOf } from "../../model/names.ts";
 import { type Document, type Item, type Line, type Section, span } from "../document.ts";
 import { COLOURS } from "../gaps.ts";
 import { counted, location } from "../text.ts";
@@ -87,7 +87,7 @@ function causeItem({ kind, gaps, affected }: GapGroup, showsFix: boolean): Item 
     return {
       line: [
         `${counted(tables.length, "table")} in`,
-        named(schemaOf(tables[0] ?? "")),
+        named(parentOf(tables[0] ?? "")),
         ":",
         ...list(
           tables.map((name) => span("code", lastPart(name))),

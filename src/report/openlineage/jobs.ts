@@ -4,7 +4,7 @@ import type { GraphData } from "../../graph/extract.ts";
 import { addTo, getOrAdd, groupBy, unique } from "../../model/collections.ts";
 import type { GraphEdge } from "../../model/edge.ts";
 import type { GraphGap, Touch } from "../../model/gap.ts";
-import type { Step } from "../../model/step.ts";
+import { holdsLine, type Step } from "../../model/step.ts";
 import { isExpressible } from "./facets.ts";
 
 /** Holds the gaps that concern no other job. */
@@ -57,7 +57,7 @@ function shareOut(gaps: readonly GraphGap[], jobs: readonly ExportedJob[], rest:
   for (const gap of gaps) {
     const give = (job: ExportedJob): Touch<string>[] => getOrAdd(job.gaps, gap, () => []);
     const line = gap.line ?? 0;
-    const here = inFile.get(gap.file)?.filter(([step]) => step.line <= line && line <= (step.lastLine ?? step.line));
+    const here = inFile.get(gap.file)?.filter(([step]) => holdsLine(step, line));
     for (const [, job] of here ?? []) give(job);
     for (const touch of gap.touches)
       for (const job of writers.get(touch.dataset) ?? readers.get(touch.dataset) ?? [rest]) give(job).push(touch);

@@ -3,7 +3,7 @@
 import { addTo, getOrAdd } from "../../model/collections.ts";
 import { spelling } from "../../model/dataset.ts";
 import { STAR } from "../../model/edge.ts";
-import { endsWithParts, lastPart, SuffixIndex } from "../../model/names.ts";
+import { endsWithParts, lastPart, parentOf, SuffixIndex } from "../../model/names.ts";
 import type { Row, RowEnd } from "./rows.ts";
 import { slipFinder } from "./slips.ts";
 
@@ -18,10 +18,6 @@ export interface KnownDataset {
 
 export const FILE_ENDING =
   /\.(?:[ct]sv|jsonl?|parquet|avro|txt|xml|gz|zip|sql|xls[xmb]?|ods|gsheet|pbix|twbx?|pptx|pdf)$/i;
-
-export function parentOf(name: string): string {
-  return name.slice(0, Math.max(0, name.lastIndexOf(".")));
-}
 
 function baseName(path: string): string {
   return path.slice(path.lastIndexOf("/") + 1);

@@ -2,10 +2,10 @@
 
 import { getOrAdd, unique } from "../../model/collections.ts";
 import { InputError } from "../../model/errors.ts";
-import { lastPart } from "../../model/names.ts";
+import { lastPart, parentOf } from "../../model/names.ts";
 import { redact } from "../../model/secrets.ts";
 import type { Config, DeclaredStep } from "./config.ts";
-import { Known, type KnownDataset, parentOf, settleGrains } from "./grain.ts";
+import { Known, type KnownDataset, settleGrains } from "./grain.ts";
 import type { Row, RowEnd, RowPlace } from "./rows.ts";
 
 /** A dataset or a column, where a step names it. */
