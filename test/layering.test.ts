@@ -19,12 +19,13 @@ const imports = globSync("**/*.{ts,tsx}", { cwd: SOURCE, posix: true }).flatMap(
 
 test.each([
   ["model", []],
-  ["sql", ["model"]],
-  ["resolve", ["model", "sql"]],
+  ["text", ["model"]],
+  ["sql", ["model", "text"]],
+  ["resolve", ["model", "text", "sql"]],
   ["graph", ["model"]],
-  ["sources", ["model", "sql", "resolve"]],
-  ["link", ["model", "sources"]],
-  ["store", ["model", "sources"]],
+  ["sources", ["model", "text", "sql", "resolve"]],
+  ["link", ["model", "text", "sources"]],
+  ["store", ["model", "text", "sources"]],
   ["viewer", ["model", "graph", "report", "store"]],
 ])("%s imports only %j", (layer, allowed) => {
   const own = imports.filter((found) => found.layer === layer && found.isOurs);

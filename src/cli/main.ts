@@ -1,7 +1,7 @@
 import yargs from "yargs";
 import { InputError } from "../model/errors.ts";
-import { redact } from "../model/secrets.ts";
 import { printable } from "../report/text.ts";
+import { redact } from "../text/secrets/redact.ts";
 import { VERSION } from "../version.ts";
 import { addChangeCommands, addSurveyCommands } from "./change-commands.ts";
 import { addCompletionCommand, COMPLETING, complete } from "./completion.ts";

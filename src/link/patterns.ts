@@ -3,7 +3,7 @@
 import { getOrAdd } from "../model/collections.ts";
 import { type DatasetRef, hasDottedName } from "../model/dataset.ts";
 import { endsWithParts } from "../model/names.ts";
-import { redact } from "../model/secrets.ts";
+import { redact } from "../text/secrets/redact.ts";
 
 type Named = Pick<DatasetRef, "name" | "key">;
 

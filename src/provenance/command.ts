@@ -6,7 +6,7 @@ import { constants } from "node:os";
 import { join } from "node:path";
 import { inTemporaryFolder } from "../scan/temporary.ts";
 import { readText } from "../sources/read-file.ts";
-import { safeText } from "./credentials.ts";
+import { safeText } from "../text/secrets/credentials.ts";
 
 export interface Outcome {
   readonly exitStatus: number;

@@ -9,7 +9,7 @@ import { pipeline } from "node:stream/promises";
 import { createBrotliDecompress, createUnzip } from "node:zlib";
 import { InputError } from "../model/errors.ts";
 import type { Response as RecordedResponse } from "../model/records.ts";
-import { safeUrl } from "./credentials.ts";
+import { safeUrl } from "../text/secrets/credentials.ts";
 
 const MAX_REDIRECTS = 10;
 const MAX_SILENCE_MS = 300_000;

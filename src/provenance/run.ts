@@ -19,10 +19,10 @@ import {
 import { headOf } from "../sources/git.ts";
 import { fromRoot, type ProjectOptions } from "../sources/project.ts";
 import { appendRecord, damageText, makeRecordsFolder, readRecords } from "../sources/records.ts";
+import { safeCommand, safeText } from "../text/secrets/credentials.ts";
 import { VERSION } from "../version.ts";
 import { checksumOf, writeStampOf } from "./checksum.ts";
 import { type Outcome, runCommand } from "./command.ts";
-import { safeCommand, safeText } from "./credentials.ts";
 import { DataSources, locationOf } from "./data/sources.ts";
 import { requireShapes } from "./options.ts";
 import { rawCopyOf } from "./receipts.ts";

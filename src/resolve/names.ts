@@ -2,10 +2,10 @@
 
 import { getOrAdd } from "../model/collections.ts";
 import { type DatasetRef, UNKNOWN_COLUMNS } from "../model/dataset.ts";
-import { redact } from "../model/secrets.ts";
 import type { Identifier } from "../sql/ast.ts";
 import type { Dialect } from "../sql/dialects.ts";
 import { foldName } from "../sql/grammar/names.ts";
+import { redact } from "../text/secrets/redact.ts";
 import type { ResolveOptions } from "./lineage.ts";
 import { isSessionTable, isStandIn, type KnownColumns, knownColumns, Table } from "./table.ts";
 

@@ -1,8 +1,8 @@
 // Placeholders that stand for SQL among a query's columns, and not for a value.
 
 import { unique, wordSet } from "../model/collections.ts";
-import { redact } from "../model/secrets.ts";
 import { type Expression, plainIdentifier, type SelectItem, type Span } from "../sql/ast.ts";
+import { redact } from "../text/secrets/redact.ts";
 import { either, Flow, NOTHING, uncertain } from "./flow.ts";
 import { type Column, wildcard } from "./relation.ts";
 import type { Scope } from "./scope.ts";

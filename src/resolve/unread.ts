@@ -1,8 +1,8 @@
 // Statements that the grammar could not read, and what the second reader makes of them.
 
 import type { InputGap } from "../model/input.ts";
-import { redact } from "../model/secrets.ts";
 import type { Statement, Unreadable } from "../sql/statements.ts";
+import { redact } from "../text/secrets/redact.ts";
 import type { ResolvedStatement } from "./lineage.ts";
 import { splitName } from "./names.ts";
 import type { Recorder } from "./recorder.ts";

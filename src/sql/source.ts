@@ -1,4 +1,4 @@
-import { redact } from "../model/secrets.ts";
+import { redact } from "../text/secrets/redact.ts";
 
 const EXCERPT_WIDTH = 100;
 const QUOTE_WIDTH = 240;

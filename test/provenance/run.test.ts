@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
 import { addReceipt, cards, recordRun, trace } from "../../src/index.ts";
-import { safeCommand } from "../../src/provenance/credentials.ts";
+import { safeCommand } from "../../src/text/secrets/credentials.ts";
 import { committed, git } from "../support/git.ts";
 import { kindsOf, project } from "../support/project.ts";
 import { NODE, read, recordsIn, sqlite, start, succeeding } from "./pipelines.ts";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
 import { addReceipt, InputError, probe, recordRun } from "../../src/index.ts";
-import { safeCommand, safeText } from "../../src/provenance/credentials.ts";
+import { safeCommand, safeText } from "../../src/text/secrets/credentials.ts";
 import { project } from "../support/project.ts";
 import { NODE, read, recordsIn, sqlite, succeeding } from "./pipelines.ts";
 

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { redact } from "../../src/model/secrets.ts";
+import { redact } from "../../src/text/secrets/redact.ts";
 import { project } from "../support/project.ts";
 
 const SECRET = "hunter2xyzzy";

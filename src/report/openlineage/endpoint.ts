@@ -2,7 +2,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "../../model/errors.ts";
-import { redact } from "../../model/secrets.ts";
+import { redact } from "../../text/secrets/redact.ts";
 
 export interface EndpointOptions {
   /** The endpoint, or a server with no path, which means its `/api/v1/lineage`. */

@@ -2,10 +2,10 @@
 
 import type { GraphData } from "../../graph/extract.ts";
 import { groupBy, unique } from "../../model/collections.ts";
-import { redact } from "../../model/secrets.ts";
 import type { Step } from "../../model/step.ts";
 import type { OwnFacet } from "../../sources/openlineage/schema.ts";
 import { idOf, OWN_FACET } from "../../sources/openlineage/vocabulary.ts";
+import { redact } from "../../text/secrets/redact.ts";
 import { columnLineage, datasetFacets, facet, isExpressible, PRODUCER } from "./facets.ts";
 import { type ExportedJob, exportedJobs } from "./jobs.ts";
 import { Naming, type NamingOptions } from "./naming.ts";

@@ -5,7 +5,6 @@ import { getOrAdd, groupBy } from "../../model/collections.ts";
 import type { Dataset } from "../../model/dataset.ts";
 import { InputError } from "../../model/errors.ts";
 import { SuffixIndex } from "../../model/names.ts";
-import { redact } from "../../model/secrets.ts";
 import type { OwnDataset } from "../../sources/openlineage/schema.ts";
 import {
   cleanNamespace,
@@ -15,6 +14,7 @@ import {
   OUTSIDE_WAREHOUSE,
 } from "../../sources/openlineage/vocabulary.ts";
 import { findDialect } from "../../sql/dialects.ts";
+import { redact } from "../../text/secrets/redact.ts";
 
 export interface NamingOptions {
   /** The tables' server, such as `postgres://host:5432` or `snowflake://org-account`. */

@@ -2,7 +2,7 @@
 
 import { parse } from "csv-parse/sync";
 import { InputError } from "../../model/errors.ts";
-import { redact } from "../../model/secrets.ts";
+import { redact } from "../../text/secrets/redact.ts";
 
 export interface NumberedRow {
   /** Where the row starts. A quoted cell may go on over several lines. */

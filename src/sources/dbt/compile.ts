@@ -2,9 +2,9 @@
 
 import { getOrAdd, unique } from "../../model/collections.ts";
 import { obscured } from "../../model/digest.ts";
-import { redact } from "../../model/secrets.ts";
 import { mentionedNames } from "../../resolve/texts.ts";
 import { SET_VARS } from "../../resolve/unread.ts";
+import { redact } from "../../text/secrets/redact.ts";
 import { unmarked } from "../files/jinja.ts";
 import { Context } from "./context.ts";
 import { type Piece, RaisedError, TemplateError } from "./jinja/pieces.ts";

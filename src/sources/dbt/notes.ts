@@ -2,7 +2,7 @@
 
 import { unique } from "../../model/collections.ts";
 import type { ColumnNotes, DatasetNotes } from "../../model/dataset.ts";
-import { redact } from "../../model/secrets.ts";
+import { redact } from "../../text/secrets/redact.ts";
 import { type Fields, fieldsOf, listOf, textIn, textsIn } from "./node.ts";
 
 /** `pii: true`, `contains_pii: yes`, `is_phi: true`. The group is the tag that it gives. */

@@ -1,8 +1,8 @@
 // A manifest's compiled SQL, made fit to store and to point at the model's own lines.
 
-import { redact } from "../../model/secrets.ts";
 import type { Dialect } from "../../sql/dialects.ts";
 import { Lexer } from "../../sql/lexer.ts";
+import { redact } from "../../text/secrets/redact.ts";
 import type { Sql } from "./node.ts";
 
 /** How much SQL before a string can mark it as a credential. */

@@ -1,7 +1,7 @@
 // A scanned file's lines, made fit to leave the machine in a page or an event.
 
 import { InputError } from "../../model/errors.ts";
-import { redact, redactComments } from "../../model/secrets.ts";
+import { redact, redactComments } from "../../text/secrets/redact.ts";
 import { readText } from "../read-file.ts";
 
 /** These may hold data or settings, which `redact` does not understand. */

@@ -1,7 +1,6 @@
 // A shape's statements, and what each means to a replay.
 
 import { unique } from "../../model/collections.ts";
-import { redact } from "../../model/secrets.ts";
 import type { Catalog } from "../../resolve/lineage.ts";
 import { resolveScript } from "../../resolve/statements.ts";
 import { type Span, unlabelled } from "../../sql/ast.ts";
@@ -11,6 +10,7 @@ import { Lexer } from "../../sql/lexer.ts";
 import { stringValue } from "../../sql/literals.ts";
 import { Source } from "../../sql/source.ts";
 import type { Statement } from "../../sql/statements.ts";
+import { redact } from "../../text/secrets/redact.ts";
 import { DISCONNECT, HIDDEN_TEXT, UNNAMED_EXPORT } from "./entry.ts";
 import { MORE_ROWS, SOME_STRING } from "./shape.ts";
 

@@ -1,11 +1,11 @@
 // A query's shape: its text without comments and data values. This is the only form in which logged SQL is kept.
 
 import { wordSet } from "../../model/collections.ts";
-import { redact } from "../../model/secrets.ts";
 import type { Dialect } from "../../sql/dialects.ts";
 import { Lexer } from "../../sql/lexer.ts";
 import { stringValue } from "../../sql/literals.ts";
 import type { Token } from "../../sql/tokens.ts";
+import { redact } from "../../text/secrets/redact.ts";
 
 /** They parse wherever a number or a string can stand. Evidence shows both as `?`. */
 export const SOME_NUMBER = "0_0";

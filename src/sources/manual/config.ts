@@ -3,8 +3,8 @@
 import * as z from "zod";
 import { InputError } from "../../model/errors.ts";
 import { GAP_KINDS, gapKind } from "../../model/gap.ts";
-import { redact } from "../../model/secrets.ts";
 import { DIALECT_NAMES, findDialect } from "../../sql/dialects.ts";
+import { redact } from "../../text/secrets/redact.ts";
 import { targetPattern } from "../files/settings.ts";
 import { dataForm, expectForm } from "./data-form.ts";
 import { checkedBy, fields, itemsOf, list, listOf, mapOf, optionalText, text, withOneOf } from "./form.ts";

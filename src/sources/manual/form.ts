@@ -2,8 +2,8 @@
 // that editors use.
 
 import * as z from "zod";
-import { redact } from "../../model/secrets.ts";
 import { closest } from "../../model/spelling.ts";
+import { redact } from "../../text/secrets/redact.ts";
 
 export const text = z.union([z.string().trim().min(1).transform(redact), z.number().transform(String)], {
   error: "must be text",

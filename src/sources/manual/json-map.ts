@@ -2,7 +2,7 @@
 
 import { unique } from "../../model/collections.ts";
 import { InputError } from "../../model/errors.ts";
-import { redact } from "../../model/secrets.ts";
+import { redact } from "../../text/secrets/redact.ts";
 import { CONFIG_KEYS, type Config, checkedConfig, rowsConfig } from "./config.ts";
 import { type Row, type RowEnd, unquoted } from "./rows.ts";
 import { sheetConfig } from "./sheet.ts";

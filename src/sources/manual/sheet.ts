@@ -1,7 +1,7 @@
 // From/to rows out of a grid of cells, whether it came from CSV, a workbook or JSON.
 
 import { InputError } from "../../model/errors.ts";
-import { redact } from "../../model/secrets.ts";
+import { redact } from "../../text/secrets/redact.ts";
 import { csvRows, isDecoration, type NumberedRow } from "../catalog/csv.ts";
 import { listsColumns } from "../catalog/schema-file.ts";
 import { type Config, rowsConfig } from "./config.ts";

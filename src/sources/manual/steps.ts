@@ -3,7 +3,7 @@
 import { getOrAdd, unique } from "../../model/collections.ts";
 import { InputError } from "../../model/errors.ts";
 import { lastPart, parentOf } from "../../model/names.ts";
-import { redact } from "../../model/secrets.ts";
+import { redact } from "../../text/secrets/redact.ts";
 import type { Config, DeclaredStep } from "./config.ts";
 import { Known, type KnownDataset, settleGrains } from "./grain.ts";
 import type { Row, RowEnd, RowPlace } from "./rows.ts";

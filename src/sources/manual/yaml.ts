@@ -2,7 +2,7 @@
 
 import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, type Pair, parseAllDocuments } from "yaml";
 import { InputError } from "../../model/errors.ts";
-import { redact } from "../../model/secrets.ts";
+import { redact } from "../../text/secrets/redact.ts";
 
 export interface Located {
   readonly data: unknown;

@@ -3,7 +3,7 @@
 import * as z from "zod";
 import { EDGE_KINDS, type EdgeKind } from "../../model/edge.ts";
 import { GAP_KINDS, type GapKind } from "../../model/gap.ts";
-import { redact } from "../../model/secrets.ts";
+import { redact } from "../../text/secrets/redact.ts";
 import { cleanNamespace, OWN_FACET } from "./vocabulary.ts";
 
 /** Producers leave a field out, or send null. */

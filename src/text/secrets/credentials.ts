@@ -1,6 +1,6 @@
 // Requests and commands are committed, so their secrets go, and the rest stays as evidence.
 
-import { redact } from "../model/secrets.ts";
+import { redact } from "./redact.ts";
 
 const HIDDEN = "***";
 const SECRET_NAME =
