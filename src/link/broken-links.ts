@@ -25,7 +25,7 @@ export function addStatementGaps(input: LinkedInput, nodes: Nodes, gaps: GapList
     const fed = nodesOf((gap.writes ?? []).map((dataset) => ({ dataset, hides: "upstream" })));
     const namesNothing =
       (isUnread(gap.kind) || (gap.touches.length === 0 && gap.kind === "unmapped-export")) && named.length === 0;
-    gaps.add([path, gap.message, gap.excerpt], {
+    gaps.add(gap.cause ? [path, gap.cause] : [path, gap.message, gap.excerpt], {
       ...gap,
       ...placeIn(input, gap.line),
       touches: [

@@ -1,9 +1,11 @@
+import type { GapCause } from "../model/causes/index.ts";
 import { unique } from "../model/collections.ts";
 import { digest } from "../model/digest.ts";
 import { GAP_KINDS, type GapText, type GraphGap, type Severity, type Touch } from "../model/gap.ts";
 import type { Node } from "./nodes.ts";
 
 export interface FoundGap extends GapText {
+  readonly cause?: GapCause | undefined;
   readonly touches: readonly Touch<Node>[];
   /** Datasets to list it under, besides those whose walks it affects. */
   readonly concerns?: readonly Node[];
@@ -34,6 +36,7 @@ export class GapList {
     this.gaps.push({
       id,
       kind,
+      cause: found.cause,
       severity: found.severity ?? GAP_KINDS[kind].severity,
       datasets,
       message,

@@ -1,3 +1,4 @@
+import type { GapCause } from "./causes/index.ts";
 import { InputError } from "./errors.ts";
 import { closest } from "./spelling.ts";
 
@@ -67,6 +68,7 @@ export interface GapText {
 /** A broken link of the stored graph. */
 export interface GraphGap extends GapText {
   readonly id: string;
+  readonly cause?: GapCause | undefined;
   readonly severity: Severity;
   readonly datasets: readonly string[];
   readonly touches: readonly Touch<string>[];

@@ -1,5 +1,6 @@
 // What one input (a file version, a schema export, a lineage.yaml) contributes. Datasets go by key.
 
+import type { GapCause } from "./causes/index.ts";
 import {
   type ColumnList,
   type Constraint,
@@ -25,6 +26,7 @@ export interface InputStep extends Omit<Step, "file" | "origin" | "runs"> {
 }
 
 export interface InputGap extends GapText {
+  readonly cause?: GapCause | undefined;
   readonly touches: readonly Touch<string>[];
   /**
    * Dotted names, in lower case, in SQL that was not read. Any of them may be a table, or a password, so in an

@@ -1,7 +1,6 @@
 // What a dataset's card says. It is all from the records and the graph, and none of it from the data or the clock.
 
 import { findEndpoint } from "../graph/find.ts";
-import { sourcesFirst } from "../graph/order.ts";
 import { givesValue } from "../graph/origins.ts";
 import { keyOf, walk } from "../graph/walk.ts";
 import { compareText, groupBy, unique } from "../model/collections.ts";
@@ -10,6 +9,7 @@ import type { Endpoint } from "../model/edge.ts";
 import { InputError } from "../model/errors.ts";
 import { type GraphGap, rankOf } from "../model/gap.ts";
 import type { GraphReader } from "../model/graph-reader.ts";
+import { sourcesFirst } from "../model/order.ts";
 import { type Receipt, type RecordedRun, type Records, RUNS_FILE, type Version, versionsIn } from "../model/records.ts";
 import type { Step } from "../model/step.ts";
 import { Flow } from "./flow.ts";

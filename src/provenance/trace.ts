@@ -2,10 +2,10 @@
 
 import { findEndpoint } from "../graph/find.ts";
 import { type Grounds, groundsOf } from "../graph/grounds.ts";
-import { sourcesFirst } from "../graph/order.ts";
 import { walk } from "../graph/walk.ts";
 import { unique } from "../model/collections.ts";
 import { InputError } from "../model/errors.ts";
+import { sourcesFirst } from "../model/order.ts";
 import type { ProjectOptions } from "../sources/project.ts";
 import { type DataRow, Table } from "./data/table.ts";
 import { Flow, type StepRef, type Unread, unreadBy } from "./flow.ts";

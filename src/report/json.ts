@@ -19,7 +19,7 @@ export function publicGap({
   excerpt,
   projectWide,
   accepted,
-}: GraphGap): Omit<GraphGap, "touches" | "onlyInWalks"> {
+}: GraphGap): Omit<GraphGap, "cause" | "touches" | "onlyInWalks"> {
   return { id, kind, severity, datasets, message, fix, file, line, excerpt, projectWide, accepted };
 }
 

@@ -1,9 +1,9 @@
 // The columns that a figure passes through, and their totals.
 
-import { sourcesFirst } from "../../graph/order.ts";
 import type { Walk, WalkNode } from "../../graph/walk.ts";
 import { getOrAdd, groupBy, unique } from "../../model/collections.ts";
 import { type GraphEdge, STAR } from "../../model/edge.ts";
+import { sourcesFirst } from "../../model/order.ts";
 import { Table } from "../data/table.ts";
 import { rounded } from "../data/values.ts";
 import type { Flow, Unread } from "../flow.ts";

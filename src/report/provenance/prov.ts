@@ -1,9 +1,9 @@
 // W3C PROV-JSON (https://www.w3.org/submissions/prov-json/).
 
 import type { GraphData } from "../../graph/extract.ts";
-import { sourcesFirst } from "../../graph/order.ts";
 import { getOrAdd, groupBy } from "../../model/collections.ts";
 import { type Endpoint, isValueKind, STAR } from "../../model/edge.ts";
+import { sourcesFirst } from "../../model/order.ts";
 import {
   type DataState,
   type Receipt,
