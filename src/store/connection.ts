@@ -5,7 +5,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import Database from "better-sqlite3";
 import { InputError } from "../model/errors.ts";
 import { STORE_FOLDER } from "../sources/project.ts";
-import { APPLICATION_ID, MIGRATIONS } from "./schema.ts";
+import { APPLICATION_ID, MIGRATIONS, type Migration } from "./schema.ts";
 
 export type Connection = Database.Database;
 
@@ -38,7 +38,7 @@ export function explained(error: unknown, path: string): unknown {
 }
 
 /** Opens a store, creating it if need be, and brings it to the current format. */
-export function connect(path: string, migrations: readonly string[] = MIGRATIONS): Connection {
+export function connect(path: string, migrations: readonly Migration[] = MIGRATIONS): Connection {
   let db: Connection | undefined;
   try {
     if (!existsSync(path)) createFolder(dirname(path));
@@ -69,13 +69,16 @@ function formatOf(db: Connection, path: string, newest: number): number {
   return format;
 }
 
-function migrate(db: Connection, path: string, migrations: readonly string[]): void {
+function migrate(db: Connection, path: string, migrations: readonly Migration[]): void {
   db.pragma("page_size = 16384");
   // Readers go on while a scan writes.
   db.pragma("journal_mode = WAL");
   db.transaction(() => {
     // Another process may have migrated it while this one waited for the lock.
-    for (const migration of migrations.slice(formatOf(db, path, migrations.length))) db.exec(migration);
+    for (const migration of migrations.slice(formatOf(db, path, migrations.length))) {
+      if (typeof migration === "string") db.exec(migration);
+      else migration(db);
+    }
     db.pragma(`application_id = ${APPLICATION_ID}`);
     db.pragma(`user_version = ${migrations.length}`);
   }).immediate();

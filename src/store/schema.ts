@@ -1,10 +1,16 @@
 // The store's format. A released migration is never edited: a change is a new entry.
 
+import type { Connection } from "./connection.ts";
+import { toFormatTwo } from "./format-2/index.ts";
+
 /** "LNGE", which tells our files from other SQLite databases. */
 export const APPLICATION_ID = 0x4c4e4745;
 
+/** SQL, or code for what SQL cannot do. */
+export type Migration = string | ((db: Connection) => void);
+
 /** Entry n takes a store from format n to n + 1. */
-export const MIGRATIONS: readonly string[] = [
+export const MIGRATIONS: readonly Migration[] = [
   `
   -- One for each scan that changed something. root is the project's folder, seen from the store's.
   CREATE TABLE snapshots (id INTEGER PRIMARY KEY, created_at TEXT NOT NULL, command TEXT NOT NULL, root TEXT NOT NULL);
@@ -72,4 +78,5 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX project_wide_gaps ON gaps (position) WHERE project_wide;
   CREATE TABLE gap_datasets (dataset TEXT NOT NULL, gap INTEGER NOT NULL, PRIMARY KEY (dataset, gap)) WITHOUT ROWID;
   `,
+  toFormatTwo,
 ];
