@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { getOrAdd, unique } from "../model/collections.ts";
-import type { Layout } from "../sources/dbt/layout.ts";
+import type { Layout } from "../sources/dbt/project/layout.ts";
 import { DBT_PROJECT_FILE, type Found, isInside } from "../sources/files/find.ts";
 import { fromRoot } from "../sources/project.ts";
 import type { DbtScan, ScanSetting } from "./dbt-reader.ts";
@@ -43,7 +43,7 @@ export async function planDbt(
   if (folders.length === 0) return { files: new Map(), scanning: [], projects: [] };
   const [{ DbtScan }, { layoutOf }] = await Promise.all([
     import("./dbt-reader.ts"),
-    import("../sources/dbt/layout.ts"),
+    import("../sources/dbt/project/layout.ts"),
   ]);
   const layouts: Layout[] = [];
   // Outer folders come first, so that what they have installed is not taken for a project.

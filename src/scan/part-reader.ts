@@ -3,7 +3,7 @@
 import { compareText } from "../model/collections.ts";
 import { digest } from "../model/digest.ts";
 import { factsOf } from "../sources/dbt/facts.ts";
-import type { ManifestPart } from "../sources/dbt/manifest.ts";
+import type { ManifestPart } from "../sources/dbt/manifest/read-manifest.ts";
 import type { Part, ReadyPart, StoredDocument } from "../sources/documents.ts";
 import { eventParts } from "../sources/openlineage/document.ts";
 import { findDialect } from "../sql/dialects.ts";

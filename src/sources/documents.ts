@@ -5,7 +5,7 @@ import { open } from "node:fs/promises";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import type { InputFacts, InputStep } from "../model/input.ts";
 import type { ImportedDocument, Runs } from "../model/runs.ts";
-import type { ManifestPart } from "./dbt/manifest.ts";
+import type { ManifestPart } from "./dbt/manifest/read-manifest.ts";
 import type { EventLog } from "./openlineage/event-log.ts";
 import { readFailure } from "./read-file.ts";
 
@@ -53,7 +53,7 @@ export const DOCUMENT_KINDS: readonly DocumentKind[] = [
     kind: "dbt",
     sign: /(?<!\\)"dbt_schema_version"\s*:\s*"[^"]*getdbt\.com/,
     standsForFolder: "manifest.json",
-    read: async (file) => (await import("./dbt/manifest.ts")).readManifest(file),
+    read: async (file) => (await import("./dbt/manifest/read-manifest.ts")).readManifest(file),
   },
 ];
 

@@ -1,6 +1,7 @@
 // Rewrites a Jinja template so that it renders without the values that nobody gave us.
 
 import { wordSet } from "../../model/collections.ts";
+import { lineMark } from "../../template/line-marks.ts";
 
 /** An outcome for each unknown condition that matters. */
 export type Choices = Map<string, boolean>;
@@ -33,10 +34,6 @@ const STRING = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'/g;
 /** A name that is no attribute, filter, test or keyword argument. */
 const ROOT_NAME = /(?<![\w.]|\|\s{0,9}|\bis\s{1,9}(?:not\s{1,9})?)[A-Za-z_]\w*(?!\w|\s*=[^=])/g;
 const OTHER_FILES = wordSet("include import from extends");
-
-export function lineMark(line: number): string {
-  return `\uE000L${line}\uE001`;
-}
 
 interface OpenIf {
   /** What must hold to be in the current branch, and to get past it. */

@@ -15,7 +15,7 @@ export const DBT_DATE: StandIns = {
     convert_timezone: "column target_tz! source_tz!",
     periods_since: "date_col period_name! tz!",
   }),
-  get_base_dates: macro("start_date end_date n_dateparts datepart", (scene, _start, _end, _count, part = "day") =>
-    spine(scene, [`date_${scene.sql(part)}`], []),
+  get_base_dates: macro("start_date end_date n_dateparts datepart", (rendering, _start, _end, _count, part = "day") =>
+    spine(rendering, [`date_${rendering.sql(part)}`], []),
   ),
 };

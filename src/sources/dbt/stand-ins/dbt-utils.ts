@@ -1,9 +1,9 @@
 // The dbt_utils package.
 
-import { FUNCTIONS } from "../jinja/python.ts";
-import { isTrue, itemsOf, textOf, Unknown, type Value } from "../jinja/values.ts";
-import { quotedName } from "../relation.ts";
-import { fromWarehouse, type Scene } from "../scene.ts";
+import { FUNCTIONS } from "../../../template/python.ts";
+import { isTrue, itemsOf, textOf, Unknown, type Value } from "../../../template/values.ts";
+import { fromWarehouse, type NodeRendering } from "../compile/node-rendering.ts";
+import { quotedName } from "../compile/relation.ts";
 import { type Argument, computed, literal, macro, type StandIn, type StandIns, sql, sqlList } from "./define.ts";
 import { columnsExcept, deduplicate, star, unionRelations, unpivot } from "./stars.ts";
 
@@ -12,7 +12,8 @@ const QUERYING = `get_column_values get_single_value get_query_results_as_dict g
 
 /** Before 1.0 the fields could also be given one by one. */
 function overFields(write: (fields: string[]) => string): StandIn {
-  return (scene) => (args, named) => write([...args, ...named.values()].flatMap((fields) => sqlList(scene, fields)));
+  return (rendering) => (args, named) =>
+    write([...args, ...named.values()].flatMap((fields) => sqlList(rendering, fields)));
 }
 
 const surrogateKey = overFields((fields) => `md5(concat(${fields.join(", ")}))`);
@@ -36,30 +37,30 @@ export const DBT_UTILS: StandIns = {
   safe_divide: sql("numerator denominator", "($numerator) / nullif(($denominator), 0)"),
   current_timestamp_in_utc: sql("", "current_timestamp"),
   get_table_types_sql: sql("", "table_type"),
-  group_by: macro("n", (scene, count) => {
+  group_by: macro("n", (rendering, count) => {
     if (count instanceof Unknown)
-      scene.run.note(count.reason ?? `it groups by ${count.expression}, which has no value`);
+      rendering.run.note(count.reason ?? `it groups by ${count.expression}, which has no value`);
     const positions =
       count instanceof Unknown ? [0] : itemsOf((FUNCTIONS.range as (args: Value[]) => Value)([count ?? 0]));
     return `group by ${positions.map((at) => Number(at) + 1).join(", ")}`;
   }),
-  slugify: macro("string", (scene, text) => (text instanceof Unknown ? text : slug(scene.sql(text)))),
+  slugify: macro("string", (rendering, text) => (text instanceof Unknown ? text : slug(rendering.sql(text)))),
   pivot: macro("column values alias agg cmp prefix suffix then_value else_value quote_identifiers distinct", pivot),
   star: macro("from relation_alias except prefix suffix quote_identifiers unquote_aliases rename", star),
   union_relations: macro("relations column_override include exclude source_column_name where", unionRelations),
   unpivot: macro("relation cast_to exclude remove field_name value_name", unpivot),
-  deduplicate: (scene) => (args, named) => {
+  deduplicate: (rendering) => (args, named) => {
     const [
       relation = named.get("relation"),
       keys = named.get("partition_by") ?? named.get("group_by"),
       order = named.get("order_by"),
     ] = args;
-    return deduplicate(scene, relation, keys, order);
+    return deduplicate(rendering, relation, keys, order);
   },
   get_filtered_columns_in_relation: macro(
     "from except",
-    (scene, from, except) =>
-      columnsExcept(scene, from, except) ?? fromWarehouse("dbt_utils.get_filtered_columns_in_relation"),
+    (rendering, from, except) =>
+      columnsExcept(rendering, from, except) ?? fromWarehouse("dbt_utils.get_filtered_columns_in_relation"),
   ),
   ...Object.fromEntries(
     "log_info pretty_time pretty_log_format _is_relation _is_ephemeral".split(" ").map((name) => [name, sql("", "")]),
@@ -74,7 +75,7 @@ function slug(text: string): string {
     .replace(/^\d/, "_$&");
 }
 
-function pivot(scene: Scene, ...args: Argument[]): string {
+function pivot(rendering: NodeRendering, ...args: Argument[]): string {
   const [
     column,
     values,
@@ -88,13 +89,13 @@ function pivot(scene: Scene, ...args: Argument[]): string {
     quotes = true,
     distinct,
   ] = args;
-  const [of, test, onMatch, onMiss] = [aggregate, column, then, otherwise].map((part) => scene.sql(part));
+  const [of, test, onMatch, onMiss] = [aggregate, column, then, otherwise].map((part) => rendering.sql(part));
   const columns = itemsOf(values).map((value) => {
     if (value instanceof Unknown)
-      scene.run.note(value.reason ?? `it pivots on ${value.expression}, which has no value`);
+      rendering.run.note(value.reason ?? `it pivots on ${value.expression}, which has no value`);
     const name = textOf(prefix) + textOf(value) + textOf(suffix);
     const shown =
-      value instanceof Unknown ? name : isTrue(quotes) ? quotedName(name, scene.project.dialect) : slug(name);
+      value instanceof Unknown ? name : isTrue(quotes) ? quotedName(name, rendering.project.dialect) : slug(name);
     const choice = `case when ${test} ${textOf(comparison)} ${literal(textOf(value))} then ${onMatch} else ${onMiss} end`;
     return `${of}(${isTrue(distinct) ? "distinct " : ""}${choice})${isTrue(alias) ? ` as ${shown}` : ""}`;
   });

@@ -1,9 +1,9 @@
 // dbt's own macros.
 
-import { columnsIn, ifItExists } from "../adapter.ts";
-import { attributeOf } from "../jinja/run.ts";
-import { isGiven, textOf, Unknown } from "../jinja/values.ts";
-import type { Scene } from "../scene.ts";
+import { attributeOf } from "../../../template/run.ts";
+import { isGiven, textOf, Unknown } from "../../../template/values.ts";
+import { columnsIn, ifItExists } from "../compile/adapter.ts";
+import type { NodeRendering } from "../compile/node-rendering.ts";
 import { computed, macro, type StandIns, spine, sql, sqlList } from "./define.ts";
 
 const TYPES = {
@@ -45,35 +45,38 @@ export const DBT: StandIns = {
   string_literal: sql("value", "'$value'"),
   except: sql("", "except"),
   intersect: sql("", "intersect"),
-  escape_single_quotes: macro("expression", (scene, text) => scene.sql(text).replaceAll("'", "''")),
-  concat: macro("fields", (scene, fields) => `concat(${sqlList(scene, fields).join(", ")})`),
-  array_construct: macro("inputs", (scene, inputs) => `dbt_array_construct(${sqlList(scene, inputs).join(", ")})`),
+  escape_single_quotes: macro("expression", (rendering, text) => rendering.sql(text).replaceAll("'", "''")),
+  concat: macro("fields", (rendering, fields) => `concat(${sqlList(rendering, fields).join(", ")})`),
+  array_construct: macro(
+    "inputs",
+    (rendering, inputs) => `dbt_array_construct(${sqlList(rendering, inputs).join(", ")})`,
+  ),
   listagg: macro(
     "measure delimiter_text order_by_clause",
-    (scene, measure, _, order) =>
-      `listagg(${scene.sql(measure)})${isGiven(order) ? ` within group (${scene.sql(order)})` : ""}`,
+    (rendering, measure, _, order) =>
+      `listagg(${rendering.sql(measure)})${isGiven(order) ? ` within group (${rendering.sql(order)})` : ""}`,
   ),
-  date_spine: macro("datepart start_date end_date", (scene, part, start, end) =>
-    spine(scene, [`date_${scene.sql(part)}`], [start, end]),
+  date_spine: macro("datepart start_date end_date", (rendering, part, start, end) =>
+    spine(rendering, [`date_${rendering.sql(part)}`], [start, end]),
   ),
-  generate_series: macro("upper_bound", (scene) => spine(scene, ["generated_number"], [])),
+  generate_series: macro("upper_bound", (rendering) => spine(rendering, ["generated_number"], [])),
   set_sql_header: macro("config", () => ""),
-  load_relation: macro("relation", (scene, relation) => ifItExists(relation, scene)),
-  load_cached_relation: macro("relation", (scene, relation) => ifItExists(relation, scene)),
-  get_columns_in_relation: macro("relation", (scene, relation) => columnsIn(relation, scene)),
+  load_relation: macro("relation", (rendering, relation) => ifItExists(relation, rendering)),
+  load_cached_relation: macro("relation", (rendering, relation) => ifItExists(relation, rendering)),
+  get_columns_in_relation: macro("relation", (rendering, relation) => columnsIn(relation, rendering)),
 
-  generate_database_name: macro("custom_database_name", (scene, custom) =>
-    isGiven(custom) ? custom : target(scene, "database"),
+  generate_database_name: macro("custom_database_name", (rendering, custom) =>
+    isGiven(custom) ? custom : target(rendering, "database"),
   ),
   generate_schema_name: macro(
     "custom_schema_name",
-    (scene, custom) => target(scene, "schema") + (isGiven(custom) ? `_${textOf(custom).trim()}` : ""),
+    (rendering, custom) => target(rendering, "schema") + (isGiven(custom) ? `_${textOf(custom).trim()}` : ""),
   ),
-  generate_schema_name_for_env: macro("custom_schema_name", (scene, custom) => {
-    const { name } = scene.project.target;
+  generate_schema_name_for_env: macro("custom_schema_name", (rendering, custom) => {
+    const { name } = rendering.project.target;
     const isCustom =
-      isGiven(custom) && (name === undefined ? scene.run.choose("target.name is prod") : name === "prod");
-    return isCustom ? custom : target(scene, "schema");
+      isGiven(custom) && (name === undefined ? rendering.run.choose("target.name is prod") : name === "prod");
+    return isCustom ? custom : target(rendering, "schema");
   }),
   generate_alias_name: macro("custom_alias_name node", (_, custom, node = null) => {
     const version = attributeOf(node, "version");
@@ -82,6 +85,6 @@ export const DBT: StandIns = {
   }),
 };
 
-function target({ project }: Scene, part: "database" | "schema"): string {
+function target({ project }: NodeRendering, part: "database" | "schema"): string {
   return project.target[part] ?? new Unknown(`target.${part}`).text;
 }

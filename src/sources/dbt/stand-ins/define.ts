@@ -1,23 +1,23 @@
 // Ways to write a stand-in.
 
-import { type Callable, isGiven, itemsOf, native, type Value } from "../jinja/values.ts";
-import type { Scene } from "../scene.ts";
+import { type Callable, isGiven, itemsOf, native, type Value } from "../../../template/values.ts";
+import type { NodeRendering } from "../compile/node-rendering.ts";
 
-export type StandIn = (scene: Scene) => Callable;
+export type StandIn = (rendering: NodeRendering) => Callable;
 export type StandIns = Readonly<Record<string, StandIn>>;
 export type Argument = Value | undefined;
 
-export function macro(parameters: string, body: (scene: Scene, ...args: Argument[]) => Value): StandIn {
-  return (scene) => native(parameters, (...args) => body(scene, ...args));
+export function macro(parameters: string, body: (rendering: NodeRendering, ...args: Argument[]) => Value): StandIn {
+  return (rendering) => native(parameters, (...args) => body(rendering, ...args));
 }
 
 /** SQL with `$parameter` in it. */
 export function sql(parameters: string, text: string): StandIn {
   const names = parameters.split(" ");
-  return macro(parameters, (scene, ...args) =>
+  return macro(parameters, (rendering, ...args) =>
     text.replace(/\$(\w+)/g, (_, name: string) => {
       const value = args[names.indexOf(name)];
-      return isGiven(value) ? scene.sql(value) : "null";
+      return isGiven(value) ? rendering.sql(value) : "null";
     }),
   );
 }
@@ -31,9 +31,9 @@ export function computed(prefix: string, signatures: Readonly<Record<string, str
     const parameters = signature.split(" ");
     return names.split(" ").map((name) => [
       name,
-      macro(signature.replaceAll("!", ""), (scene, ...args) => {
+      macro(signature.replaceAll("!", ""), (rendering, ...args) => {
         const written = args.flatMap((arg, at) =>
-          !isGiven(arg) ? [] : parameters[at]?.endsWith("!") ? literal(scene.sql(arg)) : scene.sql(arg),
+          !isGiven(arg) ? [] : parameters[at]?.endsWith("!") ? literal(rendering.sql(arg)) : rendering.sql(arg),
         );
         return `${prefix}_${name}(${written.join(", ")})`;
       }),
@@ -46,12 +46,12 @@ export function literal(text: string): string {
   return `'${text.replace(/['\\]/g, "")}'`;
 }
 
-export function sqlList(scene: Scene, list: Argument): string[] {
-  return (typeof list === "string" ? [list] : itemsOf(list)).map((item) => scene.sql(item));
+export function sqlList(rendering: NodeRendering, list: Argument): string[] {
+  return (typeof list === "string" ? [list] : itemsOf(list)).map((item) => rendering.sql(item));
 }
 
 /** A query with one row for each period. Its bounds may be subqueries. */
-export function spine(scene: Scene, columns: readonly string[], bounds: readonly Argument[]): string {
-  const value = `dbt_series(${bounds.flatMap((bound) => (isGiven(bound) ? scene.sql(bound) : [])).join(", ")})`;
+export function spine(rendering: NodeRendering, columns: readonly string[], bounds: readonly Argument[]): string {
+  const value = `dbt_series(${bounds.flatMap((bound) => (isGiven(bound) ? rendering.sql(bound) : [])).join(", ")})`;
   return `select ${columns.map((column) => `${value} as ${column}`).join(", ")}`;
 }

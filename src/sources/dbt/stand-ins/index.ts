@@ -1,15 +1,15 @@
 // Stand-ins for the macros of dbt and its commonest packages. They keep a macro's lineage, and not its exact SQL.
 
-import { type Callable, own } from "../jinja/values.ts";
-import type { Scene } from "../scene.ts";
+import { type Callable, own } from "../../../template/values.ts";
+import type { NodeRendering } from "../compile/node-rendering.ts";
 import { DBT } from "./dbt.ts";
 import { DBT_DATE } from "./dbt-date.ts";
 import { DBT_UTILS } from "./dbt-utils.ts";
 import type { StandIns } from "./define.ts";
 import { FIVETRAN_UTILS } from "./fivetran-utils.ts";
 
-function from(...tables: readonly StandIns[]): (name: string, scene: Scene) => Callable | undefined {
-  return (name, scene) => tables.map((table) => own(table, name)).find(Boolean)?.(scene);
+function from(...tables: readonly StandIns[]): (name: string, rendering: NodeRendering) => Callable | undefined {
+  return (name, rendering) => tables.map((table) => own(table, name)).find(Boolean)?.(rendering);
 }
 
 /** By package. Before 1.0, dbt_utils held the cross-database macros too. */

@@ -1,9 +1,9 @@
 // What can be told of a Python model without running it.
 
-import { obscured } from "../../model/digest.ts";
-import { mentionedNames } from "../../resolve/texts.ts";
+import { obscured } from "../../../model/digest.ts";
+import { mentionedNames } from "../../../resolve/texts.ts";
+import type { Dependency, Fields, Problem } from "../node.ts";
 import type { Compilation } from "./compile.ts";
-import type { Dependency, Fields, Problem } from "./node.ts";
 
 const CONFIG_CALL = /^[^#\n]*\bdbt\.config\(([^()]*)\)/gm;
 const SETTING = /(\w+)\s*=\s*(?:"([^"]*)"|'([^']*)'|(True|False)\b)/g;

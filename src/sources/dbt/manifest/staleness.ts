@@ -2,12 +2,12 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { fromRoot } from "../project.ts";
-import { readText } from "../read-file.ts";
+import { fromRoot } from "../../project.ts";
+import { readText } from "../../read-file.ts";
+import { COMPILE_IT, type Fields, fieldsOf, listOf, type Problem } from "../node.ts";
+import { layoutOf } from "../project/layout.ts";
 import { isSameFile } from "./checksum.ts";
-import { layoutOf } from "./layout.ts";
 import { entriesOf, fileOf } from "./manifest-project.ts";
-import { COMPILE_IT, type Fields, fieldsOf, listOf, type Problem } from "./node.ts";
 
 export type Difference = "has changed" | "has been deleted" | "has been added";
 

@@ -1,6 +1,6 @@
 // The values of a template. They live here and not in minijinja, which cannot change a list or keep a dictionary's order.
 
-import { redact } from "../../../text/secrets/redact.ts";
+import { redact } from "../text/secrets/redact.ts";
 import { TemplateError } from "./pieces.ts";
 
 export type Value = null | boolean | number | string | Value[] | Dict | Callable | Thing | Unknown | Undefined;

@@ -1,11 +1,11 @@
 // Where dbt would build a node, and where a source is.
 
+import { type Callable, toValue, Unknown } from "../../../template/values.ts";
+import type { Project, Subject } from "../compile/node-rendering.ts";
+import type { RelationName } from "../compile/relation.ts";
+import { type Fields, textIn } from "../node.ts";
 import type { Definition } from "./definitions.ts";
-import { type Callable, toValue, Unknown } from "./jinja/values.ts";
-import { type Fields, textIn } from "./node.ts";
-import type { RelationName } from "./relation.ts";
-import type { Project, Subject } from "./scene.ts";
-import { evaluated } from "./settings.ts";
+import { evaluated } from "./node-config.ts";
 
 /** dbt's `node`, as the naming macros and `model` show it. */
 export function fieldsOfNode({ type, name, file, fqn, version }: Definition, config: Fields): Fields {

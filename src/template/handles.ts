@@ -1,6 +1,6 @@
 // Values on their way to minijinja and back. It copies what it is given, so it gets a handle for anything with an identity.
 
-import { getOrAdd } from "../../../model/collections.ts";
+import { getOrAdd } from "../model/collections.ts";
 import { type Dict, spend, Thing, textOf, Undefined, Unknown, type Value } from "./values.ts";
 
 /** A private-use character. */

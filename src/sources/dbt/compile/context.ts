@@ -1,12 +1,11 @@
 // The names that dbt gives a template.
 
 import { hash } from "node:crypto";
-import { getOrAdd } from "../../model/collections.ts";
-import { adapterOf, relationFrom } from "./adapter.ts";
-import { piecesOf, RaisedError } from "./jinja/pieces.ts";
-import { RE } from "./jinja/regex.ts";
-import type { Globals } from "./jinja/run.ts";
-import { type Template, valueTemplate } from "./jinja/template.ts";
+import { getOrAdd } from "../../../model/collections.ts";
+import { piecesOf, RaisedError } from "../../../template/pieces.ts";
+import { RE } from "../../../template/regex.ts";
+import type { Globals } from "../../../template/run.ts";
+import { type Template, valueTemplate } from "../../../template/template.ts";
 import {
   type Callable,
   isGiven,
@@ -20,13 +19,14 @@ import {
   Undefined,
   Unknown,
   type Value,
-} from "./jinja/values.ts";
+} from "../../../template/values.ts";
+import { type Fields, fieldsOf } from "../node.ts";
+import { parseYaml } from "../project/yaml-file.ts";
+import { STAND_INS } from "../stand-ins/index.ts";
+import { adapterOf, relationFrom } from "./adapter.ts";
 import type { Macro } from "./macros.ts";
-import { type Fields, fieldsOf } from "./node.ts";
+import { fromWarehouse, type NodeRendering } from "./node-rendering.ts";
 import { Relation, tableOf } from "./relation.ts";
-import { fromWarehouse, type Scene } from "./scene.ts";
-import { STAND_INS } from "./stand-ins/index.ts";
-import { parseYaml } from "./yaml-file.ts";
 
 /** Adapters whose macros fall back on another's. */
 const PARENT_ADAPTERS: Readonly<Record<string, string>> = { redshift: "postgres", databricks: "spark" };
@@ -36,7 +36,7 @@ const CHARACTERS_PARSED_PER_STEP = 5;
 const silent: Callable = () => "";
 const templates = new Map<string, Template>();
 
-const BUILT_INS: Readonly<Record<string, (context: Context, scene: Scene) => Value>> = {
+const BUILT_INS: Readonly<Record<string, (context: Context, rendering: NodeRendering) => Value>> = {
   ref: (context) => (args, named) => context.ref(args, named.get("version") ?? named.get("v")),
   source: (context) => native("source_name table_name", (source, table) => context.source(source, table)),
   this: (_, { subject }) => subject.relation ?? new Unknown("this"),
@@ -50,7 +50,7 @@ const BUILT_INS: Readonly<Record<string, (context: Context, scene: Scene) => Val
     (_, { run }) =>
     () =>
       !run.choose("is_incremental"),
-  config: (_, scene) => configOf(scene),
+  config: (_, rendering) => configOf(rendering),
   var: (context, { project, subject }) =>
     new Thing(
       "var",
@@ -71,10 +71,10 @@ const BUILT_INS: Readonly<Record<string, (context: Context, scene: Scene) => Val
   schema: (_, { subject }) => subject.relation?.attribute("schema") ?? new Unknown("schema"),
   database: (_, { subject }) => subject.relation?.attribute("database") ?? new Unknown("database"),
   project_name: (_, { project }) => project.name,
-  adapter: (context, scene) => adapterOf(scene, (name, owner) => context.dispatch(name, owner)),
-  api: (_, scene) =>
+  adapter: (context, rendering) => adapterOf(rendering, (name, owner) => context.dispatch(name, owner)),
+  api: (_, rendering) =>
     new Thing("api", {
-      Relation: new Thing("api.Relation", { create: relationFrom(scene) }),
+      Relation: new Thing("api.Relation", { create: relationFrom(rendering) }),
       Column: new Thing("api.Column", { translate_type: native("dtype", (type) => textOf(type)) }),
     }),
   builtins: (context) => new Thing("builtins", (name) => context.builtIn(name)),
@@ -83,10 +83,10 @@ const BUILT_INS: Readonly<Record<string, (context: Context, scene: Scene) => Val
     return new Thing("context", (name) => (name === "get" ? get : (context.globals(name) ?? new Undefined(name))));
   },
   render: (context) => native("string", (text) => textOf(context.evaluate(textOf(text)))),
-  run_query: (_, scene) => native("sql", (sql) => send(scene, sql, "run_query")),
-  statement: (_, scene) => (_args, named) => {
+  run_query: (_, rendering) => native("sql", (sql) => send(rendering, sql, "run_query")),
+  statement: (_, rendering) => (_args, named) => {
     const body = named.get("caller");
-    if (typeof body === "function") send(scene, body([], new Map()), "statement");
+    if (typeof body === "function") send(rendering, body([], new Map()), "statement");
     return "";
   },
   load_result: () => () => fromWarehouse("load_result"),
@@ -109,22 +109,22 @@ const BUILT_INS: Readonly<Record<string, (context: Context, scene: Scene) => Val
 };
 
 export class Context {
-  private readonly scene: Scene;
+  private readonly rendering: NodeRendering;
   private readonly builtIns = new Map<string, Value | undefined>();
 
-  constructor(scene: Scene) {
-    this.scene = scene;
+  constructor(rendering: NodeRendering) {
+    this.rendering = rendering;
   }
 
   /** A macro of the node's package wins over the root project's, and either over dbt's own. */
   readonly globals: Globals = (name) => {
-    const { project, subject } = this.scene;
+    const { project, subject } = this.rendering;
     const macro = project.macros.find(subject.package, name) ?? project.macros.find(project.name, name);
     return macro ? this.callable(macro) : (this.builtIn(name) ?? this.member("dbt", name) ?? this.package(name));
   };
 
   render(template: Template): Value {
-    return this.scene.run.render(template, this.globals);
+    return this.rendering.run.render(template, this.globals);
   }
 
   /** A setting or a hook, which may hold Jinja. */
@@ -137,18 +137,18 @@ export class Context {
   }
 
   builtIn(name: string): Value | undefined {
-    return getOrAdd(this.builtIns, name, () => own(BUILT_INS, name)?.(this, this.scene));
+    return getOrAdd(this.builtIns, name, () => own(BUILT_INS, name)?.(this, this.rendering));
   }
 
   variable(name: string, fallback: Value | undefined): Value {
-    const given = own(this.scene.project.varsOf(this.scene.subject.package), name);
+    const given = own(this.rendering.project.varsOf(this.rendering.subject.package), name);
     if (given === undefined) return fallback === undefined ? new Unknown(`var.${name}`) : fallback;
     return typeof given === "string" ? this.evaluate(given) : toValue(given);
   }
 
   ref(args: readonly Value[], version: Value | undefined): Value {
-    const { project, subject } = this.scene;
-    const [name = "", owner] = args.map((arg) => this.scene.sql(arg)).reverse();
+    const { project, subject } = this.rendering;
+    const [name = "", owner] = args.map((arg) => this.rendering.sql(arg)).reverse();
     const pinned = isGiven(version) ? textOf(version) : undefined;
     // Another project's model joins that project wherever it is scanned or imported.
     const id = `model.${owner ?? project.name}.${name}${pinned ? `.v${pinned}` : ""}`;
@@ -157,8 +157,8 @@ export class Context {
   }
 
   source(source: Value | undefined, table: Value | undefined): Value {
-    const { project } = this.scene;
-    const [group, name] = [this.scene.sql(source), this.scene.sql(table)];
+    const { project } = this.rendering;
+    const [group, name] = [this.rendering.sql(source), this.rendering.sql(table)];
     const id = `source.${project.name}.${group}.${name}`;
     return this.depend(project.source(group, name), id, undefined, { written: `source('${group}', '${name}')`, name });
   }
@@ -169,7 +169,7 @@ export class Context {
     owner: string | undefined,
     call: { written: string; name: string },
   ): Value {
-    const { project, subject, run, dependencies, unresolved } = this.scene;
+    const { project, subject, run, dependencies, unresolved } = this.rendering;
     const isWritten = (): boolean => ["'", '"'].some((quote) => subject.text?.includes(quote + call.name + quote));
     // A name that was cut out of a placeholder is no name.
     if (id.includes("{{") || (!found && run.problems.size > 0 && !isWritten()))
@@ -182,7 +182,7 @@ export class Context {
 
   /** As `adapter.dispatch`: the adapter's own version of a macro, or else the default one. */
   dispatch(name: string, owner: string | undefined): Value {
-    const { project, subject } = this.scene;
+    const { project, subject } = this.rendering;
     const { type } = project.target;
     // A package's versions of a macro differ in their SQL and not in their lineage, so with no adapter any will do.
     const prefixes =
@@ -191,7 +191,7 @@ export class Context {
     const order =
       project.dispatch.get(owner ?? "") ?? (isPackage ? [project.name, owner] : [subject.package, project.name, "dbt"]);
     for (const candidate of order) {
-      const standIn = own(STAND_INS, candidate)?.(name, this.scene);
+      const standIn = own(STAND_INS, candidate)?.(name, this.rendering);
       if (standIn) return standIn;
       for (const prefix of prefixes) {
         const macro = project.macros.find(candidate, `${prefix}__${name}`);
@@ -202,21 +202,21 @@ export class Context {
   }
 
   private package(owner: string): Thing | undefined {
-    if (!this.scene.project.macros.has(owner) && !own(STAND_INS, owner)) return undefined;
+    if (!this.rendering.project.macros.has(owner) && !own(STAND_INS, owner)) return undefined;
     return new Thing(owner, (name) => this.member(owner, name) ?? new Undefined(`${owner}.${name}`));
   }
 
   /** A stand-in wins over the installed macro, which may need a warehouse, but not over the project's own version. */
   private member(owner: string, name: string): Value | undefined {
-    if (own(STAND_INS, owner)?.(name, this.scene)) return this.dispatch(name, owner);
+    if (own(STAND_INS, owner)?.(name, this.rendering)) return this.dispatch(name, owner);
     // A project's version of a macro may hand over to `default__name`.
-    const standIn = own(STAND_INS, owner)?.(name.replace(/^[a-z]+__/, ""), this.scene);
-    const macro = this.scene.project.macros.find(owner, name);
+    const standIn = own(STAND_INS, owner)?.(name.replace(/^[a-z]+__/, ""), this.rendering);
+    const macro = this.rendering.project.macros.find(owner, name);
     return standIn ?? (macro ? this.callable(macro) : owner === "dbt" ? this.builtIn(name) : undefined);
   }
 
   private callable(macro: Macro): Callable {
-    const { run, project } = this.scene;
+    const { run, project } = this.rendering;
     const globals: Globals = (name) => {
       const found = this.globals(name);
       const sibling = found === undefined ? project.macros.find(macro.package, name) : undefined;
@@ -246,7 +246,7 @@ function recordOf(name: string, fields: Fields): Thing {
   });
 }
 
-function configOf({ subject, configs }: Scene): Thing {
+function configOf({ subject, configs }: NodeRendering): Thing {
   const getter = (from: () => Fields): Callable =>
     native("name default", (name, fallback = null) => toValue(own(from(), textOf(name))) ?? fallback);
   const all = (): Fields => Object.assign({}, subject.config, ...configs);
@@ -262,7 +262,7 @@ function configOf({ subject, configs }: Scene): Thing {
   );
 }
 
-function send({ sent, run }: Scene, sql: Value | undefined, call: string): Unknown {
+function send({ sent, run }: NodeRendering, sql: Value | undefined, call: string): Unknown {
   sent.push({ sql: textOf(sql), line: run.line });
   return fromWarehouse(call);
 }

@@ -1,12 +1,12 @@
 // A node's configuration, from dbt_project.yml, its properties and its own `config()`.
 
 import { isDeepStrictEqual } from "node:util";
-import { wordSet } from "../../model/collections.ts";
-import { attempts } from "./compile.ts";
-import type { Context } from "./context.ts";
-import { toData, Unknown, type Value } from "./jinja/values.ts";
-import { type CompiledNode, type Fields, fieldsOf, listOf, textsIn } from "./node.ts";
-import type { Project, Subject } from "./scene.ts";
+import { wordSet } from "../../../model/collections.ts";
+import { toData, Unknown, type Value } from "../../../template/values.ts";
+import { attempts } from "../compile/compile.ts";
+import type { Context } from "../compile/context.ts";
+import type { Project, Subject } from "../compile/node-rendering.ts";
+import { type CompiledNode, type Fields, fieldsOf, listOf, textsIn } from "../node.ts";
 
 /** Settings whose value is a map. Any other map without a `+` is a folder's. */
 const MAP_SETTINGS = wordSet(`meta quoting column_types persist_docs grants docs contract partition_by labels vars

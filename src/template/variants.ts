@@ -1,6 +1,6 @@
 // Rendering a template for every outcome of the tests that cannot be decided.
 
-import { getOrAdd } from "../../../model/collections.ts";
+import { getOrAdd } from "../model/collections.ts";
 import { Run } from "./run.ts";
 
 const MAX_VARIANTS = 16;

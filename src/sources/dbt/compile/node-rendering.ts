@@ -1,12 +1,12 @@
 // What a template is rendered in: the project, the node, and a record of what the rendering did.
 
-import type { ColumnList } from "../../model/dataset.ts";
-import { isComplete } from "../../model/dataset.ts";
-import type { Dialect } from "../../sql/dialects.ts";
-import type { Run } from "./jinja/run.ts";
-import { textOf, Unknown, type Value } from "./jinja/values.ts";
+import type { ColumnList } from "../../../model/dataset.ts";
+import { isComplete } from "../../../model/dataset.ts";
+import type { Dialect } from "../../../sql/dialects.ts";
+import type { Run } from "../../../template/run.ts";
+import { textOf, Unknown, type Value } from "../../../template/values.ts";
+import type { Dependency, Fields, Table } from "../node.ts";
 import type { Macros } from "./macros.ts";
-import type { Dependency, Fields, Table } from "./node.ts";
 import { Relation } from "./relation.ts";
 
 /** A scanned project, or what a manifest says of one. */
@@ -41,7 +41,7 @@ export interface Subject {
 /** Finds columns by a relation's name in SQL. */
 export type ColumnSource = (text: string, table: Table | undefined) => ColumnList | undefined;
 
-export class Scene {
+export class NodeRendering {
   readonly project: Project;
   readonly subject: Subject;
   readonly run: Run;

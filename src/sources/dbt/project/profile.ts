@@ -1,10 +1,10 @@
 // dbt's `target`, from a profiles.yml inside the project. Only its type and names are taken, never its credentials.
 
 import { basename, dirname } from "node:path";
-import { type Dialect, findDialect } from "../../sql/dialects.ts";
+import { type Dialect, findDialect } from "../../../sql/dialects.ts";
+import type { Project } from "../compile/node-rendering.ts";
+import { type Fields, fieldsOf, textIn } from "../node.ts";
 import type { Layout } from "./layout.ts";
-import { type Fields, fieldsOf, textIn } from "./node.ts";
-import type { Project } from "./scene.ts";
 import { readYaml } from "./yaml-file.ts";
 
 const PRODUCTION = /^(?:prod|production|prd)$/i;

@@ -1,9 +1,9 @@
 // The macros of a project and its packages. Each is compiled once, when it is first called.
 
-import { compareText, getOrAdd } from "../../model/collections.ts";
-import { digest } from "../../model/digest.ts";
-import { type Block, blocksOf, piecesOf, TemplateError } from "./jinja/pieces.ts";
-import { macroTemplate, type Template } from "./jinja/template.ts";
+import { compareText, getOrAdd } from "../../../model/collections.ts";
+import { digest } from "../../../model/digest.ts";
+import { type Block, blocksOf, piecesOf, TemplateError } from "../../../template/pieces.ts";
+import { macroTemplate, type Template } from "../../../template/template.ts";
 
 export const CALLS_CONFIG = /\bconfig\s*\(/;
 

@@ -1,6 +1,6 @@
 // The columns that dbt adds to a snapshot's query.
 
-import { type Fields, fieldsOf, type Sql, textIn, textsIn } from "./node.ts";
+import { type Fields, fieldsOf, type Sql, textIn, textsIn } from "../node.ts";
 
 export function asSnapshot({ text, lines }: Sql, config: Fields): Sql {
   const isTimed = config.strategy === "timestamp";

@@ -1,11 +1,11 @@
 // The names of dbt's tables: in SQL, in templates, and in the graph.
 
-import { digest } from "../../model/digest.ts";
-import { resourceKey } from "../../model/input.ts";
-import { datasetRef, splitName } from "../../resolve/names.ts";
-import type { Dialect } from "../../sql/dialects.ts";
-import { isGiven, isTrue, native, own, Thing, textOf, type Value } from "./jinja/values.ts";
-import type { Fields, NodeType, Table } from "./node.ts";
+import { digest } from "../../../model/digest.ts";
+import { resourceKey } from "../../../model/input.ts";
+import { datasetRef, splitName } from "../../../resolve/names.ts";
+import type { Dialect } from "../../../sql/dialects.ts";
+import { isGiven, isTrue, native, own, Thing, textOf, type Value } from "../../../template/values.ts";
+import type { Fields, NodeType, Table } from "../node.ts";
 
 export const PARTS = ["database", "schema", "identifier"] as const;
 export type RelationName = { readonly [Part in (typeof PARTS)[number]]?: string | undefined };

@@ -3,20 +3,20 @@
 import { hash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { dirname, join, posix } from "node:path";
-import { groupBy } from "../../model/collections.ts";
-import type { ColumnList } from "../../model/dataset.ts";
-import { InputError } from "../../model/errors.ts";
-import { NO_FACTS } from "../../model/input.ts";
-import { foldName } from "../../sql/grammar/names.ts";
-import type { Document, DocumentFile, Part, ReadyPart } from "../documents.ts";
-import { DBT_PROJECT_FILE } from "../files/find.ts";
-import { fromRoot } from "../project.ts";
-import { readText } from "../read-file.ts";
+import { groupBy } from "../../../model/collections.ts";
+import type { ColumnList } from "../../../model/dataset.ts";
+import { InputError } from "../../../model/errors.ts";
+import { NO_FACTS } from "../../../model/input.ts";
+import { foldName } from "../../../sql/grammar/names.ts";
+import type { Document, DocumentFile, Part, ReadyPart } from "../../documents.ts";
+import { DBT_PROJECT_FILE } from "../../files/find.ts";
+import { fromRoot } from "../../project.ts";
+import { readText } from "../../read-file.ts";
+import { COMPILE_IT, type CompiledNode, type Fields, fieldsOf, NO_SQL, textIn } from "../node.ts";
+import { readYaml } from "../project/yaml-file.ts";
 import { checksumsOf } from "./checksum.ts";
 import { compiledCode, entriesOf, fileOf, type ManifestNode, ManifestProject, rawCode } from "./manifest-project.ts";
-import { COMPILE_IT, type CompiledNode, type Fields, fieldsOf, NO_SQL, textIn } from "./node.ts";
 import { type Difference, differenceOf, otherDifferences, staleProblem } from "./staleness.ts";
-import { readYaml } from "./yaml-file.ts";
 
 /** What a manifest has of one of its project's files. */
 export interface ManifestPart {

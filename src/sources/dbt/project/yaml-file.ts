@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { parse, type ScalarTag, YAMLError } from "yaml";
-import { InputError } from "../../model/errors.ts";
-import { readText } from "../read-file.ts";
-import { type Fields, fieldsOf, type Problem } from "./node.ts";
+import { InputError } from "../../../model/errors.ts";
+import { readText } from "../../read-file.ts";
+import { type Fields, fieldsOf, type Problem } from "../node.ts";
 
 export interface YamlFile {
   readonly text: string;

@@ -2,11 +2,11 @@
 
 import { basename } from "node:path";
 import { parse } from "csv-parse/sync";
-import { InputError } from "../../model/errors.ts";
-import { Code } from "./compile.ts";
-import { blocksOf, piecesOf, TemplateError } from "./jinja/pieces.ts";
+import { InputError } from "../../../model/errors.ts";
+import { blocksOf, piecesOf, TemplateError } from "../../../template/pieces.ts";
+import { Code } from "../compile/compile.ts";
+import { type Fields, fieldsOf, listOf, type NodeType, type Problem, textIn, textsIn } from "../node.ts";
 import type { DbtFile } from "./layout.ts";
-import { type Fields, fieldsOf, listOf, type NodeType, type Problem, textIn, textsIn } from "./node.ts";
 import type { Properties, Version } from "./properties.ts";
 
 export interface Definition {

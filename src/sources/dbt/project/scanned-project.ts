@@ -1,17 +1,17 @@
 // A scanned dbt project: what `dbt parse` would make of it, and each file's nodes compiled on demand.
 
-import { addTo, getOrAdd, groupBy } from "../../model/collections.ts";
-import { digest } from "../../model/digest.ts";
-import type { NameDefaults } from "../../resolve/lineage.ts";
-import { type Dialect, findDialect } from "../../sql/dialects.ts";
-import { foldName } from "../../sql/grammar/names.ts";
-import { likeliestDialect, scoreDialects } from "../../sql/infer-dialect.ts";
-import { attempts, compile, literalDependencies } from "./compile.ts";
-import { Declared } from "./declared.ts";
-import { type Definition, Definitions, fileProblem, SECTION_OF, seedHeader } from "./definitions.ts";
-import type { DbtFile, Layout, Package } from "./layout.ts";
-import { CALLS_CONFIG, Macros } from "./macros.ts";
-import { builtName, fieldsOfNode, uniqueId } from "./naming.ts";
+import { addTo, getOrAdd, groupBy } from "../../../model/collections.ts";
+import { digest } from "../../../model/digest.ts";
+import type { NameDefaults } from "../../../resolve/lineage.ts";
+import { type Dialect, findDialect } from "../../../sql/dialects.ts";
+import { foldName } from "../../../sql/grammar/names.ts";
+import { likeliestDialect, scoreDialects } from "../../../sql/infer-dialect.ts";
+import { attempts, compile, literalDependencies } from "../compile/compile.ts";
+import { CALLS_CONFIG, Macros } from "../compile/macros.ts";
+import type { ColumnSource, Project, Subject } from "../compile/node-rendering.ts";
+import { pythonConfig, pythonModel } from "../compile/python-model.ts";
+import { Relation, relationText, tableOf } from "../compile/relation.ts";
+import { asSnapshot } from "../compile/snapshot-columns.ts";
 import {
   type CompiledNode,
   type Fields,
@@ -22,14 +22,14 @@ import {
   type Table,
   textIn,
   textsIn,
-} from "./node.ts";
+} from "../node.ts";
+import { type Definition, Definitions, fileProblem, SECTION_OF, seedHeader } from "./definitions.ts";
+import type { DbtFile, Layout, Package } from "./layout.ts";
+import { agreed, constraintsOf, isEnabled, layersIn, mergedConfig, rendered } from "./node-config.ts";
 import { adapterDialect, fullTarget, profileTarget } from "./profile.ts";
 import { Properties } from "./properties.ts";
-import { pythonConfig, pythonModel } from "./python.ts";
-import { Relation, relationText, tableOf } from "./relation.ts";
-import type { ColumnSource, Project, Subject } from "./scene.ts";
-import { agreed, constraintsOf, isEnabled, layersIn, mergedConfig, rendered } from "./settings.ts";
-import { asSnapshot } from "./snapshot.ts";
+import { SourcesAndExposures } from "./sources-and-exposures.ts";
+import { builtName, fieldsOfNode, uniqueId } from "./table-names.ts";
 
 /** What lineage.yaml, the command line and an imported manifest say of the project. */
 export interface ProjectSettings {
@@ -69,7 +69,7 @@ export class DbtProject implements Project {
   private readonly nodes = new Map<DbtFile, Node[]>();
   private readonly defined: ReadonlyMap<DbtFile, readonly Definition[]>;
   private readonly refs = new Map<string, Node[]>();
-  private readonly declared: Declared;
+  private readonly declared: SourcesAndExposures;
   private shared: string | undefined;
 
   /** `textOf` throws for a file that cannot be read. */
@@ -102,7 +102,7 @@ export class DbtProject implements Project {
       if (node.subject.relation) addTo(this.refs, node.name, node);
     }
     const built = nodes.flatMap(({ subject }) => subject.relation ?? []);
-    this.declared = new Declared(this, this.properties, built);
+    this.declared = new SourcesAndExposures(this, this.properties, built);
   }
 
   varsOf(owner: string): Fields {
@@ -125,7 +125,7 @@ export class DbtProject implements Project {
   }
 
   source(source: string, table: string): Relation | undefined {
-    return (this.declared as Declared | undefined)?.source(source, table);
+    return (this.declared as SourcesAndExposures | undefined)?.source(source, table);
   }
 
   lacks(name: string): boolean {
@@ -232,7 +232,7 @@ export class DbtProject implements Project {
 
   private ownConfig({ code }: Definition, subject: Subject): Fields {
     const configs = attempts(this, subject, (context) => code && context.render(code.template)).results.map(
-      ({ scene }) => mergedConfig(scene.configs),
+      ({ rendering }) => mergedConfig(rendering.configs),
     );
     const keys = configs.flatMap((config) => Object.keys(config));
     return Object.fromEntries(keys.map((key) => [key, agreed(configs.map((config) => config[key]))]));

@@ -1,9 +1,8 @@
 // Sources and exposures: the nodes that have no file of their own.
 
-import { addTo } from "../../model/collections.ts";
-import { attempts } from "./compile.ts";
-import type { DbtFile } from "./layout.ts";
-import { sourceName } from "./naming.ts";
+import { addTo } from "../../../model/collections.ts";
+import { attempts } from "../compile/compile.ts";
+import { Relation, relationText } from "../compile/relation.ts";
 import {
   type CompiledNode,
   type Dependency,
@@ -14,13 +13,14 @@ import {
   type Problem,
   textIn,
   textsIn,
-} from "./node.ts";
-import type { DbtProject } from "./project.ts";
+} from "../node.ts";
+import type { DbtFile } from "./layout.ts";
+import { isEnabled, layersIn, mergedConfig, rendered } from "./node-config.ts";
 import type { Entry, Properties } from "./properties.ts";
-import { Relation, relationText } from "./relation.ts";
-import { isEnabled, layersIn, mergedConfig, rendered } from "./settings.ts";
+import type { DbtProject } from "./scanned-project.ts";
+import { sourceName } from "./table-names.ts";
 
-export class Declared {
+export class SourcesAndExposures {
   /** The names of the source tables that are not enabled. */
   readonly disabled = new Set<string>();
   private readonly project: DbtProject;
@@ -104,7 +104,7 @@ export class Declared {
       const [first] = attempts(project, subject, (context) =>
         context.evaluate(call.includes("{{") ? call : `{{ ${call} }}`),
       ).results;
-      return { call, tables: (first?.scene.dependencies ?? []).map(({ table }) => ({ table, line })) };
+      return { call, tables: (first?.rendering.dependencies ?? []).map(({ table }) => ({ table, line })) };
     };
     const found = textsIn(fields.depends_on).map(follow);
     // Which of them a metric is made of is not worked out.

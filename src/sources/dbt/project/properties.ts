@@ -1,9 +1,9 @@
 // The properties files of a project: what they say of nodes, and the sources and exposures that they declare.
 
-import type { DatasetNotes } from "../../model/dataset.ts";
+import type { DatasetNotes } from "../../../model/dataset.ts";
+import { type Fields, fieldsOf, listOf, type Problem, textIn } from "../node.ts";
+import { notesOf } from "../notes.ts";
 import type { DbtFile } from "./layout.ts";
-import { type Fields, fieldsOf, listOf, type Problem, textIn } from "./node.ts";
-import { notesOf } from "./notes.ts";
 import { readYaml } from "./yaml-file.ts";
 
 export interface Entry {

@@ -1,7 +1,7 @@
 // Rewrites a template of dbt's Jinja as one that minijinja can run.
 
-import { lineMark } from "../../files/jinja-plan.ts";
 import { Expressions, type Symbols, variable } from "./expression.ts";
+import { lineMark } from "./line-marks.ts";
 import { type Block, type Piece, TemplateError } from "./pieces.ts";
 
 export interface Template {

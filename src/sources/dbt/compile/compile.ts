@@ -1,16 +1,15 @@
 // Rendering a node's template into SQL, as `dbt compile` would with a warehouse.
 
-import { getOrAdd, unique } from "../../model/collections.ts";
-import { obscured } from "../../model/digest.ts";
-import { mentionedNames } from "../../resolve/texts.ts";
-import { SET_VARS } from "../../resolve/unread.ts";
-import { redact } from "../../text/secrets/redact.ts";
-import { unmarked } from "../files/jinja.ts";
-import { Context } from "./context.ts";
-import { type Piece, RaisedError, TemplateError } from "./jinja/pieces.ts";
-import { type Template, templateOf } from "./jinja/template.ts";
-import { textOf } from "./jinja/values.ts";
-import { variantsOf } from "./jinja/variants.ts";
+import { getOrAdd, unique } from "../../../model/collections.ts";
+import { obscured } from "../../../model/digest.ts";
+import { mentionedNames } from "../../../resolve/texts.ts";
+import { SET_VARS } from "../../../resolve/unread.ts";
+import { type Piece, RaisedError, TemplateError } from "../../../template/pieces.ts";
+import { type Template, templateOf } from "../../../template/template.ts";
+import { textOf } from "../../../template/values.ts";
+import { variantsOf } from "../../../template/variants.ts";
+import { redact } from "../../../text/secrets/redact.ts";
+import { unmarked } from "../../files/jinja.ts";
 import {
   COMPILE_IT,
   type CompiledNode,
@@ -21,9 +20,10 @@ import {
   type Problem,
   type Sql,
   textIn,
-} from "./node.ts";
-import { type ColumnSource, type Project, Scene, type Subject } from "./scene.ts";
-import { withQualifiedStars } from "./stand-ins/stars.ts";
+} from "../node.ts";
+import { withQualifiedStars } from "../stand-ins/stars.ts";
+import { Context } from "./context.ts";
+import { type ColumnSource, NodeRendering, type Project, type Subject } from "./node-rendering.ts";
 
 export type Compilation = Pick<CompiledNode, "queries" | "statements" | "dependencies" | "problems" | "approximate"> & {
   /** The SQL depends on which columns are known. */
@@ -60,7 +60,7 @@ export class Code {
 }
 
 interface Attempt<Result> {
-  readonly scene: Scene;
+  readonly rendering: NodeRendering;
   readonly result?: Result;
   readonly failure?: TemplateError;
 }
@@ -74,14 +74,14 @@ export function attempts<Result>(
 ): { results: Attempt<Result>[]; complete: boolean } {
   return variantsOf(
     (run): Attempt<Result> => {
-      const scene = new Scene(project, subject, run, columns);
+      const rendering = new NodeRendering(project, subject, run, columns);
       try {
-        return { scene, result: work(new Context(scene)) };
+        return { rendering, result: work(new Context(rendering)) };
       } catch (error) {
         // Values can nest deeper than the stack, or grow longer than a string.
         if (!(error instanceof TemplateError || error instanceof RangeError)) throw error;
         return {
-          scene,
+          rendering,
           failure: error instanceof TemplateError ? error : new TemplateError("it is too large to render"),
         };
       }
@@ -103,26 +103,28 @@ export function compile(
   const hooks = hooksOf(subject.config).map((hook) =>
     attempts(project, subject, (context) => textOf(context.evaluate(hook)), columns),
   );
-  const scenes = [body?.results ?? [], ...hooks.map(({ results }) => results)].flat().map(({ scene }) => scene);
+  const renderings = [body?.results ?? [], ...hooks.map(({ results }) => results)]
+    .flat()
+    .map(({ rendering }) => rendering);
   const rendered = (results: readonly Attempt<string>[] = []): string[] =>
     unique(results.flatMap(({ result }) => result ?? []));
   const statements = [
     ...hooks.flatMap(({ results }) => rendered(results).map((sql) => ({ sql, line }))),
-    ...scenes.flatMap(({ sent }) => sent.filter(({ sql }) => WRITES.test(sql))),
+    ...renderings.flatMap(({ sent }) => sent.filter(({ sql }) => WRITES.test(sql))),
   ];
   const dependencies = new Map<string, Dependency>();
   for (const found of [
-    ...scenes.flatMap((scene) => scene.dependencies),
+    ...renderings.flatMap((rendering) => rendering.dependencies),
     ...(code ? literalDependencies(code, project, subject) : []),
   ])
     getOrAdd(dependencies, found.table.resource.key, () => ({
       ...found,
-      inspected: scenes.some(({ inspected }) => inspected.has(found.table)) || undefined,
+      inspected: renderings.some(({ inspected }) => inspected.has(found.table)) || undefined,
     }));
-  const unresolved = [...new Map(scenes.flatMap((scene) => [...scene.unresolved]))].map(
+  const unresolved = [...new Map(renderings.flatMap((rendering) => [...rendering.unresolved]))].map(
     ([written, { name, line }]): Problem =>
       // dbt would refuse it, unless it is in a branch that dbt does not take.
-      project.lacks(name) && body?.results.every(({ scene }) => scene.unresolved.has(written))
+      project.lacks(name) && body?.results.every(({ rendering }) => rendering.unresolved.has(written))
         ? {
             kind: "stale-declaration",
             message: `${written} names nothing in the project`,
@@ -143,8 +145,8 @@ export function compile(
     statements: [...new Map(statements.map(({ sql, line }) => [sql, atLine(withQualifiedStars(sql), line)])).values()],
     dependencies: [...dependencies.values()],
     problems: [...(body ? problemsOf(body, code) : []), ...hooks.flatMap((hook) => problemsOf(hook)), ...unresolved],
-    approximate: scenes.some(({ approximate }) => approximate),
-    askedColumns: scenes.some(({ inspected }) => inspected.size > 0),
+    approximate: renderings.some(({ approximate }) => approximate),
+    askedColumns: renderings.some(({ inspected }) => inspected.size > 0),
   };
 }
 
@@ -163,7 +165,7 @@ function problemsOf(
   { results, complete }: { results: readonly Attempt<string>[]; complete: boolean },
   code?: Code,
 ): Problem[] {
-  const reasons = new Map(results.flatMap(({ scene }) => [...scene.run.problems]));
+  const reasons = new Map(results.flatMap(({ rendering }) => [...rendering.run.problems]));
   // An unknown macro's placeholder keeps the SQL around it right, and the resolver judges what it hides.
   let reshapes = [...reasons.keys()].some((reason) => !reason.startsWith("it calls "));
   // A way that ends in the template's own error is one that dbt never takes.
@@ -171,7 +173,7 @@ function problemsOf(
   const failed = results.find(({ failure }) => failure && !(renders && failure instanceof RaisedError));
   // A failure after something unknown is most likely its consequence.
   if (failed?.failure && reasons.size === 0)
-    reasons.set(failed.failure.message, failed.failure.line || failed.scene.run.line);
+    reasons.set(failed.failure.message, failed.failure.line || failed.rendering.run.line);
   if (!complete) reasons.set("it has too many unknown conditions to try every branch", code?.line ?? 1);
   reshapes ||= failed !== undefined || !complete;
   const [line] = reasons.values();

@@ -1,6 +1,6 @@
 // Rewrites a Jinja expression so that calls, attributes and containers go through the helpers of engine.ts.
 
-import { wordSet } from "../../../model/collections.ts";
+import { wordSet } from "../model/collections.ts";
 import { TemplateError } from "./pieces.ts";
 import { FILTERS } from "./python.ts";
 

@@ -1,12 +1,15 @@
 // The nodes of a manifest.json. One that dbt has not compiled is rendered with the manifest's own macros.
 
 import { posix } from "node:path";
-import { addTo, unique } from "../../model/collections.ts";
-import { type Dialect, findDialect } from "../../sql/dialects.ts";
-import { compile } from "./compile.ts";
-import { codeAt } from "./definitions.ts";
-import { TemplateError } from "./jinja/pieces.ts";
-import { Macros } from "./macros.ts";
+import { addTo, unique } from "../../../model/collections.ts";
+import { type Dialect, findDialect } from "../../../sql/dialects.ts";
+import { TemplateError } from "../../../template/pieces.ts";
+import { compile } from "../compile/compile.ts";
+import { Macros } from "../compile/macros.ts";
+import type { ColumnSource, Project } from "../compile/node-rendering.ts";
+import { pythonModel } from "../compile/python-model.ts";
+import { Relation, relationText, tableOf } from "../compile/relation.ts";
+import { asSnapshot } from "../compile/snapshot-columns.ts";
 import {
   type CompiledNode,
   type Dependency,
@@ -19,14 +22,11 @@ import {
   type Table,
   textIn,
   textsIn,
-} from "./node.ts";
-import { notesOf } from "./notes.ts";
-import { adapterDialect, fullTarget } from "./profile.ts";
-import { pythonModel } from "./python.ts";
-import { Relation, relationText, tableOf } from "./relation.ts";
-import type { ColumnSource, Project } from "./scene.ts";
-import { asSnapshot } from "./snapshot.ts";
-import { aligned, withoutSecrets } from "./stored-sql.ts";
+} from "../node.ts";
+import { notesOf } from "../notes.ts";
+import { codeAt } from "../project/definitions.ts";
+import { adapterDialect, fullTarget } from "../project/profile.ts";
+import { aligned, withoutSecrets } from "../stored-sql.ts";
 
 export interface ManifestNode {
   readonly id: string;

@@ -4,12 +4,12 @@ import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { globSync } from "glob";
 import ignore from "ignore";
-import { compareText, unique } from "../../model/collections.ts";
-import { DBT_PROJECT_FILE } from "../files/find.ts";
-import { DECLARATION_FILE } from "../manual/read.ts";
-import { fromRoot } from "../project.ts";
-import { readText } from "../read-file.ts";
-import { type Fields, fieldsOf, listOf, textIn, textsIn } from "./node.ts";
+import { compareText, unique } from "../../../model/collections.ts";
+import { DBT_PROJECT_FILE } from "../../files/find.ts";
+import { DECLARATION_FILE } from "../../manual/read.ts";
+import { fromRoot } from "../../project.ts";
+import { readText } from "../../read-file.ts";
+import { type Fields, fieldsOf, listOf, textIn, textsIn } from "../node.ts";
 import { readYaml, type YamlFile } from "./yaml-file.ts";
 
 export type Role = "project" | "model" | "snapshot" | "seed" | "analysis" | "test" | "macro" | "properties" | "docs";
