@@ -23,7 +23,7 @@ const CANNOT_RUN = /\[--|\[[A-Z]| [A-Z]{3,}\b|https?:\/\/|import postgres:/;
 const OWN_EXAMPLES = { "docs/dbt.md": "fixtures/dbt/cafe", "docs/provenance.md": "fixtures/tickets" };
 
 /** The example project in git, with the files that the examples name. */
-function example(page) {
+async function example(page) {
   const log = snowflakeLog(["SELECT revenue FROM marts.monthly_revenue"]);
   const made = project({
     "history.csv": log,
@@ -41,7 +41,7 @@ function example(page) {
   git(commit(made), "update-ref", "refs/remotes/origin/main", "HEAD");
   mkdirSync(made.path("node_modules"));
   symlinkSync(REPOSITORY, made.path("node_modules/sql-lineage-extractor"));
-  expect(made.run("scan", to).status).toBe(0);
+  expect((await made.run("scan", to)).status).toBe(0);
   return made;
 }
 
@@ -50,14 +50,14 @@ describe.each(PAGES)("%s", (page) => {
     .flatMap((block) => block.replaceAll("\\\n", " ").split("\n"))
     .filter((line) => /^(?:\w+=\S+ )?lineage /.test(line));
 
-  test.for(lines.length > 0 ? [lines] : [])("has commands that run", { timeout: 180_000 }, () => {
-    const made = example(page);
+  test.for(lines.length > 0 ? [lines] : [])("has commands that run", { timeout: 180_000 }, async () => {
+    const made = await example(page);
     // With no display, `view` opens no browser.
     const env = { PATH: `${made.path("bin")}:${process.env.PATH}`, HOME: made.root };
     for (const line of lines) {
       const [, command] = /lineage ([a-z-]+(?: (?:add|list|verify|correct)\b)?)/.exec(line);
       if (CANNOT_RUN.test(line) || (command === "view" && process.platform !== "linux")) {
-        const { stdout } = made.run(...command.split(" "), "--help");
+        const { stdout } = await made.run(...command.split(" "), "--help");
         for (const option of line.replace(/ -- .*| #.*/, "").match(/(?<=--(?:no-)?)(?!no-)[a-z][a-z-]+/g) ?? [])
           expect(stdout, line).toContain(`--${option}`);
       } else {
@@ -67,16 +67,16 @@ describe.each(PAGES)("%s", (page) => {
     }
   });
 
-  test.for(blocksOf(page, "console"))("shows what is printed (%#)", (block) => {
-    const made = example(page);
+  test.for(blocksOf(page, "console"))("shows what is printed (%#)", async (block) => {
+    const made = await example(page);
     for (const [, command, output] of block.matchAll(
       /^\$ (?:node bin\/lineage\.js|lineage) (.*)\n((?:(?!\$ ).*\n)*)/gm,
     ))
-      expect(made.run(...command.split(" ")).stdout).toBe(output);
+      expect((await made.run(...command.split(" "))).stdout).toBe(output);
   });
 
-  test.for(blocksOf(page, "ts"))("has a program that runs (%#)", (block) => {
-    const made = example(page).write({ "example.mjs": block });
+  test.for(blocksOf(page, "ts"))("has a program that runs (%#)", async (block) => {
+    const made = (await example(page)).write({ "example.mjs": block });
     const { status, stderr } = spawnSync(process.execPath, ["example.mjs"], { cwd: made.root, encoding: "utf8" });
     expect([status, stderr]).toEqual([0, ""]);
   });

@@ -16,14 +16,14 @@ import { addReceiptCommands, addRunCommand } from "./record-commands.ts";
 import { addScanCommands } from "./scan-commands.ts";
 import { addViewCommand } from "./view-command.ts";
 
-/** Runs the command line, and sets its exit status. */
-export async function main(args: readonly string[]): Promise<void> {
+/** Runs the command line, and sets its exit status. `beforeScan` is called when a scan has loaded its modules. */
+export async function main(args: readonly string[], beforeScan?: () => Promise<void>): Promise<void> {
   const cli = yargs(args)
     .scriptName("lineage")
     .usage("$0 <command>\n\nWhere a number comes from, what it feeds, and where the trail goes cold.")
     .option("db", textOption("The store. By default .lineage/lineage.db under the project root"));
   addInitCommand(cli);
-  addScanCommands(cli);
+  addScanCommands(cli, beforeScan);
   addImportCommand(cli);
   addHistorySqlCommand(cli);
   addWalkCommand(cli, "upstream", "Show where a dataset or column comes from");

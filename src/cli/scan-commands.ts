@@ -8,7 +8,7 @@ import type { ScanSummary } from "../scan/summary.ts";
 import { dbFlag, type GlobalOptions, JSON_OPTION, listOption, textOption, withDash } from "./options.ts";
 import { paint, print } from "./output.ts";
 
-export function addScanCommands(cli: Argv<GlobalOptions>): void {
+export function addScanCommands(cli: Argv<GlobalOptions>, beforeScan?: () => Promise<void>): void {
   cli.command(
     "scan [paths..]",
     "Read SQL files, dbt projects and lineage.yaml into the graph",
@@ -31,7 +31,7 @@ export function addScanCommands(cli: Argv<GlobalOptions>): void {
         .example("$0 scan sql --target 'sql/{dataset}/{table}/query.sql'", ""),
     async (options) => {
       const { scan } = await import("../scan/scan.ts");
-      await tuneEngine();
+      await beforeScan?.();
       const { db, paths, dialect, schema, target: targets, crossCheck } = options;
       await report(
         await withProgressBar((onProgress) => scan({ db, paths, dialect, schema, targets, crossCheck, onProgress })),
@@ -52,16 +52,6 @@ export function addScanCommands(cli: Argv<GlobalOptions>): void {
       await report(await forget(withDash(options.paths), { db: options.db }), options);
     },
   );
-}
-
-/** A newer V8 may not know these flags, and would complain. The library leaves its host's engine alone. */
-async function tuneEngine(): Promise<void> {
-  if (Number.parseInt(process.versions.v8, 10) > 13) return;
-  const { setFlagsFromString } = await import("node:v8");
-  // Inlining all of the parser's small functions costs a seventh of the time on two thousand files, and gains nothing on more.
-  setFlagsFromString("--max-inlined-bytecode-size-cumulative=100");
-  // V8 takes syntax trees for long-lived, and lets the dead ones pile up: a third of the memory of a large scan.
-  setFlagsFromString("--no-allocation-site-pretenuring");
 }
 
 async function withProgressBar(run: (onProgress?: Progress) => Promise<ScanSummary>): Promise<ScanSummary> {

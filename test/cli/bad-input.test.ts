@@ -6,9 +6,9 @@ import { project, scanned } from "../support/project.ts";
 const FILES = { "q.sql": "CREATE TABLE revenue AS SELECT x FROM t" };
 
 /** One line with the cause, exit status 2, and the store as it was. */
-function expectRefusal(made, args, cause) {
+async function expectRefusal(made, args, cause) {
   const before = readFileSync(made.db);
-  const { status, stdout, stderr } = made.run(...args);
+  const { status, stdout, stderr } = await made.run(...args);
   expect({ status, stdout }).toEqual({ status: 2, stdout: "" });
   expect(stderr).toMatch(/^lineage: [^\n]+\n$/);
   expect(stderr).toContain(cause);
@@ -25,12 +25,12 @@ test.each([
   ["export --out absent/graph.json", "Cannot write absent/graph.json"],
   ["upstrem revenue", "Did you mean upstream?"],
 ])("lineage %s is refused", async (call, cause) => {
-  expectRefusal(await scanned(FILES), call.split(" "), cause);
+  await expectRefusal(await scanned(FILES), call.split(" "), cause);
 });
 
 test("a wrong lineage.yaml stops the scan before anything is stored", async () => {
   const made = (await scanned(FILES)).write({ "new.sql": "SELECT y FROM u", "lineage.yaml": "\nsorces: [t]" });
-  expectRefusal(made, ["scan"], 'lineage.yaml:2: Unknown key "sorces". Did you mean "sources"?');
+  await expectRefusal(made, ["scan"], 'lineage.yaml:2: Unknown key "sorces". Did you mean "sources"?');
 });
 
 test.each([
@@ -51,9 +51,9 @@ test.each([
   expect(existsSync(made.db)).toBe(false);
 });
 
-test("a question before any scan says what to run", () => {
+test("a question before any scan says what to run", async () => {
   const made = project(FILES);
-  expect(made.run("gaps")).toMatchObject({ status: 2, stderr: expect.stringContaining("lineage scan") });
+  expect(await made.run("gaps")).toMatchObject({ status: 2, stderr: expect.stringContaining("lineage scan") });
   expect(existsSync(made.db)).toBe(false);
 });
 
@@ -63,11 +63,11 @@ test("a locked store refuses a scan, and still answers questions", async () => {
   other.exec("BEGIN IMMEDIATE");
   try {
     // Reading the file from this process would release the lock, so the graph is compared and not the bytes.
-    expect(made.write({ "q.sql": null }).run("scan")).toMatchObject({
+    expect(await made.write({ "q.sql": null }).run("scan")).toMatchObject({
       status: 2,
       stderr: expect.stringMatching(/^lineage: .* is locked by another process.*\n$/),
     });
-    expect(made.run("upstream", "revenue").status).toBe(0);
+    expect((await made.run("upstream", "revenue")).status).toBe(0);
   } finally {
     other.close();
   }
@@ -86,6 +86,6 @@ test.each([
 ])("a store that is %s is refused and left alone", async (_, spoil, cause) => {
   const made = await scanned(FILES);
   spoil(made.db);
-  expectRefusal(made.write({ "new.sql": "SELECT y FROM u" }), ["scan"], cause);
-  expectRefusal(made, ["gaps"], cause);
+  await expectRefusal(made.write({ "new.sql": "SELECT y FROM u" }), ["scan"], cause);
+  await expectRefusal(made, ["gaps"], cause);
 });

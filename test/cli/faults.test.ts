@@ -47,7 +47,7 @@ test("a full disk is a clear error, and the last graph stays", async () => {
 });
 
 test.runIf(existsSync("/dev/full"))("an export to a full disk is a clear error", async () => {
-  const { status, stderr } = (await scanned(GOOD)).run("export", "--out", "/dev/full");
+  const { status, stderr } = await (await scanned(GOOD)).run("export", "--out", "/dev/full");
   expect([status, stderr]).toEqual([2, expect.stringMatching(/Cannot write \/dev\/full: .*no space left/)]);
 });
 

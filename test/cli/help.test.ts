@@ -3,14 +3,13 @@ import { chmodSync } from "node:fs";
 import { expect, test } from "vitest";
 import { COMMAND, project, scanned } from "../support/project.ts";
 
-test("each command's help has an example", { timeout: 180_000 }, () => {
+test("each command's help has an example", async () => {
   const made = project();
-  const commands = [...made.run("--help").stdout.matchAll(/^ {2}lineage ([\w-]+)/gm)].map(([, name]) => name);
+  const commands = [...(await made.run("--help")).stdout.matchAll(/^ {2}lineage ([\w-]+)/gm)].map(([, name]) => name);
   expect(commands.length).toBeGreaterThan(15);
-  const bare = commands.filter(
-    (name) =>
-      name !== "completion" && !new RegExp(`Examples:\\s+.*lineage ${name}`).test(made.run(name, "--help").stdout),
-  );
+  const bare = [];
+  for (const name of commands.filter((name) => name !== "completion"))
+    if (!new RegExp(`Examples:\\s+.*lineage ${name}`).test((await made.run(name, "--help")).stdout)) bare.push(name);
   expect(bare).toEqual([]);
 });
 

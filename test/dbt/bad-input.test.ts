@@ -106,8 +106,8 @@ test.each([
   [manifest({}, { version: 99 }), "is a dbt manifest of version 99, which is not supported: versions 2 to 12 are"],
   [manifest({}).slice(0, -20), "is damaged or cut short"],
   [manifest({}).replace("dbt/manifest/v12", "dbt/run-results/v6"), "is a dbt run-results, and not a manifest"],
-])("an artifact that cannot be used is named as such: %#", (text, message) => {
-  const { status, stderr } = project({ "a.json": text }).run("import", "a.json");
+])("an artifact that cannot be used is named as such: %#", async (text, message) => {
+  const { status, stderr } = await project({ "a.json": text }).run("import", "a.json");
   expect([status, stderr]).toEqual([2, expect.stringContaining(`a.json ${message}`)]);
 });
 

@@ -62,14 +62,14 @@ test.each([
   expect(made.graph()).toEqual((await scanned({ ...FILES, ...edit })).graph());
 });
 
-test("init, scan and check, as a new user runs them in a repository with dbt in a folder", () => {
+test("init, scan and check, as a new user runs them in a repository with dbt in a folder", async () => {
   const made = committed({ "README.md": "" });
   cpSync(join(REPOSITORY, "fixtures/dbt/cafe"), made.path("transform"), { recursive: true });
-  expect(made.run("init").stdout).toMatch(/transform.*postgres/s);
-  expect(commit(made).run("scan").stdout).toContain("cafe in transform: 5 models");
-  expect(made.run("check").status).toBe(0);
-  expect(made.write({ "transform/seeds/stores.csv": "store_id,town\n" }).run("check").status).toBe(1);
-  expect(made.run("diff", "main").stdout).toContain("**This breaks something**");
+  expect((await made.run("init")).stdout).toMatch(/transform.*postgres/s);
+  expect((await commit(made).run("scan")).stdout).toContain("cafe in transform: 5 models");
+  expect((await made.run("check")).status).toBe(0);
+  expect((await made.write({ "transform/seeds/stores.csv": "store_id,town\n" }).run("check")).status).toBe(1);
+  expect((await made.run("diff", "main")).stdout).toContain("**This breaks something**");
 });
 
 test("a scan of one folder of models still has the project's macros and sources", async () => {

@@ -33,7 +33,7 @@ test("an ephemeral model is a node, and an exposure a dashboard with its owner",
   expect(made.downstream("a.x")).toMatchObject({ nodes: ["board", "dw.s.e.y", "dw.s.m.y"], complete: true });
   expect(made.dataset("board")).toMatchObject({ kind: "dashboard", owner: "sales" });
   expect(made.dataset("dw.s.m")).toMatchObject({ owner: "ana", tags: ["daily"] });
-  expect(made.run("gaps").stdout).toContain("Evidence: manifest.json");
+  expect((await made.run("gaps")).stdout).toContain("Evidence: manifest.json");
 });
 
 test("the catalog beside it expands stars, and gives a seed its columns", async () => {
@@ -55,9 +55,9 @@ test("the catalog beside it expands stars, and gives a seed its columns", async 
     expect(made.dataset(name)).toMatchObject({ columns: ["x", "y"], columnsKnown: true });
 });
 
-test("a model that dbt only parsed is rendered, and the import says so", () => {
+test("a model that dbt only parsed is rendered, and the import says so", async () => {
   const made = project({ "manifest.json": manifest({ m: { ...m, compiled: undefined } }) });
-  expect(made.run("import", "manifest.json").stdout).toContain("dbt had not compiled 1 of its models");
+  expect((await made.run("import", "manifest.json")).stdout).toContain("dbt had not compiled 1 of its models");
   expect(into(made, "m")).toEqual(["a.x -> m.x identity"]);
 });
 
@@ -96,7 +96,7 @@ describe("with the project's files", () => {
   test("a model that is newer wins in a scan, which says so", async () => {
     const made = both();
     await made.import(["target"]);
-    const { stdout } = made.write({ "models/m.sql": `select y from ${A}` }).run("scan");
+    const { stdout } = await made.write({ "models/m.sql": `select y from ${A}` }).run("scan");
     expect(stdout).toContain("The imported manifest is older than 1 file, and is not used for models/m.sql");
     expect(into(made, "m")).toEqual(["a.y -> m.y identity"]);
   });
@@ -104,7 +104,7 @@ describe("with the project's files", () => {
   test("so does a macro that is newer", async () => {
     const made = both();
     await made.import(["target"]);
-    const { stdout } = made.write({ "macros/new.sql": "{% macro new() %}{% endmacro %}" }).run("scan");
+    const { stdout } = await made.write({ "macros/new.sql": "{% macro new() %}{% endmacro %}" }).run("scan");
     expect(stdout).toContain("The imported manifest is older");
     expect(kindsOf(made.gaps())).toEqual(["template"]);
   });
@@ -130,7 +130,7 @@ describe("with the project's files", () => {
     ["new", { "models/n.sql": "select 1" }],
   ])("with no scan, a model that is %s is a gap, until there is one", async (_, change) => {
     const made = both().write(change);
-    expect(made.run("import", "target").stdout).toContain("It is older than 1 of the project's files");
+    expect((await made.run("import", "target")).stdout).toContain("It is older than 1 of the project's files");
     expect(gapTexts(made)).toEqual([expect.stringMatching(/^stale-declaration: .* since the manifest was made/)]);
     expect(kindsOf((await made.scan()).gaps)).not.toContain("stale-declaration");
   });

@@ -22,7 +22,7 @@ describe("the cafe", () => {
     expect(made.gaps()).toEqual([]);
     expect(made.dataset("dw.analytics.stores").columns).toEqual(["store_id", "city"]);
     expect(made.dataset("dw.analytics_marts.customers")).toMatchObject({ owner: "growth", tags: ["daily"] });
-    expect(made.run("scan").stdout).toContain("cafe: 5 models, 1 snapshot, 1 seed, 2 sources, 1 exposure");
+    expect((await made.run("scan")).stdout).toContain("cafe: 5 models, 1 snapshot, 1 seed, 2 sources, 1 exposure");
   });
 
   test("a column is traced through a loop, an ephemeral model and a macro, to lines of the template", async () => {
@@ -37,9 +37,9 @@ describe("the cafe", () => {
 
   test("a column reaches an exposure and its owner, and a tag its copies", async () => {
     const made = await scannedCopy(CAFE);
-    expect(made.run("impact", "raw.orders.cents").stdout).toMatch(/1 dashboard.*finance/s);
-    expect(made.run("sensitive").stdout).toContain("customer_history.email");
-    expect(made.run("unused").stdout).not.toContain("sales");
+    expect((await made.run("impact", "raw.orders.cents")).stdout).toMatch(/1 dashboard.*finance/s);
+    expect((await made.run("sensitive")).stdout).toContain("customer_history.email");
+    expect((await made.run("unused")).stdout).not.toContain("sales");
   });
 
   test("a model, its table in a log and a hand-written step are one node", async () => {

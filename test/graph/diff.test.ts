@@ -17,12 +17,12 @@ async function changesAfter(edits, files = WAREHOUSE) {
   return changes.map((change) => `${change.class}: ${nameOf(change)} ${change.change} ${change.to ?? ""}`.trim());
 }
 
-test("a rename in a raw table breaks a report three steps down", () => {
+test("a rename in a raw table breaks a report three steps down", async () => {
   const made = committed({ ...WAREHOUSE, ".github/CODEOWNERS": "*.sql @everyone\n/report.sql @analysts" });
-  made.run("scan");
+  await made.run("scan");
   made.write({ "raw.sql": "CREATE TABLE raw.payments (id int, cents int, note text);" });
   const before = [git(made, "status", "--porcelain"), storedBytes(made)];
-  const { status, stdout } = made.run("diff", "HEAD");
+  const { status, stdout } = await made.run("diff", "HEAD");
   expect(status).toBe(1);
   expect(stdout).toContain("- `raw.payments.amount` is renamed to `cents`");
   expect(stdout).toContain(
@@ -30,8 +30,10 @@ test("a rename in a raw table breaks a report three steps down", () => {
   );
   expect(stdout).toContain("Warn: finance, @everyone, @analysts");
   expect([git(made, "status", "--porcelain"), storedBytes(made)]).toEqual(before);
-  made.run("scan");
-  expect(made.run("gaps").stdout).toMatch(/missing-column[\s\S]*marts.payments has no column amount \(report.sql:2/);
+  await made.run("scan");
+  expect((await made.run("gaps")).stdout).toMatch(
+    /missing-column[\s\S]*marts.payments has no column amount \(report.sql:2/,
+  );
 });
 
 const raw = (columns) => ({ "raw.sql": `CREATE TABLE raw.payments (${columns});` });
@@ -141,12 +143,12 @@ test("main... is where the branch left main, and the project may be in a subfold
   ]);
 });
 
-test("a bad ref, or no repository, is a clear error", () => {
-  expect(committed(WAREHOUSE).run("diff", "mian")).toMatchObject({
+test("a bad ref, or no repository, is a clear error", async () => {
+  expect(await committed(WAREHOUSE).run("diff", "mian")).toMatchObject({
     status: 2,
     stderr: expect.stringContaining("git knows no commit called mian"),
   });
-  expect(project(WAREHOUSE).run("diff", "HEAD")).toMatchObject({
+  expect(await project(WAREHOUSE).run("diff", "HEAD")).toMatchObject({
     status: 2,
     stderr: expect.stringContaining("is not in a git repository"),
   });

@@ -16,33 +16,33 @@ const REIMPORTED = {
   "board.sql": "CREATE VIEW finance.board AS SELECT revenue FROM finance.adjusted;",
 };
 
-function paste(made) {
-  appendFileSync(made.path("lineage.yaml"), made.run("gaps", "--suggest").stdout);
-  expect(made.run("scan").status).toBe(0);
+async function paste(made) {
+  appendFileSync(made.path("lineage.yaml"), (await made.run("gaps", "--suggest")).stdout);
+  expect((await made.run("scan")).status).toBe(0);
 }
 
-const json = (made, ...args) => JSON.parse(made.run(...args, "--json").stdout);
+const json = async (made, ...args) => JSON.parse((await made.run(...args, "--json")).stdout);
 
 test("a table that is only exported is not unused, and pasting the suggestion carries the trail on", async () => {
   const made = await scanned(EXPORTED);
-  expect(made.run("unused").stdout).not.toContain("marts.revenue");
-  expect(json(made, "downstream", "marts.revenue").complete).toBe(false);
-  paste(made);
-  expect(made.run("check")).toMatchObject({ status: 0 });
-  const { nodes, complete } = json(made, "downstream", "raw.payments.amount");
+  expect((await made.run("unused")).stdout).not.toContain("marts.revenue");
+  expect((await json(made, "downstream", "marts.revenue")).complete).toBe(false);
+  await paste(made);
+  expect(await made.run("check")).toMatchObject({ status: 0 });
+  const { nodes, complete } = await json(made, "downstream", "raw.payments.amount");
   expect(complete).toBe(true);
   expect(nodes).toContainEqual({ dataset: expect.stringMatching(/^revenue sheet/), column: "revenue", depth: 2 });
 });
 
 test("an export and a like import are a suspected stage, and an edge only once the step is pasted", async () => {
   const made = await scanned(REIMPORTED);
-  expect(made.run("gaps").stdout).toMatch(
+  expect((await made.run("gaps")).stdout).toMatch(
     /marts.revenue may come back by hand as finance.adjusted\n.*\n.*named for revenue; both have the columns month, revenue/,
   );
   expect(made.upstream("board.revenue").nodes).not.toContain("raw.payments.amount");
-  paste(made);
-  expect(json(made, "gaps").gaps).toEqual([]);
-  expect(json(made, "upstream", "board.revenue")).toMatchObject({
+  await paste(made);
+  expect((await json(made, "gaps")).gaps).toEqual([]);
+  expect(await json(made, "upstream", "board.revenue")).toMatchObject({
     complete: true,
     nodes: expect.arrayContaining([{ dataset: "raw.payments", column: "amount", depth: 3 }]),
   });
@@ -69,7 +69,7 @@ test.each(["snowflake/query_history.csv", "postgres/postgresql.log", "bigquery/j
     const others = made
       .gaps()
       .filter(({ kind, datasets }) => !/^(?:unmapped-|unknown-origin)/.test(kind) || datasets.length === 0);
-    paste(made);
+    await paste(made);
     expect(made.gaps().map(({ id }) => id)).toEqual(others.map(({ id }) => id));
   },
 );
@@ -82,7 +82,7 @@ test("odd names survive the suggestion, and unread SQL is never closed by a blin
     },
     { dialect: "postgres" },
   );
-  paste(made);
+  await paste(made);
   expect(kindsOf(made.gaps())).toEqual(["unparsed"]);
 });
 
@@ -91,19 +91,23 @@ test("gaps of one cause are one entry, and what more depends on comes first", as
     "q.sql":
       "CREATE TABLE m.a AS SELECT x FROM lone.t; CREATE TABLE m.b AS SELECT s.x FROM crm.s, crm.u; CREATE TABLE m.c AS SELECT x FROM m.b;",
   });
-  expect(made.run("gaps").stdout).toMatch(/2 tables in crm: [su], [su]\. Affects 4 datasets\.\n.*lone\.t is read/);
+  expect((await made.run("gaps")).stdout).toMatch(
+    /2 tables in crm: [su], [su]\. Affects 4 datasets\.\n.*lone\.t is read/,
+  );
 });
 
 test("an accepted gap fails no check and still shows, and a step can close any gap", async () => {
   const made = await scanned({ ...EXPORTED, "odd.sql": "FROB raw.payments;" });
   const [unparsed, exported] = made.gaps().map(({ id }) => id);
-  expect(made.run("check").status).toBe(1);
+  expect((await made.run("check")).status).toBe(1);
   made.write({
     "lineage.yaml": `sources: ["raw.*"]\naccept: [{ gap: ${exported}, reason: For the auditors }]\nsteps: [{ name: Frob, reads: [raw.payments], writes: [frobbed], closes: [${unparsed}] }]`,
   });
-  expect(made.run("check")).toMatchObject({ status: 0, stdout: expect.stringContaining("1 accepted") });
-  expect(made.run("downstream", "marts.revenue").stdout).toMatch(/\(accepted: For the auditors\)[\s\S]*Incomplete/);
-  expect(made.run("gaps").stdout).toMatch(/Accepted \(1\)[\s\S]*For the auditors/);
+  expect(await made.run("check")).toMatchObject({ status: 0, stdout: expect.stringContaining("1 accepted") });
+  expect((await made.run("downstream", "marts.revenue")).stdout).toMatch(
+    /\(accepted: For the auditors\)[\s\S]*Incomplete/,
+  );
+  expect((await made.run("gaps")).stdout).toMatch(/Accepted \(1\)[\s\S]*For the auditors/);
 });
 
 test("check takes severities, kinds and a minimum coverage, and annotates for GitHub", async () => {
@@ -111,36 +115,36 @@ test("check takes severities, kinds and a minimum coverage, and annotates for Gi
     ...EXPORTED,
     "a,b.sql": "CREATE TABLE m.t (a int, b int); INSERT INTO m.t (a) SELECT x FROM elsewhere;",
   });
-  const status = (...args) => made.run("check", ...args).status;
+  const status = async (...args) => (await made.run("check", ...args)).status;
   expect([
-    status("--fail-on", "error"),
-    status("--fail-on", "error,unmapped-export"),
-    status("--fail-on", "eror"),
+    await status("--fail-on", "error"),
+    await status("--fail-on", "error,unmapped-export"),
+    await status("--fail-on", "eror"),
   ]).toEqual([0, 1, 2]);
   expect([
-    status("--fail-on", "none", "--min-coverage", "75"),
-    status("--fail-on", "none", "--min-coverage", "76"),
+    await status("--fail-on", "none", "--min-coverage", "75"),
+    await status("--fail-on", "none", "--min-coverage", "76"),
   ]).toEqual([0, 1]);
-  expect(made.run("check", "--format", "github").stdout).toMatch(
+  expect((await made.run("check", "--format", "github")).stdout).toMatch(
     /^::warning file=a%2Cb.sql,line=1,title=unknown-origin \(g\w+\)::elsewhere is read.*%0A/m,
   );
 });
 
-test("init finds the paths, dialects and sources, and leaves check passing", () => {
+test("init finds the paths, dialects and sources, and leaves check passing", async () => {
   const made = project({
     "dw/a.sql": "CREATE TABLE marts.a AS SELECT x::int AS x FROM raw.t WHERE y ILIKE 'a'; \\echo done",
     "dw/b.sql": "\\set x 1\nCREATE TABLE marts.b AS SELECT a.x::text FROM marts.a JOIN raw.u ON true;",
     "legacy/p.sql":
       "SELECT TOP 1 [x] INTO [dbo].[p] FROM [crm].[q] WITH (NOLOCK)\nGO\nDECLARE @x nvarchar(9) = GETDATE()\nGO",
   });
-  expect(made.run("init").stdout).toContain("crm.*, raw.*. These are guesses");
-  expect(made.run("scan").stdout).toMatch(/postgres \(2 files\), tsql \(1 file\)[\s\S]*Gaps +none/);
-  expect(made.run("check").status).toBe(0);
-  expect(made.run("init")).toMatchObject({ status: 2, stderr: expect.stringContaining("already exists") });
+  expect((await made.run("init")).stdout).toContain("crm.*, raw.*. These are guesses");
+  expect((await made.run("scan")).stdout).toMatch(/postgres \(2 files\), tsql \(1 file\)[\s\S]*Gaps +none/);
+  expect((await made.run("check")).status).toBe(0);
+  expect(await made.run("init")).toMatchObject({ status: 2, stderr: expect.stringContaining("already exists") });
 });
 
-test("init does not call a table a source when its schema is otherwise derived", () => {
-  const { stdout } = project({ "a.sql": "CREATE TABLE marts.a AS SELECT t.x FROM raw.t, marts.by_hand;" }).run(
+test("init does not call a table a source when its schema is otherwise derived", async () => {
+  const { stdout } = await project({ "a.sql": "CREATE TABLE marts.a AS SELECT t.x FROM raw.t, marts.by_hand;" }).run(
     "init",
     "--dry-run",
   );

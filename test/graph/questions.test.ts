@@ -37,7 +37,7 @@ describe("impact", () => {
       ]),
     });
     await made.import(["h.csv"]);
-    const { owners, counts, selections } = JSON.parse(made.run("impact", "a.x", "--json").stdout);
+    const { owners, counts, selections } = JSON.parse((await made.run("impact", "a.x", "--json")).stdout);
     expect(owners.map(({ name, from }) => `${from} ${name}`)).toEqual([
       "declared finance",
       "codeowners @deep",
@@ -97,7 +97,7 @@ describe("unused", () => {
     expect(ask(await withNights([0, 3])).unused).toMatchObject([
       { safeToDrop: false, reasons: ["the logs do not cover 2026-12-01 to 2026-12-04"] },
     ]);
-    expect((await withNights([])).run("unused").stdout).toMatch(
+    expect((await (await withNights([])).run("unused")).stdout).toMatch(
       /do not drop on this alone \(2\)\nBecause no query history/,
     );
   });
@@ -115,7 +115,7 @@ describe("unused", () => {
   test("a table named only in an unreadable statement is not called unused", async () => {
     const made = await withNights([0, 1, 2, 3], { "odd.sql": "FROBNICATE m.idle INTO somewhere;" });
     const { unused, cannotTell } = JSON.parse(
-      made.run("unused", "--days", "3", "--as-of", "2026-12-04", "--json").stdout,
+      (await made.run("unused", "--days", "3", "--as-of", "2026-12-04", "--json")).stdout,
     );
     expect([unused, cannotTell]).toMatchObject([
       [],
@@ -151,10 +151,10 @@ test("sensitive tells copies from hashes and aggregates, and says where values l
     "out.csv.tidy": "transformed",
   });
   expect(complete).toBe(false);
-  expect(made.run("sensitive").stdout).toMatch(
+  expect((await made.run("sensitive")).stdout).toMatch(
     /out.csv.tidy leaves the warehouse \(file\).*\n +m.email → a.tidy → out.csv.tidy/,
   );
-  expect(made.run("sensitive", "--tag", "pi").stderr).toContain("Did you mean pii?");
+  expect((await made.run("sensitive", "--tag", "pi")).stderr).toContain("Did you mean pii?");
 });
 
 test("routes puts the two revenues first, and leaves keys and dates for those who ask", async () => {
@@ -165,7 +165,7 @@ test("routes puts the two revenues first, and leaves keys and dates for those wh
     expect.arrayContaining(["marts.monthly_revenue", "marts.sales_revenue"]),
   );
   expect([forks.some(({ name }) => name.endsWith("_id")), more > 0]).toEqual([false, true]);
-  expect(example.run("routes", "account_id").stdout).toContain("account_id has 3 routes");
+  expect((await example.run("routes", "account_id")).stdout).toContain("account_id has 3 routes");
 });
 
 test("routes says where two routes part", async () => {
@@ -200,11 +200,11 @@ test("coverage maps the shop, and says why a column is not mapped", async () => 
 
 test.each(["gaps", "impact r", "unused", "sensitive", "routes", "coverage", "check"])(
   "%s has JSON, and Markdown in which names stay text",
-  (command) => {
+  async (command) => {
     const made = project({ "q.sql": 'CREATE TABLE "<b>`x`</b> @all" AS SELECT "[a](b)" FROM r, "<img> @all";' });
-    made.run("scan");
-    expect(JSON.parse(made.run(...command.split(" "), "--json").stdout).evidence.files).toBe(1);
-    const { stdout } = made.run(...command.split(" "), "--format", "markdown");
+    await made.run("scan");
+    expect(JSON.parse((await made.run(...command.split(" "), "--json")).stdout).evidence.files).toBe(1);
+    const { stdout } = await made.run(...command.split(" "), "--format", "markdown");
     expect(stdout).toContain("Evidence: 1 file, no query history");
     expect(stdout.replace(/(`+).*?\1(?!`)|\\./g, "")).not.toMatch(/<|@all|\]\(/);
   },

@@ -51,7 +51,7 @@ test("a migration sees a table as the earlier ones left it, and rollbacks are co
     "db/10_c/down.sql": "ALTER TABLE t ADD COLUMN a int;",
   });
   expect([made.dataset("t").columns, made.gaps()]).toEqual([["id", "b"], []]);
-  expect(made.run("scan").stdout).toContain("2 for rolling a migration back");
+  expect((await made.run("scan")).stdout).toContain("2 for rolling a migration back");
   await made.write({ "late.sql": "SELECT a FROM t;" }).scan();
   expect(kindsOf(made.gaps())).toEqual(["missing-column"]);
 });

@@ -128,7 +128,7 @@ test("a broken row stays a caveat until its log is forgotten", async () => {
   const rows = snowflakeRows([fill("s.a", "s.b"), fill("s.c", "s.a")]);
   const made = await imported(csv([{ ...rows[0], START_TIME: "yesterday" }, rows[1]]));
   expect(made.downstream("s.a").caveats).toEqual(["truncated"]);
-  expect(made.run("forget", "history.log").stdout).toContain("Removed  history.log (2026-12-01 02:00");
+  expect((await made.run("forget", "history.log")).stdout).toContain("Removed  history.log (2026-12-01 02:00");
   expect(made.gaps()).toEqual([]);
 });
 

@@ -63,15 +63,15 @@ test("a folder, and standard input", async () => {
   expect(stdout).toContain("standard input as Snowflake QUERY_HISTORY (snowflake): 2 statements");
 });
 
-test("an unknown layout lists its columns and makes no store, and --map reads it", () => {
+test("an unknown layout lists its columns and makes no store, and --map reads it", async () => {
   const made = project({ "log.csv": "Ran At,Who,Body\n2026-12-01 02:00,ana,INSERT INTO b (x) SELECT x FROM a\n" });
-  expect(made.run("import", "log.csv")).toMatchObject({
+  expect(await made.run("import", "log.csv")).toMatchObject({
     status: 2,
     stderr: expect.stringMatching(/^lineage: log.csv: .*Ran At, Who, Body.*--map.*\n$/),
   });
   expect(existsSync(made.db)).toBe(false);
-  expect(made.run("import", "log.csv", "--map", "sql=Body,user=Whom").stderr).toContain("Whom");
-  expect(made.run("import", "log.csv", "--map", "sql=Body,time=Ran At", "--map", "user=who").status).toBe(0);
+  expect((await made.run("import", "log.csv", "--map", "sql=Body,user=Whom")).stderr).toContain("Whom");
+  expect((await made.run("import", "log.csv", "--map", "sql=Body,time=Ran At", "--map", "user=who")).status).toBe(0);
   expect(made.graph().steps).toMatchObject([
     { reads: ["a"], writes: ["b"], runs: { users: ["ana"], first: "2026-12-01T02:00:00.000Z" } },
   ]);
@@ -135,7 +135,7 @@ test("no value from a log reaches the store or an output, even in SQL that is cu
   const statements = [...LEAKS, ...cuts].map(fill);
   for (const log of [postgresLog(statements), snowflakeLog(statements)]) {
     const made = project({ "a.log": log });
-    const outputs = [made.run("import", "a.log", "--json").stdout, made.exported("json")];
+    const outputs = [(await made.run("import", "a.log", "--json")).stdout, made.exported("json")];
     expect(kindsOf(made.gaps())).toContain("unparsed");
     for (const text of [...outputs, storedBytes(made)]) expect(text.match(/.{0,60}(?:zq7hush|48151623)/gi)).toBeNull();
   }

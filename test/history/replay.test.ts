@@ -147,8 +147,8 @@ test("a later definition supersedes an earlier one, which --as-of still shows", 
   const then = await openGraphAsOf("2026-12-02", { cwd: made.root });
   expect(tableEdges(then.extract())).toEqual(["dw.s.b -> dw.s.v"]);
   then.close();
-  expect(made.run("upstream", "v", "--as-of", "2026-12-02 12:00").stdout).toContain("DW.S.B");
-  expect(made.run("upstream", "v", "--as-of", "last week")).toMatchObject({
+  expect((await made.run("upstream", "v", "--as-of", "2026-12-02 12:00")).stdout).toContain("DW.S.B");
+  expect(await made.run("upstream", "v", "--as-of", "last week")).toMatchObject({
     status: 2,
     stderr: expect.stringContaining("2026-12-01"),
   });
@@ -187,7 +187,7 @@ test("plain SELECTs are usage, signed ones dashboards, and a spreadsheet's an ex
   });
   expect(made.dataset("Tableau workbook w1").kind).toBe("dashboard");
   expect(made.downstream("u")).toMatchObject({ complete: false, gaps: ["unmapped-export"] });
-  expect(made.run("downstream", "t.y").stdout).toContain("selected once by ANA");
+  expect((await made.run("downstream", "t.y")).stdout).toContain("selected once by ANA");
 });
 
 test("typed-in rows are a gap, and an application's inserts an origin", async () => {

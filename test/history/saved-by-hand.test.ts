@@ -120,9 +120,9 @@ test("a run with no text is a gap, and no total", async () => {
     expect(await resultOf(log)).toMatchObject({ entries: 1, gaps: ["truncated"] });
 });
 
-test("a log with no statements says so", () => {
+test("a log with no statements says so", async () => {
   const made = project({ "a.csv": snowflakeLog([INSERT]).split("\n")[0], "b.log": postgresLog([[1, "LOG:  ready"]]) });
-  expect(made.run("import", "a.csv", "b.log").stdout).toMatch(/holds no statements.*filters.*log_statement/s);
+  expect((await made.run("import", "a.csv", "b.log")).stdout).toMatch(/holds no statements.*filters.*log_statement/s);
 });
 
 describe("a PostgreSQL error", () => {

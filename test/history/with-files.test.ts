@@ -49,11 +49,11 @@ test("a statement in a file and in a log is one step, until the file is gone", a
 
 test("drift lists what only the logs have, and what only the repository has", async () => {
   const made = await both(true);
-  const { uncommitted, neverRun, matching } = JSON.parse(made.run("drift", "--json").stdout);
+  const { uncommitted, neverRun, matching } = JSON.parse((await made.run("drift", "--json")).stdout);
   expect(uncommitted.flatMap(({ writes }) => writes).sort()).toEqual(["DW.MARTS.ADHOC", "DW.MARTS.CHANGED"]);
   expect(neverRun.map(({ file }) => file)).toEqual(["sql/changed.sql", "sql/idle.sql"]);
   expect(matching).toBe(1);
-  expect(made.run("drift").stdout).toMatch(
+  expect((await made.run("drift")).stdout).toMatch(
     /CHANGED .*the repository writes it differently[\s\S]*2026-12-01 02:00 to 2026-12-01 02:02 UTC/,
   );
 });

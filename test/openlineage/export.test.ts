@@ -18,7 +18,7 @@ test("a job event has the standard facets", async () => {
       "lineage.yaml": "datasets: { report: { owner: ana, description: Who, columns: { who: { tags: [pii] } } } }",
     },
   );
-  const [event] = exported(made, "--namespace", "postgres://me:hunter2@db:5432", "--job-namespace", "shop");
+  const [event] = await exported(made, "--namespace", "postgres://me:hunter2@db:5432", "--job-namespace", "shop");
   const users = { namespace: "postgres://db:5432", name: "users" };
   const hashed = { type: "DIRECT", subtype: "TRANSFORMATION", masking: true };
   expect(event).toMatchObject({
@@ -43,14 +43,14 @@ test("a job event has the standard facets", async () => {
 });
 
 test("the SQL is a log's without its values, and never that of a file which has changed since", async () => {
-  const queryOf = (made) => exported(made)[0].job.facets.sql?.query;
+  const queryOf = async (made) => (await exported(made))[0].job.facets.sql?.query;
   const log = await importedLog("query\ninsert into t select x from u where ssn = '123-45' and n > 77", {
     map: { sql: "query" },
   });
-  expect(queryOf(log)).toMatch(/^insert into t select x from u where ssn = \D+$/i);
-  expect(queryOf(await withSql("insert into people values ('123-45')"))).toBeUndefined();
+  expect(await queryOf(log)).toMatch(/^insert into t select x from u where ssn = \D+$/i);
+  expect(await queryOf(await withSql("insert into people values ('123-45')"))).toBeUndefined();
   const made = await withSql("create table t as select x from u");
-  expect(queryOf(made.write({ "a.sql": "select 1" }))).toBeUndefined();
+  expect(await queryOf(made.write({ "a.sql": "select 1" }))).toBeUndefined();
 });
 
 test.each([
@@ -59,11 +59,11 @@ test.each([
   ["snowflake", "sql:snowflake"],
 ])("no host is invented for %s", async (dialect, namespace) => {
   const made = await scanned({ "a.sql": "create table t (x int);" }, { dialect });
-  expect(exported(made)[0].outputs[0].namespace).toBe(namespace);
+  expect((await exported(made))[0].outputs[0].namespace).toBe(namespace);
 });
 
 test("its options are refused with another format", async () => {
-  const { status, stderr } = (await withSql("select x from t")).run("export", "--namespace", "x");
+  const { status, stderr } = await (await withSql("select x from t")).run("export", "--namespace", "x");
   expect([status, stderr]).toEqual([2, expect.stringContaining("--namespace needs --format openlineage")]);
 });
 
@@ -80,13 +80,13 @@ test.each([
 
 test("job names stay when statements move", async () => {
   const statements = ["insert into t select x from a;", "insert into t select x from b;", "select x from t;"];
-  const before = jobNames(exported(await withSql(statements.join("\n"))));
+  const before = jobNames(await exported(await withSql(statements.join("\n"))));
   expect(before).toEqual(["a.sql", "a.sql:t"]);
-  expect(jobNames(exported(await withSql(`\n\n${statements.toReversed().join(" ")}`)))).toEqual(before);
+  expect(jobNames(await exported(await withSql(`\n\n${statements.toReversed().join(" ")}`)))).toEqual(before);
 });
 
 test("a guess is no plain fact, and a catalog's reader is told", async () => {
-  const [{ job, outputs }] = exported(await withSql("create table t as select x from a, b;"));
+  const [{ job, outputs }] = await exported(await withSql("create table t as select x from a, b;"));
   expect(outputs[0].facets.columnLineage).toBeUndefined();
   expect(job.facets.documentation.description).toMatch(/incomplete:.*ambiguous-column/s);
   expect(job.facets.sqlLineage_details).toMatchObject({ complete: false });
@@ -94,15 +94,15 @@ test("a guess is no plain fact, and a catalog's reader is told", async () => {
 
 test("an export around one column says that it is a part", async () => {
   const made = await scanned({ "a.sql": "create table t as select a.x, b.y from a, b;" });
-  const events = exported(made, "t.x");
+  const events = await exported(made, "t.x");
   expect(events[0].job.facets.sqlLineage_details).toMatchObject({ complete: false, excerpt: true });
   expect(described((await imported(events)).edges)).toEqual(["a.x -> t.x identity", "b -> t table opaque"]);
 });
 
-function expectRoundTrip(made) {
+async function expectRoundTrip(made) {
   const empty = project();
-  made.run("export", "--format", "openlineage", "--out", empty.path("events.jsonl"));
-  expect(empty.run("import", "events.jsonl").status).toBe(0);
+  await made.run("export", "--format", "openlineage", "--out", empty.path("events.jsonl"));
+  expect((await empty.run("import", "events.jsonl")).status).toBe(0);
   const [graph, back] = [made.graph(), empty.graph()];
   const datasets = (all) =>
     all.map(({ name, kind, columns, columnsKnown }) => [name, kind, columns.toSorted(), columnsKnown]);
@@ -119,9 +119,9 @@ function expectRoundTrip(made) {
 
 test.each(["queries", "fixtures/shop", "fixtures/dbt/cafe"])("%s comes back whole", async (folder) => {
   const made = await scannedCopy(folder);
-  expectRoundTrip(made);
+  await expectRoundTrip(made);
   const outline = (edges) => described(edges.map(({ from, to, kind }) => ({ from, to, kind, certain: true })));
-  const stripped = (await imported(withoutOwnFacet(exported(made)))).edges.filter(({ opaque }) => !opaque);
+  const stripped = (await imported(withoutOwnFacet(await exported(made)))).edges.filter(({ opaque }) => !opaque);
   expect(outline(stripped)).toEqual(outline(made.graph().edges.filter(isExpressible)));
 });
 
@@ -134,7 +134,7 @@ test("gaps, look-alike names and datasets with no step come back", async () => {
     frobnicate t now;
     frobnicate;
     create table unused (x int);`;
-  expectRoundTrip(await withSql(sql, { "lineage.yaml": "datasets: { board: { kind: dashboard } }" }));
+  await expectRoundTrip(await withSql(sql, { "lineage.yaml": "datasets: { board: { kind: dashboard } }" }));
 });
 
 test("any edges come back", async () => {

@@ -241,15 +241,15 @@ test("no credential and no SQL is kept", async () => {
 describe("the command", () => {
   const good = done([a], [b]);
 
-  test("says what the events came to, and forget takes them out", () => {
+  test("says what the events came to, and forget takes them out", async () => {
     const made = project({ "nightly.jsonl": NIGHTLY + asLines([done([], [], "sensor")]) });
-    const { stdout } = made.run("import", "nightly.jsonl");
+    const { stdout } = await made.run("import", "nightly.jsonl");
     expect(stdout).toContain("nightly.jsonl as OpenLineage: 7 events");
     expect(stdout).toContain("4 jobs, 3 complete runs, 1 failed run");
     expect(stdout).toContain("1 job that only ever failed, 1 job with no dataset");
-    expect(made.run("upstream", "daily_sales.revenue").stdout).toMatch(/nightly\.jsonl:4.*shop\.raw\.orders/s);
-    expect(made.run("import", "nightly.jsonl").stdout).toContain("imported before");
-    expect(made.run("forget", "nightly.jsonl").stdout).toContain("nightly.jsonl (OpenLineage)");
+    expect((await made.run("upstream", "daily_sales.revenue")).stdout).toMatch(/nightly\.jsonl:4.*shop\.raw\.orders/s);
+    expect((await made.run("import", "nightly.jsonl")).stdout).toContain("imported before");
+    expect((await made.run("forget", "nightly.jsonl")).stdout).toContain("nightly.jsonl (OpenLineage)");
     expect(made.graph()).toEqual({ datasets: [], steps: [], edges: [], gaps: [] });
   });
 
@@ -275,7 +275,7 @@ describe("the command", () => {
   test("a broken event is named by its line, costs no others, and is a gap until it is corrected", async () => {
     const bad = [7, { ...good, eventTime: "May 1" }, { ...good, inputs: [{ name: "a" }] }, { ...good, run: null }];
     const made = project({ events: `${asLines([good, ...bad])}{` });
-    expect(made.run("import", "events").stdout.match(/events:\d.*/g)).toEqual([
+    expect((await made.run("import", "events")).stdout.match(/events:\d.*/g)).toEqual([
       "events:2  it is not a JSON object",
       "events:3  its eventTime is not an ISO 8601 time",
       "events:4  its inputs.0.namespace is missing or not valid",
@@ -287,8 +287,8 @@ describe("the command", () => {
     expect(made.downstream("a").caveats).toEqual([]);
   });
 
-  test("a file with no usable event is refused", () => {
-    const { status, stderr } = project({ events: asLines([{ ...good, eventTime: 1 }]) }).run("import", "events");
+  test("a file with no usable event is refused", async () => {
+    const { status, stderr } = await project({ events: asLines([{ ...good, eventTime: 1 }]) }).run("import", "events");
     expect(status).toBe(2);
     expect(stderr).toContain("events: it holds no usable OpenLineage event. In line 1, its eventTime");
   });

@@ -19,8 +19,8 @@ export async function imported(events, sql) {
   return { ...made.graph(), counts: jobs, made };
 }
 
-export function exported(made, ...options) {
-  const { status, stdout, stderr } = made.run("export", "--format", "openlineage", ...options);
+export async function exported(made, ...options) {
+  const { status, stdout, stderr } = await made.run("export", "--format", "openlineage", ...options);
   expect([status, stderr]).toEqual([0, ""]);
   return parsedLines(stdout);
 }

@@ -29,7 +29,7 @@ const FOUND = [
 
 test("twelve orders: stale by 47.58 h, of the right volume, and with each of five faults found", async () => {
   const made = orderProject();
-  const { status, stdout } = made.run("check", "--data", "--now", NOW);
+  const { status, stdout } = await made.run("check", "--data", "--now", NOW);
   expect(status).toBe(1);
   expect(stdout).toContain(
     "FAILED fresh ordered_at: the newest is 47.58 h old (2026-08-14 09:25 UTC), against a limit of 24 h (lineage.yaml:7)",
@@ -41,7 +41,7 @@ test("twelve orders: stale by 47.58 h, of the right volume, and with each of fiv
   expect(stdout).toContain("row 6: order_id=1006, product_id=P9\n      Downstream: by_product\n");
   expect(stdout).toContain("row 9: order_id=1008, price=1999");
   expect(await outcomes(made)).toEqual(FOUND);
-  expect(made.run("check", "--data", "--now", NOW, "--format", "github").stdout).toContain(
+  expect((await made.run("check", "--data", "--now", NOW, "--format", "github")).stdout).toContain(
     "::error file=lineage.yaml,line=11,title=orders%3A range quantity::1 row",
   );
 
@@ -51,16 +51,16 @@ test("twelve orders: stale by 47.58 h, of the right volume, and with each of fiv
     .replace("1007", "1012")
     .replace("1999", "19.99");
   made.write({ "orders.csv": mended });
-  expect(succeeding(made, "check", "--data", "--now", "2026-08-15T11:25+02:00").stdout).toContain(
+  expect((await succeeding(made, "check", "--data", "--now", "2026-08-15T11:25+02:00")).stdout).toContain(
     "Passed: 8 of 8 rules",
   );
 });
 
-test("coverage lists the columns that have no rule", () => {
+test("coverage lists the columns that have no rule", async () => {
   const made = orderProject({ "lineage.yaml": orderRules("orders.csv").replace("key: order_id", "") });
-  succeeding(made, "scan");
-  expect(json(made, "coverage", "orders").withoutRule).toEqual([{ dataset: "orders", columns: ["order_id"] }]);
-  expect(made.run("coverage").stdout).toContain("  - sales: order_id, total\n");
+  await succeeding(made, "scan");
+  expect((await json(made, "coverage", "orders")).withoutRule).toEqual([{ dataset: "orders", columns: ["order_id"] }]);
+  expect((await made.run("coverage")).stdout).toContain("  - sales: order_id, total\n");
 });
 
 test.each([
@@ -126,12 +126,12 @@ test("a rule that cannot be tested fails the check, and costs no other", async (
     ),
   );
   made.write({ "orders.csv": null });
-  expect(made.run("check", "--data")).toMatchObject({
+  expect(await made.run("check", "--data")).toMatchObject({
     status: 2,
     stdout: expect.stringContaining("ERROR 8 rules: Cannot read orders.csv"),
   });
-  expect(made.run("check", "--data", "--now", "soon").stderr).toContain("--now takes a time");
-  expect(project({ "a.sql": "SELECT 1" }).run("check", "--data").stderr).toContain("There is no rule to check");
+  expect((await made.run("check", "--data", "--now", "soon")).stderr).toContain("--now takes a time");
+  expect((await project({ "a.sql": "SELECT 1" }).run("check", "--data")).stderr).toContain("There is no rule to check");
 });
 
 test.each([

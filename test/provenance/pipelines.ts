@@ -1,13 +1,11 @@
 // Small pipelines, generated into a temporary project and run by the real command.
 
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import Database from "better-sqlite3";
 import { expect } from "vitest";
-import { COMMAND, project, REPOSITORY } from "../support/project.ts";
+import { project, REPOSITORY } from "../support/project.ts";
 
 export const NODE = process.execPath;
 
@@ -28,22 +26,14 @@ export function recordsIn(made, kind) {
     .map((line) => JSON.parse(line));
 }
 
-export function succeeding(made, ...args) {
-  const result = made.run(...args);
+export async function succeeding(made, ...args) {
+  const result = await made.run(...args);
   expect(result, result.stderr).toMatchObject({ status: 0 });
   return result;
 }
 
-export function json(made, ...args) {
-  return JSON.parse(made.run(...args, "--json").stdout);
-}
-
-/** For a command that talks to a server in this process, which `spawnSync` would block. */
-export function start(made, args, env = {}) {
-  const child = spawn(NODE, [COMMAND, ...args], { cwd: made.root, env: { ...process.env, ...env } });
-  const output = { stdout: "", stderr: "" };
-  for (const name of ["stdout", "stderr"]) child[name].on("data", (chunk) => (output[name] += chunk));
-  return { child, done: once(child, "close").then(([status]) => ({ status, ...output })) };
+export async function json(made, ...args) {
+  return JSON.parse((await made.run(...args, "--json")).stdout);
 }
 
 const CSV = `
@@ -56,7 +46,7 @@ const CSV = `
     fs.writeFileSync(file, [Object.keys(rows[0]), ...rows.map(Object.values)].join("\\n") + "\\n");`;
 
 /** Of 40 tickets, each tenth is still open. T-07 is there twice, and T-13 has no text. T-04's order is of 3260 cents. */
-export function ticketPipeline() {
+export async function ticketPipeline() {
   const driver = pathToFileURL(join(REPOSITORY, "node_modules/better-sqlite3/lib/index.js"));
   const made = project({
     "lineage.yaml": "datasets:\n  train.csv: { description: Tickets to train the router on., owner: support }\n",
@@ -86,14 +76,18 @@ export function ticketPipeline() {
     `CREATE TABLE tickets (ticket_id text, body text, status text, order_value integer);
      INSERT INTO tickets VALUES ${tickets}; CREATE TABLE agents (name text)`,
   );
-  succeeding(made, "receipt", "add", "support.db", "--publisher", "Help desk", "--licence", "Internal use");
-  const runAll = (...statuses) =>
-    [
+  await succeeding(made, "receipt", "add", "support.db", "--publisher", "Help desk", "--licence", "Internal use");
+  const runAll = async (...statuses) => {
+    const steps = [
       ["--in", "support.db#tickets", "--out", "extract.csv", "--", NODE, "extract.mjs", ...statuses],
       ["--in", "extract.csv", "--out", "clean.csv", "--out", "quarantine.csv", "--", NODE, "clean.mjs"],
       ["--in", "clean.csv", "--out", "train.csv", "test.csv", "--", NODE, "split.mjs"],
-    ].map((args) => succeeding(made, "run", ...args).stderr);
-  return { ...made, runAll, printed: runAll("closed") };
+    ];
+    const printed = [];
+    for (const args of steps) printed.push((await succeeding(made, "run", ...args)).stderr);
+    return printed;
+  };
+  return { ...made, runAll, printed: await runAll("closed") };
 }
 
 export const LATEST = `SELECT payment_id, customer_id, paid_on, status, cents / 100.0 AS amount

@@ -16,15 +16,15 @@ async function findings(made, name = "monthly.revenue", options = {}) {
   return result.findings.map(({ dataset, kind, certain }) => `${dataset} ${kind}${certain ? "" : "?"}`);
 }
 
-test("the command points to a broken de-duplication step, and to a doubled source", () => {
-  const probed = (options) => succeeding(revenuePipeline(options), "probe", "monthly.revenue").stdout;
-  expect(probed({})).toContain("Nothing moves unexpectedly");
-  const broken = probed({ staging: LATEST.replace("BY payment_id", "BY payment_id, received") });
+test("the command points to a broken de-duplication step, and to a doubled source", async () => {
+  const probed = async (options) => (await succeeding(revenuePipeline(options), "probe", "monthly.revenue")).stdout;
+  expect(await probed({})).toContain("Nothing moves unexpectedly");
+  const broken = await probed({ staging: LATEST.replace("BY payment_id", "BY payment_id, received") });
   expect(broken).toMatch(/→ +stg_payments.amount +64 +60 +5,952.23 +payment_id\? +sql\/1_staging.sql:1 cents \/ 100.0/);
   expect(broken).toContain(
     "Look at the step sql/1_staging.sql:1, which makes stg_payments: It is meant to remove repeats, but 4 rows",
   );
-  const doubled = probed({ change: again("payment_id", "received") });
+  const doubled = await probed({ change: again("payment_id", "received") });
   expect(doubled).toMatch(/→ +raw_payments.cents +128 +60 +1,190,446/);
   expect(doubled).toContain("Look at the source raw_payments: Each of its rows is there at least twice");
 });
@@ -219,7 +219,7 @@ test("a filter is carried as far as its column is copied, and stays a value", as
     ["monthly", 1, 2],
   ]);
   expect(found).toEqual([]);
-  expect(succeeding(made, "probe", "monthly.revenue", "--where", "month = '2026-08'").stdout).toContain(
+  expect((await succeeding(made, "probe", "monthly.revenue", "--where", "month = '2026-08'")).stdout).toContain(
     "The filter `month = '2026-08'` could not be carried to paid, because monthly.month is computed (substr(paid_on, 1, 7)).",
   );
   const dated = await probe("paid.amount", {
@@ -248,12 +248,14 @@ test("conditions are read as people type them, and any other SQL is refused", ()
     expect(() => parseWhere(where), where).toThrow("--where takes conditions");
 });
 
-test("a wrong call says what to give, and a hop that cannot be read is not passed as sound", () => {
+test("a wrong call says what to give, and a hop that cannot be read is not passed as sound", async () => {
   const made = revenuePipeline({ after: "DROP TABLE stg_payments" });
-  expect(made.run("probe", "monthly").stderr).toContain("Give it as monthly.COLUMN.");
-  expect(made.run("probe", "monthly.revenue", "--where", "regon=EU").stderr).toContain("Did you mean region?");
-  expect(made.run("probe", "monthly.revenue", "--key", "nothing").stderr).toContain("No hop has the column nothing");
-  const { status, stdout } = made.run("probe", "monthly.revenue");
+  expect((await made.run("probe", "monthly")).stderr).toContain("Give it as monthly.COLUMN.");
+  expect((await made.run("probe", "monthly.revenue", "--where", "regon=EU")).stderr).toContain("Did you mean region?");
+  expect((await made.run("probe", "monthly.revenue", "--key", "nothing")).stderr).toContain(
+    "No hop has the column nothing",
+  );
+  const { status, stdout } = await made.run("probe", "monthly.revenue");
   expect(status).toBe(2);
   expect(stdout).toMatch(
     /raw_payments.cents +64[\s\S]*error: shop.db has no table stg_payments[\s\S]*1 hop could not be read/,

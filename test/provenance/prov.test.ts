@@ -48,7 +48,7 @@ test("PROV-JSON has the graph, each version, and who and what made it, and keeps
   await copy(write);
   await copy(() => Promise.reject(new Error("no"))).catch(() => {});
 
-  const document = JSON.parse(succeeding(made, "export", "--format", "prov").stdout);
+  const document = JSON.parse((await succeeding(made, "export", "--format", "prov")).stdout);
   expectValid(document);
   const label = (id) => (document.entity[id] ?? document.activity[id] ?? document.agent[id])["prov:label"];
   const pairs = (kind) =>
@@ -76,7 +76,7 @@ test("PROV-JSON has the graph, each version, and who and what made it, and keeps
   ]);
   expect(JSON.stringify(document.entity)).toContain("elsewhere is read, but no known step fills it");
 
-  const part = JSON.parse(succeeding(made, "export", "apart", "--format", "prov").stdout);
+  const part = JSON.parse((await succeeding(made, "export", "apart", "--format", "prov")).stdout);
   expectValid(part);
   expect(JSON.stringify(part)).not.toContain("b.csv");
 });

@@ -5,9 +5,10 @@ import { createServer } from "node:http";
 import { brotliCompressSync, deflateSync, gzipSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
 import { addReceipt, correctReceipt, listReceipts } from "../../src/index.ts";
+import { start } from "../support/command.ts";
 import { commit, committed, git } from "../support/git.ts";
 import { kindsOf, project, storedBytes } from "../support/project.ts";
-import { read, recordsIn, start, succeeding } from "./pipelines.ts";
+import { read, recordsIn, succeeding } from "./pipelines.ts";
 
 const RATES = "currency,rate\nEUR,1.1\nGBP,1.3\n";
 const sha256 = (text) => createHash("sha256").update(text).digest("hex");
@@ -26,7 +27,7 @@ test("a receipt makes a file an origin, knows the same bytes, and is superseded 
   await made.scan();
   expect(kindsOf(made.gaps())).toEqual(["unmapped-import"]);
   const add = (...more) => succeeding(made, "receipt", "add", "data/rates.csv", ...more);
-  add(
+  await add(
     "--publisher",
     "Central bank",
     "--license",
@@ -48,32 +49,32 @@ test("a receipt makes a file an origin, knows the same bytes, and is superseded 
     },
   ]);
   expect(made.gaps()).toEqual([]);
-  expect(made.run("upstream", "report.rate").stdout).toMatch(
+  expect((await made.run("upstream", "report.rate")).stdout).toMatch(
     /rates.csv.rate \(file, source\).*\n +✓ receipt: version 1, from Central bank.*\n\nComplete/,
   );
 
-  expect(add("--licence", "MIT")).toMatchObject({
+  expect(await add("--licence", "MIT")).toMatchObject({
     stdout: expect.stringContaining("Same bytes"),
     stderr: expect.stringContaining("Its licence stayed as recorded"),
   });
   made.write({ "data/rates.csv": `${RATES}JPY,0.007\n` });
-  expect(made.run("receipt", "verify")).toMatchObject({
+  expect(await made.run("receipt", "verify")).toMatchObject({
     status: 1,
     stdout: expect.stringContaining("the file has changed"),
   });
-  expect(add().stdout).toMatch(
+  expect((await add()).stdout).toMatch(
     /New bytes supersede version 1 .*: version 2, 3 rows\n.*licence CC0.*\nDownstream: rates, report\n/,
   );
   const [first, second] = recordsIn(made, "receipts");
   expect(second).toMatchObject({ supersedes: first.id, retrieved: expect.stringMatching(/T[\d:]{8}[+-]\d\d:\d\d$/) });
-  expect(succeeding(made, "receipt", "list").stdout).toMatch(/version 1.*\(superseded\)[\s\S]*version 2/);
-  succeeding(made, "receipt", "verify");
+  expect((await succeeding(made, "receipt", "list")).stdout).toMatch(/version 1.*\(superseded\)[\s\S]*version 2/);
+  await succeeding(made, "receipt", "verify");
 
   const copy = `lineage-records/raw/${sha256(RATES)}`;
   expect(read(made, copy)).toBe(RATES);
   chmodSync(made.path(copy), 0o644);
   made.write({ [copy]: "other" });
-  expect(made.run("receipt", "verify")).toMatchObject({
+  expect(await made.run("receipt", "verify")).toMatchObject({
     status: 1,
     stdout: expect.stringContaining("version 1: its raw copy has changed"),
   });
@@ -160,8 +161,8 @@ test("a correction says who and why, keeps the original, and outlasts a download
 
   const corrected = RATES.replace("1.3", "1.31");
   made.write({ "rates.csv": corrected });
-  expect(made.run("receipt", "correct", "rates.csv", "--by", "finance").stderr).toContain("reason");
-  succeeding(made, "receipt", "correct", "rates.csv", "--by", correction.by, "--reason", correction.reason);
+  expect((await made.run("receipt", "correct", "rates.csv", "--by", "finance")).stderr).toContain("reason");
+  await succeeding(made, "receipt", "correct", "rates.csv", "--by", correction.by, "--reason", correction.reason);
   expect(await addReceipt(url, { cwd })).toMatchObject({
     outcome: "unchanged",
     receipt: { version: 2, correction, url },
@@ -211,7 +212,7 @@ test("a damaged line is reported with its place, and costs no other", async () =
   const [a, b] = read(made, file).split("\n");
   made.write({ [file]: `\ufeff${a}\r\n${a}\r\n${b.replace("CC0", "MIT")}\r\nnull\r\n${b.slice(0, 50)}` });
   expect((await addReceipt("c.csv", { cwd: made.root })).warnings).toHaveLength(3);
-  const { status, stdout } = made.run("receipt", "verify");
+  const { status, stdout } = await made.run("receipt", "verify");
   expect(status).toBe(1);
   expect(stdout).toContain(`${file}:3: This record was left out, because it was changed after it was written.`);
   expect(stdout).toContain("2 of 2 receipts verified, and 3 records could not be read");
@@ -227,8 +228,8 @@ test.each([
   [["add", "s3://bucket/a.csv"], "Only an http or https URL"],
   [["correct", "a.csv", "--by", "x", "--reason", "y"], "has no receipt to correct"],
   [["verify"], "There is no receipt to verify"],
-])("receipt %j is refused", (args, message) => {
-  expect(project({ "a.csv": RATES }).run("receipt", ...args)).toMatchObject({
+])("receipt %j is refused", async (args, message) => {
+  expect(await project({ "a.csv": RATES }).run("receipt", ...args)).toMatchObject({
     status: 2,
     stderr: expect.stringContaining(message),
   });

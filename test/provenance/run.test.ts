@@ -3,9 +3,10 @@ import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
 import { addReceipt, cards, recordRun, trace } from "../../src/index.ts";
 import { safeCommand } from "../../src/text/secrets/credentials.ts";
+import { start } from "../support/command.ts";
 import { committed, git } from "../support/git.ts";
 import { kindsOf, project } from "../support/project.ts";
-import { NODE, read, recordsIn, sqlite, start, succeeding } from "./pipelines.ts";
+import { NODE, read, recordsIn, sqlite, succeeding } from "./pipelines.ts";
 
 const FILES = {
   "lineage.yaml": "",
@@ -19,11 +20,13 @@ function recorded(made, name, inputs, files, more = {}) {
   return recordRun({ cwd: made.root, name, inputs, outputs: Object.keys(files), ...more }, () => made.write(files));
 }
 
-test("a run records its data, its code, its commit and its counts, and leaves the script its words and its output", () => {
+test("a run records its data, its code, its commit and its counts, and leaves the script its words and its output", async () => {
   const report =
     'console.log(process.argv.slice(2).join()); require("fs").writeFileSync(process.env.LINEAGE_COUNTS, \'{"kept": 2}\\nno number\')';
   const made = committed({ ...FILES, "copy.cjs": `${FILES["copy.cjs"]}; ${report}` });
-  const { stdout, stderr } = succeeding(made, ...COPY, NODE, "copy.cjs", "007", "1e3", "--help", "--db", "--", "$HOME");
+  const words = ["007", "1e3", "--help", "--db", "--", "$HOME"];
+  const { status, stdout, stderr } = await start(made, [...COPY, NODE, "copy.cjs", ...words]).done;
+  expect(status, stderr).toBe(0);
   expect(stdout).toBe("007,1e3,--help,--db,--,$HOME\n");
   expect(stderr).toContain("$LINEAGE_COUNTS:2: A count was left out");
   const state = { rows: 2, version: 1, columns: ["id", "cents"], sha256: expect.stringMatching(/^[\da-f]{64}$/) };
@@ -39,16 +42,16 @@ test("a run records its data, its code, its commit and its counts, and leaves th
   expect(run.git).toEqual({ commit: git(made, "rev-parse", "HEAD").trim(), dirty: false });
   expect(run.started < run.finished).toBe(true);
   expect(made.upstream("b.csv")).toMatchObject({ nodes: ["a.csv"], gaps: ["unknown-origin"] });
-  expect(made.run("gaps", "--suggest").stdout).toContain("sources:\n  - a.csv");
+  expect((await made.run("gaps", "--suggest")).stdout).toContain("sources:\n  - a.csv");
 
   made.write({ "copy.cjs": FILES["copy.cjs"] });
-  succeeding(made, ...COPY, NODE, "copy.cjs");
+  await succeeding(made, ...COPY, NODE, "copy.cjs");
   expect(recordsIn(made, "runs")[1]).toMatchObject({ git: { dirty: true }, outputs: [{ version: 1 }] });
 });
 
-test("it warns of data that the command names and the run does not, and of an output that was left as it was", () => {
+test("it warns of data that the command names and the run does not, and of an output that was left as it was", async () => {
   const made = project({ ...FILES, "b.csv": "id\n", "c.csv": "id\n" });
-  const { stderr } = succeeding(made, ...COPY, NODE, "-e", "0", "c.csv");
+  const { stderr } = await succeeding(made, ...COPY, NODE, "-e", "0", "c.csv");
   expect(stderr).toContain("The command names c.csv, which is neither an input nor an output");
   expect(stderr).toContain("b.csv was there before, and this run did not touch it.");
 });
@@ -57,25 +60,25 @@ test("it does not start when an input no longer matches its receipt, or is not t
   const made = project(FILES);
   await addReceipt("a.csv", { cwd: made.root });
   made.write({ "a.csv": "id,cents\n1,251\n" });
-  expect(made.run(...COPY, NODE, "copy.cjs")).toMatchObject({
+  expect(await made.run(...COPY, NODE, "copy.cjs")).toMatchObject({
     status: 2,
     stderr: expect.stringContaining("Nothing was run: a.csv no longer matches its receipt"),
   });
-  expect(made.run("run", "--in", "z.csv", "--out", "b.csv", "--", NODE, "copy.cjs").stderr).toContain(
+  expect((await made.run("run", "--in", "z.csv", "--out", "b.csv", "--", NODE, "copy.cjs")).stderr).toContain(
     "Cannot read z.csv: it does not exist.",
   );
-  expect(made.run(...COPY).stderr).toContain("Give the command to run after --.");
+  expect((await made.run(...COPY)).stderr).toContain("Give the command to run after --.");
   expect([existsSync(made.path("b.csv")), existsSync(made.path("lineage-records/runs.jsonl"))]).toEqual([false, false]);
 });
 
 test("a run that fails, is stopped or writes nothing is recorded, and makes no edges", async () => {
   const made = project(FILES);
-  expect(made.run(...COPY, NODE, "-e", "0")).toMatchObject({
+  expect(await made.run(...COPY, NODE, "-e", "0")).toMatchObject({
     status: 2,
     stderr: expect.stringContaining("an output is not there"),
   });
-  expect(made.run(...COPY, NODE, "-e", `${FILES["copy.cjs"]}; process.exit(3)`).status).toBe(3);
-  expect(made.run(...COPY, "./no-such-program").status).toBe(127);
+  expect((await made.run(...COPY, NODE, "-e", `${FILES["copy.cjs"]}; process.exit(3)`)).status).toBe(3);
+  expect((await made.run(...COPY, "./no-such-program")).status).toBe(127);
   const { child, done } = start(made, [...COPY, NODE, "-e", "console.log(1); setTimeout(() => {}, 30000)"]);
   await once(child.stdout, "data");
   child.kill("SIGTERM");
@@ -117,9 +120,9 @@ test("stated columns are certain, and carry a trace through a rename", async () 
   expect(recordsIn(made, "runs")[0].counts).toEqual({ "rows quarantined": 1 });
   expect(made.upstream("b.csv.euros")).toMatchObject({ nodes: ["a.csv.cents"], complete: true });
   expect(made.upstream("b.csv.note")).toMatchObject({ nodes: [], complete: true });
-  expect(made.run("trace", "b.csv", "order_id=1").stdout).toContain("euros: cents 250 → 2.5, by convert");
+  expect((await made.run("trace", "b.csv", "order_id=1")).stdout).toContain("euros: cents 250 → 2.5, by convert");
 
-  const { stderr } = succeeding(
+  const { stderr } = await succeeding(
     made,
     ...COPY.toSpliced(1, 0, "--column", "*", "--column", "total=cent"),
     NODE,
@@ -168,7 +171,9 @@ test("a run of SQL that was scanned adds its counts, and no guess at columns", a
   const options = { cwd: made.root, code: ["b.sql"], inputs: ["w.db#a"], outputs: ["w.db#b"] };
   await recordRun(options, () => sqlite(made.path("w.db"), sql));
   expect(made.upstream("b.euros")).toMatchObject({ nodes: ["a.cents"], complete: true });
-  expect(made.run("trace", "b", "id=1").stdout).toContain("euros: cents 250 → 2.5 as cents / 100.0, by b.sql:1\n");
+  expect((await made.run("trace", "b", "id=1")).stdout).toContain(
+    "euros: cents 250 → 2.5 as cents / 100.0, by b.sql:1\n",
+  );
   expect((await cards("b", options))[0].markdown).toContain(
     "`w.db#a` (version 1, 1 row) | `w.db#b` (version 1, 1 row)",
   );
@@ -193,7 +198,7 @@ test("a card says when its dataset is out of date, keeps users' text as text, an
   const [cwd, out] = [made.root, "README.md"];
   await addReceipt("a.csv", { cwd, licence: "<!-- lineage:end licence -->" });
   await recorded(made, "a|b", ["a.csv"], { "b.csv": "id,x|y\n1,2\n" });
-  expect(made.run("card", "b.csv", "--check")).toMatchObject({
+  expect(await made.run("card", "b.csv", "--check")).toMatchObject({
     status: 1,
     stdout: expect.stringContaining("does not exist"),
   });
@@ -214,7 +219,7 @@ test("a card says when its dataset is out of date, keeps users' text as text, an
 
   const broken = read(made, out).replace("<!-- lineage:end steps -->", "Mine.");
   made.write({ [out]: broken });
-  expect(made.run("card", "b.csv")).toMatchObject({
+  expect(await made.run("card", "b.csv")).toMatchObject({
     status: 2,
     stderr: expect.stringMatching(/README.md:\d+: This marker .* lost its partner/),
   });

@@ -61,7 +61,7 @@ test.each([
     made.write(outputs);
     for (const entry of Object.entries(counts)) count(...entry);
   });
-  const { stdout } = succeeding(made, "probe", "b.csv.kwh");
+  const { stdout } = await succeeding(made, "probe", "b.csv.kwh");
   expect(stdout.includes("Nothing moves unexpectedly"), stdout).toBe(reason === undefined);
   if (reason === undefined) return;
   expect(stdout).toMatch(new RegExp(`Not judged\n.*the step tidy, which makes b.csv: .*${reason}`));

@@ -18,13 +18,13 @@ async function pipeline() {
   const [clean, report] = [step("clean", "a.csv", "b.csv"), step("report", "b.csv", "c.csv")];
   await clean();
   await report();
-  const answers = () => {
-    succeeding(made, "card", "c.csv");
+  const answers = async () => {
+    await succeeding(made, "card", "c.csv");
     const printed = [
       ["probe", "c.csv.amount"],
       ["trace", "c.csv", "id=1"],
-    ].map((args) => succeeding(made, ...args).stdout);
-    return [...printed, read(made, "cards/c.csv.md").replaceAll("\\", "")];
+    ].map(async (args) => (await succeeding(made, ...args)).stdout);
+    return [...(await Promise.all(printed)), read(made, "cards/c.csv.md").replaceAll("\\", "")];
   };
   return { made, clean, report, answers, warnings: async () => (await probe("c.csv.amount", { cwd })).warnings };
 }
@@ -37,7 +37,7 @@ test("an output that a run did not touch is not passed off as made from its new 
   await clean(() => {});
   await clean(() => {});
   expect(recordsIn(made, "runs").at(-1).outputs).toMatchObject([{ untouched: true, version: 1 }]);
-  for (const answer of answers()) {
+  for (const answer of await answers()) {
     expect(answer).toContain(
       "read version 2 of a.csv but did not touch b.csv, whose version 1 was made from version 1",
     );
@@ -71,7 +71,7 @@ test("a run that failed after it began to write is named, until a sound one foll
   await crash({ "b.csv": "id,amount\n1,10\n" });
   expect((await warnings())[0]).toMatch(/"clean" failed .* may have left b.csv incomplete/);
   await report();
-  for (const answer of answers()) {
+  for (const answer of await answers()) {
     expect(answer).toMatch(/"clean" failed at .*it threw RangeError.*version 2 of b.csv is what it left/);
     expect(answer).not.toMatch(/Complete|Nothing moves|No record says/);
   }
@@ -123,7 +123,7 @@ test("credentials inside one string reach no record, and the rest of a command s
   expect(safeCommand(["docker", "exec", "db", "mysql", "-pSEKRET"]).at(-1)).toBe("-p***");
   const made = project({ "a.csv": ROWS });
   await addReceipt("a.csv", { cwd: made.root, request: "curl -u bob:SEKRET -O" });
-  succeeding(made, "run", "--out", "a.csv", "--", NODE, "-e", "// curl -u bob:SEKRET -O");
+  await succeeding(made, "run", "--out", "a.csv", "--", NODE, "-e", "// curl -u bob:SEKRET -O");
   expect(recordsIn(made, "receipts")[0].request).toBe("curl -u bob:*** -O");
   expect(recordsIn(made, "runs")[0].command.at(-1)).toBe("// curl -u bob:*** -O");
 });

@@ -123,7 +123,7 @@ describe("a hostile name stays text", () => {
   });
 
   test("on a terminal", async () => {
-    const { stdout } = (await hostile()).run("downstream", "t");
+    const { stdout } = await (await hostile()).run("downstream", "t");
     expect(stdout).toContain("<b>&lt;\\\uFFFD\uFFFD[2J");
   });
 });

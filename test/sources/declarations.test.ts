@@ -165,8 +165,8 @@ describe("a workbook", () => {
     await expect(declared("xlsx", await bytes())).rejects.toThrow(cause);
   });
 
-  test("in the old format is refused by the command", () => {
-    const { status, stderr } = project({ "steps.xls": "" }).run("scan", "steps.xls");
+  test("in the old format is refused by the command", async () => {
+    const { status, stderr } = await project({ "steps.xls": "" }).run("scan", "steps.xls");
     expect([status, stderr]).toEqual([2, expect.stringContaining("Save it as .xlsx or CSV")]);
   });
 });

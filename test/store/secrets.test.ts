@@ -41,8 +41,8 @@ test.each([
     expect(text.toLowerCase().includes(SECRET)).toBe(false);
 });
 
-test("a message about bad input does not repeat a credential", () => {
-  const { status, stderr } = project({ "s.csv": `${URL},id\n` }).run("scan", "--schema", "s.csv");
+test("a message about bad input does not repeat a credential", async () => {
+  const { status, stderr } = await project({ "s.csv": `${URL},id\n` }).run("scan", "--schema", "s.csv");
   expect(status).toBe(2);
   expect(stderr).toContain("example.test");
   expect(stderr).not.toContain(SECRET);

@@ -20,7 +20,7 @@ export async function opened(made, { args = [], fragment = "", ...options } = {}
     offline: true,
     ...options,
   });
-  expect(made.run("export", ...args, "--format", "html", "--out", "page.html")).toMatchObject({ status: 0 });
+  expect(await made.run("export", ...args, "--format", "html", "--out", "page.html")).toMatchObject({ status: 0 });
   const url = pathToFileURL(made.path("page.html")).href;
   const page = await context.newPage();
   const faults = [];

@@ -1,6 +1,5 @@
 // A project in a temporary folder, with the library and the command pointed at it.
 
-import { spawnSync } from "node:child_process";
 import {
   cpSync,
   mkdirSync,
@@ -16,9 +15,11 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 import { forget, formatGraph, importLogs, openGraph, scan } from "../../src/index.ts";
+import { run } from "./command.ts";
+
+export { COMMAND } from "./command.ts";
 
 export const REPOSITORY = fileURLToPath(new URL("../..", import.meta.url));
-export const COMMAND = join(REPOSITORY, "bin/lineage.js");
 
 export function nameOf({ dataset, column }) {
   return column === null ? dataset : `${dataset}.${column}`;
@@ -71,13 +72,7 @@ export function project(files = {}) {
     upstream: (name, options) => ask((graph) => outline(graph.upstream(name, options))),
     downstream: (name, options) => ask((graph) => outline(graph.downstream(name, options))),
     exported: (format, name, grain) => ask((graph) => [...formatGraph(graph.extract(name), format, grain)].join("")),
-    run(...args) {
-      const { status, stdout, stderr } = spawnSync(process.execPath, [COMMAND, ...args], {
-        cwd: root,
-        encoding: "utf8",
-      });
-      return { status, stdout, stderr };
-    },
+    run: (...args) => run(self, args),
   };
   return self.write(files);
 }

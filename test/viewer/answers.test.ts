@@ -27,7 +27,7 @@ test.for(["raw.members.email", "marts.monthly_revenue"])(
     const page = await opened(made);
     await select(page, name);
     await page.getByRole("tab", { name: "Impact" }).click();
-    expect(await copied(page, "Copy as Markdown")).toBe(made.run("impact", name, "--markdown", "--all").stdout);
+    expect(await copied(page, "Copy as Markdown")).toBe((await made.run("impact", name, "--markdown", "--all")).stdout);
     expect(await page.locator(".impact h3").first().textContent()).toContain("Breaks if it is renamed or dropped");
   },
 );
@@ -40,7 +40,7 @@ test("a gap gives its cause, and YAML that closes it", async () => {
   await eventually(() => page.innerText("aside")).toContain(gap.message);
   expect(await page.innerText("aside")).toContain("load.sql:2");
   const yaml = await copied(page, "Copy for lineage.yaml");
-  expect(made.run("gaps", "--suggest").stdout).toContain(yaml);
+  expect((await made.run("gaps", "--suggest")).stdout).toContain(yaml);
   await made.write({ "lineage.yaml": yaml }).scan();
   expect(made.gaps().map(({ id }) => id)).not.toContain(gap.id);
 });

@@ -9,12 +9,12 @@ import { snowflakeLog } from "../support/logs.ts";
 import { COMMAND, project, scanned } from "../support/project.ts";
 
 const FILES = { "a.sql": "CREATE TABLE b AS SELECT x FROM a;\nCREATE TABLE unrelated AS SELECT y FROM other;" };
-const exported = (made, ...args) => everythingIn(made.run("export", ...args, "--format", "html").stdout);
+const exported = async (made, ...args) => everythingIn((await made.run("export", ...args, "--format", "html")).stdout);
 
 test("view writes the whole graph beside the store, and prints the path", async () => {
   const made = await scanned(FILES);
   const path = made.path(".lineage/lineage.html");
-  expect(made.run("view", "b.x", "--no-open")).toEqual({ status: 0, stdout: `${path}\n`, stderr: "" });
+  expect(await made.run("view", "b.x", "--no-open")).toEqual({ status: 0, stdout: `${path}\n`, stderr: "" });
   const html = readFileSync(path, "utf8");
   expect(html).toBe(made.ask((graph) => graph.page({ name: "b.x" })));
   expect(everythingIn(html)).toContain('"start":{"dataset":"b","column":"x"}');
@@ -34,17 +34,17 @@ test.runIf(process.platform === "linux")("view hands the file to the desktop, or
 
 test("a wrong name, or no graph, is an error and writes nothing", async () => {
   const made = await scanned(FILES);
-  expect(made.run("view", "nowhere", "--no-open").status).toBe(2);
+  expect((await made.run("view", "nowhere", "--no-open")).status).toBe(2);
   expect(existsSync(made.path(".lineage/lineage.html"))).toBe(false);
-  expect(project().run("view")).toMatchObject({ status: 2, stderr: expect.stringContaining("lineage scan") });
+  expect(await project().run("view")).toMatchObject({ status: 2, stderr: expect.stringContaining("lineage scan") });
 });
 
 test("an export of a name holds only the part around it", async () => {
-  expect(exported(await scanned(FILES), "b")).not.toContain("unrelated");
+  expect(await exported(await scanned(FILES), "b")).not.toContain("unrelated");
 });
 
 test("the page forbids itself every request", async () => {
-  expect(exported(await scanned(FILES))).toMatch(
+  expect(await exported(await scanned(FILES))).toMatch(
     /Content-Security-Policy" content="default-src 'none'; script-src 'sha256-/,
   );
 });
@@ -67,7 +67,7 @@ test("credentials in files and values in logs do not reach the page", async () =
     ]),
   });
   await made.import(["history.csv"]);
-  for (const contents of [exported(made), exported(made, "--as-of", "2026-12-31")]) {
+  for (const contents of [await exported(made), await exported(made, "--as-of", "2026-12-31")]) {
     expect(contents).toMatch(/FROM cards/);
     expect(contents).toMatch(/logged/i);
     expect(contents.match(/hush\d+|4111111111/g)).toBeNull();
