@@ -171,6 +171,10 @@ function resolveNode(node: StatementNode, scope: Scope, receiver: Receiver | nul
     case "unreadable":
       resolveUnreadable(node, recorder);
       break;
+    case "prepare":
+      resolveNode(node.statement, scope, receiver);
+      break;
+    case "session":
     case "inert":
       break;
   }

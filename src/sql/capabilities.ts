@@ -4,6 +4,10 @@ export interface Dialect {
 
   /** `"x"` is a string and not a name. */
   readonly doubleQuotedStrings: boolean;
+  /** `"x"` is read as a name, but may be a string: `SET pw = "x"` in SQLite, or in T-SQL with QUOTED_IDENTIFIER off. */
+  readonly doubleQuotedValues: boolean;
+  /** `$5.00` is a number. */
+  readonly moneyLiterals: boolean;
   /** `[x]` is a name. Under `guess`, only where it cannot be a subscript. */
   readonly bracketNames: boolean | "guess";
   /** `'it\'s'` */
@@ -147,6 +151,10 @@ export interface Dialect {
   readonly bareVariables: boolean;
   /** `EXECUTE p` calls a procedure, and not a prepared statement. */
   readonly executeCalls: boolean;
+  /** In `EXEC set_password bob, hunter2`, the words are strings. */
+  readonly bareArguments: boolean;
+  /** The rows of `INSERT INTO t FORMAT CSV` or `… VALUES` follow as a stream, which a log may leave out. */
+  readonly streamedRows: boolean;
   /** `source file` and `warnings` are commands to the client. */
   readonly mysqlCommands: boolean;
   /** `/*!50001 … *\/` holds SQL that runs. */
@@ -186,6 +194,14 @@ export interface Dialect {
   readonly lookupFunctions: boolean;
   /** A function may change tables, so a script may call one for that alone. */
   readonly functionsWrite: boolean;
+  /** After an error, `COMMIT` rolls the transaction back. A rollback also undoes `SET search_path`. */
+  readonly errorsAbortTransactions: boolean;
+  /** Which statements commit by themselves: `TRUNCATE t`, all DDL, or all DDL but `CREATE TEMPORARY TABLE`. */
+  readonly implicitCommits: "none" | "truncate" | "ddl" | "permanentDdl";
+  /** `BEGIN` and `LOCK TABLES` commit the transaction that is open. */
+  readonly beginCommits: boolean;
+  /** `ALTER ROLE r SET search_path` gives a role a path that no log shows. This schema is the path without that. */
+  readonly unloggedPathDefault: string | null;
   /** Words, in lower case, that look like columns and are in no table's list. */
   readonly pseudoColumns: ReadonlySet<string>;
 }

@@ -8,6 +8,7 @@ export type { Dialect };
 const ansi: Dialect = {
   ...standard,
   name: "ansi",
+  doubleQuotedValues: true,
   lenientSemicolons: true,
   bracketNames: "guess",
   dollarQuotes: true,
@@ -36,6 +37,8 @@ const ansi: Dialect = {
 const postgres: Dialect = {
   ...standard,
   name: "postgres",
+  errorsAbortTransactions: true,
+  unloggedPathDefault: "public",
   anyTypedLiteral: true,
   functionsWrite: true,
   strictAliases: true,
@@ -58,6 +61,8 @@ const postgres: Dialect = {
 const redshift: Dialect = {
   ...standard,
   name: "redshift",
+  errorsAbortTransactions: true,
+  implicitCommits: "truncate",
   intoMakesTables: true,
   bracketNames: "guess",
   declareSections: true,
@@ -82,6 +87,7 @@ const redshift: Dialect = {
 const snowflake: Dialect = {
   ...standard,
   name: "snowflake",
+  implicitCommits: "ddl",
   temporariesInSchemas: true,
   pivotNames: "quoted",
   colonVariables: true,
@@ -136,6 +142,9 @@ const bigquery: Dialect = {
 const tsql: Dialect = {
   ...standard,
   name: "tsql",
+  doubleQuotedValues: true,
+  moneyLiterals: true,
+  bareArguments: true,
   insertsFillPrefix: false,
   insertsSkipIdentity: true,
   strictAliases: true,
@@ -164,6 +173,8 @@ const tsql: Dialect = {
 const mysql: Dialect = {
   ...standard,
   name: "mysql",
+  implicitCommits: "permanentDdl",
+  beginCommits: true,
   temporariesInSchemas: true,
   createListsByName: true,
   doubleMinus: true,
@@ -185,6 +196,7 @@ const mysql: Dialect = {
 const sqlite: Dialect = {
   ...standard,
   name: "sqlite",
+  doubleQuotedValues: true,
   bareTables: true,
   bracketNames: true,
   fold: "none",
@@ -262,6 +274,7 @@ const trino: Dialect = {
 const oracle: Dialect = {
   ...standard,
   name: "oracle",
+  implicitCommits: "ddl",
   strictAliases: true,
   pivotNames: "quoted",
   declareSections: true,
@@ -283,6 +296,7 @@ const oracle: Dialect = {
 const clickhouse: Dialect = {
   ...standard,
   name: "clickhouse",
+  streamedRows: true,
   lookupFunctions: true,
   repeatsColumns: false,
   aliasesAnywhere: true,

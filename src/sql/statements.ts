@@ -28,7 +28,10 @@ export type StatementNode =
   | { readonly kind: "rename" | "swap"; readonly pairs: readonly (readonly [TableName, TableName])[] }
   /** A whole schema or database is renamed, cloned or swapped. */
   | { readonly kind: "moveAll"; readonly from: TableName; readonly to: TableName; readonly swaps: boolean }
-  | { readonly kind: "use"; readonly database: Identifier | null; readonly schemas: readonly Identifier[] | null }
+  | Use
+  | { readonly kind: "session"; readonly changes: readonly SessionChange[] }
+  /** `PREPARE name AS statement`, with the name in lower case. */
+  | { readonly kind: "prepare"; readonly name: string; readonly statement: StatementNode }
   | { readonly kind: "assign"; readonly assignments: readonly VariableAssignment[] }
   | Block
   | Routine
@@ -41,11 +44,30 @@ export type StatementNode =
   /** Redshift's UNLOAD, whose query stands in a string. */
   | { readonly kind: "unload"; readonly location: string; readonly body: readonly Statement[] }
   | { readonly kind: "include"; readonly path: string }
-  /** Moves no data: GRANT, COMMIT, CREATE INDEX. */
+  /** Moves no data: GRANT, VACUUM, CREATE INDEX. */
   | { readonly kind: "inert" }
   | Unreadable;
 
 export const INERT: StatementNode = { kind: "inert" };
+
+/** USE, or a new search path. */
+export interface Use {
+  readonly kind: "use";
+  readonly database: Identifier | null;
+  readonly schemas: readonly Identifier[] | null;
+  /** `SET LOCAL search_path`, which ends with the transaction. */
+  readonly local?: boolean;
+}
+
+/** What a statement does to its connection. Names are in lower case. */
+export type SessionChange =
+  /** `reset` is RESET ALL, `discardTemporary` is DISCARD TEMP, and `disconnect` is DISCARD ALL. */
+  | { readonly kind: "begin" | "commit" | "reset" | "discardTemporary" | "disconnect" }
+  /** T-SQL's `ROLLBACK TRAN name` may name a savepoint, or the whole transaction. */
+  | { readonly kind: "rollback"; readonly name?: string }
+  /** `execute` runs a prepared statement. */
+  | { readonly kind: "savepoint" | "rollbackTo" | "execute"; readonly name: string }
+  | { readonly kind: "autocommit"; readonly on: boolean };
 
 /** What INSERT, UPDATE, DELETE and MERGE give back. */
 export interface Returning {
@@ -143,6 +165,8 @@ export interface CreateTable {
   readonly object: "table" | "view";
   readonly name: TableName;
   temporary: boolean;
+  /** ON COMMIT DROP */
+  dropsOnCommit?: true;
   ifNotExists: boolean;
   readonly columns: ColumnDefinition[];
   query: Query | null;

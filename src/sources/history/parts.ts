@@ -9,7 +9,7 @@ import { parseScript } from "../../sql/grammar/script.ts";
 import { Lexer } from "../../sql/lexer.ts";
 import { stringValue } from "../../sql/literals.ts";
 import { Source } from "../../sql/source.ts";
-import type { Statement } from "../../sql/statements.ts";
+import type { SessionChange, Statement } from "../../sql/statements.ts";
 import { redact } from "../../text/secrets/redact.ts";
 import { DISCONNECT, HIDDEN_TEXT, UNNAMED_EXPORT } from "./entry.ts";
 import { MORE_ROWS, SOME_STRING } from "./shape.ts";
@@ -40,9 +40,7 @@ export interface DataPart {
 
 export type Part =
   | DataPart
-  | { readonly kind: "begin" | "commit" | "rollback" | "reset" | "discardTemporary" | "disconnect" }
-  | { readonly kind: "savepoint" | "rollbackTo" | "execute"; readonly name: string }
-  | { readonly kind: "autocommit"; readonly on: boolean }
+  | SessionChange
   | {
       readonly kind: "use";
       readonly database: string | null;
@@ -53,22 +51,9 @@ export type Part =
 const NO_CATALOG: Catalog = { columns: () => undefined, exists: () => false, routine: () => undefined };
 const NO_EFFECTS = { action: "unread", reads: [], writes: [], creates: [], temporary: [], drops: [] } as const;
 
-const CONTROLS: readonly (readonly [RegExp, (name: string) => Part])[] = [
-  [/^(?:begin|start\s+transaction|xa\s+(?:start|begin))\b/i, () => ({ kind: "begin" })],
-  [/^(?:commit|end|xa\s+commit)\b/i, () => ({ kind: "commit" })],
-  [/^rollback\s+(?:work\s+|transaction\s+)?to\s+(?:savepoint\s+)?(\S+)/i, (name) => ({ kind: "rollbackTo", name })],
-  [/^(?:rollback|abort|xa\s+rollback)\b/i, () => ({ kind: "rollback" })],
-  [/^savepoint\s+(\S+)/i, (name) => ({ kind: "savepoint", name })],
-  [/^discard\s+all\b/i, () => ({ kind: "disconnect" })],
-  [/^discard\s+temp/i, () => ({ kind: "discardTemporary" })],
-  [/^reset\s+(?:all|search_path)\b/i, () => ({ kind: "reset" })],
-  [/^execute\s+(?!as\b|task\b|alert\b)(\w+)/i, (name) => ({ kind: "execute", name })],
-];
 const AUTOCOMMIT = /^\s*(?:set|alter\s+session\s+set)\s[^;]{0,40}\bautocommit\s*=\s*'?(\w+)/i;
 const SET_CONFIG =
   /^\s*select\s+(?:pg_catalog\.)?set_config\s*\(\s*'search_path'\s*,\s*('[^']+')\s*,\s*(\w+)\s*\)[\s;]*$/i;
-/** SQL Server puts a statement's parameters before it. */
-const PARAMETER_LIST = /^\(@(?:[^()]|\([^()]*\))*\)/;
 
 /** Settings whose values would be gone from a shape, respelled so that they stay. */
 export function spelledOut(sql: string): string {
@@ -84,9 +69,7 @@ export function partsOf(shape: string, dialect: Dialect, cut: boolean): Part[] {
   if (shape === DISCONNECT) return [{ kind: "disconnect" }];
   if (shape === HIDDEN_TEXT || shape === UNNAMED_EXPORT)
     return [{ kind: "data", ...NO_EFFECTS, sql: shape, unread: shape }];
-  // ClickHouse leaves an INSERT's rows out of its log.
-  const whole = dialect.finalModifier && !cut ? shape.replace(/\bvalues\s*$/i, "$& (?)") : shape;
-  const statements = [...parseScript(new Source(whole.replace(PARAMETER_LIST, "")), dialect)];
+  const statements = [...parseScript(new Source(shape), dialect)];
   const parts = statements.flatMap((statement) => partOf(statement, dialect) ?? []);
   const last = parts.at(-1);
   if (!cut) return parts;
@@ -98,23 +81,16 @@ export function partsOf(shape: string, dialect: Dialect, cut: boolean): Part[] {
 function partOf(statement: Statement, dialect: Dialect): Part | Part[] | null {
   const { node, source, start, end } = statement;
   const sql = source.text.slice(start, end);
-  const autocommit = AUTOCOMMIT.exec(sql)?.[1];
-  if (autocommit) return { kind: "autocommit", on: autocommit === "ON" };
   if (node.kind === "use") {
     const quoted = ({ name }: { readonly name: string }): string => `"${name}"`;
     return {
       kind: "use",
       database: node.database && quoted(node.database),
       schemas: node.schemas?.map(quoted) ?? null,
-      local: /^set\s+local\b/i.test(sql),
+      local: node.local ?? false,
     };
   }
-  if (node.kind === "inert") {
-    if (dialect.name === "mysql" && /^lock\s+tables?\b/i.test(sql)) return { kind: "commit" };
-    const [pattern, build] = CONTROLS.find(([candidate]) => candidate.test(sql)) ?? [];
-    const control = build?.(pattern?.exec(sql)?.[1]?.toLowerCase() ?? "") ?? null;
-    return control && /\band\s+chain\b/i.test(sql) ? [control, { kind: "begin" }] : control;
-  }
+  if (node.kind === "session") return [...node.changes];
   if (node.kind === "unreadable") {
     // What was found is a word of the statement, which may be a value.
     return {
@@ -124,7 +100,7 @@ function partOf(statement: Statement, dialect: Dialect): Part | Part[] | null {
       unread: node.reason.replace(/, but found .*/s, ""),
     };
   }
-  return dataPart(statement, dialect.optionalSemicolons ? withoutBareArguments(statement) : sql, dialect);
+  return dataPart(statement, dialect.bareArguments ? withoutBareArguments(statement) : sql, dialect);
 }
 
 /** In T-SQL's `EXEC set_password bob, hunter2` the words are strings, which only the grammar can tell. */
@@ -147,7 +123,7 @@ function withoutBareArguments(statement: Statement): string {
 }
 
 function dataPart(statement: Statement, sql: string, dialect: Dialect): DataPart | null {
-  const { node } = statement;
+  const node = statement.node.kind === "prepare" ? statement.node.statement : statement.node;
   const script = resolveScript([statement], { dialect, catalog: NO_CATALOG, defaults: {} });
   const own = script.statements.filter(({ routine }) => routine === null);
   const isTable = (name: string): boolean => script.datasets.get(name)?.kind !== "file";
@@ -190,7 +166,7 @@ function dataPart(statement: Statement, sql: string, dialect: Dialect): DataPart
           bound: /[?]|[$:@]\w|%s/.test(sql.replaceAll(SOME_STRING, "").replaceAll("::", "")),
         }
       : undefined,
-    prepares: /^prepare\s+(\w+)/i.exec(sql)?.[1]?.toLowerCase(),
+    prepares: statement.node.kind === "prepare" ? statement.node.name : undefined,
   };
 }
 

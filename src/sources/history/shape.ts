@@ -26,6 +26,7 @@ const STARTS_SQL =
   /^[\s(]*(?:--|\/\*|(?:select|with|insert|update|delete|merge|create|alter|drop|truncate|copy|call|begin|declare)\s)/i;
 const FILE_NAME = /\.(?:csv|tsv|json|parquet)(?:\.\w+)?$/i;
 const MONEY = /^\$[\d.]/;
+const BEFORE_ITEM = wordSet(", = TO");
 const COMPARISONS = wordSet("= <> != LIKE");
 const RAW_PATH = /[^\s;,()']+/y;
 const REST_OF_PROJECT = /[\w-]*\.[A-Za-z_`]/y;
@@ -58,6 +59,8 @@ class Shaper {
   private previous = "";
   private beforePrevious = "";
   private lastWord = "";
+  /** Set in `SET search_path = 'a', 'b'` and the like, whose strings are names. */
+  private amongNames = false;
   /** The depth of the GROUP BY or ORDER BY list being read, where a number is a position. */
   private orderingAt = -1;
 
@@ -71,7 +74,10 @@ class Shaper {
   run(): string {
     for (let end = 0; ; ) {
       const token = this.lexer.scan(end);
-      if (token.kind === "end") return this.shape + this.text.slice(this.copied, end);
+      if (token.kind === "end") {
+        const lacksRows = this.dialect.streamedRows && this.previous === "VALUES";
+        return `${this.shape}${this.text.slice(this.copied, end)}${lacksRows ? " (?)" : ""}`;
+      }
       if (token.start !== end && (token.start > end + 1 || this.text[end] !== " " || end === 0)) {
         this.replace(end, token.start, end === 0 ? "" : this.text.slice(end, token.start).includes("\n") ? "\n" : " ");
       }
@@ -103,7 +109,9 @@ class Shaper {
       case "quoted":
         return this.quotedName(token);
       case "variable":
-        if (this.dialect.optionalSemicolons && MONEY.test(this.text.slice(token.start, token.start + 2)))
+        if (this.verb === "SET" && this.text.startsWith("@@", token.start))
+          this.lastWord = this.text.slice(token.start + 2, token.end).toUpperCase();
+        if (this.dialect.moneyLiterals && MONEY.test(this.text.slice(token.start, token.start + 2)))
           return this.replace(token.start, token.end, SOME_NUMBER);
         return this.dialect.stages && this.text[token.start] === "@" ? this.rawPath(token) : token.end;
       case "command":
@@ -119,10 +127,14 @@ class Shaper {
     else if (TRANSFER_VERBS.has(this.verb) && this.text.startsWith(":/", token.end)) return this.rawPath(token);
     else if (key === "BY" && this.previous !== "IDENTIFIED") this.orderingAt = this.openers.length;
     // ClickHouse's INSERT … FORMAT CSV has its rows right after it.
-    else if (this.previous === "FORMAT" && this.verb === "INSERT" && this.dialect.finalModifier && key !== "VALUES") {
+    else if (this.previous === "FORMAT" && this.verb === "INSERT" && this.dialect.streamedRows && key !== "VALUES") {
       this.replace(token.end, this.text.length, "");
       return this.text.length;
     }
+    this.amongNames =
+      key === "SP_RENAME" ||
+      (this.verb === "SET" && (key === "SEARCH_PATH" || key === "SCHEMA")) ||
+      (this.amongNames && (key === "TO" || BEFORE_ITEM.has(this.previous)));
     this.lastWord = key;
     return token.end;
   }
@@ -139,10 +151,10 @@ class Shaper {
 
   private symbol(token: Token): number {
     const { key } = token;
-    if (key === ";") this.verb = "";
+    if (key === ";") [this.verb, this.amongNames] = ["", false];
     else if (key === ")") {
       if (this.orderingAt === this.openers.length) this.orderingAt = -1;
-      this.openers.pop();
+      if (this.openers.pop() === "SET_CONFIG") this.amongNames = false;
     } else if (key === "(") {
       const listEnd =
         this.previous === "VALUES" || this.previous === "VALUE"
@@ -191,8 +203,14 @@ class Shaper {
     return this.replace(open.start, end, `(${row})${end > first.end ? MORE_ROWS : ""}`);
   }
 
-  /** A position in GROUP BY, or digits inside a name. */
+  /** The value of `SET autocommit = 0`, which a replay needs. */
+  private atAutocommit(): boolean {
+    return this.lastWord === "AUTOCOMMIT" && this.previous === "=" && (this.verb === "SET" || this.verb === "ALTER");
+  }
+
+  /** A position in GROUP BY, digits inside a name, or a setting that a replay needs. */
   private keepsNumber({ start, end }: Token): boolean {
+    if (this.atAutocommit()) return end - start === 1;
     const before = this.text[start - 1];
     if (before === ".") return /[\w`"\]]/.test(this.text[start - 2] ?? "");
     if (before === "-" && this.dialect.pathNames && this.lexer.matchEnd(REST_OF_PROJECT, start) > 0) return true;
@@ -212,6 +230,7 @@ class Shaper {
     if (previous !== "" && !this.mayCarryLineage()) return SOME_STRING;
     const value = stringValue(this.text.slice(token.start, token.end), this.dialect);
     const opener = this.openers.at(-1) ?? "";
+    this.amongNames ||= opener === "SET_CONFIG" && value === "search_path";
     const holdsSql =
       BEFORE_SQL.has(previous) || SQL_FUNCTIONS.has(opener) || (previous === "FROM" && this.verb === "PREPARE");
     if (holdsSql && STARTS_SQL.test(value))
@@ -222,7 +241,7 @@ class Shaper {
 
   /** Most strings follow a comparison. */
   private mayCarryLineage(): boolean {
-    return this.previous !== "=" || this.verb === "SET" || PATH_OPTIONS.has(this.beforePrevious);
+    return this.previous !== "=" || this.amongNames || this.atAutocommit() || PATH_OPTIONS.has(this.beforePrevious);
   }
 
   private namesPath(value: string, opener: string): boolean {
@@ -247,7 +266,7 @@ class Shaper {
   private namesSomething(opener: string): boolean {
     if (this.previous === "->" || this.previous === "->>" || (opener === "IN" && this.openers.at(-2) === "PIVOT"))
       return true;
-    return /\bsearch_path\b|\bsp_rename\b|^\s*set\s+schema\b/i.test(this.text.slice(0, 60));
+    return this.amongNames || this.atAutocommit();
   }
 
   private quoted(value: string): string {

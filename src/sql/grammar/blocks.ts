@@ -5,12 +5,12 @@ import { type Expression, NONE, operation, type Query } from "../ast.ts";
 import type { Cursor } from "../cursor.ts";
 import { assign, type Block, evaluate, type Statement, type StatementNode } from "../statements.ts";
 import { parseConjunct, parseExpression, parseExpressions } from "./expressions.ts";
-import { skipStatement } from "./inert.ts";
-import { atLabel, startsQuery, WRITING_VERBS } from "./keywords.ts";
+import { atLabel, endsStatement, startsQuery, WRITING_VERBS } from "./keywords.ts";
 import { parseName, parseTableName } from "./names.ts";
 import { parseQuery } from "./query.ts";
 import { parseDynamicSql } from "./routine-calls.ts";
 import { parseOrRecover, parseStatements } from "./script.ts";
+import { parseInert } from "./session.ts";
 import { skipItem } from "./skip.ts";
 
 const TRANSACTION_WORDS =
@@ -28,9 +28,11 @@ export function skipLabel(p: Cursor): boolean {
 }
 
 export function parseBegin(p: Cursor): StatementNode {
+  const next = p.peek();
+  const startsTransaction = TRANSACTION_WORDS.has(next.key) && p.peek(2).key !== ":=";
+  const standsAlone = endsStatement(next) || next.kind === "command";
+  if (startsTransaction || (standsAlone && !p.dialect.optionalSemicolons)) return parseInert(p);
   p.advance();
-  const startsTransaction = TRANSACTION_WORDS.has(p.key) && p.peek().key !== ":=";
-  if (startsTransaction || (p.atEnd() && !p.dialect.optionalSemicolons)) return skipStatement(p);
   const guard = p.key === "TRY" || p.key === "CATCH" ? p.advance().key : null;
   if ((p.accept("ATOMIC") || p.accept("NOT", "ATOMIC")) && p.acceptBefore("WITH", "(")) skipItem(p);
   const statements = parseStatements(p, BLOCK_ENDS);

@@ -77,7 +77,7 @@ function parseTableClause(p: Cursor, table: CreateTable): void {
   else if (p.accept("PARTITION", "OF")) table.parents.push(parseTableName(p));
   else if (p.accept("PARTITIONED", "BY") || p.accept("WITH", "PARTITION", "COLUMNS")) parsePartitionColumns(p, table);
   else if (table.object === "view" && p.accept("TO")) table.destination = parseTableName(p);
-  else if (p.accept("ON", "COMMIT", "DROP")) table.temporary = true;
+  else if (p.accept("ON", "COMMIT", "DROP")) table.temporary = table.dropsOnCommit = true;
   else if (p.accept("LOCATION")) {
     p.accept("=");
     table.location = p.key === "(" ? (p.parenthesized(parseLocation)[0] ?? null) : parseLocation(p);

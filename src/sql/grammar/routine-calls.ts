@@ -10,6 +10,7 @@ import { parseExpression } from "./expressions.ts";
 import { skipStatement } from "./inert.ts";
 import { atLabel, isName, startsAnotherStatement } from "./keywords.ts";
 import { foldName, parseAlias, parseAnyName, parseTableName } from "./names.ts";
+import { endSessionStatement } from "./session.ts";
 import { skipItem, skipParentheses } from "./skip.ts";
 import { parseInnerStatement } from "./statement.ts";
 import { parseAssignment } from "./variables.ts";
@@ -32,7 +33,7 @@ export function parseRoutineCall(p: Cursor, into: RoutineCall["into"]): Statemen
   const name = parseTableName(p);
   if (verb !== "CALL" && !p.dialect.executeCalls) {
     // EXECUTE of a prepared statement, which was read where it was prepared.
-    return skipStatement(p);
+    return endSessionStatement(p, { kind: "execute", name: name.parts.at(-1)?.key ?? "" });
   }
   const call = parseCallArguments(p, name, into);
   if (p.accept("INTO")) p.list(parseTableName);
@@ -141,10 +142,11 @@ function parseBoundValue(p: Cursor): Expression {
 export function parsePrepare(p: Cursor): StatementNode {
   p.advance();
   if (p.key === "TRANSACTION") return skipStatement(p);
-  parseAnyName(p);
+  const name = parseAnyName(p).key;
   skipParentheses(p);
   if (!p.accept("FROM")) p.expect("AS");
-  return p.token.kind === "word" && p.peek().key !== ";" ? parseInnerStatement(p) : parseDynamicSql(p, null);
+  const statement = p.token.kind === "word" && p.peek().key !== ";" ? parseInnerStatement(p) : parseDynamicSql(p, null);
+  return { kind: "prepare", name, statement };
 }
 
 /** PL/SQL's `package.procedure(1);`, and T-SQL's `sp_who` at the start of a batch. Null at anything else. */

@@ -30,7 +30,8 @@ export function* parseScript(source: Source, dialect: Dialect, procedural = fals
     const statement = parseOrRecover(p);
     const { node, start, end } = statement;
     // After a stray quote, each semicolon in a string ends a piece that no statement could start as.
-    const isPiece = node.kind === "inert" || (node.kind === "unreadable" && node.at.start === start);
+    const isPiece =
+      node.kind === "inert" || node.kind === "session" || (node.kind === "unreadable" && node.at.start === start);
     if (broken && isPiece && !mayBeCommand) broken = { ...broken, end };
     else {
       if (broken) yield broken;

@@ -15,6 +15,7 @@ import { parseTableName } from "./names.ts";
 import { parseQuery, parseQueryInParentheses } from "./query.ts";
 import { parseBareCall, parsePrepare, parseRoutineCall } from "./routine-calls.ts";
 import { parseAnonymousProcedure, parseDo } from "./routines.ts";
+import { parseAutocommit, parseInert } from "./session.ts";
 import { skipItem, skipParentheses } from "./skip.ts";
 import {
   parseBulkInsert,
@@ -34,6 +35,7 @@ import {
   parsePerform,
   parseReturn,
   parseSet,
+  parseSetConfig,
 } from "./variables.ts";
 
 const DIAGNOSTICS_WORDS = wordSet("DIAGNOSTICS STACKED CURRENT");
@@ -45,7 +47,7 @@ const EXPLAINED_VERBS = wordSet("INSERT UPDATE DELETE MERGE CREATE REPLACE EXECU
 
 export function parseStatement(p: Cursor): StatementNode {
   if (p.key === "WITH" && p.peek(3).key === "PROCEDURE") return parseAnonymousProcedure(p);
-  if (p.key === "SELECT" || p.key === "WITH") return parseQueryStatement(p);
+  if (p.key === "SELECT" || p.key === "WITH") return parseSetConfig(p) ?? parseQueryStatement(p);
   const early = parseClientCommand(p) ?? parseAssignment(p);
   if (early) return early;
   if (skipLabel(p)) return p.atEnd() || p.key === "END" ? INERT : parseInnerStatement(p);
@@ -53,7 +55,7 @@ export function parseStatement(p: Cursor): StatementNode {
   const rule = ruleFor(p);
   if (rule) return rule(p);
   if (PERMISSION_VERBS.has(p.key)) return skipPermission(p);
-  if (p.acceptAny(INERT_VERBS)) return skipStatement(p);
+  if (INERT_VERBS.has(p.key)) return parseInert(p);
   return parseBareCall(p) ?? p.fail("a statement");
 }
 
@@ -71,6 +73,7 @@ function ruleFor(p: Cursor): Rule | null {
     case "UPDATE":
       return next === "STATISTICS" || next === "EXTENSIONS" ? parseInert : parseQueryStatement;
     case "(":
+      return p.peek().kind === "variable" ? skipParameterList : parseQueryStatement;
     case "FROM":
     case "VALUES":
     case "TABLE":
@@ -87,7 +90,7 @@ function ruleFor(p: Cursor): Rule | null {
     case "CREATE":
       return parseCreate;
     case "ALTER":
-      return parseAlter;
+      return p.at("ALTER", "SESSION", "SET") ? parseAlterSession : parseAlter;
     case "DROP":
       return parseDrop;
     case "TRUNCATE":
@@ -172,9 +175,16 @@ function proceduralRuleFor(p: Cursor): Rule | null {
   }
 }
 
-function parseInert(p: Cursor): StatementNode {
-  p.advance();
-  return skipStatement(p);
+/** SQL Server logs a statement's parameters before it: `(@id int)SELECT …` */
+function skipParameterList(p: Cursor): StatementNode {
+  skipParentheses(p);
+  p.seek(p.end, ";");
+  return INERT;
+}
+
+function parseAlterSession(p: Cursor): StatementNode {
+  p.accept("ALTER", "SESSION", "SET");
+  return parseAutocommit(p) ?? skipStatement(p);
 }
 
 function parseQueryStatement(p: Cursor): StatementNode {

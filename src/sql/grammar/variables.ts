@@ -13,6 +13,7 @@ import {
   unnamed,
 } from "../ast.ts";
 import type { Cursor } from "../cursor.ts";
+import { stringValue } from "../literals.ts";
 import {
   assign,
   evaluate,
@@ -21,6 +22,7 @@ import {
   type Statement,
   type StatementNode,
   sequence,
+  type Use,
   type VariableAssignment,
 } from "../statements.ts";
 import { parseBegin, parseOneStatement } from "./blocks.ts";
@@ -30,6 +32,7 @@ import { parseExpression } from "./expressions.ts";
 import { parseFrom } from "./from.ts";
 import { skipStatement } from "./inert.ts";
 import {
+  endsStatement,
   isName,
   startsAnotherStatement,
   startsNestedQuery,
@@ -42,6 +45,7 @@ import { continueQuery, parseQuery } from "./query.ts";
 import { parseDynamicSql } from "./routine-calls.ts";
 import { parseRoutine } from "./routines.ts";
 import { parseSelect, parseSelectClauses } from "./select.ts";
+import { parseAutocommit } from "./session.ts";
 import { skipItem, skipType } from "./skip.ts";
 
 const COMPOUND = wordSet("+ - * / % & | ^");
@@ -197,8 +201,10 @@ export function parseAssignment(p: Cursor): StatementNode | null {
 
 export function parseSet(p: Cursor): StatementNode {
   p.advance();
-  if (SETTING_SCOPES.has(p.key) && p.peek().key !== "=") p.advance();
-  if (p.accept("SEARCH_PATH") || p.accept("SCHEMA")) return parseSearchPath(p);
+  const scope = SETTING_SCOPES.has(p.key) && p.peek().key !== "=" ? p.advance().key : null;
+  if (p.accept("SEARCH_PATH") || p.accept("SCHEMA")) return parseSearchPath(p, scope === "LOCAL");
+  const autocommit = parseAutocommit(p);
+  if (autocommit) return autocommit;
   if (p.key === "(") {
     const names = p.parenthesized(parseAnyName).map((name) => name.key);
     p.expect("=");
@@ -246,19 +252,33 @@ function parseSetting(p: Cursor): StatementNode {
   return assign([name.toLowerCase().replace(/^\w+:/, "")], { kind: "text", text: text.trim() });
 }
 
-function parseSearchPath(p: Cursor): StatementNode {
+/** `SELECT set_config('search_path', 'a, b', false)`, with nothing beside it. Null at any other query. */
+export function parseSetConfig(p: Cursor): StatementNode | null {
+  const call = p.peek().key === "PG_CATALOG" ? 3 : 1;
+  if (p.peek(call).key !== "SET_CONFIG" || p.textOf(p.peek(call + 2)) !== "'search_path'") return null;
+  const [path, isLocal, close] = [p.peek(call + 4), p.peek(call + 6), p.peek(call + 7)];
+  if (path.kind !== "string" || p.textOf(path) === "''" || !endsStatement(p.after(close))) return null;
+  const use = { ...pathOf(schemasIn(stringValue(p.textOf(path), p.dialect), p)), local: isLocal.key === "TRUE" };
+  p.seek(close.end);
+  return use;
+}
+
+function parseSearchPath(p: Cursor, local: boolean): Use {
   if (!p.accept("TO")) p.accept("=");
   const schemas: Identifier[] = [];
   do {
-    const listed = p.token.kind === "string" ? p.string().split(",") : null;
-    if (p.accept(":")) schemas.push({ ...parseAnyName(p), form: "placeholder" });
-    else append(schemas, listed?.map((name) => foldName(name.trim(), true, p.dialect)) ?? [parseAnyName(p)]);
+    if (p.token.kind === "string") append(schemas, schemasIn(p.string(), p));
+    else schemas.push(p.accept(":") ? { ...parseAnyName(p), form: "placeholder" } : parseAnyName(p));
   } while (p.accept(","));
-  return {
-    kind: "use",
-    database: null,
-    schemas: schemas.filter(({ key }) => !IMPLICIT_SCHEMAS.has(key)),
-  };
+  return { ...pathOf(schemas), local };
+}
+
+function schemasIn(list: string, { dialect }: Cursor): Identifier[] {
+  return list.split(",").map((name) => foldName(name.trim(), true, dialect));
+}
+
+function pathOf(schemas: readonly Identifier[]): Use {
+  return { kind: "use", database: null, schemas: schemas.filter(({ key }) => !IMPLICIT_SCHEMAS.has(key)) };
 }
 
 export function parseOpen(p: Cursor): StatementNode {

@@ -120,6 +120,10 @@ export class Connection {
         break;
       case "commit":
       case "rollback":
+        if (part.kind === "rollback" && this.savepoints.has(part.name ?? "")) {
+          this.rollBack(this.savepoints.get(part.name ?? "") ?? null);
+          break;
+        }
         this.aborted ||= part.kind === "rollback";
         // Where an error voids a transaction, so are its settings undone with it.
         if (this.aborted && this.transactionStart !== null && ERRORS_ABORT.has(run.actor.dialect))
