@@ -1,5 +1,6 @@
 // The statements that fail when a table or a column is renamed or dropped.
 
+import { ACTIONS } from "../model/action.ts";
 import { groupBy, unique } from "../model/collections.ts";
 import type { Constraint } from "../model/dataset.ts";
 import { type Endpoint, type GraphEdge, STAR } from "../model/edge.ts";
@@ -35,9 +36,6 @@ export interface Tie extends Omit<Constraint, "words"> {
 /** The subject and its copies by `SELECT *`, each with the datasets on the way. */
 export type Carriers = ReadonlyMap<Endpoint, readonly string[]>;
 
-const FILLS_BY_POSITION = /^(?:insert|merge)$/;
-export const DEFINES = /^(?:create|alter|rename|swap)/;
-
 export function isStarred({ starred, from }: GraphEdge): boolean {
   return starred === true || from.column === STAR;
 }
@@ -51,14 +49,14 @@ export function findBreaks(graph: GraphReader, walk: Walk): { breaks: Break[]; c
     const links = linksFrom.get(node) ?? [];
     const own = ownEdges(graph, node);
     const steps = stepsOf(graph, [...links.flatMap(({ edges }) => edges), ...own]);
+    const traitsOf = (edge: GraphEdge) => ACTIONS[(steps.get(edge.step) as Step).action];
     const add = (edge: GraphEdge, how: Break["how"]): void => {
       const step = steps.get(edge.step) as Step;
       breaks.push({ step, names, through, how, line: edge.line ?? step.line, uncertain: !edge.certain || undefined });
     };
     for (const { to, edges } of links) {
       for (const edge of edges) {
-        const isPositional =
-          !edge.assumed && edge.to.column !== STAR && FILLS_BY_POSITION.test(steps.get(edge.step)?.kind ?? "");
+        const isPositional = !edge.assumed && edge.to.column !== STAR && traitsOf(edge).fillsByPosition;
         if (node.column === null || !(isStarred(edge) || edge.opaque)) add(edge, "reads");
         else if (edge.opaque || edge.kind !== "identity") continue;
         else if (isPositional) add(edge, "position");
@@ -66,7 +64,7 @@ export function findBreaks(graph: GraphReader, walk: Walk): { breaks: Break[]; c
           carriers.set(to, [...through, to.dataset]);
       }
     }
-    const writing = own.filter(({ step }) => !DEFINES.test(steps.get(step)?.kind ?? ""));
+    const writing = own.filter((edge) => !traitsOf(edge).defines);
     for (const edge of writing) if (!edge.assumed || node.column === null) add(edge, "writes");
     for (const edge of writing) if (edge.assumed && node.column !== null) add(edge, "position");
   }

@@ -1,5 +1,6 @@
 // What differs between two versions of one project.
 
+import { ACTIONS } from "../model/action.ts";
 import { getOrAdd, groupBy, unique } from "../model/collections.ts";
 import { type Removal, spelling } from "../model/dataset.ts";
 import { type GraphEdge, STAR } from "../model/edge.ts";
@@ -8,7 +9,7 @@ import { inRunningOrder } from "../model/migrations.ts";
 import { lastWord } from "../model/names.ts";
 import { rowWords, tokensOf } from "../model/sql-text.ts";
 import type { Step } from "../model/step.ts";
-import { DEFINES, isStarred } from "./breaks.ts";
+import { isStarred } from "./breaks.ts";
 import { type DefinedRoutine, routineChanges } from "./routine-changes.ts";
 import { type Setting, settingsIn, stepText, withSettings } from "./step-text.ts";
 
@@ -63,12 +64,12 @@ export function findChanges(before: Version, after: Version, unreadable: Readonl
     if (now?.kind === "ephemeral" && was.kind !== now.kind)
       return [{ ...whole(now), change: "redefined", after: "an ephemeral model, which is not built" }];
     if (isHidden) return [{ ...whole(was), change: "redefined", after: "SQL that cannot be read" }];
-    const isOnlyLogged = now?.steps.length === 0 && was.steps.some(({ kind }) => kind.startsWith("create"));
+    const isOnlyLogged = now?.steps.length === 0 && was.steps.some(({ action }) => ACTIONS[action].creates);
     if (
       fills(was) &&
       !fills(now) &&
       !isOnlyLogged &&
-      (now || !was.steps.some(({ kind }) => DEFINES.test(kind))) &&
+      (now || !was.steps.some(({ action }) => ACTIONS[action].defines)) &&
       was.kind === "table"
     )
       return [{ ...whole(was), change: "unfilled" }];
@@ -81,13 +82,13 @@ export function findChanges(before: Version, after: Version, unreadable: Readonl
         : { ...whole(was), change: "removed" },
     ];
   });
-  const fresh = [...added].filter(({ steps }) => steps.length === 0 || steps.some(({ kind }) => kind !== "alter"));
+  const fresh = [...added].filter(({ steps }) => steps.length === 0 || steps.some(({ action }) => action !== "alter"));
   const edits = [...changes, ...fresh.map((definition): Change => ({ ...whole(definition), change: "added" }))];
   return [...withMigrations(edits, before.graph, after.graph), ...routineChanges(before, after, unreadable)];
 }
 
 function fills(definition: Definition | undefined): boolean {
-  return definition?.steps.some(({ kind, reads }) => reads.length > 0 || !DEFINES.test(kind)) ?? false;
+  return definition?.steps.some(({ action, reads }) => reads.length > 0 || !ACTIONS[action].defines) ?? false;
 }
 
 /** A new DROP or RENAME says more than the definitions do, and is all there is for a table whose columns are unknown. */
@@ -119,7 +120,7 @@ function withMigrations(edits: readonly Change[], before: GraphReader, after: Gr
 }
 
 function whole({ name, steps }: Definition): Omit<Change, "change"> {
-  const creating = steps.filter(({ kind }) => kind.startsWith("create"));
+  const creating = steps.filter(({ action }) => ACTIONS[action].creates);
   const step = creating.sort((a, b) => inRunningOrder(a.file, b.file)).at(-1) ?? steps[0];
   return { dataset: name, column: null, file: step?.file, line: step?.line };
 }

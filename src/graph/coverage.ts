@@ -1,5 +1,6 @@
 // Each derived column with its sources, and the share whose sources are known.
 
+import { ACTIONS } from "../model/action.ts";
 import { append, groupBy, unique } from "../model/collections.ts";
 import { type Dataset, spelling } from "../model/dataset.ts";
 import { type Endpoint, type GraphEdge, STAR } from "../model/edge.ts";
@@ -10,7 +11,6 @@ import { hopsFrom } from "./hops.ts";
 import { keyOf } from "./walk.ts";
 
 const STATUSES = ["copied", "calculated", "constant", "unmapped"] as const;
-const LEAVES_COLUMNS_OUT = /^(?:insert|update|merge|delete|unread)$/;
 
 export interface CoveredColumn {
   readonly dataset: string;
@@ -108,7 +108,7 @@ function columnsOf(graph: GraphReader, name: string, withSources: boolean): Cove
   const isWritten = (column: string): boolean => {
     isWhole ??= graph
       .stepsNamed(unique(edges.map(({ step }) => step)))
-      .some((step) => step.reads.length > 0 && (step.origin === "declared" || !LEAVES_COLUMNS_OUT.test(step.kind)));
+      .some((step) => step.reads.length > 0 && !ACTIONS[step.action].mayLeaveColumnsOut);
     return isWhole || isConstant(column);
   };
   const reasonFor = (column: string, near: readonly GraphEdge[], named: readonly GraphEdge[]): string | undefined => {

@@ -1,5 +1,6 @@
 // Where the repository and the logs disagree.
 
+import { ACTIONS } from "../model/action.ts";
 import { isUnread } from "../model/gap.ts";
 import type { GraphReader } from "../model/graph-reader.ts";
 import type { ImportedLog } from "../model/runs.ts";
@@ -17,22 +18,18 @@ export interface Drift {
   readonly unread: number;
 }
 
-/** Any other statement that reads nothing only defines a table. */
-const MOVES_ROWS_UNAIDED = /^(?:insert|update|delete|merge|truncate)$/;
-
 export function drift(graph: GraphReader): Drift {
   const kinds = new Map(graph.datasets().map(({ name, kind }) => [name, kind]));
   const isStored = (name: string): boolean => !/^(?:query|routine|dashboard)$/.test(kinds.get(name) ?? "");
-  const writes = graph
-    .steps()
-    .filter(
-      ({ kind, origin, reported, reads, writes }) =>
-        origin !== "declared" &&
-        !reported &&
-        kind !== "select" &&
-        writes.some(isStored) &&
-        (reads.length > 0 || MOVES_ROWS_UNAIDED.test(kind)),
-    );
+  const writes = graph.steps().filter(
+    ({ action, origin, reported, reads, writes }) =>
+      origin !== "declared" &&
+      !reported &&
+      action !== "select" &&
+      writes.some(isStored) &&
+      // Any other statement that reads nothing only defines a table.
+      (reads.length > 0 || ACTIONS[action].changesRows || action === "truncate"),
+  );
   // A catalog's definition of a view adds nothing where the statement that made it is seen to run.
   const ran = new Set(writes.flatMap((step) => (step.runs?.count ? step.writes : [])));
   return {

@@ -1,5 +1,6 @@
 // From a name as typed to the dataset or column that it means.
 
+import { ACTIONS } from "../model/action.ts";
 import { unique } from "../model/collections.ts";
 import { type Dataset, spelling } from "../model/dataset.ts";
 import type { Endpoint } from "../model/edge.ts";
@@ -60,7 +61,7 @@ function matching(graph: GraphReader, name: string): Dataset[] {
 /** People know a dbt model by its file's name, which an alias keeps out of the table's. */
 function builtByFile(graph: GraphReader, stem: string): Dataset[] {
   const isNamed = (file: string): boolean => stemOf(file)?.toLowerCase() === stem.toLowerCase();
-  const steps = graph.steps().filter(({ kind, file }) => kind.startsWith("create") && isNamed(file));
+  const steps = graph.steps().filter(({ action, file }) => ACTIONS[action].creates && isNamed(file));
   return unique(steps.flatMap(({ writes }) => writes)).flatMap((name) => graph.dataset(name) ?? []);
 }
 

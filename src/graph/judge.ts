@@ -1,5 +1,6 @@
 // What one change does to the statements and datasets that remain.
 
+import { ACTIONS } from "../model/action.ts";
 import { unique } from "../model/collections.ts";
 import { spelling } from "../model/dataset.ts";
 import type { Endpoint, GraphEdge } from "../model/edge.ts";
@@ -8,7 +9,7 @@ import type { GraphReader } from "../model/graph-reader.ts";
 import { runsBefore } from "../model/migrations.ts";
 import { lastPart, stemOf } from "../model/names.ts";
 import type { Step } from "../model/step.ts";
-import { type Break, constraintsOn, DEFINES, findBreaks, isStarred, selectionsOf } from "./breaks.ts";
+import { type Break, constraintsOn, findBreaks, isStarred, selectionsOf } from "./breaks.ts";
 import type { Change, Version } from "./changes.ts";
 import { groundsOf, hides } from "./grounds.ts";
 import { countByKind, type Impact, impact } from "./impact.ts";
@@ -86,7 +87,7 @@ export class Judge {
     );
     const breaks = this.after
       .stepsNamed(unique(edges.map(({ step }) => step)))
-      .filter((step) => step.kind === "insert" && !giving.has(step.id) && !runsBefore(step.file, change.file ?? ""))
+      .filter((step) => step.action === "insert" && !giving.has(step.id) && !runsBefore(step.file, change.file ?? ""))
       .map((step): Break => ({ step, names: { dataset, column }, through: [], how: "omits", line: step.line }));
     if (breaks.length === 0) return { ...change, class: "harmless" };
     return {
@@ -202,9 +203,9 @@ export class Judge {
   }
 
   /** An edit above a statement moves it to another line. */
-  private stillRuns({ file, kind, writes: [written = ""] }: Step): boolean {
+  private stillRuns({ file, action, writes: [written = ""] }: Step): boolean {
     const ids = unique(this.after.edgesAt(written, "upstream").map(({ step }) => step));
-    return this.after.stepsNamed(ids).some((step) => step.file === file && step.kind === kind);
+    return this.after.stepsNamed(ids).some((step) => step.file === file && step.action === action);
   }
 
   /** An earlier migration is done with by then, unless it made a view that is still there. */
@@ -212,7 +213,7 @@ export class Judge {
     const isEarlier = step.file === file ? migrated && step.line <= line : runsBefore(step.file, file);
     if (!isEarlier || (!migrated && this.oldFiles.has(file))) return false;
     const [view = ""] = step.writes;
-    if (step.kind !== "create view" && step.name === undefined) return true;
+    if (step.action !== "create view" && step.name === undefined) return true;
     return this.after.dataset(view)?.removals?.some(({ column }) => column === null) ?? false;
   }
 
@@ -239,7 +240,7 @@ export class Judge {
       .filter(
         (step) =>
           (step.origin !== "log" || this.uncommitted.has(step.id)) &&
-          !(step.writes.includes(dataset) && DEFINES.test(step.kind)),
+          !(step.writes.includes(dataset) && ACTIONS[step.action].defines),
       )
       .map((step) => {
         const edge = edges.get(step.id) as GraphEdge;

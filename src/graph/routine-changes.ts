@@ -40,7 +40,16 @@ export function callsOf(name: string, { graph, files, linesOf }: Version): Break
       .map(({ line }): Break => {
         const step = stepsIn.get(file)?.find((found) => holdsLine(found, line));
         return {
-          step: step ?? { id: `${file}:${line}`, kind: "call", reads: [], writes: [], file, line, origin: "file" },
+          step: step ?? {
+            id: `${file}:${line}`,
+            action: "call",
+            kind: "call",
+            reads: [],
+            writes: [],
+            file,
+            line,
+            origin: "file",
+          },
           names: { dataset: name, column: null },
           through: [],
           how: "calls",

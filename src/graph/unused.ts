@@ -1,5 +1,6 @@
 // Tables and columns that nothing is seen to use, and whether that is enough to drop them.
 
+import { ACTIONS } from "../model/action.ts";
 import { compareText, groupBy, unique } from "../model/collections.ts";
 import type { Constraint, Dataset } from "../model/dataset.ts";
 import { type Endpoint, type GraphEdge, STAR } from "../model/edge.ts";
@@ -7,7 +8,7 @@ import { GAP_KINDS, type GraphGap } from "../model/gap.ts";
 import type { GraphReader, SurveyReader } from "../model/graph-reader.ts";
 import { seriesOf } from "../model/migrations.ts";
 import type { Activity, ImportedLog } from "../model/runs.ts";
-import { DEFINES, ownEdges } from "./breaks.ts";
+import { ownEdges } from "./breaks.ts";
 import { type Grounds, groundsOf, hides } from "./grounds.ts";
 import { columnUsage } from "./usage.ts";
 
@@ -146,7 +147,7 @@ function mayHideReader(gap: GraphGap, table: string, column: string | null): boo
 function writersOf(graph: GraphReader, subject: Endpoint): string[] {
   const ids = unique(ownEdges(graph, subject).map(({ step }) => step));
   return (ids.length === 0 ? [] : graph.stepsNamed(ids))
-    .filter(({ kind }) => !DEFINES.test(kind))
+    .filter(({ action }) => !ACTIONS[action].defines)
     .slice(0, 3)
     .map(({ file, line }) => `${file}:${line} writes it, and must change first`);
 }

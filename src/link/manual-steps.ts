@@ -147,7 +147,16 @@ function linkStep(
   for (const target of writes) target.filled = true;
 
   const keysOf = (nodes: Iterable<Node>): string[] => [...nodes].map(({ key }) => key);
-  const step = { id, kind, name, owner, line: place.line, reads: keysOf(reads), writes: keysOf(writes) };
+  const step = {
+    id,
+    action: "declared" as const,
+    kind,
+    name,
+    owner,
+    line: place.line,
+    reads: keysOf(reads),
+    writes: keysOf(writes),
+  };
   return {
     declared,
     place,

@@ -31,6 +31,7 @@ export function linkRuns(recorded: RecordedData, gaps: GapList): InputStep[] {
     return {
       // It is the same after a rerun.
       id: `${RUNS_FILE}:${run.name}:${outputs[0]?.name}`,
+      action: "recorded",
       kind: "run",
       name: run.name,
       line: run.line,

@@ -13,6 +13,17 @@ export type Mask = "hash" | "summary";
 /** The column name that stands for all of a dataset's unknown columns. */
 export const STAR = "*";
 
+/** A value that is its source times a constant: `round(cents / 100.0, 2)`. */
+export interface Scaling {
+  readonly factor: number;
+  /** How far the rounding that the SQL states may move one value. */
+  readonly slack: number;
+  /** How much further, where the engine divides whole numbers as whole numbers. */
+  readonly truncation: number;
+  /** The values are added up on the way: `sum(cents) / 100.0`. */
+  readonly summed?: true | undefined;
+}
+
 /** What is known about an edge apart from its two ends. */
 export interface EdgeFacts {
   readonly kind: EdgeKind;
@@ -28,11 +39,16 @@ export interface EdgeFacts {
   readonly starred?: true | undefined;
   /** Every route of the value goes through a hash, or through a count, sum or the like. */
   readonly masked?: Mask | undefined;
+  /** Every route of the value only scales, rounds or sums it. An `identity` edge needs none. */
+  readonly scaling?: Scaling | undefined;
   /** A `table` edge behind which any column may flow: a hand-written step, or SQL read only in part. */
   readonly opaque?: true | undefined;
   readonly expression?: string | undefined;
   readonly line?: number | undefined;
 }
+
+/** Where an edge is built field by field, `satisfies Every<…>` makes a forgotten one a compile error. */
+export type Every<Fields> = { readonly [Field in keyof Required<Fields>]: Fields[Field] };
 
 export interface Endpoint {
   readonly dataset: string;

@@ -1,9 +1,12 @@
+import type { Action } from "./action.ts";
+import { type RowFacts, restated } from "./row-effect.ts";
 import type { Runs } from "./runs.ts";
 
 /** One statement, or one hand-written stage, of the stored graph. */
 export interface Step {
   readonly id: string;
-  /** `insert`, `create view` and so on from SQL; any word, such as `spreadsheet`, from lineage.yaml. */
+  readonly action: Action;
+  /** What users see in place of `action`: `insert` and so on from SQL, or any word, such as `spreadsheet`, from lineage.yaml. */
   readonly kind: string;
   readonly reads: readonly string[];
   readonly writes: readonly string[];
@@ -18,6 +21,22 @@ export interface Step {
   /** Another tool's event told of it, so there is no SQL to compare with the repository's. */
   readonly reported?: true | undefined;
   readonly runs?: Runs | undefined;
+  /** Absent where no SQL was read, and in a store of format 1 until its input is read again. */
+  readonly facts?: StepFacts | undefined;
+}
+
+/** What later stages need to know of a statement, so that none of them reads its SQL again. */
+export type StepFacts = RowFacts;
+
+/** The same facts, with each dataset under another name. */
+export function renamedFacts(facts: StepFacts, nameOf: (dataset: string) => string): StepFacts {
+  const rowEffects = facts.rowEffects.map((effect) => restated(effect, (dataset) => [nameOf(dataset)]));
+  return { ...facts, rowSources: facts.rowSources.map(nameOf), rowEffects };
+}
+
+/** A step as answers and exports show it. */
+export function publicStep({ action: _action, facts: _facts, ...shown }: Step): Omit<Step, "action" | "facts"> {
+  return shown;
 }
 
 export function holdsLine({ line: first, lastLine = first }: Step, line: number): boolean {

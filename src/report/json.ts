@@ -4,7 +4,9 @@ import type { GraphStream } from "../graph/extract.ts";
 import type { GapReport } from "../graph/gap-report.ts";
 import type { OpenTransfer } from "../graph/transfers.ts";
 import type { Walk } from "../graph/walk.ts";
+import type { GraphEdge } from "../model/edge.ts";
 import type { GraphGap } from "../model/gap.ts";
+import { publicStep, type Step } from "../model/step.ts";
 import { type Suggestion, suggestedYaml } from "./suggestions.ts";
 
 export function publicGap({
@@ -23,10 +25,14 @@ export function publicGap({
   return { id, kind, severity, datasets, message, fix, file, line, excerpt, projectWide, accepted };
 }
 
+function* publicEdges(edges: Iterable<GraphEdge>): Iterable<GraphEdge> {
+  for (const edge of edges) yield edge.scaling ? { ...edge, scaling: undefined } : edge;
+}
+
 /** One line for each item of a list, which reads, diffs and greps well at any size. */
 export function* jsonDocument(
   fields: Readonly<Record<string, unknown>>,
-  replacer?: (key: string, value: GraphGap) => unknown,
+  replacer?: (key: string, value: GraphGap & Step) => unknown,
 ): Generator<string> {
   let separator = "{";
   for (const [name, value] of Object.entries(fields).filter(([, given]) => given !== undefined)) {
@@ -64,7 +70,7 @@ export function walkJson({
     complete,
     truncated,
     nodes,
-    edges,
+    edges: publicEdges(edges),
     gaps: gaps.map(publicGap),
     caveats: caveats.map(publicGap),
     receipts: receipts.length > 0 ? receipts : undefined,
@@ -72,12 +78,21 @@ export function walkJson({
 }
 
 export function graphJson({ truncated, datasets, steps, edges, gaps }: GraphStream): Iterable<string> {
-  return jsonDocument({ truncated, datasets, steps, edges, gaps: gaps.map(publicGap) });
+  return jsonDocument({
+    truncated,
+    datasets,
+    steps: steps.map(publicStep),
+    edges: publicEdges(edges),
+    gaps: gaps.map(publicGap),
+  });
 }
 
-/** Any answer, without the fields of its gaps that only a walk needs. */
+/** Any answer, without the fields of its gaps and steps that are only for our own use. */
 export function answerJson(answer: object): Iterable<string> {
-  return jsonDocument({ ...answer }, (_, value) => (Array.isArray(value?.touches) ? publicGap(value) : value));
+  return jsonDocument({ ...answer }, (_, value) => {
+    if (Array.isArray(value?.touches)) return publicGap(value);
+    return value?.action && value.writes ? publicStep(value) : value;
+  });
 }
 
 export function gapReportJson(

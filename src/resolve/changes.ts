@@ -2,7 +2,7 @@
 
 import { type Expression, type FromItem, type Identifier, NONE, newStar, type Span, unnamed } from "../sql/ast.ts";
 import type { Assignment, Delete, Merge, MergeAction, Update } from "../sql/statements.ts";
-import { addCondition, resolveValue } from "./expressions.ts";
+import { addCondition, addFilters, resolveValue } from "./expressions.ts";
 import { Flow, NOTHING, uncertain } from "./flow.ts";
 import { addRange, resolveFrom } from "./from.ts";
 import { insertRows, resolveReturning, targetColumn } from "./inserts.ts";
@@ -77,7 +77,7 @@ function openTargets(targets: readonly FromItem[], from: readonly FromItem[], sc
   const others = scope.ranges
     .filter((found) => found !== main?.range && found.relation instanceof TableRelation)
     .map(writable);
-  resolveFrom(from, scope, rows);
+  resolveFrom(from, scope, rows, 0);
   return main ? [main, ...others] : others;
 }
 
@@ -108,7 +108,7 @@ export function resolveUpdate(update: Update, outer: Scope): Relation {
   const rows = new Flow();
   const targets = openTargets(update.targets, update.from, scope, rows);
   scope.recorder.action ||= "update";
-  for (const condition of update.conditions) addCondition(condition, scope, "filter", rows);
+  addFilters(update.conditions, scope, rows);
   const written = applyAssignments(update.assignments, targets, scope);
   for (const table of written) scope.recorder.target(table).rows.add(rows, "identity");
   return resolveReturning(update.returning, targets[0] as Writable, scope, rows);
@@ -119,7 +119,7 @@ export function resolveDelete(statement: Delete, outer: Scope): Relation {
   const rows = new Flow();
   const targets = openTargets(statement.targets, statement.from, scope, rows);
   scope.recorder.action ||= "delete";
-  for (const condition of statement.conditions) addCondition(condition, scope, "filter", rows);
+  addFilters(statement.conditions, scope, rows);
   const emptied = statement.targets.some(({ join }) => join) ? targets.slice(0, 1) : targets;
   for (const { table } of emptied) scope.recorder.target(table).rows.add(rows, "identity");
   return resolveReturning(statement.returning, targets[0] as Writable, scope, rows);
@@ -224,14 +224,15 @@ export function resolveMerge(merge: Merge, outer: Scope): Relation {
   const target = openTarget(merge.target, scope, rows);
   recorder.action ||= "merge";
   recorder.target(target.table).rows.add(rows, "identity");
-  addCondition(merge.on, scope, "join", rows);
+  const on = [addCondition(merge.on, scope, "join", rows)];
+  recorder.rowEffects?.join(rows, "left", sources, [target.range], { using: NONE, on });
   const seeing = (sees: MergeAction["sees"]): Scope => {
     const inner = scope.child();
     inner.ranges = sees === "both" ? scope.ranges : sees === "source" ? sources : [target.range];
     return inner;
   };
   for (const { sees, conditions, effect } of merge.actions) {
-    for (const condition of conditions) addCondition(condition, seeing(sees), "filter", rows);
+    addFilters(conditions, seeing(sees), rows);
     if (effect.kind === "update") applyAssignments(effect.assignments, [target], seeing(sees));
     else if (effect.kind !== "none") {
       const values = effect.kind === "insert" ? effect.values : [effect.star];

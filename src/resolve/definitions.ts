@@ -58,7 +58,7 @@ export function createFrom(
 ): void {
   const given = relation.columns(recorder.source, recorder.span);
   const columns = listed.length > 0 ? placed(given, listed, recorder) : given;
-  recorder.action ||= `create ${table.kind}`;
+  recorder.action ||= table.kind === "view" ? "create view" : "create table";
   writeColumns(recorder, table, columns, relation.rows);
   define(recorder, table, [...columns, ...listed], temporary);
 }

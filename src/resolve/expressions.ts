@@ -18,11 +18,20 @@ import {
 import { stringValue } from "../sql/literals.ts";
 import { asScalar, callRoutine } from "./calls.ts";
 import { carrier, Flow, field, NOTHING, uncertain } from "./flow.ts";
-import { CARRIERS, isAggregate, maskOf, ROW_TAKERS, STRUCT_BUILDERS, steersResult } from "./functions.ts";
+import {
+  CARRIERS,
+  isAggregate,
+  isSetReturning,
+  maskOf,
+  ROW_TAKERS,
+  STRUCT_BUILDERS,
+  steersResult,
+} from "./functions.ts";
 import { lookUp } from "./outside.ts";
 import { macroValue } from "./placeholders.ts";
 import { resolveQuery } from "./queries.ts";
 import { asStruct, column, DerivedRelation, findColumn, type Relation, shapedLike } from "./relation.ts";
+import { type Condition, keyPart } from "./row-effects.ts";
 import type { Scope } from "./scope.ts";
 import { resolveItems } from "./select-list.ts";
 import { expandStar } from "./stars.ts";
@@ -81,14 +90,30 @@ export function collect(expression: Expression, scope: Scope, kind: EdgeKind, in
   }
 }
 
-/** Adds a WHERE or ON to `rows`. Each part between ANDs is its own evidence. */
-export function addCondition(condition: Expression, scope: Scope, kind: EdgeKind, rows: Flow): void {
-  const parts = condition.kind === "operation" && condition.operator === "logic" ? condition.operands : [condition];
-  for (const part of parts) {
+/** Adds a WHERE or ON to `rows`. Each part between ANDs or ORs is its own evidence. Gives the parts' flows. */
+export function addCondition(condition: Expression, scope: Scope, kind: EdgeKind, rows: Flow): Condition {
+  const operands = condition.kind === "operation" && condition.operator === "logic" ? condition.operands : [condition];
+  const parts = operands.map((part) => {
     const flow = new Flow(scope.recorder.source, part);
     collect(part, scope, kind, flow);
     if (flow.inputs.length > 0) rows.add(flow, "identity");
+    return flow;
+  });
+  return { expression: condition, parts };
+}
+
+/** Adds conditions that leave rows out. */
+export function addFilters(conditions: readonly Expression[], scope: Scope, rows: Flow): void {
+  for (const condition of conditions) {
+    const resolved = addCondition(condition, scope, "filter", rows);
+    scope.recorder.rowEffects?.where(rows, scope.base, resolved);
   }
+}
+
+/** Adds LIMIT and its kin. */
+export function addLimits(limits: readonly Expression[], scope: Scope, rows: Flow, base: Flow): void {
+  for (const limit of limits) addCondition(limit, scope, "filter", rows);
+  if (limits.length > 0) scope.recorder.rowEffects?.note(rows, base, "limit");
 }
 
 /** ClickHouse's `WITH expression AS name` is read where it is used, once for each scope. */
@@ -207,6 +232,7 @@ function resolveCall(call: Call, scope: Scope): Flow {
       .add(rowValue(result, call, scope), "transformation")
       .add(result.rows, "identity");
   }
+  if (session.options.details && isSetReturning(name)) scope.recorder.listCalls.expands = true;
   const flow = new Flow(source, call);
   flow.transparent = CARRIERS.has(name);
   if (session.options.details) flow.mask = maskOf(name, aggregates);
@@ -226,7 +252,10 @@ function resolveCall(call: Call, scope: Scope): Flow {
     }
   }
   for (const key of call.steering) collect(key, scope, "conditional", flow);
-  if (call.window) addWindow(call.window, scope, flow);
+  if (call.window) {
+    const partition = addWindow(call.window, scope, flow);
+    scope.recorder.rowEffects?.window(flow, name, scope.base, partition);
+  } else if (aggregates) scope.recorder.listCalls.aggregates = true;
   return flow;
 }
 
@@ -257,12 +286,20 @@ function structFields({ name, args }: Call, scope: Scope): SelectItem[] {
   });
 }
 
-function addWindow(first: Window, scope: Scope, flow: Flow): void {
+/** Gives the flows of its PARTITION BY. */
+function addWindow(first: Window, scope: Scope, flow: Flow): Flow[] {
+  const partition: Flow[] = [];
   const seen = new Set<Window>();
   for (let window: Window | null = first; window && !seen.has(window); ) {
     seen.add(window);
-    for (const key of window.keys) collect(key, scope, "window", flow);
+    for (const key of window.partitionBy) {
+      const before = flow.inputs.length;
+      collect(key, scope, "window", flow);
+      if (scope.recorder.rowEffects) partition.push(keyPart(key, flow.inputs.slice(before)));
+    }
+    for (const key of window.orderBy) collect(key, scope, "window", flow);
     const base: string | undefined = window.base?.key;
     window = base === undefined ? null : scope.nearest((found) => found.windows?.get(base));
   }
+  return partition;
 }

@@ -10,7 +10,7 @@ import {
   type TableName,
 } from "../sql/ast.ts";
 import { noteMissing } from "./column-gaps.ts";
-import { addCondition, resolveValue } from "./expressions.ts";
+import { addCondition, addFilters, resolveValue } from "./expressions.ts";
 import { either, Flow, NOTHING, uncertain } from "./flow.ts";
 import { resolveQuery } from "./queries.ts";
 import {
@@ -23,6 +23,7 @@ import {
   type Relation,
 } from "./relation.ts";
 import { resolveMatch, resolvePivot, resolveUnpivot } from "./reshape.ts";
+import type { Matching } from "./row-effects.ts";
 import { itemRange, type Range, type Scope } from "./scope.ts";
 import { renameColumns } from "./select-list.ts";
 import { expandStar } from "./stars.ts";
@@ -43,8 +44,15 @@ export function resolveFrom(
     if (!item.join && item.source.kind !== "function" && !isPath(item, scope)) joinStart = start;
     if (item.source.kind === "group" && !item.alias) resolveFrom(item.source.items, scope, rows);
     else addRange(item, scope, rows);
-    for (const setting of item.settings) addCondition(setting, scope, "filter", rows);
-    if (item.join) resolveJoin(item.join, scope, joinStart, start, rows);
+    addFilters(item.settings, scope, rows);
+    const matching = item.join && resolveJoin(item.join, scope, joinStart, start, rows);
+    scope.recorder.rowEffects?.fromItem(
+      rows,
+      item,
+      scope.ranges.slice(firstJoined, start),
+      scope.ranges.slice(start),
+      matching,
+    );
   }
 }
 
@@ -159,29 +167,36 @@ function isPath({ source }: FromItem, scope: Scope): boolean {
   );
 }
 
-function resolveJoin(join: Join, scope: Scope, leftStart: number, rightStart: number, rows: Flow): void {
+function resolveJoin(join: Join, scope: Scope, leftStart: number, rightStart: number, rows: Flow): Matching {
+  const using: [Flow, Flow][] = [];
   if (join.using.length > 0 || join.natural) {
     const left = scope.ranges.slice(leftStart, rightStart);
     const right = scope.ranges.slice(rightStart);
     const names = join.natural ? commonNames(left, right, scope, rows) : join.using;
-    const merged = names.map((name) => column(name, mergeColumn(name, join, left, right, scope, rows)));
+    const merged = names.map((name) => {
+      const sides = matchColumn(name, left, right, scope, rows);
+      using.push(sides);
+      if (join.side === "left" || join.side === "semi") return column(name, sides[0]);
+      return column(name, join.side === "right" ? sides[1] : either(sides));
+    });
     const keys = names.map(({ key }) => key);
     for (const item of [...left, ...right]) item.merged = [...item.merged, ...keys];
     scope.shared = [...merged, ...scope.shared.filter(({ key }) => !keys.includes(key))];
   }
-  for (const condition of join.on) addCondition(condition, scope, "join", rows);
+  const on = join.on.map((condition) => addCondition(condition, scope, "join", rows));
   if (join.side === "semi")
     scope.ranges = scope.ranges.map((item, at) => (at < rightStart ? item : { ...item, reach: "qualified" }));
+  return { using, on };
 }
 
-function mergeColumn(
+/** A USING column on each side. */
+function matchColumn(
   name: Identifier,
-  { side }: Join,
   left: readonly Range[],
   right: readonly Range[],
   scope: Scope,
   rows: Flow,
-): Flow {
+): [Flow, Flow] {
   const { recorder } = scope;
   const find = (ranges: readonly Range[]): Flow => {
     const earlier = ranges.some(({ merged }) => merged.includes(name.key))
@@ -192,8 +207,7 @@ function mergeColumn(
   const [fromLeft, fromRight] = [find(left), find(right)];
   rows.add(fromLeft, "join").add(fromRight, "join");
   recorder.named.add(fromLeft, "identity").add(fromRight, "identity");
-  if (side === "left" || side === "semi") return fromLeft;
-  return side === "right" ? fromRight : either([fromLeft, fromRight]);
+  return [fromLeft, fromRight];
 }
 
 function commonNames(left: readonly Range[], right: readonly Range[], scope: Scope, rows: Flow): Identifier[] {

@@ -19,6 +19,14 @@ export function isAggregate(name: string): boolean {
   return AGGREGATES.has(name) || (name.length >= 4 && AGGREGATE_FAMILIES.test(name));
 }
 
+const SET_RETURNING =
+  /^(?:unnest|(?:pos)?explode(?:_outer)?|inline(?:_outer)?|stack|arrayjoin|generate_s(?:eries|ubscripts)|regexp_matches|\w+_to_table|jsonb?_(?:each|array_elements|object_keys)(?:_text)?)$/;
+
+/** In a select list, it gives a row for each element: `SELECT unnest(tags)`. */
+export function isSetReturning(name: string): boolean {
+  return SET_RETURNING.test(name);
+}
+
 /** Their result is an argument, or a list or element of one, so its fields are the argument's. */
 export const CARRIERS =
   wordSet(`coalesce ifnull nvl isnull if iff iif any_value arbitrary array_agg array_concat_agg array_concat

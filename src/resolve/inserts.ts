@@ -158,6 +158,12 @@ export function resolveInsert(insert: Insert, outer: Scope): Relation {
   for (const { column: name, value } of insert.partitions) {
     if (value) recorder.target(table).feed(targetColumn(recorder, table, name, value), resolveValue(value, outer));
   }
+  if (insert.leavesOut || insert.upserts.length > 0)
+    recorder.rowEffects?.note(
+      recorder.target(table).rows,
+      relation.base,
+      insert.leavesOut === "surplus" ? "limit" : "upsert",
+    );
   if (insert.upserts.length > 0) {
     const sources = insert.upserts[0]?.seesSources && insert.query.kind === "select" ? selected : null;
     const inner = (sources ?? outer).child();

@@ -1,8 +1,10 @@
 // What the resolver is given, and what it gives back.
 
+import type { Action } from "../model/action.ts";
 import type { ColumnList, DatasetRef } from "../model/dataset.ts";
 import type { EdgeFacts, Endpoint } from "../model/edge.ts";
 import type { InputConstraint, InputGap, TableEvent } from "../model/input.ts";
+import type { StepFacts } from "../model/step.ts";
 import type { Identifier } from "../sql/ast.ts";
 import type { Dialect } from "../sql/dialects.ts";
 import type { Parameter } from "../sql/statements.ts";
@@ -16,8 +18,10 @@ export interface Edge extends EdgeFacts {
 /** One statement. Datasets go by name, which is unique within a script. */
 export interface ResolvedStatement {
   readonly line: number;
-  /** `insert`, `create view`, `select` and so on. Empty for a statement that moves no data. */
-  readonly action: string;
+  /** Empty for a statement that moves no data. */
+  readonly action: Action | "";
+  /** Found only with `details`. */
+  readonly facts?: StepFacts | undefined;
   readonly text?: string | undefined;
   readonly lastLine?: number | undefined;
   readonly reads: readonly string[];
@@ -96,7 +100,7 @@ export interface ResolveOptions {
   /** The table that the script's last bare SELECT fills. */
   readonly target?: string | undefined;
   readonly secondReader?: ((sql: string, dialect: Dialect) => TableLists | null) | undefined;
-  /** Says of each edge whether it is `starred` or `masked`, which takes further traces. */
+  /** Gives each statement its `facts`, and says of each edge whether it is `starred`, `masked` or scaled. That takes further traces. */
   readonly details?: boolean | undefined;
   /** Asks the second reader about every statement, not only those that the first could not read. */
   readonly crossCheck?: boolean | undefined;

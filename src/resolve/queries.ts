@@ -14,13 +14,15 @@ import {
   unnamed,
   type Values,
   type With,
+  windowKeys,
 } from "../sql/ast.ts";
 import { resolveDelete, resolveMerge, resolveUpdate } from "./changes.ts";
-import { addCondition, collect, resolveValue } from "./expressions.ts";
+import { addFilters, addLimits, collect, resolveValue } from "./expressions.ts";
 import { carrier, either, Flow, NOTHING } from "./flow.ts";
 import { resolveFrom } from "./from.ts";
 import { resolveInsert, resolveMultiInsert } from "./inserts.ts";
 import { asStruct, type Column, column, DerivedRelation, findColumn, isWildcard, type Relation } from "./relation.ts";
+import { keyPart } from "./row-effects.ts";
 import type { Scope } from "./scope.ts";
 import { renameColumns, resolveItems } from "./select-list.ts";
 import { resolveSet } from "./sets.ts";
@@ -68,9 +70,11 @@ function resolveSelect(select: Select, outer: Scope): Relation {
   scope.prefersAliases = lateralAliases;
   const { macros } = recorder;
   if (aliasesAnywhere) recorder.macros = new Map([...(macros ?? []), ...aliasedExpressions(select.items)]);
+  const { listCalls, rowEffects } = recorder;
+  recorder.listCalls = { aggregates: false, expands: false };
   carryRunningValues(select.items, scope);
   const columns = resolveItems(select.items, scope, true);
-  addConditions(select.where, scope, rows);
+  addFilters(select.where, scope, rows);
 
   // `SELECT order.id … GROUP BY id`
   select.items.forEach(({ expression, alias }, at) => {
@@ -78,15 +82,17 @@ function resolveSelect(select: Select, outer: Scope): Relation {
     if (own && !scope.aliases?.has(own.key)) scope.alias(own.key, own.flow);
   });
   scope.prefersAliases = true;
-  if (select.groupBy !== "all") addKeys(select.groupBy, columns, scope, "group_by", rows);
-  else for (const { flow } of columns) if (!aggregates(flow)) rows.add(flow, "group_by");
+  const groups =
+    select.groupBy === "all" ? addAllKeys(columns, rows) : addKeys(select.groupBy, columns, scope, "group_by", rows);
   scope.prefersAliases = !strictAliases;
-  addConditions(select.having, scope, rows);
-  addKeys(select.orderBy, columns, scope, "sort", rows);
-  addConditions(select.limits, scope, rows);
+  addFilters(select.having, scope, rows);
+  const order = addKeys(select.orderBy, columns, scope, "sort", rows);
+  addLimits(select.limits, scope, rows, scope.base);
+  rowEffects?.select(rows, scope.base, select, { groups, order, ...recorder.listCalls });
+  recorder.listCalls = listCalls;
   // A window that no function uses still names its columns.
   if (select.windows) {
-    for (const window of select.windows.values()) for (const key of window.keys) resolveValue(key, scope);
+    for (const window of select.windows.values()) for (const key of windowKeys(window)) resolveValue(key, scope);
   }
   recorder.macros = macros;
   outer.lastSelect = scope;
@@ -115,8 +121,11 @@ function isPath(expression: Expression): boolean {
   return expression.kind === "access" || (expression.kind === "column" && expression.parts.length > 1);
 }
 
-function addConditions(conditions: readonly Expression[], scope: Scope, rows: Flow): void {
-  for (const condition of conditions) addCondition(condition, scope, "filter", rows);
+/** GROUP BY ALL */
+function addAllKeys(columns: readonly Column[], rows: Flow): Flow[] {
+  const keys = columns.map(({ flow }) => flow).filter((flow) => !aggregates(flow));
+  for (const key of keys) rows.add(key, "group_by");
+  return keys;
 }
 
 /** True where the item's own expression holds an aggregate or a window function. */
@@ -128,16 +137,16 @@ function aggregates(flow: Flow): boolean {
   );
 }
 
-/** GROUP BY and ORDER BY keys, which may be positions in the select list or its names. */
+/** GROUP BY and ORDER BY keys, which may be positions in the select list or its names. Gives the value of each. */
 export function addKeys(
   keys: readonly Expression[],
   columns: readonly Column[],
   scope: Scope,
   kind: EdgeKind,
   rows: Flow,
-): void {
+): Flow[] {
   const { source } = scope.recorder;
-  for (const key of keys) {
+  return keys.map((key) => {
     const flow = new Flow(source, key);
     const chosen =
       kind === "sort" && key.kind === "column" && key.parts.length === 1 && key.parts[0]
@@ -148,7 +157,8 @@ export function addKeys(
       flow.add(columnAt(columns, Number(source.text.slice(key.start, key.end))), kind);
     else collect(key, scope, kind, flow);
     rows.add(flow, "identity");
-  }
+    return scope.recorder.rowEffects ? keyPart(key, flow.inputs) : flow;
+  });
 }
 
 function columnAt(columns: readonly Column[], position: number): Flow {

@@ -1,14 +1,17 @@
 // Gathers what one statement reads and writes, and at its end turns the flows into edges.
 
+import { ACTIONS, type Action } from "../model/action.ts";
 import { getOrAdd, unique } from "../model/collections.ts";
-import { isValueKind, type Mask, STAR } from "../model/edge.ts";
-import type { GapKind } from "../model/gap.ts";
+import { type Every, isValueKind, type Mask, type Scaling, STAR } from "../model/edge.ts";
+import { type GapKind, isUnread } from "../model/gap.ts";
 import type { InputGap, TableEvent } from "../model/input.ts";
 import type { Expression, Identifier, Into, Span } from "../sql/ast.ts";
 import type { Source } from "../sql/source.ts";
 import { Flow } from "./flow.ts";
 import type { Edge, ResolvedStatement } from "./lineage.ts";
 import { type Relation, TableRelation } from "./relation.ts";
+import { RowEffects } from "./row-effects.ts";
+import { scalingsIn } from "./scaling.ts";
 import type { Session } from "./session.ts";
 import type { Origin, Table } from "./table.ts";
 import type { Texts } from "./texts.ts";
@@ -40,7 +43,11 @@ export class Recorder {
   readonly session: Session;
   source: Source;
   span: Span;
-  action = "";
+  action: Action | "" = "";
+  /** Null without `details`. */
+  readonly rowEffects: RowEffects | null;
+  /** What the calls in the SELECT that is being read do to its rows: `sum(a)` aggregates, and `unnest(a)` expands. */
+  listCalls = { aggregates: false, expands: false };
   hasStar = false;
   readonly masks = new Set<Mask>();
   createsIfAbsent = false;
@@ -72,6 +79,7 @@ export class Recorder {
     this.session = session;
     this.source = source;
     this.span = span;
+    this.rowEffects = session.options.details ? new RowEffects() : null;
   }
 
   /** Resolves SQL that stands in one of the statement's strings. */
@@ -111,6 +119,11 @@ export class Recorder {
 
   finish(): ResolvedStatement {
     const linked = new Set<Table>();
+    // Before the columns are traced, which adds the rows of their subqueries to the targets'.
+    const facts = this.rowEffects?.finish(
+      [...this.targets.values()].map(({ rows }) => rows),
+      this.isSeenWhole(),
+    );
     if (this.hasStar && this.session.options.details)
       this.namedOrigins = new Set(trace(this.named, "reference").map(({ origin }) => origin));
     for (const target of this.targets.values()) this.emitTarget(target, linked);
@@ -136,6 +149,7 @@ export class Recorder {
       line,
       lastLine: this.source.lineAt(Math.max(this.span.start, this.span.end - 1)),
       action,
+      facts,
       text: this.source.text.slice(this.span.start, this.span.end),
       reads,
       writes,
@@ -150,6 +164,10 @@ export class Recorder {
     };
   }
 
+  private isSeenWhole(): boolean {
+    return this.action !== "call" && ![...this.gaps.values()].some(({ kind }) => isUnread(kind));
+  }
+
   private emitTarget(target: Target, linked: Set<Table>): void {
     const { table } = target;
     const feeding = new Set<Table>();
@@ -159,8 +177,19 @@ export class Recorder {
         this.masks.size > 0 && traces.some(({ kind }) => kind !== "identity")
           ? masksIn(written.flow, this.masks)
           : null;
-      for (const found of traces)
-        this.emit(found, table, written, feeding, isValueKind(found.kind) ? maskOf?.(found) : undefined);
+      const scalings =
+        this.rowEffects && traces.some(({ kind }) => kind !== "identity") ? scalingsIn(written.flow) : null;
+      for (const found of traces) {
+        const isValue = isValueKind(found.kind);
+        this.emit(
+          found,
+          table,
+          written,
+          feeding,
+          isValue ? maskOf?.(found) : undefined,
+          isValue ? scalings?.get(found.origin) : undefined,
+        );
+      }
       if (traces.length === 0 && table) this.emitConstant(table, written);
     }
     const { trigger } = this.session.routine ?? {};
@@ -175,7 +204,7 @@ export class Recorder {
 
   /** A column that is set to a constant is still named, so renaming it breaks the statement. */
   private emitConstant({ name: dataset, kind }: Table, { name: column, assumed }: WrittenColumn): void {
-    if (column !== STAR && !assumed && kind !== "file" && !this.action.startsWith("create"))
+    if (column !== STAR && !assumed && kind !== "file" && !(this.action && ACTIONS[this.action].creates))
       this.nameOwn(dataset, column);
   }
 
@@ -197,6 +226,7 @@ export class Recorder {
     written: WrittenColumn | null,
     linked: Set<Table>,
     masked?: Mask,
+    scaling?: Scaling,
   ): void {
     const { origin, kind, evidence } = found;
     const { source, span } = evidence;
@@ -212,12 +242,13 @@ export class Recorder {
       assumed: written?.assumed || undefined,
       starred: (origin.column !== null && this.namedOrigins?.has(origin) === false) || undefined,
       masked,
+      scaling: kind === "identity" ? undefined : scaling,
       path: found.path ?? undefined,
       except: isStar ? this.leftOut(found, target, written) : undefined,
       expression:
         source && span && kind !== "identity" && kind !== "table" ? source.quote(span.start, span.end) : undefined,
       line: source && span ? source.lineAt(span.start) : this.source.lineAt(this.span.start),
-    });
+    } satisfies Every<Omit<Edge, "opaque">>);
   }
 
   /** A star brings none of the columns that the statement names beside it. */

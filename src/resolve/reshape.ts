@@ -9,7 +9,7 @@ import {
   type Unpivot,
   unnamed,
 } from "../sql/ast.ts";
-import { addCondition, collect, resolveValue } from "./expressions.ts";
+import { addFilters, collect, resolveValue } from "./expressions.ts";
 import { carrier, excluding, Flow } from "./flow.ts";
 import { resolveInput } from "./from.ts";
 import { addKeys } from "./queries.ts";
@@ -29,7 +29,7 @@ export function resolvePivot(pivot: Pivot, outer: Scope): Relation {
   const kept = pivot.groupBy
     ? resolveItems(pivot.groupBy.map(unnamed), scope, false)
     : without(relation.columns(source, null), used);
-  for (const { flow } of kept) rows.add(flow, "group_by");
+  addGrouping(kept, scope, rows);
   if (!pivot.values) {
     const any = new Flow().add(keys, "conditional");
     for (const measure of measures) any.add(measure, "aggregation");
@@ -69,8 +69,9 @@ function pivotNames(
 }
 
 export function resolveUnpivot(unpivot: Unpivot, outer: Scope): Relation {
-  const { scope, relation } = resolveInput(unpivot.input, outer);
-  const { source } = scope.recorder;
+  const { scope, relation, rows } = resolveInput(unpivot.input, outer);
+  const { source, rowEffects } = scope.recorder;
+  rowEffects?.note(rows, scope.base, "expand");
   const values = unpivot.valueColumns.map((name) => column(name, carrier()));
   const label = new Flow();
   const used = unpivot.groups.flat().flatMap(columnKeys);
@@ -100,14 +101,22 @@ export function resolveMatch(match: MatchRecognize, outer: Scope): Relation {
   const { scope, relation, rows } = resolveInput(match.input, outer);
   for (const variable of match.variables) scope.ranges.push(range([variable], relation, "qualified"));
   const keys = resolveItems(match.partitionBy.map(unnamed), scope, false);
-  for (const { flow } of keys) rows.add(flow, "group_by");
+  addGrouping(keys, scope, rows);
   addKeys(match.orderBy, [], scope, "sort", rows);
-  for (const definition of match.definitions) addCondition(definition, scope, "filter", rows);
+  addFilters(match.definitions, scope, rows);
+  // Each partition gives any number of matches.
+  scope.recorder.rowEffects?.note(rows, scope.base, "expand");
   const measures = resolveItems(match.measures, scope, false);
   return new DerivedRelation(
     [...(match.allRows ? relation.columns(scope.recorder.source, null) : keys), ...measures],
     relation,
   );
+}
+
+function addGrouping(keys: readonly Column[], { recorder, base }: Scope, rows: Flow): void {
+  const flows = keys.map(({ flow }) => flow);
+  for (const flow of flows) rows.add(flow, "group_by");
+  recorder.rowEffects?.keyed(rows, base, "group", flows);
 }
 
 function without(columns: readonly Column[], keys: readonly string[]): Column[] {

@@ -2,9 +2,13 @@
 
 import { getOrAdd, unique } from "../model/collections.ts";
 import type { DatasetRef } from "../model/dataset.ts";
-import { combineKinds, isRowKind, isValueKind, STAR } from "../model/edge.ts";
+import { combineKinds, type Endpoint, type Every, isRowKind, isValueKind, STAR } from "../model/edge.ts";
 import type { InputGap } from "../model/input.ts";
+import { type RowKey, restated } from "../model/row-effect.ts";
+import type { StepFacts } from "../model/step.ts";
 import type { Edge, ResolvedStatement } from "./lineage.ts";
+import { boundedRows } from "./row-effects.ts";
+import { chained, scalesAlike } from "./scaling.ts";
 import { isSessionTable } from "./table.ts";
 
 /** One table from its creation to its end. A name that is created twice has two lives. */
@@ -14,6 +18,8 @@ interface Life {
   made: boolean;
   /** Edges into it from real datasets, by column in lower case. Its rows are under "". */
   readonly contents: Map<string, Map<string, Edge>>;
+  /** Those of the statements that have written it, with real datasets in place of scratch ones. */
+  writers: StepFacts[];
 }
 
 type Lives = ReadonlyMap<string, Life>;
@@ -50,7 +56,7 @@ function findLives(
   let anyScratch = false;
   const begin = (name: string, scratch: boolean, made = true): void => {
     anyScratch ||= scratch;
-    current.set(name, { scratch, made, contents: new Map() });
+    current.set(name, { scratch, made, contents: new Map(), writers: [] });
   };
   const isSession = (name: string): boolean => isSessionTable(datasets.get(name) ?? { name, key: name, kind: "table" });
   const snapshot = (names: readonly string[]): Lives => {
@@ -79,7 +85,13 @@ function collapse(statement: ResolvedStatement, [read, written]: [Lives, Lives])
   const isScratch = (name: string): boolean => (written.get(name) ?? read.get(name))?.scratch ?? false;
   if (![...read.values(), ...written.values()].some(({ scratch }) => scratch)) return statement;
   const empties = statement.action === "truncate" || (statement.action === "delete" && statement.edges.length === 0);
-  if (empties && !statement.optional) for (const life of written.values()) life.contents.clear();
+  const facts = statement.facts && factsThrough(statement.facts, read);
+  for (const [name, life] of written) {
+    if (empties && !statement.optional) {
+      life.contents.clear();
+      life.writers = [];
+    } else if (facts && life.scratch) life.writers.push(asWriter(facts, statement, name, life));
+  }
   for (const life of written.values()) life.made = true;
   // In a routine it is the caller's, and each call is followed.
   const unmade = statement.routine === null ? [...read].filter(([, { made }]) => !made) : [];
@@ -101,6 +113,7 @@ function collapse(statement: ResolvedStatement, [read, written]: [Lives, Lives])
   const real = (names: readonly string[]): string[] => names.filter((name) => !written.get(name)?.scratch);
   return {
     ...statement,
+    facts,
     edges,
     reads: unique(
       edges
@@ -117,6 +130,45 @@ function collapse(statement: ResolvedStatement, [read, written]: [Lives, Lives])
       ),
       ...unmade.map(([name]) => filledElsewhere(name, statement)),
     ],
+  };
+}
+
+/** What was done to a scratch table's rows is done to its readers' too. */
+function factsThrough(facts: StepFacts, read: Lives): StepFacts {
+  const scratch = (name: string): Life | undefined => (read.get(name)?.scratch ? read.get(name) : undefined);
+  const datasetsOf = (name: string): string[] =>
+    scratch(name)?.writers.flatMap(({ rowSources }) => rowSources) ?? [name];
+  const columnsOf = (from: Endpoint): RowKey => {
+    const life = scratch(from.dataset);
+    if (!life) return { columns: [from] };
+    const edges = through(life, { from, to: from, kind: "identity", certain: true }).filter(
+      ({ to }) => to.column !== null,
+    );
+    return {
+      columns: edges.map((edge) => edge.from),
+      computed: edges.some(({ kind }) => kind !== "identity") || undefined,
+    };
+  };
+  const earlier = facts.rowSources.flatMap(
+    (name) => scratch(name)?.writers.flatMap(({ rowEffects }) => rowEffects) ?? [],
+  );
+  const own = facts.rowEffects.map((effect) => restated(effect, datasetsOf, columnsOf));
+  return { ...facts, ...boundedRows(unique(facts.rowSources.flatMap(datasetsOf)), [...earlier, ...own]) };
+}
+
+/** What one statement adds to the story of a scratch table's rows. */
+function asWriter(facts: StepFacts, { action, fills }: ResolvedStatement, name: string, { writers }: Life): StepFacts {
+  const over = unique(writers.flatMap(({ rowSources }) => rowSources));
+  if (!fills.includes(name))
+    return {
+      ...facts,
+      rowSources: [],
+      rowEffects: action === "delete" || action === "merge" ? [{ type: "filter", over }] : [],
+    };
+  if (over.length === 0) return facts;
+  return {
+    ...facts,
+    rowEffects: [...facts.rowEffects, { type: "union all", over: unique([...over, ...facts.rowSources]) }],
   };
 }
 
@@ -140,7 +192,9 @@ function keep(edges: Map<string, Edge>, edge: Edge): void {
   // One route that names the column, or shows its value, is enough.
   const masked = earlier && !(earlier.masked && edge.masked) ? undefined : best.masked;
   const starred = edge.starred && (!earlier || earlier.starred) ? true : undefined;
-  edges.set(key, masked === best.masked && starred === best.starred ? best : { ...best, masked, starred });
+  const scaling =
+    !earlier || (earlier.kind === kind && scalesAlike(earlier.scaling, edge.scaling)) ? edge.scaling : undefined;
+  edges.set(key, earlier ? { ...best, masked, starred, scaling } : edge);
 }
 
 /** The edges from real datasets that an edge out of a scratch table stands for. */
@@ -173,6 +227,8 @@ function through({ contents }: Life, later: Edge): Edge[] {
       assumed: later.assumed ?? (byName || column === STAR ? earlier.assumed : undefined),
       starred: earlier.starred && later.starred,
       masked: earlier.masked ?? later.masked,
+      scaling:
+        kind !== "identity" && [earlier, later].every(isScaled) ? chained(earlier.scaling, later.scaling) : undefined,
       path: earlier.path ?? (earlier.kind === "identity" ? later.path : undefined),
       except:
         fromColumn === STAR && (earlier.except || later.except)
@@ -180,9 +236,14 @@ function through({ contents }: Life, later: Edge): Edge[] {
           : undefined,
       expression: evidence.expression,
       line: evidence.line,
-    });
+      opaque: earlier.opaque ?? later.opaque,
+    } satisfies Every<Edge>);
   }
   return edges;
+}
+
+function isScaled({ kind, scaling }: Edge): boolean {
+  return kind === "identity" || scaling !== undefined;
 }
 
 /** A column that goes into a scratch table and no further is still named by the script, so it keeps a `reference`. */

@@ -3,7 +3,7 @@
 import { unique } from "../model/collections.ts";
 import { STAR } from "../model/edge.ts";
 import { NONE, plainIdentifier, type SetOperation } from "../sql/ast.ts";
-import { addCondition } from "./expressions.ts";
+import { addLimits } from "./expressions.ts";
 import { addArm, carrier, either, excluding, Flow, field, NOTHING, uncertain } from "./flow.ts";
 import { addKeys, resolveQuery } from "./queries.ts";
 import type { Recorder } from "./recorder.ts";
@@ -34,11 +34,16 @@ export function resolveSet(set: SetOperation, scope: Scope, onAnchor?: (relation
     starred: first.starred,
     element,
   };
-  onAnchor?.(new DerivedRelation(columns, facts));
-  for (const { operator, byName, query } of set.rest) {
+  if (onAnchor) {
+    const recurring = new Flow().add(facts.rows, "identity");
+    scope.recorder.rowEffects?.note(recurring, facts.base, "expand");
+    onAnchor(new DerivedRelation(columns, { ...facts, rows: recurring }));
+  }
+  for (const { operator, all, byName, query } of set.rest) {
     const arm = resolveQuery(query, scope);
     const others = arm.columns(source, span);
     facts.rows.add(arm.rows, "identity");
+    scope.recorder.rowEffects?.note(facts.rows, facts.base, operator === "union" && all ? "union all" : operator);
     if (!byName && scope.recorder.hasStar) noteUnevenArms(scope.recorder, [first, arm], [columns, others]);
     if (operator === "except") {
       for (const { flow } of others) facts.rows.add(flow, "filter");
@@ -58,7 +63,7 @@ export function resolveSet(set: SetOperation, scope: Scope, onAnchor?: (relation
     const inner = (scope.lastSelect ?? scope).child();
     inner.ranges = [range(NONE, relation)];
     addKeys(set.orderBy, columns, inner, "sort", facts.rows);
-    for (const limit of set.limits) addCondition(limit, inner, "filter", facts.rows);
+    addLimits(set.limits, inner, facts.rows, facts.base);
   }
   return relation;
 }

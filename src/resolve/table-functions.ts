@@ -48,12 +48,13 @@ export function resolveTableFunction(source: TableFunction, item: FromItem, scop
   const spelled = item.columnAliases.length > 0 ? item.columnAliases : source.columns;
   const routine = recorder.session.findRoutine(call.name);
   const given = routine ? callRoutine(routine, call.args, scope, call) : readOutside(call, scope);
+  if (routine && given) recorder.rowEffects?.note(given.rows, scope.base, "unknown");
   if (given && spelled.length === 0) return given;
   if (given) return new DerivedRelation(namedColumns(given.columns(recorder.source, call), spelled), given);
   const fixed = FIXED_COLUMNS.get(name);
   const written = call.name.map(({ key }) => key).join(".");
-  if (!fixed && !BUILT_IN.test(written))
-    noteUnknownRoutine(call.name.map((part) => part.name).join("."), call, call.args, scope);
+  const isBuiltIn = fixed !== undefined || BUILT_IN.test(written);
+  if (!isBuiltIn) noteUnknownRoutine(call.name.map((part) => part.name).join("."), call, call.args, scope);
 
   const rows = new Flow();
   const base = new Flow();
@@ -66,6 +67,7 @@ export function resolveTableFunction(source: TableFunction, item: FromItem, scop
   for (const key of call.steering) collect(key, scope, "conditional", all);
   // The rows multiply with the list's length, whether or not an element is selected.
   rows.add(new Flow(recorder.source, call).add(all, "join"), "identity");
+  recorder.rowEffects?.note(rows, scope.base, isBuiltIn && base.inputs.length === 0 ? "expand" : "unknown");
 
   const counter = position ? [column(position, new Flow(recorder.source, call).add(all, "window"))] : [];
   const facts = { rows, base, starred: [] };
@@ -127,6 +129,7 @@ export function elementsOf(list: Flow, scope: Scope, span: Span): Relation {
   const { source } = scope.recorder;
   const element = carrier(source, span).add(list, "transformation");
   const rows = new Flow(source, span).add(list, "join");
+  scope.recorder.rowEffects?.note(rows, scope.base, "expand");
   return new DerivedRelation(fieldsOf(element, scope, span), { rows, base: NOTHING, starred: [], element });
 }
 

@@ -1,7 +1,7 @@
 // The values of string expressions, as far as constants decide them. This is how dynamic SQL is read.
 
 import { unique } from "../model/collections.ts";
-import type { Call, Case, Expression } from "../sql/ast.ts";
+import { asComparison, type Call, type Case, type Expression } from "../sql/ast.ts";
 import { stringValue } from "../sql/literals.ts";
 import type { Scope } from "./scope.ts";
 
@@ -89,9 +89,9 @@ function possibleResults({ conditions, results }: Case, scope: Scope): readonly 
 
 /** `a = b` or `a <> b` between constants. Null for anything else. */
 function constantTruth(condition: Expression, scope: Scope): boolean | null {
-  const [left, right, more] = condition.kind === "operation" ? condition.operands : [];
-  if (!left || !right || more || left.start !== condition.start || right.end !== condition.end) return null;
-  const operator = scope.recorder.source.text.slice(left.end, right.start).trim();
+  const comparison = asComparison(condition);
+  if (!comparison) return null;
+  const [left, operator, right] = comparison;
   const [a, b] = [left, right].map((side) => onlyText(constantTexts(side, scope)));
   // Whether case counts depends on the collation.
   if (a === undefined || b === undefined || (a !== b && a.trim().toLowerCase() === b.trim().toLowerCase())) return null;

@@ -45,9 +45,23 @@ export interface Variable extends Span {
 
 export interface Operation extends Span {
   readonly kind: "operation";
-  /** `logic` is a chain of AND and OR, `concat` one of `+` or `||`, `equals` a lone `a = b`. */
-  readonly operator: "logic" | "concat" | "equals" | "cast" | "array" | "other";
+  /** `logic` is a chain of AND and OR, and `concat` one of `+` or `||`. */
+  readonly operator: "logic" | "concat" | "cast" | "array" | "other";
   readonly operands: readonly Expression[];
+  /**
+   * The operator before each operand, and then any that follows the last: `-a * b` has `-` and `*`, `a = b` has an
+   * empty one and `=`. The list is empty where the operands are not joined by operators, as in an array.
+   */
+  readonly signs: readonly string[];
+  /** The types that a cast goes through: `a::text::numeric(10, 2)`. */
+  readonly types: readonly CastType[];
+}
+
+export interface CastType {
+  /** Its first word, in upper case. */
+  readonly name: string;
+  /** The 2 of `numeric(10, 2)`. */
+  readonly scale: number | null;
 }
 
 export interface Case extends Span {
@@ -61,6 +75,8 @@ export interface Call extends Span {
   readonly name: readonly Identifier[];
   /** A named argument is `labelled`. */
   readonly args: readonly Expression[];
+  /** `sum(DISTINCT a)` */
+  readonly distinct: boolean;
   /** FILTER, HAVING MAX and the ORDER BY inside an aggregate. */
   readonly steering: readonly Expression[];
   readonly window: Window | null;
@@ -71,7 +87,9 @@ export interface Call extends Span {
 export interface Window {
   /** The named window that it is, or builds on. */
   readonly base: Identifier | null;
-  readonly keys: readonly Expression[];
+  readonly partitionBy: readonly Expression[];
+  /** ORDER BY, and the bounds of the frame. */
+  readonly orderBy: readonly Expression[];
 }
 
 export interface Subquery extends Span {
@@ -140,16 +158,20 @@ export type Query = Select | SetOperation | Values | With | Pipeline | Insert | 
 export interface Select {
   readonly kind: "select";
   items: readonly SelectItem[];
+  /** `SELECT DISTINCT`, or the keys of `DISTINCT ON (a)` or `LIMIT 1 BY a`, which are in `orderBy` too. */
+  distinct: boolean | readonly Expression[];
   from: FromItem[];
   /** WHERE, and its kin that see the same columns: PREWHERE, START WITH, CONNECT BY. */
   readonly where: Expression[];
   groupBy: readonly Expression[] | "all";
+  /** ROLLUP, CUBE or GROUPING SETS count a row in several groups. */
+  subtotals: boolean;
   /** HAVING and QUALIFY. */
   readonly having: Expression[];
   windows: Map<string, Window> | null;
   /** ORDER BY, DISTINCT ON, CLUSTER BY and the like. */
   readonly orderBy: Expression[];
-  /** LIMIT, OFFSET and TOP. */
+  /** LIMIT, OFFSET, FETCH, TOP and USING SAMPLE. */
   readonly limits: Expression[];
   into: Into | null;
   /** BigQuery's SELECT AS STRUCT and SELECT AS VALUE; T-SQL's FOR JSON and FOR XML. */
@@ -172,6 +194,8 @@ export interface SetOperation {
 
 export interface SetArm {
   readonly operator: "union" | "intersect" | "except";
+  /** `UNION ALL` */
+  readonly all: boolean;
   readonly byName: boolean;
   readonly query: Query;
 }
@@ -211,8 +235,10 @@ export interface FromItem {
   columnAliases: readonly Identifier[];
   /** Null for the first item, and after a comma. */
   join: Join | null;
-  /** Expressions that say which version or sample of the source to read. */
+  /** Expressions that say which version of the source to read. */
   settings: readonly Expression[];
+  /** `t TABLESAMPLE (10)` */
+  sampled: boolean;
   /** After LATERAL or APPLY. */
   lateral: boolean;
 }
@@ -285,9 +311,11 @@ export function newSelect(items: readonly SelectItem[], from: FromItem[]): Selec
   return {
     kind: "select",
     items,
+    distinct: false,
     from,
     where: [],
     groupBy: NONE,
+    subtotals: false,
     having: [],
     windows: null,
     orderBy: [],
@@ -299,7 +327,7 @@ export function newSelect(items: readonly SelectItem[], from: FromItem[]): Selec
 }
 
 export function fromItem(source: FromSource, alias: Identifier | null = null): FromItem {
-  return { source, alias, columnAliases: NONE, join: null, settings: NONE, lateral: false };
+  return { source, alias, columnAliases: NONE, join: null, settings: NONE, sampled: false, lateral: false };
 }
 
 export function newStar({ start, end }: Span, of: Expression | null = null): Star {
@@ -315,8 +343,30 @@ export function plainIdentifier(name: string): Identifier {
   return { name, key: name.toLowerCase(), form: "plain" };
 }
 
-export function operation(operator: Operation["operator"], operands: readonly Expression[], span: Span): Operation {
-  return { kind: "operation", start: span.start, end: span.end, operator, operands };
+export function operation(
+  operator: Operation["operator"],
+  operands: readonly Expression[],
+  { start, end }: Span,
+  signs: readonly string[] = NONE,
+  types: readonly CastType[] = NONE,
+): Operation {
+  return { kind: "operation", start, end, operator, operands, signs, types };
+}
+
+/** The parts of `a = b`, or of any other lone operator between two operands. */
+export function asComparison(expression: Expression): [left: Expression, sign: string, right: Expression] | null {
+  if (expression.kind !== "operation" || expression.signs.length !== 2 || expression.signs[0] !== "") return null;
+  const [left, right] = expression.operands;
+  return left && right ? [left, expression.signs[1] as string, right] : null;
+}
+
+/** Stands for a clause that chooses rows and names no column, such as `FETCH FIRST ROW ONLY`. */
+export function clauseAt({ start, end }: Span): Literal {
+  return literal("other", start, end);
+}
+
+export function windowKeys({ partitionBy, orderBy }: Window): Expression[] {
+  return [...partitionBy, ...orderBy];
 }
 
 export function literal(type: Literal["type"], start: number, end: number): Literal {

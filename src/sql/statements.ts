@@ -92,6 +92,8 @@ export interface Insert {
   readonly query: Query;
   readonly byName: boolean;
   readonly upserts: readonly Upsert[];
+  /** `conflicts` for INSERT IGNORE and REPLACE, and `surplus` for INSERT TOP (n). */
+  readonly leavesOut: "conflicts" | "surplus" | null;
   /** MySQL's `VALUES (…) AS new (a, b)`. */
   readonly rowAlias: { readonly name: Identifier; readonly columns: readonly Identifier[] } | null;
   readonly returning: readonly Returning[];
@@ -262,6 +264,7 @@ export function newInsert(target: FromItem, query: Query, columns: readonly Iden
     query,
     byName: false,
     upserts: NONE,
+    leavesOut: null,
     rowAlias: null,
     returning: NONE,
   };

@@ -1,7 +1,7 @@
 // An edge inside a link's JSON: a run of numbers, since there are millions and their names would outweigh them.
 
 import { groupBy } from "../model/collections.ts";
-import { EDGE_KINDS, type EdgeFacts, type EdgeKind } from "../model/edge.ts";
+import { EDGE_KINDS, type EdgeFacts, type EdgeKind, type Every } from "../model/edge.ts";
 import type { InputEdge, InputStep } from "../model/input.ts";
 import { damage, parseStored } from "./json.ts";
 
@@ -11,8 +11,11 @@ export interface PackedStep {
   readonly links: readonly (readonly [source: string, target: string, edges: string])[];
 }
 
+/** The fields that few edges have: all that have no place in a row. */
+type Extra = Omit<EdgeFacts, "kind" | "certain" | "assumed" | "opaque" | "starred" | "masked" | "expression" | "line">;
+
 /** Each distinct column, expression and extra is stored once, and referred to by its place. Place 0 is null. */
-type Link = [values: (string | null | Pick<EdgeFacts, "path" | "except">)[], rows: number[]];
+type Link = [values: (string | null | Extra)[], rows: number[]];
 
 /** From, to, kind with flags, line, expression, extra. The order of EDGE_KINDS is part of the store's format. */
 const ROW_LENGTH = 6;
@@ -38,8 +41,9 @@ export function packEdges(edges: readonly InputEdge[]): string {
     return places.get(text) as number;
   };
   for (const edge of edges) {
-    const { from, to, line = 0, expression, path, except } = edge;
-    const extra = path !== undefined || except ? values.push({ path, except }) - 1 : 0;
+    const { from, to, line = 0, expression, path, except, scaling } = edge;
+    const extra =
+      path !== undefined || except || scaling ? values.push({ path, except, scaling } satisfies Every<Extra>) - 1 : 0;
     rows.push(placeOf(from.column), placeOf(to.column), flagsOf(edge), line, placeOf(expression), extra);
   }
   return JSON.stringify([values, rows]);
@@ -66,7 +70,7 @@ export function unpackEdges(packed: string, source: string, target: string): Inp
   const edges: InputEdge[] = [];
   for (let at = 0; at < rows.length; at += ROW_LENGTH) {
     const flags = rows[at + 2] as number;
-    const extra = valueAt(at + 5) as Pick<EdgeFacts, "path" | "except"> | null;
+    const extra = valueAt(at + 5) as Extra | null;
     edges.push({
       from: { dataset: source, column: valueAt(at) },
       to: { dataset: target, column: valueAt(at + 1) },
@@ -80,7 +84,8 @@ export function unpackEdges(packed: string, source: string, target: string): Inp
       masked: flags & HASHED ? "hash" : flags & SUMMED ? "summary" : undefined,
       path: extra?.path,
       except: extra?.except,
-    });
+      scaling: extra?.scaling,
+    } satisfies Every<InputEdge>);
   }
   return edges;
 }

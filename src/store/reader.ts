@@ -8,7 +8,7 @@ import type { Direction, GraphGap } from "../model/gap.ts";
 import type { Evidence, SurveyReader, Tally } from "../model/graph-reader.ts";
 import { RECORDS_FOLDER } from "../model/records.ts";
 import { combined, type ImportedLog, type Runs } from "../model/runs.ts";
-import type { Step } from "../model/step.ts";
+import { renamedFacts, type Step } from "../model/step.ts";
 import type { StoredDocument } from "../sources/documents.ts";
 import { type Connection, connect, latestSnapshot } from "./connection.ts";
 import { storedDocuments } from "./documents.ts";
@@ -229,6 +229,7 @@ export class StoreReader implements SurveyReader {
           origin,
           reads: named(step.reads),
           writes: named(step.writes),
+          facts: step.facts && renamedFacts(step.facts, (key) => this.nameOf(key) ?? key),
           runs: first && { ...first, ...combined(all) },
         };
       });
@@ -261,18 +262,10 @@ export class StoreReader implements SurveyReader {
     const logged = runs === null ? undefined : parseStored<Runs>(runs);
     const [from, to] = [source, target].map((name) => this.dataset(name)?.columns ?? []) as [string[], string[]];
     return unpackEdges(edges, source, target).map((edge) => ({
+      ...edge,
       from: spelled(edge.from, from),
       to: spelled(edge.to, to),
-      kind: edge.kind,
-      expression: edge.expression,
       line: logged ? logged.line : edge.line,
-      certain: edge.certain,
-      assumed: edge.assumed,
-      opaque: edge.opaque,
-      starred: edge.starred,
-      masked: edge.masked,
-      path: edge.path,
-      except: edge.except,
       step,
       file: logged ? logged.file : file,
       query: logged?.query,

@@ -1,6 +1,7 @@
 // The graph as OpenLineage's static events, which describe a job with no run.
 
 import type { GraphData } from "../../graph/extract.ts";
+import type { Action } from "../../model/action.ts";
 import { groupBy, unique } from "../../model/collections.ts";
 import type { Step } from "../../model/step.ts";
 import type { OwnFacet } from "../../sources/openlineage/schema.ts";
@@ -19,7 +20,7 @@ export interface OpenLineageOptions extends NamingOptions {
 
 const SPEC = "https://openlineage.io/spec/2-0-2/OpenLineage.json#/$defs";
 const OWN_HEADER = { _producer: PRODUCER, _schemaURL: "urn:sql-lineage-extractor:facets:1-0-0:SqlLineageDetailsFacet" };
-const ONLY_DEFINES = /^(?:create table|alter|drop|truncate)$/;
+const LEAVES_EMPTY: readonly Action[] = ["create table", "alter", "truncate"];
 const MAX_CAVEATS = 10;
 
 /** A job event for each job, then a dataset event for each dataset that no job reads or writes. */
@@ -52,7 +53,7 @@ export function* openLineageEvents(data: GraphData, options: OpenLineageOptions 
 function unfilledDatasets({ gaps }: GraphData, jobs: readonly ExportedJob[]): Set<string> {
   const inUse = new Set(
     jobs.flatMap(({ steps, reads, writes }) =>
-      reads.length === 0 && steps.every(({ kind }) => ONLY_DEFINES.test(kind)) ? [] : [...reads, ...writes],
+      reads.length === 0 && steps.every(({ action }) => LEAVES_EMPTY.includes(action)) ? [] : [...reads, ...writes],
     ),
   );
   return new Set([

@@ -36,13 +36,13 @@ export function exportedJobs({ steps, edges, gaps }: GraphData): ExportedJob[] {
 }
 
 /** Where it is and what it writes. A line number or a position would change as the file is edited. */
-function jobName({ id, kind, name, origin, writes }: Step): string {
+function jobName({ id, action, name, origin, writes }: Step): string {
   if (origin === "declared") return id;
   const place = id.replace(/:\d+(?:#\d+)?$/, "");
   if (place === id) return id;
   const targets = writes.filter((target) => target !== place && target !== name).sort();
   // A walk trusts a step's column edges over its opaque ones, so SQL that was not read in full stays apart.
-  return [place, name, targets.join(","), kind === "unread" && "unread"].filter(Boolean).join(":");
+  return [place, name, targets.join(","), action === "unread" && "unread"].filter(Boolean).join(":");
 }
 
 /** A gap goes to the jobs at its place, and to those that write what it touches, or else read it. */

@@ -35,7 +35,14 @@ export function packGraph(graph: GraphReader, part?: ReadonlySet<string>): Packe
   const gapAt = new Map<string, number>();
   const placeOf = (gap: GraphGap): number => getOrAdd(gapAt, gap.id, () => gaps.push(gap) - 1);
   for (const gap of graph.gaps()) if (!part || gap.projectWide || ids.has(gap.id)) placeOf(gap);
-  return { datasets, steps, links, gapsAt: found.map((own) => own.map(placeOf)), gaps, evidence: graph.evidence() };
+  return {
+    datasets,
+    steps: steps.map((step) => ({ ...step, facts: undefined })),
+    links,
+    gapsAt: found.map((own) => own.map(placeOf)),
+    gaps,
+    evidence: graph.evidence(),
+  };
 }
 
 /** Keeps the store's order, on which the order of every answer depends. */

@@ -1,17 +1,11 @@
 // W3C PROV-JSON (https://www.w3.org/submissions/prov-json/).
 
 import type { GraphData } from "../../graph/extract.ts";
+import { ACTIONS } from "../../model/action.ts";
 import { getOrAdd, groupBy } from "../../model/collections.ts";
 import { type Endpoint, isValueKind, STAR } from "../../model/edge.ts";
 import { sourcesFirst } from "../../model/order.ts";
-import {
-  type DataState,
-  type Receipt,
-  type RecordedRun,
-  type Records,
-  RUNS_FILE,
-  versionsIn,
-} from "../../model/records.ts";
+import { type DataState, type Receipt, type RecordedRun, type Records, versionsIn } from "../../model/records.ts";
 
 type Attributes = Readonly<Record<string, unknown>>;
 
@@ -96,7 +90,7 @@ function addGraph({ datasets, steps, edges, gaps, truncated }: GraphData, docume
     if (owner) document.relate("wasAttributedTo", { "prov:entity": entity, "prov:agent": document.agent(owner) });
   }
   const stated = steps.filter(
-    ({ file, reads, kind }) => file !== RUNS_FILE && (reads.length > 0 || !kind.startsWith("create")),
+    ({ reads, action }) => action !== "recorded" && (reads.length > 0 || !ACTIONS[action].creates),
   );
   const writers = groupBy(
     stated.flatMap(({ writes }) => writes),

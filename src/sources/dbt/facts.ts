@@ -1,5 +1,6 @@
 // From compiled nodes to what they add to the graph.
 
+import type { Action } from "../../model/action.ts";
 import { getOrAdd, unique } from "../../model/collections.ts";
 import { type ColumnList, type DatasetRef, hasDottedName, isSystemTable } from "../../model/dataset.ts";
 import { obscured } from "../../model/digest.ts";
@@ -7,7 +8,10 @@ import { STAR } from "../../model/edge.ts";
 import { isUnread } from "../../model/gap.ts";
 import { type InputFacts, type InputGap, type InputStep, joinedFacts, NO_FACTS } from "../../model/input.ts";
 import { endsWithParts } from "../../model/names.ts";
+import type { StepFacts } from "../../model/step.ts";
 import type { Catalog, Edge, ResolvedStatement, ResolveOptions } from "../../resolve/lineage.ts";
+import { boundedRows } from "../../resolve/row-effects.ts";
+import { scalesAlike } from "../../resolve/scaling.ts";
 import { SET_VARS } from "../../resolve/unread.ts";
 import { scriptFacts } from "../files/facts.ts";
 import { COMPILE_IT, type CompiledNode, type Problem } from "./node.ts";
@@ -146,6 +150,7 @@ class MainStatement {
       line: node.line,
       lastLine: Math.max(node.lastLine ?? node.line, ...sql.queries.map(({ lastLine = 0 }) => lastLine)),
       action: this.action(),
+      facts: this.facts(),
       reads,
       writes: target === null ? [] : [target],
       fills: target === null ? [] : [target],
@@ -159,15 +164,27 @@ class MainStatement {
   }
 
   /** An ephemeral model is a SELECT that is never run by itself. */
-  private action(): string {
+  private action(): Action {
     const { type } = this.node;
-    if (type === "model") return this.result.kind === "ephemeral" ? "select" : `create ${this.result.kind}`;
-    return type === "test" || type === "analysis" ? "select" : type;
+    if (type === "snapshot" || type === "seed" || type === "exposure") return type;
+    if (type !== "model" || this.result.kind === "ephemeral") return "select";
+    return this.result.kind === "view" ? "create view" : "create table";
+  }
+
+  private facts(): StepFacts | undefined {
+    const all = this.sql.queries.flatMap(({ facts }) => facts ?? []);
+    if (all.length === 0) return undefined;
+    const sources = unique(all.flatMap(({ rowSources }) => rowSources));
+    const effects = all.flatMap(({ rowEffects }) => rowEffects);
+    return boundedRows(sources, this.sql.isWhole ? effects : [...effects, { type: "unknown", over: sources }]);
   }
 
   private add(edge: Edge): void {
-    const { from, to, kind, path, certain, opaque } = edge;
-    getOrAdd(this.edges, [from.dataset, from.column, to.column, kind, path, certain, opaque].join("\0"), () => edge);
+    const { from, to, kind, path, certain, opaque, scaling } = edge;
+    const key = [from.dataset, from.column, to.column, kind, path, certain, opaque].join("\0");
+    const first = getOrAdd(this.edges, key, () => edge);
+    // Two ways of rendering may scale it differently.
+    if (!scalesAlike(first.scaling, scaling)) this.edges.set(key, { ...first, scaling: undefined });
   }
 
   /** Holds what the node declares against what its SQL reads. */

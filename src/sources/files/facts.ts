@@ -1,5 +1,6 @@
 // From a resolved script to what it adds to the graph.
 
+import { ACTIONS } from "../../model/action.ts";
 import { getOrAdd, unique } from "../../model/collections.ts";
 import type { DatasetRef } from "../../model/dataset.ts";
 import { obscured } from "../../model/digest.ts";
@@ -16,6 +17,7 @@ import type {
   Writer,
 } from "../../model/input.ts";
 import { endsWithParts, lastPart } from "../../model/names.ts";
+import { renamedFacts } from "../../model/step.ts";
 import type { Edge, ResolvedScript, ResolvedStatement } from "../../resolve/lineage.ts";
 import { collapseScratch } from "../../resolve/scratch.ts";
 import { removalsIn } from "./removals.ts";
@@ -24,8 +26,6 @@ import { signatureOf } from "./step-signature.ts";
 type Use = { -readonly [Field in keyof DatasetUse]: Field extends "columns" ? Set<string> : DatasetUse[Field] } & {
   readonly named: Set<string>;
 };
-
-const CHANGES_ROWS = /^(?:insert|update|delete|merge)$/;
 
 interface Ends {
   /** The table that the file is meant to fill. */
@@ -117,7 +117,8 @@ class FactGatherer {
   }
 
   private addStatement(statement: ResolvedStatement): void {
-    const { line, action, routine, results } = statement;
+    const { line, routine, results, facts } = statement;
+    const action = statement.action || "read";
     for (const event of statement.events) {
       if (event.kind !== "drop")
         this.events.push({ ...event, dataset: this.use(event.dataset, statement, "export").key });
@@ -141,19 +142,21 @@ class FactGatherer {
     for (const from of reads) for (const to of writes) this.addPair(from, to, line);
     for (const name of statement.writes) {
       if (action === "create view") this.use(name, statement, "export").bases = reads;
-      else if (CHANGES_ROWS.test(action)) this.use(name, statement, "export").changedAt ??= line;
+      else if (ACTIONS[action].changesRows) this.use(name, statement, "export").changedAt ??= line;
     }
     const count = (this.stepsOnLine.get(line) ?? 0) + 1;
     this.stepsOnLine.set(line, count);
-    const step = {
+    const step: InputStep = {
       id: `${this.path}:${line}${count > 1 ? `#${count}` : ""}`,
-      kind: action || "read",
+      action,
+      kind: action,
       line,
       lastLine: statement.lastLine,
       name: routine ?? undefined,
       reads,
       writes,
       edges,
+      facts: facts && renamedFacts(facts, (name) => this.refOf(name, statement, "import").key),
     };
     this.steps.push(step);
     if (action !== "select")
@@ -179,20 +182,11 @@ class FactGatherer {
     }
     const opaque = edge.opaque || (edge.kind === "table" && statement.action === "unread") || undefined;
     if (edge.from.column !== null && !edge.starred) from.named.add(edge.from.column);
-    const { kind, certain, assumed, starred, masked, path, except, expression, line } = edge;
     return {
+      ...edge,
       from: { dataset: from.key, column: edge.from.column },
       to: { dataset: to.key, column: edge.to.column },
-      kind,
-      certain,
-      assumed,
-      starred,
-      masked,
-      path,
-      except,
       opaque,
-      expression,
-      line,
     };
   }
 

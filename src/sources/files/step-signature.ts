@@ -28,7 +28,7 @@ function mixed(seed: number, text: string | null): number {
 }
 
 /** A file that psql names is standard output to the server, so files do not count by name. */
-export function signatureOf({ kind: action, edges }: InputStep, sql: string): string {
+export function signatureOf({ action, edges }: InputStep, sql: string): string {
   const [tables, expressions] = [new Map<string, number>(), new Map<string, number>()];
   const tableHash = (key: string): number =>
     getOrAdd(tables, key, () => mixed(1, /^(?:im|ex)port:/.test(key) ? "" : lastPart(key)));

@@ -1,5 +1,6 @@
 // Gathers one job's datasets and edges into an input.
 
+import { type Action, isAction } from "../../model/action.ts";
 import { getOrAdd, unique } from "../../model/collections.ts";
 import type { ColumnList, DatasetRef } from "../../model/dataset.ts";
 import { STAR } from "../../model/edge.ts";
@@ -83,7 +84,9 @@ export class Draft {
       writers: [],
       apart,
     };
-    const steps = reads.length + writes.length > 0 ? [{ id: path, kind, name, owner, line, reads, writes, edges }] : [];
+    const action: Action = own && isAction(kind) ? kind : "reported";
+    const steps =
+      reads.length + writes.length > 0 ? [{ id: path, action, kind, name, owner, line, reads, writes, edges }] : [];
     return { path, facts, steps, file, line, runs };
   }
 }

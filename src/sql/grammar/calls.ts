@@ -2,6 +2,7 @@
 
 import { append, wordSet } from "../../model/collections.ts";
 import {
+  type CastType,
   type Expression,
   type Identifier,
   literal,
@@ -20,7 +21,7 @@ import { parseAnyName, parseName, parseTableName } from "./names.ts";
 import { startsOperand } from "./operands.ts";
 import { parseOrdering } from "./ordering.ts";
 import { continueQuery, continuesQuery, parseQuery } from "./query.ts";
-import { skipItem, skipToListEnd, skipType } from "./skip.ts";
+import { parseType, skipItem, skipToListEnd } from "./skip.ts";
 import { columnsAsStar } from "./star.ts";
 import { parseOver } from "./windows.ts";
 
@@ -50,6 +51,8 @@ const MODEL_WORDS = wordSet("MODEL CONNECTION CHANGES");
 
 interface Arguments {
   readonly args: Expression[];
+  distinct: boolean;
+  types: readonly CastType[];
   steering: readonly Expression[];
   columns: readonly Identifier[];
 }
@@ -60,7 +63,13 @@ export function parseCall(p: Cursor, name: readonly Identifier[], start: number,
   if (name.length > 1 && isMethod(p, name, key)) {
     return parseCall(p, name.slice(-1), start, { kind: "column", start, end: p.end, parts: name.slice(0, -1) });
   }
-  const found: Arguments = { args: receiver ? [receiver] : [], steering: NONE, columns: NONE };
+  const found: Arguments = {
+    args: receiver ? [receiver] : [],
+    distinct: false,
+    types: NONE,
+    steering: NONE,
+    columns: NONE,
+  };
   const outer = p.inSubscript;
   p.inSubscript = key.startsWith("json_object");
   parseArguments(p, key, found);
@@ -70,11 +79,13 @@ export function parseCall(p: Cursor, name: readonly Identifier[], start: number,
   }
   p.inSubscript = outer;
   const [first] = found.args;
-  if (CASTS.has(key) || CONVERTS.has(key)) return operation("cast", found.args, { start, end: p.end });
+  if (CASTS.has(key) || CONVERTS.has(key))
+    return operation("cast", found.args, { start, end: p.end }, NONE, found.types);
   if (key === "columns" && name.length === 1 && first) return columnsAsStar(p, first, start);
   const window = p.token.kind === "word" ? parseSuffixes(p, found) : null;
   const args = withoutDateParts(key, found.args, p.dialect);
-  return { kind: "call", start, end: p.end, name, args, steering: found.steering, window, columns: found.columns };
+  const { distinct, steering, columns } = found;
+  return { kind: "call", start, end: p.end, name, args, distinct, steering, window, columns };
 }
 
 function isMethod(p: Cursor, name: readonly Identifier[], key: string): boolean {
@@ -85,8 +96,9 @@ function isMethod(p: Cursor, name: readonly Identifier[], key: string): boolean 
 
 function parseArguments(p: Cursor, name: string, found: Arguments): void {
   p.expect("(");
-  if (!p.accept("DISTINCT") && (p.key === "ALL" || p.key === "UNIQUE") && startsOperand(p, p.peek())) p.advance();
-  if (skipsFirstArgument(p, name)) p.advance();
+  found.distinct = p.accept("DISTINCT");
+  if (!found.distinct && (p.key === "ALL" || p.key === "UNIQUE") && startsOperand(p, p.peek())) p.advance();
+  if (skipsFirstArgument(p, name, found)) p.advance();
   while (p.key !== ")") {
     if (p.acceptBefore("ORDER", "(")) skipItem(p);
     else if (p.acceptIf(p.key === "LANGUAGE" && LANGUAGE_TERMS.has(p.peek().kind))) p.advance();
@@ -95,13 +107,13 @@ function parseArguments(p: Cursor, name: string, found: Arguments): void {
     if (!p.accept(",")) break;
     // MySQL's CONVERT(x, type)
     if (CONVERTS.has(name) && found.args.length === 1 && !p.dialect.convertsTypeFirst && p.token.kind === "word")
-      skipType(p);
+      found.types = [parseType(p)];
   }
   p.expect(")");
 }
 
 /** Passes a first argument that is a type or a date part, and stops at the word or comma after it. */
-function skipsFirstArgument(p: Cursor, name: string): boolean {
+function skipsFirstArgument(p: Cursor, name: string, found: Arguments): boolean {
   if (name === "extract" && (p.peek().key === "FROM" || (p.key === "WEEK" && p.peek().key === "("))) {
     while (p.key !== "FROM") skipItem(p);
     return true;
@@ -112,7 +124,7 @@ function skipsFirstArgument(p: Cursor, name: string): boolean {
     (p.dialect.convertsTypeFirst ||
       (TYPE_NAMES.has(p.key) && (p.peek().key === "(" || !TYPE_NAMES.has(p.peek(2).key)) && p.peek().key !== "USING"));
   if (!typeFirst && !(name === "identity" && p.dialect.convertsTypeFirst)) return false;
-  skipType(p);
+  found.types = [parseType(p)];
   return p.key === ",";
 }
 
@@ -178,7 +190,7 @@ function parseLambda(p: Cursor): Expression | null {
 
 function parseParameter(p: Cursor): Identifier {
   const name = parseName(p);
-  if (p.token.kind === "word") skipType(p);
+  if (p.token.kind === "word") parseType(p);
   return name;
 }
 
@@ -205,9 +217,9 @@ function parseArgumentClause(p: Cursor, name: string, found: Arguments): void {
     steer(found, parseExpressions(p));
   } else if (p.accept("IGNORE", "NULLS") || p.accept("RESPECT", "NULLS")) return;
   else if (p.accept("SEPARATOR")) args.push(parseExpression(p));
-  else if (p.accept("AS")) parseArgumentLabel(p, name, args);
+  else if (p.accept("AS")) parseArgumentLabel(p, name, found);
   else if (!WORDY.test(name) && !CASTS.has(name)) p.fail('"," or ")"');
-  else if (p.accept("RETURNING") || p.accept("USING") || p.accept("TO")) skipType(p);
+  else if (p.accept("RETURNING") || p.accept("USING") || p.accept("TO")) parseType(p);
   else if (p.key === "COLUMNS") found.columns = parseColumnsClause(p);
   else if (p.accept("FORMAT", "JSON") || p.accept("BY", "VALUE") || p.accept("PASSING", "BY")) p.accept("VALUE");
   else if (p.acceptAny(JOINING_WORDS) || p.token.kind === "string") args.push(parseExpression(p));
@@ -215,9 +227,11 @@ function parseArgumentClause(p: Cursor, name: string, found: Arguments): void {
     args.push(p.previous.key === "REF" || p.previous.key === "VALUE" ? parseExpression(p) : p.fail('"," or ")"'));
 }
 
-function parseArgumentLabel(p: Cursor, name: string, args: Expression[]): void {
+function parseArgumentLabel(p: Cursor, name: string, found: Arguments): void {
+  const { args } = found;
   const value = args.at(-1);
-  if (CASTS.has(name) || name === "weight_string" || name === "validate_conversion" || !value) skipType(p);
+  if (CASTS.has(name) || name === "weight_string" || name === "validate_conversion" || !value)
+    found.types = [parseType(p)];
   else args[args.length - 1] = { kind: "labelled", start: value.start, label: parseAnyName(p), value, end: p.end };
 }
 
@@ -234,7 +248,7 @@ export function parseOutputColumn(p: Cursor): Identifier[] {
     return parseColumnsClause(p);
   }
   const name = parseAnyName(p);
-  if (p.token.kind === "word" && p.key !== "FOR" && p.key !== "AS") skipType(p);
+  if (p.token.kind === "word" && p.key !== "FOR" && p.key !== "AS") parseType(p);
   skipToListEnd(p);
   return [name];
 }

@@ -1,7 +1,16 @@
 // UPDATE and DELETE, and the clauses that they share with INSERT and MERGE.
 
 import { append, wordSet } from "../../model/collections.ts";
-import { type Expression, type FromItem, fromItem, type Identifier, NONE, newSelect, operation } from "../ast.ts";
+import {
+  clauseAt,
+  type Expression,
+  type FromItem,
+  fromItem,
+  type Identifier,
+  NONE,
+  newSelect,
+  operation,
+} from "../ast.ts";
 import type { Cursor } from "../cursor.ts";
 import type { Assignment, Delete, Returning, Update } from "../statements.ts";
 import { parseCall } from "./calls.ts";
@@ -17,18 +26,18 @@ const MODIFIERS = wordSet("LOW_PRIORITY QUICK IGNORE");
 const COMPOUND = wordSet("+ - * / % & | ^ ||");
 
 export function parseUpdate(p: Cursor): Update {
-  skipVerb(p);
+  const top = parseVerb(p);
   const targets = parseFrom(p);
   const from = p.accept("FROM") ? parseFrom(p) : [];
   p.expect("SET");
   const assignments = parseAssignments(p);
   const output = parseReturning(p);
   if (p.accept("FROM")) append(from, parseFrom(p));
-  return { kind: "update", targets, assignments, from, ...parseRowChoice(p, output) };
+  return { kind: "update", targets, assignments, from, ...parseRowChoice(p, output, top) };
 }
 
 export function parseDelete(p: Cursor): Delete {
-  skipVerb(p);
+  const top = parseVerb(p);
   // MariaDB's DELETE HISTORY FROM t
   if (!p.dialect.optionalSemicolons) p.acceptBefore("HISTORY", "FROM");
   p.accept("FROM");
@@ -36,7 +45,7 @@ export function parseDelete(p: Cursor): Delete {
   skipCluster(p);
   const output = parseReturning(p);
   const from = p.accept("FROM") || p.accept("USING") ? parseFrom(p) : NONE;
-  return { kind: "delete", targets, from, ...parseRowChoice(p, output) };
+  return { kind: "delete", targets, from, ...parseRowChoice(p, output, top) };
 }
 
 function parseDeleteTarget(p: Cursor): FromItem[] {
@@ -48,18 +57,24 @@ function parseDeleteTarget(p: Cursor): FromItem[] {
   return [fromItem({ kind: "table", name })];
 }
 
-export function skipVerb(p: Cursor): void {
+/** Gives the TOP (n) after it, if there is one. */
+export function parseVerb(p: Cursor): readonly Expression[] {
   p.advance();
   if (p.accept("OR")) p.advance();
-  if (p.at("TOP", "(")) parseTop(p);
+  const top = p.at("TOP", "(") ? [clauseAt(parseTop(p))] : NONE;
   while (p.acceptAny(MODIFIERS));
+  return top;
 }
 
 /** WHERE, RETURNING, ORDER BY and LIMIT. */
-export function parseRowChoice(p: Cursor, output: readonly Returning[]): Pick<Update, "conditions" | "returning"> {
-  const conditions: Expression[] = [];
-  if (p.accept("IN", "PARTITION")) parseExpression(p);
-  if (p.accept("WHERE", "CURRENT", "OF")) parsePath(p);
+export function parseRowChoice(
+  p: Cursor,
+  output: readonly Returning[],
+  top: readonly Expression[] = NONE,
+): Pick<Update, "conditions" | "returning"> {
+  const conditions = [...top];
+  if (p.accept("IN", "PARTITION")) conditions.push(clauseAt(parseExpression(p)));
+  if (p.accept("WHERE", "CURRENT", "OF")) conditions.push(clauseAt(parseTableName(p)));
   else if (p.accept("WHERE")) conditions.push(parseExpression(p));
   const tail = newSelect(NONE, []);
   parseTail(p, tail);

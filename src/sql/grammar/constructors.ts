@@ -14,7 +14,7 @@ import { parseCall } from "./calls.ts";
 import { parseExpression } from "./expressions.ts";
 import { atClause } from "./keywords.ts";
 import { parseAnyName, parseName } from "./names.ts";
-import { skipAngleBrackets, skipType } from "./skip.ts";
+import { parseType, skipAngleBrackets } from "./skip.ts";
 
 export function parseConstructor(p: Cursor): Expression {
   const { start } = p.token;
@@ -42,7 +42,7 @@ function parseFieldNames(p: Cursor): Identifier[] {
   p.expect("<");
   while (p.key !== ">") {
     if (p.peek().kind !== "symbol") names.push(parseAnyName(p));
-    skipType(p);
+    parseType(p);
     if (!p.accept(",")) break;
   }
   p.expect(">");

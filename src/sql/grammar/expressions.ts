@@ -28,11 +28,12 @@ export function parseExpression(p: Cursor): Expression {
   const first = parseConjunct(p);
   if (!atLogic(p)) return p.leave(first);
   const operands = [first];
+  const signs = [""];
   while (atLogic(p)) {
-    p.advance();
+    signs.push(p.advance().key);
     operands.push(parseConjunct(p));
   }
-  return p.leave(operation("logic", operands, { start, end: p.end }));
+  return p.leave(operation("logic", operands, { start, end: p.end }, signs));
 }
 
 export function parseExpressions(p: Cursor): Expression[] {
@@ -47,16 +48,19 @@ function atLogic(p: Cursor): boolean {
 /** Everything that binds tighter than AND. */
 export function parseConjunct(p: Cursor): Expression {
   const { start } = p.token;
-  const prefixed = skipPrefixes(p);
+  const prefix = takePrefixes(p);
+  const prefixed = prefix !== "";
   const first = parseOperand(p);
   const { key, kind } = p.token;
   if (!prefixed && (key === "," || key === ")" || key === "AS" || (kind !== "symbol" && kind !== "word"))) return first;
 
   const operands = [first];
+  const signs = [prefix];
   let operator: Operation["operator"] | null = prefixed ? "other" : null;
   // The AND of each BETWEEN and the colon of each `a ? b : c` still to come.
   let awaited: string[] | undefined;
   for (;;) {
+    const opening = p.token;
     let found: Found;
     if (awaited !== undefined && p.acceptIf(p.key === awaited.at(-1))) {
       awaited.pop();
@@ -67,26 +71,33 @@ export function parseConjunct(p: Cursor): Expression {
       awaited ??= [];
       awaited.push(found === "between" ? "AND" : ":");
     }
-    const plain = found === "concat" || found === "equals" ? found : "other";
-    operator = operator === null || (operator === "concat" && plain === "concat") ? plain : "other";
-    if (found === "postfix") continue;
-    skipPrefixes(p);
-    operands.push(parseOperand(p));
+    operator = found === "concat" && operator !== "other" ? "concat" : "other";
+    const sign = keysSince(p, opening);
+    signs.push(found === "postfix" ? sign : sign + takePrefixes(p));
+    if (found !== "postfix") operands.push(parseOperand(p));
   }
   if (awaited?.includes("AND")) p.fail("AND");
-  return operator === null ? first : operation(operator, operands, { start, end: p.end });
+  return operator === null ? first : operation(operator, operands, { start, end: p.end }, signs);
 }
 
-type Found = "concat" | "equals" | "other" | "between" | "choice" | "postfix" | null;
+type Found = "concat" | "other" | "between" | "choice" | "postfix" | null;
 
-function skipPrefixes(p: Cursor): boolean {
+/** The tokens taken from `first` on, as one operator: `<=`, `ISNOTNULL`. */
+function keysSince(p: Cursor, first: Token): string {
+  if (p.previous === first) return first.key;
+  let keys = "";
+  for (let token = first; token.start < p.token.start; token = p.after(token)) keys += token.key;
+  return keys;
+}
+
+function takePrefixes(p: Cursor): string {
   const first = p.token;
   for (;;) {
     if (p.acceptAny(PREFIX_SYMBOLS)) {
       // Postgres's square and cube roots: |/ and ||/
       if (p.previous.key.startsWith("|")) p.expect("/");
     } else if (PREFIX_WORDS.has(p.key) && p.peek().kind !== "symbol" && startsOperand(p, p.peek())) p.advance();
-    else return p.token !== first;
+    else return keysSince(p, first);
   }
 }
 
@@ -102,7 +113,7 @@ function takeSymbols(p: Cursor): Found {
   if (key === "!" && p.previous === first && p.dialect.postfixFactorial) return "postfix";
   if (p.previous !== first) return "other";
   if (key === "?") return "choice";
-  return key === "=" ? "equals" : key === "+" || key === "||" ? "concat" : "other";
+  return key === "+" || key === "||" ? "concat" : "other";
 }
 
 function continuesOperator(p: Cursor, first: Token): boolean {

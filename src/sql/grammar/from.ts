@@ -62,7 +62,10 @@ function takeJoinWords(p: Cursor): string[] | null {
 
 function parseJoined(p: Cursor, words: readonly string[]): FromItem {
   const item = parseTableReference(p);
-  const side = words.reduce<Join["side"]>((found, word) => SIDES[word] ?? found, "inner");
+  const side = words.reduce<Join["side"]>(
+    (found, word) => SIDES[word] ?? found,
+    words[0] === "OUTER" ? "left" : "inner",
+  );
   // ClickHouse's semi joins, and anyone's RIGHT SEMI, do show the right side.
   const shown = side === "semi" && (words.includes("RIGHT") || p.dialect.semiJoinsShowBoth);
   item.join = { side: shown ? "inner" : side, natural: words.includes("NATURAL"), on: [], using: NONE };

@@ -27,6 +27,7 @@ import { skipIfExists, skipItem, skipToListEnd } from "./skip.ts";
 import { parseTableFunction, tableOrFile } from "./tables.ts";
 
 const MODIFIERS = wordSet("LOW_PRIORITY DELAYED HIGH_PRIORITY IGNORE OVERWRITE INTO");
+const CONFLICT_WORDS = wordSet("IGNORE REPLACE UPDATE");
 const NOT_ALIASES = wordSet("DEFAULT OVERRIDING BY VALUE TABLE REPLACE EXEC EXECUTE PARTITION IF");
 const MULTI_INSERT_WORDS = wordSet("ALL FIRST WHEN");
 
@@ -46,16 +47,16 @@ export function parseInsert(p: Cursor): Insert {
   return parseInsertBody(p, parseInsertHead(p));
 }
 
-type InsertHead = Pick<Insert, "target" | "columns" | "partitions" | "byName" | "returning"> & {
+type InsertHead = Pick<Insert, "target" | "columns" | "partitions" | "byName" | "leavesOut" | "returning"> & {
   /** Databricks's REPLACE WHERE. */
   readonly replaces: Expression | null;
 };
 
 function parseInsertHead(p: Cursor): InsertHead {
-  p.advance();
-  if (p.accept("OR")) p.advance();
-  if (p.at("TOP", "(")) parseTop(p);
-  while (p.acceptAny(MODIFIERS));
+  let leavesOut: Insert["leavesOut"] = p.advance().key === "INSERT" ? null : "conflicts";
+  if (p.accept("OR") && CONFLICT_WORDS.has(p.advance().key)) leavesOut = "conflicts";
+  if (p.at("TOP", "(") && parseTop(p)) leavesOut = "surplus";
+  while (p.acceptAny(MODIFIERS)) if (p.previous.key === "IGNORE") leavesOut = "conflicts";
   if (p.key === "TABLE" && !startsNestedQuery(p, p.peek())) p.advance();
   const target = parseTarget(p);
   const head = {
@@ -63,6 +64,7 @@ function parseInsertHead(p: Cursor): InsertHead {
     columns: NONE,
     partitions: NONE,
     byName: false,
+    leavesOut,
     returning: NONE,
     replaces: null,
   } as InsertHead;
@@ -141,8 +143,8 @@ function parseInsertBody(p: Cursor, head: InsertHead, parseRows: (p: Cursor) => 
   while (p.key === "ON") upserts.push(parseUpsert(p));
   const returning = [...head.returning, ...parseReturning(p)];
   skipErrorLogging(p);
-  const { target, partitions, byName } = head;
-  return { kind: "insert", target, columns, partitions, query, byName, upserts, rowAlias, returning };
+  const { target, partitions, byName, leavesOut } = head;
+  return { kind: "insert", target, columns, partitions, query, byName, upserts, leavesOut, rowAlias, returning };
 }
 
 /** ClickHouse's FROM INFILE 'f', and FORMAT CSV with the rows after it or on standard input. */

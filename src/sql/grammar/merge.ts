@@ -1,7 +1,7 @@
 import { type Expression, literal, NONE, newStar, operation } from "../ast.ts";
 import type { Cursor } from "../cursor.ts";
 import type { Merge, MergeAction } from "../statements.ts";
-import { parseAssignments, parseReturning, skipErrorLogging, skipVerb } from "./change.ts";
+import { parseAssignments, parseReturning, parseVerb, skipErrorLogging } from "./change.ts";
 import { parseExpression } from "./expressions.ts";
 import { parseFrom } from "./from.ts";
 import { parseColumnName, parseName } from "./names.ts";
@@ -10,7 +10,7 @@ import { parseStar } from "./star.ts";
 import { parseTableReference } from "./tables.ts";
 
 export function parseMerge(p: Cursor): Merge {
-  skipVerb(p);
+  parseVerb(p);
   if (p.accept("WITH", "SCHEMA")) p.expect("EVOLUTION");
   p.accept("INTO");
   const target = parseTableReference(p);

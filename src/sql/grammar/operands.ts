@@ -3,13 +3,16 @@
 import { wordSet } from "../../model/collections.ts";
 import {
   type Access,
+  type CastType,
   type Expression,
   type Identifier,
   literal,
+  NONE,
   operation,
   plainIdentifier,
   type SelectItem,
   subquery,
+  windowKeys,
 } from "../ast.ts";
 import type { Cursor } from "../cursor.ts";
 import type { Token } from "../tokens.ts";
@@ -19,7 +22,7 @@ import { parseConjunct, parseExpression } from "./expressions.ts";
 import { BATCH_WORDS, INTERVAL_UNIT, isName, RESERVED, startsQuery, startsStatementOrClause } from "./keywords.ts";
 import { parseAnyName, parseName, parsePath } from "./names.ts";
 import { continueQuery, continuesQuery, parseQuery } from "./query.ts";
-import { skipIntervalUnit, skipType } from "./skip.ts";
+import { parseType, skipIntervalUnit } from "./skip.ts";
 import { parseStar, patternAsStar } from "./star.ts";
 import { parseOver } from "./windows.ts";
 
@@ -87,8 +90,9 @@ function parseSuffix(p: Cursor, operand: Expression, start: number): Expression 
 function parseCastSuffix(p: Cursor, first: Expression, start: number): Expression {
   // T-SQL's geography::Point(…)
   if (p.acceptIf(p.dialect.staticMethods && p.peek(2).key === "(")) return parseCall(p, [parseName(p)], start);
-  while (p.accept("::")) skipType(p);
-  return operation("cast", [first], { start, end: p.end });
+  const types: CastType[] = [];
+  while (p.accept("::")) types.push(parseType(p));
+  return operation("cast", [first], { start, end: p.end }, NONE, types);
 }
 
 function parseAccess(p: Cursor, base: Expression, start: number): Expression | null {
@@ -233,9 +237,8 @@ function parseWord(p: Cursor): Expression {
     case "PREVIOUS":
       if (!p.accept(key, "VALUE", "FOR")) break;
       parsePath(p);
-      return p.key === "OVER"
-        ? operation("other", parseOver(p).keys, { start, end: p.end })
-        : literal("other", start, p.end);
+      if (p.key !== "OVER") return literal("other", start, p.end);
+      return operation("other", windowKeys(parseOver(p)), { start, end: p.end });
     case "WITH":
       if (next.key === "(") return parseLocalValues(p);
       break;
@@ -251,7 +254,7 @@ function parseWord(p: Cursor): Expression {
     case "TIMESTAMP":
     case "TIME":
       if ((next.key !== "WITH" && next.key !== "WITHOUT") || p.peek(2).key !== "TIME") break;
-      skipType(p);
+      parseType(p);
       p.string();
       return literal("other", start, p.end);
     case "GROUP":

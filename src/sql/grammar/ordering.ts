@@ -1,7 +1,7 @@
 // ORDER BY and GROUP BY lists.
 
 import { wordSet } from "../../model/collections.ts";
-import type { Expression } from "../ast.ts";
+import type { Expression, Select } from "../ast.ts";
 import type { Cursor } from "../cursor.ts";
 import { parseExpression } from "./expressions.ts";
 import { atClause } from "./keywords.ts";
@@ -35,15 +35,15 @@ export function skipDirection(p: Cursor): void {
   if (p.accept("INTERPOLATE")) skipParentheses(p);
 }
 
-export function parseGrouping(p: Cursor): Expression[] | "all" {
-  if (p.acceptIf(p.key === "ALL" && p.peek().key !== "(") && !atKeyAfterAll(p)) return "all";
-  p.accept("DISTINCT");
+export function parseGrouping(p: Cursor, select: Select): void {
   const keys: Expression[] = [];
-  do addGroupingKeys(p, keys);
+  select.groupBy = p.acceptIf(p.key === "ALL" && p.peek().key !== "(") && !atKeyAfterAll(p) ? "all" : keys;
+  if (select.groupBy === "all") return;
+  p.accept("DISTINCT");
+  do addGroupingKeys(p, keys, select);
   while ((p.accept(",") && !(p.dialect.trailingCommas && endsList(p))) || p.at("GROUPING", "SETS"));
-  while (skipPhrase(p, TOTALS));
-  if (p.at("GROUPING", "SETS")) addGroupingKeys(p, keys);
-  return keys;
+  while (skipPhrase(p, TOTALS)) select.subtotals = true;
+  if (p.at("GROUPING", "SETS")) addGroupingKeys(p, keys, select);
 }
 
 /** T-SQL's and Postgres's GROUP BY ALL a, b */
@@ -55,10 +55,11 @@ function endsList(p: Cursor): boolean {
   return AFTER_GROUPING.has(p.key) || p.at("ORDER", "BY");
 }
 
-function addGroupingKeys(p: Cursor, keys: Expression[]): void {
+function addGroupingKeys(p: Cursor, keys: Expression[], select: Select): void {
   if (p.accept("GROUPING", "SETS") || p.acceptBefore("ROLLUP", "(") || p.acceptBefore("CUBE", "(")) {
+    select.subtotals = true;
     p.enter();
-    p.leave(p.parenthesized(() => addGroupingKeys(p, keys)));
+    p.leave(p.parenthesized(() => addGroupingKeys(p, keys, select)));
     return;
   }
   const key = parseOrderKey(p);

@@ -18,7 +18,7 @@ import { parseJoins } from "./from.ts";
 import { parseAlias, parseColumnName, parseName } from "./names.ts";
 import { skipDirection } from "./ordering.ts";
 import { atSetOperator, parseQueryInParentheses, parseSetOperator, parseTail } from "./query.ts";
-import { parseSelectClauses, parseSelectItem, parseSelectItems, parseSelectList, skipSampleSize } from "./select.ts";
+import { parseSampleSize, parseSelectClauses, parseSelectItem, parseSelectItems, parseSelectList } from "./select.ts";
 import { parseRenaming } from "./star.ts";
 import { parseTableFunction } from "./tables.ts";
 
@@ -54,9 +54,10 @@ function parseStage(p: Cursor): Query {
   }
   const select = selectAll(parseJoins(p, from), first);
   if (p.key === "AS") previous.alias = parseAlias(p);
-  else if (p.accept("TABLESAMPLE")) skipSampleSize(p);
+  else if (p.accept("TABLESAMPLE")) select.limits.push(parseSampleSize(p));
   else if (p.accept("ASSERT")) select.where.push(...parseExpressions(p));
-  else if (!p.accept("DISTINCT")) parseTail(p, parseSelectClauses(p, select));
+  else if (p.accept("DISTINCT")) select.distinct = true;
+  else parseTail(p, parseSelectClauses(p, select));
   return p.token === first ? p.fail("a pipe operator") : select;
 }
 

@@ -3,6 +3,7 @@
 import { append, wordSet } from "../../model/collections.ts";
 import {
   type Cte,
+  clauseAt,
   type Expression,
   type Identifier,
   NONE,
@@ -25,7 +26,7 @@ import { parseOperand } from "./operands.ts";
 import { parseOrdering } from "./ordering.ts";
 import { parsePipeline } from "./pipe.ts";
 import { parsePivotStatement } from "./reshape.ts";
-import { parseFromFirst, parseInto, parseSelect, skipSampleSize } from "./select.ts";
+import { parseFromFirst, parseInto, parseSampleSize, parseSelect } from "./select.ts";
 import { phrases, skipItem, skipParentheses, skipPhrase } from "./skip.ts";
 
 const SET_OPERATORS: Readonly<Record<string, SetArm["operator"]>> = {
@@ -121,11 +122,12 @@ export function atSetOperator(p: Cursor): boolean {
 export function parseSetOperator(p: Cursor): Omit<SetArm, "query"> {
   while (p.acceptAny(SET_MODES));
   const operator = SET_OPERATORS[p.advance().key] as SetArm["operator"];
-  if (!p.accept("ALL")) p.accept("DISTINCT");
+  const all = p.accept("ALL");
+  p.accept("DISTINCT");
   p.accept("STRICT");
   const byName = p.accept("BY", "NAME") || p.accept("CORRESPONDING");
   if (byName && (p.accept("ON") || p.accept("BY"))) skipParentheses(p);
-  return { operator, byName };
+  return { operator, all, byName };
 }
 
 /** Clauses after a query's body. Around anything but a SELECT or a set operation they get a set of one arm. */
@@ -154,19 +156,29 @@ function parseTailClause(p: Cursor, query: Select | SetOperation): boolean {
       else if (!p.accept("ALL")) append(query.limits, parseExpressions(p));
       p.accept("%");
       break;
-    case "BY":
+    case "BY": {
       // ClickHouse's LIMIT 1 BY key
       if (query.limits.length === 0) return false;
+      const keepsOne = query.kind === "select" && p.textOf(p.previous) === "1" && query.limits.length === 1;
       p.advance();
-      append(query.orderBy, parseExpressions(p));
+      const keys = parseExpressions(p);
+      append(query.orderBy, keys);
+      if (!keepsOne) break;
+      query.distinct = keys;
+      query.limits.pop();
       break;
+    }
     case "FETCH":
       if (!(p.at(key, "FIRST") || p.at(key, "NEXT") || p.peek().kind === "number") || p.peek(2).key === "FROM")
         return false;
       p.advance();
       if (p.token.kind === "word") p.advance();
-      if (!ROW_WORDS.has(p.key)) query.limits.push(parseExpression(p));
+      query.limits.push(ROW_WORDS.has(p.key) ? clauseAt(p.token) : parseExpression(p));
       break;
+    case "USING":
+      if (!p.accept(key, "SAMPLE")) return false;
+      query.limits.push(parseSampleSize(p));
+      return true;
     case "FOR":
       return parseFor(p, query);
     case "INTO":
@@ -201,7 +213,6 @@ export function skipQueryOptions(p: Cursor): boolean {
   else if (p.acceptIf(p.key === "SETTINGS" && p.peek(2).key === "=")) parseExpressions(p);
   else if (p.acceptIf(p.key === "FORMAT" && p.peek().kind === "word")) p.advance();
   else if (skipPhrase(p, ACCESS_OPTIONS)) return true;
-  else if (p.accept("USING", "SAMPLE")) skipSampleSize(p);
   else if (p.accept("LOCK", "IN", "SHARE")) p.expect("MODE");
   else return false;
   return true;

@@ -15,7 +15,7 @@ import { parseAnyName, parseTableName } from "./names.ts";
 import { parseQuery } from "./query.ts";
 import { parseRoutineCall } from "./routine-calls.ts";
 import { parseQuotedBody, parseStatements } from "./script.ts";
-import { atTimeZone, phrases, skipAngleBrackets, skipIfExists, skipItem, skipPhrase, skipType } from "./skip.ts";
+import { atTimeZone, parseType, phrases, skipAngleBrackets, skipIfExists, skipItem, skipPhrase } from "./skip.ts";
 import { parseDeclarations, parseVariableTable } from "./variables.ts";
 
 const MODES = wordSet("IN OUT INOUT VARIADIC");
@@ -136,7 +136,7 @@ function parseResult(p: Cursor, routine: Routine): Routine {
   }
   if (p.accept("TRIGGER")) return { ...routine, servesTriggers: true };
   if (!p.at("TABLE", "(")) {
-    skipType(p);
+    parseType(p);
     return routine;
   }
   p.advance();

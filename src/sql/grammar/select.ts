@@ -1,5 +1,6 @@
 import { append, wordSet } from "../../model/collections.ts";
 import {
+  clauseAt,
   type Expression,
   type Identifier,
   type Into,
@@ -26,6 +27,7 @@ import { parseWindow } from "./windows.ts";
 
 const SELECT_OPTIONS = wordSet(`ALL DISTINCTROW UNIQUE HIGH_PRIORITY STRAIGHT_JOIN SQL_SMALL_RESULT SQL_BIG_RESULT
   SQL_BUFFER_RESULT SQL_CACHE SQL_NO_CACHE SQL_CALC_FOUND_ROWS`);
+const DISTINCT_WORDS = wordSet("DISTINCTROW UNIQUE");
 const TABLE_OPTIONS = wordSet("TEMP TEMPORARY UNLOGGED GLOBAL LOCAL TABLE STRICT");
 const OUTFILE_OPTIONS =
   wordSet(`FIELDS COLUMNS LINES TERMINATED OPTIONALLY ENCLOSED ESCAPED STARTING BY COMPRESSION LEVEL
@@ -64,7 +66,8 @@ export function parseSelectList(p: Cursor): Select {
 
 function parseSelectOption(p: Cursor, select: Select): boolean {
   if (p.accept("DISTINCT")) {
-    if (p.accept("ON")) append(select.orderBy, p.parenthesized(parseExpression));
+    select.distinct = p.accept("ON") ? p.parenthesized(parseExpression) : true;
+    if (select.distinct !== true) append(select.orderBy, select.distinct);
   } else if (p.accept("AS", "STRUCT")) select.packing = "struct";
   else if (p.accept("AS", "VALUE")) select.packing = "value";
   else if (p.key === "TOP" && (p.peek().key === "(" || COUNT_KINDS.has(p.peek().kind))) {
@@ -73,8 +76,9 @@ function parseSelectOption(p: Cursor, select: Select): boolean {
     // BigQuery's WITH DIFFERENTIAL_PRIVACY OPTIONS (…)
     parseName(p);
     if (p.accept("OPTIONS")) skipParentheses(p);
-  } else if (SELECT_OPTIONS.has(p.key) && (startsOperand(p, p.peek()) || p.peek().key === "*")) p.advance();
-  else return false;
+  } else if (SELECT_OPTIONS.has(p.key) && (startsOperand(p, p.peek()) || p.peek().key === "*")) {
+    if (DISTINCT_WORDS.has(p.advance().key)) select.distinct = true;
+  } else return false;
   return true;
 }
 
@@ -190,7 +194,7 @@ export function parseInto(p: Cursor): Into {
 export function parseSelectClauses(p: Cursor, select: Select): Select {
   while (p.token.kind === "word") {
     if (p.accept("WHERE") || p.accept("PREWHERE") || p.accept("START", "WITH")) select.where.push(parseExpression(p));
-    else if (p.accept("GROUP", "BY")) select.groupBy = parseGrouping(p);
+    else if (p.accept("GROUP", "BY")) parseGrouping(p, select);
     else if (p.accept("HAVING") || p.accept("QUALIFY")) select.having.push(parseExpression(p));
     else if (p.accept("CONNECT", "BY")) {
       p.accept("NOCYCLE");
@@ -198,7 +202,7 @@ export function parseSelectClauses(p: Cursor, select: Select): Select {
       append(select.where, parseExpressions(p));
     } else if (p.acceptIf(p.key === "WINDOW" && p.peek(2).key === "AS")) parseNamedWindows(p, select);
     else if (p.at("LATERAL", "VIEW")) parseJoins(p, select.from);
-    else if (p.accept("USING", "SAMPLE")) skipSampleSize(p);
+    else if (p.accept("USING", "SAMPLE")) select.limits.push(parseSampleSize(p));
     else if (!p.accept("WITH", "TOTALS")) break;
   }
   return select;
@@ -214,7 +218,7 @@ function parseNamedWindows(p: Cursor, select: Select): void {
 }
 
 /** What follows TABLESAMPLE or SAMPLE: `BERNOULLI (10) REPEATABLE (1)`, `10 PERCENT`, `1/10 OFFSET 1/2`. */
-export function skipSampleSize(p: Cursor): void {
+export function parseSampleSize(p: Cursor): Expression {
   if (p.token.kind === "word") p.advance();
   if (p.key !== "(") {
     do skipItem(p);
@@ -223,4 +227,5 @@ export function skipSampleSize(p: Cursor): void {
   }
   do skipParentheses(p);
   while (p.accept("REPEATABLE") || p.accept("SEED"));
+  return clauseAt(p.previous);
 }

@@ -1,6 +1,7 @@
 // Passing over text that holds no lineage. Each skipper refuses to pass a query, so that it cannot hide a table.
 
 import { wordSet } from "../../model/collections.ts";
+import type { CastType } from "../ast.ts";
 import type { Cursor } from "../cursor.ts";
 import { INTERVAL_UNIT, startsWrite } from "./keywords.ts";
 import { parsePath } from "./names.ts";
@@ -47,13 +48,15 @@ export function phrases(text: string): string[][] {
   return text.split(",").map((phrase) => phrase.trim().split(/\s+/));
 }
 
-export function skipType(p: Cursor): void {
+export function parseType(p: Cursor): CastType {
   if (TYPE_HEADS.has(p.key) && (p.key === "SETOF" || AFTER_TYPE_HEAD.has(p.peek().key))) p.advance();
   p.acceptBefore("BIG", "INT");
   const head = p.key;
   parsePath(p);
   if (GENERIC_TYPES.has(head) && p.key === "<") skipAngleBrackets(p);
   if (head === "INTERVAL") skipIntervalUnit(p);
+  const scaled = p.key === "(" && p.peek(2).key === "," && p.peek(3).kind === "number";
+  const type = { name: head, scale: scaled ? Number(p.textOf(p.peek(3))) : null };
   for (;;) {
     if (p.key === "(" && p.peek().key !== "SELECT") skipItem(p);
     else if (p.key === "[" && (p.peek().key === "]" || p.peek(2).key === "]")) skipItem(p);
@@ -63,7 +66,7 @@ export function skipType(p: Cursor): void {
       p.expect("TIME");
       p.expect("ZONE");
     } else if (p.accept("CHARACTER", "SET") || p.accept("CHARSET")) p.advance();
-    else if (!p.accept("%", "TYPE") && !p.accept("%", "ROWTYPE") && !p.acceptAny(TYPE_TAILS)) return;
+    else if (!p.accept("%", "TYPE") && !p.accept("%", "ROWTYPE") && !p.acceptAny(TYPE_TAILS)) return type;
   }
 }
 

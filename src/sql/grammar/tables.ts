@@ -2,6 +2,8 @@
 
 import { wordSet } from "../../model/collections.ts";
 import {
+  type Call,
+  clauseAt,
   type Expression,
   type FromItem,
   type FromSource,
@@ -23,7 +25,7 @@ import { parseAlias, parseName, parseNames, parseTableName } from "./names.ts";
 import { parseOperand } from "./operands.ts";
 import { continueQuery, continuesQuery, parseQuery } from "./query.ts";
 import { atReshape, parseReshapes } from "./reshape.ts";
-import { skipSampleSize } from "./select.ts";
+import { parseSampleSize } from "./select.ts";
 import { skipItem, skipParentheses } from "./skip.ts";
 
 const FILE_FORMATS = wordSet("csv json parquet orc avro text delta binaryfile");
@@ -138,7 +140,8 @@ function parseRowsFromItem(p: Cursor): Expression {
 }
 
 export function tableFunction(name: Identifier, args: readonly Expression[], { start, end }: Span): TableFunction {
-  const call = { kind: "call", start, end, name: [name], args, steering: NONE, window: null, columns: NONE } as const;
+  const plain = { distinct: false, steering: NONE, window: null, columns: NONE };
+  const call: Call = { kind: "call", start, end, name: [name], args, ...plain };
   return { kind: "function", call, columns: NONE, position: null };
 }
 
@@ -232,7 +235,10 @@ function takeVersionOpening(p: Cursor): boolean {
 
 function parseHint(p: Cursor, item: FromItem): boolean {
   const { key } = p.token;
-  if (key === "FINAL" && p.dialect.finalModifier) return p.accept(key);
+  if (p.acceptIf(key === "FINAL" && p.dialect.finalModifier)) {
+    item.settings = [...item.settings, clauseAt(p.previous)];
+    return true;
+  }
   if (p.accept("NOT", "INDEXED")) return true;
   // Redshift's `t.list AS element AT position`
   if (p.acceptIf(key === "AT" && p.dialect.unnestsPaths && isName(p.peek()))) {
@@ -247,7 +253,8 @@ function parseHint(p: Cursor, item: FromItem): boolean {
   if (!HINT_WORDS.has(key) || !atClause(p)) return false;
   if (key === "USE" && p.dialect.optionalSemicolons) return false;
   p.advance();
-  if (key.endsWith("SAMPLE")) skipSampleSize(p);
+  item.sampled ||= key.endsWith("SAMPLE");
+  if (key.endsWith("SAMPLE")) parseSampleSize(p);
   else if (key === "INDEXED" && p.accept("BY")) parseName(p);
   else {
     while (p.key !== "(") skipItem(p);

@@ -46,7 +46,7 @@ import { parseDynamicSql } from "./routine-calls.ts";
 import { parseRoutine } from "./routines.ts";
 import { parseSelect, parseSelectClauses } from "./select.ts";
 import { parseAutocommit } from "./session.ts";
-import { skipItem, skipType } from "./skip.ts";
+import { parseType, skipItem } from "./skip.ts";
 
 const COMPOUND = wordSet("+ - * / % & | ^");
 const CURSOR_OPTIONS = wordSet("BINARY INSENSITIVE ASENSITIVE SCROLL NO");
@@ -110,7 +110,7 @@ function keyOf(name: Identifier | undefined): string {
 
 function parseInitialValue(p: Cursor): Expression | Query | null {
   if (!p.accept("AS")) p.accept("CONSTANT");
-  if (isName(p.token) && p.key !== "DEFAULT") skipType(p);
+  if (isName(p.token) && p.key !== "DEFAULT") parseType(p);
   if (p.accept("COLLATE")) p.advance();
   p.accept("NOT", "NULL");
   return p.accept("=") || p.accept(":=") || p.accept("DEFAULT") ? parseValue(p) : null;

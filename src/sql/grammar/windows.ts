@@ -17,16 +17,18 @@ export function parseOver(p: Cursor): Window {
 
 /** A window's name, or its definition in parentheses. */
 export function parseWindow(p: Cursor): Window {
-  if (!p.accept("(")) return { base: parseName(p), keys: NONE };
+  if (!p.accept("(")) return { base: parseName(p), partitionBy: NONE, orderBy: NONE };
   const base = isName(p.token) && !KEY_WORDS.has(p.key) && !FRAME_UNITS.has(p.key) ? parseName(p) : null;
-  const keys: Expression[] = [];
+  const partitionBy: Expression[] = [];
+  const orderBy: Expression[] = [];
   while (p.acceptAny(KEY_WORDS)) {
+    const keys = p.previous.key === "ORDER" || p.previous.key === "SORT" ? orderBy : partitionBy;
     p.expect("BY");
     append(keys, parseOrdering(p));
   }
   if (p.acceptAny(FRAME_UNITS)) {
-    while (p.key !== ")") if (!p.acceptAny(FRAME_WORDS)) keys.push(parseConjunct(p));
+    while (p.key !== ")") if (!p.acceptAny(FRAME_WORDS)) orderBy.push(parseConjunct(p));
   }
   p.expect(")");
-  return { base, keys };
+  return { base, partitionBy, orderBy };
 }
