@@ -1,6 +1,18 @@
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
-  // Tests start the real command, which a busy machine can slow a great deal.
-  test: { include: ["test/**/*.test.ts"], testTimeout: 60_000, globalSetup: "test/support/announce.ts" },
+  test: {
+    include: ["test/**/*.test.ts"],
+    // Some tests start processes, which a busy machine can slow a great deal.
+    testTimeout: 60_000,
+    globalSetup: "test/support/announce.ts",
+    // The command runs in the tests' process and changes its folder, which a thread cannot do.
+    pool: "forks",
+    maxWorkers: "100%",
+    // Files share a process, so the product is loaded and compiled once for each core.
+    isolate: false,
+    restoreMocks: true,
+    unstubEnvs: true,
+    unstubGlobals: true,
+  },
 });

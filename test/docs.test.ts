@@ -6,6 +6,7 @@ import { dirname, join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { manifest } from "./dbt/support.ts";
+import { run } from "./support/command.ts";
 import { commit, git } from "./support/git.ts";
 import { snowflakeLog } from "./support/logs.ts";
 import { COMMAND, project, REPOSITORY } from "./support/project.ts";
@@ -19,6 +20,7 @@ const blocksOf = (page, language) =>
 
 /** A synopsis cannot be run, and an example that names a server must not be. Their options are still checked. */
 const CANNOT_RUN = /\[--|\[[A-Z]| [A-Z]{3,}\b|https?:\/\/|import postgres:/;
+const NEEDS_SHELL = /^\w+=|[|&;<>`(]/;
 
 const OWN_EXAMPLES = { "docs/dbt.md": "fixtures/dbt/cafe", "docs/provenance.md": "fixtures/tickets" };
 
@@ -45,6 +47,16 @@ async function example(page) {
   return made;
 }
 
+/** The shell splits every line into words. Only a line that needs more of it, such as a pipe, starts the executable. */
+function runLine(made, line) {
+  // With no display, `view` opens no browser.
+  const env = { PATH: `${made.path("bin")}:${process.env.PATH}`, HOME: made.root, DISPLAY: "", WAYLAND_DISPLAY: "" };
+  const shell = (script) => spawnSync("sh", ["-c", script], { cwd: made.root, env, encoding: "utf8" });
+  if (NEEDS_SHELL.test(line)) return shell(line);
+  const words = shell(`lineage() { printf '%s\\0' "$@"; }\n${line}`);
+  return words.status === 0 ? run(made, words.stdout.split("\0").slice(0, -1), env) : words;
+}
+
 describe.each(PAGES)("%s", (page) => {
   const lines = blocksOf(page, "sh")
     .flatMap((block) => block.replaceAll("\\\n", " ").split("\n"))
@@ -52,8 +64,6 @@ describe.each(PAGES)("%s", (page) => {
 
   test.for(lines.length > 0 ? [lines] : [])("has commands that run", { timeout: 180_000 }, async () => {
     const made = await example(page);
-    // With no display, `view` opens no browser.
-    const env = { PATH: `${made.path("bin")}:${process.env.PATH}`, HOME: made.root };
     for (const line of lines) {
       const [, command] = /lineage ([a-z-]+(?: (?:add|list|verify|correct)\b)?)/.exec(line);
       if (CANNOT_RUN.test(line) || (command === "view" && process.platform !== "linux")) {
@@ -61,7 +71,7 @@ describe.each(PAGES)("%s", (page) => {
         for (const option of line.replace(/ -- .*| #.*/, "").match(/(?<=--(?:no-)?)(?!no-)[a-z][a-z-]+/g) ?? [])
           expect(stdout, line).toContain(`--${option}`);
       } else {
-        const { status, stderr } = spawnSync("sh", ["-c", line], { cwd: made.root, env, encoding: "utf8" });
+        const { status, stderr } = await runLine(made, line);
         expect(status, `${line}\n${stderr}`).toBeLessThan(/^(?:check|diff)$/.test(command) ? 2 : 1);
       }
     }

@@ -1,11 +1,11 @@
-import { PGlite } from "@electric-sql/pglite";
 import { pg_stat_statements } from "@electric-sql/pglite/contrib/pg_stat_statements";
 import { PGLiteSocketServer } from "@electric-sql/pglite-socket";
 import { expect, onTestFinished, test } from "vitest";
+import { emptyPostgres } from "../support/postgres.ts";
 import { project, storedBytes, tableEdges } from "../support/project.ts";
 
 test("a live server gives its columns, its views and its statistics, and is left as it was", async () => {
-  const db = await PGlite.create({ extensions: { pg_stat_statements } });
+  const db = await emptyPostgres({ extensions: { pg_stat_statements } });
   const server = new PGLiteSocketServer({ db, host: "127.0.0.1", port: 0 });
   await server.start();
   onTestFinished(() => db.close());

@@ -1,6 +1,5 @@
 import { readFileSync } from "node:fs";
 import { DuckDBInstance } from "@duckdb/node-api";
-import { PGlite } from "@electric-sql/pglite";
 import { PGLiteSocketServer } from "@electric-sql/pglite-socket";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
@@ -8,6 +7,7 @@ import { checkData, probe, recordRun, trace } from "../../src/index.ts";
 import { openDuckDb } from "../../src/provenance/data/duckdb.ts";
 import { allRows } from "../../src/provenance/data/engine.ts";
 import { DataSources } from "../../src/provenance/data/sources.ts";
+import { emptyPostgres } from "../support/postgres.ts";
 import { project, storedBytes } from "../support/project.ts";
 import { read, sqlite } from "./pipelines.ts";
 
@@ -25,7 +25,7 @@ async function duck(path, sql) {
 }
 
 async function postgres(sql) {
-  const db = await PGlite.create();
+  const db = await emptyPostgres();
   const server = new PGLiteSocketServer({ db, host: "127.0.0.1", port: 0, maxConnections: 4 });
   await server.start();
   await db.exec(sql);

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import Database from "better-sqlite3";
 import { expect } from "vitest";
-import { project, REPOSITORY } from "../support/project.ts";
+import { builtOnce, project, REPOSITORY } from "../support/project.ts";
 
 export const NODE = process.execPath;
 
@@ -45,8 +45,7 @@ const CSV = `
   const write = (file, rows) =>
     fs.writeFileSync(file, [Object.keys(rows[0]), ...rows.map(Object.values)].join("\\n") + "\\n");`;
 
-/** Of 40 tickets, each tenth is still open. T-07 is there twice, and T-13 has no text. T-04's order is of 3260 cents. */
-export async function ticketPipeline() {
+const ticketProject = builtOnce(async () => {
   const driver = pathToFileURL(join(REPOSITORY, "node_modules/better-sqlite3/lib/index.js"));
   const made = project({
     "lineage.yaml": "datasets:\n  train.csv: { description: Tickets to train the router on., owner: support }\n",
@@ -77,17 +76,25 @@ export async function ticketPipeline() {
      INSERT INTO tickets VALUES ${tickets}; CREATE TABLE agents (name text)`,
   );
   await succeeding(made, "receipt", "add", "support.db", "--publisher", "Help desk", "--licence", "Internal use");
-  const runAll = async (...statuses) => {
-    const steps = [
-      ["--in", "support.db#tickets", "--out", "extract.csv", "--", NODE, "extract.mjs", ...statuses],
-      ["--in", "extract.csv", "--out", "clean.csv", "--out", "quarantine.csv", "--", NODE, "clean.mjs"],
-      ["--in", "clean.csv", "--out", "train.csv", "test.csv", "--", NODE, "split.mjs"],
-    ];
-    const printed = [];
-    for (const args of steps) printed.push((await succeeding(made, "run", ...args)).stderr);
-    return printed;
-  };
-  return { ...made, runAll, printed: await runAll("closed") };
+  return [made, await runTicketSteps(made, ["closed"])];
+});
+
+/** Resolves to what each step printed. `statuses` are those of the tickets to extract. */
+async function runTicketSteps(made, statuses) {
+  const steps = [
+    ["--in", "support.db#tickets", "--out", "extract.csv", "--", NODE, "extract.mjs", ...statuses],
+    ["--in", "extract.csv", "--out", "clean.csv", "--out", "quarantine.csv", "--", NODE, "clean.mjs"],
+    ["--in", "clean.csv", "--out", "train.csv", "test.csv", "--", NODE, "split.mjs"],
+  ];
+  const printed = [];
+  for (const args of steps) printed.push((await succeeding(made, "run", ...args)).stderr);
+  return printed;
+}
+
+/** Of 40 tickets, each tenth is still open. T-07 is there twice, and T-13 has no text. T-04's order is of 3260 cents. */
+export async function ticketPipeline() {
+  const [made, printed] = await ticketProject();
+  return { ...made, printed, runAll: (...statuses) => runTicketSteps(made, statuses) };
 }
 
 export const LATEST = `SELECT payment_id, customer_id, paid_on, status, cents / 100.0 AS amount

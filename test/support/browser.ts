@@ -2,37 +2,66 @@
 
 import { pathToFileURL } from "node:url";
 import { gunzipSync } from "node:zlib";
-import { afterAll, test as anyTest, expect, onTestFinished } from "vitest";
+import { test as anyTest, expect, onTestFinished } from "vitest";
 import { BROWSER, launch } from "../../scripts/browser.js";
 
-/** Under CI nothing is skipped, so with no browser these fail. */
-export const test = anyTest.skipIf(!BROWSER && !process.env.CI);
+const VIEWPORT = { width: 1440, height: 900 };
 
 let browser: ReturnType<typeof launch> | undefined;
-afterAll(async () => BROWSER && (await browser)?.close());
+/** A new window costs more than most tests, so the next test loads its page in one that is free. */
+const freeWindows = [];
 
-/** Opens what the command exports. Every test fails on an error in the page, a dialog or a request for anything else. */
-export async function opened(made, { args = [], fragment = "", ...options } = {}) {
+// biome-ignore lint/correctness/noEmptyPattern: vitest reads what a fixture needs from this pattern.
+async function closingBrowser({}, use) {
+  await use();
+  if (BROWSER) await (await browser)?.close();
+}
+
+/** The files that one process runs share its browser. Under CI nothing is skipped, so with no browser these fail. */
+export const test = anyTest
+  .extend({ closingBrowser: [closingBrowser, { scope: "worker", auto: true }] })
+  .skipIf(!BROWSER && !process.env.CI);
+
+async function newWindow(options) {
   browser ??= launch();
-  const context = await (await browser).newContext({
-    viewport: { width: 1440, height: 900 },
-    permissions: ["clipboard-read", "clipboard-write"],
-    offline: true,
-    ...options,
-  });
+  const permissions = ["clipboard-read", "clipboard-write"];
+  return (await browser).newPage({ viewport: VIEWPORT, permissions, offline: true, ...options });
+}
+
+async function freeWindow(page) {
+  await page.goto("about:blank");
+  await page.mouse.move(0, 0);
+  await page.emulateMedia({ media: null, reducedMotion: null, forcedColors: null, contrast: null });
+  freeWindows.push(page);
+}
+
+/**
+ * Opens what the command exports. Every test fails on an error in the page, a dialog or a request for anything else.
+ * A test that changes the window for good, as with an init script or a clock, asks for its `own`. So do other options.
+ */
+export async function opened(made, options = {}) {
+  const { args = [], fragment = "", viewport = VIEWPORT, colorScheme = "light", own = false, ...others } = options;
   expect(await made.run("export", ...args, "--format", "html", "--out", "page.html")).toMatchObject({ status: 0 });
   const url = pathToFileURL(made.path("page.html")).href;
-  const page = await context.newPage();
+  const isShared = !own && Object.keys(others).length === 0;
+  const page = (isShared && freeWindows.pop()) || (await newWindow(others));
   const faults = [];
-  page.on("pageerror", (error) => faults.push(error.message));
-  page.on("console", (message) => faults.push(message.text()));
-  page.on("dialog", (dialog) => faults.push(dialog.message()));
-  page.on("request", (request) => request.url().startsWith(url) || faults.push(request.url()));
-  onTestFinished(async () => {
-    await context.close();
+  const listeners = Object.entries({
+    pageerror: (error) => faults.push(error.message),
+    console: (message) => faults.push(message.text()),
+    dialog: (dialog) => faults.push(dialog.message()),
+    request: (request) => request.url().startsWith(url) || faults.push(request.url()),
+  });
+  for (const [event, listener] of listeners) page.on(event, listener);
+  onTestFinished(async ({ task }) => {
+    const isSound = task.result.state === "pass" && faults.length === 0;
+    await (isShared && isSound ? freeWindow(page) : page.close());
+    for (const [event, listener] of listeners) page.off(event, listener);
     expect(faults).toEqual([]);
   });
   page.setDefaultTimeout(20_000);
+  await page.setViewportSize(viewport);
+  await page.emulateMedia({ colorScheme });
   await page.goto(url + fragment);
   await page.waitForSelector("main");
   return page;

@@ -8,6 +8,7 @@ import {
   readFileSync,
   realpathSync,
   rmSync,
+  statSync,
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
@@ -75,6 +76,24 @@ export function project(files = {}) {
     run: (...args) => run(self, args),
   };
   return self.write(files);
+}
+
+/**
+ * For a project that is slow to build. `build` runs once, and resolves to `[made, result]`. Each call of the function
+ * that is returned resolves to a copy of that project, and the same result.
+ */
+export function builtOnce(build) {
+  let built: Promise<unknown[]> | undefined;
+  return async () => {
+    built ??= build().then(([made, result]) => [filesOf(made), result]);
+    const [files, result] = await built;
+    return [project(files), result];
+  };
+}
+
+function filesOf({ root, path }) {
+  const names = readdirSync(root, { recursive: true }).filter((name) => statSync(path(name)).isFile());
+  return Object.fromEntries(names.map((name) => [name, readFileSync(path(name))]));
 }
 
 function outline({ nodes, complete, gaps, caveats }) {

@@ -164,7 +164,7 @@ test.for(["light", "dark"])("the page and its saved image follow a %s system, an
     const [download] = await Promise.all([page.waitForEvent("download"), page.getByLabel("Save as an image").click()]);
     expect(download.suggestedFilename()).toBe("marts.sales_revenue.revenue.png");
     const gap = await page.$eval(".break.lit .body", (body) => getComputedStyle(body).fill);
-    const [commonest, ...others] = await page.evaluate(coloursIn, [...readFileSync(await download.path())]);
+    const [commonest, ...others] = await page.evaluate(coloursIn, readFileSync(await download.path(), "base64"));
     expect(commonest).toBe(ground);
     expect(others).toContain(gap);
     await page.getByLabel("Light or dark").click();
@@ -172,8 +172,9 @@ test.for(["light", "dark"])("the page and its saved image follow a %s system, an
 });
 
 /** Runs in the page. Those that fill some area, commonest first. */
-async function coloursIn(bytes) {
-  const image = await createImageBitmap(new Blob([new Uint8Array(bytes)]), { resizeWidth: 500 });
+async function coloursIn(base64) {
+  const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+  const image = await createImageBitmap(new Blob([bytes]), { resizeWidth: 500 });
   const context = new OffscreenCanvas(image.width, image.height).getContext("2d");
   context.drawImage(image, 0, 0);
   const { data } = context.getImageData(0, 0, image.width, image.height);

@@ -1,6 +1,6 @@
 // Asks PostgreSQL, in process, what a query's names mean: the query becomes a view, whose stored tree is read.
 
-import { PGlite } from "@electric-sql/pglite";
+import { emptyPostgres } from "../../support/postgres.ts";
 import { readTree, walk } from "./node-tree.ts";
 import { lineageOf } from "./tree-lineage.ts";
 
@@ -8,7 +8,7 @@ const UNQUALIFIED = /^(?:\*|\w+(?![\w.]))/;
 
 /** `schema` maps each table to its columns, which are all integers. */
 export async function openBinder(schema) {
-  const db = new PGlite();
+  const db = await emptyPostgres();
   const rows = async (sql) => (await db.query(sql)).rows;
   const relations = new Map();
   for (const [name, columns] of Object.entries(schema)) {
