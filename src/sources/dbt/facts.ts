@@ -6,21 +6,19 @@ import { type ColumnList, type DatasetRef, hasDottedName, isSystemTable } from "
 import { obscured } from "../../model/digest.ts";
 import { STAR } from "../../model/edge.ts";
 import { isUnread } from "../../model/gap.ts";
-import { type InputFacts, type InputGap, type InputStep, joinedFacts, NO_FACTS } from "../../model/input.ts";
+import { type InputGap, joinedFacts, NO_FACTS } from "../../model/input.ts";
 import { endsWithParts } from "../../model/names.ts";
 import type { StepFacts } from "../../model/step.ts";
 import type { Catalog, Edge, ResolvedStatement, ResolveOptions } from "../../resolve/lineage.ts";
 import { boundedRows } from "../../resolve/row-effects.ts";
 import { scalesAlike } from "../../resolve/scaling.ts";
 import { SET_VARS } from "../../resolve/unread.ts";
-import { scriptFacts } from "../files/facts.ts";
+import type { BuiltFacts } from "../facts.ts";
+import { gatherScript } from "../files/facts.ts";
 import { COMPILE_IT, type CompiledNode, type Problem } from "./node.ts";
 import { NodeSql, refOf } from "./node-sql.ts";
 
-export interface NodeFacts {
-  readonly facts: InputFacts;
-  readonly steps: readonly InputStep[];
-}
+export type NodeFacts = BuiltFacts;
 
 export type NodeOptions = Pick<ResolveOptions, "dialect" | "defaults" | "crossCheck"> & { readonly catalog: Catalog };
 
@@ -48,53 +46,37 @@ function nodeFacts(node: CompiledNode, stepPrefix: string, path: string, options
   const main = new MainStatement(node, sql, result).build();
   const statements = node.type === "operation" ? sql.others : [main, ...sql.others];
   const script = { statements, datasets: sql.datasets, routines: [], includes: [], constraints: [] };
-  const { facts, steps } = scriptFacts(script, stepPrefix, { result });
-  const [first] = steps;
-  // Reading its own table says nothing of where rows begin, but a full refresh or a gap does.
-  const beginsHere = !sql.isWhole || sql.queries.some(({ reads }) => reads.length === 0);
-  const own = facts.datasets.map((use) =>
-    use.key === node.self?.resource.key
-      ? {
-          ...use,
-          notes: node.notes,
-          source: node.type === "seed" || undefined,
-          filled: use.filled ?? (beginsHere || undefined),
-        }
-      : use,
-  );
-  const resources = [node.self, ...node.dependencies.map(({ table }) => table)].flatMap(
-    (table) => table?.resource ?? [],
-  );
+  const facts = gatherScript(script, stepPrefix, { result });
+  const own = node.self && facts.uses.get(node.self.resource.key);
+  if (own) {
+    own.notes = node.notes;
+    if (node.type === "seed") own.source = true;
+    // Reading its own table says nothing of where rows begin, but a full refresh or a gap does.
+    if (!sql.isWhole || sql.queries.some(({ reads }) => reads.length === 0)) own.filled = true;
+  }
+  for (const table of [node.self, ...node.dependencies.map(({ table }) => table)])
+    if (table) facts.resources.push(table.resource);
+  for (const constraint of node.constraints ?? [])
+    facts.constraints.push({ ...constraint, dataset: result.key, line: node.line });
+  const fed = node.type === "operation" ? [] : [result.key];
+  facts.gaps = [
+    ...node.problems.map((problem) => problemGap(problem, fed, sql)),
+    ...facts.gaps.map((gap) => asDbtGap(gap, fed)),
+  ];
+  const [first] = facts.steps;
+  if (node.self && first) {
+    const { id, reads, writes } = first;
+    facts.writers = facts.writers.filter(({ step }) => step !== id);
+    if (node.type !== "exposure") facts.writers.unshift({ step: id, reads, writes, signature: "", builds: true });
+  }
+  // A model that reads `legacy.orders` is not that table, although its own name may be just `orders`.
   const home = node.self?.resource.home?.key ?? "";
   const read = [
-    ...own.filter(({ readAt }) => readAt !== undefined),
+    ...[...facts.uses.values()].filter(({ readAt }) => readAt !== undefined),
     ...node.dependencies.flatMap(({ table }) => table.resource.home ?? []),
-  ].map(({ key }) => key);
-  const fed = node.type === "operation" ? [] : [result.key];
-  return {
-    steps,
-    facts: {
-      ...facts,
-      resources,
-      constraints: node.constraints?.map((constraint) => ({ ...constraint, dataset: result.key, line: node.line })),
-      datasets: own,
-      gaps: [
-        ...node.problems.map((problem) => problemGap(problem, fed, sql)),
-        ...facts.gaps.map((gap) => asDbtGap(gap, fed)),
-      ],
-      writers: [
-        ...(node.self && first && node.type !== "exposure"
-          ? [{ step: first.id, reads: first.reads, writes: first.writes, signature: "", builds: true as const }]
-          : []),
-        ...facts.writers.filter(({ step }) => !node.self || step !== first?.id),
-      ],
-      // A model that reads `legacy.orders` is not that table, although its own name may be just `orders`.
-      apart: [
-        ...facts.apart,
-        ...read.filter((key) => key !== home && endsWithParts(key, home)).map((key) => [home, key] as const),
-      ],
-    },
-  };
+  ];
+  for (const { key } of read) if (key !== home && endsWithParts(key, home)) facts.apart.push([home, key]);
+  return facts.finish();
 }
 
 function problemGap({ reshapes, mentions = [], ...text }: Problem, fed: readonly string[], sql: NodeSql): InputGap {

@@ -1,31 +1,19 @@
 // From a resolved script to what it adds to the graph.
 
 import { ACTIONS } from "../../model/action.ts";
-import { getOrAdd, unique } from "../../model/collections.ts";
+import { append, unique } from "../../model/collections.ts";
 import type { DatasetRef } from "../../model/dataset.ts";
 import { obscured } from "../../model/digest.ts";
 import { STAR } from "../../model/edge.ts";
 import { isUnread } from "../../model/gap.ts";
-import type {
-  DatasetUse,
-  InputEdge,
-  InputFacts,
-  InputGap,
-  InputStep,
-  TableEvent,
-  Transfer,
-  Writer,
-} from "../../model/input.ts";
+import type { InputEdge, InputStep } from "../../model/input.ts";
 import { endsWithParts, lastPart } from "../../model/names.ts";
 import { renamedFacts } from "../../model/step.ts";
 import type { Edge, ResolvedScript, ResolvedStatement } from "../../resolve/lineage.ts";
 import { collapseScratch } from "../../resolve/scratch.ts";
+import { type BuiltFacts, FactsBuilder, type Use } from "../facts.ts";
 import { removalsIn } from "./removals.ts";
 import { signatureOf } from "./step-signature.ts";
-
-type Use = { -readonly [Field in keyof DatasetUse]: Field extends "columns" ? Set<string> : DatasetUse[Field] } & {
-  readonly named: Set<string>;
-};
 
 interface Ends {
   /** The table that the file is meant to fill. */
@@ -36,60 +24,48 @@ interface Ends {
   readonly isDefined?: (table: DatasetRef) => boolean;
 }
 
-export function scriptFacts(
-  script: ResolvedScript,
-  path: string,
-  ends: Ends,
-): { facts: InputFacts; steps: InputStep[] } {
-  return new FactGatherer(script, path, ends).gather();
+export function scriptFacts(script: ResolvedScript, path: string, ends: Ends): BuiltFacts {
+  return gatherScript(script, path, ends).finish();
 }
 
-class FactGatherer {
+/** For a source that has more to add than its script says. */
+export function gatherScript(script: ResolvedScript, path: string, ends: Ends): FactsBuilder {
+  return new ScriptGatherer(script, path, ends).gather();
+}
+
+class ScriptGatherer {
+  private readonly facts = new FactsBuilder();
   private readonly script: ResolvedScript;
   private readonly path: string;
-  private readonly target: DatasetRef | undefined;
-  private readonly result: DatasetRef;
-  private readonly isDefined: Ends["isDefined"];
-  private readonly uses = new Map<string, Use>();
-  private readonly steps: InputStep[] = [];
-  private readonly events: TableEvent[] = [];
-  private readonly gaps: InputGap[] = [];
-  private readonly transfers: Transfer[] = [];
-  private readonly writers: Writer[] = [];
-  private readonly apart: [string, string][] = [];
+  private readonly ends: Ends;
   private readonly ownReferences = new Set<string>();
   private readonly stepsOnLine = new Map<number, number>();
 
-  constructor(script: ResolvedScript, path: string, { target, result, isDefined }: Ends) {
-    this.isDefined = isDefined;
-    this.result = result ?? { name: path, key: `query:${path}`, kind: "query" };
+  constructor(script: ResolvedScript, path: string, ends: Ends) {
     this.script = script;
-    this.target = target;
     this.path = path;
+    this.ends = ends;
   }
 
-  gather(): { facts: InputFacts; steps: InputStep[] } {
-    const statements = withoutSpentReads(collapseScratch(this.script.statements, this.script.datasets));
+  gather(): FactsBuilder {
+    const { facts, script } = this;
+    const statements = withoutSpentReads(collapseScratch(script.statements, script.datasets));
     for (const statement of statements) this.addStatement(statement);
-    const scratch = scratchWords(this.script.statements, statements);
+    const scratch = scratchWords(script.statements, statements);
     for (const statement of statements) this.addGaps(statement, scratch);
-    const datasets = [...this.uses.values()].map(({ named, ...use }) => {
-      if (this.isDefined?.(use)) return { ...use, columns: [] };
-      const starred = use.readAt === undefined ? [] : [...use.columns].filter((column) => !named.has(column));
-      return { ...use, columns: [...use.columns], starred: starred.length > 0 ? starred : undefined };
-    });
-    const { events, gaps, transfers, writers, apart, steps } = this;
-
-    const removals = removalsIn(statements, (name) => this.script.datasets.get(name)?.key ?? name);
-    const { constraints } = this.script;
-    const rare = { ...(constraints.length > 0 && { constraints }), ...(removals.length > 0 && { removals }) };
-    return { facts: { datasets, events, gaps, transfers, writers, apart, ...rare }, steps };
+    for (const use of facts.uses.values()) if (this.ends.isDefined?.(use)) use.columns.clear();
+    append(facts.constraints, script.constraints);
+    append(
+      facts.removals,
+      removalsIn(statements, (name) => script.datasets.get(name)?.key ?? name),
+    );
+    return facts;
   }
 
   /** A file that is exported and later imported may have been edited between, so the two are separate datasets. */
   private refOf(name: string | null, statement: ResolvedStatement, side: "import" | "export"): DatasetRef {
     const ref = this.script.datasets.get(name ?? statement.routine ?? "");
-    if (!ref) return this.result;
+    if (!ref) return this.ends.result ?? { name: this.path, key: `query:${this.path}`, kind: "query" };
     if (ref.kind !== "file") return ref;
     const { reads, writes } = statement;
     // PUT and GET copy a file, on its way in to a stage or out from one.
@@ -104,16 +80,8 @@ class FactGatherer {
 
   private use(name: string | null, statement: ResolvedStatement, side: "import" | "export"): Use {
     // Most edges lie between tables, which need no more than this.
-    const table = name === null ? undefined : this.uses.get(this.script.datasets.get(name)?.key ?? "");
-    if (table) return table;
-    const ref = this.refOf(name, statement, side);
-    return getOrAdd(this.uses, ref.key, () => ({
-      name: ref.name,
-      key: ref.key,
-      kind: ref.kind,
-      columns: new Set<string>(),
-      named: new Set<string>(),
-    }));
+    const table = name === null ? undefined : this.facts.uses.get(this.script.datasets.get(name)?.key ?? "");
+    return table ?? this.facts.use(this.refOf(name, statement, side));
   }
 
   private addStatement(statement: ResolvedStatement): void {
@@ -121,7 +89,7 @@ class FactGatherer {
     const action = statement.action || "read";
     for (const event of statement.events) {
       if (event.kind !== "drop")
-        this.events.push({ ...event, dataset: this.use(event.dataset, statement, "export").key });
+        this.facts.events.push({ ...event, dataset: this.use(event.dataset, statement, "export").key });
     }
     if (statement.edges.length + statement.writes.length === 0) return;
     const edges = statement.edges
@@ -139,7 +107,7 @@ class FactGatherer {
       ...statement.writes.map((name) => this.use(name, statement, "export").key),
       ...edges.map(({ to }) => to.dataset),
     ]);
-    for (const from of reads) for (const to of writes) this.addPair(from, to, line);
+    for (const from of reads) for (const to of writes) this.addTransfer(from, to, line);
     for (const name of statement.writes) {
       if (action === "create view") this.use(name, statement, "export").bases = reads;
       else if (ACTIONS[action].changesRows) this.use(name, statement, "export").changedAt ??= line;
@@ -158,9 +126,9 @@ class FactGatherer {
       edges,
       facts: facts && renamedFacts(facts, (name) => this.refOf(name, statement, "import").key),
     };
-    this.steps.push(step);
+    this.facts.addStep(step);
     if (action !== "select")
-      this.writers.push({ step: step.id, reads, writes, signature: signatureOf(step, statement.text ?? "") });
+      this.facts.writers.push({ step: step.id, reads, writes, signature: signatureOf(step, statement.text ?? "") });
   }
 
   /** A seed script names the same columns in thousands of INSERTs, and the first says it all. */
@@ -173,28 +141,24 @@ class FactGatherer {
   private addEdge(edge: Edge, statement: ResolvedStatement): InputEdge {
     const from = this.use(edge.from.dataset, statement, "import");
     const to = this.use(edge.to.dataset, statement, "export");
-    if (from !== to) from.readAt ??= edge.line ?? statement.line;
-    if (edge.from.column !== null && edge.from.column !== STAR && edge.certain) from.columns.add(edge.from.column);
-    if (edge.to.column !== null && edge.to.column !== STAR) to.columns.add(edge.to.column);
     if (edge.assumed && edge.to.column !== null && from.kind !== "file") {
       to.assumed ??= { columns: [], line: statement.line };
       if (!to.assumed.columns.includes(edge.to.column)) to.assumed.columns.push(edge.to.column);
     }
     const opaque = edge.opaque || (edge.kind === "table" && statement.action === "unread") || undefined;
-    if (edge.from.column !== null && !edge.starred) from.named.add(edge.from.column);
-    return {
+    const keyed = {
       ...edge,
       from: { dataset: from.key, column: edge.from.column },
       to: { dataset: to.key, column: edge.to.column },
       opaque,
     };
+    this.facts.noteEdge(keyed, edge.line ?? statement.line);
+    return keyed;
   }
 
-  private addPair(from: string, to: string, line: number): void {
-    if (from === to) return;
-    if (this.uses.get(from)?.kind === "file" || this.uses.get(to)?.kind === "file")
-      this.transfers.push({ from, to, line });
-    else if (endsWithParts(from, to) || endsWithParts(to, from)) this.apart.push([from, to]);
+  private addTransfer(from: string, to: string, line: number): void {
+    if (from !== to && (this.facts.at(from).kind === "file" || this.facts.at(to).kind === "file"))
+      this.facts.transfers.push({ from, to, line });
   }
 
   private addGaps(statement: ResolvedStatement, scratch: ReadonlySet<string>): void {
@@ -203,27 +167,27 @@ class FactGatherer {
       const touches = gap.touches.map((touch) => ({ ...touch, dataset: keyOf(touch.dataset) }));
       const mentions = gap.mentions?.map(obscured);
       if (!isUnread(gap.kind)) {
-        this.gaps.push({ ...gap, touches, mentions, writes: undefined });
+        this.facts.gaps.push({ ...gap, touches, mentions, writes: undefined });
         continue;
       }
       const fed = unique([...statement.writes, ...statement.edges.map(({ to }) => to.dataset)]).map(keyOf);
       // A scratch table is no node, so a gap on one falls on all that the script may pass through it.
       const namesScratch = statement.action === "unread" && gap.mentions?.some((name) => scratch.has(lastPart(name)));
       if (namesScratch) {
-        for (const dataset of unique(this.steps.flatMap(({ reads }) => reads)))
+        for (const dataset of unique(this.facts.steps.flatMap(({ reads }) => reads)))
           touches.push({ dataset, hides: "downstream" });
       }
       const feedsScratch = namesScratch || (fed.length === 0 && statement.intoScratch);
-      const writes = [...fed, ...(feedsScratch ? this.steps.flatMap((step) => step.writes) : [])];
-      if (statement.action === "unread" && this.target) writes.push(this.filledTarget(this.target));
-      this.gaps.push({ ...gap, touches, mentions, writes: unique(writes) });
+      const writes = [...fed, ...(feedsScratch ? this.facts.steps.flatMap((step) => step.writes) : [])];
+      if (statement.action === "unread" && this.ends.target) writes.push(this.filledTarget(this.ends.target));
+      this.facts.gaps.push({ ...gap, touches, mentions, writes: unique(writes) });
     }
   }
 
   /** The statement that was not read may be the one that fills the target, which is then known only by name. */
   private filledTarget(target: DatasetRef): string {
-    const known = [...this.uses.keys()].find((key) => endsWithParts(key, target.key)) ?? target.key;
-    getOrAdd(this.uses, known, (): Use => ({ ...target, columns: new Set(), named: new Set() })).filled = true;
+    const known = [...this.facts.uses.keys()].find((key) => endsWithParts(key, target.key)) ?? target.key;
+    this.facts.use({ ...target, key: known }).filled = true;
     return known;
   }
 }

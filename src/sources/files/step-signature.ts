@@ -1,6 +1,7 @@
 // What a step does, apart from how it is written, so that a statement in a file can be found in a log.
 
 import { getOrAdd } from "../../model/collections.ts";
+import { FNV_PRIME, fnv1a } from "../../model/digest.ts";
 import type { InputStep } from "../../model/input.ts";
 import { lastPart } from "../../model/names.ts";
 import { rowWords } from "../../model/sql-text.ts";
@@ -19,12 +20,9 @@ function essence(expression: string): string {
     .slice(0, COMPARED_LENGTH);
 }
 
-/** FNV-1a, in lower case. Edges are too many for a digest each, and a signature only has to tell one table's few writers apart. */
+/** A signature only has to tell one table's few writers apart, so a short hash is enough. */
 function mixed(seed: number, text: string | null): number {
-  let hash = seed;
-  for (let at = 0; text !== null && at < text.length; at++)
-    hash = Math.imul(hash ^ (text.charCodeAt(at) | 32), 16777619);
-  return Math.imul(hash, 16777619);
+  return Math.imul(fnv1a(text ?? "", seed, true), FNV_PRIME);
 }
 
 /** A file that psql names is standard output to the server, so files do not count by name. */

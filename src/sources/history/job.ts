@@ -18,7 +18,7 @@ import { parseScript } from "../../sql/grammar/script.ts";
 import { readTables } from "../../sql/second-reader.ts";
 import { Source } from "../../sql/source.ts";
 import type { Statement, StatementNode } from "../../sql/statements.ts";
-import { scriptFacts } from "../files/facts.ts";
+import { gatherScript } from "../files/facts.ts";
 import { HIDDEN_TEXT, type Sink, UNNAMED_EXPORT } from "./entry.ts";
 import type { DataPart } from "./parts.ts";
 import type { Context } from "./replay/connection.ts";
@@ -102,22 +102,17 @@ export function jobFacts(id: string, job: JobScript, catalog: Catalog): JobFacts
     : sink.kind === "dashboard"
       ? { ...sink, key: sink.name.toLowerCase() }
       : { name: sink.name, key: `export:${sink.name}`, kind: "file" };
-  const { facts, steps } = scriptFacts(script, id, { result });
-  const selected = new Set(steps.filter(({ writes }) => writes.includes(result.key)).flatMap(({ reads }) => reads));
-  const datasets = facts.datasets
-    .filter(({ key }) => key !== USAGE.key)
-    .map((use) => ({
-      ...use,
-      selected: selected.has(use.key) || undefined,
-      filled: use.key === result.key || (use.filled && !literalRows) || undefined,
-      literalRows: use.filled ? literalRows : undefined,
-    }));
-  const kept = steps.filter(({ writes }) => !writes.includes(USAGE.key));
-  return {
-    facts: { ...facts, datasets, writers: facts.writers.filter(({ writes }) => !writes.includes(result.key)) },
-    steps: kept,
-    routines: script.routines,
-  };
+  const facts = gatherScript(script, id, { result });
+  for (const use of literalRows ? facts.uses.values() : [])
+    if (use.filled) Object.assign(use, { filled: undefined, literalRows });
+  for (const { reads, writes } of facts.steps)
+    if (writes.includes(result.key)) for (const key of reads) facts.at(key).selected = true;
+  facts.writers = facts.writers.filter(({ writes }) => !writes.includes(result.key));
+  // A plain SELECT is usage of what it reads, and no step.
+  facts.steps = facts.steps.filter(({ writes }) => !writes.includes(USAGE.key));
+  facts.uses.delete(USAGE.key);
+  if (facts.uses.has(result.key)) facts.at(result.key).filled = true;
+  return { ...facts.finish(), routines: script.routines };
 }
 
 function resolveJob(job: JobScript, catalog: Catalog): ResolvedScript {

@@ -4,8 +4,11 @@ import { groupBy } from "../../model/collections.ts";
 import { digest } from "../../model/digest.ts";
 import { type InputGap, NO_FACTS } from "../../model/input.ts";
 import type { ReadyPart, StoredDocument } from "../documents.ts";
+import { Directory } from "./directory.ts";
 import type { EventLog, Sighting } from "./event-log.ts";
-import { openLineageInputs } from "./inputs.ts";
+import { foreignInput } from "./foreign-job.ts";
+import { describeJobs } from "./jobs.ts";
+import { ownInput, type RestoredGaps } from "./own-job.ts";
 
 /** Its subject is its bytes, so that a file which is written anew each day adds to what it held before. */
 export function eventsDocument(events: EventLog, sha256: string): StoredDocument {
@@ -30,19 +33,17 @@ export function repeatsAll(later: EventLog, earlier: EventLog): boolean {
   return earlier.sightings.every((sighting) => seen.has(identity(sighting)));
 }
 
+/** Takes every import's events at once, since a run can span two, and one job's names can depend on another's. */
 export function eventParts(logs: readonly EventLog[]): ReadyPart[] {
-  const jobs = openLineageInputs(logs).inputs.map(({ file, line, runs, ...job }) => ({
-    ...job,
-    steps: job.steps.map((step) => ({ ...step, reported: true as const })),
-    // A job that is only declared has no runs, but its evidence is still a line of the events.
-    runs: runs ?? { count: 0, users: [], clients: [], file, line },
-  }));
+  const { jobs } = describeJobs(logs);
+  const directory = new Directory(jobs);
+  const restored: RestoredGaps = new Map();
   const damaged = groupBy(
     logs.filter(({ broken }) => broken > 0),
     ({ file }) => file,
   );
   return [
-    ...jobs,
+    ...jobs.map((job) => (job.own ? ownInput(job, job.own, directory, restored) : foreignInput(job, directory))),
     ...[...damaged].map(([path, own]) => ({ path, steps: [], facts: { ...NO_FACTS, gaps: own.map(brokenGap) } })),
   ];
 }
@@ -50,6 +51,7 @@ export function eventParts(logs: readonly EventLog[]): ReadyPart[] {
 function brokenGap({ file, broken, problems }: EventLog): InputGap {
   return {
     kind: "truncated",
+    cause: { type: "broken-events", count: broken },
     message: `${broken} of the events of ${file} could not be read`,
     fix: "Correct the file, and import it again.",
     line: problems[0]?.line,

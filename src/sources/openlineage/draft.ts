@@ -1,44 +1,28 @@
-// Gathers one job's datasets and edges into an input.
+// An OpenLineage job is one step. A draft gathers its datasets and edges.
 
-import { type Action, isAction } from "../../model/action.ts";
-import { getOrAdd, unique } from "../../model/collections.ts";
-import type { ColumnList, DatasetRef } from "../../model/dataset.ts";
-import { STAR } from "../../model/edge.ts";
-import type { InputEdge, InputFacts, InputGap, InputStep, Transfer } from "../../model/input.ts";
-import { endsWithParts } from "../../model/names.ts";
+import { isAction } from "../../model/action.ts";
+import { unique } from "../../model/collections.ts";
+import type { ColumnList } from "../../model/dataset.ts";
+import type { InputEdge } from "../../model/input.ts";
 import type { Runs } from "../../model/runs.ts";
+import { type BuiltFacts, FactsBuilder } from "../facts.ts";
 import type { Job } from "./jobs.ts";
 
-export interface JobInput {
+export interface JobInput extends BuiltFacts {
   /** `openlineage:NAMESPACE/NAME` */
   readonly path: string;
-  readonly facts: InputFacts;
-  readonly steps: readonly InputStep[];
-  /** The event that describes it. */
-  readonly file: string;
-  readonly line: number;
-  /** Absent for a job that is only declared. */
-  readonly runs: Runs | undefined;
+  readonly runs: Runs;
 }
 
-interface Use extends DatasetRef {
-  readonly columns: Set<string>;
-  readAt?: number;
-  filled?: true;
-}
-
-export class Draft {
+export class Draft extends FactsBuilder {
   readonly reads = new Set<string>();
   readonly writes = new Set<string>();
   readonly schemas = new Map<string, ColumnList>();
-  readonly gaps: InputGap[] = [];
-  readonly transfers: Transfer[] = [];
-  readonly apart: [string, string][] = [];
-  private readonly uses = new Map<string, Use>();
   private readonly byIdentity = new Map<string, InputEdge>();
   private readonly job: Job;
 
   constructor(job: Job) {
+    super();
     this.job = job;
   }
 
@@ -46,19 +30,8 @@ export class Draft {
     return [...this.byIdentity.values()];
   }
 
-  use({ name, key, kind }: DatasetRef): Use {
-    return getOrAdd(this.uses, key, () => ({ name, key, kind, columns: new Set() }));
-  }
-
-  at(key: string): Use {
-    return this.uses.get(key) as Use;
-  }
-
   addEdge(edge: InputEdge): void {
-    const [from, to] = [this.at(edge.from.dataset), this.at(edge.to.dataset)];
-    if (from !== to) from.readAt = this.job.line;
-    if (edge.from.column !== null && edge.from.column !== STAR && edge.certain) from.columns.add(edge.from.column);
-    if (edge.to.column !== null && edge.to.column !== STAR) to.columns.add(edge.to.column);
+    this.noteEdge(edge, this.job.line);
     this.byIdentity.set(JSON.stringify(edge), { ...edge, certain: edge.certain && this.job.certain });
   }
 
@@ -68,25 +41,17 @@ export class Draft {
     this.addEdge({ ...ends, kind: "table", certain, opaque: true });
   }
 
-  finish(): JobInput {
+  toInput(): JobInput {
     const { path, name, file, line, runs, owner, integration, jobType, own } = this.job;
-    const { edges, transfers, apart } = this;
     const [reads, writes] = [[...this.reads], [...this.writes]];
-    for (const from of reads)
-      for (const to of writes)
-        if (from !== to && (endsWithParts(from, to) || endsWithParts(to, from))) apart.push([from, to]);
     const kind = unique([own ? undefined : integration, jobType ?? "job"].filter(Boolean)).join(" ");
-    const facts: InputFacts = {
-      datasets: [...this.uses.values()].map((use) => ({ ...use, columns: [...use.columns] })),
-      events: [...this.schemas].map(([dataset, columns]) => ({ dataset, kind: "create", columns, temporary: false })),
-      gaps: this.gaps.map((gap) => ({ ...gap, line })),
-      transfers,
-      writers: [],
-      apart,
-    };
-    const action: Action = own && isAction(kind) ? kind : "reported";
-    const steps =
-      reads.length + writes.length > 0 ? [{ id: path, action, kind, name, owner, line, reads, writes, edges }] : [];
-    return { path, facts, steps, file, line, runs };
+    const action = own && isAction(kind) ? kind : "reported";
+    if (reads.length + writes.length > 0)
+      this.addStep({ id: path, action, kind, name, owner, line, reads, writes, edges: this.edges, reported: true });
+    for (const [dataset, columns] of this.schemas)
+      this.events.push({ dataset, kind: "create", columns, temporary: false });
+    this.gaps = this.gaps.map((gap) => ({ ...gap, line }));
+    // A job that is only declared has no runs, but its evidence is still a line of the events.
+    return { path, ...this.finish(), runs: runs ?? { count: 0, users: [], clients: [], file, line } };
   }
 }

@@ -28,7 +28,7 @@ export function foreignInput(job: Job, directory: Directory): JobInput {
     if (from.startsWith("import:") || to.startsWith("export:")) draft.transfers.push({ from, to, line: job.line });
   }
   addGaps(job, draft);
-  return draft.finish();
+  return draft.toInput();
 }
 
 function addLinks(job: Job, directory: Directory, draft: Draft): void {
@@ -77,6 +77,7 @@ function addGaps({ name, extractionFailed }: Job, draft: Draft): void {
   if (extractionFailed) {
     draft.gaps.push({
       kind: reads.size + writes.size > 0 ? "unfollowed" : "unparsed",
+      cause: { type: "extraction-failed" },
       message: `The job ${name} reports that some of its lineage could not be extracted`,
       fix: "See the extractionError facet of its run. Scan its SQL, or add the step to lineage.yaml.",
       touches: [
@@ -95,6 +96,7 @@ function addGaps({ name, extractionFailed }: Job, draft: Draft): void {
     const listed = `${left.slice(0, 3).join(", ")}${left.length > 3 ? ` and ${left.length - 3} more` : ""}`;
     draft.gaps.push({
       kind: "unmapped-column",
+      cause: { type: "unmapped-job-columns", dataset },
       message: `The job ${name} gives no source for ${listed} of ${draft.at(dataset).name}`,
       fix: "If they are constants, accept this gap in lineage.yaml. If not, scan the job's SQL or declare the columns.",
       touches: left.map((column) => ({ dataset, column, hides: "upstream" })),

@@ -70,14 +70,15 @@ export function ownInput(job: Job, own: OwnFacet, directory: Directory, gaps: Re
       if (!sources.has(from)) for (const to of draft.writes) draft.addOpaqueEdge(from, to, true);
   }
   for (const gap of own.gaps) if (!gap.derived) restore(gap, keyOf, draft, gaps);
-  return draft.finish();
+  return draft.toInput();
 }
 
 function restore(gap: OwnGap, keyOf: (id: string) => string, draft: Draft, gaps: RestoredGaps): void {
   const { id, kind, message, fix, projectWide } = gap;
   const touches = gap.touches.map((touch) => ({ ...touch, dataset: keyOf(touch.dataset) }));
+  const cause = { type: "exported-gap", id } as const;
   const whole = getOrAdd(gaps, `${id}\0${message}`, () => {
-    const first = { kind, message, fix, projectWide: projectWide ?? false, touches: [] };
+    const first = { kind, cause, message, fix, projectWide: projectWide ?? false, touches: [] };
     draft.gaps.push(first);
     return first;
   });

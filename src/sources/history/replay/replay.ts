@@ -2,6 +2,7 @@
 // the number of runs.
 
 import { groupBy } from "../../../model/collections.ts";
+import { sourcesFirst } from "../../../model/order.ts";
 import { Connection, type Executed } from "./connection.ts";
 import { type Job, JobBuilder, Jobs } from "./jobs.ts";
 import type { Run } from "./run.ts";
@@ -120,27 +121,11 @@ function inLikelyOrder<Step extends { readonly unit: Unit }>(steps: readonly Ste
     return drops.length > 0 ? 4 : creates.length > 0 ? 0 : 1;
   };
   const byRank = (a: Step, b: Step): number => rank(a.unit) - rank(b.unit);
-  const ordered = new Set<Step>();
-  const seen = new Set<Step>();
-  const stack: (readonly [Step, boolean])[] = steps
-    .toSorted(byRank)
-    .reverse()
-    .map((step) => [step, false]);
-  for (let top = stack.pop(); top; top = stack.pop()) {
-    const [step, ready] = top;
-    if (ready) ordered.add(step);
-    if (seen.has(step)) continue;
-    seen.add(step);
-    stack.push([step, true]);
-    const earlier = step.unit.reads
+  const fillers = ({ unit }: Step): Step[] =>
+    unit.reads
       .filter(({ full }) => made.has(full))
       .flatMap(({ full }) => writers.get(full) ?? [])
-      .map((found) => found.step);
-    for (const writer of earlier
-      .filter(({ unit }) => rank(unit) <= 1)
-      .sort(byRank)
-      .reverse())
-      stack.push([writer, false]);
-  }
-  return [...ordered];
+      .flatMap(({ step }) => (rank(step.unit) <= 1 ? step : []))
+      .sort(byRank);
+  return sourcesFirst(steps.toSorted(byRank), fillers);
 }

@@ -1,0 +1,87 @@
+// The one builder of an input's facts. SQL scripts, dbt's nodes, logs and OpenLineage's jobs all feed it.
+
+import { getOrAdd } from "../model/collections.ts";
+import type { DatasetRef } from "../model/dataset.ts";
+import { STAR } from "../model/edge.ts";
+import type {
+  DatasetUse,
+  InputConstraint,
+  InputEdge,
+  InputFacts,
+  InputGap,
+  InputRemoval,
+  InputStep,
+  Resource,
+  TableEvent,
+  Transfer,
+  Writer,
+} from "../model/input.ts";
+import { endsWithParts } from "../model/names.ts";
+
+/** A `DatasetUse` that is still being gathered. */
+export type Use = {
+  -readonly [Field in keyof DatasetUse]: Field extends "columns" ? Set<string> : DatasetUse[Field];
+} & {
+  /** The columns that are read by name, and not only by a star. */
+  readonly named: Set<string>;
+};
+
+export interface BuiltFacts {
+  readonly facts: InputFacts;
+  readonly steps: readonly InputStep[];
+}
+
+export class FactsBuilder {
+  /** By key. */
+  readonly uses = new Map<string, Use>();
+  steps: InputStep[] = [];
+  gaps: InputGap[] = [];
+  writers: Writer[] = [];
+  readonly events: TableEvent[] = [];
+  readonly transfers: Transfer[] = [];
+  readonly constraints: InputConstraint[] = [];
+  readonly removals: InputRemoval[] = [];
+  readonly resources: Resource[] = [];
+  readonly apart: [string, string][] = [];
+
+  use({ name, key, kind }: DatasetRef): Use {
+    return getOrAdd(this.uses, key, () => ({ name, key, kind, columns: new Set(), named: new Set() }));
+  }
+
+  /** The use of a dataset that has been added. */
+  at(key: string): Use {
+    return this.uses.get(key) as Use;
+  }
+
+  /** Notes what an edge shows of the datasets at its ends. */
+  noteEdge({ from, to, certain, starred }: InputEdge, line: number): void {
+    const [source, target] = [this.at(from.dataset), this.at(to.dataset)];
+    if (source !== target) source.readAt ??= line;
+    if (from.column !== null && from.column !== STAR && certain) source.columns.add(from.column);
+    if (from.column !== null && !starred) source.named.add(from.column);
+    if (to.column !== null && to.column !== STAR) target.columns.add(to.column);
+  }
+
+  addStep(step: InputStep): void {
+    this.steps.push(step);
+    const isTable = (key: string): boolean => this.at(key).kind !== "file";
+    for (const from of step.reads.filter(isTable)) {
+      for (const to of step.writes.filter(isTable))
+        if (from !== to && (endsWithParts(from, to) || endsWithParts(to, from))) this.apart.push([from, to]);
+    }
+  }
+
+  finish(): BuiltFacts {
+    const datasets = [...this.uses.values()].map(({ named, ...use }) => {
+      const starred = use.readAt === undefined ? [] : [...use.columns].filter((column) => !named.has(column));
+      return { ...use, columns: [...use.columns], starred: starred.length > 0 ? starred : undefined };
+    });
+    const { events, gaps, transfers, writers, apart, constraints, removals, resources, steps } = this;
+    const rare = {
+      ...(constraints.length > 0 && { constraints }),
+      ...(removals.length > 0 && { removals }),
+      ...(resources.length > 0 && { resources }),
+    };
+    return { facts: { datasets, events, gaps, transfers, writers, apart, ...rare }, steps };
+  }
+}
