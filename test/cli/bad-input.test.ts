@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import Database from "better-sqlite3";
 import { expect, test } from "vitest";
+import { start } from "../support/command.ts";
 import { project, scanned } from "../support/project.ts";
 
 const FILES = { "q.sql": "CREATE TABLE revenue AS SELECT x FROM t" };
@@ -63,11 +64,11 @@ test("a locked store refuses a scan, and still answers questions", async () => {
   other.exec("BEGIN IMMEDIATE");
   try {
     // Reading the file from this process would release the lock, so the graph is compared and not the bytes.
-    expect(await made.write({ "q.sql": null }).run("scan")).toMatchObject({
+    expect(await start(made.write({ "q.sql": null }), ["scan"]).done).toMatchObject({
       status: 2,
       stderr: expect.stringMatching(/^lineage: .* is locked by another process.*\n$/),
     });
-    expect((await made.run("upstream", "revenue")).status).toBe(0);
+    expect((await start(made, ["upstream", "revenue"]).done).status).toBe(0);
   } finally {
     other.close();
   }
