@@ -14,6 +14,7 @@ const DETAILS = {
   licence: { ...textOption("The terms that it comes under"), alias: "license" },
   request: textOption("How it was asked for: a query, a form, an email"),
   retrieved: textOption("For a file, when it was retrieved, with a zone. By default now"),
+  "commit-copy": { type: "boolean", describe: "Let git take the raw copy. By default git ignores it" },
 } as const;
 const FILES = { type: "string", array: true, describe: "Only the receipts of these" } as const;
 
@@ -32,6 +33,7 @@ export function addReceiptCommands(cli: Argv<GlobalOptions>): void {
             .options(DETAILS)
             .option("out", textOption("For a URL, the file to save"))
             .option("header", listOption('For a URL, a request header such as "Authorization: Bearer …"'))
+            .option("keep", listOption("For a URL, a parameter or a header whose value is recorded"))
             .example("$0 receipt add data/rates.csv --publisher ECB --licence CC-BY-4.0", ""),
         async (options) => {
           const { addReceipt } = await import("../provenance/receipts.ts");
@@ -121,11 +123,14 @@ export function addRunCommand(cli: Argv<GlobalOptions>, script: readonly string[
         .option("name", textOption("What to call the step. By default its script"))
         .option("code", listOption("A file or folder of its code. By default the files that the command names"))
         .option("column", listOption("OUT=IN,IN states a column's sources. '*' says that the rest keep their names"))
+        .option("keep", listOption("A flag of the command whose value is recorded. Other values are dropped"))
+        // The value of --keep starts with a dash.
+        .parserConfiguration({ "nargs-eats-options": true })
         .example("$0 run --in raw.csv --out clean.csv -- python clean.py", ""),
-    async ({ db, in: inputs, out: outputs, name, code, column }) => {
+    async ({ db, in: inputs, out: outputs, name, code, column, keep }) => {
       const { recordRun } = await import("../provenance/run.ts");
       const columns = column && Object.fromEntries(column.map(sourcesIn));
-      const result = await recordRun({ db, inputs, outputs, name, code, columns }, script);
+      const result = await recordRun({ db, inputs, outputs, name, code, columns, keep }, script);
       warnOfAll(result.warnings);
       // Standard output is the script's.
       process.stderr.write(asText((await reports()).runDocument(result), PLAIN));

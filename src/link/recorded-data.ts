@@ -16,6 +16,7 @@ import {
 } from "../model/records.ts";
 import type { Config } from "../sources/manual/config.ts";
 import type { LoadedRecords } from "../sources/records.ts";
+import { safeUrl } from "../text/secrets/url.ts";
 import { type DataEntry, dataEntries, nodesOf, overlaid, sharedLocation } from "./data-notes.ts";
 import type { Declarations } from "./declarations.ts";
 import type { LinkedInput } from "./definitions.ts";
@@ -76,7 +77,7 @@ export class RecordedData {
   /** Call it once every step has been linked. */
   settleOrigins(): void {
     const { nodes, gaps } = this.declarations;
-    const byUrl = new Map([...this.receipts.values()].map((receipt) => [`import:${receipt.url}`, receipt]));
+    const byUrl = new Map([...this.receipts.values()].map((receipt) => [`import:${nameOfUrl(receipt)}`, receipt]));
     for (const node of this.receipts.size > 0 ? nodes.all : []) {
       const receipt = this.receipts.get(node.data?.file ?? node.recordedAs ?? "") ?? byUrl.get(node.key);
       // A receipt for a database does not vouch for the tables that steps derive in it.
@@ -174,4 +175,9 @@ export class RecordedData {
     if (columns && node.defined.length === 0) node.defined = columns;
     return node;
   }
+}
+
+/** The name that SQL's load of a receipt's URL gets. A query stays as recorded, since `?***` would fit any other. */
+function nameOfUrl({ url = "" }: Receipt): string {
+  return url.includes("?") ? url : safeUrl(url);
 }

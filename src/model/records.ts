@@ -48,7 +48,7 @@ export interface Receipt extends Entry, DataState {
   readonly response?: Response | undefined;
   /** ISO 8601, with the zone's offset. */
   readonly retrieved: string;
-  /** git ignores the file, and so its raw copy. */
+  /** Its raw copy was kept out of git. */
   readonly ignored?: true | undefined;
   /** The id of the receipt before it. */
   readonly supersedes?: string | undefined;
@@ -64,7 +64,7 @@ export interface Response {
 
 export interface RecordedRun extends Entry {
   readonly name: string;
-  /** Without credentials. Empty for a function. */
+  /** With `***` for each value that was dropped. Empty for a function. */
   readonly command: readonly string[];
   readonly code: readonly { readonly file: string; readonly sha256: string }[];
   /** `dirty`: the code differed from the commit's. */

@@ -6,7 +6,7 @@ import { constants } from "node:os";
 import { join } from "node:path";
 import { inTemporaryFolder } from "../scan/temporary.ts";
 import { readText } from "../sources/read-file.ts";
-import { safeText } from "../text/secrets/credentials.ts";
+import { recordedProgram } from "../text/secrets/records.ts";
 
 export interface Outcome {
   readonly exitStatus: number;
@@ -40,7 +40,7 @@ export function runCommand(command: readonly string[], cwd: string, warnings: st
       child.on("error", ({ code }: NodeJS.ErrnoException) =>
         done({
           exitStatus: code === "ENOENT" ? NOT_FOUND : CANNOT_RUN,
-          failure: `${safeText(program)} ${code === "ENOENT" ? "was not found" : `could not be started (${code})`}`,
+          failure: `${recordedProgram(program)} ${code === "ENOENT" ? "was not found" : `could not be started (${code})`}`,
         }),
       );
       child.on("exit", (status, signal) => {

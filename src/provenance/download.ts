@@ -9,7 +9,7 @@ import { pipeline } from "node:stream/promises";
 import { createBrotliDecompress, createUnzip } from "node:zlib";
 import { InputError } from "../model/errors.ts";
 import type { Response as RecordedResponse } from "../model/records.ts";
-import { safeUrl } from "../text/secrets/credentials.ts";
+import { keptNames, recordedUrl } from "../text/secrets/records.ts";
 
 const MAX_REDIRECTS = 10;
 const MAX_SILENCE_MS = 300_000;
@@ -25,6 +25,7 @@ export async function download(
   warnings: string[],
   signal?: AbortSignal,
 ): Promise<RecordedResponse> {
+  const shown = (address: URL): string => recordedUrl(address, keptNames());
   let response: IncomingMessage | undefined;
   try {
     let final: URL;
@@ -38,7 +39,7 @@ export async function download(
       warnings.push("The server did not say how long the file is, so a download that was cut short would not show.");
     return {
       status,
-      url: safeUrl(final) === safeUrl(url) ? undefined : safeUrl(final),
+      url: shown(final) === shown(url) ? undefined : shown(final),
       headers: Object.fromEntries(KEPT_HEADERS.flatMap((name) => (given[name] ? [[name, `${given[name]}`]] : []))),
     };
   } catch (error) {
@@ -46,7 +47,7 @@ export async function download(
     const { message, code } = error as NodeJS.ErrnoException;
     const isCut = signal?.aborted || code === "ECONNRESET" || code === "Z_BUF_ERROR";
     const why = isCut ? "the download was interrupted" : message || code;
-    throw new InputError(`No receipt was made for ${safeUrl(url)} because ${why}.`);
+    throw new InputError(`No receipt was made for ${shown(url)} because ${why}.`);
   }
 }
 

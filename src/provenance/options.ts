@@ -9,6 +9,7 @@ const isObject = (value: unknown): value is object => Object.prototype.toString.
 
 const SHAPES = {
   text: [isText, "a string"],
+  switch: [(value: unknown) => typeof value === "boolean", "true or false"],
   names: [isNames, 'a list of names, such as ["a.csv"]'],
   texts: [(value: unknown) => isObject(value) && Object.values(value).every(isText), "an object of strings"],
   lists: [

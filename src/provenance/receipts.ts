@@ -1,31 +1,26 @@
 // Receipts: where a file came from, with an untouched copy of it.
 
 import { randomUUID } from "node:crypto";
-import { appendFileSync, existsSync, statSync } from "node:fs";
-import { chmod, copyFile, mkdir, rename, rm } from "node:fs/promises";
+import { existsSync, statSync } from "node:fs";
+import { copyFile, mkdir, rename, rm } from "node:fs/promises";
 import { dirname, join, posix, resolve } from "node:path";
 import { unescape as unescaped } from "node:querystring";
 import { walk } from "../graph/walk.ts";
 import { unique } from "../model/collections.ts";
 import { InputError } from "../model/errors.ts";
-import {
-  currentReceipts,
-  RECEIPTS_FILE,
-  RECORDS_FOLDER,
-  type Receipt,
-  versionFor,
-  versionsIn,
-} from "../model/records.ts";
-import { isIgnored } from "../sources/git.ts";
+import { currentReceipts, RECEIPTS_FILE, type Receipt, versionFor, versionsIn } from "../model/records.ts";
 import { fromRoot, type ProjectOptions } from "../sources/project.ts";
 import { readFailure } from "../sources/read-file.ts";
 import { appendRecord, damageText, makeRecordsFolder } from "../sources/records.ts";
-import { safeHeaders, safeText, safeUrl } from "../text/secrets/credentials.ts";
+import { HIDDEN } from "../text/secrets/hidden.ts";
+import { keptNames, recordedHeaders, recordedNote, recordedRequest, recordedUrl } from "../text/secrets/records.ts";
+import { hidesSelection } from "../text/secrets/url.ts";
 import { VERSION } from "../version.ts";
 import { checksumOf, hasPendingWrites } from "./checksum.ts";
 import { requireData } from "./content.ts";
 import { download } from "./download.ts";
 import { requireShapes } from "./options.ts";
+import { describeCopy, keepCopy, offerCopyToGit, type RawCopy, rawCopyOf } from "./raw-copies.ts";
 import { shapeOfFile } from "./state.ts";
 import { inWorkspace, type Workspace } from "./workspace.ts";
 
@@ -37,12 +32,16 @@ export interface ReceiptDetails extends ProjectOptions {
   readonly request?: string | undefined;
   /** For a file, when it was retrieved, with a zone. By default now. */
   readonly retrieved?: string | undefined;
+  /** Lets git take the raw copy. By default git ignores it, since it may hold people's data. */
+  readonly commitCopy?: boolean | undefined;
 }
 
 export interface ReceiptOptions extends ReceiptDetails {
   /** For a URL, the file to save. By default where it was saved before, or its own name. */
   readonly out?: string | undefined;
   readonly headers?: Readonly<Record<string, string>> | undefined;
+  /** The URL's parameters and the headers whose values are recorded, besides those known to be harmless. */
+  readonly keep?: readonly string[] | undefined;
   readonly signal?: AbortSignal | undefined;
 }
 
@@ -55,6 +54,7 @@ export interface ReceiptResult {
   /** With `unchanged`, nothing was recorded, and `receipt` is the one that stands. */
   readonly outcome: "new" | "unchanged" | "superseded" | "corrected";
   readonly receipt: Receipt;
+  readonly copy: RawCopy;
   readonly previous?: Receipt | undefined;
   /** Where the bytes changed, the datasets that were made from the old ones, nearest first. */
   readonly downstream: readonly string[];
@@ -64,17 +64,18 @@ export interface ReceiptResult {
 }
 
 const DETAILS = ["publisher", "licence", "request"] as const;
-const DETAIL_SHAPES = { publisher: "text", licence: "text", request: "text", retrieved: "text" } as const;
+const DETAIL_SHAPES = {
+  publisher: "text",
+  licence: "text",
+  request: "text",
+  retrieved: "text",
+  commitCopy: "switch",
+} as const;
 const ZONED_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)(:\d\d(?:\.\d+)?)? ?(Z|[+-]\d\d:\d\d)$/;
-
-/** From the project root. */
-export function rawCopyOf({ sha256 }: Pick<Receipt, "sha256">): string {
-  return `${RECORDS_FOLDER}/raw/${sha256}`;
-}
 
 /** `source` is a file, or an http or https URL. */
 export async function addReceipt(source: string, options: ReceiptOptions = {}): Promise<ReceiptResult> {
-  requireShapes(options, { ...DETAIL_SHAPES, out: "text", headers: "texts" });
+  requireShapes(options, { ...DETAIL_SHAPES, out: "text", headers: "texts", keep: "names" });
   if (!/^\w+:\/\//.test(source)) {
     if (options.out !== undefined || Object.keys(options.headers ?? {}).length > 0)
       throw new InputError("--out and --header are for a URL. A file gets its receipt where it is.");
@@ -91,7 +92,7 @@ export async function correctReceipt(file: string, options: CorrectionOptions): 
   requireShapes(options, { ...DETAIL_SHAPES, by: "text", reason: "text" });
   const { by, reason, ...details } = options;
   if (!by?.trim() || !reason?.trim()) throw new InputError("A correction needs who made it (--by) and why (--reason).");
-  return record(file, details, { by: safeText(by), reason: safeText(reason) });
+  return record(file, details, { by: recordedNote(by), reason: recordedNote(reason) });
 }
 
 async function record(
@@ -101,7 +102,7 @@ async function record(
 ): Promise<ReceiptResult> {
   const retrieved = options.retrieved === undefined ? undefined : zonedTime(options.retrieved);
   const made = await inWorkspace(options, async (workspace) => {
-    const file = fileFor(source, options.out, workspace);
+    const file = fileFor(source, options, workspace);
     const partial = join(makeRecordsFolder(workspace.root), `${randomUUID()}.part`);
     try {
       return await recordBytes(source, file, partial, { ...options, retrieved }, correction, workspace);
@@ -141,7 +142,11 @@ async function recordBytes(
   await requireData(file, partial);
   const sha256 = await checksumOf(root, partial);
   const bytes = statSync(partial).size;
-  const given = Object.fromEntries(DETAILS.flatMap((key) => (options[key] ? [[key, safeText(options[key])]] : [])));
+  const given = Object.fromEntries(
+    DETAILS.flatMap((key) =>
+      options[key] ? [[key, (key === "request" ? recordedRequest : recordedNote)(options[key])]] : [],
+    ),
+  );
   const differing = DETAILS.filter((key) => (given[key] ?? previous?.[key]) !== previous?.[key]);
 
   const original = records.receipts.findLast((receipt) => receipt.file === file && !receipt.correction);
@@ -150,16 +155,17 @@ async function recordBytes(
   if (correction && isSame && differing.length === 0 && options.retrieved === undefined)
     throw new InputError(`${file} still matches its receipt. Edit it first, or give the detail to correct.`);
   if (keepsCorrection) warnings.push("The publisher's bytes are those that were corrected, so the correction stands.");
-  else if (fetched) await saveAs(file, partial, sha256, root);
+  else if (fetched) await saveAs(file, partial, sha256, root, records.receipts);
 
-  const ignored = isIgnored(root, file) || file.startsWith("../") || undefined;
-  await keepCopy(partial, sha256, ignored, root);
+  await keepCopy(root, partial, sha256);
+  const copy = options.commitCopy ? offerCopyToGit(root, sha256) : describeCopy(root, sha256);
+  if (options.commitCopy && !copy.inGit) warnings.push(`A .gitignore of yours still keeps ${copy.path} out of git.`);
   if (isSame && !correction) {
     if (differing.length > 0)
       warnings.push(
         `Its ${differing.join(" and ")} stayed as recorded. To change that, use \`lineage receipt correct\`.`,
       );
-    return { outcome: "unchanged", receipt: previous, warnings };
+    return { outcome: "unchanged", receipt: previous, copy: describeCopy(root, previous.sha256), warnings };
   }
   if (previous?.correction && !correction)
     warnings.push(
@@ -177,26 +183,20 @@ async function recordBytes(
     ...{ publisher: publisher ?? (source instanceof URL ? source.hostname : undefined), licence, request, ...given },
     ...(correction ? { url, headers, response } : fetched),
     retrieved: options.retrieved ?? (correction && previous?.retrieved) ?? localTime(new Date()),
-    ignored,
+    ignored: !copy.inGit || undefined,
     supersedes: previous?.id,
     correction,
     tool: VERSION,
   });
-  return { outcome: correction ? "corrected" : previous ? "superseded" : "new", receipt, previous, warnings };
+  return { outcome: correction ? "corrected" : previous ? "superseded" : "new", receipt, copy, previous, warnings };
 }
 
-function fileFor(source: string | URL, out: string | undefined, { cwd, root, records }: Workspace): string {
-  if (source instanceof URL) {
-    const before = records.receipts.findLast(({ url }) => url === safeUrl(source))?.file;
-    if (out === undefined && before !== undefined) return before;
-    const name = out ?? posix.basename(unescaped(source.pathname).replaceAll("\\", "/"));
-    if (out === undefined && !/^[^.].*\.\w+$/.test(name))
-      throw new InputError("The URL does not end in a file's name. Say where to save it with --out FILE.");
-    const file = fromRoot(root, resolve(cwd, name));
-    if (out === undefined && currentReceipts(records).has(file))
-      throw new InputError(`${file} came from somewhere else. Say where to save this with --out FILE.`);
-    return file;
-  }
+function fileFor(source: string | URL, options: ReceiptOptions, workspace: Workspace): string {
+  const { cwd, root } = workspace;
+  if (source instanceof URL)
+    return options.out === undefined
+      ? defaultFileFor(source, keptNames(options.keep), workspace)
+      : fromRoot(root, resolve(cwd, options.out));
   const file = fromRoot(root, resolve(cwd, source));
   const stats = statSync(resolve(root, file), { throwIfNoEntry: false });
   if (!stats?.isFile()) throw readFailure({ code: stats ? "EISDIR" : "ENOENT" }, source);
@@ -205,39 +205,69 @@ function fileFor(source: string | URL, out: string | undefined, { cwd, root, rec
   return file;
 }
 
+/** Where the URL was saved before, or else its own name. */
+function defaultFileFor(source: URL, keep: ReadonlySet<string>, { cwd, root, records }: Workspace): string {
+  const url = recordedUrl(source, keep);
+  // An earlier release kept more of a URL, so its receipts are found by what this one would keep of theirs.
+  const before = records.receipts.findLast(
+    ({ url: earlier = "" }) =>
+      earlier === url || (URL.canParse(earlier) && recordedUrl(new URL(earlier), keep) === url),
+  );
+  if (before && before.url !== source.href && hidesSelection(source.search.slice(1), keep))
+    throw new InputError(
+      `${before.file} may have come from this URL, but its receipt does not keep the parameters that would show it. ` +
+        "Say where to save this with --out FILE.",
+    );
+  if (before) return before.file;
+  const name = posix.basename(unescaped(source.pathname).replaceAll("\\", "/"));
+  if (!/^[^.].*\.\w+$/.test(name))
+    throw new InputError("The URL does not end in a file's name. Say where to save it with --out FILE.");
+  if (posix.basename(url.replace(/\?.*/, "")).includes(HIDDEN))
+    throw new InputError("The file's name in the URL may be a key. Say where to save it with --out FILE.");
+  const file = fromRoot(root, resolve(cwd, name));
+  if (currentReceipts(records).has(file))
+    throw new InputError(`${file} came from somewhere else. Say where to save this with --out FILE.`);
+  return file;
+}
+
 async function fetchTo(
   partial: string,
   url: URL,
-  { headers = {}, signal }: ReceiptOptions,
+  { headers = {}, keep, signal }: ReceiptOptions,
   warnings: string[],
 ): Promise<Pick<Receipt, "url" | "headers" | "response">> {
   const response = await download(url, headers, partial, warnings, signal);
-  return { url: safeUrl(url), headers: Object.keys(headers).length > 0 ? safeHeaders(headers) : undefined, response };
+  const kept = keptNames(keep);
+  return {
+    url: recordedUrl(url, kept),
+    headers: Object.keys(headers).length > 0 ? recordedHeaders(headers, kept) : undefined,
+    response,
+  };
 }
 
 /** A file is replaced only where a raw copy keeps what it held. */
-async function saveAs(file: string, partial: string, sha256: string, root: string): Promise<void> {
+async function saveAs(
+  file: string,
+  partial: string,
+  sha256: string,
+  root: string,
+  receipts: readonly Receipt[],
+): Promise<void> {
   const path = resolve(root, file);
   const present = existsSync(path) ? await checksumOf(root, file) : undefined;
   if (present === sha256) return;
-  if (present !== undefined && !existsSync(join(root, rawCopyOf({ sha256: present }))))
-    throw new InputError(
-      `${file} holds bytes of which there is no raw copy, and was left as it is. Move it away, record it, or choose another --out.`,
-    );
+  if (present !== undefined && !existsSync(join(root, rawCopyOf({ sha256: present })))) {
+    if (!receipts.some((receipt) => receipt.sha256 === present))
+      throw new InputError(
+        `${file} holds bytes of which there is no raw copy, and was left as it is. Move it away, record it, or choose another --out.`,
+      );
+    // A fresh clone has the file and its receipt, and not yet the copy.
+    await copyFile(path, `${partial}.part`);
+    await keepCopy(root, `${partial}.part`, present);
+  }
   await mkdir(dirname(path), { recursive: true });
   await copyFile(partial, `${path}.part`);
   await rename(`${path}.part`, path);
-}
-
-/** What git is told to ignore, or cannot see, must not be committed by way of its copy. */
-async function keepCopy(partial: string, sha256: string, ignored: true | undefined, root: string): Promise<void> {
-  const copy = rawCopyOf({ sha256 });
-  const path = join(root, copy);
-  if (existsSync(path) && (await checksumOf(root, copy)) === sha256) return;
-  if (ignored && !isIgnored(root, copy)) appendFileSync(join(root, RECORDS_FOLDER, ".gitignore"), `/raw/${sha256}\n`);
-  await mkdir(dirname(path), { recursive: true });
-  await chmod(partial, statSync(partial).mode & 0o444);
-  await rename(partial, path);
 }
 
 function zonedTime(given: string): string {

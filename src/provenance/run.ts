@@ -1,7 +1,7 @@
 // Recording a script as a step.
 
-import { statSync } from "node:fs";
-import { basename, resolve } from "node:path";
+import { existsSync, statSync } from "node:fs";
+import { basename, isAbsolute, resolve } from "node:path";
 import { unique } from "../model/collections.ts";
 import { spelling } from "../model/dataset.ts";
 import { STAR } from "../model/edge.ts";
@@ -19,13 +19,13 @@ import {
 import { headOf } from "../sources/git.ts";
 import { fromRoot, type ProjectOptions } from "../sources/project.ts";
 import { appendRecord, damageText, makeRecordsFolder, readRecords } from "../sources/records.ts";
-import { safeCommand, safeText } from "../text/secrets/credentials.ts";
+import { keptNames, recordedCommand, recordedNote, recordedProgram } from "../text/secrets/records.ts";
 import { VERSION } from "../version.ts";
 import { checksumOf, writeStampOf } from "./checksum.ts";
 import { type Outcome, runCommand } from "./command.ts";
 import { DataSources, locationOf } from "./data/sources.ts";
 import { requireShapes } from "./options.ts";
-import { rawCopyOf } from "./receipts.ts";
+import { rawCopyOf } from "./raw-copies.ts";
 import { recordedNameOf, statesOf, type Target } from "./state.ts";
 import { matchOf } from "./verify.ts";
 import { inWorkspace, problemIn, scanInTurn, type Workspace } from "./workspace.ts";
@@ -40,6 +40,8 @@ export interface RunOptions extends ProjectOptions {
   readonly code?: readonly string[] | undefined;
   /** For an output column, the input columns that it comes from. With `"*": []`, the rest come from those of their name. */
   readonly columns?: Readonly<Record<string, readonly string[]>> | undefined;
+  /** The flags whose values are recorded, such as `--year`. Other values are dropped, but for the project's paths. */
+  readonly keep?: readonly string[] | undefined;
 }
 
 export interface RunReport {
@@ -62,7 +64,14 @@ const IN_DATABASE = /^(?:\$(\w+)|(.+\.\w+))#(.+)$/s;
 
 /** A command that fails gives a run with a `failure`. What a function throws is thrown on, once it is recorded. */
 export async function recordRun(options: RunOptions, work: RunWork): Promise<RunResult> {
-  requireShapes(options, { inputs: "names", outputs: "names", code: "names", name: "text", columns: "lists" });
+  requireShapes(options, {
+    inputs: "names",
+    outputs: "names",
+    code: "names",
+    name: "text",
+    columns: "lists",
+    keep: "names",
+  });
   const command = typeof work === "function" ? [] : work;
   if (!Array.isArray(command) || command.some((word) => typeof word !== "string"))
     throw new InputError(
@@ -102,9 +111,13 @@ export async function recordRun(options: RunOptions, work: RunWork): Promise<Run
       written.push({ name: await recordedNameOf(target, data), untouched: untouched(target.location?.file) });
     await data.close();
   }
+  // These are in the record anyway, wherever they are.
+  const declared = new Set([...files, ...[...inputs, ...before.code].map(({ file }) => file)]);
+  const isOwnPath = (word: string): boolean =>
+    declared.has(fromRoot(root, resolve(cwd, word))) || isInProject(root, resolve(cwd, word));
   const run = appendRecord<RecordedRun>(root, RUNS_FILE, {
     ...before,
-    command: safeCommand(command),
+    command: recordedCommand(command, keptNames(options.keep), isOwnPath),
     started,
     finished,
     exitStatus: outcome.exitStatus,
@@ -168,7 +181,7 @@ async function prepare(
   const files = unique((options.code ?? (isScript ? [program, ...given] : given)).map(stored));
   if (files.length === 0) warnings.push("The command names no file of code, so none has a checksum. Use --code FILE.");
   const code = await Promise.all(files.map(async (file) => ({ file, sha256: await checksumOf(root, file) })));
-  const name = safeText(options.name?.trim() || files[0] || basename(program) || "script");
+  const name = recordedNote(options.name?.trim() || files[0] || basename(recordedProgram(program)) || "script");
   makeRecordsFolder(root);
   return { cwd, root, name, code, git: headOf(root, files), inputs, outputs };
 }
@@ -202,9 +215,10 @@ async function requireReceipts(inputs: readonly Target[], { root, records }: Wor
     if (!files.some((input) => file === input || file.startsWith(`${input}/`))) continue;
     const match = await matchOf(root, file, sha256);
     if (match === "matches") continue;
+    const copy = existsSync(resolve(root, rawCopyOf(receipt))) ? ` from ${rawCopyOf(receipt)}` : "";
     throw new InputError(
       `Nothing was run: ${file} ${match === "missing" ? "is missing" : "no longer matches its receipt"} (version ${version}). ` +
-        `Restore it from ${rawCopyOf(receipt)}, or record the change with \`lineage receipt add\` or \`lineage receipt correct\`.`,
+        `Restore it${copy}, or record the change with \`lineage receipt add\` or \`lineage receipt correct\`.`,
     );
   }
 }
@@ -242,6 +256,11 @@ function unknownColumns({ columns = {}, inputs, outputs }: RecordedRun): string[
       .flat()
       .flatMap((name) => (lacks(inputs, name) ? `No input has the column ${name}.` : [])),
   ];
+}
+
+function isInProject(root: string, path: string): boolean {
+  const stored = fromRoot(root, path);
+  return !`${stored}/`.startsWith("../") && !isAbsolute(stored) && existsSync(path);
 }
 
 function isFile(path: string): boolean {

@@ -4,10 +4,11 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { InputError } from "../model/errors.ts";
 import { currentReceipts, type DamagedLine, type Receipt } from "../model/records.ts";
+import { isIgnored } from "../sources/git.ts";
 import { findProject, fromRoot, type ProjectOptions } from "../sources/project.ts";
 import { readRecords } from "../sources/records.ts";
 import { checksumOf, hasPendingWrites } from "./checksum.ts";
-import { rawCopyOf } from "./receipts.ts";
+import { rawCopyOf } from "./raw-copies.ts";
 
 export interface ListedReceipt extends Receipt {
   /** No later one supersedes it. */
@@ -29,6 +30,8 @@ export interface VerifiedReceipt {
   /** Absent for a superseded receipt, which only its copy can match. */
   readonly file?: Match | undefined;
   readonly copy: Match;
+  /** The copy is missing because git does not carry it. It is on the machine that made the receipt. */
+  readonly copyElsewhere: boolean;
   readonly passed: boolean;
 }
 
@@ -64,9 +67,10 @@ export async function verifyReceipts(
   for (const receipt of receipts) {
     const file = receipt.current ? await matchOf(root, receipt.file, receipt.sha256) : undefined;
     const copy = await matchOf(root, receipt.copy, receipt.sha256);
-    // A copy that git ignores is only on the machine that made it.
-    const isCopyRight = copy === "matches" || (copy === "missing" && receipt.ignored === true);
-    verified.push({ receipt, file, copy, passed: isCopyRight && (file ?? "matches") === "matches" });
+    // A copy that was committed at first may have been taken out of git since.
+    const copyElsewhere = copy === "missing" && (receipt.ignored === true || isIgnored(root, receipt.copy));
+    const isCopyRight = copy === "matches" || copyElsewhere;
+    verified.push({ receipt, file, copy, copyElsewhere, passed: isCopyRight && (file ?? "matches") === "matches" });
   }
   return { passed: damaged.length === 0 && verified.every(({ passed }) => passed), receipts: verified, damaged };
 }

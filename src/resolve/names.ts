@@ -5,7 +5,7 @@ import { type DatasetRef, UNKNOWN_COLUMNS } from "../model/dataset.ts";
 import type { Identifier } from "../sql/ast.ts";
 import type { Dialect } from "../sql/dialects.ts";
 import { foldName } from "../sql/grammar/names.ts";
-import { redact } from "../text/secrets/redact.ts";
+import { safeLocation } from "../text/secrets/redact.ts";
 import type { ResolveOptions } from "./lineage.ts";
 import { isSessionTable, isStandIn, type KnownColumns, knownColumns, Table } from "./table.ts";
 
@@ -95,7 +95,7 @@ export class Namespace {
   }
 
   file(location: string): Table {
-    const shown = redact(location);
+    const shown = safeLocation(location);
     // A bare word would pass for a table of that name.
     const name = /[./:@\\ ]/.test(shown) ? shown : `./${shown}`;
     return this.intern({ name, key: `file:${name}`, kind: "file" });

@@ -18,7 +18,7 @@ import { readText } from "./read-file.ts";
 
 const GIT_FILES = {
   ".gitattributes": "*.jsonl merge=union\nraw/** binary\n",
-  ".gitignore": "*.part\n",
+  ".gitignore": "*.part\n/raw/*\n",
 };
 
 export interface LoadedRecords extends Records {

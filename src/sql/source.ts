@@ -2,6 +2,8 @@ import { redact } from "../text/secrets/redact.ts";
 
 const EXCERPT_WIDTH = 100;
 const QUOTE_WIDTH = 240;
+/** How much text before an excerpt is redacted with it, since what marks a credential may be on an earlier line. */
+const CONTEXT_WIDTH = 1000;
 const UNTIDY = /[\n\r\t]| {2}/;
 const LINE_COMMENT_OR_BLANKS = /(?:\s|--[^\n'"]*\n){2,}|[\n\r\t]/g;
 
@@ -33,9 +35,9 @@ export class Source {
   quote(start: number, end: number): string {
     if (start === this.lastQuote.start && end === this.lastQuote.end) return this.lastQuote.text;
     const written = this.text.slice(start, Math.min(end, start + 8 * QUOTE_WIDTH));
-    const line = UNTIDY.test(written) ? written.replace(LINE_COMMENT_OR_BLANKS, " ") : written;
     // A secret in an expression is in a string.
-    const safe = line.includes("'") || line.includes('"') || line.includes("$") ? redact(line) : line;
+    const lines = written.includes("'") || written.includes('"') || written.includes("$") ? redact(written) : written;
+    const safe = UNTIDY.test(lines) ? lines.replace(LINE_COMMENT_OR_BLANKS, " ") : lines;
     const text =
       safe.length > QUOTE_WIDTH || end - start > written.length ? `${safe.slice(0, QUOTE_WIDTH - 1)}…` : safe;
     this.lastQuote = { start, end, text };
@@ -44,12 +46,16 @@ export class Source {
 
   /** The line that holds `start`, and under it carets that mark the text up to `end`. */
   excerpt(start: number, end: number): string {
-    const lineStart = this.starts()[this.lineIndex(start)] ?? 0;
-    const from = Math.max(lineStart, start - 4 * EXCERPT_WIDTH);
-    const line = this.text.slice(from, start + 4 * EXCERPT_WIDTH).split(/[\r\n]/, 1)[0] ?? "";
-    const tidy = (text: string): string => redact(text).replace(/\s/g, " ").trimStart();
-    const whole = tidy(line);
-    const column = Math.min(tidy(line.slice(0, start - from)).length, whole.length);
+    const from = Math.max(0, start - CONTEXT_WIDTH);
+    const rest = this.text.slice(start, start + 4 * EXCERPT_WIDTH).split(/[\r\n]/, 1)[0] ?? "";
+    const lastLine = (text: string): string => {
+      const safe = redact(text);
+      const line = safe.slice(Math.max(safe.lastIndexOf("\n"), safe.lastIndexOf("\r")) + 1);
+      return line.replace(/\s/g, " ").trimStart();
+    };
+    const before = this.text.slice(from, start);
+    const whole = lastLine(before + rest);
+    const column = Math.min(lastLine(before).length, whole.length);
     const cut = Math.max(0, column - EXCERPT_WIDTH * 0.6);
     const shown = whole.slice(cut, cut + EXCERPT_WIDTH).trimEnd();
     const width = Math.max(1, Math.min(end - start, shown.length - (column - cut)));

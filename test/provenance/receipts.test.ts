@@ -181,7 +181,7 @@ test("a correction says who and why, keeps the original, and outlasts a download
   expect(read(made, "rates.csv")).toBe(body);
 });
 
-test("two branches' receipts merge, and the copy of an ignored file is ignored too", async () => {
+test("two branches' receipts merge, with the copies that were asked for", async () => {
   const made = committed({
     "a.csv": RATES,
     "b.csv": "x\n1\n",
@@ -189,7 +189,8 @@ test("two branches' receipts merge, and the copy of an ignored file is ignored t
     "people.csv": "email\nx\n",
     ".gitignore": "people.csv\n",
   });
-  const add = async (file) => commit((await addReceipt(file, { cwd: made.root })) && made);
+  const add = async (file) =>
+    commit((await addReceipt(file, { cwd: made.root, commitCopy: file !== "people.csv" })) && made);
   await add("a.csv");
   git(made, "checkout", "-qb", "other");
   await add("b.csv");

@@ -2,7 +2,6 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
 import { addReceipt, cards, recordRun, trace } from "../../src/index.ts";
-import { safeCommand } from "../../src/text/secrets/credentials.ts";
 import { start } from "../support/command.ts";
 import { committed, git } from "../support/git.ts";
 import { kindsOf, project } from "../support/project.ts";
@@ -224,16 +223,4 @@ test("a card says when its dataset is out of date, keeps users' text as text, an
     stderr: expect.stringMatching(/README.md:\d+: This marker .* lost its partner/),
   });
   expect(read(made, out)).toBe(broken);
-});
-
-test("a command is recorded without its secrets", () => {
-  const secret = [
-    ["load", "--password", "hunter2", "--api-key=hunter2", "postgres://ana:hunter2@db/shop"],
-    ["curl", "-u", "ana:hunter2", "-H", "Authorization: Bearer hunter2", "https://example.com/a?sig=hunter2"],
-    ["sh", "-c", "PGPASSWORD=hunter2 psql && load --token hunter2"],
-    ["mysql", "-phunter2"],
-  ];
-  expect(secret.flatMap(safeCommand).join(" ")).not.toContain("hunter2");
-  const plain = ["python", "clean.py", "--key", "ticket_id", "--country-code=DE", "--max-tokens", "5"];
-  expect(safeCommand(plain)).toEqual(plain);
 });

@@ -1,9 +1,8 @@
 import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
-import { addReceipt, InputError, probe, recordRun } from "../../src/index.ts";
-import { safeCommand, safeText } from "../../src/text/secrets/credentials.ts";
+import { InputError, probe, recordRun } from "../../src/index.ts";
 import { project } from "../support/project.ts";
-import { NODE, read, recordsIn, sqlite, succeeding } from "./pipelines.ts";
+import { read, recordsIn, sqlite, succeeding } from "./pipelines.ts";
 
 const ROWS = "id,amount\n1,10\n2,25\n";
 
@@ -96,34 +95,4 @@ test.each([
   const made = project({ "lineage.yaml": "" });
   await expect(recordRun({ cwd: made.root, outputs: ["x.csv"], ...options }, work)).rejects.toThrow(InputError);
   expect(existsSync(made.path("lineage-records"))).toBe(false);
-});
-
-test.each([
-  "curl -u bob:SEKRET https://example.test/a.csv",
-  "curl -s -u 'bob:x SEKRET' -o a.csv",
-  'curl -su bob:"x SEKRET"',
-  "curl -ubob:SEKRET",
-  "curl --user=bob:SEKRET",
-  'curl -H "Authorization: Basic SEKRET" -H "X-Auth-Key: SEKRET"',
-  "load -v --password SEKRET",
-  "load --password  \\\n 'x SEKRET'",
-  'ssh db "load --token SEKRET"',
-  'sh -c "--password=SEKRET"',
-  "cd x && mysql -u bob -pSEKRET shop",
-  "mysqldump -e 'a; b' -p'x SEKRET'",
-  "PGPASSWORD=SEKRET psql",
-])("the credential in %j is hidden", (text) => {
-  expect(safeText(text)).not.toContain("SEKRET");
-  expect(safeCommand(["sh", "-c", text]).join(" ")).not.toContain("SEKRET");
-});
-
-test("credentials inside one string reach no record, and the rest of a command stays", async () => {
-  const plain = "mkdir -pv out && python -u a.py --key id && mysql -u bob -p shop | sort -u && cp -pr a b";
-  expect(safeText(plain)).toBe(plain);
-  expect(safeCommand(["docker", "exec", "db", "mysql", "-pSEKRET"]).at(-1)).toBe("-p***");
-  const made = project({ "a.csv": ROWS });
-  await addReceipt("a.csv", { cwd: made.root, request: "curl -u bob:SEKRET -O" });
-  await succeeding(made, "run", "--out", "a.csv", "--", NODE, "-e", "// curl -u bob:SEKRET -O");
-  expect(recordsIn(made, "receipts")[0].request).toBe("curl -u bob:*** -O");
-  expect(recordsIn(made, "runs")[0].command.at(-1)).toBe("// curl -u bob:*** -O");
 });

@@ -11,7 +11,7 @@ import { counted, figure } from "../text.ts";
 import { code, downstreamLine, receiptText, shortSum, stateText, warningSection } from "./parts.ts";
 
 export function receiptDocument(result: ReceiptResult, limit: number): Document {
-  const { outcome, receipt, previous, downstream, complete } = result;
+  const { outcome, receipt, copy, previous, downstream, complete } = result;
   const isChanged = previous !== undefined && previous.sha256 !== receipt.sha256;
   const headings = {
     new: "New receipt for",
@@ -24,8 +24,10 @@ export function receiptDocument(result: ReceiptResult, limit: number): Document 
       lines: [
         [headings[outcome], named(receipt.file), `: ${stateText(receipt)}`],
         [receiptText(receipt).replace(/^version \d+, f/, "F")],
-        outcome !== "unchanged" && receipt.ignored && ["Its raw copy stays out of git, as the file does."],
         outcome !== "unchanged" && isChanged && downstreamLine(downstream, complete, limit),
+        copy.inGit
+          ? ["Its raw copy is", code(copy.path), ", which git will take."]
+          : ["Its raw copy is", code(copy.path), ", which stays out of git. To commit it, add --commit-copy."],
       ],
     },
   ];
@@ -55,11 +57,11 @@ export function receiptListDocument({ receipts, damaged }: ReceiptList): Documen
 }
 
 export function verificationDocument({ passed, receipts, damaged }: Verification): Document {
-  const item = ({ receipt, file, copy, passed: isRight }: VerifiedReceipt): Item => {
+  const item = ({ receipt, file, copy, copyElsewhere, passed: isRight }: VerifiedReceipt): Item => {
     const notes = [
       file && { matches: "the file matches", changed: "the file has changed", missing: "the file is missing" }[file],
-      copy === "missing" && receipt.ignored
-        ? "its raw copy is not in git"
+      copyElsewhere
+        ? "its raw copy is not in git, so it is elsewhere, on the machine that made the receipt"
         : `its raw copy ${copy === "matches" ? copy : copy === "changed" ? "has changed" : "is missing"}`,
     ];
     const advice: Line =
@@ -68,7 +70,9 @@ export function verificationDocument({ passed, receipts, damaged }: Verification
         : [
             file === "matches"
               ? "Run receipt add on the file to copy it again."
-              : "Restore it from git, or from a backup.",
+              : copyElsewhere
+                ? "Restore it from git, or from that copy."
+                : "Restore it from git, or from a backup.",
           ];
     return {
       line: [

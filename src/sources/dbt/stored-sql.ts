@@ -2,7 +2,9 @@
 
 import type { Dialect } from "../../sql/dialects.ts";
 import { Lexer } from "../../sql/lexer.ts";
+import { hiddenString } from "../../text/secrets/arguments.ts";
 import { redact } from "../../text/secrets/redact.ts";
+import { withSafeUrls } from "../../text/secrets/url.ts";
 import type { Sql } from "./node.ts";
 
 /** How much SQL before a string can mark it as a credential. */
@@ -25,17 +27,22 @@ export function withoutSecrets({ text, lines }: Sql, dialect: Dialect, templates
     if (token.kind === "unclosed") return { text: `${parts.join("")}'`, lines };
     const before = text.slice(Math.max(0, token.start - CONTEXT_LENGTH), token.start);
     const isForeign = token.kind === "string" && readsEnvironment && !templates.includes(written.slice(1, -1));
-    const isSafe = !isForeign && (isClean || token.kind !== "string" || redact(before + written).endsWith(written));
-    parts.push(
-      isSafe
-        ? written
-        : !isForeign && redact(written) !== written && written.startsWith("'")
-          ? redact(written)
-          : `'***'${written.replace(/[^\n]+/g, "")}`,
-    );
+    if (isForeign) parts.push(hiddenString(written));
+    else if (isClean) parts.push(written);
+    else if (token.kind === "string") parts.push(safeString(before, written, dialect));
+    else parts.push(token.kind === "quoted" ? withSafeUrls(written) : written);
     end = Math.max(token.end, end + 1);
   }
   return { text: parts.join(""), lines };
+}
+
+/** What `redact` leaves of a string after the SQL `before` it, provided that this is still one string. */
+function safeString(before: string, written: string, dialect: Dialect): string {
+  const [lead, whole] = [redact(before), redact(before + written)];
+  if (whole.endsWith(written)) return written;
+  const safe = whole.startsWith(lead) ? whole.slice(lead.length) : "";
+  const { kind, end } = new Lexer(safe, dialect).scan(0);
+  return kind === "string" && end === safe.length ? safe : hiddenString(written);
 }
 
 /** A compiled line is the next line of the template with the same text. Any other is put just after the last match. */

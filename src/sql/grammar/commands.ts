@@ -1,6 +1,7 @@
 // Lines that a client acts on and the server never sees: psql's, SQL*Plus's, sqlcmd's and the SQLite shell's.
 
 import { wordSet } from "../../model/collections.ts";
+import { safeShell } from "../../text/secrets/command.ts";
 import { type Query, selectFile } from "../ast.ts";
 import { Cursor } from "../cursor.ts";
 import { Source } from "../source.ts";
@@ -14,6 +15,8 @@ const SQL_PLUS =
 const SQL_SETTINGS = wordSet("TRANSACTION ROLE CONSTRAINT CONSTRAINTS");
 const MYSQL_COMMANDS = wordSet("SOURCE WARNINGS NOWARNING TEE NOTEE CHARSET");
 const ARGUMENT = /'((?:[^']|'')*)'|"([^"]*)"|[^\s=;]+/g;
+/** `\o | gzip > out.gz` and `\g (format=csv) |gzip`. The rest of the line is a command. */
+const PIPE = /^[\\.]\w+\s*(?:\([^()]*\)\s*)?\|(.*)/;
 
 /** Reads the current line if it is a client's command. */
 export function parseClientCommand(p: Cursor): StatementNode | null {
@@ -77,7 +80,7 @@ function interpret(p: Cursor, line: string): StatementNode {
     case "spool":
       return {
         kind: "spool",
-        location: /^(?:|off|out|stdout)$/i.test(first) ? null : (args.at(-1) ?? first),
+        location: /^(?:|off|out|stdout)$/i.test(first) ? null : (pipedCommand(line) ?? args.at(-1) ?? first),
         once: command === ".once",
       };
     case ".import":
@@ -85,6 +88,11 @@ function interpret(p: Cursor, line: string): StatementNode {
     default:
       return INERT;
   }
+}
+
+function pipedCommand(line: string): string | undefined {
+  const command = PIPE.exec(line)?.[1];
+  return command === undefined ? undefined : safeShell(command.trim());
 }
 
 function splitArguments(line: string): string[] {
@@ -116,7 +124,7 @@ function parseClientCopy(p: Cursor, line: string, start: number): StatementNode 
 export function applyQueryCommand(p: Cursor, query: Query): StatementNode | null {
   if (p.token.kind !== "command") return null;
   const [command, ...args] = splitArguments(p.textOf(p.token));
-  const file = args.at(-1);
+  const file = pipedCommand(p.textOf(p.token)) ?? args.at(-1);
   if (command === "\\gexec") {
     return { kind: "unreadable", cause: "dynamic", reason: "\\gexec runs the rows of a query as SQL", at: p.token };
   }

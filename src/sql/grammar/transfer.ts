@@ -1,6 +1,7 @@
 // Loading from files and unloading to them. Each becomes an INSERT with a file at one end.
 
 import { wordSet } from "../../model/collections.ts";
+import { safeShell } from "../../text/secrets/command.ts";
 import {
   type Identifier,
   NONE,
@@ -59,8 +60,7 @@ function selectColumns(table: TableName, columns: readonly Identifier[]): Select
 function parseEndpoint(p: Cursor): string {
   if (p.accept("STDIN") || p.accept("PSTDIN")) return "standard input";
   if (p.accept("STDOUT") || p.accept("PSTDOUT")) return "standard output";
-  p.accept("PROGRAM");
-  return parseLocation(p);
+  return p.accept("PROGRAM") ? safeShell(parseLocation(p)) : parseLocation(p);
 }
 
 function parseCopyOut(p: Cursor, query: Query): StatementNode {
