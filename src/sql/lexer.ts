@@ -396,3 +396,12 @@ export class Lexer {
     return token("unclosed", "", start, start + (this.text.charCodeAt(start) === SLASH ? 2 : 1));
   }
 }
+
+/** All of a text's tokens, for SQL that cannot be parsed, or that is to be rewritten before it is. */
+export function tokensOf(text: string, dialect: Dialect): Token[] {
+  const lexer = new Lexer(text, dialect);
+  const tokens: Token[] = [];
+  for (let next = lexer.scan(0); next.kind !== "end"; next = lexer.scan(Math.max(next.end, next.start + 1)))
+    tokens.push(next);
+  return tokens;
+}

@@ -1,9 +1,11 @@
-// What dbt's templates take from Python: methods, formatting, and the filters that minijinja lacks or reads otherwise.
+// What templates take from Python: the methods of strings, lists and dictionaries, formatting, and global functions.
 
-import { TemplateError } from "./pieces.ts";
+import { wordSet } from "../model/collections.ts";
+import { fault } from "./errors.ts";
 import {
   type Callable,
   type Dict,
+  holdsPlaceholder,
   isGiven,
   isTrue,
   itemsOf,
@@ -16,7 +18,7 @@ import {
   type Value,
 } from "./values.ts";
 
-type Methods<Self> = Readonly<Record<string, (self: Self) => Callable>>;
+export type Methods<Self> = Readonly<Record<string, (self: Self) => Callable>>;
 type Argument = Value | undefined;
 
 const STRING_METHODS: Methods<string> = {
@@ -95,46 +97,37 @@ const DICT_METHODS: Methods<Dict> = {
     }),
 };
 
-export function methodOf(self: Value, name: string): Callable | undefined {
-  if (typeof self === "string") return own(STRING_METHODS, name)?.(self);
-  if (Array.isArray(self)) return own(LIST_METHODS, name)?.(self);
-  return self instanceof Map ? own(DICT_METHODS, name)?.(self) : undefined;
+/** What `namespace()` gives. It has no methods, so that `items` and `values` can be its own names. */
+class Namespace extends Map<Value, Value> {}
+
+const KEEPING = wordSet("append add extend insert update setdefault union join format replace default d");
+
+/** True for a method or filter that stores its arguments or pastes them in, and so does not need to know them. */
+export function keepsUnknownArguments(name: string): boolean {
+  return KEEPING.has(name);
 }
 
-const unchanged = (value: Value): Callable => native("", () => value);
-const length = (value: Value): Callable => native("", () => itemsOf(value).length);
+export function methodOf(self: Value, name: string): Callable | undefined {
+  const method = plainMethod(self, name);
+  if (Array.isArray(self) && name !== "append") spend(0, self.length);
+  if (!method || keepsUnknownArguments(name)) return method;
+  return (args, named) => {
+    if (args[0] instanceof Unknown) return args[0];
+    const result = method(args, named);
+    // `'{{ env }}_sales'.startswith('dev')` may be true or false.
+    return typeof result === "boolean" && holdsPlaceholder(self) ? new Unknown(`${self}.${name}()`) : result;
+  };
+}
 
-export const FILTERS: Methods<Value> = {
-  as_text: unchanged,
-  as_native: unchanged,
-  as_bool: (value) => () => (typeof value === "string" ? /^true$/i.test(value.trim()) : isTrue(value)),
-  as_number: (value) => () => Number(textOf(value)),
-  length,
-  count: length,
-  list: (value) => () => itemsOf(value),
-  items: (value) => () => (value instanceof Map ? itemsOf([...value]) : []),
-  string: (value) => () => textOf(value),
-  lower: (value) => () => textOf(value).toLowerCase(),
-  upper: (value) => () => textOf(value).toUpperCase(),
-  trim: (value) => native("chars", (chars) => stripped(textOf(value), chars, true, true)),
-  int: (value) => native("default", (fallback = 0) => Math.trunc(Number(value)) || fallback),
-  float: (value) => native("default", (fallback = 0) => Number(value) || fallback),
-  format: (value) => (args, named) => percentFormat(textOf(value), named.size > 0 ? new Map(named) : [...args]),
-  replace: (value) => STRING_METHODS.replace?.(textOf(value)) as Callable,
-  tojson: (value) => () => JSON.stringify(toData(value)),
-  // Layout means nothing to lineage.
-  indent: unchanged,
-  wordwrap: unchanged,
-  join: (value) =>
-    native("d attribute", (separator, key) => {
-      const items = itemsOf(value).map((item) => (key && item instanceof Map ? (item.get(key) ?? null) : item));
-      return joined(items, textOf(separator));
-    }),
-};
+function plainMethod(self: Value, name: string): Callable | undefined {
+  if (typeof self === "string") return own(STRING_METHODS, name)?.(textOf(self));
+  if (Array.isArray(self)) return own(LIST_METHODS, name)?.(self);
+  return self instanceof Map && !(self instanceof Namespace) ? own(DICT_METHODS, name)?.(self) : undefined;
+}
 
 export const FUNCTIONS: Readonly<Record<string, Value>> = {
   dict: dictOf,
-  namespace: dictOf,
+  namespace: (args, named) => new Namespace(dictOf(args, named)),
   set: native("value", (items) => [...new Set(itemsOf(items))]),
   set_strict: native("value", (items) => [...new Set(itemsOf(items))]),
   zip,
@@ -149,31 +142,6 @@ export const FUNCTIONS: Readonly<Record<string, Value>> = {
     return Array.from({ length: count }, (_, at) => start + at * step);
   },
 };
-
-const OPERATORS: Readonly<Record<string, (a: number, b: number) => number>> = {
-  "+": (a, b) => a + b,
-  "-": (a, b) => a - b,
-  "*": (a, b) => a * b,
-  "/": (a, b) => a / b,
-  "//": (a, b) => Math.floor(a / b),
-  "%": (a, b) => ((a % b) + b) % b,
-};
-
-export function arithmetic(operator: string, left: Value, right: Value): Value {
-  const sides = [left, right];
-  if (operator === "%" && typeof left === "string") return percentFormat(left, right);
-  if (operator === "+" && sides.some((side) => typeof side === "string")) return joined(sides, "");
-  if (operator === "+" && sides.some(Array.isArray)) return sides.flatMap(itemsOf);
-  const unknown = sides.find((side) => side instanceof Unknown);
-  if (unknown) return unknown;
-  if (operator === "*" && Array.isArray(left)) return [...repeated(" ", Number(right))].flatMap(() => itemsOf(left));
-  if (operator === "*" && typeof left === "string") return repeated(left, Number(right));
-  if (operator === "*" && typeof right === "string") return repeated(right, Number(left));
-  const areNumbers = sides.every((side) => typeof side === "number" || typeof side === "boolean");
-  const result = areNumbers ? OPERATORS[operator]?.(Number(left), Number(right)) : undefined;
-  if (!Number.isFinite(result)) throw new TemplateError(`it uses ${operator} on values that have no result`);
-  return result as number;
-}
 
 function dictOf([first]: readonly Value[], named: ReadonlyMap<string, Value>): Dict {
   const entries = itemsOf(first instanceof Map ? [...first] : first).map((pair) => itemsOf(pair) as [Value, Value]);
@@ -193,7 +161,7 @@ function nothing(_effect: unknown): null {
 
 function positionOf(item: Argument, list: Value[]): number {
   const at = itemsOf(list).indexOf(item ?? null);
-  if (at < 0) throw new TemplateError("it looks for an item that its list does not have");
+  if (at < 0) throw fault("it looks for an item that its list does not have");
   return at;
 }
 
@@ -201,12 +169,12 @@ function capitalized(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1).toLowerCase();
 }
 
-function joined(items: readonly Value[], separator: string): string {
+export function joined(items: readonly Value[], separator: string): string {
   spend(0, items.length * separator.length);
   return items.map(textOf).join(separator);
 }
 
-function repeated(text: string, times: number): string {
+export function repeated(text: string, times: number): string {
   const count = Math.max(0, times || 0);
   spend(0, text.length * count);
   return text.repeat(count);
@@ -235,7 +203,7 @@ function split(text: string, separator: Argument, most: Argument, fromEnd: boole
     : [...parts.slice(0, cut), parts.slice(cut).join(joint)];
 }
 
-function percentFormat(pattern: string, given: Value): string {
+export function percentFormat(pattern: string, given: Value): string {
   const args = Array.isArray(given) ? [...given] : [given];
   return pattern.replace(/%%|%(?:\((\w+)\))?([\d.+-]*)[sdifr]/g, (field, name: string | undefined, style: string) =>
     field === "%%" ? "%" : padded(textOf(name && given instanceof Map ? given.get(name) : args.shift()), style),

@@ -1,15 +1,15 @@
 // Python's `re`, which dbt gives templates as `modules.re`.
 
 import { createContext, Script } from "node:vm";
-import { TemplateError } from "./pieces.ts";
+import { fault, pastLimit } from "./errors.ts";
 import { native, spend, Thing, textOf, Unknown, type Value } from "./values.ts";
 
 type Argument = Value | undefined;
 
 const FLAGS = { I: 2, IGNORECASE: 2, M: 8, MULTILINE: 8, S: 16, DOTALL: 16 };
 const TIME_LIMIT_MS = 1000;
-const STEPS_PER_MS = 100;
-const MIN_STEPS = 50;
+const STEPS_PER_MS = 300;
+const MIN_STEPS = 150;
 
 // A script's time limit is the only thing that stops a pattern which backtracks without end.
 const matching = new Script("Array.from(text.matchAll(pattern))");
@@ -29,9 +29,9 @@ function matchesOf(pattern: Argument, text: string, flags: Argument): RegExpExec
     Object.assign(scope, { text, pattern: new RegExp(source, `g${given.join("").toLowerCase()}`) });
     return [...matching.runInContext(scope, { timeout: TIME_LIMIT_MS })];
   } catch (error) {
-    throw new TemplateError(
-      error instanceof SyntaxError ? "it uses a regular expression that only Python reads" : "it runs for too long",
-    );
+    throw error instanceof SyntaxError
+      ? fault("it uses a regular expression that only Python reads")
+      : pastLimit("work");
   } finally {
     spend(Math.max(MIN_STEPS, (performance.now() - started) * STEPS_PER_MS));
   }

@@ -1,14 +1,14 @@
-// The values of a template. They live here and not in minijinja, which cannot change a list or keep a dictionary's order.
+// The values of a template, and the budget of work that it may spend on them.
 
 import { redact } from "../text/secrets/redact.ts";
-import { TemplateError } from "./pieces.ts";
+import { fault, pastLimit, type Reason } from "./errors.ts";
 
 export type Value = null | boolean | number | string | Value[] | Dict | Callable | Thing | Unknown | Undefined;
 export type Dict = Map<Value, Value>;
 export type Callable = (args: readonly Value[], named: ReadonlyMap<string, Value>) => Value;
 
 /** The work that one rendering may do, so that no loop or recursion goes on for ever. */
-const MAX_STEPS = 300_000;
+const MAX_STEPS = 1_000_000;
 const CHARACTERS_PER_STEP = 100;
 const MAX_PLACEHOLDER_LENGTH = 4000;
 let steps = 0;
@@ -19,10 +19,12 @@ export function resetBudget(): void {
 
 export function spend(count: number, characters = 0): void {
   steps += count + characters / CHARACTERS_PER_STEP;
-  if (steps > MAX_STEPS) throw new TemplateError("it runs for too long");
+  if (steps > MAX_STEPS) throw pastLimit("work");
 }
 
 export class Undefined {
+  /** What `a if test` gives where the test is false. No value was meant to be there. */
+  static readonly OMITTED = new Undefined("");
   readonly name: string;
 
   constructor(name: string) {
@@ -30,13 +32,13 @@ export class Undefined {
   }
 }
 
-/** A value that only a run of dbt would have. In SQL it is a placeholder. */
+/** A value that only a real run of the template would have. In SQL it is a placeholder. */
 export class Unknown {
   readonly expression: string;
   /** Set where the SQL cannot be right without it, as opposed to a date or a setting. */
-  readonly reason: string | undefined;
+  readonly reason: Reason | undefined;
 
-  constructor(expression: string, reason?: string) {
+  constructor(expression: string, reason?: Reason) {
     this.expression = redact(expression).replace(/[{}]/g, "").replace(/\s+/g, " ").slice(0, MAX_PLACEHOLDER_LENGTH);
     this.reason = reason;
     spend(0, expression.length);
@@ -47,7 +49,11 @@ export class Unknown {
   }
 }
 
-/** An object of dbt's, such as `adapter` or a relation. */
+export function holdsPlaceholder(value: Value): value is string {
+  return typeof value === "string" && value.includes("{{ ");
+}
+
+/** An object with attributes of its own, such as `loop`, dbt's `adapter` or a relation. */
 export class Thing {
   readonly name: string;
   readonly attribute: (name: string) => Value | undefined;
@@ -111,7 +117,7 @@ export function itemsOf(value: Value | undefined): Value[] {
   if (!isGiven(value)) return [];
   if (value instanceof Unknown) return [value];
   const items = value instanceof Map ? value.keys() : Array.isArray(value) || typeof value === "string" ? value : null;
-  if (!items) throw new TemplateError("it loops over something that is no list");
+  if (!items) throw fault("it loops over something that is no list");
   const copy = [...items];
   spend(copy.length);
   return copy;

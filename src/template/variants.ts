@@ -1,27 +1,78 @@
 // Rendering a template for every outcome of the tests that cannot be decided.
 
 import { getOrAdd } from "../model/collections.ts";
+import { pastLimit, TemplateError } from "./errors.ts";
 import { Run } from "./run.ts";
 
 const MAX_VARIANTS = 16;
 
-/** The first takes every such test to be false. `isFinal` says of a result that no other is worth having. */
-export function variantsOf<Result>(
-  render: (run: Run) => Result,
-  isFinal?: (result: Result) => boolean,
-): { results: Result[]; complete: boolean } {
-  const results: Result[] = [];
-  const waiting = [new Map<string, boolean>()];
-  for (const fixed of waiting) {
-    if (results.length === MAX_VARIANTS) return { results, complete: false };
-    const answers = new Map(fixed);
-    const result = render(new Run((question) => getOrAdd(answers, question, () => false)));
-    results.push(result);
-    if (isFinal?.(result)) break;
-    const asked = [...answers];
-    asked.forEach(([question], at) => {
-      if (at >= fixed.size) waiting.push(new Map([...asked.slice(0, at), [question, true]]));
+/** One way that a template can go. A failure stops only that way. */
+export interface Variant<Result> {
+  readonly run: Run;
+  readonly result?: Result;
+  readonly failure?: TemplateError;
+}
+
+export interface Variants<Result> {
+  /** The first takes every undecided test to be false. */
+  readonly variants: readonly Variant<Result>[];
+  /** What the limit left out: some branches, or only some combinations of branches that were each taken. */
+  readonly untried?: "branches" | "combinations" | undefined;
+}
+
+/** A rendering that is still to do. It answers as an earlier one did, up to one question that it answers the other way. */
+interface Plan {
+  readonly earlier: readonly (readonly [question: string, answer: boolean])[];
+  readonly differsAt: number;
+  /** The places that ask that question. */
+  readonly places: readonly unknown[];
+}
+
+export function variantsOf<Result>(render: (run: Run) => Result): Variants<Result> {
+  const variants: Variant<Result>[] = [];
+  const waiting: Plan[] = [{ earlier: [], differsAt: -1, places: [] }];
+  /** The outcomes that each place has had. */
+  const outcomes = new Map<unknown, Set<boolean>>();
+  const isOneSided = (place: unknown): boolean => outcomes.get(place)?.size === 1;
+  while (waiting.length > 0) {
+    // A new branch comes before a new combination.
+    const fresh = waiting.findIndex(({ places }) => places.some(isOneSided));
+    if (variants.length === MAX_VARIANTS) return { variants, untried: fresh < 0 ? "combinations" : "branches" };
+    const [{ earlier, differsAt }] = waiting.splice(Math.max(0, fresh), 1) as [Plan];
+    const answers = new Map(
+      earlier.slice(0, differsAt + 1).map(([question, answer], at) => [question, answer !== (at === differsAt)]),
+    );
+    const before = new Map(earlier);
+    const places = new Map<string, Set<unknown>>();
+    const run = new Run((question, given) => {
+      const place = given ?? question;
+      // A later test takes its untried branch. Failing that it goes as before, towards any untried branch inside it.
+      const answer = getOrAdd(answers, question, () =>
+        isOneSided(place) ? !outcomes.get(place)?.has(true) : (before.get(question) ?? false),
+      );
+      getOrAdd(places, question, () => new Set()).add(place);
+      return answer;
     });
+    const variant = attempt(run, render);
+    variants.push(variant);
+    if (variant.failure?.cause.type === "template-limit") break;
+    const asked = [...answers];
+    for (const [at, [question, answer]] of asked.entries()) {
+      const askedAt = [...(places.get(question) ?? [])];
+      for (const place of askedAt) getOrAdd(outcomes, place, () => new Set()).add(answer);
+      if (at > differsAt) waiting.push({ earlier: asked, differsAt: at, places: askedAt });
+    }
   }
-  return { results, complete: true };
+  return { variants };
+}
+
+function attempt<Result>(run: Run, render: (run: Run) => Result): Variant<Result> {
+  try {
+    return { run, result: render(run) };
+  } catch (error) {
+    // Values can nest deeper than the stack, or grow longer than a string.
+    if (error instanceof RangeError) return { run, failure: pastLimit("size") };
+    if (error instanceof TemplateError) return { run, failure: error };
+    throw error;
+  }
 }

@@ -1,5 +1,6 @@
 // Resolving a node's SQL, with dbt's tables known by their identity and not by their names.
 
+import type { TemplateCause } from "../../model/causes/template.ts";
 import { type ColumnList, type DatasetRef, distinct } from "../../model/dataset.ts";
 import { isUnread } from "../../model/gap.ts";
 import type { InputGap } from "../../model/input.ts";
@@ -11,11 +12,11 @@ import { unreadStatement } from "../../resolve/unread.ts";
 import type { Identifier } from "../../sql/ast.ts";
 import { parseScript } from "../../sql/grammar/script.ts";
 import { readTables } from "../../sql/second-reader.ts";
-import { sourceOf } from "../files/jinja.ts";
+import { sourceOf } from "../../template/rendered.ts";
 import type { NodeOptions } from "./facts.ts";
 import type { CompiledNode, Sql, Table } from "./node.ts";
 
-/** Its name is for messages. The graph's is settled when the inputs are linked. */
+/** The name that this gives a table is for messages. Its name in the graph is settled when the inputs are linked. */
 export function refOf({ resource: { key, home, name, kind, built } }: Table): DatasetRef {
   return { key, kind, name: home && (built || home.name.includes(".")) ? home.name : name };
 }
@@ -35,6 +36,10 @@ export class NodeSql {
   readonly mentions: string[] = [];
   private readonly node: CompiledNode;
   private readonly options: NodeOptions;
+  /** The causes of all the node's problems. */
+  private readonly causes: readonly TemplateCause[];
+  /** The query may be other than what was rendered. */
+  private readonly isReshaped: boolean;
   private readonly tables: (readonly [written: string, ref: DatasetRef])[] = [];
   private readonly names = new Map<string, string>();
 
@@ -42,14 +47,15 @@ export class NodeSql {
     this.node = node;
     this.options = options;
     for (const table of [node.self, ...node.dependencies.map(({ table }) => table)]) if (table) this.declare(table);
-    const reshaped = node.problems.some(({ reshapes }) => reshapes);
-    this.isWhole = !reshaped && node.queries.length > 0;
-    for (const sql of node.queries) this.addQuery(sql, reshaped);
+    this.causes = node.problems.flatMap(({ cause, otherCauses = [] }) => [cause, ...otherCauses]);
+    this.isReshaped = node.problems.some(({ reshapes }) => reshapes);
+    this.isWhole = !this.isReshaped && node.queries.length > 0;
+    for (const sql of node.queries) this.addQuery(sql);
     for (const sql of node.statements) this.addOthers(this.resolve(sql, undefined));
     // What a macro made of an answer from the warehouse is never seen here.
-    if (reshaped && this.queries.every(({ edges }) => edges.length === 0))
+    if (this.isReshaped && this.queries.every(({ edges }) => edges.length === 0))
       this.hidesTables ||=
-        node.dependencies.length === 0 || node.problems.some(({ message }) => message.includes("warehouse"));
+        node.dependencies.length === 0 || this.causes.some(({ type }) => type === "warehouse-answer");
   }
 
   nameOf({ resource }: Table): string {
@@ -95,7 +101,7 @@ export class NodeSql {
     return script.statements;
   }
 
-  private addQuery(sql: Sql, reshaped: boolean): void {
+  private addQuery(sql: Sql): void {
     const { self } = this.node;
     const statements = this.resolve(sql, self?.text);
     const main = statements.findLast(
@@ -106,35 +112,32 @@ export class NodeSql {
     if (!main) {
       if (this.node.problems.length === 0) this.queries.push(noQuery(this.node.line));
       // An unknown macro writes all of the query.
-      else this.hidesTables ||= !reshaped;
+      else this.hidesTables ||= !this.isReshaped;
       return;
     }
     const created = main.events.find((event) => event.kind === "create");
     this.columns = distinct([...this.columns, ...(created?.columns ?? main.results ?? [])]);
-    this.hidesTables ||= main.action === "unread" && !reshaped;
-    this.queries.push(this.node.problems.length > 0 ? this.withoutGuesses(main, reshaped) : main);
+    this.hidesTables ||= main.action === "unread" && !this.isReshaped;
+    this.queries.push(this.node.problems.length > 0 ? this.withoutGuesses(main) : main);
   }
 
   private addOthers(statements: readonly ResolvedStatement[]): void {
-    const reshaped = this.node.problems.some(({ reshapes }) => reshapes);
     for (const statement of statements)
       if (statement.action !== "select")
-        this.others.push(reshaped ? this.withoutGuesses(statement, true) : this.withoutUnknownMacros(statement));
+        this.others.push(this.isReshaped ? this.withoutGuesses(statement) : this.withoutUnknownMacros(statement));
   }
 
-  /** The node's own gap already names each of them. */
+  /** The node's own gap already names each unknown macro, so the resolver's gaps about them are left out. */
   private withoutUnknownMacros(statement: ResolvedStatement): ResolvedStatement {
-    const isRepeat = ({ kind, message }: InputGap): boolean =>
-      kind === "template" &&
-      this.node.problems.some((problem) =>
-        problem.message.includes(`it calls ${/\{\{ ([\w.]+)\(/.exec(message)?.[1]},`),
-      );
+    const macros = this.causes.flatMap((cause) => (cause.type === "unknown-macro" ? cause.macro.toLowerCase() : []));
+    const isRepeat = ({ kind, mentions = [] }: InputGap): boolean =>
+      kind === "template" && mentions.some((name) => macros.includes(name));
     this.mentions.push(...statement.gaps.filter(isRepeat).flatMap(({ mentions = [] }) => mentions));
     return { ...statement, gaps: statement.gaps.filter((gap) => !isRepeat(gap)) };
   }
 
   /** The node's own gap says why its SQL is odd. Further gaps, and tables with no name, would only repeat it. */
-  private withoutGuesses(statement: ResolvedStatement, reshaped: boolean): ResolvedStatement {
+  private withoutGuesses(statement: ResolvedStatement): ResolvedStatement {
     const isNameless = (name: string | null): boolean => /\}\}[^.]*$/.test(name ?? "");
     const named = (names: readonly string[]): string[] => names.filter((name) => !isNameless(name));
     const { reads, writes, fills, edges, events, gaps } = statement;
@@ -155,7 +158,7 @@ export class NodeSql {
       gaps: gaps.filter(
         ({ kind, touches }) =>
           !isUnread(kind) &&
-          !((reshaped || isPartial) && kind === "missing-column") &&
+          !((this.isReshaped || isPartial) && kind === "missing-column") &&
           !touches.some(({ dataset }) => isNameless(dataset)),
       ),
     };
@@ -169,6 +172,7 @@ function writtenName(parts: readonly Identifier[]): string {
 function noQuery(line: number): ResolvedStatement {
   const gap = {
     kind: "unparsed",
+    cause: { type: "no-query" },
     message: "It renders to no SELECT",
     fix: "Declare what it reads and writes as a step in lineage.yaml.",
     line,

@@ -1,8 +1,9 @@
 // A dbt node, in the one form that a scanned project and a manifest both arrive at. It is plain data, and can be stored.
 
+import type { RenderCause, TemplateCause } from "../../model/causes/template.ts";
 import type { Constraint, DatasetNotes } from "../../model/dataset.ts";
 import type { Resource } from "../../model/input.ts";
-import type { Rendered } from "../files/jinja.ts";
+import type { Rendered } from "../../template/rendered.ts";
 
 /** `operation` is an on-run-start or on-run-end hook. */
 export type NodeType = "model" | "snapshot" | "seed" | "source" | "exposure" | "test" | "analysis" | "operation";
@@ -29,6 +30,9 @@ export interface Dependency {
 /** Why a node's lineage may not be whole. */
 export interface Problem {
   readonly kind: "template" | "dynamic-sql" | "unparsed" | "unfollowed" | "stale-declaration";
+  readonly cause: TemplateCause;
+  /** One problem stands for everything that kept a template from rendering in full. */
+  readonly otherCauses?: readonly RenderCause[] | undefined;
   readonly message: string;
   readonly fix: string;
   readonly line: number;
@@ -47,7 +51,7 @@ export interface CompiledNode {
   /** What it builds or declares. A test, an analysis and an operation have none. */
   readonly self?: Table | undefined;
   readonly notes?: DatasetNotes | undefined;
-  /** A seed's. */
+  /** The columns of a seed's header. */
   readonly columns?: readonly string[] | undefined;
   /** Its SELECT, once for each way that it can render. A full refresh comes first. */
   readonly queries: readonly Sql[];

@@ -7,15 +7,16 @@ import { unreadStatement } from "../../resolve/unread.ts";
 import { parseScript } from "../../sql/grammar/script.ts";
 import { readTables } from "../../sql/second-reader.ts";
 import { Source } from "../../sql/source.ts";
-import { needsRendering, renderJinja } from "./jinja.ts";
-import type { Problem } from "./jinja-plan.ts";
+import type { Note } from "../../template/errors.ts";
+import { needsRendering, renderPlainSql } from "../../template/plain-sql.ts";
+import { sourceOf } from "../../template/rendered.ts";
 
 export function readScript(text: string, options: Omit<ResolveOptions, "secondReader">): ResolvedScript {
   const read = (source: Source): ResolvedScript =>
     resolveScript(parseScript(source, options.dialect), { ...options, secondReader: readTables });
   if (!needsRendering(text, options.vars)) return read(new Source(text));
-  const { sources, problems } = renderJinja(text, options.vars);
-  const variants = sources.map(read);
+  const { texts, problems } = renderPlainSql(text, options.vars ?? {});
+  const variants = texts.map(sourceOf).map(read);
   // The variants differ in a few statements, and repeat the rest.
   const statements = new Map(
     variants
@@ -34,11 +35,12 @@ export function readScript(text: string, options: Omit<ResolveOptions, "secondRe
   };
 }
 
-function templateProblem({ line, reason }: Problem, text: string): ResolvedStatement {
+function templateProblem({ cause, message, line }: Note, text: string): ResolvedStatement {
   const gap = {
     kind: "template",
+    cause,
     line,
-    message: `The template was not read in full: ${reason}`,
+    message: `The template was not read in full: ${message}`,
     fix: "Give its values under `vars` in lineage.yaml, or scan the SQL that it renders to.",
     touches: [],
     mentions: mentionedNames(text),

@@ -2,10 +2,10 @@
 
 import { hash } from "node:crypto";
 import { getOrAdd } from "../../../model/collections.ts";
-import { piecesOf, RaisedError } from "../../../template/pieces.ts";
+import { TemplateError } from "../../../template/errors.ts";
+import { type Globals, Interpreter, Returned } from "../../../template/interpreter.ts";
+import { hasTags, type Piece, piecesOf } from "../../../template/pieces.ts";
 import { RE } from "../../../template/regex.ts";
-import type { Globals } from "../../../template/run.ts";
-import { type Template, valueTemplate } from "../../../template/template.ts";
 import {
   type Callable,
   isGiven,
@@ -20,10 +20,12 @@ import {
   Unknown,
   type Value,
 } from "../../../template/values.ts";
-import { type Fields, fieldsOf } from "../node.ts";
+import { writtenCalls } from "../../../template/written-calls.ts";
+import { type Fields, fieldsOf, type Sql } from "../node.ts";
 import { parseYaml } from "../project/yaml-file.ts";
 import { STAND_INS } from "../stand-ins/index.ts";
 import { adapterOf, relationFrom } from "./adapter.ts";
+import type { Code } from "./compile.ts";
 import type { Macro } from "./macros.ts";
 import { fromWarehouse, type NodeRendering } from "./node-rendering.ts";
 import { Relation, tableOf } from "./relation.ts";
@@ -32,9 +34,10 @@ import { Relation, tableOf } from "./relation.ts";
 const PARENT_ADAPTERS: Readonly<Record<string, string>> = { redshift: "postgres", databricks: "spark" };
 const COMMON_ADAPTERS = ["snowflake", "postgres", "bigquery"];
 const MAX_CACHED_TEXTS = 1000;
-const CHARACTERS_PARSED_PER_STEP = 5;
+const CHARACTERS_PARSED_PER_STEP = 2;
 const silent: Callable = () => "";
-const templates = new Map<string, Template>();
+/** Settings and hooks repeat from node to node. Their pieces have no line, since they are not in the node's file. */
+const settingPieces = new Map<string, Piece[]>();
 
 const BUILT_INS: Readonly<Record<string, (context: Context, rendering: NodeRendering) => Value>> = {
   ref: (context) => (args, named) => context.ref(args, named.get("version") ?? named.get("v")),
@@ -99,6 +102,10 @@ const BUILT_INS: Readonly<Record<string, (context: Context, rendering: NodeRende
   fromjson: () => parser(JSON.parse),
   fromyaml: () => parser(parseYaml),
   local_md5: () => native("value", (text) => (text instanceof Unknown ? text : hash("md5", textOf(text)))),
+  return: () =>
+    native("data", (value = null) => {
+      throw new Returned(value);
+    }),
   log: () => silent,
   print: () => silent,
   ...Object.fromEntries(
@@ -123,17 +130,16 @@ export class Context {
     return macro ? this.callable(macro) : (this.builtIn(name) ?? this.member("dbt", name) ?? this.package(name));
   };
 
-  render(template: Template): Value {
-    return this.rendering.run.render(template, this.globals);
+  render({ pieces, line }: Code): Sql {
+    return new Interpreter(this.rendering.run, this.globals).render(pieces, line);
   }
 
   /** A setting or a hook, which may hold Jinja. */
   evaluate(text: string): Value {
-    if (!/\{[{%#]/.test(text)) return text;
-    if (templates.size > MAX_CACHED_TEXTS) templates.clear();
-    return this.render(
-      getOrAdd(templates, text, () => valueTemplate(piecesOf(text).map((piece) => ({ ...piece, line: 0 })))),
-    );
+    if (!hasTags(text)) return text;
+    if (settingPieces.size > MAX_CACHED_TEXTS) settingPieces.clear();
+    const pieces = getOrAdd(settingPieces, text, () => piecesOf(text).map((piece) => ({ ...piece, line: 0 })));
+    return new Interpreter(this.rendering.run, this.globals).valueOf(pieces);
   }
 
   builtIn(name: string): Value | undefined {
@@ -170,10 +176,14 @@ export class Context {
     call: { written: string; name: string },
   ): Value {
     const { project, subject, run, dependencies, unresolved } = this.rendering;
-    const isWritten = (): boolean => ["'", '"'].some((quote) => subject.text?.includes(quote + call.name + quote));
+    const isWritten = (): boolean =>
+      writtenCalls(subject.pieces ?? [], "ref", "source").some(({ args }) => args.includes(call.name));
     // A name that was cut out of a placeholder is no name.
-    if (id.includes("{{") || (!found && run.problems.size > 0 && !isWritten()))
-      return new Unknown("ref", "the name in a ref or source is not known");
+    if (id.includes("{{") || (!found && run.notes.length > 0 && !isWritten()))
+      return new Unknown("ref", {
+        cause: { type: "unknown-ref-name" },
+        message: "the name in a ref or source is not known",
+      });
     const table = found?.table ?? tableOf({ project: owner ?? project.name, id }, undefined, "table", project.dialect);
     if (!found && owner === undefined) unresolved.set(call.written, { name: call.name, line: run.line });
     dependencies.push({ table, line: run.line });
@@ -222,9 +232,9 @@ export class Context {
       const sibling = found === undefined ? project.macros.find(macro.package, name) : undefined;
       return sibling ? this.callable(sibling) : found;
     };
-    const overridesDbt = /^(?:ref|source)$/.test(macro.block.name);
+    const overridesDbt = macro.name === "ref" || macro.name === "source";
     return (args, named) => {
-      const result = run.render(macro.template, globals, args, named);
+      const result = new Interpreter(run, globals).call(macro, args, named);
       // A project's own `ref` often reaches the same table through another database.
       return overridesDbt && result instanceof Relation ? (result.movedFrom ?? result) : result;
     };
@@ -236,7 +246,7 @@ function mayBeIncremental({ materialized }: Fields): boolean {
   return !/^(?:view|table|ephemeral|undefined)$/.test(String(materialized));
 }
 
-/** Its known fields, and a placeholder for any other. */
+/** An object with the fields that are known, and a placeholder for any other. */
 function recordOf(name: string, fields: Fields): Thing {
   const field = (key: string): Value | undefined => (own(fields, key) === undefined ? undefined : toValue(fields[key]));
   return new Thing(name, (key) => {
@@ -263,13 +273,13 @@ function configOf({ subject, configs }: NodeRendering): Thing {
 }
 
 function send({ sent, run }: NodeRendering, sql: Value | undefined, call: string): Unknown {
-  sent.push({ sql: textOf(sql), line: run.line });
+  sent.push({ text: textOf(sql), lines: [run.line] });
   return fromWarehouse(call);
 }
 
 /** The template's own message is left out, since it could quote a credential. */
 function raise(): never {
-  throw new RaisedError("it raises an error");
+  throw new TemplateError({ type: "template-raises" }, "it raises an error");
 }
 
 function parser(parse: (text: string) => unknown): Callable {

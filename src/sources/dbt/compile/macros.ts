@@ -1,30 +1,12 @@
-// The macros of a project and its packages. Each is compiled once, when it is first called.
+// The macros of a project and its packages.
 
 import { compareText, getOrAdd } from "../../../model/collections.ts";
 import { digest } from "../../../model/digest.ts";
-import { type Block, blocksOf, piecesOf, TemplateError } from "../../../template/pieces.ts";
-import { macroTemplate, type Template } from "../../../template/template.ts";
+import { type Block, blocksOf, piecesOf } from "../../../template/pieces.ts";
+import { writtenCalls } from "../../../template/written-calls.ts";
 
-export const CALLS_CONFIG = /\bconfig\s*\(/;
-
-export class Macro {
+export interface Macro extends Block {
   readonly package: string;
-  readonly block: Block;
-  private compiled: Template | undefined;
-
-  constructor(owner: string, block: Block) {
-    this.package = owner;
-    this.block = block;
-  }
-
-  get template(): Template {
-    try {
-      this.compiled ??= macroTemplate(this.block);
-      return this.compiled;
-    } catch (error) {
-      throw new TemplateError(`${(error as Error).message} in the macro ${this.block.name}`);
-    }
-  }
 }
 
 export class Macros {
@@ -36,12 +18,9 @@ export class Macros {
   /** Throws where the text's tags do not pair up. */
   add(owner: string, text: string): void {
     const macros = getOrAdd(this.packages, owner, () => new Map());
-    this.configure ||= CALLS_CONFIG.test(text);
-    for (const block of blocksOf(piecesOf(text), "macro")) macros.set(block.name, new Macro(owner, block));
-  }
-
-  get owners(): string[] {
-    return [...this.packages.keys()];
+    const pieces = piecesOf(text);
+    this.configure ||= writtenCalls(pieces, "config").length > 0;
+    for (const block of blocksOf(pieces, "macro")) macros.set(block.name, { ...block, package: owner });
   }
 
   has(owner: string): boolean {
@@ -52,13 +31,13 @@ export class Macros {
     return this.packages.get(owner)?.get(name);
   }
 
-  /** The same for a package's files and for a manifest that was made from them. */
+  /** A digest of a package's macros, which is the same for its files and for a manifest that was made from them. */
   digestOf(owner: string): string {
     return getOrAdd(this.digests, owner, () =>
       digest(
         [...(this.packages.get(owner) ?? [])]
           .sort(([a], [b]) => compareText(a, b))
-          .map(([, { block }]) => [block.head, ...block.pieces].map(({ kind, body }) => [kind, body])),
+          .map(([, { head, pieces }]) => [head, ...pieces].map(({ kind, body }) => [kind, body])),
       ),
     );
   }

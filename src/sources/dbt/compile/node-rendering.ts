@@ -3,9 +3,10 @@
 import type { ColumnList } from "../../../model/dataset.ts";
 import { isComplete } from "../../../model/dataset.ts";
 import type { Dialect } from "../../../sql/dialects.ts";
+import type { Piece } from "../../../template/pieces.ts";
 import type { Run } from "../../../template/run.ts";
 import { textOf, Unknown, type Value } from "../../../template/values.ts";
-import type { Dependency, Fields, Table } from "../node.ts";
+import type { Dependency, Fields, Sql, Table } from "../node.ts";
 import type { Macros } from "./macros.ts";
 import { Relation } from "./relation.ts";
 
@@ -28,14 +29,15 @@ export interface Project {
   lacks(name: string): boolean;
 }
 
+/** The node that a template is rendered for. */
 export interface Subject {
   readonly package: string;
   /** dbt's `model`, as far as it is known. */
   readonly fields: Fields;
   readonly config: Fields;
   readonly relation?: Relation | undefined;
-  /** Its template. */
-  readonly text?: string | undefined;
+  /** The node's own template, while that is being rendered. */
+  readonly pieces?: readonly Piece[] | undefined;
 }
 
 /** Finds columns by a relation's name in SQL. */
@@ -51,11 +53,12 @@ export class NodeRendering {
   /** The arguments of each `config()`. */
   readonly configs: Fields[] = [];
   /** SQL that macros sent to the warehouse. */
-  readonly sent: { readonly sql: string; readonly line: number }[] = [];
+  readonly sent: Sql[] = [];
   /** Each `ref` and `source` that names nothing known. */
   readonly unresolved = new Map<string, { readonly name: string; readonly line: number }>();
   /** The tables whose columns were asked for. Undefined is one that dbt does not declare. */
   readonly inspected = new Set<Table | undefined>();
+  /** A stand-in wrote a star, where dbt would have asked the warehouse for the columns. */
   approximate = false;
 
   constructor(project: Project, subject: Subject, run: Run, columnSource?: ColumnSource) {
@@ -70,7 +73,7 @@ export class NodeRendering {
     return textOf(this.run.use(value ?? ""));
   }
 
-  /** Undefined unless all of them are known. */
+  /** A relation's columns, if all of them are known. */
   columnsOf(relation: Value | undefined): ColumnList | undefined {
     const table = relation instanceof Relation ? relation.table : undefined;
     this.inspected.add(table);
@@ -81,5 +84,5 @@ export class NodeRendering {
 
 /** What only a query could say. */
 export function fromWarehouse(call: string): Unknown {
-  return new Unknown(call, `it asks the warehouse (${call})`);
+  return new Unknown(call, { cause: { type: "warehouse-answer", call }, message: `it asks the warehouse (${call})` });
 }

@@ -2,12 +2,15 @@
 
 import { posix } from "node:path";
 import { addTo, unique } from "../../../model/collections.ts";
+import { splitName } from "../../../resolve/names.ts";
 import { type Dialect, findDialect } from "../../../sql/dialects.ts";
-import { TemplateError } from "../../../template/pieces.ts";
-import { compile } from "../compile/compile.ts";
+import { tokensOf } from "../../../sql/lexer.ts";
+import { TemplateError } from "../../../template/errors.ts";
+import { writtenCalls } from "../../../template/written-calls.ts";
+import { type Code, codeAt, compile } from "../compile/compile.ts";
 import { Macros } from "../compile/macros.ts";
 import type { ColumnSource, Project } from "../compile/node-rendering.ts";
-import { pythonModel } from "../compile/python-model.ts";
+import { pythonCode, pythonModel } from "../compile/python-model.ts";
 import { Relation, relationText, tableOf } from "../compile/relation.ts";
 import { asSnapshot } from "../compile/snapshot-columns.ts";
 import {
@@ -24,7 +27,6 @@ import {
   textsIn,
 } from "../node.ts";
 import { notesOf } from "../notes.ts";
-import { codeAt } from "../project/definitions.ts";
 import { adapterDialect, fullTarget } from "../project/profile.ts";
 import { aligned, withoutSecrets } from "../stored-sql.ts";
 
@@ -37,7 +39,7 @@ export interface ManifestNode {
 
 const TYPES = /^(?:model|snapshot|seed|source|exposure|test|analysis|operation)$/;
 const HAS_TABLE = /^(?:model|snapshot|seed|source)$/;
-const QUALIFIED_NAME = /(?<![\w"`-])[\w"`-]+(?:\.[\w"`-]+)+/g;
+const INLINED_PREFIX = "__dbt__cte__";
 /** The packages that come with dbt and its adapters, for whose macros there are stand-ins. */
 const DBT_OWN = /^dbt(?:_(?:postgres|redshift|snowflake|bigquery|spark|databricks|duckdb|trino|athena))?$/;
 
@@ -71,7 +73,7 @@ export class ManifestProject implements Project {
     }
   }
 
-  /** A manifest does not record them. */
+  /** A manifest does not record `vars`. */
   varsOf(): Fields {
     return {};
   }
@@ -89,7 +91,7 @@ export class ManifestProject implements Project {
     return this.byName.get(`${source} ${table}`)?.[0]?.relation;
   }
 
-  /** It may have been cut down. */
+  /** A manifest may have been cut down, so a name that it lacks proves nothing. */
   lacks(): boolean {
     return false;
   }
@@ -105,10 +107,11 @@ export class ManifestProject implements Project {
       self,
       notes: notesOf([{ meta: fields.source_meta }, fields], this.groups),
     };
-    const declared = this.dependenciesOf(fields);
-    if (type === "source" || type === "exposure") return { ...node, ...NO_SQL, dependencies: declared };
-    if (fields.language === "python") return { ...node, ...pythonModel(rawCode(fields) ?? "", declared) };
     const [raw = "", compiled] = [rawCode(fields), compiledCode(fields)];
+    const code = fields.language === "python" ? pythonCode(raw) : codeAt(raw, 1);
+    const declared = this.dependenciesOf(fields, code);
+    if (type === "source" || type === "exposure") return { ...node, ...NO_SQL, dependencies: declared };
+    if (fields.language === "python") return { ...node, ...pythonModel(raw, declared) };
     const subject = {
       package: String(fields.package_name),
       fields,
@@ -116,13 +119,7 @@ export class ManifestProject implements Project {
       relation,
     };
     const hasQuery = type !== "seed" && type !== "operation";
-    const rendering = compile(
-      hasQuery && compiled === undefined ? codeAt(raw, 1) : undefined,
-      this,
-      subject,
-      columns,
-      1,
-    );
+    const rendering = compile(hasQuery && compiled === undefined ? code : undefined, this, subject, columns, 1);
     const given =
       hasQuery && compiled !== undefined ? [aligned(this.withoutInlined(compiled, fields), raw)] : rendering.queries;
     const templates = [raw, ...this.macrosUsedBy(fields)].join("\n");
@@ -166,7 +163,7 @@ export class ManifestProject implements Project {
       addTo(this.byName, type === "source" ? `${fields.source_name} ${fields.name}` : String(fields.name), node);
   }
 
-  /** Their texts, with those of the macros that they call. */
+  /** The texts of a node's macros, and of the macros that those call. */
   private macrosUsedBy(fields: Fields): string[] {
     const called = (by: Fields): string[] => textsIn(fieldsOf(by.depends_on).macros);
     const macro = (id: string): Fields => fieldsOf(fieldsOf(this.manifest.macros)[id]);
@@ -176,30 +173,36 @@ export class ManifestProject implements Project {
   }
 
   /** A metric stands for the models behind it. */
-  private dependenciesOf(fields: Fields): Dependency[] {
+  private dependenciesOf(fields: Fields, { pieces }: Code): Dependency[] {
     const parents = (of: unknown): string[] => textsIn(fieldsOf(fieldsOf(of).depends_on).nodes);
     const ids = new Set(parents(fields));
     for (const id of ids)
       for (const parent of parents(fieldsOf(this.manifest.metrics)[id] ?? fieldsOf(this.manifest.semantic_models)[id]))
         ids.add(parent);
-    const lines = (rawCode(fields) ?? "").split("\n");
+    const calls = writtenCalls(pieces, "ref", "source");
     return [...ids]
       .filter((id) => HAS_TABLE.test(id.split(".")[0] ?? ""))
       .map((id) => {
         const node = this.nodes.get(id);
         const table = node?.relation?.table ?? this.unlisted(id, compiledCode(fields) ?? "");
-        const name = node?.fields.name;
-        return {
-          table,
-          line: Math.max(1, lines.findIndex((line) => line.includes(`'${name}'`) || line.includes(`"${name}"`)) + 1),
-        };
+        return { table, line: calls.find(({ args }) => node && args.at(-1) === node.fields.name)?.line ?? 1 };
       });
   }
 
   /** A manifest that was cut down may not list a dependency. The SQL then shows its name. */
   private unlisted(id: string, sql: string): Table {
     const [, project = this.name, ...path] = id.split(".");
-    const name = sql.match(QUALIFIED_NAME)?.find((found) => found.replace(/["`]/g, "").endsWith(`.${path.at(-1)}`));
+    const tokens = tokensOf(sql, this.dialect);
+    const names = tokens.flatMap(({ kind, start }, first) => {
+      if (kind === "string" || tokens[first - 1]?.key === ".") return [];
+      let last = first;
+      while (tokens[last + 1]?.key === ".") last += 2;
+      return last > first || kind === "quoted" ? sql.slice(start, tokens[last]?.end) : [];
+    });
+    const name = names.find((written) => {
+      const parts = splitName(written, this.dialect);
+      return parts.length > 1 && parts.at(-1)?.key === path.at(-1)?.toLowerCase();
+    });
     return tableOf({ project, id }, name, "table", this.dialect);
   }
 
@@ -210,10 +213,18 @@ export class ManifestProject implements Project {
     for (const [at, cte] of inlined.entries())
       sql = sql.replace(textIn(cte.sql) ?? "\0", `dbt_inlined_${at} as (select 1)`);
     const relations = unique(inlined.flatMap(({ id }) => this.nodes.get(String(id)) ?? []));
-    return sql.replace(/\b__dbt__cte__(\w+)\b(?!\s+as\s*\()/gi, (written, name: string) => {
-      const found = relations.find(({ fields }) => fields.alias === name || fields.name === name);
-      return found?.relation && !sql.includes(`${written} as (`) ? found.relation.text : written;
-    });
+    if (relations.length === 0) return sql;
+    const tokens = tokensOf(sql, this.dialect);
+    // A CTE that is still there could not be taken out, and keeps its uses.
+    const defined = tokens.filter((_, at) => tokens[at + 1]?.key === "AS" && tokens[at + 2]?.key === "(");
+    for (const { key, word, start, end } of tokens.toReversed()) {
+      const found = relations.find(({ fields }) =>
+        [fields.alias, fields.name].some((name) => word?.raw === INLINED_PREFIX + name),
+      );
+      if (found?.relation && !defined.some((name) => name.key === key))
+        sql = sql.slice(0, start) + found.relation.text + sql.slice(end);
+    }
+    return sql;
   }
 }
 
@@ -223,7 +234,7 @@ export function entriesOf(artifact: Fields, ...sections: readonly string[]): [st
   );
 }
 
-/** From its package's folder. */
+/** A node's or macro's file, from its package's folder. */
 export function fileOf(fields: Fields): string {
   return posix.normalize(
     (textIn(fields.original_file_path ?? fields.unique_id ?? fields.name) ?? "").replaceAll("\\", "/"),

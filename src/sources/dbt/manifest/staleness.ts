@@ -9,12 +9,13 @@ import { layoutOf } from "../project/layout.ts";
 import { isSameFile } from "./checksum.ts";
 import { entriesOf, fileOf } from "./manifest-project.ts";
 
-export type Difference = "has changed" | "has been deleted" | "has been added";
+export type Difference = "changed" | "deleted" | "added";
 
 export function staleProblem(difference: Difference): Problem {
   return {
     kind: "stale-declaration",
-    message: `The file ${difference} since the manifest was made`,
+    cause: { type: "stale-manifest", difference },
+    message: `The file has ${difference === "changed" ? "" : "been "}${difference} since the manifest was made`,
     fix: `Scan the project. Or: ${COMPILE_IT}`,
     line: 1,
   };
@@ -23,8 +24,8 @@ export function staleProblem(difference: Difference): Problem {
 /** `file` is a node's, from the project's folder. */
 export function differenceOf(folder: string, file: string, checksums: readonly string[]): Difference | undefined {
   const path = join(folder, file);
-  if (!existsSync(path)) return "has been deleted";
-  return isSameFile(readText(path, file).text, checksums) ? undefined : "has changed";
+  if (!existsSync(path)) return "deleted";
+  return isSameFile(readText(path, file).text, checksums) ? undefined : "changed";
 }
 
 /** The files that no node of the manifest answers for: new models, and macros that have been edited. */
@@ -37,13 +38,13 @@ export function otherDifferences(manifest: Fields, project: string, folder: stri
   const found = new Map<string, Difference>();
   for (const { path, role, package: owner } of files) {
     const file = fromRoot(folder, path);
-    if (owner === packages[0] && role === "model" && !known.has(file)) found.set(file, "has been added");
+    if (owner === packages[0] && role === "model" && !known.has(file)) found.set(file, "added");
   }
   const squeezed = (text: unknown): string => String(text).replace(/\s+/g, " ");
   for (const [, macro] of entriesOf(manifest, "macros")) {
     const [file, path] = [fileOf(macro), join(folder, fileOf(macro))];
     if (macro.package_name !== project || !existsSync(path)) continue;
-    if (!squeezed(readText(path, file).text).includes(squeezed(macro.macro_sql).trim())) found.set(file, "has changed");
+    if (!squeezed(readText(path, file).text).includes(squeezed(macro.macro_sql).trim())) found.set(file, "changed");
   }
   return found;
 }

@@ -3,18 +3,21 @@
 import { basename } from "node:path";
 import { parse } from "csv-parse/sync";
 import { InputError } from "../../../model/errors.ts";
-import { blocksOf, piecesOf, TemplateError } from "../../../template/pieces.ts";
-import { Code } from "../compile/compile.ts";
+import { TemplateError } from "../../../template/errors.ts";
+import { blocksOf, piecesOf } from "../../../template/pieces.ts";
+import { type Code, codeAt } from "../compile/compile.ts";
+import { pythonCode } from "../compile/python-model.ts";
 import { type Fields, fieldsOf, listOf, type NodeType, type Problem, textIn, textsIn } from "../node.ts";
 import type { DbtFile } from "./layout.ts";
 import type { Properties, Version } from "./properties.ts";
+import { unreadableFile } from "./yaml-file.ts";
 
 export interface Definition {
   readonly type: Exclude<NodeType, "source" | "exposure">;
   readonly name: string;
   readonly file: DbtFile;
   readonly line: number;
-  /** Its place in dbt_project.yml, below its package. */
+  /** The node's place in dbt_project.yml, below its package. */
   readonly fqn: readonly string[];
   /** What the properties files say of it, most general first. */
   readonly properties: readonly Fields[];
@@ -56,9 +59,9 @@ export class Definitions {
     else if (role === "project") this.addOperations(file);
     else if (role === "snapshot") {
       for (const { name, head, pieces } of blocksOf(piecesOf(text()), "snapshot"))
-        this.add(role, name, file, new Code(text(), head.line, () => pieces));
+        this.add(role, name, file, { text: text(), line: head.line, pieces });
     } else if (role === "model" || role === "test" || role === "analysis")
-      this.add(role, stem, file, codeAt(text(), 1));
+      this.add(role, stem, file, isPython(file) ? pythonCode(text()) : codeAt(text(), 1));
   }
 
   private add(type: Exclude<Definition["type"], "operation">, stem: string, file: DbtFile, code?: Code): void {
@@ -91,8 +94,8 @@ export class Definitions {
   }
 }
 
-export function codeAt(text: string, line: number): Code {
-  return new Code(text, line, () => piecesOf(text).map((piece) => (line === 1 ? piece : { ...piece, line })));
+export function isPython({ path }: DbtFile): boolean {
+  return path.endsWith(".py");
 }
 
 export function seedHeader(text: string, delimiter: string): string[] {
@@ -110,10 +113,5 @@ export function fileProblem(error: unknown): Problem {
     : error instanceof TemplateError
       ? `The file could not be read: ${error.message}`
       : (error as Error).message.replace(/\.$/, "");
-  return {
-    kind: "unparsed",
-    message,
-    fix: "Correct the file.",
-    line: (error instanceof TemplateError && error.line) || 1,
-  };
+  return unreadableFile(message, (error instanceof TemplateError && error.line) || 1);
 }

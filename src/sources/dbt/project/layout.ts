@@ -5,6 +5,8 @@ import { basename, dirname, join, resolve } from "node:path";
 import { globSync } from "glob";
 import ignore from "ignore";
 import { compareText, unique } from "../../../model/collections.ts";
+import { piecesOf } from "../../../template/pieces.ts";
+import { writtenCalls } from "../../../template/written-calls.ts";
 import { DBT_PROJECT_FILE } from "../../files/find.ts";
 import { DECLARATION_FILE } from "../../manual/read.ts";
 import { fromRoot } from "../../project.ts";
@@ -90,8 +92,10 @@ export function layoutOf(folder: string): Layout {
 
 /** A path that is written as `{{ env_var("X", "default") }}` is its default. */
 function literal(setting: unknown): string | undefined {
-  const text = textIn(setting)?.replace(/\{\{[^{}]*,\s*["']([^"']*)["']\s*\)\s*\}\}/g, "$1");
-  return text?.includes("{{") ? undefined : text;
+  const parts = piecesOf(textIn(setting) ?? "").map((piece) =>
+    piece.kind === "text" ? piece.body : writtenCalls([piece], "env_var", "var")[0]?.args[1],
+  );
+  return parts.length > 0 && parts.every((part) => typeof part === "string") ? parts.join("") : undefined;
 }
 
 function packageAt(folder: string): Package {

@@ -2,6 +2,7 @@
 
 import { isDeepStrictEqual } from "node:util";
 import { wordSet } from "../../../model/collections.ts";
+import { hasTags } from "../../../template/pieces.ts";
 import { toData, Unknown, type Value } from "../../../template/values.ts";
 import { attempts } from "../compile/compile.ts";
 import type { Context } from "../compile/context.ts";
@@ -51,8 +52,8 @@ export function agreed(values: readonly unknown[]): unknown {
 }
 
 export function evaluated(project: Project, subject: Subject, work: (context: Context) => Value): unknown {
-  const { results } = attempts(project, subject, (context) => toData(work(context)));
-  return agreed(results.map(({ result }) => (typeof result === "string" ? result.trim() : result)));
+  const { variants } = attempts(project, subject, (context) => toData(work(context)));
+  return agreed(variants.map(({ result }) => (typeof result === "string" ? result.trim() : result)));
 }
 
 /** Renders the Jinja in settings. Hooks are left for when the node is compiled. */
@@ -61,7 +62,7 @@ export function rendered<Data>(data: Data, project: Project, owner: string): Dat
   // An alias can make a YAML document contain itself.
   const render = (value: unknown, depth: number): unknown => {
     if (typeof value === "string")
-      return /\{[{%]/.test(value) ? evaluated(project, subject, (context) => context.evaluate(value)) : value;
+      return hasTags(value) ? evaluated(project, subject, (context) => context.evaluate(value)) : value;
     if (depth === 0 || typeof value !== "object" || value === null)
       return depth === 0 && typeof value === "object" ? null : value;
     if (Array.isArray(value)) return value.map((item) => render(item, depth - 1));

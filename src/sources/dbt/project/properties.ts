@@ -1,6 +1,8 @@
 // The properties files of a project: what they say of nodes, and the sources and exposures that they declare.
 
 import type { DatasetNotes } from "../../../model/dataset.ts";
+import { blocksOf, type Piece, piecesOf } from "../../../template/pieces.ts";
+import { writtenCalls } from "../../../template/written-calls.ts";
 import { type Fields, fieldsOf, listOf, type Problem, textIn } from "../node.ts";
 import { notesOf } from "../notes.ts";
 import type { DbtFile } from "./layout.ts";
@@ -35,9 +37,6 @@ const SECTIONS = [
 ] as const;
 type Section = (typeof SECTIONS)[number];
 
-const DOCS_BLOCK = /\{%-?\s*docs\s+(\w+)\s*-?%\}(.*?)\{%-?\s*enddocs\s*-?%\}/gs;
-const DOC_CALL = /\{\{-?\s*doc\(\s*(?:["']\w+["']\s*,\s*)?["'](\w+)["']\s*\)\s*-?\}\}/g;
-
 export class Properties {
   readonly problems = new Map<DbtFile, Problem>();
   private readonly entries = new Map<Section, Entry[]>(SECTIONS.map((section) => [section, []]));
@@ -64,16 +63,25 @@ export class Properties {
   }
 
   addDocs(text: string): void {
-    for (const [, name = "", body = ""] of text.matchAll(DOCS_BLOCK))
-      if (!this.docs.has(name)) this.docs.set(name, body.trim());
+    // The Markdown around the blocks need not be Jinja.
+    const closed = piecesOf(text).filter(({ kind }) => kind !== "unclosed");
+    for (const { name, pieces } of blocksOf(closed, "docs"))
+      if (!this.docs.has(name)) this.docs.set(name, this.described(pieces).trim());
   }
 
-  /** With groups' owners and `doc()` calls filled in. */
+  /** A node's notes, with groups' owners and `doc()` calls filled in. */
   notes(layers: readonly Fields[]): DatasetNotes {
     const groups = new Map(this.all("groups").map(({ name, fields }) => [name, fields.owner]));
-    return notesOf(layers, groups, (text) =>
-      text.replace(DOC_CALL, (call, name: string) => this.docs.get(name) ?? call),
-    );
+    return notesOf(layers, groups, (text) => this.described(piecesOf(text)));
+  }
+
+  /** A description is not rendered. Any tag in it that is no `doc()` stays as it is. */
+  private described(pieces: readonly Piece[]): string {
+    const shown = ({ kind, body }: Piece): string =>
+      kind === "text" || kind === "unclosed" ? body : kind === "print" ? `{{ ${body} }}` : `{% ${kind}${body} %}`;
+    const doc = (piece: Piece): string | undefined =>
+      this.docs.get(String(writtenCalls([piece], "doc")[0]?.args.at(-1)));
+    return pieces.map((piece) => doc(piece) ?? shown(piece)).join("");
   }
 
   all(section: Section): readonly Entry[] {

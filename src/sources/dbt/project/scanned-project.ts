@@ -6,8 +6,9 @@ import type { NameDefaults } from "../../../resolve/lineage.ts";
 import { type Dialect, findDialect } from "../../../sql/dialects.ts";
 import { foldName } from "../../../sql/grammar/names.ts";
 import { likeliestDialect, scoreDialects } from "../../../sql/infer-dialect.ts";
-import { attempts, compile, literalDependencies } from "../compile/compile.ts";
-import { CALLS_CONFIG, Macros } from "../compile/macros.ts";
+import { writtenCalls } from "../../../template/written-calls.ts";
+import { attempts, compile, writtenDependencies } from "../compile/compile.ts";
+import { Macros } from "../compile/macros.ts";
 import type { ColumnSource, Project, Subject } from "../compile/node-rendering.ts";
 import { pythonConfig, pythonModel } from "../compile/python-model.ts";
 import { Relation, relationText, tableOf } from "../compile/relation.ts";
@@ -23,7 +24,7 @@ import {
   textIn,
   textsIn,
 } from "../node.ts";
-import { type Definition, Definitions, fileProblem, SECTION_OF, seedHeader } from "./definitions.ts";
+import { type Definition, Definitions, fileProblem, isPython, SECTION_OF, seedHeader } from "./definitions.ts";
 import type { DbtFile, Layout, Package } from "./layout.ts";
 import { agreed, constraintsOf, isEnabled, layersIn, mergedConfig, rendered } from "./node-config.ts";
 import { adapterDialect, fullTarget, profileTarget } from "./profile.ts";
@@ -214,8 +215,9 @@ export class DbtProject implements Project {
       const config = mergedConfig([...before, own, ...after]);
       return { package: owner, config, fields: fieldsOfNode(definition, config) };
     };
-    const configures = code && !isPython(file) && (this.macros.configure || CALLS_CONFIG.test(code.text));
-    const own = code && isPython(file) ? pythonConfig(code.text) : {};
+    const configures =
+      code && !isPython(file) && (this.macros.configure || writtenCalls(code.pieces, "config").length > 0);
+    const own = code && isPython(file) ? pythonConfig(code) : {};
     const subject = subjectWith(configures ? this.ownConfig(definition, subjectWith({})) : own);
     if (!isEnabled(subject.config)) return undefined;
     if (type !== "model" && type !== "snapshot" && type !== "seed") return { ...definition, subject };
@@ -231,9 +233,8 @@ export class DbtProject implements Project {
   }
 
   private ownConfig({ code }: Definition, subject: Subject): Fields {
-    const configs = attempts(this, subject, (context) => code && context.render(code.template)).results.map(
-      ({ rendering }) => mergedConfig(rendering.configs),
-    );
+    const { renderings } = attempts(this, subject, (context) => code && context.render(code));
+    const configs = renderings.map((rendering) => mergedConfig(rendering.configs));
     const keys = configs.flatMap((config) => Object.keys(config));
     return Object.fromEntries(keys.map((key) => [key, agreed(configs.map((config) => config[key]))]));
   }
@@ -245,7 +246,7 @@ export class DbtProject implements Project {
     const { config, relation } = subject;
     const compiled =
       code && isPython(file)
-        ? pythonModel(code.text, literalDependencies({ tags: [{ body: code.text, line }] }, this, subject))
+        ? pythonModel(code.text, writtenDependencies(code, this, subject))
         : compile(code, this, subject, columns, line);
     const notes = this.properties.notes([...properties, { config, columns: properties.at(-1)?.columns }]);
     const queries = type === "snapshot" ? compiled.queries.map((sql) => asSnapshot(sql, config)) : compiled.queries;
@@ -264,8 +265,4 @@ export class DbtProject implements Project {
       return { problems: [...problems, fileProblem(error)] };
     }
   }
-}
-
-function isPython({ path }: DbtFile): boolean {
-  return path.endsWith(".py");
 }

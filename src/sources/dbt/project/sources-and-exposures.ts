@@ -1,6 +1,8 @@
 // Sources and exposures: the nodes that have no file of their own.
 
 import { addTo } from "../../../model/collections.ts";
+import { hasTags, piecesOf } from "../../../template/pieces.ts";
+import { writtenCalls } from "../../../template/written-calls.ts";
 import { attempts } from "../compile/compile.ts";
 import { Relation, relationText } from "../compile/relation.ts";
 import {
@@ -100,15 +102,15 @@ export class SourcesAndExposures {
     const config = this.configOf("exposures", file, [name], [fields]);
     if (!isEnabled({ ...fields, ...config })) return undefined;
     const subject = { package: file.package.name, fields: {}, config };
-    const follow = (call: string): { call: string; tables: Dependency[] } => {
-      const [first] = attempts(project, subject, (context) =>
-        context.evaluate(call.includes("{{") ? call : `{{ ${call} }}`),
-      ).results;
-      return { call, tables: (first?.rendering.dependencies ?? []).map(({ table }) => ({ table, line })) };
+    const follow = (call: string): { call: string; isMetric: boolean; tables: Dependency[] } => {
+      const template = hasTags(call) ? call : `{{ ${call} }}`;
+      const [first] = attempts(project, subject, (context) => context.evaluate(template)).renderings;
+      const tables = (first?.dependencies ?? []).map(({ table }) => ({ table, line }));
+      return { call: call.slice(0, 60), isMetric: writtenCalls(piecesOf(template), "metric").length > 0, tables };
     };
     const found = textsIn(fields.depends_on).map(follow);
-    // Which of them a metric is made of is not worked out.
-    const behindMetrics = found.some(({ call }) => /\bmetric\s*\(/.test(call))
+    // Which semantic models a metric is made of is not worked out.
+    const behindMetrics = found.some(({ isMetric }) => isMetric)
       ? [...this.properties.all("semantic_models"), ...this.properties.all("metrics")]
           .flatMap((entry) => textsIn(entry.fields.model).flatMap((call) => follow(call).tables))
           .map((dependency): Dependency => ({ ...dependency, guessed: true }))
@@ -118,7 +120,8 @@ export class SourcesAndExposures {
       .map(
         ({ call }): Problem => ({
           kind: "unfollowed",
-          message: `${name} depends on ${call.slice(0, 60)}, which is not followed`,
+          cause: { type: "unfollowed-dependency", exposure: name, dependency: call },
+          message: `${name} depends on ${call}, which is not followed`,
           fix: "List the models behind it under `depends_on` too, and accept this gap in lineage.yaml.",
           line,
         }),

@@ -1,3 +1,5 @@
+// YAML as dbt reads it.
+
 import { existsSync } from "node:fs";
 import { parse, type ScalarTag, YAMLError } from "yaml";
 import { InputError } from "../../../model/errors.ts";
@@ -41,6 +43,10 @@ export function readYaml(path: string): YamlFile {
     // The library's own message quotes the file, which may hold credentials.
     const message = error instanceof InputError ? error.message.replace(/\.$/, "") : "The YAML could not be read";
     const line = (error instanceof YAMLError && error.linePos?.[0].line) || 1;
-    return { text: "", fields: {}, problem: { kind: "unparsed", message, fix: "Correct the file.", line } };
+    return { text: "", fields: {}, problem: unreadableFile(message, line) };
   }
+}
+
+export function unreadableFile(message: string, line: number): Problem {
+  return { kind: "unparsed", cause: { type: "unreadable-dbt-file" }, message, fix: "Correct the file.", line };
 }

@@ -38,8 +38,7 @@ export const DBT_UTILS: StandIns = {
   current_timestamp_in_utc: sql("", "current_timestamp"),
   get_table_types_sql: sql("", "table_type"),
   group_by: macro("n", (rendering, count) => {
-    if (count instanceof Unknown)
-      rendering.run.note(count.reason ?? `it groups by ${count.expression}, which has no value`);
+    rendering.run.need(count, "groups by");
     const positions =
       count instanceof Unknown ? [0] : itemsOf((FUNCTIONS.range as (args: Value[]) => Value)([count ?? 0]));
     return `group by ${positions.map((at) => Number(at) + 1).join(", ")}`;
@@ -91,8 +90,7 @@ function pivot(rendering: NodeRendering, ...args: Argument[]): string {
   ] = args;
   const [of, test, onMatch, onMiss] = [aggregate, column, then, otherwise].map((part) => rendering.sql(part));
   const columns = itemsOf(values).map((value) => {
-    if (value instanceof Unknown)
-      rendering.run.note(value.reason ?? `it pivots on ${value.expression}, which has no value`);
+    rendering.run.need(value, "pivots on");
     const name = textOf(prefix) + textOf(value) + textOf(suffix);
     const shown =
       value instanceof Unknown ? name : isTrue(quotes) ? quotedName(name, rendering.project.dialect) : slug(name);

@@ -1,6 +1,6 @@
 // dbt's own macros.
 
-import { attributeOf } from "../../../template/run.ts";
+import { attributeOf } from "../../../template/operators.ts";
 import { isGiven, textOf, Unknown } from "../../../template/values.ts";
 import { columnsIn, ifItExists } from "../compile/adapter.ts";
 import type { NodeRendering } from "../compile/node-rendering.ts";

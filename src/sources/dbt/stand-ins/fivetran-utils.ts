@@ -1,7 +1,7 @@
 // The one macro of fivetran_utils that asks the warehouse. Nearly every staging model of Fivetran's packages calls it.
 
 import { spelling } from "../../../model/dataset.ts";
-import { attributeOf } from "../../../template/run.ts";
+import { attributeOf } from "../../../template/operators.ts";
 import { isTrue, itemsOf, textOf, Unknown } from "../../../template/values.ts";
 import { quotedName } from "../compile/relation.ts";
 import { macro, type StandIns } from "./define.ts";

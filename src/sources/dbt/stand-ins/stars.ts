@@ -1,6 +1,10 @@
 // The macros of dbt_utils that ask for a table's columns. Where those are not known, a star keeps their lineage.
 
+import { wordSet } from "../../../model/collections.ts";
 import { spelling } from "../../../model/dataset.ts";
+import type { Dialect } from "../../../sql/dialects.ts";
+import { RESERVED } from "../../../sql/grammar/keywords.ts";
+import { tokensOf } from "../../../sql/lexer.ts";
 import { isGiven, isTrue, itemsOf, textOf, type Value } from "../../../template/values.ts";
 import { fromWarehouse, type NodeRendering } from "../compile/node-rendering.ts";
 import { quotedName } from "../compile/relation.ts";
@@ -8,8 +12,8 @@ import { type Argument, literal, sqlList } from "./define.ts";
 
 /** Private-use characters around the name of the table whose star follows. */
 const STAR_OF = /\uE003([^\uE003]*)\uE003/g;
-const ALIAS =
-  /^\s+(?:as\s+)?(?!(?:where|join|left|right|inner|full|cross|natural|on|using|group|order|having|qualify|union|limit)\b)(\w+)/i;
+/** These may follow a table in FROM, and are not reserved. */
+const NOT_ALIASES = wordSet("LEFT RIGHT FULL NATURAL GROUP ORDER QUALIFY LIMIT");
 
 export function columnsExcept(rendering: NodeRendering, relation: Argument, except: Argument): string[] | undefined {
   const unwanted = sqlList(rendering, except);
@@ -54,11 +58,19 @@ export function star(
 }
 
 /** Ties each star that `star` wrote to its own table, so that it takes in nothing from a table joined to it. */
-export function withQualifiedStars(sql: string): string {
+export function withQualifiedStars(sql: string, dialect: Dialect): string {
   return sql.replace(STAR_OF, (mark, relation: string, at: number) => {
-    const [clause = ""] = /\bfrom\b.*?(?=\bselect\b|$)/is.exec(sql.slice(at + mark.length).replace(STAR_OF, "")) ?? [];
-    const [, after] = clause.split(new RegExp(`${relation.replace(/\W/g, "\\$&")}(?!\\w)`));
-    return after === undefined ? "" : `${ALIAS.exec(after)?.[1] ?? relation}.`;
+    const rest = sql.slice(at + mark.length).replace(STAR_OF, "");
+    const tokens = tokensOf(rest, dialect);
+    const from = tokens.findIndex(({ key }) => key === "FROM");
+    const next = tokens.findIndex(({ key }, index) => index > from && key === "SELECT");
+    const clause = from < 0 ? [] : tokens.slice(from, next < 0 ? undefined : next);
+    const last = clause.findIndex(({ end }) => rest.endsWith(relation, end));
+    if (last < 0) return "";
+    const alias = clause[last + (clause[last + 1]?.key === "AS" ? 2 : 1)];
+    const isAlias =
+      alias?.kind === "quoted" || (alias?.kind === "word" && !RESERVED.has(alias.key) && !NOT_ALIASES.has(alias.key));
+    return `${isAlias ? rest.slice(alias.start, alias.end) : relation}.`;
   });
 }
 
