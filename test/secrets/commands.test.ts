@@ -1,7 +1,9 @@
 import { expect, test } from "vitest";
 import { recordRun } from "../../src/index.ts";
+import { withoutSecrets } from "../../src/sources/dbt/stored-sql.ts";
 import { shownLines } from "../../src/sources/files/shown-lines.ts";
 import { readText } from "../../src/sources/read-file.ts";
+import { findDialect } from "../../src/sql/dialects.ts";
 import { NODE, read, recordsIn, succeeding } from "../provenance/pipelines.ts";
 import { project, scanned, storedBytes } from "../support/project.ts";
 import { COMMANDS, wordsOf } from "./passwords.ts";
@@ -55,7 +57,10 @@ test.each([
   ["postgres", "CREATE TABLE e AS SELECT dblink_exec('host=h password=''a §''', q) AS r FROM a"],
   ["postgres", "CREATE FOREIGN TABLE f (a int) SERVER s OPTIONS (program 'load §')"],
   ["postgres", "\\set k `vault read §`\n\\! load §\n\\o | load §\nSELECT x FROM a;"],
-  ["postgres", "\\set command 'curl -u bob:§ example.com'\nCOPY t FROM PROGRAM :'command';"],
+  ["postgres", "\\set command 'load §'\nCOPY t FROM PROGRAM :'command';"],
+  ["postgres", "DO $$ BEGIN EXECUTE format('COPY t FROM PROGRAM %L', 'curl -u bob:§ example.com'); END $$"],
+  ["postgres", "DO $$ BEGIN EXECUTE 'COPY t FROM PROGRAM ' || quote_literal('curl -u bob:§'); END $$"],
+  ["sqlite", ".once '|load §'\nSELECT x FROM a;\n.import '|load §' t\n.shell load §"],
   ["postgres", "DO $$ BEGIN EXECUTE 'COPY t FROM PROGRAM ''load §'''; END $$"],
   ["postgres", "COPY t t FROM PROGRAM\n  'load §' ((;\nCOPY t FROM PROGRAM\n  $$load §$$ WHERE );"],
   ["postgres", "-- Run it with: mysql -u bob -p§ shop\nCREATE TABLE e AS SELECT x FROM a"],
@@ -80,6 +85,13 @@ test.each([
   const shown = shownLines(made.path("q.sql"), readText(made.path("q.sql"), "q.sql").sha256, new Set());
   expect(shown).toHaveLength(sql.split("\n").length);
   expect(leaksIn(shown.join("\n") + (await allThatLeaves(made)))).toEqual([]);
+});
+
+test("a manifest's compiled SQL is stored with its program, and without the program's password", () => {
+  const text = `COPY t FROM PROGRAM 'load -k ${SECRET} https://ann:${SECRET}@example.com/x.csv' CSV`;
+  expect(withoutSecrets({ text, lines: [1] }, findDialect("postgres"), "").text).toBe(
+    "COPY t FROM PROGRAM 'load -k *** https://***@example.com/x.csv' CSV",
+  );
 });
 
 test("programs and URLs keep their harmless parts, and stay apart", async () => {

@@ -88,6 +88,7 @@ test.each([
   "concat('https://example.com/orders/', id, '/lines')",
   "CREATE TABLE order_header (status text DEFAULT 'new') OPTIONS (description = 'One row for each order')",
   "COPY t FROM 'abfss://raw@lake.dfs.core.windows.net/dt=2026-01-01/part-0f3a9c0de1b24c5d6e7f.parquet'",
+  "EXEC ('DELETE FROM t WHERE uid = 7')",
   "'host=web1/dt=2026/part.csv'",
   "'{{ var('start_date') }}'",
 ])("%j stays as it is", (text) => {

@@ -9,16 +9,17 @@ const PLACE_KEY =
 const LOGIN_KEY = /^(?:user(?: ?id|name)?|uid)$/i;
 const PLACE = /^(?:[\w.,:/\\${}*%-]*|\{[\w .()*,-]+\}|[\w ]+)$/;
 
+const SPACED_KEY = "data source|initial catalog|integrated security|persist security info|user id";
 /** DuckDB puts the kind of database first: `postgres:host=…`, `md:shop?token=…` */
-const FIRST_KEY = String.raw`(?:\w+:(?:\w*\?)?)?[A-Za-z][\w ]{0,30}=`;
-const STARTS_WITH_KEY = new RegExp(`^${FIRST_KEY}`);
+const FIRST_KEY = String.raw`(?:\w+:(?:\w*\?)?)?(?:${SPACED_KEY}|[a-z][\w.]{0,30}) ?=`;
+const STARTS_WITH_KEY = new RegExp(`^${FIRST_KEY}`, "i");
 const CONNECTION_KEY =
   /(?:^|[\s;:?])(?:host(?:addr)?|server|dbname|dsn|driver|data source|provider|user ?id|uid|password|passwd|pwd|account(?:name|key)|\w*endpoint|motherduck_token) ?=/i;
 /** `host=web1/part.csv` */
 const PARTITION_FOLDER = /^(?!p)\w+=[\w*-]+\/\S*$/i;
-const IN_QUOTES = new RegExp(`'(${FIRST_KEY}(?:[^']|'')*)|"(${FIRST_KEY}[^"]*)`, "g");
+const IN_QUOTES = new RegExp(`'(${FIRST_KEY}(?:[^']|'')*)|"(${FIRST_KEY}[^"]*)`, "gi");
 
-const KEY = String.raw`(?:data source|initial catalog|integrated security|user id|[\w.-]{1,60}) ?=`;
+const KEY = String.raw`(?:${SPACED_KEY}|[\w.-]{1,60}) ?=`;
 const QUOTED_VALUE = String.raw`\{(?:[^}]|\}\})*\}?|''(?:[^']|'{4})*(?:'')?|'(?:[^'\\]|\\.)*'?|"[^"]*"?`;
 /** A value runs up to the next key, since it may hold blanks and semicolons. */
 const PAIR = new RegExp(

@@ -42,7 +42,7 @@ const RULES: readonly (readonly [sign: RegExp, rule: (text: string) => string])[
     /:\/\/|passw|pwd|secret|token|credential|key|crypt|hmac|program/i,
     (text) => text.replace(VARIABLE_TAG, withoutQuotes),
   ],
-  [/program|cmdshell|sys_e|execut|_command|using\s+['"]|'\|\s?[a-z]|[^|]\|'\s*[,);]/i, withSafeCommandStrings],
+  [/program|cmdshell|sys_e|execut|_command|using\s+['"]|'\|\s?[a-z]|[^|]\|'\s*(?:[,);]|$)/i, withSafeCommandStrings],
   [/[\s']--?[a-z]|sqlplus|sqlldr|pdp /i, withSafeLikelyCommands],
   [/\\[!a-z]|^[ \t]*(?:[!:.]|host|system|pager|conn|def)/im, withSafeClientLines],
   [
@@ -51,7 +51,7 @@ const RULES: readonly (readonly [sign: RegExp, rule: (text: string) => string])[
   ],
   [/options|properties|credential|encryption|connection|secret|with\s*\(/i, withSafeOptions],
   [/:\/\/|jdbc:/i, withSafeUrls],
-  [/['"][a-z][\w :?]{0,60}=/i, withSafeConnections],
+  [/['"][a-z][\w :?.]{0,60}=/i, withSafeConnections],
   [/passw|pwd|secret|token|credential|passphrase|key|identified|auth|bearer|cookie/i, withoutNamedSecrets],
 ];
 const ANY_SIGN = new RegExp(RULES.map(([sign]) => sign.source).join("|"), "im");

@@ -13,14 +13,15 @@ const BEFORE_COMMAND = [
   String.raw`\b(?:sys_exec|sys_eval|executable)\s*\(`,
   String.raw`\b(?:archive|restore)_command\s*(?:=|to)`,
   // DuckDB's read_csv('command |') and COPY t TO '| command'
-  String.raw`\b(?:read_\w+\s*\(|from|to|import)(?=\s*'(?:\|\s?[a-z]|[^']{1,1000}\|'))`,
+  String.raw`\b(?:read_\w+\s*\(|from|to|import|once|output)(?=\s*'(?:\|\s?[a-z]|[^']{1,1000}\|'))`,
 ].join("|");
 /** Hive's TRANSFORM (a) USING '…', and Greenplum's EXTERNAL WEB TABLE t (…) EXECUTE '…' */
 const BEFORE_COMMAND_IN: readonly (readonly [statement: RegExp, before: string])[] = [
   [/\b(?:transform\s*\(|reduce\s|map\s)/i, String.raw`\busing`],
   [/\bweb\s+(?:temp\w*\s+)?table\b/i, String.raw`\bexecute`],
 ];
-const SHELL_VARIABLE = /\bxp_cmdshell\]?\s*(?:@command_string\s*=\s*)?(@\w+)/gi;
+/** A variable that is run: `xp_cmdshell @cmd`, or psql's `PROGRAM :'cmd'`. */
+const SHELL_VARIABLE = /(?:\bxp_cmdshell\]?\s*(?:@command_string\s*=\s*)?@|\bprogram\s+:'?)(\w+)/gi;
 const MAX_SHELL_VARIABLES = 20;
 
 /** Inside another string the quotes are doubled: EXECUTE 'COPY t FROM PROGRAM ''…''' */
@@ -51,7 +52,7 @@ export function withSafeCommandStrings(text: string): string {
     BEFORE_COMMAND,
     ...BEFORE_COMMAND_IN.flatMap(([statement, before]) => (statement.test(text) ? before : [])),
     // SET @cmd = '…'; EXEC xp_cmdshell @cmd
-    ...variables.slice(0, MAX_SHELL_VARIABLES).map((name) => String.raw`${name}\b[\w ()]{0,40}=`),
+    ...variables.slice(0, MAX_SHELL_VARIABLES).map((name) => String.raw`@${name}\b[\w ()]{0,40}\+?=|\\set\s+${name}`),
   ];
   const command = new RegExp(String.raw`((?:${befores.join("|")})\s*[EN]?)(${STRING})`, "gis");
   return text.replace(command, (_, before: string, string: string) => before + safeString(string));
