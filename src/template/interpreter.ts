@@ -44,7 +44,7 @@ export class Returned {
   }
 }
 
-/** It runs one template, or one call of a macro from another file. */
+/** An interpreter runs one template, or one call of a macro from another file. */
 export class Interpreter {
   private readonly run: Run;
   private readonly globals: Globals;
@@ -176,7 +176,7 @@ export class Interpreter {
     if (names.has(name)) return names.get(name) ?? null;
     if (outer) return this.lookUp(name, outer);
     const found = this.globals(name);
-    // It is kept, so that a change to a global list lasts.
+    // A global is looked up once, so that a change to a global list lasts.
     names.set(name, found === undefined ? (own(FUNCTIONS, name) ?? new Undefined(name)) : found);
     return names.get(name) ?? null;
   }

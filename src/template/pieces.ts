@@ -16,7 +16,7 @@ export interface Block {
   readonly head: Piece;
   /** What stands between the head and the end tag. */
   readonly pieces: readonly Piece[];
-  /** With those two. */
+  /** The same, with the head and the end tag. */
   readonly whole: readonly Piece[];
 }
 
@@ -48,7 +48,7 @@ export function piecesOf(template: string, firstLine = 1): Piece[] {
     const start = open.index + opener.length;
     const end = sort === "#" ? text.indexOf("#}", start) : endOfTag(text, start, sort === "%");
     if (end < 0) {
-      // It is taken to stop where the next tag starts, so that the rest can still be searched.
+      // An unclosed tag is taken to stop where the next tag starts, so that the rest can still be searched.
       from = sort === "#" ? text.length : (next(OPENER, text, start)?.index ?? text.length);
       pieces.push({ kind: "unclosed", body: text.slice(open.index, from), line: lineAt(open.index) });
       continue;

@@ -12,7 +12,7 @@ const MAX_DEPTH = 60;
 
 export class Run {
   readonly choose: Chooser;
-  /** In the outermost template. */
+  /** The line that the outermost template has got to. */
   line = 1;
   /** How many templates and macros are running. */
   depth = 0;

@@ -35,7 +35,7 @@ export class Undefined {
 /** A value that only a real run of the template would have. In SQL it is a placeholder. */
 export class Unknown {
   readonly expression: string;
-  /** Set where the SQL cannot be right without it, as opposed to a date or a setting. */
+  /** Set where the SQL cannot be right without the value. A date or a setting has no reason. */
   readonly reason: Reason | undefined;
 
   constructor(expression: string, reason?: Reason) {
@@ -123,7 +123,7 @@ export function itemsOf(value: Value | undefined): Value[] {
   return copy;
 }
 
-/** From what YAML or JSON gives. */
+/** A template's value for what YAML or JSON gives. */
 export function toValue(data: unknown): Value {
   spend(1);
   if (Array.isArray(data)) return data.map(toValue);

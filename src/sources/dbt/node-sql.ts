@@ -22,7 +22,7 @@ export function refOf({ resource: { key, home, name, kind, built } }: Table): Da
 }
 
 export class NodeSql {
-  /** By a name that is unique among all of the node's scripts. */
+  /** The tables that the node's SQL uses, each by a name that is unique among all of the node's scripts. */
   readonly datasets = new Map<string, DatasetRef>();
   /** The statement that gives the node's rows, once for each way that it renders. */
   readonly queries: ResolvedStatement[] = [];
@@ -30,7 +30,7 @@ export class NodeSql {
   columns: ColumnList = [];
   /** Nothing about the query is missing. */
   isWhole: boolean;
-  /** It may read tables that it does not name. */
+  /** The node may read tables that its SQL does not name. */
   hidesTables = false;
   /** Dotted names in the arguments of unknown macros that stand for whole statements. */
   readonly mentions: string[] = [];

@@ -21,9 +21,9 @@ export interface Dependency {
   readonly line: number;
   /** The `ref` or `source` is written, but the rendering never came to it. */
   readonly unreached?: true | undefined;
-  /** It is one of several that the node may depend on. */
+  /** The table is one of several that the node may depend on. */
   readonly guessed?: true | undefined;
-  /** The template asks for its columns, which is reason enough to depend on it. */
+  /** The template asks for the table's columns, which is reason enough to depend on it. */
   readonly inspected?: true | undefined;
 }
 
@@ -48,14 +48,14 @@ export interface CompiledNode {
   readonly line: number;
   readonly lastLine?: number | undefined;
   readonly constraints?: readonly Pick<Constraint, "kind" | "words">[] | undefined;
-  /** What it builds or declares. A test, an analysis and an operation have none. */
+  /** The table that the node builds or declares. A test, an analysis and an operation have none. */
   readonly self?: Table | undefined;
   readonly notes?: DatasetNotes | undefined;
   /** The columns of a seed's header. */
   readonly columns?: readonly string[] | undefined;
-  /** Its SELECT, once for each way that it can render. A full refresh comes first. */
+  /** The node's SELECT, once for each way that it can render. A full refresh comes first. */
   readonly queries: readonly Sql[];
-  /** Its hooks, and what its macros run. */
+  /** The node's hooks, and the SQL that its macros run. */
   readonly statements: readonly Sql[];
   readonly dependencies: readonly Dependency[];
   readonly problems: readonly Problem[];

@@ -29,7 +29,7 @@ export function relationFrom(rendering: NodeRendering): Callable {
   });
 }
 
-/** Both answers are tried. The node's own table is missing first, as on a full refresh. */
+/** A table may or may not exist, so both are tried. The node's own is missing first, as on a full refresh. */
 export function ifItExists(relation: Value | undefined, { run, subject }: NodeRendering): Value {
   const text = textOf(relation);
   const exists = text === subject.relation?.text ? run.choose("is_incremental") : !run.choose("a table is missing");

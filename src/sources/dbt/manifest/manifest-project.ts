@@ -149,7 +149,7 @@ export class ManifestProject implements Project {
       identifier: textIn(fields.identifier ?? fields.alias ?? fields.name),
     };
     const quoting = type === "source" ? fieldsOf(fields.quoting) : {};
-    // It shows how the name is quoted, but older versions leave it out.
+    // `relation_name` shows how the name is quoted, but older versions of dbt leave it out.
     const written = textIn(fields.relation_name);
     const text = written?.includes(name.identifier ?? "") ? written : relationText(name, quoting, this.dialect);
     // Only another project's public model has no file. It is that project's node.

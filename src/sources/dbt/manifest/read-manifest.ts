@@ -24,15 +24,15 @@ export interface ManifestPart {
   readonly dbt: {
     readonly project: string;
     readonly package: string;
-    /** From its package's folder. */
+    /** The path from the package's folder. */
     readonly file: string;
     readonly dialect: string;
     readonly adapter: string | undefined;
-    /** Any one of them shows that a file is the same. */
+    /** A file that matches any one of these checksums is unchanged. */
     readonly checksums: readonly string[];
     /** A digest of its package's macros and the root project's. */
     readonly macros: string;
-    /** dbt compiled it, and we did not have to render it. */
+    /** dbt compiled the file, so we did not have to render it. */
     readonly compiled: boolean;
     readonly nodes: readonly CompiledNode[];
   };
@@ -110,7 +110,7 @@ function artifact(path: string, name: string, wanted: "manifest" | "catalog"): F
   return fields;
 }
 
-/** Before v10 there is only the MD5 of the name. */
+/** A manifest before v10 has only the MD5 of its project's name. */
 function projectName(manifest: Fields): string {
   const { project_name: name, project_id: id } = fieldsOf(manifest.metadata);
   const owners = groupBy(entriesOf(manifest, "nodes", "sources"), ([key]) => key.split(".")[1] ?? "");
@@ -118,7 +118,7 @@ function projectName(manifest: Fields): string {
   return textIn(name) ?? byNodes.find((owner) => hash("md5", owner) === id) ?? byNodes[0] ?? "dbt";
 }
 
-/** By the key of each table's resource. */
+/** Each table's columns, by the key of its resource. */
 function catalogColumns(catalog: Fields, project: ManifestProject): Map<string, ColumnList> {
   const found = new Map<string, ColumnList>();
   for (const [id, entry] of entriesOf(catalog, "nodes", "sources")) {
@@ -185,7 +185,7 @@ function partOf(
   };
 }
 
-/** It holds only the gap, and gives way to a scan as any part does. */
+/** A part that holds only the gap about a stale file. A scan replaces it, as it does any part. */
 function stalePart(
   file: string,
   difference: Difference,

@@ -28,7 +28,7 @@ export interface DbtFile {
 export interface Package {
   readonly name: string;
   readonly folder: string;
-  /** Its dbt_project.yml. */
+  /** The package's dbt_project.yml. */
   readonly settings: YamlFile;
 }
 
@@ -37,13 +37,13 @@ export interface Layout {
   readonly packages: readonly [Package, ...Package[]];
   readonly files: readonly DbtFile[];
   readonly profiles: readonly string[];
-  /** It lists packages that may have models, and `dbt deps` has not been run. */
+  /** The project lists packages that may have models, and `dbt deps` has not been run. */
   readonly lacksPackages: boolean;
   /** Folders that dbt writes. Nothing in them is read, except through `files`. */
   readonly generated: readonly string[];
-  /** Those of them that `dbt deps` fills. */
+  /** The generated folders that `dbt deps` fills. */
   readonly installed: readonly string[];
-  /** By .dbtignore. */
+  /** Files that .dbtignore lists. */
   readonly ignored: readonly string[];
 }
 

@@ -8,7 +8,7 @@ import type { Layout } from "./layout.ts";
 import { readYaml } from "./yaml-file.ts";
 
 const PRODUCTION = /^(?:prod|production|prd)$/i;
-/** Their tables have a schema, and no database. */
+/** Adapters whose tables have a schema, and no database. */
 const TWO_PART_ADAPTERS = /^(?:spark|hive|impala|mysql|mariadb|clickhouse)$/;
 
 /** `render` gives a setting's value, or nothing where it is not known. */
@@ -25,7 +25,7 @@ export function profileTarget(
     const output = fieldsOf(outputs[name ?? ""] ?? Object.values(outputs)[0]);
     const type = render(output.type);
     if (type === undefined) continue;
-    // One that is kept in a folder of its own may be just for CI.
+    // A profile that is kept in a folder of its own may be just for CI.
     const isUsed = name !== undefined && (production !== undefined || dirname(path) === root.folder);
     return isUsed ? { type, name, ...namesIn(output, type, render) } : { type };
   }
@@ -43,7 +43,7 @@ function namesIn(output: Fields, type: string, render: (setting: unknown) => str
   };
 }
 
-/** With the other names that adapters have for the same fields. */
+/** The target, with the other names that adapters have for its fields, such as `dataset` for `schema`. */
 export function fullTarget(target: Project["target"], dialect: Dialect): Project["target"] {
   const type =
     target.type ?? (dialect.name === "ansi" ? undefined : dialect.name === "tsql" ? "sqlserver" : dialect.name);
@@ -51,7 +51,7 @@ export function fullTarget(target: Project["target"], dialect: Dialect): Project
   return { dbname: database, project: database, catalog: database, dataset: target.schema, ...target, type, database };
 }
 
-/** Undefined for an adapter whose dialect we do not have. */
+/** An adapter's dialect, if we have it. */
 export function adapterDialect(type: unknown): Dialect | undefined {
   try {
     return findDialect(textIn(type) ?? "");

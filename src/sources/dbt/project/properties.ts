@@ -93,7 +93,7 @@ export class Properties {
     return owners.map((owner) => this.byName.get(`${section} ${owner} ${name}`)).find(Boolean)?.fields ?? {};
   }
 
-  /** By package and the name of the file, without its ending, that may define each. */
+  /** Each version of a model, by its package and the file that may define it: `shop orders_v2`. */
   versions(): Map<string, Version> {
     const found = new Map<string, Version>();
     for (const model of this.all("models")) {

@@ -44,9 +44,9 @@ export interface ProjectSettings {
 
 export interface CompiledFile {
   readonly nodes: readonly CompiledNode[];
-  /** Set where they depend on which columns are known. */
+  /** True where the nodes' SQL depends on which columns are known. */
   readonly askedColumns: boolean;
-  /** How many more nodes it defines that are not enabled. */
+  /** How many more nodes the file defines that are not enabled. */
   readonly disabled: number;
 }
 
@@ -135,7 +135,7 @@ export class DbtProject implements Project {
     return !isThere && !this.layout.lacksPackages && this.properties.problems.size === 0;
   }
 
-  /** Changes with anything that a rendering could use, apart from its own file. */
+  /** A digest of everything that a rendering could use, apart from its own file. */
   sharedDigest(): string {
     const owners = this.layout.packages.map(({ name }) => name);
     this.shared ??= digest([owners.map((owner) => [this.macros.digestOf(owner), this.varsOf(owner)]), this.target]);
@@ -197,7 +197,7 @@ export class DbtProject implements Project {
     this.target = fullTarget(target, this.dialect);
   }
 
-  /** Undefined for a node that is disabled. */
+  /** A node with its settings and its table's name, unless it is disabled. */
   private configured(definition: Definition): Node | undefined {
     const { type, file, fqn, properties, code } = definition;
     const [root] = this.layout.packages;

@@ -35,7 +35,7 @@ export function uniqueId({
   return `${type}.${file.package.name}.${name}${version ? `.v${version.version}` : ""}`;
 }
 
-/** By the project's own `generate_schema_name` and its kin, or else dbt's. */
+/** A node's table, as the project's own `generate_schema_name` and its kin would name it, or else dbt's. */
 export function builtName(project: Project, subject: Subject): RelationName {
   const { config, fields } = subject;
   const generate = (part: string, custom: unknown): string => {

@@ -12,7 +12,7 @@ function from(...tables: readonly StandIns[]): (name: string, rendering: NodeRen
   return (name, rendering) => tables.map((table) => own(table, name)).find(Boolean)?.(rendering);
 }
 
-/** By package. Before 1.0, dbt_utils held the cross-database macros too. */
+/** The stand-ins of each package. Before 1.0, dbt_utils held the cross-database macros too. */
 export const STAND_INS = {
   dbt: from(DBT),
   dbt_utils: from(DBT_UTILS, DBT),
