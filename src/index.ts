@@ -60,3 +60,4 @@ export type { ScanSummary } from "./scan/summary.ts";
 export { historySql } from "./sources/history/export-sql.ts";
 export type { ProjectOptions } from "./sources/project.ts";
 export { DIALECT_NAMES } from "./sql/dialects.ts";
+export type { GuessedZone } from "./text/times.ts";

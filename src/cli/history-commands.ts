@@ -1,6 +1,7 @@
 // `import`, `history-sql` and `drift`.
 
 import type { Argv } from "yargs";
+import type { DateOrder } from "../model/data.ts";
 import { InputError } from "../model/errors.ts";
 import { formatDrift, formatImport } from "../report/history.ts";
 import { jsonDocument, publicGap } from "../report/json.ts";
@@ -32,15 +33,24 @@ export function addImportCommand(cli: Argv<GlobalOptions>): void {
         .option("dialect", textOption("The SQL dialect. By default the format's own"))
         .option("schema", listOption("Tables' columns: DDL, an information_schema.columns CSV, or JSON"))
         .option("map", listOption("For any table of queries: ROLE=COLUMN, such as sql=statement,time=ran_at"))
+        .option("date-order", textOption("dmy, mdy or ymd, for a log whose dates such as 03/04/2026 do not show it"))
+        .option("time-zone", textOption("The zone of times that have none, such as Europe/Berlin. By default UTC"))
         .option("json", JSON_OPTION)
         .example("$0 import query_history.csv.gz", "")
         .example("$0 import target/manifest.json", ""),
-    async ({ files = [], db, dialect, schema, map = [], json }) => {
+    async ({ files = [], db, dialect, schema, map = [], dateOrder, timeZone, json }) => {
       const sources = files.length === 0 ? ["-"] : withDash(files);
       if (sources.includes("-") && process.stdin.isTTY)
         throw new InputError("Name a log to import, or pipe one in. See lineage import --help.");
       const { importLogs } = await import("../scan/import.ts");
-      const summary = await importLogs(sources, { db, dialect, schema, map: columnMap(map) });
+      const summary = await importLogs(sources, {
+        db,
+        dialect,
+        schema,
+        map: columnMap(map),
+        dateOrder: dateOrder as DateOrder | undefined,
+        timeZone,
+      });
       await print(
         json
           ? jsonDocument({ ...summary, gaps: summary.gaps.map(publicGap) })

@@ -84,7 +84,13 @@ function rulesOf({ config, name }: DataEntry): Rule[] {
   if (key.length > 0) add({ kind: "unique" }, key, "key");
   if (!expect) return rules;
   const { fresh, rows } = expect;
-  if (fresh) add({ kind: "fresh", hours: fresh.within, zone: fresh.zone }, [fresh.column], "expect", "fresh");
+  if (fresh)
+    add(
+      { kind: "fresh", hours: fresh.within, zone: fresh.zone, dateOrder: fresh.date_order },
+      [fresh.column],
+      "expect",
+      "fresh",
+    );
   if (rows) add({ kind: "rows", bounds: rows }, [], "expect", "rows");
   for (const [at, column] of expect.not_null.entries()) add({ kind: "not_null" }, [column], "expect", "not_null", at);
   for (const [at, columns] of expect.unique.entries())

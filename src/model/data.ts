@@ -23,8 +23,17 @@ export interface Tolerance {
   readonly isPercent: boolean;
 }
 
+/** The order of day, month and year in a date such as 03/04/2026 or 26/04/03. */
+export const DATE_ORDERS = ["dmy", "mdy", "ymd"] as const;
+export type DateOrder = (typeof DATE_ORDERS)[number];
+
 export type Expectation =
-  | { readonly kind: "fresh"; readonly hours: number; readonly zone?: string | undefined }
+  | {
+      readonly kind: "fresh";
+      readonly hours: number;
+      readonly zone?: string | undefined;
+      readonly dateOrder?: DateOrder | undefined;
+    }
   | { readonly kind: "rows" | "range"; readonly bounds: Bounds }
   | { readonly kind: "not_null" | "unique" }
   /** `target` is `dataset.column`. */

@@ -5,7 +5,8 @@ import type { Bounds, Rule } from "../model/data.ts";
 import type { Dataset } from "../model/dataset.ts";
 import { InputError } from "../model/errors.ts";
 import { counted, figure, minute } from "../report/text.ts";
-import { parseTime } from "../sources/history/times.ts";
+import { HOUR_MS } from "../text/time-zones.ts";
+import { type GuessedZone, guessedZoneText, TimeReader } from "../text/times.ts";
 import { literal } from "./data/engine.ts";
 import type { Table } from "./data/table.ts";
 import { rounded } from "./data/values.ts";
@@ -18,6 +19,8 @@ export interface Measured {
   readonly observed?: number | undefined;
   /** How many rows break it. */
   readonly count?: number | undefined;
+  /** Set where `fresh` took times as UTC. The message says so too if another zone could change the verdict. */
+  readonly guessedZone?: GuessedZone | undefined;
   /** SQL for the rows to list. */
   readonly where?: string | undefined;
   readonly order?: string | undefined;
@@ -25,9 +28,9 @@ export interface Measured {
 
 type RuleOf<Kind> = Rule & { readonly kind: Kind };
 
-const HOUR_MS = 3_600_000;
 /** More than any two zones differ by. */
 const MARGIN_MS = 48 * HOUR_MS;
+const MOST_HOURS_FROM_UTC = 14;
 const MOST_VALUES = 100;
 const BOUNDS = [
   ["min", ">=", "at least"],
@@ -114,7 +117,7 @@ function boundsText(bounds: Bounds): string {
 
 /** A time after `now` does not count, or one mistyped year would keep the data fresh for ever. */
 async function freshness(
-  { hours, zone }: RuleOf<"fresh">,
+  { hours, zone, dateOrder }: RuleOf<"fresh">,
   column: string,
   table: Table,
   now: number,
@@ -128,31 +131,49 @@ async function freshness(
   const recent = Number.isNaN(since) ? undefined : `(NOT ${isIso} OR ${day} >= ${dayOf(since - MARGIN_MS)})`;
   let newest: { readonly time: number; readonly value: string } | undefined;
   let ahead = 0;
-  const visit = (value: string, rows: number): void => {
-    const time = timeIn(value, zone, column);
+  const times = new TimeReader({ dateOrder, timeZone: zone }, "the rule a date_order of");
+  await eachTime(table, column, `NOT ${isIso}`, (value) => times.observe(value));
+  await eachTime(table, column, recent, (value, rows) => {
+    const time = times.read(value);
     if (time > now) ahead += rows;
     else if (!newest || time > newest.time) newest = { time, value };
-  };
-  await table.eachValue(text, visit, recent);
+  });
   const later = ahead > 0 ? `, leaving out ${counted(ahead, "row")} dated after now` : "";
   if (!newest) return { passed: false, message: `no row has a time${later}` };
   const age = (now - newest.time) / HOUR_MS;
   const observed = Math.round(age * 100) / 100;
+  const { guessedZone } = times;
+  const zoneMatters = guessedZone && (ahead > 0 || Math.abs(age - hours) <= MOST_HOURS_FROM_UTC);
+  const guess = zoneMatters ? `. Its ${guessedZoneText(guessedZone)}, as the rule has no zone` : "";
   return {
     passed: age <= hours,
     observed,
-    message: `the newest is ${figure(observed)} h old (${minute(new Date(newest.time).toISOString())} UTC), against a limit of ${figure(hours)} h${later}`,
+    guessedZone,
+    message: `the newest is ${figure(observed)} h old (${minute(new Date(newest.time).toISOString())} UTC), against a limit of ${figure(hours)} h${later}${guess}`,
     where: `${text} = ${literal(newest.value)}`,
   };
 }
 
-function timeIn(value: string, zone: string | undefined, column: string): number {
-  const isBare = zone !== undefined && /^[\d./-]+(?:[T ][\d:.,]+)?$/.test(value) && !/^[\d.]+$/.test(value);
-  try {
-    return parseTime(isBare ? `${value}${value.includes(":") ? "" : " 00:00"} ${zone}` : value);
-  } catch (error) {
-    throw new InputError(`A row has "${value}" for ${column}, and ${(error as Error).message}.`);
-  }
+/** Visits a column's distinct values, and names the first row of one that `visit` cannot read. */
+async function eachTime(
+  table: Table,
+  column: string,
+  where: string | undefined,
+  visit: (value: string, rows: number) => void,
+): Promise<void> {
+  const text = table.text(column);
+  let fault: { readonly value: string; readonly message: string } | undefined;
+  const guarded = (value: string, rows: number): void => {
+    try {
+      if (!fault) visit(value, rows);
+    } catch (error) {
+      fault = { value, message: (error as Error).message.replace(/\.$/, "") };
+    }
+  };
+  await table.eachValue(text, guarded, where);
+  if (!fault) return;
+  const [first] = await table.rows(`${text} = ${literal(fault.value)}`, 1);
+  throw new InputError(`Row ${first?.row} has "${fault.value}" for ${column}, and ${fault.message}.`);
 }
 
 /** The two may be in different engines, so their distinct values are compared here. */

@@ -6,6 +6,7 @@ import type { Step } from "../model/step.ts";
 import type { ImportSummary } from "../scan/import.ts";
 import type { DocumentReport } from "../scan/import-documents.ts";
 import type { JobCounts } from "../sources/openlineage/jobs.ts";
+import { guessedZoneText } from "../text/times.ts";
 import { countsText, dbtRows, graphRows, row } from "./scan-summary.ts";
 import { activityText, counted, few, location, type Paint, periodText, printable } from "./text.ts";
 
@@ -13,7 +14,10 @@ const MAX_PROBLEMS_SHOWN = 5;
 
 export function formatImport(summary: ImportSummary, flags: string, paint: Paint): string {
   const lines = summary.logs.flatMap((log) => {
-    const { name, entries, failed } = log;
+    const { name, entries, failed, guessedZone } = log;
+    const zoneNote =
+      guessedZone &&
+      `Its ${guessedZoneText(guessedZone)}. If they are not, import it again with --time-zone, such as Europe/Berlin.`;
     const counts = `${counted(entries, "statement")}${failed > 0 ? ` (${failed.toLocaleString("en")} failed)` : ""}, ${periodText(log)}`;
     return [
       ...row(
@@ -23,6 +27,7 @@ export function formatImport(summary: ImportSummary, flags: string, paint: Paint
       ),
       ...brokenRows(log, "row", paint),
       ...row("Note", log.caveat ?? "", paint),
+      ...row("Note", zoneNote ?? "", paint),
     ];
   });
   const queries =

@@ -4,9 +4,9 @@ import { join } from "node:path";
 import { LineageGraph, openGraph } from "../lineage-graph.ts";
 import { InputError } from "../model/errors.ts";
 import { periodOf } from "../model/runs.ts";
-import { parseTime } from "../sources/history/times.ts";
 import { findProject, type ProjectOptions } from "../sources/project.ts";
 import { copyTo } from "../store/writer.ts";
+import { isDateAlone, parseTime } from "../text/times.ts";
 import { update } from "./update.ts";
 
 const DAY_MS = 86_400_000;
@@ -54,7 +54,7 @@ async function copyStore(options: ProjectOptions, to: string, until: number): Pr
 
 function momentOf(time: string | Date): number {
   try {
-    return parseTime(time) + (typeof time === "string" && /^\d{4}-\d\d-\d\d$/.test(time) ? DAY_MS - 1 : 0);
+    return parseTime(time) + (typeof time === "string" && isDateAlone(time) ? DAY_MS - 1 : 0);
   } catch {
     throw new InputError(`--as-of takes a date or a time, such as 2026-12-01 or "2026-12-01 14:00", and not ${time}.`);
   }

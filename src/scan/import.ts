@@ -10,6 +10,7 @@ import { DOCUMENT_KINDS, documentKindOf, type StoredDocument } from "../sources/
 import { isInside, isPattern } from "../sources/files/find.ts";
 import { type ColumnMap, checkColumnMap } from "../sources/history/formats/records.ts";
 import { Intake, type LogReport } from "../sources/history/intake.ts";
+import { checkTimeOptions, LogTimes } from "../sources/history/log-times.ts";
 import { type LogRead, type LogSource, readLog } from "../sources/history/read-log.ts";
 import { isPostgresUrl, serverName } from "../sources/history/server-url.ts";
 import { eventsDocument } from "../sources/openlineage/document.ts";
@@ -17,13 +18,14 @@ import { describeJobs, type JobCounts } from "../sources/openlineage/jobs.ts";
 import { findProject, fromRoot, type ProjectOptions } from "../sources/project.ts";
 import { findDialect } from "../sql/dialects.ts";
 import type { HistoryStore } from "../store/history.ts";
+import type { GuessedZone, TimeOptions } from "../text/times.ts";
 import { rootConfig } from "./configs.ts";
 import { type DocumentReport, pathsDescribedBy, withDocument } from "./import-documents.ts";
 import { requirePath } from "./plan.ts";
 import type { ScanSummary } from "./summary.ts";
 import { update } from "./update.ts";
 
-export interface ImportOptions extends ProjectOptions {
+export interface ImportOptions extends ProjectOptions, TimeOptions {
   /** By default the format's own. */
   readonly dialect?: string | undefined;
   readonly schema?: readonly string[] | undefined;
@@ -37,7 +39,11 @@ export interface ImportSummary
     "db" | "snapshot" | "changed" | "datasets" | "manualSteps" | "gaps" | "example" | "queries" | "dbt"
   > {
   /** `repeated` is true for a file whose bytes were imported before. */
-  readonly logs: readonly (LogReport & { readonly name: string; readonly repeated: boolean })[];
+  readonly logs: readonly (LogReport & {
+    readonly name: string;
+    readonly repeated: boolean;
+    readonly guessedZone?: GuessedZone | undefined;
+  })[];
   /** What was not query history, such as dbt's manifest. */
   readonly documents: readonly DocumentReport[];
   /** Where OpenLineage's events were imported: what all those in the store come to. */
@@ -49,6 +55,7 @@ export async function importLogs(sources: readonly string[], options: ImportOpti
   const project = findProject(options);
   const chosen = options.dialect === undefined ? undefined : findDialect(options.dialect);
   checkColumnMap(options.map ?? {});
+  checkTimeOptions(options);
   for (const schema of options.schema ?? []) requirePath(resolve(project.cwd, schema), schema);
   const found = (await Promise.all(sources.map((source) => expand(source, project.cwd)))).flat();
   const reports: DocumentReport[] = [];
@@ -77,7 +84,7 @@ export async function importLogs(sources: readonly string[], options: ImportOpti
       }
       const pending = history.newImport();
       try {
-        const intake = new Intake(pending, chosen, findDialect(config?.dialect));
+        const intake = new Intake(pending, chosen, findDialect(config?.dialect), new LogTimes(options));
         const from = source === "-" ? process.stdin : source;
         const { sha256, events } = await read({ name, from }, options.map ?? {}, intake);
         if (events) {
@@ -97,12 +104,12 @@ export async function importLogs(sources: readonly string[], options: ImportOpti
           broken,
           brokenAt: report.problems[0]?.line,
           schema,
-          settings: digest([options.map ?? {}, dialect]),
+          settings: digest([options.map ?? {}, dialect, ...[options.dateOrder, options.timeZone].filter(Boolean)]),
         };
         const repeated = makeRoomFor(log, history);
         if (!repeated) pending.keep(log, newestFirst);
         changed ||= !repeated;
-        logs.push({ name, repeated, ...report });
+        logs.push({ name, repeated, ...report, guessedZone: intake.times.guessedZone });
       } finally {
         pending.close();
       }

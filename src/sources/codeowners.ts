@@ -1,8 +1,7 @@
 // Who CODEOWNERS says a file belongs to.
 
 import { existsSync } from "node:fs";
-import { dirname, join, posix, resolve } from "node:path";
-import ignore from "ignore";
+import { dirname, isAbsolute, join, resolve } from "node:path";
 import { getOrAdd, groupBy, unique } from "../model/collections.ts";
 import { fromRoot } from "./project.ts";
 import { readText } from "./read-file.ts";
@@ -15,7 +14,8 @@ const SECTION = /^\^?\[([^\]]+)\](?:\[\d+\])?(?=\s|$)(.*)/;
 interface Rule {
   readonly section: string;
   readonly owners: readonly string[];
-  matches(path: string): boolean;
+  /** What each name in a path from the top must be. `**` stands for any number of names. */
+  readonly parts: readonly string[];
 }
 
 /** Takes paths from the project root. The file is looked for there and in each folder up to the repository's top. */
@@ -29,9 +29,11 @@ export function codeOwners(root: string): (path: string) => readonly string[] {
   return (path) =>
     getOrAdd(known, path, () => {
       const inside = fromRoot(top, resolve(root, path));
-      return ignore.isPathValid(inside)
-        ? unique(sections.flatMap((rules) => rules.findLast((rule) => rule.matches(inside))?.owners ?? []))
-        : [];
+      const names = inside.split("/");
+      if (names[0] === ".." || isAbsolute(inside)) return [];
+      return unique(
+        sections.flatMap((rules) => rules.findLast(({ parts }) => fits(parts, names, "**", nameFits))?.owners ?? []),
+      );
     });
 }
 
@@ -43,10 +45,45 @@ function rulesIn(text: string): Rule[] {
     if (heading !== undefined) [section, defaults] = [heading.toLowerCase(), words(rest)];
     const [pattern, ...owners] = heading === undefined ? words(line) : [];
     if (pattern === undefined) return [];
-    const rule = ignore({ ignorecase: false }).add(pattern);
-    // Unlike in .gitignore, `docs/*` stops at the folder's own files.
-    const matches = (path: string): boolean =>
-      rule.ignores(path) && !(pattern.endsWith("/*") && rule.ignores(`${posix.dirname(path)}/`));
-    return [{ section, owners: owners.length > 0 ? owners : defaults, matches }];
+    return [{ section, owners: owners.length > 0 ? owners : defaults, parts: partsOf(pattern) }];
   });
+}
+
+/** As in .gitignore, except that `!` and `[a-z]` mean nothing, and that `docs/*` stops at the folder's own files. */
+function partsOf(pattern: string): string[] {
+  const parts = pattern.split("/").filter((part) => part !== "");
+  if (parts.length === 0) return [];
+  const isAnchored = pattern.startsWith("/") || parts.length > 1;
+  const isFolder = pattern.endsWith("/") || parts.at(-1) === "**";
+  const below = isFolder ? ["*", "**"] : parts.at(-1) === "*" ? [] : ["**"];
+  return [...(isAnchored ? [] : ["**"]), ...parts, ...below];
+}
+
+function nameFits(part: string, name: string): boolean {
+  const characterFits = (wanted: string, found: string): boolean =>
+    wanted === "?" || wanted.replace(/^\\/, "") === found;
+  return fits(part.match(/\\?./gsu) ?? [], [...name], "*", characterFits);
+}
+
+/**
+ * True where `items` match `pattern` one by one, with `wildcard` for any number of them.
+ * A regular expression could take for ever on a pattern with many stars.
+ */
+function fits(
+  pattern: readonly string[],
+  items: readonly string[],
+  wildcard: string,
+  itemFits: (wanted: string, found: string) => boolean,
+): boolean {
+  // Each number of items that the pattern so far can have used up, from the least.
+  let ends = [0];
+  for (const wanted of pattern) {
+    const [least] = ends;
+    if (least === undefined) return false;
+    ends =
+      wanted === wildcard
+        ? Array.from({ length: items.length - least + 1 }, (_, more) => least + more)
+        : ends.filter((end) => end < items.length && itemFits(wanted, items[end] as string)).map((end) => end + 1);
+  }
+  return ends.includes(items.length);
 }

@@ -1,5 +1,7 @@
 // What every log format is turned into.
 
+import type { LogTimes } from "./log-times.ts";
+
 export type Outcome =
   /** It ran to its end. */
   | "done"
@@ -53,6 +55,7 @@ export interface LogEntry {
 
 /** Takes what a reader finds. Calls are synchronous, because a million awaits would cost more than the parsing. */
 export interface LogConsumer {
+  readonly times: LogTimes;
   /** Called once, before the first entry. */
   recognised(format: LogFormat): void;
   entry(entry: LogEntry): void;

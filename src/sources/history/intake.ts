@@ -7,6 +7,7 @@ import { type ImportedLog, isoTime } from "../../model/runs.ts";
 import { type Dialect, findDialect } from "../../sql/dialects.ts";
 import { HIDDEN_TEXT, type LogConsumer, type LogEntry, type LogFormat } from "./entry.ts";
 import { unescapeLines } from "./formats/records.ts";
+import type { LogTimes } from "./log-times.ts";
 import { partsOf, spelledOut } from "./parts.ts";
 import type { Actor, Shape } from "./replay/run.ts";
 import { shapeOf, withSteadyNames } from "./shape.ts";
@@ -52,6 +53,7 @@ const MAX_HELD = 1000;
 const MAY_COMMIT = /(?:^|;)\s*(?:commit|end)\s*(?:work|transaction)?\s*(?:;|$)/i;
 
 export class Intake implements LogConsumer {
+  readonly times: LogTimes;
   private readonly sink: RunSink;
   private readonly chosen: Dialect | undefined;
   private readonly fallback: Dialect;
@@ -72,7 +74,8 @@ export class Intake implements LogConsumer {
   private trend = 0;
 
   /** `chosen` overrules the format's dialect. `fallback` is for a format that has none. */
-  constructor(sink: RunSink, chosen: Dialect | undefined, fallback: Dialect) {
+  constructor(sink: RunSink, chosen: Dialect | undefined, fallback: Dialect, times: LogTimes) {
+    this.times = times;
     this.sink = sink;
     this.chosen = chosen;
     this.fallback = fallback;

@@ -59,11 +59,14 @@ export async function readLog({ name, from }: LogSource, map: ColumnMap, consume
       if (!startsWithEvents(text.head)) await readText(text, map, consumer);
       else events = await (await import("../openlineage/read.ts")).readEvents(name, text.chunks, text.head);
     }
+    consumer.times.release();
   } catch (error) {
     if (error instanceof InputError) throw new InputError(`${name}: ${error.message}`);
     const { code = "" } = error as NodeJS.ErrnoException;
     if (code.startsWith("Z_")) throw new InputError(`${name}: its gzip data is damaged or cut short. Copy it again.`);
     throw /^E[A-Z]+$/.test(code) ? readFailure(error, name) : error;
+  } finally {
+    consumer.times.close();
   }
   return { sha256: hash.digest("hex"), events };
 }

@@ -1,7 +1,8 @@
 // The keys of lineage.yaml that say where data is and what is expected of it.
 
 import * as z from "zod";
-import type { Tolerance } from "../../model/data.ts";
+import { DATE_ORDERS, type Tolerance } from "../../model/data.ts";
+import { isZoneName } from "../../text/time-zones.ts";
 import { fields, list, mapOf, optionalText, text } from "./form.ts";
 
 const HOURS_IN: Readonly<Record<string, number>> = { m: 1 / 60, h: 1, d: 24, w: 168 };
@@ -25,10 +26,7 @@ const hours = readAs((given) => {
   return unit === undefined ? undefined : Number(amount) * (HOURS_IN[unit.charAt(0).toLowerCase()] as number);
 }, "must be a length of time, such as 90m, 24h or 7d");
 
-const zone = readAs(
-  (given) => (given === "UTC" || (given.includes("/") && isZone(given)) ? given : undefined),
-  "must be a time zone, such as Europe/Berlin",
-);
+const zone = readAs((given) => (isZoneName(given) ? given : undefined), "must be a time zone, such as Europe/Berlin");
 
 const tolerance = readAs((given): Tolerance | undefined => {
   const [, amount, percent] = TOLERANCE.exec(given) ?? [];
@@ -41,14 +39,6 @@ const figure = readAs<number | string>(
   (given) => (NUMBER.test(given) ? Number(given) : /.\.\D/.test(given) ? given : undefined),
   "must be a number, such as 1250.5, or a dataset.column",
 );
-
-function isZone(timeZone: string): boolean {
-  try {
-    return Boolean(new Intl.DateTimeFormat("en", { timeZone }));
-  } catch {
-    return false;
-  }
-}
 
 const bounds = fields({
   min: number.optional().describe("At least this"),
@@ -74,6 +64,10 @@ export const expectForm = fields({
     column: text.describe("The column of times"),
     within: hours.describe("How old its newest value may be: 90m, 24h, 7d"),
     zone: zone.optional().describe("The zone of times that have none. By default UTC"),
+    date_order: z
+      .enum(DATE_ORDERS, { error: "must be dmy, mdy or ymd" })
+      .optional()
+      .describe("How to read dates such as 03/04/2026, where none in the column shows it"),
   })
     .optional()
     .describe("How recent the data must be"),

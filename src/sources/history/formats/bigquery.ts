@@ -1,7 +1,7 @@
 // BigQuery says some things in a job's fields and not in SQL. They are spelled out as the SQL that would do the same.
 
+import { parseTime } from "../../../text/times.ts";
 import { HIDDEN_TEXT, type LogEntry, UNNAMED_EXPORT } from "../entry.ts";
-import { parseTime } from "../times.ts";
 import { Row } from "./row.ts";
 
 interface Job {

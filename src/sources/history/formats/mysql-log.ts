@@ -1,7 +1,6 @@
 // MySQL's and MariaDB's general and slow logs.
 
 import { DISCONNECT, type LogConsumer, type LogEntry } from "../entry.ts";
-import { parseTime } from "../times.ts";
 import type { LineReader } from "./lines.ts";
 import { guarded } from "./records.ts";
 
@@ -67,7 +66,7 @@ export function generalLogReader(consumer: LogConsumer): LineReader {
       if (prefix === undefined) return;
       if (stamp)
         guarded(consumer, line, () => {
-          time = parseTime(stamp);
+          time = consumer.times.read(stamp);
         });
       current = { line, session, command, text: text.slice(prefix.length), time };
     },
@@ -109,7 +108,7 @@ export function slowLogReader(consumer: LogConsumer): LineReader {
     const stamp = /timestamp=([\d.]+)/.exec(body[stamped] ?? "")?.[1];
     if (text !== "" && header !== "")
       guarded(consumer, start, () =>
-        consumer.entry({ ...entry, sql: text, outcome, time: stamp ? parseTime(stamp) : undefined }),
+        consumer.entry({ ...entry, sql: text, outcome, time: stamp ? consumer.times.read(stamp) : undefined }),
       );
     header = "";
     body = [];

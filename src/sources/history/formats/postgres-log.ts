@@ -1,7 +1,6 @@
 // PostgreSQL's server log: stderr, csvlog and jsonlog.
 
 import { DISCONNECT, type LogConsumer, type LogEntry, type LogFormat } from "../entry.ts";
-import { parseTime } from "../times.ts";
 import type { LineReader } from "./lines.ts";
 import { StartedStatements } from "./postgres-errors.ts";
 import { guarded, idIn, type RowReader } from "./records.ts";
@@ -54,7 +53,7 @@ function messageReader(consumer: LogConsumer): (message: Message) => void {
           sql,
           outcome,
           line,
-          time: time === undefined ? undefined : parseTime(time),
+          time: time === undefined ? undefined : consumer.times.read(time),
           session: pid,
           user,
           database,
@@ -121,7 +120,9 @@ export function structuredLogReader(kind: "csvlog" | "jsonlog", consumer: LogCon
     sessions.set(message.pid, session);
     report(message);
   };
-  return (row, line) => guarded(consumer, line, () => read(row, line));
+  return consumer.times.onceSettled(["timestamp log_time"], (row, line) =>
+    guarded(consumer, line, () => read(row, line)),
+  );
 }
 
 const STDERR_LINE =

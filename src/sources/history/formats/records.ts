@@ -1,8 +1,8 @@
 // From the rows of an export to entries, by its layout.
 
 import { InputError } from "../../../model/errors.ts";
+import { BadTime, type TimeReader } from "../../../text/times.ts";
 import { BrokenRow, HIDDEN_TEXT, type LogConsumer, type LogEntry } from "../entry.ts";
-import { parseTime } from "../times.ts";
 import { ANY_TABLE, FIELD_ROLES, type Fields, LAYOUTS, type Layout, outcomeOf } from "./layouts.ts";
 import { LETTER_OR_DIGIT, plainName, type Row } from "./row.ts";
 
@@ -66,9 +66,9 @@ export function unknownLayout(columns: readonly string[]): InputError {
 
 export function rowReader(layout: Layout, consumer: LogConsumer, escaped = false): RowReader {
   consumer.recognised(layout);
-  return (row, line) =>
+  return consumer.times.onceSettled([layout.fields.time, layout.fields.lastTime], (row, line) =>
     guarded(consumer, line, () => {
-      const entry = entryOf(row, line, layout, escaped);
+      const entry = entryOf(row, line, layout, escaped, consumer.times);
       if (!entry) return;
       if (layout.chunkWidth === undefined) return consumer.entry(entry);
       const sequence = Number(row.text("sequence"));
@@ -79,19 +79,20 @@ export function rowReader(layout: Layout, consumer: LogConsumer, escaped = false
         sequence,
         layout.chunkWidth,
       );
-    });
+    }),
+  );
 }
 
 export function guarded(consumer: LogConsumer, line: number, read: () => void): void {
   try {
     read();
   } catch (error) {
-    if (!(error instanceof BrokenRow)) throw error;
+    if (!(error instanceof BrokenRow || error instanceof BadTime)) throw error;
     consumer.broken(line, error.message);
   }
 }
 
-function entryOf(row: Row, line: number, layout: Layout, tabEscaped: boolean): LogEntry | null {
+function entryOf(row: Row, line: number, layout: Layout, tabEscaped: boolean, times: TimeReader): LogEntry | null {
   const { fields, textLimit = Number.POSITIVE_INFINITY, chunkWidth } = layout;
   const logged = row.text(fields.sql);
   if (!mayBeSql(logged) && isTotalOrUnits(row, fields)) return null;
@@ -109,7 +110,7 @@ function entryOf(row: Row, line: number, layout: Layout, tabEscaped: boolean): L
     sql: sql.length < 30 && WITHHELD.test(sql.trim()) ? HIDDEN_TEXT : sql,
     line,
     outcome: layout.totals && status === "done" ? "total" : status,
-    time: timeIn(row, fields.time),
+    time: timeIn(row, fields.time, times),
     id: idIn(row, fields.id),
     session: idIn(row, fields.session),
     user: row.text(fields.user)?.trim(),
@@ -119,7 +120,7 @@ function entryOf(row: Row, line: number, layout: Layout, tabEscaped: boolean): L
     schema: row.text(fields.schema)?.trim(),
     cut: isCut(text, textLimit),
     count,
-    lastTime: timeIn(row, fields.lastTime),
+    lastTime: timeIn(row, fields.lastTime, times),
   };
   return layout.adjust ? layout.adjust(entry, row) : entry;
 }
@@ -140,9 +141,9 @@ function isCut(text: string, limit: number): boolean {
   return text.length * 3 >= limit && text.length <= limit * 1.03 && Buffer.byteLength(text) >= limit - 3;
 }
 
-function timeIn(row: Row, paths: string | undefined): number | undefined {
+function timeIn(row: Row, paths: string | undefined, times: TimeReader): number | undefined {
   const value = row.value(paths);
-  return value === undefined ? undefined : parseTime(value);
+  return value === undefined ? undefined : times.read(value);
 }
 
 export function idIn(row: Row, paths: string | undefined): string | undefined {

@@ -42,8 +42,8 @@ export function positionsOf(header: readonly string[]): Positions {
 }
 
 export class Row {
-  private readonly cells: readonly unknown[];
-  private readonly positions: Positions;
+  readonly cells: readonly unknown[];
+  readonly positions: Positions;
 
   constructor(cells: readonly unknown[], positions: Positions) {
     this.cells = cells;
