@@ -9,6 +9,7 @@ import { HIDDEN_TEXT, type LogConsumer, type LogEntry, type LogFormat } from "./
 import { unescapeLines } from "./formats/records.ts";
 import type { LogTimes } from "./log-times.ts";
 import { partsOf, spelledOut } from "./parts.ts";
+import { withoutQuotedValues } from "./quoted-values.ts";
 import type { Actor, Shape } from "./replay/run.ts";
 import { shapeOf, withSteadyNames } from "./shape.ts";
 import { sinkOf } from "./signatures.ts";
@@ -193,9 +194,11 @@ export class Intake implements LogConsumer {
     const shape = shapeOf(spelledOut(sql), dialect);
     const cached = cut ? undefined : this.shapes.get(shape);
     if (cached !== undefined) return cached;
-    const steady = withSteadyNames(shape);
-    const id = this.sink.shapeId(digest([dialect.name, steady, cut]), () => {
-      const parts = partsOf(steady, dialect, cut);
+    const { text, mayHideColumns } = withoutQuotedValues(withSteadyNames(shape), dialect);
+    const id = this.sink.shapeId(digest([dialect.name, text, cut, ...(mayHideColumns ? [true] : [])]), () => {
+      const parts = partsOf(text, dialect, cut).map((part) =>
+        mayHideColumns && part.kind === "data" ? { ...part, mayHideColumns } : part,
+      );
       return parts.length > 0 ? parts : null;
     });
     this.cachedCharacters += shape.length;

@@ -33,6 +33,7 @@ export interface JobScript {
   readonly scratch: readonly Name[];
   readonly sink?: Sink | undefined;
   readonly doubtful: boolean;
+  readonly mayHideColumns?: true | undefined;
   /** Set for an INSERT of constants, with whether it has several rows. */
   readonly literalRows?: "one" | "several" | undefined;
 }
@@ -54,6 +55,7 @@ export function loggedJob({ chain, sink, doubtful, count, total, first, lastTime
     scratch,
     sink,
     doubtful,
+    mayHideColumns: units.some(({ part }) => part.mayHideColumns) || undefined,
     literalRows: isLiteral ? (values.several ? "several" : "one") : undefined,
   };
   const { file, line, id, time } = first;
@@ -103,6 +105,7 @@ export function jobFacts(id: string, job: JobScript, catalog: Catalog): JobFacts
       ? { ...sink, key: sink.name.toLowerCase() }
       : { name: sink.name, key: `export:${sink.name}`, kind: "file" };
   const facts = gatherScript(script, id, { result });
+  if (job.mayHideColumns) facts.gaps.push(...quotedWordGaps(facts.steps));
   for (const use of literalRows ? facts.uses.values() : [])
     if (use.filled) Object.assign(use, { filled: undefined, literalRows });
   for (const { reads, writes } of facts.steps)
@@ -113,6 +116,23 @@ export function jobFacts(id: string, job: JobScript, catalog: Catalog): JobFacts
   facts.uses.delete(USAGE.key);
   if (facts.uses.has(result.key)) facts.at(result.key).filled = true;
   return { ...facts.finish(), routines: script.routines };
+}
+
+function quotedWordGaps(steps: readonly InputStep[]): InputGap[] {
+  const touches = steps.flatMap(({ reads, writes }) => [
+    ...reads.map((dataset) => ({ dataset, hides: "downstream" as const })),
+    ...writes.filter((dataset) => dataset !== USAGE.key).map((dataset) => ({ dataset })),
+  ]);
+  if (touches.length === 0) return [];
+  return [
+    {
+      kind: "ambiguous-column",
+      cause: { type: "quoted-word" },
+      message: "A word in double quotes could be a column or a value, so it was not stored",
+      fix: "Put the table's name before such a column, and write values in single quotes. If double quotes hold only names in this warehouse, import the log with its --dialect.",
+      touches,
+    },
+  ];
 }
 
 function resolveJob(job: JobScript, catalog: Catalog): ResolvedScript {

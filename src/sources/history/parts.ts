@@ -34,6 +34,8 @@ export interface DataPart {
   /** Why it could not be read. Its text then has only keywords and what may be tables. */
   readonly unread?: string | undefined;
   readonly cut?: true | undefined;
+  /** A word in double quotes was taken out as a value, and may have been a column. */
+  readonly mayHideColumns?: true | undefined;
   /** The name that PREPARE gives it. */
   readonly prepares?: string | undefined;
 }

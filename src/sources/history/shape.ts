@@ -27,7 +27,6 @@ const STARTS_SQL =
 const FILE_NAME = /\.(?:csv|tsv|json|parquet)(?:\.\w+)?$/i;
 const MONEY = /^\$[\d.]/;
 const BEFORE_ITEM = wordSet(", = TO");
-const COMPARISONS = wordSet("= <> != LIKE");
 const RAW_PATH = /[^\s;,()']+/y;
 const REST_OF_PROJECT = /[\w-]*\.[A-Za-z_`]/y;
 /** The parts of a file's or a staging table's name that change from run to run. */
@@ -36,8 +35,14 @@ const CHANGING_IN_PATH =
 const CHANGING_IN_NAME =
   /(?<=_)[\da-f]{8}(?:[-_]?[\da-f]{4}){3}[-_]?[\da-f]{12}|(?<=__dbt_tmp)\d+|(?<=\b(?:snowpark_temp_\w{1,20}?|g[ex]_te?mp|volt_tt)_)[a-z\d]{8,}\b/gi;
 
-export function shapeOf(sql: string, dialect: Dialect, depth = 0): string {
-  return new Shaper(sql, dialect, depth).run();
+/** Finds the values that only the grammar can tell from names. */
+export interface ValueFinder {
+  /** What to write in place of a token, by its offset. */
+  replacementsIn(text: string): ReadonlyMap<number, string>;
+}
+
+export function shapeOf(sql: string, dialect: Dialect, finder?: ValueFinder): string {
+  return new Shaper(sql, dialect, finder, 0).run();
 }
 
 /** Takes out of a shape the ids that loaders put in the names of their staging tables. */
@@ -50,6 +55,8 @@ class Shaper {
   private readonly dialect: Dialect;
   private readonly depth: number;
   private readonly lexer: Lexer;
+  private readonly finder: ValueFinder | undefined;
+  private readonly replacements: ReadonlyMap<number, string> | undefined;
   private shape = "";
   /** The text before this offset is in `shape`, or has been dropped. */
   private copied = 0;
@@ -64,7 +71,9 @@ class Shaper {
   /** The depth of the GROUP BY or ORDER BY list being read, where a number is a position. */
   private orderingAt = -1;
 
-  constructor(text: string, dialect: Dialect, depth: number) {
+  constructor(text: string, dialect: Dialect, finder: ValueFinder | undefined, depth: number) {
+    this.finder = finder;
+    this.replacements = finder?.replacementsIn(text);
     this.text = text;
     this.dialect = dialect;
     this.depth = depth;
@@ -139,14 +148,14 @@ class Shaper {
     return token.end;
   }
 
-  /** Spark writes a path as a name, and SQLite and SQL Server may take a name in double quotes for a string. */
   private quotedName({ start, end }: Token): number {
+    const replacement = this.replacements?.get(start);
+    if (replacement) return this.replace(start, end, replacement);
+    // Spark writes a path as a name: csv.`s3://bucket/file`
     const text = this.text.slice(start, end);
-    if (text.includes("://"))
-      return this.replace(start, end, `${text[0]}${steadyPath(text.slice(1, -1))}${text.at(-1)}`);
-    const isValue =
-      text[0] === '"' && COMPARISONS.has(this.previous) && this.text[end] !== "." && /[@/:+]|^"\d/.test(text);
-    return isValue ? this.replace(start, end, SOME_STRING) : end;
+    return text.includes("://")
+      ? this.replace(start, end, `${text[0]}${steadyPath(text.slice(1, -1))}${text.at(-1)}`)
+      : end;
   }
 
   private symbol(token: Token): number {
@@ -179,6 +188,7 @@ class Shaper {
       else if (key === "?" || (kind === "variable" && this.text[token.start] === "$" && !this.dialect.stages))
         bound = true;
       else if (key === "::" || key === "DATE" || key === "TIMESTAMP") token = this.lexer.scan(token.end);
+      else if (this.replacements?.has(token.start)) continue;
       else if (kind !== "number" && kind !== "string" && key !== "-" && !CONSTANTS.has(key)) return null;
     }
   }
@@ -234,7 +244,9 @@ class Shaper {
     const holdsSql =
       BEFORE_SQL.has(previous) || SQL_FUNCTIONS.has(opener) || (previous === "FROM" && this.verb === "PREPARE");
     if (holdsSql && STARTS_SQL.test(value))
-      return this.depth < MAX_DEPTH ? this.quoted(shapeOf(value, this.dialect, this.depth + 1)) : SOME_STRING;
+      return this.depth < MAX_DEPTH
+        ? this.quoted(new Shaper(value, this.dialect, this.finder, this.depth + 1).run())
+        : SOME_STRING;
     if (this.namesPath(value, opener)) return this.quoted(steadyPath(value));
     return this.namesSomething(opener) && /^[\w$ .,"[\]-]{1,200}$/.test(value) ? this.quoted(value) : SOME_STRING;
   }

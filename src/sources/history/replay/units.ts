@@ -120,6 +120,7 @@ function resolved(part: DataPart, context: Context, dialect: Dialect): Unit {
     part.cut,
     names.map(({ full }) => full),
     dependsOnPath && context,
+    ...(part.mayHideColumns ? ["mayHideColumns"] : []),
   ]);
   return {
     key,
