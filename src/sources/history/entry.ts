@@ -1,6 +1,7 @@
 // What every log format is turned into.
 
 import type { LogTimes } from "./log-times.ts";
+import type { Disconnection, PathChange, Report } from "./reports/report.ts";
 
 export type Outcome =
   /** It ran to its end. */
@@ -30,6 +31,8 @@ export interface Sink {
 export interface LogEntry {
   /** As logged, with its data values and secrets. It goes no further than `shapeOf`. */
   readonly sql: string;
+  /** What the log says in fields of its own. These stand in place of `sql`. */
+  readonly reports?: readonly (Report | PathChange | Disconnection)[] | undefined;
   /** The line or row of the log. */
   readonly line: number;
   readonly outcome: Outcome;
@@ -72,11 +75,6 @@ export interface LogFormat {
   /** What to check where a log holds no statements. */
   readonly whenEmpty?: string | undefined;
 }
-
-/** Stand-ins for what a log records without SQL. No dialect has such statements. */
-export const DISCONNECT = "DISCONNECT";
-export const HIDDEN_TEXT = "HIDDEN TEXT";
-export const UNNAMED_EXPORT = "UNNAMED EXPORT";
 
 /** A row that cannot be used. It is counted and reported, and the others are imported. */
 export class BrokenRow extends Error {}

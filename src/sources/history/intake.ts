@@ -1,16 +1,17 @@
 // Takes a log's entries, strips them of their values, and hands them to the store.
 
 import { getOrAdd } from "../../model/collections.ts";
-import { digest } from "../../model/digest.ts";
+import { digest, fnv1a } from "../../model/digest.ts";
 import { InputError } from "../../model/errors.ts";
 import { type ImportedLog, isoTime } from "../../model/runs.ts";
 import { type Dialect, findDialect } from "../../sql/dialects.ts";
-import { HIDDEN_TEXT, type LogConsumer, type LogEntry, type LogFormat } from "./entry.ts";
+import type { LogConsumer, LogEntry, LogFormat } from "./entry.ts";
 import { unescapeLines } from "./formats/records.ts";
 import type { LogTimes } from "./log-times.ts";
-import { partsOf, spelledOut } from "./parts.ts";
+import { cutShort, holdsCommit, partsOf, reportedParts } from "./parts.ts";
 import { withoutQuotedValues } from "./quoted-values.ts";
 import type { Actor, Shape } from "./replay/run.ts";
+import { WITHHELD_TEXT } from "./reports/report.ts";
 import { shapeOf, withSteadyNames } from "./shape.ts";
 import { sinkOf } from "./signatures.ts";
 
@@ -50,8 +51,6 @@ const MAX_PROBLEMS_SHOWN = 20;
 const MAX_CACHED_CHARACTERS = 16_000_000;
 const MAX_CACHED_ACTORS = 50_000;
 const MAX_HELD = 1000;
-
-const MAY_COMMIT = /(?:^|;)\s*(?:commit|end)\s*(?:work|transaction)?\s*(?:;|$)/i;
 
 export class Intake implements LogConsumer {
   readonly times: LogTimes;
@@ -111,13 +110,13 @@ export class Intake implements LogConsumer {
     const before = this.started.size > 0 ? this.started.get(entry.session) : undefined;
     if (before) {
       this.started.delete(entry.session);
-      const failed = outcome === "error" && entry.sql === before.sql && !MAY_COMMIT.test(before.sql);
+      const failed = outcome === "error" && entry.sql === before.sql && !holdsCommit(before.sql, this.dialect);
       this.stage(failed ? { ...before, outcome: "failed" } : before);
     }
     if (outcome === "started") this.hold(entry);
     else if (outcome !== "error") this.stage(entry);
     // An error at the start of a file may belong to the last statement of another.
-    else this.stage(MAY_COMMIT.test(entry.sql) || this.counts.entries === 0 ? entry : { ...entry, sql: "" });
+    else this.stage(this.counts.entries === 0 || holdsCommit(entry.sql, this.dialect) ? entry : { ...entry, sql: "" });
   }
 
   private hold(entry: LogEntry): void {
@@ -173,13 +172,13 @@ export class Intake implements LogConsumer {
   }
 
   /** An export may have trimmed the blank at a piece's end, and two words would fuse. */
-  private joined(pieces: readonly (readonly [number, string])[]): Pick<LogEntry, "sql" | "cut"> {
+  private joined(pieces: readonly (readonly [number, string])[]): Pick<LogEntry, "sql" | "reports" | "cut"> {
     const distinct = [...new Map(pieces)];
     const missingAt = distinct.findIndex(([sequence], at) => sequence !== at);
     const whole = missingAt < 0 ? distinct : distinct.slice(0, missingAt);
     const texts = whole.map(([, text]) => (Buffer.byteLength(text) < this.chunkWidth ? `${text} ` : text));
     const sql = unescapeLines(texts.join(""));
-    return { sql: sql.trim() === "" ? HIDDEN_TEXT : sql, cut: missingAt >= 0 };
+    return { sql, reports: sql.trim() === "" ? WITHHELD_TEXT : undefined, cut: missingAt >= 0 };
   }
 
   private noteTime(time: number, lastTime: number): void {
@@ -189,18 +188,11 @@ export class Intake implements LogConsumer {
     this.previousTime = time;
   }
 
-  private shapeId({ sql, cut = false }: LogEntry): number | null {
-    const { dialect } = this;
-    const shape = shapeOf(spelledOut(sql), dialect);
+  private shapeId({ sql, reports, cut = false }: LogEntry): number | null {
+    const shape = reports ? JSON.stringify(reports) : shapeOf(sql, this.dialect);
     const cached = cut ? undefined : this.shapes.get(shape);
     if (cached !== undefined) return cached;
-    const { text, mayHideColumns } = withoutQuotedValues(withSteadyNames(shape), dialect);
-    const id = this.sink.shapeId(digest([dialect.name, text, cut, ...(mayHideColumns ? [true] : [])]), () => {
-      const parts = partsOf(text, dialect, cut).map((part) =>
-        mayHideColumns && part.kind === "data" ? { ...part, mayHideColumns } : part,
-      );
-      return parts.length > 0 ? parts : null;
-    });
+    const id = this.storedShape(withSteadyNames(shape), reports !== undefined, cut);
     this.cachedCharacters += shape.length;
     if (this.cachedCharacters > MAX_CACHED_CHARACTERS) {
       this.shapes.clear();
@@ -209,6 +201,18 @@ export class Intake implements LogConsumer {
     // A copy, because a slice would keep the whole chunk of the log alive.
     if (!cut) this.shapes.set(structuredClone(shape), id);
     return id;
+  }
+
+  /** `shape` is SQL, or with `isReports` an entry's reports as JSON. */
+  private storedShape(shape: string, isReports: boolean, cut: boolean): number | null {
+    const { dialect } = this;
+    const masked = isReports ? { text: shape, mayHideColumns: false } : withoutQuotedValues(shape, dialect);
+    const key = digest([dialect.name, masked.text, cut, ...(masked.mayHideColumns ? [true] : [])]);
+    return this.sink.shapeId(key, () => {
+      const whole = isReports ? reportedParts(JSON.parse(shape), dialect) : partsOf(masked, dialect);
+      const parts = cut ? cutShort(whole) : whole;
+      return parts.length > 0 ? parts : null;
+    });
   }
 
   private actorId(entry: LogEntry): number {
@@ -232,12 +236,9 @@ function emptyNote({ caveat, whenEmpty = "Check the period and the filters of th
   return ["It holds no statements, so it adds nothing to the graph.", whenEmpty, caveat].filter(Boolean).join(" ");
 }
 
-/** Two FNV-style hashes side by side. A number is a much smaller key for a million rows than a connection's name. */
+/** Two hashes side by side. A number is a much smaller key for a million rows than a connection's name. Stores keep it. */
 function hash53(text: string): number {
-  let [low, high] = [0x811c9dc5, 0x9e3779b9];
-  for (let at = 0; at < text.length; at++) {
-    low = Math.imul(low ^ text.charCodeAt(at), 0x01000193);
-    high = Math.imul(high ^ text.charCodeAt(at), 0x5bd1e995) ^ (high >>> 15);
-  }
-  return (high >>> 11) * 2 ** 32 + (low >>> 0);
+  let high = 0x9e3779b9;
+  for (let at = 0; at < text.length; at++) high = Math.imul(high ^ text.charCodeAt(at), 0x5bd1e995) ^ (high >>> 15);
+  return (high >>> 11) * 2 ** 32 + (fnv1a(text) >>> 0);
 }

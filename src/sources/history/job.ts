@@ -3,12 +3,11 @@
 import { unique } from "../../model/collections.ts";
 import type { DatasetRef } from "../../model/dataset.ts";
 import { digest } from "../../model/digest.ts";
-import { type InputFacts, type InputGap, type InputStep, NO_FACTS } from "../../model/input.ts";
+import type { InputGap, InputStep } from "../../model/input.ts";
 import { endsWithParts } from "../../model/names.ts";
 import { isoTime, type Runs } from "../../model/runs.ts";
 import type { Catalog, ResolvedScript, RoutineSummary } from "../../resolve/lineage.ts";
 import { splitName } from "../../resolve/names.ts";
-import { resolveScript } from "../../resolve/statements.ts";
 import { SCRATCH } from "../../resolve/table.ts";
 import { mentionedNames } from "../../resolve/texts.ts";
 import { CUT_SHORT } from "../../resolve/unread.ts";
@@ -18,22 +17,24 @@ import { parseScript } from "../../sql/grammar/script.ts";
 import { readTables } from "../../sql/second-reader.ts";
 import { Source } from "../../sql/source.ts";
 import type { Statement, StatementNode } from "../../sql/statements.ts";
+import type { BuiltFacts } from "../facts.ts";
 import { gatherScript } from "../files/facts.ts";
-import { HIDDEN_TEXT, type Sink, UNNAMED_EXPORT } from "./entry.ts";
-import type { DataPart } from "./parts.ts";
+import type { Sink } from "./entry.ts";
+import type { StatementText } from "./parts.ts";
 import type { Context } from "./replay/connection.ts";
 import type { Job } from "./replay/jobs.ts";
 import type { Name } from "./replay/units.ts";
+import type { Report } from "./reports/report.ts";
+import { resolveLogged } from "./reports/resolve-report.ts";
 import { SOME_NUMBER } from "./shape.ts";
 
 /** Enough to analyse a job again when the tables that it uses change. */
 export interface JobScript {
   readonly dialect: string;
-  readonly statements: readonly (Pick<DataPart, "sql" | "unread" | "cut"> & Context)[];
+  readonly statements: readonly (StatementText & Context)[];
   readonly scratch: readonly Name[];
   readonly sink?: Sink | undefined;
   readonly doubtful: boolean;
-  readonly mayHideColumns?: true | undefined;
   /** Set for an INSERT of constants, with whether it has several rows. */
   readonly literalRows?: "one" | "several" | undefined;
 }
@@ -51,11 +52,17 @@ export function loggedJob({ chain, sink, doubtful, count, total, first, lastTime
   const isLiteral = values && (!values.bound || (first.outcome === "total" && values.several));
   const script: JobScript = {
     dialect: first.actor.dialect,
-    statements: units.map(({ part: { sql, unread, cut }, context }) => ({ sql, unread, cut, ...context })),
+    statements: units.map(({ part: { sql, report, unread, cut, mayHideColumns }, context }) => ({
+      sql,
+      report,
+      unread,
+      cut,
+      mayHideColumns,
+      ...context,
+    })),
     scratch,
     sink,
     doubtful,
-    mayHideColumns: units.some(({ part }) => part.mayHideColumns) || undefined,
     literalRows: isLiteral ? (values.several ? "several" : "one") : undefined,
   };
   const { file, line, id, time } = first;
@@ -74,29 +81,13 @@ export function loggedJob({ chain, sink, doubtful, count, total, first, lastTime
   return { id: `log:${sink ? digest([chain.key, sink.name]) : chain.key}`, script, runs };
 }
 
-interface JobFacts {
-  readonly facts: InputFacts;
-  readonly steps: readonly InputStep[];
+interface JobFacts extends BuiltFacts {
   readonly routines: readonly RoutineSummary[];
 }
 
-const TEXTLESS: Readonly<Record<string, Pick<InputGap, "kind" | "message" | "fix">>> = {
-  [HIDDEN_TEXT]: {
-    kind: "truncated",
-    message: "The log withholds the text of some statements",
-    fix: "Export it as a user who may see every query.",
-  },
-  [UNNAMED_EXPORT]: {
-    kind: "unmapped-export",
-    message: "An extract job exported a table that this log does not name",
-    fix: "Import the audit log, which names it.",
-  },
-};
 const USAGE: DatasetRef = { name: "(usage)", key: "query:(usage)", kind: "query" };
 
 export function jobFacts(id: string, job: JobScript, catalog: Catalog): JobFacts {
-  const textless = TEXTLESS[job.statements[0]?.unread ?? ""];
-  if (textless) return { facts: { ...NO_FACTS, gaps: [{ ...textless, touches: [] }] }, steps: [], routines: [] };
   const script = resolveJob(job, catalog);
   const { sink, literalRows } = job;
   const result = !sink
@@ -105,12 +96,14 @@ export function jobFacts(id: string, job: JobScript, catalog: Catalog): JobFacts
       ? { ...sink, key: sink.name.toLowerCase() }
       : { name: sink.name, key: `export:${sink.name}`, kind: "file" };
   const facts = gatherScript(script, id, { result });
-  if (job.mayHideColumns) facts.gaps.push(...quotedWordGaps(facts.steps));
+  if (job.statements.some(({ mayHideColumns }) => mayHideColumns)) facts.gaps.push(...quotedWordGaps(facts.steps));
   for (const use of literalRows ? facts.uses.values() : [])
     if (use.filled) Object.assign(use, { filled: undefined, literalRows });
   for (const { reads, writes } of facts.steps)
     if (writes.includes(result.key)) for (const key of reads) facts.at(key).selected = true;
   facts.writers = facts.writers.filter(({ writes }) => !writes.includes(result.key));
+  // Nothing ran that would show in `drift` where a report only tells of a view.
+  facts.steps = facts.steps.map((step) => (step.action === "reported" ? { ...step, reported: true } : step));
   // A plain SELECT is usage of what it reads, and no step.
   facts.steps = facts.steps.filter(({ writes }) => !writes.includes(USAGE.key));
   facts.uses.delete(USAGE.key);
@@ -138,7 +131,7 @@ function quotedWordGaps(steps: readonly InputStep[]): InputGap[] {
 function resolveJob(job: JobScript, catalog: Catalog): ResolvedScript {
   const dialect = findDialect(job.dialect);
   const statements = job.statements.flatMap((statement) => parsed(statement, dialect));
-  const script = resolveScript(statements, {
+  const script = resolveLogged(statements, {
     dialect,
     catalog,
     defaults: { guess: true },
@@ -159,9 +152,13 @@ function resolveJob(job: JobScript, catalog: Catalog): ResolvedScript {
     ? [["./?", { name: `a system outside, for ${table}`, key: unnamed.key, kind: "file" }] as const]
     : [];
   const last = job.statements.at(-1);
+  const read = last?.report ? (script.statements.at(-1)?.reads ?? []) : [];
+  const touches = read.map((dataset) => ({ dataset, hides: "downstream" as const }));
   // Cut text may still parse, without the sources that came after the cut.
   const cutGap: InputGap[] =
-    last?.cut && !last.unread ? [{ ...CUT_SHORT, touches: [], mentions: mentionedNames(last.sql) }] : [];
+    last?.cut && !last.unread
+      ? [{ ...CUT_SHORT, cause: { type: "cut-entry" }, touches, mentions: mentionedNames(last.sql) }]
+      : [];
   return {
     ...script,
     datasets: new Map([...script.datasets, ...renamed]),
@@ -183,9 +180,9 @@ function resolveJob(job: JobScript, catalog: Catalog): ResolvedScript {
 
 /** A USE that sets the connection's defaults, then the statement. */
 function parsed(
-  { sql, unread, cut, database, schemas }: JobScript["statements"][number],
+  { sql, report, unread, cut, database, schemas }: JobScript["statements"][number],
   dialect: Dialect,
-): Statement[] {
+): (Statement | Report)[] {
   const source = new Source(sql, () => 1);
   const whole = { start: 0, end: sql.length };
   const statement = (node: StatementNode): Statement => ({ ...whole, node, source, skipped: NONE });
@@ -194,6 +191,7 @@ function parsed(
     database: splitName(database ?? "", dialect)[0] ?? null,
     schemas: schemas.length > 0 || database === null ? schemas.flatMap((schema) => splitName(schema, dialect)) : null,
   });
+  if (report) return [use, report];
   if (unread === undefined) return [use, ...parseScript(source, dialect)];
   return [use, statement({ kind: "unreadable", cause: cut ? "truncated" : "syntax", reason: unread, at: whole })];
 }

@@ -1,24 +1,37 @@
 // A shape's statements, and what each means to a replay.
 
+import type { Action } from "../../model/action.ts";
 import { unique } from "../../model/collections.ts";
-import type { Catalog } from "../../resolve/lineage.ts";
-import { resolveScript } from "../../resolve/statements.ts";
-import { type Span, unlabelled } from "../../sql/ast.ts";
+import type { Catalog, ResolvedScript } from "../../resolve/lineage.ts";
+import { type Expression, type Span, unlabelled } from "../../sql/ast.ts";
 import type { Dialect } from "../../sql/dialects.ts";
 import { parseScript } from "../../sql/grammar/script.ts";
-import { Lexer } from "../../sql/lexer.ts";
-import { stringValue } from "../../sql/literals.ts";
 import { Source } from "../../sql/source.ts";
-import type { SessionChange, Statement } from "../../sql/statements.ts";
-import { redact } from "../../text/secrets/redact.ts";
-import { DISCONNECT, HIDDEN_TEXT, UNNAMED_EXPORT } from "./entry.ts";
-import { MORE_ROWS, SOME_STRING } from "./shape.ts";
+import type { SessionChange, Statement, StatementNode } from "../../sql/statements.ts";
+import type { LogEntry } from "./entry.ts";
+import type { Masked } from "./quoted-values.ts";
+import type { PathChange, Report } from "./reports/report.ts";
+import { resolveLogged } from "./reports/resolve-report.ts";
+import { SOME_STRING } from "./shape.ts";
+import { masked } from "./unparsed-text.ts";
+
+/** All that is needed to analyse a statement again. */
+export interface StatementText {
+  /** Its shape. Empty where it has a `report`. */
+  readonly sql: string;
+  readonly report?: Report | undefined;
+  /** Why it could not be read. Its text then has only keywords and what may be tables. */
+  readonly unread?: string | undefined;
+  /** The log kept only its start. */
+  readonly cut?: true | undefined;
+  /** A word in double quotes was taken out as a value, and may have been a column. */
+  readonly mayHideColumns?: true | undefined;
+}
 
 /** A statement that reads or writes. Names are keys, qualified as far as the SQL writes them. */
-export interface DataPart {
+export interface DataPart extends StatementText {
   readonly kind: "data";
-  readonly sql: string;
-  readonly action: string;
+  readonly action: Action | "";
   readonly reads: readonly string[];
   readonly writes: readonly string[];
   readonly creates: readonly string[];
@@ -28,81 +41,80 @@ export interface DataPart {
   readonly redefines?: true | undefined;
   /** IF NOT EXISTS, so it may have done nothing. */
   readonly ifAbsent?: true | undefined;
+  /** ON COMMIT DROP */
+  readonly dropsOnCommit?: true | undefined;
+  /** It writes a file. */
   readonly exports?: true | undefined;
-  /** An INSERT of nothing but VALUES. */
+  /** For an INSERT of nothing but VALUES: whether it has several rows, and whether it has parameters. */
   readonly values?: { readonly several: boolean; readonly bound: boolean } | undefined;
-  /** Why it could not be read. Its text then has only keywords and what may be tables. */
-  readonly unread?: string | undefined;
-  readonly cut?: true | undefined;
-  /** A word in double quotes was taken out as a value, and may have been a column. */
-  readonly mayHideColumns?: true | undefined;
   /** The name that PREPARE gives it. */
   readonly prepares?: string | undefined;
 }
 
-export type Part =
-  | DataPart
-  | SessionChange
-  | {
-      readonly kind: "use";
-      readonly database: string | null;
-      readonly schemas: readonly string[] | null;
-      readonly local: boolean;
-    };
+export type Part = DataPart | SessionChange | PathChange;
 
 const NO_CATALOG: Catalog = { columns: () => undefined, exists: () => false, routine: () => undefined };
-const NO_EFFECTS = { action: "unread", reads: [], writes: [], creates: [], temporary: [], drops: [] } as const;
+export const NO_EFFECTS: DataPart = {
+  kind: "data",
+  sql: "",
+  action: "",
+  reads: [],
+  writes: [],
+  creates: [],
+  temporary: [],
+  drops: [],
+};
 
-const AUTOCOMMIT = /^\s*(?:set|alter\s+session\s+set)\s[^;]{0,40}\bautocommit\s*=\s*'?(\w+)/i;
-const SET_CONFIG =
-  /^\s*select\s+(?:pg_catalog\.)?set_config\s*\(\s*'search_path'\s*,\s*('[^']+')\s*,\s*(\w+)\s*\)[\s;]*$/i;
-
-/** Settings whose values would be gone from a shape, respelled so that they stay. */
-export function spelledOut(sql: string): string {
-  if (sql.length >= 200) return sql;
-  const [, path, local] = SET_CONFIG.exec(sql) ?? [];
-  if (path) return `SET ${/true/i.test(local ?? "") ? "LOCAL " : ""}search_path = ${path}`;
-  const value = AUTOCOMMIT.exec(sql)?.[1];
-  return value === undefined ? sql : `SET autocommit = ${/^(?:0|off|false)$/i.test(value) ? "OFF" : "ON"}`;
+export function unreadPart(sql: string, reason: string): DataPart {
+  return { ...NO_EFFECTS, sql, action: "unread", unread: reason };
 }
 
 /** Statements that neither move data nor steer a replay, such as CREATE USER, leave nothing. */
-export function partsOf(shape: string, dialect: Dialect, cut: boolean): Part[] {
-  if (shape === DISCONNECT) return [{ kind: "disconnect" }];
-  if (shape === HIDDEN_TEXT || shape === UNNAMED_EXPORT)
-    return [{ kind: "data", ...NO_EFFECTS, sql: shape, unread: shape }];
-  const statements = [...parseScript(new Source(shape), dialect)];
-  const parts = statements.flatMap((statement) => partOf(statement, dialect) ?? []);
-  const last = parts.at(-1);
-  if (!cut) return parts;
-  return last?.kind === "data"
-    ? parts.with(-1, { ...last, cut: true })
-    : [...parts, { kind: "data", ...NO_EFFECTS, sql: "", unread: "it is cut short", cut: true }];
+export function partsOf({ text, mayHideColumns }: Masked, dialect: Dialect): Part[] {
+  return [...parseScript(new Source(text), dialect)]
+    .flatMap((statement) => partOf(statement, dialect))
+    .map((part) => (mayHideColumns && part.kind === "data" ? { ...part, mayHideColumns } : part));
 }
 
-function partOf(statement: Statement, dialect: Dialect): Part | Part[] | null {
+export function reportedParts(reports: NonNullable<LogEntry["reports"]>, dialect: Dialect): Part[] {
+  return reports.map((report) =>
+    report.kind === "disconnect" || report.kind === "use"
+      ? report
+      : { ...effectsOf(resolvedAlone(report, dialect)), report },
+  );
+}
+
+/** For an entry whose end the log has lost. */
+export function cutShort(parts: readonly Part[]): Part[] {
+  const last = parts.at(-1);
+  return last?.kind === "data"
+    ? parts.with(-1, { ...last, cut: true })
+    : [...parts, { ...unreadPart("", "it is cut short"), cut: true }];
+}
+
+export function holdsCommit(sql: string, dialect: Dialect): boolean {
+  return [...parseScript(new Source(sql), dialect)].some(
+    ({ node }) => node.kind === "session" && node.changes[0]?.kind === "commit",
+  );
+}
+
+function partOf(statement: Statement, dialect: Dialect): Part | readonly Part[] {
   const { node, source, start, end } = statement;
   const sql = source.text.slice(start, end);
-  if (node.kind === "use") {
-    const quoted = ({ name }: { readonly name: string }): string => `"${name}"`;
-    return {
-      kind: "use",
-      database: node.database && quoted(node.database),
-      schemas: node.schemas?.map(quoted) ?? null,
-      local: node.local ?? false,
-    };
+  switch (node.kind) {
+    case "session":
+      return node.changes;
+    case "use": {
+      const quoted = ({ name }: { readonly name: string }): string => `"${name}"`;
+      const { database, schemas, local = false } = node;
+      return { kind: "use", database: database && quoted(database), schemas: schemas?.map(quoted) ?? null, local };
+    }
+    case "unreadable":
+      // What was found is a word of the statement, which may be a value.
+      return unreadPart(masked(sql, dialect), node.reason.replace(/, but found .*/s, ""));
+    default:
+      return dataPart(statement, dialect.bareArguments ? withoutBareArguments(statement) : sql, dialect) ?? [];
   }
-  if (node.kind === "session") return [...node.changes];
-  if (node.kind === "unreadable") {
-    // What was found is a word of the statement, which may be a value.
-    return {
-      kind: "data",
-      ...NO_EFFECTS,
-      sql: masked(sql, dialect),
-      unread: node.reason.replace(/, but found .*/s, ""),
-    };
-  }
-  return dataPart(statement, dialect.bareArguments ? withoutBareArguments(statement) : sql, dialect);
 }
 
 /** In T-SQL's `EXEC set_password bob, hunter2` the words are strings, which only the grammar can tell. */
@@ -126,95 +138,70 @@ function withoutBareArguments(statement: Statement): string {
 
 function dataPart(statement: Statement, sql: string, dialect: Dialect): DataPart | null {
   const node = statement.node.kind === "prepare" ? statement.node.statement : statement.node;
-  const script = resolveScript([statement], { dialect, catalog: NO_CATALOG, defaults: {} });
-  const own = script.statements.filter(({ routine }) => routine === null);
-  const isTable = (name: string): boolean => script.datasets.get(name)?.kind !== "file";
-  const keys = (names: readonly string[]): string[] =>
-    unique(names.filter(isTable).map((name) => script.datasets.get(name)?.key ?? name));
-  const events = own.flatMap((resolved) => resolved.events);
+  const script = resolvedAlone(statement, dialect);
   const isIdle = script.statements.every(
     ({ reads, writes, gaps, events }) => reads.length + writes.length + gaps.length + events.length === 0,
   );
   if (isIdle && node.kind !== "routine") return null;
   // A block or a body with an unreadable statement inside may hold a value anywhere.
-  if (script.statements.some(({ gaps }) => gaps.some(({ kind }) => kind === "unparsed"))) {
-    return { kind: "data", ...NO_EFFECTS, sql: masked(sql, dialect), unread: "a statement inside it does not parse" };
-  }
-  const action =
-    node.kind === "routine" ? "routine" : (own.findLast((resolved) => resolved.action !== "")?.action ?? "");
-  const isValues =
-    node.kind === "query" &&
-    node.query.kind === "insert" &&
-    node.query.query.kind === "values" &&
-    own[0]?.reads.length === 0;
+  if (script.statements.some(({ gaps }) => gaps.some(({ kind }) => kind === "unparsed")))
+    return unreadPart(masked(sql, dialect), "a statement inside it does not parse");
+  const effects = effectsOf(script);
+  const table = node.kind === "createTable" ? node : undefined;
   return {
-    kind: "data",
+    ...effects,
     sql,
-    action,
-    reads: keys(own.flatMap(({ reads }) => reads)),
-    writes: keys(own.flatMap(({ writes }) => writes)),
-    creates: keys(events.filter(({ kind }) => kind === "create").map(({ dataset }) => dataset)),
-    temporary: keys(events.filter((event) => event.kind === "create" && event.temporary).map(({ dataset }) => dataset)),
-    drops: keys(events.filter(({ kind }) => kind === "drop").map(({ dataset }) => dataset)),
-    redefines:
-      action === "swap" ||
-      (events.some(({ kind }) => kind === "create") && !(node.kind === "createTable" && node.ifNotExists)) ||
-      undefined,
-    ifAbsent: (node.kind === "createTable" && node.ifNotExists) || undefined,
-    exports: own.some(({ writes }) => !writes.every(isTable)) || undefined,
-    values: isValues
-      ? {
-          several: sql.includes(MORE_ROWS) || /\)\s*,\s*\(/.test(sql),
-          bound: /[?]|[$:@]\w|%s/.test(sql.replaceAll(SOME_STRING, "").replaceAll("::", "")),
-        }
-      : undefined,
+    redefines: table?.ifNotExists ? undefined : effects.redefines,
+    ifAbsent: table?.ifNotExists || undefined,
+    dropsOnCommit: table?.dropsOnCommit,
+    values: script.statements[0]?.reads.length === 0 ? insertedValues(node) : undefined,
     prepares: statement.node.kind === "prepare" ? statement.node.name : undefined,
   };
 }
 
-const BEFORE_TABLE = /^(?:FROM|JOIN|INTO|UPDATE|TABLE|VIEW|USING|EXISTS|MERGE|CALL|EXEC)$/;
-const STRUCTURE =
-  /^(?:SELECT|INSERT|DELETE|CREATE|ALTER|DROP|WITH|AS|SET|VALUES|WHERE|AND|OR|NOT|ON|IF|BY|GROUP|ORDER|UNION|ALL|REPLACE|COPY|TO)$/;
-
-/**
- * In SQL that does not parse, a bare word may be a password, or part of a value whose quotes went wrong.
- * Only keywords and what may be a table are kept.
- */
-function masked(sql: string, dialect: Dialect): string {
-  const lexer = new Lexer(sql, dialect);
-  const pieces: string[] = [];
-  let expectsTable = false;
-  let inFromList = false;
-  let trusted = true;
-  for (let token = lexer.scan(0), end = 0; token.kind !== "end"; end = token.end, token = lexer.scan(end)) {
-    const { kind, key, start } = token;
-    const isName = kind === "word" || kind === "quoted";
-    const text = sql.slice(start, token.end);
-    if (
-      isName &&
-      (sql[start - 1] === "'" || sql[token.end] === "'" || /^(?:PASSWORD|IDENTIFIED|CREDENTIALS|SECRET)$/.test(key))
-    )
-      trusted = false;
-    const isKeyword = BEFORE_TABLE.test(key) || STRUCTURE.test(key);
-    const isDotted = sql[token.end] === "." || sql[start - 1] === ".";
-    const shown =
-      kind === "string"
-        ? maskedString(text, dialect)
-        : kind === "symbol" || kind === "number" || isKeyword || (isName && trusted && (expectsTable || isDotted))
-          ? text
-          : "_";
-    pieces.push(start > end ? " " : "", shown);
-    if (isKeyword && key !== "AS") inFromList = key === "FROM";
-    expectsTable =
-      BEFORE_TABLE.test(key) ||
-      (key === "," && inFromList) ||
-      (expectsTable && sql[token.end] === "-") ||
-      (expectsTable && key === "-");
-  }
-  return redact(pieces.join(""));
+function resolvedAlone(statement: Statement | Report, dialect: Dialect): ResolvedScript {
+  return resolveLogged([statement], { dialect, catalog: NO_CATALOG, defaults: {} });
 }
 
-/** A shape's strings hold only paths, names and SQL, and the SQL may name tables. */
-function maskedString(literal: string, dialect: Dialect): string {
-  return /\s/.test(literal) ? `'${masked(stringValue(literal, dialect), dialect).replaceAll("'", "")}'` : SOME_STRING;
+/** What happens when it runs. A routine's body does not run when the routine is created. */
+function effectsOf({ statements, datasets }: ResolvedScript): DataPart {
+  const own = statements.filter(({ routine }) => routine === null);
+  const isTable = (name: string): boolean => datasets.get(name)?.kind !== "file";
+  const keys = (names: readonly string[]): string[] =>
+    unique(names.filter(isTable).map((name) => datasets.get(name)?.key ?? name));
+  const events = own.flatMap((resolved) => resolved.events);
+  const created = events.filter((event) => event.kind === "create");
+  const action = own.findLast((resolved) => resolved.action !== "")?.action ?? "";
+  return {
+    kind: "data",
+    sql: "",
+    action,
+    reads: keys(own.flatMap(({ reads }) => reads)),
+    writes: keys(own.flatMap(({ writes }) => writes)),
+    creates: keys(created.map(({ dataset }) => dataset)),
+    temporary: keys(created.filter(({ temporary }) => temporary).map(({ dataset }) => dataset)),
+    drops: keys(events.filter(({ kind }) => kind === "drop").map(({ dataset }) => dataset)),
+    redefines: action === "swap" || created.length > 0 || undefined,
+    exports: own.some(({ writes }) => !writes.every(isTable)) || undefined,
+  };
+}
+
+function insertedValues(node: StatementNode): DataPart["values"] {
+  if (node.kind !== "query" || node.query.kind !== "insert" || node.query.query.kind !== "values") return undefined;
+  const { rows } = node.query.query;
+  return { several: rows.length > 1, bound: rows.flat().some(holdsParameter) };
+}
+
+/** `?`, `$1::int` or `lower(:name)` */
+function holdsParameter(value: Expression): boolean {
+  switch (value.kind) {
+    case "operation":
+      return value.operands.some(holdsParameter);
+    case "call":
+      return value.args.map(unlabelled).some(holdsParameter);
+    case "case":
+      return value.results.some(holdsParameter);
+    default:
+      return value.kind === "variable";
+  }
 }

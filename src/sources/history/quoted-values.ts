@@ -2,7 +2,7 @@
 
 import { wordSet } from "../../model/collections.ts";
 import type { ColumnRef, Expression, FromSource, Identifier, Query, SelectItem, TableName } from "../../sql/ast.ts";
-import type { Dialect } from "../../sql/dialects.ts";
+import { type Dialect, findDialect } from "../../sql/dialects.ts";
 import { parseScript } from "../../sql/grammar/script.ts";
 import { Lexer } from "../../sql/lexer.ts";
 import { unquote } from "../../sql/literals.ts";
@@ -31,6 +31,12 @@ export function withoutQuotedValues(shape: string, dialect: Dialect): Masked {
   if (!dialect.doubleQuotedValues || !shape.includes('"')) return { text: shape, mayHideColumns: false };
   const finder = new QuotedValues(dialect);
   return { text: shapeOf(shape, dialect, finder), mayHideColumns: finder.mayHideColumns };
+}
+
+/** For a statement of a store from before these words were taken out. */
+export function maskedAgain(sql: string, dialect: string): { sql: string; mayHideColumns: true | undefined } {
+  const { text, mayHideColumns } = withoutQuotedValues(sql, findDialect(dialect));
+  return { sql: text, mayHideColumns: mayHideColumns || undefined };
 }
 
 class QuotedValues implements ValueFinder {

@@ -287,6 +287,7 @@ class Shaper {
   }
 }
 
-function steadyPath(path: string): string {
+/** A path without its credentials, or the dates and ids that change from run to run. */
+export function steadyPath(path: string): string {
   return redact(path).replace(CHANGING_IN_PATH, "*");
 }

@@ -1,7 +1,8 @@
-// BigQuery says some things in a job's fields and not in SQL. They are spelled out as the SQL that would do the same.
+// BigQuery's jobs. A load, an extract or a copy has no SQL, and says what it did in the job's fields.
 
 import { parseTime } from "../../../text/times.ts";
-import { HIDDEN_TEXT, type LogEntry, UNNAMED_EXPORT } from "../entry.ts";
+import type { LogEntry } from "../entry.ts";
+import { copy, type Report, type TablePath } from "../reports/report.ts";
 import { Row } from "./row.ts";
 
 interface Job {
@@ -9,45 +10,44 @@ interface Job {
   readonly type: string;
   readonly statementType: string | undefined;
   readonly query: string | undefined;
-  readonly destination: string | undefined;
-  readonly sourceTables: readonly string[];
+  readonly destination: TablePath | undefined;
+  readonly sourceTables: readonly TablePath[];
   readonly uris: readonly string[];
 }
 
 /** Where BigQuery keeps cached results and temporary tables. A user's dataset may start with an underscore too. */
-const HIDDEN_DATASET = /^`[^.]*\._(?:[\da-f]{8,}\.|script|session\.|[^.]*\.anon)/i;
+const HIDDEN_DATASET = /^[^.]*\._(?:[\da-f]{8,}\.|script|session\.|[^.]*\.anon)/i;
 
 /** From `{project_id, dataset_id, table_id}` or `projects/p/datasets/d/tables/t`. */
-function tableName(value: unknown): string | undefined {
+function tableName(value: unknown): TablePath | undefined {
   if (value === undefined) return undefined;
   const parts =
     typeof value === "string" && !value.startsWith("{")
       ? (/projects\/(.+)\/datasets\/(.+)\/tables\/(.+)/.exec(value)?.slice(1) ?? value.split(/[.:]/))
       : ["project_id", "dataset_id", "table_id"].map((part) => Row.of({ value }).text(`value.${part}`));
-  return parts.every(Boolean) ? `\`${parts.join(".").replaceAll("`", "")}\`` : undefined;
+  return parts.every(Boolean) ? parts.join(".").replaceAll("`", "").split(".") : undefined;
 }
 
-function sqlOf({ type, statementType, query, destination, sourceTables, uris }: Job): string {
-  const [uri = `a ${type} job`] = uris.map((found) => found.replace(/['\\]/g, ""));
-  const sources = sourceTables.map((table) => `SELECT * FROM ${table}`).join(" UNION ALL ");
+function statementOf(job: Job): Pick<LogEntry, "sql" | "reports"> {
+  const { type, statementType, query, destination, sourceTables, uris } = job;
+  const [uri = `a ${type} job`] = uris;
+  const reported = (report: Report): Pick<LogEntry, "sql" | "reports"> => ({ sql: "", reports: [report] });
   if (type === "extract" || type === "export")
-    return sources ? `EXPORT DATA OPTIONS (uri = '${uri}') AS ${sources}` : UNNAMED_EXPORT;
-  if (type !== "query" && destination) {
-    return sources
-      ? `INSERT INTO ${destination} BY NAME ${sources}`
-      : `LOAD DATA INTO ${destination} FROM FILES (uris = ['${uri}'])`;
-  }
-  if (query === undefined) return HIDDEN_TEXT;
+    return reported(sourceTables.length > 0 ? copy(sourceTables, uri) : { kind: "unnamed-export" });
+  if (type !== "query" && destination)
+    return reported(copy(sourceTables.length > 0 ? sourceTables : [uri], destination));
+  if (query === undefined) return reported({ kind: "withheld-text" });
   const isSelect = statementType === undefined ? /^[\s(]*(?:select|with)\b/i.test(query) : statementType === "select";
-  return isSelect && destination && !HIDDEN_DATASET.test(destination)
-    ? `INSERT INTO ${destination} BY NAME\n${query}`
-    : query;
+  // `history-sql --grouped` has BigQuery spell a destination in this way, and both must be one step.
+  const table = isSelect ? destination?.join(".") : undefined;
+  const sql = table && !HIDDEN_DATASET.test(table) ? `INSERT INTO \`${table}\` BY NAME\n${query}` : query;
+  return { sql, reports: undefined };
 }
 
 function jobEntry(entry: LogEntry, job: Job, failed: boolean, running: boolean): LogEntry {
   const isScript = job.statementType === "script";
   const outcome = failed ? "failed" : isScript ? "script" : running ? "doubtful" : "done";
-  return { ...entry, sql: sqlOf(job), outcome, session: entry.session ?? (isScript ? entry.id : undefined) };
+  return { ...entry, ...statementOf(job), outcome, session: entry.session ?? (isScript ? entry.id : undefined) };
 }
 
 export function fromBigQueryJob(entry: LogEntry, row: Row): LogEntry | null {
@@ -112,7 +112,10 @@ export function fromAuditLog(entry: LogEntry, payload: Row | undefined): LogEntr
     statementType: own.keyword("statementType"),
     query: own.text("query"),
     destination: tableName(own.value("destinationTable")),
-    sourceTables: own.list("sourceTables sourceTable").flatMap((table) => tableName(table) ?? []),
+    sourceTables: own
+      .list("sourceTables sourceTable")
+      .map(tableName)
+      .filter((table) => table !== undefined),
     uris: own.list("sourceUris destinationUris").map(String),
   };
   return jobEntry(

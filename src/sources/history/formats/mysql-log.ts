@@ -1,6 +1,7 @@
 // MySQL's and MariaDB's general and slow logs.
 
-import { DISCONNECT, type LogConsumer, type LogEntry } from "../entry.ts";
+import type { LogConsumer, LogEntry } from "../entry.ts";
+import { DISCONNECTED, type PathChange } from "../reports/report.ts";
 import type { LineReader } from "./lines.ts";
 import { guarded } from "./records.ts";
 
@@ -19,8 +20,8 @@ export function isGeneralLog(lines: readonly string[]): boolean {
   return lines.some((line) => GENERAL_ENTRY.test(line) || BANNER.test(line));
 }
 
-function useStatement(database: string): string {
-  return `USE \`${database.replaceAll("`", "``")}\``;
+function switchTo(database: string): PathChange[] {
+  return [{ kind: "use", database: null, schemas: [`"${database}"`], local: false }];
 }
 
 export function generalLogReader(consumer: LogConsumer): LineReader {
@@ -43,18 +44,18 @@ export function generalLogReader(consumer: LogConsumer): LineReader {
   const finish = (): void => {
     if (!current) return;
     const { line, session, command, text } = current;
-    const emit = (sql: string): void =>
-      consumer.entry({ sql, line, outcome: "done", time: current?.time, session, user: users.get(session) });
+    const emit = (sql: string, reports?: LogEntry["reports"]): void =>
+      consumer.entry({ sql, reports, line, outcome: "done", time: current?.time, session, user: users.get(session) });
     if (command === "Query" || command === "Execute") emit(text);
-    else if (command === "Init DB") emit(useStatement(text.trim()));
+    else if (command === "Init DB") emit("", switchTo(text.trim()));
     else if (command === "Quit") {
-      emit(DISCONNECT);
+      emit("", DISCONNECTED);
       users.delete(session);
     } else if (command === "Connect" || command === "Change user") {
       const [, user, database] = CONNECT.exec(text) ?? [];
       if (user) users.set(session, user);
-      emit(DISCONNECT);
-      if (database) emit(useStatement(database));
+      emit("", DISCONNECTED);
+      if (database) emit("", switchTo(database));
     }
     current = undefined;
   };
@@ -104,11 +105,12 @@ export function slowLogReader(consumer: LogConsumer): LineReader {
       user: /User@Host: ([^[\s]*)/.exec(header)?.[1],
       schema: header.includes("Schema:") ? value("Schema") || undefined : lastDatabase,
     };
-    const text = sql.startsWith("# administrator command: ") ? (sql.includes("Quit") ? DISCONNECT : "") : sql;
+    const isCommand = sql.startsWith("# administrator command: ");
+    const reports = isCommand && sql.includes("Quit") ? DISCONNECTED : undefined;
     const stamp = /timestamp=([\d.]+)/.exec(body[stamped] ?? "")?.[1];
-    if (text !== "" && header !== "")
+    if ((reports || (!isCommand && sql !== "")) && header !== "")
       guarded(consumer, start, () =>
-        consumer.entry({ ...entry, sql: text, outcome, time: stamp ? consumer.times.read(stamp) : undefined }),
+        consumer.entry({ ...entry, sql, reports, outcome, time: stamp ? consumer.times.read(stamp) : undefined }),
       );
     header = "";
     body = [];

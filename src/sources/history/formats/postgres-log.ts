@@ -1,6 +1,7 @@
 // PostgreSQL's server log: stderr, csvlog and jsonlog.
 
-import { DISCONNECT, type LogConsumer, type LogEntry, type LogFormat } from "../entry.ts";
+import type { LogConsumer, LogEntry, LogFormat } from "../entry.ts";
+import { DISCONNECTED } from "../reports/report.ts";
 import type { LineReader } from "./lines.ts";
 import { StartedStatements } from "./postgres-errors.ts";
 import { guarded, idIn, type RowReader } from "./records.ts";
@@ -47,10 +48,11 @@ function messageReader(consumer: LogConsumer): (message: Message) => void {
   const started = new StartedStatements();
   return (message) => {
     const { line, severity, text, time, pid, user, database, client } = message;
-    const emit = (sql: string, outcome: LogEntry["outcome"]): void =>
+    const emit = (sql: string, outcome: LogEntry["outcome"], reports?: LogEntry["reports"]): void =>
       guarded(consumer, line, () =>
         consumer.entry({
           sql,
+          reports,
           outcome,
           line,
           time: time === undefined ? undefined : consumer.times.read(time),
@@ -72,7 +74,7 @@ function messageReader(consumer: LogConsumer): (message: Message) => void {
     const isConnection = !prefix && CONNECTION.test(text);
     if (isConnection || text.startsWith("duration: ")) started.end(pid);
     if (prefix) emit(text.slice(prefix.length), "done");
-    else if (isConnection) emit(DISCONNECT, "done");
+    else if (isConnection) emit("", "done", DISCONNECTED);
   };
 }
 

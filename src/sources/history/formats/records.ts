@@ -2,7 +2,8 @@
 
 import { InputError } from "../../../model/errors.ts";
 import { BadTime, type TimeReader } from "../../../text/times.ts";
-import { BrokenRow, HIDDEN_TEXT, type LogConsumer, type LogEntry } from "../entry.ts";
+import { BrokenRow, type LogConsumer, type LogEntry } from "../entry.ts";
+import { WITHHELD_TEXT } from "../reports/report.ts";
 import { ANY_TABLE, FIELD_ROLES, type Fields, LAYOUTS, type Layout, outcomeOf } from "./layouts.ts";
 import { LETTER_OR_DIGIT, plainName, type Row } from "./row.ts";
 
@@ -96,7 +97,7 @@ function entryOf(row: Row, line: number, layout: Layout, tabEscaped: boolean, ti
   const { fields, textLimit = Number.POSITIVE_INFINITY, chunkWidth } = layout;
   const logged = row.text(fields.sql);
   if (!mayBeSql(logged) && isTotalOrUnits(row, fields)) return null;
-  const text = logged ?? (chunkWidth === undefined ? HIDDEN_TEXT : "");
+  const text = logged ?? "";
   const isTabEscaped = tabEscaped || (layout.mayBeTabEscaped && ESCAPE_OUTSIDE_STRING.test(text));
   const sql = isTabEscaped
     ? unescapeTsv(text)
@@ -106,8 +107,10 @@ function entryOf(row: Row, line: number, layout: Layout, tabEscaped: boolean, ti
   const status = outcomeOf(row.keyword(fields.status));
   const count = Number(row.text(fields.count) ?? 1);
   if (!Number.isSafeInteger(count) || count < 0) throw new BrokenRow("its count is not a whole number");
+  const isWithheld = logged === undefined ? chunkWidth === undefined : sql.length < 30 && WITHHELD.test(sql.trim());
   const entry: LogEntry = {
-    sql: sql.length < 30 && WITHHELD.test(sql.trim()) ? HIDDEN_TEXT : sql,
+    sql,
+    reports: isWithheld ? WITHHELD_TEXT : undefined,
     line,
     outcome: layout.totals && status === "done" ? "total" : status,
     time: timeIn(row, fields.time, times),

@@ -1,7 +1,10 @@
 // Replays one connection: which statements took effect, and under which search path.
 
-import { getOrAdd, wordSet } from "../../../model/collections.ts";
-import type { DataPart, Part } from "../parts.ts";
+import { ACTIONS } from "../../../model/action.ts";
+import { getOrAdd } from "../../../model/collections.ts";
+import { type Dialect, findDialect } from "../../../sql/dialects.ts";
+import { type DataPart, NO_EFFECTS, type Part, unreadPart } from "../parts.ts";
+import type { PathChange } from "../reports/report.ts";
 import type { Run } from "./run.ts";
 
 /** Names as SQL would write them. */
@@ -18,12 +21,18 @@ export interface Executed {
   doubtful: boolean;
 }
 
-/** An error voids the whole transaction, although the client may still send COMMIT. */
-const ERRORS_ABORT = wordSet("postgres redshift");
-const DDL_COMMITS = wordSet("mysql snowflake oracle");
-
 function changesData({ writes, drops, action }: DataPart): boolean {
   return writes.length + drops.length > 0 || action !== "select";
+}
+
+function commitsByItself({ action, drops, temporary }: DataPart, { implicitCommits }: Dialect): boolean {
+  if (action === "truncate") return implicitCommits !== "none";
+  const isDdl = drops.length > 0 || (action !== "" && ACTIONS[action].defines === true);
+  return isDdl && (implicitCommits === "ddl" || (implicitCommits === "permanentDdl" && temporary.length === 0));
+}
+
+function dialectOf({ actor }: Run): Dialect {
+  return findDialect(actor.dialect);
 }
 
 export class Connection {
@@ -48,7 +57,7 @@ export class Connection {
 
   run(run: Run): void {
     if (run.outcome === "failed" || run.outcome === "error") {
-      this.aborted ||= this.transactionStart !== null && ERRORS_ABORT.has(run.actor.dialect);
+      this.aborted ||= this.transactionStart !== null && dialectOf(run).errorsAbortTransactions;
       return;
     }
     for (const part of run.shape ?? []) this.apply(part, run);
@@ -95,7 +104,7 @@ export class Connection {
     const drops = [...this.temporary].filter(([, passing]) => all || passing).map(([name]) => name);
     for (const name of drops) this.temporary.delete(name);
     if (drops.length === 0) return;
-    const part = getOrAdd(droppings, drops.join(), () => ({ ...NO_PART, drops }));
+    const part = getOrAdd(droppings, drops.join(), () => ({ ...NO_EFFECTS, drops }));
     this.executed.push({ part, run, context: this.context(run), doubtful: false });
   }
 
@@ -115,22 +124,18 @@ export class Connection {
         this.dropTemporary(run, true);
         break;
       case "begin":
-        if (run.actor.dialect === "mysql") this.commit();
+        if (dialectOf(run).beginCommits) this.commit();
         this.begin();
         break;
       case "commit":
-      case "rollback":
-        if (part.kind === "rollback" && this.savepoints.has(part.name ?? "")) {
-          this.rollBack(this.savepoints.get(part.name ?? "") ?? null);
-          break;
-        }
-        this.aborted ||= part.kind === "rollback";
-        // Where an error voids a transaction, so are its settings undone with it.
-        if (this.aborted && this.transactionStart !== null && ERRORS_ABORT.has(run.actor.dialect))
-          this.used = this.usedAtBegin;
-        this.commit();
-        this.dropTemporary(run, false);
+        this.endTransaction(false, run);
         break;
+      case "rollback": {
+        const savepoint = this.savepoints.get(part.name ?? "");
+        if (savepoint === undefined) this.endTransaction(true, run);
+        else this.rollBack(savepoint);
+        break;
+      }
       case "savepoint":
         this.savepoints.set(part.name, this.executed.length);
         break;
@@ -155,18 +160,19 @@ export class Connection {
   }
 
   private execute(part: DataPart, run: Run): void {
-    const { dialect } = run.actor;
-    const isDdl = /^(?:create|alter|rename|swap|truncate)/.test(part.action) || part.drops.length > 0;
-    const commits =
-      isDdl &&
-      (DDL_COMMITS.has(dialect)
-        ? !(dialect === "mysql" && part.temporary.length > 0)
-        : dialect === "redshift" && part.action === "truncate");
     if (!this.autocommit) this.transactionStart ??= this.executed.length;
-    for (const name of part.temporary) this.temporary.set(name, /\bon\s+commit\s+drop\b/i.test(part.sql));
+    for (const name of part.temporary) this.temporary.set(name, part.dropsOnCommit ?? false);
     for (const name of part.drops) this.temporary.delete(name);
     this.executed.push({ part, run, context: this.context(run), doubtful: run.outcome === "doubtful" });
-    if (commits) this.commit();
+    if (commitsByItself(part, dialectOf(run))) this.commit();
+  }
+
+  private endTransaction(rollsBack: boolean, run: Run): void {
+    this.aborted ||= rollsBack;
+    if (this.aborted && this.transactionStart !== null && dialectOf(run).errorsAbortTransactions)
+      this.used = this.usedAtBegin;
+    this.commit();
+    this.dropTemporary(run, false);
   }
 
   private commit(): void {
@@ -195,7 +201,7 @@ export class Connection {
     this.autocommit = true;
   }
 
-  private use({ database, schemas, local }: Extract<Part, { kind: "use" }>, run: Run): void {
+  private use({ database, schemas, local }: PathChange, run: Run): void {
     const context = { database: database ?? this.context(run).database, schemas: schemas ?? [] };
     if (local) this.usedLocally = context;
     else this.used = context;
@@ -220,22 +226,7 @@ function contextOf(actor: Run["actor"]): Context {
   };
 }
 
-const NO_PART: DataPart = {
-  kind: "data",
-  sql: "",
-  action: "",
-  reads: [],
-  writes: [],
-  creates: [],
-  temporary: [],
-  drops: [],
-};
 /** One part for each list of tables, since a part is resolved once. */
 const droppings = new Map<string, DataPart>();
 
-const UNKNOWN_PREPARED: DataPart = {
-  ...NO_PART,
-  sql: "EXECUTE _",
-  action: "unread",
-  unread: "it runs a statement that was prepared outside the log",
-};
+const UNKNOWN_PREPARED = unreadPart("EXECUTE _", "it runs a statement that was prepared outside the log");

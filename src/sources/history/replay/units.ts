@@ -51,7 +51,7 @@ export class Units {
    */
   contestedNames(): Set<string> {
     const uses = [...this.byKey.values()]
-      .filter(({ dialect }) => dialect.name === "postgres")
+      .filter(({ dialect }) => dialect.unloggedPathDefault !== null)
       .flatMap((unit) =>
         [...unit.reads, ...unit.writes].map((name) => ({
           ...name,
@@ -71,18 +71,20 @@ export class Units {
     return new Set(families.map(([name]) => name));
   }
 
-  of(part: DataPart, context: Context, dialect: string): Unit {
+  of(part: DataPart, context: Context, dialectName: string): Unit {
     const contextKey = getOrAdd(this.contextKeys, context, () => JSON.stringify(context));
     return getOrAdd(
       getOrAdd(this.byPart, part, () => new Map()),
       contextKey,
       () => {
+        const dialect = findDialect(dialectName);
+        const schema = dialect.unloggedPathDefault;
         const takesDefault =
-          dialect === "postgres" &&
+          schema !== null &&
           context.schemas.length === 0 &&
           context.database !== null &&
           [...part.reads, ...part.writes, ...part.drops].some((name) => this.contested.has(name));
-        const unit = resolved(part, takesDefault ? { ...context, schemas: ["public"] } : context, findDialect(dialect));
+        const unit = resolved(part, takesDefault ? { ...context, schemas: [schema] } : context, dialect);
         return getOrAdd(this.byKey, unit.key, () => unit);
       },
     );
@@ -116,7 +118,7 @@ function resolved(part: DataPart, context: Context, dialect: Dialect): Unit {
     names.length === 0 || (context.schemas.length > 1 && names.some(({ written }) => written === lastPart(written)));
   const key = digest([
     dialect.name,
-    statementKey(part.sql, dialect),
+    part.report ?? statementKey(part.sql, dialect),
     part.cut,
     names.map(({ full }) => full),
     dependsOnPath && context,
