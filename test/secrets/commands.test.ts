@@ -43,10 +43,13 @@ test("no form of password in COPY … PROGRAM reaches the store or an export", a
 });
 
 test("no form of password in an imported log reaches the store or an export", async () => {
-  const log = loads.map((load, at) => `2026-03-01 10:00:00 UTC [${at + 1}] LOG:  statement: ${load}`).join("\n");
+  const scan = `INSERT INTO e SELECT x FROM postgres_scan($$host=h password='a ${SECRET}'$$, 's', 't');`;
+  const log = [...loads, scan]
+    .map((load, at) => `2026-03-01 10:00:00 UTC [${at + 1}] LOG:  statement: ${load}`)
+    .join("\n");
   const made = project({ "history.log": log });
   await made.import(["history.log"]);
-  expect(made.names()).toContain(`t${commands.length - 1}`);
+  expect(made.names()).toEqual(expect.arrayContaining(["e", "sqlcmd -U *** -P ***", `t${commands.length - 1}`]));
   expect(leaksIn(await allThatLeaves(made))).toEqual([]);
 });
 

@@ -5,7 +5,8 @@ import type { Dialect } from "../../sql/dialects.ts";
 import { Lexer } from "../../sql/lexer.ts";
 import { stringValue } from "../../sql/literals.ts";
 import type { Token } from "../../sql/tokens.ts";
-import { redact } from "../../text/secrets/redact.ts";
+import { safeShell } from "../../text/secrets/command.ts";
+import { safeLocation } from "../../text/secrets/redact.ts";
 
 /** They parse wherever a number or a string can stand. Evidence shows both as `?`. */
 export const SOME_NUMBER = "0_0";
@@ -247,6 +248,7 @@ class Shaper {
       return this.depth < MAX_DEPTH
         ? this.quoted(new Shaper(value, this.dialect, this.finder, this.depth + 1).run())
         : SOME_STRING;
+    if (previous === "PROGRAM" && this.verb === "COPY") return this.quoted(steadyPath(safeShell(value)));
     if (this.namesPath(value, opener)) return this.quoted(steadyPath(value));
     return this.namesSomething(opener) && /^[\w$ .,"[\]-]{1,200}$/.test(value) ? this.quoted(value) : SOME_STRING;
   }
@@ -289,5 +291,5 @@ class Shaper {
 
 /** A path without its credentials, or the dates and ids that change from run to run. */
 export function steadyPath(path: string): string {
-  return redact(path).replace(CHANGING_IN_PATH, "*");
+  return safeLocation(path).replace(CHANGING_IN_PATH, "*");
 }
