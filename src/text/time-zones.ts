@@ -50,6 +50,8 @@ export function offsetHours(sign = "+", hours = "0", minutes = "0"): number {
 }
 
 function offsetAt(timeZone: string, time: number): number {
+  // An invalid date is formatted without a look at the zone.
+  if (Number.isNaN(time)) return Number.NaN;
   try {
     const named = new Date(time).toLocaleString("en", { timeZone, timeZoneName: "longOffset" });
     const [, sign, hours, minutes] = /GMT([+-])(\d\d):(\d\d)/.exec(named) ?? [];
