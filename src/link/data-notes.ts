@@ -4,11 +4,10 @@ import { posix } from "node:path";
 import type { DataLocation, Expectation, Rule } from "../model/data.ts";
 import { hasDottedName } from "../model/dataset.ts";
 import type { Config } from "../sources/manual/config.ts";
+import { namesDataFile } from "../text/file-kinds.ts";
 import type { Declarations } from "./declarations.ts";
 import type { Node } from "./nodes.ts";
 import { matchesPattern } from "./patterns.ts";
-
-const DATA_FILE = /[/\\]|\.(?:csv|tsv|txt|jsonl?|ndjson|parquet|gz|db|sqlite3?|duckdb)$/i;
 
 export interface DataEntry {
   readonly config: Config;
@@ -40,7 +39,7 @@ export function nodesOf({ config, name, isGlob }: DataEntry, declarations: Decla
   const found = declarations.find(name, "note");
   if (found.length > 0 && found.every(({ kind }) => kind === "file")) return found;
   const place = { file: config.path, line: config.lineOf("datasets", name) };
-  return [declarations.findOrAdd(name, "write", DATA_FILE.test(name) ? "file" : "table", place)];
+  return [declarations.findOrAdd(name, "write", namesDataFile(name) ? "file" : "table", place)];
 }
 
 /** The database that a table is in, by a glob or by the top-level `data`. The nearest to the root is the default. */

@@ -6,6 +6,7 @@ import { lastPart, parentOf } from "../model/names.ts";
 import type { Config } from "../sources/manual/config.ts";
 import { slipFinder } from "../sources/manual/slips.ts";
 import type { Mention, WrittenStep } from "../sources/manual/steps.ts";
+import { dataFileKind, namesDataFile } from "../text/file-kinds.ts";
 import type { Declarations } from "./declarations.ts";
 import { columnsOf, type Node, type Place } from "./nodes.ts";
 import type { Crossing } from "./transfers.ts";
@@ -23,11 +24,8 @@ export interface ManualStep {
 /** The dataset that each mention means. */
 type Found = ReadonlyMap<Mention, Node>;
 
-const FILE_NAME = /[/\\]|\.(?:csv|tsv|json|parquet|txt)$/i;
-const SHEET_NAME = /\.(?:xlsx?|xlsm|ods|gsheet)$/i;
-
 function kindOf(name: string): string {
-  return SHEET_NAME.test(name) ? "spreadsheet" : FILE_NAME.test(name) ? "file" : "table";
+  return dataFileKind(name) === "workbook" ? "spreadsheet" : namesDataFile(name) ? "file" : "table";
 }
 
 export function linkManualSteps(

@@ -7,16 +7,17 @@ import { pipeline } from "node:stream/promises";
 import { createGunzip } from "node:zlib";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { InputError } from "../model/errors.ts";
+import { dataFileKind } from "../text/file-kinds.ts";
 import { isHtml } from "./data/html.ts";
 
-const DATA_NAME = /\.(?:[ctp]sv|(?:geo|nd)?json|jsonl|parquet|avro|orc|arrow|gz|zip|xlsx|db|sqlite3?|duckdb)$/i;
 const HEAD_BYTES = 4096;
 
 /** `path` holds the bytes that are meant for `file`. */
 export async function requireData(file: string, path: string): Promise<void> {
   const head = await buffer(createReadStream(path, { end: HEAD_BYTES }));
   const refusal = (why: string): InputError => new InputError(`No receipt was made for ${file} because ${why}.`);
-  if (DATA_NAME.test(file) && isHtml(legacyHookDecode(head)))
+  // Some programs really do export a web page as .txt or .xls.
+  if (dataFileKind(file) && !/\.(?:txt|xls)$/i.test(file) && isHtml(legacyHookDecode(head)))
     throw refusal(
       "it is a web page (HTML), and not data. The site may want you to sign in, or the link may be to a page about the file",
     );

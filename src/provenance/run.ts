@@ -19,6 +19,7 @@ import {
 import { headOf } from "../sources/git.ts";
 import { fromRoot, type ProjectOptions } from "../sources/project.ts";
 import { appendRecord, damageText, makeRecordsFolder, readRecords } from "../sources/records.ts";
+import { dataFileKind } from "../text/file-kinds.ts";
 import { keptNames, recordedCommand, recordedNote, recordedProgram } from "../text/secrets/records.ts";
 import { VERSION } from "../version.ts";
 import { checksumOf, writeStampOf } from "./checksum.ts";
@@ -59,7 +60,9 @@ export interface RunResult {
   readonly warnings: readonly string[];
 }
 
-const DATA_ENDING = /\.(?:[ct]sv|jsonl|ndjson|parquet|gz|xlsx|db|sqlite3?|duckdb|log)$/i;
+/** A .json or .txt file on a command line may be the script's settings, which count as its code. */
+const isDataOrLog = (word: string): boolean =>
+  dataFileKind(word) ? !/\.(?:json|txt)$/i.test(word) : /\.log$/i.test(word);
 const IN_DATABASE = /^(?:\$(\w+)|(.+\.\w+))#(.+)$/s;
 
 /** A command that fails gives a run with a `failure`. What a function throws is thrown on, once it is recorded. */
@@ -169,7 +172,7 @@ async function prepare(
   const stored = (path: string): string => fromRoot(root, resolve(cwd, path));
   const dataFiles = new Set([...sources, ...outputs].map(({ location }) => location?.file));
   const isOther = (word: string): boolean => isFile(resolve(cwd, word)) && !dataFiles.has(stored(word));
-  const isCode = (word: string): boolean => isOther(word) && !DATA_ENDING.test(word);
+  const isCode = (word: string): boolean => isOther(word) && !isDataOrLog(word);
   // `sh -c` has its script inside one word. The program itself is the code only where it is given none to run.
   const [program = "", ...words] = command.length > 0 ? command : ["", process.argv[1] ?? ""];
   const named = unique(words.flatMap((word) => [word, ...word.split(/[\s<>;&|]+/)])).filter(isOther);

@@ -1,6 +1,6 @@
-import { stringify } from "csv-stringify/sync";
 import type { GraphStream } from "../graph/extract.ts";
 import { groupBy, unique } from "../model/collections.ts";
+import { csvText } from "../text/csv/reader.ts";
 
 const HEADER = [
   "from_dataset",
@@ -17,7 +17,8 @@ const HEADER = [
   "gaps",
 ];
 const BATCH = 1000;
-const OPTIONS = { escape_formulas: true };
+/** The start of a cell that a spreadsheet would run. */
+const FORMULA = /^[-=+@\t\r＝＋－＠]/;
 
 /** One row for each edge. `gaps` names the kinds of gap on the datasets at its two ends. */
 export function* graphCsv({ edges, gaps }: GraphStream): Generator<string> {
@@ -32,8 +33,8 @@ export function* graphCsv({ edges, gaps }: GraphStream): Generator<string> {
     const ends = [from.dataset, from.column, to.dataset, to.column];
     if (rows.push([...ends, kind, String(certain), String(assumed), expression, step, file, line, kinds]) < BATCH)
       continue;
-    yield stringify(rows, OPTIONS);
+    yield csvText(rows, FORMULA);
     rows = [];
   }
-  yield stringify(rows, OPTIONS);
+  yield csvText(rows, FORMULA);
 }

@@ -1,6 +1,6 @@
 // The lineage.yaml that `init` writes.
 
-import { comment, flowList, scalar } from "./yaml.ts";
+import { comment, inline } from "./yaml.ts";
 
 export interface Starter {
   readonly paths: readonly string[];
@@ -16,24 +16,24 @@ export interface Starter {
 }
 
 export function starterYaml({ paths, dialect, dialects, schema, targets, sources, jsonSchema }: Starter): string {
-  const others = Object.entries(dialects).map(([path, name]) => `  ${scalar(path)}: ${name}`);
+  const others = Object.entries(dialects).map(([path, name]) => `  ${inline(path)}: ${name}`);
   const listed = sources.map(
-    ({ pattern, tables }) => `  - ${scalar(pattern)}${tables > 1 ? ` ${comment(`${tables} tables`)}` : ""}`,
+    ({ pattern, tables }) => `  - ${inline(pattern)}${tables > 1 ? ` ${comment(`${tables} tables`)}` : ""}`,
   );
   return `# yaml-language-server: $schema=${jsonSchema}
 
 # What \`lineage scan\` reads.
-paths: ${flowList(paths)}
+paths: ${inline(paths)}
 # exclude: ["old/**"]
 
 # ${dialect === undefined ? "The SQL shows no sign of one dialect. Name yours." : "The dialect of the SQL. Correct it if it is wrong."}
 ${dialect === undefined ? "# dialect: postgres" : `dialect: ${dialect}`}
 ${others.length > 0 ? `dialects:\n${others.join("\n")}\n` : ""}
 # Tables' columns, where no scanned file creates them: DDL, or an export of information_schema.columns.
-${schema.length > 0 ? `schema: ${flowList(schema)}` : "# schema: [columns.csv]"}
+${schema.length > 0 ? `schema: ${inline(schema)}` : "# schema: [columns.csv]"}
 
 # The table that a file's bare SELECT fills, by the file's path.
-${targets.length > 0 ? `targets: ${flowList(targets)}` : '# targets: ["sql/{schema}/{table}.sql"]'}
+${targets.length > 0 ? `targets: ${inline(targets)}` : '# targets: ["sql/{schema}/{table}.sql"]'}
 
 # Where data truly begins, so that these are not gaps.${listed.length > 0 ? " These are guesses: no scanned SQL derives them.\n# Take out any that a script or a person fills, or `lineage gaps` will not ask about it." : ""}
 sources:

@@ -8,7 +8,7 @@ import { STAR } from "../model/edge.ts";
 import { type GraphGap, isUnread } from "../model/gap.ts";
 import { lastPart } from "../model/names.ts";
 import { location } from "./text.ts";
-import { comment, flowList, scalar } from "./yaml.ts";
+import { comment, inline } from "./yaml.ts";
 
 export interface Suggestion {
   /** The ids of the gaps that it closes. */
@@ -60,11 +60,11 @@ function step(
   columns: readonly string[] = [],
 ): string[] {
   return [
-    `- name: ${scalar(name)}`,
+    `- name: ${inline(name)}`,
     `  kind: ${kind}`,
-    `  reads: ${flowList(reads)}`,
-    `  writes: ${flowList(writes)}`,
-    ...(closes.length > 0 ? [`  closes: ${flowList(closes)}`] : []),
+    `  reads: ${inline(reads)}`,
+    `  writes: ${inline(writes)}`,
+    ...(closes.length > 0 ? [`  closes: ${inline(closes)}`] : []),
     ...(columns.length > 0 ? ["  columns:", ...columns.map((line) => `    ${line}`)] : []),
   ];
 }
@@ -83,7 +83,7 @@ function stageStep({ exported, imported, reasons }: SuspectedStage): Suggestion 
     const namesakes = behind(exported, column);
     const guess =
       namesakes.length === 0 ? ` ${comment("A guess: keep those that it comes from, or [] if it is typed in.")}` : "";
-    return `${scalar(`${table}.${column}`)}: ${flowList(namesakes.length > 0 ? namesakes : behind(exported))}${guess}`;
+    return `${inline(`${table}.${column}`)}: ${inline(namesakes.length > 0 ? namesakes : behind(exported))}${guess}`;
   });
   const gaps = idsOf(exported, imported);
   const lines = step(
@@ -107,12 +107,12 @@ function exportStep(exported: OpenTransfer): Suggestion {
   const sheet = `${tables.map(lastPart).join(" and ").replace(/[.*]/g, "")} sheet ${gaps[0]?.slice(1, 5)}`;
   const mapped = [...columns, STAR]
     .filter((column) => behind(exported, column).length > 0)
-    .map((column) => `${scalar(`${sheet}.${column}`)}: ${flowList(behind(exported, column))}`);
+    .map((column) => `${inline(`${sheet}.${column}`)}: ${inline(behind(exported, column))}`);
   return {
     gaps,
     entries: {
       datasets: [
-        `${scalar(sheet)}: { kind: spreadsheet } ${comment("Give it its real name and an owner, here and in its step.")}`,
+        `${inline(sheet)}: { kind: spreadsheet } ${comment("Give it its real name and an owner, here and in its step.")}`,
       ],
       steps: [
         comment(`What becomes of ${outside}?`),
@@ -143,7 +143,7 @@ function otherSuggestion(gap: GraphGap): Suggestion {
   if (kind === "unknown-origin")
     return {
       gaps: [id],
-      entries: { sources: [`- ${scalar(datasets[0] ?? "")} ${comment("Only if data truly begins here.")}`] },
+      entries: { sources: [`- ${inline(datasets[0] ?? "")} ${comment("Only if data truly begins here.")}`] },
     };
   const about = comment(`${kind} at ${location(gap)}: ${message}. ${fix}`);
   if (!isUnread(kind) && kind !== "unfollowed" && kind !== "unmapped-export")

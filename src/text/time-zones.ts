@@ -53,7 +53,7 @@ function offsetAt(timeZone: string, time: number): number {
   // An invalid date is formatted without a look at the zone.
   if (Number.isNaN(time)) return Number.NaN;
   try {
-    const named = new Date(time).toLocaleString("en", { timeZone, timeZoneName: "longOffset" });
+    const named = new Intl.DateTimeFormat("en", { timeZone, timeZoneName: "longOffset" }).format(time);
     const [, sign, hours, minutes] = /GMT([+-])(\d\d):(\d\d)/.exec(named) ?? [];
     return offsetHours(sign, hours, minutes);
   } catch {

@@ -7,19 +7,17 @@ import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { constants, createGunzip, gunzipSync } from "node:zlib";
 import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
-import { type CsvError, parse } from "csv-parse";
-import { stringify } from "csv-stringify";
-import Papa from "papaparse";
 import { groupBy } from "../../model/collections.ts";
 import { tidied } from "../../sources/manual/rows.ts";
+import { filled, guessHeader, unclosedQuote } from "../../text/csv/header.ts";
+import { CsvReader, csvText } from "../../text/csv/reader.ts";
+import { isUnitsRow } from "../../text/csv/units-row.ts";
 import { identifier, literal, NoData, type Relation } from "./engine.ts";
 import { isHtml } from "./html.ts";
 import { endsInTotals, type FirstRow } from "./totals-row.ts";
 import { POINTED_THOUSANDS } from "./values.ts";
 
-const DELIMITERS = [",", ";", "\t", "|"];
 const HEAD_BYTES = 1 << 18;
-const HEAD_ROWS = 50;
 /** What databases and spreadsheets write for a missing value. `NA` is left alone: it is also Namibia. */
 const NULLS = ["", "NULL", "null", "\\N", "NaN", "nan", "N/A", "n/a", "#N/A"];
 /** Nothing, a comment, a rule or a row count, where it is all that a row holds. */
@@ -28,11 +26,9 @@ const VALUE = /^[-+]?\d*[.,]?\d+$|^\d{4}-\d\d-\d\d/;
 
 interface Layout {
   readonly delimiter: string;
-  /** How many rows stand above the header. */
+  /** How many rows stand above the data: titles, the header and its units. */
   readonly above: number;
   readonly header: readonly string[];
-  /** How many of the first rows are as wide as the header. */
-  readonly fitting: number;
 }
 
 interface Duck {
@@ -52,14 +48,12 @@ interface Duck {
 export async function csvRelation(path: string, duck: Duck): Promise<Relation> {
   const start = await buffer(createReadStream(path, { end: HEAD_BYTES }));
   const head = isZipped(path) ? gunzipSync(start, { finishFlush: constants.Z_SYNC_FLUSH }) : start;
-  const text = legacyHookDecode(head).replace(/\r\n?/g, "\n");
+  const text = legacyHookDecode(head);
   if (isHtml(text)) throw new Error("it is a web page (HTML), and not CSV. Fetch it again");
-  const layout = DELIMITERS.map((mark) => layoutOf(text, mark)).reduce((best, other) =>
-    score(other) > score(best) ? other : best,
-  );
+  const layout = layoutOf(text);
   const encoding = getBOMEncoding(head) ?? "utf-8";
   const names = columnNames(layout, basename(path));
-  const inPlace = relation(duck.source(path), names, layout.delimiter, layout.above + 1);
+  const inPlace = relation(duck.source(path), names, layout.delimiter, layout.above);
   let rows = encoding === "utf-8" ? await duck.load(inPlace).catch(() => undefined) : undefined;
   if (rows === undefined) {
     const copy = duck.scratch();
@@ -107,81 +101,44 @@ function relation(source: string, names: readonly string[], delimiter: string, s
     `header = false, auto_detect = false, quote = '"', escape = '"'`,
   ];
   const [first, ...others] = names.map((name) => `trim(${identifier(name)})`);
-  const filled = [...others.map((cell) => `${cell} <> ''`), `NOT regexp_matches(${first}, ${literal(REMARK)})`];
+  const hasData = [...others.map((cell) => `${cell} <> ''`), `NOT regexp_matches(${first}, ${literal(REMARK)})`];
   const isHeader = names.map((name) => `${identifier(name)} IS NOT DISTINCT FROM ${literal(name)}`).join(" AND ");
-  return `(SELECT * FROM read_csv(${options.join(", ")}) WHERE (${filled.join(" OR ")}) AND NOT (${isHeader}))`;
+  return `(SELECT * FROM read_csv(${options.join(", ")}) WHERE (${hasData.join(" OR ")}) AND NOT (${isHeader}))`;
 }
 
 async function writeRegular(path: string, encoding: string, layout: Layout, copy: string): Promise<void> {
   const { delimiter, above, header } = layout;
   const decoder = new TextDecoder(encoding, { fatal: true });
-  let [line, records] = [1, 0];
-  const unclosed = (): Error => new Error(`a quote on line ${line} is never closed. Close it, or remove it`);
-  function regular({ record: cells, raw }: { record: string[]; raw: string }): string[] | null {
-    // A stray quote within a line is harmless. One that runs on to another cell's quote would swallow the rows between.
-    for (const cell of cells.filter((one) => /[\r\n]/.test(one))) {
-      if (!raw.includes(`"${cell.replaceAll('"', '""')}"`)) throw unclosed();
-      line += cell.split(/\r\n?|\n/).length - 1;
-    }
-    const isData = ++records > above + 1;
-    if (isData && cells.length > header.length && cells.slice(header.length).join("").trim() !== "")
+  let skipped = 0;
+  const rows: string[][] = [];
+  const reader = new CsvReader({ delimiter }, ({ cells, line, hasBadQuotes }) => {
+    if (hasBadQuotes) throw new Error(unclosedQuote(line));
+    if (skipped++ < above) return true;
+    if (filled(cells.slice(header.length)).length > 0)
       throw new Error(
         `line ${line} has more cells than the header. Put quotes around a cell that holds a ${delimiter}`,
       );
-    line++;
-    return isData ? header.map((_, at) => cells[at] ?? "") : null;
-  }
-  const parser = parse({
-    delimiter,
-    record_delimiter: ["\r\n", "\n", "\r"],
-    relax_column_count: true,
-    relax_quotes: true,
-    ltrim: delimiter !== "\t",
-    raw: true,
-    // The library's types leave out what `raw` does to a record.
-    on_record: regular as never,
+    rows.push(header.map((_, at) => cells[at]?.trimStart() ?? ""));
+    return true;
   });
-  async function* decoded(chunks: AsyncIterable<Buffer>): AsyncIterable<string> {
-    for await (const chunk of chunks) yield decoder.decode(chunk, { stream: true });
+  async function* regular(chunks: AsyncIterable<Buffer>): AsyncIterable<string> {
+    for await (const chunk of chunks) {
+      reader.add(decoder.decode(chunk, { stream: true }));
+      yield csvText(rows.splice(0));
+    }
+    reader.end();
+    yield csvText(rows);
   }
   const bytes = isZipped(path) ? createGunzip() : new PassThrough();
-  try {
-    await pipeline(
-      createReadStream(path),
-      bytes,
-      decoded,
-      parser,
-      stringify({ quoted_match: "\r" }),
-      createWriteStream(copy),
-    );
-  } catch (error) {
-    const { code } = error as CsvError;
-    if (code === "CSV_QUOTE_NOT_CLOSED") throw unclosed();
-    throw String(code).startsWith("ERR_ENCODING") ? new Error('it is not in UTF-8. Save it as "CSV UTF-8"') : error;
-  }
+  await pipeline(createReadStream(path), bytes, regular, createWriteStream(copy)).catch((error) => {
+    throw String(error.code).startsWith("ERR_ENCODING")
+      ? new Error('it is not in UTF-8. Save it as "CSV UTF-8"')
+      : error;
+  });
 }
 
-/**
- * A title fills one or two cells, so the header is the first row that fills most of the usual width. A first column of
- * row numbers may have no name.
- */
-function layoutOf(text: string, delimiter: string): Layout {
-  const rows = Papa.parse<string[]>(text, { delimiter, newline: "\n", preview: HEAD_ROWS }).data;
-  const isRemark = (cells: readonly string[]): boolean => /^sep=|^\s*(?:#\s|\/\/|```)/.test(cells[0] ?? "");
-  const filled = (cells: readonly string[]): number => cells.filter((cell) => cell.trim() !== "").length;
-  const table = rows.filter((cells) => filled(cells) > 0 && !isRemark(cells));
-  const widths = table.map(filled).sort((a, b) => a - b);
-  const usual = widths[Math.floor(widths.length / 2)] ?? 0;
-  const header =
-    table.find((cells) => cells.length >= usual && (filled(cells) + Number(cells[0] === "")) * 2 > usual) ?? [];
-  return {
-    delimiter,
-    above: Math.max(0, rows.indexOf(header)),
-    header: header.map((name) => tidied(name).replace(/^"(.*)"$/, "$1")),
-    fitting: table.filter((cells) => cells.length === header.length).length,
-  };
-}
-
-function score({ header, fitting }: Layout): number {
-  return (header.length - 1) * fitting;
+function layoutOf(start: string): Layout {
+  const { delimiter, above, cells, below } = guessHeader(start);
+  const [first = [], ...others] = below;
+  return { delimiter, above: above + (isUnitsRow(first, others) ? 2 : 1), header: cells.map(tidied) };
 }

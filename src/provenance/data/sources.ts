@@ -10,6 +10,7 @@ import { InputError } from "../../model/errors.ts";
 import { SuffixIndex } from "../../model/names.ts";
 import { isPostgresUrl } from "../../sources/history/server-url.ts";
 import { readFailure } from "../../sources/read-file.ts";
+import { dataFileKind } from "../../text/file-kinds.ts";
 import type { DuckFormat } from "./duckdb.ts";
 import { type Engine, NoData, type Relation } from "./engine.ts";
 import { reading, Table } from "./table.ts";
@@ -96,9 +97,10 @@ async function formatOf(path: string, shown: string): Promise<DuckFormat | "sqli
   if (magic.startsWith("SQLite format 3")) return "sqlite";
   if (magic.startsWith("DUCK", 8)) return "duckdb";
   if (magic.startsWith("PAR1")) return "parquet";
-  if (/\.(?:jsonl?|ndjson)(?:\.gz)?$/i.test(path)) return "json";
-  if (/\.(?:csv|tsv|psv|txt)(?:\.gz)?$/i.test(path)) return "csv";
-  if (/\.(?:parquet|db|sqlite3?|duckdb)$/i.test(path))
+  const kind = dataFileKind(path);
+  if (kind === "json") return "json";
+  if (kind === "delimited") return "csv";
+  if (kind === "database" || /\.parquet$/i.test(path))
     throw new InputError(`Cannot read ${shown}: it is empty, damaged, or not what its name says.`);
   throw new NoData(`${shown} is not CSV, Parquet, JSON, SQLite or DuckDB, so its rows are not read.`);
 }

@@ -7,7 +7,9 @@ import { datasetRef, splitName } from "../../resolve/names.ts";
 import type { Identifier } from "../../sql/ast.ts";
 import type { Dialect } from "../../sql/dialects.ts";
 import { foldName } from "../../sql/grammar/names.ts";
-import { csvRows, isDecoration } from "./csv.ts";
+import { csvRows, gridOf, isDecoration } from "../../text/csv/header.ts";
+import { isUnitsRow } from "../../text/csv/units-row.ts";
+import { dataFileKind } from "../../text/file-kinds.ts";
 
 interface SchemaTable {
   readonly parts: readonly Identifier[];
@@ -24,20 +26,24 @@ const HEADERS = {
   deleted: ["deleted"],
 } as const;
 
+type Positions = Record<keyof typeof HEADERS, number>;
+
+const ROWS_TO_TELL_UNITS = 50;
 const JSON_FORM = 'Give {"schema.table": ["column", …]}, or a list of information_schema.columns rows.';
 
 export function isColumnExport(path: string): boolean {
-  return /\.(?:csv|tsv|txt|json|jsonl|ndjson)$/i.test(path);
+  return dataFileKind(path) === "delimited" || dataFileKind(path) === "json";
 }
 
 export function schemaFacts(text: string, path: string, dialect: Dialect): InputFacts {
-  const tables = /json/i.test(path.slice(path.lastIndexOf(".")))
-    ? fromJson(text, path, dialect)
-    : fromRows(
-        csvRows(text, path, listsColumns).map(({ cells }) => cells),
-        path,
-        dialect,
-      );
+  const tables =
+    dataFileKind(path) === "json"
+      ? fromJson(text, path, dialect)
+      : fromRows(
+          csvRows(text, path, listsColumns).map(({ cells }) => cells),
+          path,
+          dialect,
+        );
   if (tables.length === 0) throw new InputError(`${path} lists no columns. Export them again.`);
   const refs = tables.map(({ parts, columns }) => ({ ...datasetRef(parts, dialect), columns }));
   return {
@@ -52,19 +58,11 @@ export function schemaFacts(text: string, path: string, dialect: Dialect): Input
   };
 }
 
-function headerPositions(row: readonly string[]): Record<keyof typeof HEADERS, number> {
+function headerPositions(row: readonly string[]): Positions {
   const names = row.map((cell) => cell.toLowerCase().replace(/[^a-z]/g, ""));
   const find = (spellings: readonly string[]): number =>
     spellings.map((name) => names.indexOf(name)).find((at) => at >= 0) ?? -1;
-  const { catalog, schema, table, column, position, deleted } = HEADERS;
-  return {
-    catalog: find(catalog),
-    schema: find(schema),
-    table: find(table),
-    column: find(column),
-    position: find(position),
-    deleted: find(deleted),
-  };
+  return Object.fromEntries(Object.entries(HEADERS).map(([role, spellings]) => [role, find(spellings)])) as Positions;
 }
 
 /** True for the header of a catalog's list of columns. */
@@ -88,9 +86,11 @@ function fromRows(rows: readonly (readonly string[])[], path: string, dialect: D
   }
   const at = headerPositions(header);
   const tables = new Map<string, { parts: Identifier[]; columns: (readonly [number, string])[] }>();
+  const [first = [], ...others] = rows.slice(headerAt + 1, headerAt + ROWS_TO_TELL_UNITS);
+  const dataAt = headerAt + (isUnitsRow(first, others) ? 2 : 1);
   rows.forEach((row, index) => {
     const cell = (position: number): string => (/^null$/i.test(row[position] ?? "") ? "" : (row[position] ?? ""));
-    if (index <= headerAt || isDecoration(row) || row.join() === header.join() || cell(at.deleted) !== "") return;
+    if (index < dataAt || isDecoration(row) || row.join() === header.join() || cell(at.deleted) !== "") return;
     if (cell(at.table) === "" || cell(at.column) === "")
       throw new InputError(
         `${path}, row ${index + 1}: the table or the column is missing. Fill it in or remove the row.`,
@@ -126,9 +126,7 @@ function fromJson(text: string, path: string, dialect: Dialect): SchemaTable[] {
   } catch (error) {
     throw new InputError(`${path} is not valid JSON: ${(error as Error).message.replace(/\s+/g, " ")}.`);
   }
-  if (!Array.isArray(data)) return fromMap(data, [], path, dialect);
-  const header = unique(data.flatMap((row) => Object.keys(row ?? {})));
-  return fromRows([header, ...data.map((row) => header.map((name) => String(row?.[name] ?? "")))], path, dialect);
+  return Array.isArray(data) ? fromRows(gridOf(data), path, dialect) : fromMap(data, [], path, dialect);
 }
 
 /** `{"s.t": ["a"]}`, `{"s.t": [{"name": "a"}]}` or `{"s": {"t": {"a": "int"}}}` */

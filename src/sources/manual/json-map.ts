@@ -1,7 +1,7 @@
 // Declarations in JSON: a map from each column to its sources, the form of lineage.yaml, or a sheet's rows.
 
-import { unique } from "../../model/collections.ts";
 import { InputError } from "../../model/errors.ts";
+import { gridOf } from "../../text/csv/header.ts";
 import { redact } from "../../text/secrets/redact.ts";
 import { CONFIG_KEYS, type Config, checkedConfig, rowsConfig } from "./config.ts";
 import { type Row, type RowEnd, unquoted } from "./rows.ts";
@@ -32,13 +32,9 @@ export function parseJson(source: string, path: string): Config {
 
 function fromRecords(items: readonly unknown[], lineOf: Located["lineOf"], path: string): Config {
   const records = items.map((item, at) => {
-    if (typeof item === "object" && item !== null) return item as Record<string, unknown>;
+    if (typeof item === "object" && item !== null) return item;
     throw new InputError(`${path}:${lineOf(at)}: this is not a row. ${FORM}`);
   });
-  const header = unique(records.flatMap((record) => Object.keys(record)));
-  const rows = records.map((record, at) => ({
-    line: lineOf(at),
-    cells: header.map((key) => [record[key] ?? ""].flat().join("\n")),
-  }));
-  return sheetConfig([{ rows: [{ line: 1, cells: header }, ...rows] }], path);
+  const rows = gridOf(records).map((cells, at) => ({ line: at === 0 ? 1 : lineOf(at - 1), cells }));
+  return sheetConfig([{ rows }], path);
 }

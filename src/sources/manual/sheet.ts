@@ -1,8 +1,8 @@
 // From/to rows out of a grid of cells, whether it came from CSV, a workbook or JSON.
 
 import { InputError } from "../../model/errors.ts";
+import { csvRows, isDecoration, type NumberedRow } from "../../text/csv/header.ts";
 import { redact } from "../../text/secrets/redact.ts";
-import { csvRows, isDecoration, type NumberedRow } from "../catalog/csv.ts";
 import { listsColumns } from "../catalog/schema-file.ts";
 import { type Config, rowsConfig } from "./config.ts";
 import { isHeader, type Layout, layoutOf, type Role, roleOf, type Side, stacked } from "./headers.ts";

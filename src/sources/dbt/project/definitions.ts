@@ -1,16 +1,19 @@
 // The nodes that a project's files define, before they are configured and named.
 
 import { basename } from "node:path";
-import { parse } from "csv-parse/sync";
 import { InputError } from "../../../model/errors.ts";
 import { TemplateError } from "../../../template/errors.ts";
 import { blocksOf, piecesOf } from "../../../template/pieces.ts";
+import { csvRecords } from "../../../text/csv/reader.ts";
 import { type Code, codeAt } from "../compile/compile.ts";
 import { pythonCode } from "../compile/python-model.ts";
 import { type Fields, fieldsOf, listOf, type NodeType, type Problem, textIn, textsIn } from "../node.ts";
 import type { DbtFile } from "./layout.ts";
 import type { Properties, Version } from "./properties.ts";
 import { unreadableFile } from "./yaml-file.ts";
+
+/** A seed may be large, and only its header is wanted. */
+const MAX_HEADER_LENGTH = 1 << 18;
 
 export interface Definition {
   readonly type: Exclude<NodeType, "source" | "exposure">;
@@ -99,19 +102,15 @@ export function isPython({ path }: DbtFile): boolean {
 }
 
 export function seedHeader(text: string, delimiter: string): string[] {
-  return (parse(text, { delimiter, to: 1, skip_empty_lines: true, trim: true }) as string[][])[0] ?? [];
+  const [header] = csvRecords(text.replace(/^\s*[\r\n]/, "").slice(0, MAX_HEADER_LENGTH), delimiter);
+  if (header?.hasBadQuotes) throw new InputError("The seed's header is not valid CSV.");
+  return header?.cells.map((name) => name.trim()) ?? [];
 }
 
 /** A file that cannot be read is a gap, and the others are still read. */
 export function fileProblem(error: unknown): Problem {
-  const isCsv =
-    String((error as { code?: string }).code).startsWith("CSV_") ||
-    (error as { code?: string }).code === "INVALID_OPENING_QUOTE";
-  if (!(isCsv || error instanceof TemplateError || error instanceof InputError)) throw error;
-  const message = isCsv
-    ? "The seed's header is not valid CSV"
-    : error instanceof TemplateError
-      ? `The file could not be read: ${error.message}`
-      : (error as Error).message.replace(/\.$/, "");
+  if (!(error instanceof TemplateError || error instanceof InputError)) throw error;
+  const message =
+    error instanceof TemplateError ? `The file could not be read: ${error.message}` : error.message.replace(/\.$/, "");
   return unreadableFile(message, (error instanceof TemplateError && error.line) || 1);
 }

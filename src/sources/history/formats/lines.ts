@@ -1,15 +1,10 @@
 import { InputError } from "../../../model/errors.ts";
+import { type LineEnding, MAX_RECORD_MEGABYTES } from "../../../text/csv/reader.ts";
 
 export interface LineReader {
   line(text: string, number: number): void;
   end(): void;
 }
-
-/** No warehouse logs a statement this long, so a longer line or row means that the file is something else. */
-export const MAX_RECORD_MEGABYTES = 64;
-
-/** CRLF counts as `\n`, and its reader drops the `\r`. */
-export type LineEnding = "\n" | "\r";
 
 /** How the first line ends. Undefined where the text does not show it. */
 export function lineEndingOf(text: string): LineEnding | undefined {

@@ -1,13 +1,12 @@
-// Finds where the table in a CSV or TSV file starts, what separates its fields, and which log it is.
+// Finds the table in a CSV or TSV file, and which log it is.
 
-import Papa from "papaparse";
+import { type Cells, filled, findHeader, guessHeader, type Header } from "../../../text/csv/header.ts";
 import type { LogConsumer } from "../entry.ts";
 import { isGeneralLog } from "./mysql-log.ts";
 import { CSVLOG_POSITIONS, isCsvlogRow, isStderrLog, isStructuredLog, structuredLogReader } from "./postgres-log.ts";
 import { type ColumnMap, hasSqlColumn, knownLayout, layoutOf, type RowReader, rowReader } from "./records.ts";
 import { type Positions, positionsOf, Row } from "./row.ts";
 
-const DELIMITERS = [",", ";", "\t", "|"];
 /** A title may stand above the header. */
 const MAX_TITLE_LINES = 20;
 /** A number or a time. A row of data has one, and a header does not. */
@@ -26,70 +25,53 @@ export interface Table {
   readonly read: RowReader;
 }
 
-/** One line, split at one delimiter. */
-interface Split {
-  readonly at: number;
-  readonly delimiter: string;
-  readonly cells: readonly string[];
-}
-
 /** Where there is no log, gives the names in the likeliest header. */
 export function findTable(lines: readonly string[], map: ColumnMap, consumer: LogConsumer): Table | string[] {
-  let likeliest: string[] = [];
-  // One column's name is weak evidence: a title may be "Query", and so may a value. A known header below it wins.
-  let anyTable: Split | undefined;
-  let inData = false;
-  for (const [at, line] of lines.slice(0, MAX_TITLE_LINES).entries()) {
-    const splits = DELIMITERS.map((delimiter): Split => ({ at, delimiter, cells: cellsOf(line, delimiter) }));
-    const csvlog = splits.find(({ cells }) => isCsvlogRow(cells));
-    if (csvlog) return csvlogTable(csvlog, consumer);
-    // The SQL in a server's own log has commas too.
-    if (at === 0 && (isStderrLog([line]) || isGeneralLog([line]))) break;
-    const split = splits.reduce((best, other) => (other.cells.length > best.cells.length ? other : best));
-    const names = filled(split);
-    const row = new Row([], positionsOf(split.cells));
-    const isKnown = isStructuredLog(row) || knownLayout(row) !== undefined;
-    if (isKnown && names.length > (anyTable ? filled(anyTable).length : 0)) return headedTable(split, map, consumer);
-    if (anyTable || inData) continue;
-    const isData = names.some((name) => VALUE.test(name));
-    if (hasSqlColumn(row, map) && (!isData || map.sql !== undefined)) anyTable = split;
-    else if (isData) inData = likeliest.length >= MIN_TABLE_WIDTH && names.length >= MIN_TABLE_WIDTH;
-    else if (likeliest.length < MIN_TABLE_WIDTH && names.length > likeliest.length) likeliest = names;
+  // The SQL in a server's own log has commas too.
+  const isServerLog = isStderrLog(lines.slice(0, 1)) || isGeneralLog(lines.slice(0, 1));
+  const top = lines.slice(0, isServerLog ? 1 : MAX_TITLE_LINES);
+  const known = findHeader(top, (cells) => isCsvlogRow(cells) || (!isServerLog && isKnownHeader(rowUnder(cells))));
+  if (known && isCsvlogRow(known.cells)) {
+    const read = structuredLogReader("csvlog", consumer);
+    return { ...formOf(known, lines), linesAbove: known.above, header: null, positions: CSVLOG_POSITIONS, read };
   }
-  return anyTable ? headedTable(anyTable, map, consumer) : likeliest;
+  if (isServerLog) return [];
+  // One column's name is weak evidence: a title may be "Query", and so may a value. So it counts only above the data.
+  const likeliest = guessHeader(lines.join("\n"));
+  const firstData = findHeader(top, (cells) => filled(cells).length >= MIN_TABLE_WIDTH && hasValue(cells));
+  const other = findHeader(
+    top.slice(0, Math.max(likeliest.above + 1, firstData?.above ?? top.length)),
+    (cells) => hasSqlColumn(rowUnder(cells), map) && (map.sql !== undefined || !hasValue(cells)),
+  );
+  const isOtherBetter =
+    other && known && other.above < known.above && filled(other.cells).length >= filled(known.cells).length;
+  const header = isOtherBetter ? other : (known ?? other);
+  return header ? headedTable(header, lines, map, consumer) : filled(likeliest.cells);
 }
 
-function cellsOf(line: string, delimiter: string): string[] {
-  return Papa.parse<string[]>(line, { delimiter }).data[0] ?? [];
+function rowUnder(header: Cells): Row {
+  return new Row([], positionsOf(header));
 }
 
-function filled({ cells }: Split): string[] {
-  return cells.map((cell) => cell.trim()).filter((cell) => cell !== "");
+function isKnownHeader(row: Row): boolean {
+  return isStructuredLog(row) || knownLayout(row) !== undefined;
 }
 
-function isSpaced({ cells }: Split): boolean {
-  return cells.length > 1 && cells.filter((cell) => cell.startsWith(" ")).length * 2 >= cells.length;
+function hasValue(cells: Cells): boolean {
+  return filled(cells).some((cell) => VALUE.test(cell));
 }
 
-function csvlogTable(firstRow: Split, consumer: LogConsumer): Table {
-  return {
-    delimiter: firstRow.delimiter,
-    spaced: isSpaced(firstRow),
-    linesAbove: firstRow.at,
-    header: null,
-    positions: CSVLOG_POSITIONS,
-    read: structuredLogReader("csvlog", consumer),
-  };
+function formOf({ delimiter, above, cells }: Header, lines: readonly string[]): Pick<Table, "delimiter" | "spaced"> {
+  const spaces = (lines[above] ?? "").replace(/"[^"]*"/g, '""').split(`${delimiter} `).length - 1;
+  return { delimiter, spaced: spaces * 2 >= cells.length };
 }
 
-function headedTable(split: Split, map: ColumnMap, consumer: LogConsumer): Table {
-  const { at, delimiter, cells } = split;
-  const positions = positionsOf(cells);
-  const row = new Row([], positions);
+function headedTable(found: Header, lines: readonly string[], map: ColumnMap, consumer: LogConsumer): Table {
+  const row = rowUnder(found.cells);
   const layout = isStructuredLog(row) ? undefined : layoutOf(row, map);
   const read = layout
-    ? rowReader(layout, consumer, delimiter === "\t" && layout.chunkWidth === undefined)
+    ? rowReader(layout, consumer, found.delimiter === "\t" && layout.chunkWidth === undefined)
     : structuredLogReader("csvlog", consumer);
-  const header = cells.map((name) => name.trim());
-  return { delimiter, spaced: isSpaced(split), linesAbove: at + 1, header, positions, read };
+  const header = found.cells.map((name) => name.trim());
+  return { ...formOf(found, lines), linesAbove: found.above + 1, header, positions: row.positions, read };
 }
