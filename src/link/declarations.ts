@@ -6,7 +6,7 @@ import type { Touch } from "../model/gap.ts";
 import { endsWithParts, SuffixIndex } from "../model/names.ts";
 import { closest } from "../model/spelling.ts";
 import type { Config } from "../sources/manual/config.ts";
-import { FILE_ENDING } from "../sources/manual/grain.ts";
+import { hasFileEnding } from "../sources/manual/grain.ts";
 import { tidied } from "../sources/manual/rows.ts";
 import { mentionsIn, type WrittenStep, writtenSteps } from "../sources/manual/steps.ts";
 import { redact } from "../text/secrets/redact.ts";
@@ -136,7 +136,7 @@ export class Declarations {
     const tail = (text: string, parts: number): string => text.split(/[./]/).slice(-parts).join(".");
     const valid = among.filter((node) => !this.misspelt.has(node));
     // A file's ending alone says nothing.
-    for (let parts = depth(name); parts >= (FILE_ENDING.test(name) ? 2 : 1); parts--) {
+    for (let parts = depth(name); parts >= (hasFileEnding(name) ? 2 : 1); parts--) {
       const byTail = new Map(valid.map((node) => [tail(node.name, parts), node]));
       const [near] = closest(tail(name, parts), byTail.keys(), 1);
       if (near !== undefined) return byTail.get(near);

@@ -3,7 +3,7 @@
 import type { GraphStream } from "../graph/extract.ts";
 import { getOrAdd, groupBy } from "../model/collections.ts";
 import { isValueKind, STAR } from "../model/edge.ts";
-import { gapLine, list } from "./answers/parts.ts";
+import { code, gapLine, names } from "./answers/parts.ts";
 import { asMarkdown, type Line, span } from "./document.ts";
 import { counted, endpointName } from "./text.ts";
 
@@ -18,8 +18,8 @@ export function* graphMarkdown({ datasets, edges, gaps, truncated }: GraphStream
     add(`>${from.dataset}`, to.dataset);
   }
   const listed = (label: string, key: string): Line | false => {
-    const names = [...(related.get(key) ?? [])].map((name) => span("code", name));
-    return names.length > 0 && [label, ...list(names, Number.POSITIVE_INFINITY)];
+    const found = related.get(key);
+    return found !== undefined && [label, ...names([...found])];
   };
   const gapsAt = groupBy(
     gaps.flatMap((gap) =>
@@ -34,7 +34,7 @@ export function* graphMarkdown({ datasets, edges, gaps, truncated }: GraphStream
   ]);
   for (const { name, kind, owner, description, source, columns } of datasets) {
     const columnItems = [...columns, ...(related.has(`${name}\0${STAR}`) ? [STAR] : [])].map((column) => ({
-      line: [span("code", column), ...(listed("from", `${name}\0${column}`) || [])],
+      line: [code(column), ...(listed("from", `${name}\0${column}`) || [])],
     }));
     const notes = [kind, source && "source", owner && `owner: ${owner}`].filter(Boolean).join(", ");
     yield `\n${asMarkdown([

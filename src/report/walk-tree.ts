@@ -40,19 +40,19 @@ export function formatWalk(walk: Walk, datasetOf: DatasetLookup, paint: Paint): 
       [lead + nodeLabel(node, datasetOf, paint), link ? hopLabel(link, paint) : "", repeat].filter(Boolean).join("  "),
     );
     if (!isFirst) continue;
+    const noteIndent = indent + (children.length > 0 ? "│  " : "   ");
     const selects = walk.direction === "downstream" ? usageOf(node, datasetOf(node.dataset)) : undefined;
-    if (selects) lines.push(`${indent}${children.length > 0 ? "│  " : "   "}• selected ${activityText(selects)}`);
+    if (selects) lines.push(`${noteIndent}• selected ${activityText(selects)}`);
     const receipt = walk.direction === "upstream" ? datasetOf(node.dataset)?.receipt : undefined;
     if (receipt && !said.has(receipt.id) && said.add(receipt.id))
-      lines.push(`${indent}${children.length > 0 ? "│  " : "   "}✓ receipt: ${printable(receiptText(receipt))}`);
+      lines.push(`${noteIndent}✓ receipt: ${printable(receiptText(receipt))}`);
     const gaps = (gapsAt.get(node) ?? []).map(({ gap }) => gap).filter(({ id }) => !said.has(id) && said.add(id));
-    const gapIndent = `${indent}${children.length > 0 ? "│  " : "   "}`;
     for (const gap of gaps.slice(0, MAX_GAPS_AT_NODE))
       lines.push(
-        `${gapIndent}✗ ${kindLabel(gap, paint)}: ${printable(gap.accepted === undefined ? gap.message : `${gap.message} (accepted: ${gap.accepted})`)}  ${paint("dim", location(gap))}`,
+        `${noteIndent}✗ ${kindLabel(gap, paint)}: ${printable(gap.accepted === undefined ? gap.message : `${gap.message} (accepted: ${gap.accepted})`)}  ${paint("dim", location(gap))}`,
       );
     if (gaps.length > MAX_GAPS_AT_NODE)
-      lines.push(`${gapIndent}✗ and ${counted(gaps.length - MAX_GAPS_AT_NODE, "more gap")}`);
+      lines.push(`${noteIndent}✗ and ${counted(gaps.length - MAX_GAPS_AT_NODE, "more gap")}`);
     children.toReversed().forEach((child, fromEnd) => {
       stack.push([
         child,
@@ -61,12 +61,11 @@ export function formatWalk(walk: Walk, datasetOf: DatasetLookup, paint: Paint): 
       ]);
     });
   }
-  if (
-    walk.links.length === 0 &&
-    !walk.truncated &&
-    !(walk.direction === "upstream" && datasetOf(walk.start.dataset)?.receipt) &&
-    !(walk.direction === "downstream" && usageOf(walk.start, datasetOf(walk.start.dataset)))
-  )
+  const hasNote =
+    walk.direction === "upstream"
+      ? datasetOf(walk.start.dataset)?.receipt
+      : usageOf(walk.start, datasetOf(walk.start.dataset));
+  if (walk.links.length === 0 && !walk.truncated && !hasNote)
     lines.push(`   Nothing known is ${walk.direction} of it.`);
   return `${lines.join("\n")}\n\n${verdict(walk, paint)}\n`;
 }

@@ -25,3 +25,9 @@ export function dataFileKind(name: string): FileKind | undefined {
 export function namesDataFile(name: string): boolean {
   return /[/\\]/.test(name) || dataFileKind(name) !== undefined;
 }
+
+/** True for a file that SQL can select from, however it is packed: `FROM 'a.csv.zst'`. */
+export function isFileOfRows(name: string): boolean {
+  const kinds = [name, name.replace(/\.\w+$/, "")].map(dataFileKind);
+  return kinds.some((kind) => kind === "delimited" || kind === "json" || kind === "columnar");
+}

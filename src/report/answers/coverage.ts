@@ -1,8 +1,8 @@
 import type { Coverage, CoveredColumn } from "../../graph/coverage.ts";
 import { groupBy } from "../../model/collections.ts";
-import { type Document, type Item, span } from "../document.ts";
-import { counted, endpointName } from "../text.ts";
-import { groundsSection, list, named, section, sql } from "./parts.ts";
+import type { Document, Item } from "../document.ts";
+import { counted } from "../text.ts";
+import { code, groundsSection, named, names, section, sql } from "./parts.ts";
 
 export function coverageDocument(answer: Coverage, limit: number): Document {
   const { columns, counts, total, mapped, percent, withoutRule } = answer;
@@ -28,14 +28,7 @@ export function coverageDocument(answer: Coverage, limit: number): Document {
       heading: ["Columns that have no rule"],
       items: [
         ...withoutRule.slice(0, limit).map(({ dataset, columns: own }) => ({
-          line: [
-            named(dataset),
-            ":",
-            ...list(
-              own.map((column) => span("code", column)),
-              limit,
-            ),
-          ],
+          line: [named(dataset), ":", ...names(own, limit)],
         })),
         ...(withoutRule.length > limit ? [{ line: ["and more (--all)"] }] : []),
       ],
@@ -51,16 +44,12 @@ export function coverageDocument(answer: Coverage, limit: number): Document {
 }
 
 function columnItem({ column, status, sources, expression }: CoveredColumn): Item {
-  const from = list(
-    sources.map((end) => span("code", endpointName(end))),
-    6,
-  );
   return {
     line: [
-      span("code", column),
+      code(column),
       `: ${status}`,
       sources.length > 0 && "from",
-      ...from,
+      ...names(sources, 6),
       status === "calculated" && expression !== undefined && "as",
       status === "calculated" && sql(expression),
     ],

@@ -4,7 +4,7 @@ import { unique } from "../../model/collections.ts";
 import { type Document, type Item, type Line, span } from "../document.ts";
 import { counted } from "../text.ts";
 import { breakLine, constraintLine, countsText, ownersLine, selectionLine } from "./impact.ts";
-import { gapLine, groundsSection, list, named, place, section, sql } from "./parts.ts";
+import { code, gapLine, groundsSection, named, names, place, section, sql } from "./parts.ts";
 
 const TITLES = { breaking: "Breaking", changing: "Changing", harmless: "Harmless" } as const;
 
@@ -21,7 +21,7 @@ export function diffDocument(diff: Diff, ref: string, limit: number): Document {
   const verdict = breaking ? span("red", "This breaks something") : span("green", "Nothing known breaks");
   return [
     {
-      heading: ["Lineage changes since", span("code", ref)],
+      heading: ["Lineage changes since", code(ref)],
       lines: [
         changes.length + newGaps.length + closedGaps.length === 0
           ? ["No table or column has changed."]
@@ -60,13 +60,7 @@ function changeItem(found: ClassedChange, limit: number): Item {
       ...selections.map((selection): Line => ["Breaks:", ...selectionLine(selection)]),
       ...misfits,
       ...constraints.slice(0, limit).map(constraintLine),
-      reached.length > 0 && [
-        `Reaches ${countsText(counts)}:`,
-        ...list(
-          reached.map((name) => span("code", name)),
-          limit,
-        ),
-      ],
+      reached.length > 0 && [`Reaches ${countsText(counts)}:`, ...names(reached, limit)],
       gaps.length > 0 && [
         `${counted(gaps.length, "gap")} could hide more (${unique(gaps.map(({ kind }) => kind)).join(", ")})`,
       ],

@@ -8,7 +8,7 @@ import { lastPart, parentOf } from "../../model/names.ts";
 import { type Document, type Item, type Line, type Section, span } from "../document.ts";
 import { COLOURS } from "../gaps.ts";
 import { counted, location } from "../text.ts";
-import { evidenceLine, list, named, place, prose, section } from "./parts.ts";
+import { code, evidenceLine, list, named, names, place, prose, section } from "./parts.ts";
 
 const MAX_ALIKE_SHOWN = 3;
 
@@ -29,7 +29,7 @@ export function gapsDocument({ groups, suspected, evidence }: GapReport, limit: 
         [
           total,
           gaps.length > accepted && "To close them, see",
-          gaps.length > accepted && span("code", "lineage gaps --suggest"),
+          gaps.length > accepted && code("lineage gaps --suggest"),
         ],
       ],
     },
@@ -37,10 +37,7 @@ export function gapsDocument({ groups, suspected, evidence }: GapReport, limit: 
 }
 
 function stageItem({ exported, imported, reasons }: SuspectedStage): Item {
-  const end = ({ outside, gaps }: OpenTransfer): Line => [
-    span("code", outside ?? "typed-in rows"),
-    place(gaps[0] as GraphGap),
-  ];
+  const end = ({ outside, gaps }: OpenTransfer): Line => [code(outside ?? "typed-in rows"), place(gaps[0] as GraphGap)];
   return {
     line: [...list(exported.tables.map(named), 3), "may come back by hand as", ...imported.tables.map(named)],
     details: [["Out to", ...end(exported), ", in from", ...end(imported)], [`Why: ${reasons.join("; ")}`]],
@@ -63,7 +60,7 @@ export function gapSections(groups: readonly GapGroup[], limit: number): Section
     const isAccepted = key === "accepted";
     const more = causes.length > limit && [
       `and ${counted(causes.length - limit, "more cause")}:`,
-      span("code", `lineage gaps ${isAccepted ? "--all" : `--kind ${kind}`}`),
+      code(`lineage gaps ${isAccepted ? "--all" : `--kind ${kind}`}`),
     ];
     return {
       heading: isAccepted
@@ -89,10 +86,7 @@ function causeItem({ kind, gaps, affected }: GapGroup, showsFix: boolean): Item 
         `${counted(tables.length, "table")} in`,
         named(parentOf(tables[0] ?? "")),
         ":",
-        ...list(
-          tables.map((name) => span("code", lastPart(name))),
-          5,
-        ),
+        ...names(tables.map(lastPart), 5),
         ".",
         reach,
       ],

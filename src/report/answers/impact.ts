@@ -1,10 +1,10 @@
 import type { Break, Selection, Tie } from "../../graph/breaks.ts";
 import type { Impact } from "../../graph/impact.ts";
 import type { Owner } from "../../graph/owners.ts";
-import { groupBy } from "../../model/collections.ts";
+import { groupBy, unique } from "../../model/collections.ts";
 import { type Document, type Item, type Line, span } from "../document.ts";
-import { activityText, counted, endpointName } from "../text.ts";
-import { groundsSection, list, named, place, section } from "./parts.ts";
+import { activityText, counted } from "../text.ts";
+import { code, groundsSection, list, named, names, place, section } from "./parts.ts";
 
 const FOUND_IN: Readonly<Record<Owner["from"], string>> = {
   declared: "owner",
@@ -33,19 +33,12 @@ export function impactDocument(impact: Impact, limit: number): Document {
       (line) => ({ line }),
     ),
     section(["Values change"], [...groupBy(values, ({ dataset }) => dataset)], limit, ([dataset, own]): Item => {
-      const columns = own.flatMap(({ column }) => (column === null ? [] : [span("code", column)]));
-      return { line: [named(dataset), columns.length > 0 && ":", ...list(columns, limit)] };
+      const columns = own.flatMap(({ column }) => column ?? []);
+      return { line: [named(dataset), columns.length > 0 && ":", ...names(columns, limit)] };
     }),
     section(["Rows may change"], rows, limit, (dataset) => ({ line: [named(dataset)] })),
     section(["Warn"], owners, limit, ({ name, from, datasets }) => ({
-      line: [
-        span("mention", name),
-        `(${FOUND_IN[from]}):`,
-        ...list(
-          datasets.map((dataset) => span("code", dataset)),
-          3,
-        ),
-      ],
+      line: [span("mention", name), `(${FOUND_IN[from]}):`, ...names(datasets, 3)],
     })),
     groundsSection(impact, limit),
   ];
@@ -59,11 +52,11 @@ export function countsText(counts: Impact["counts"]): string {
   return `${parts.slice(0, -1).join(", ")} and ${parts.at(-1)}`;
 }
 
-export function breakLine({ step, names, through, how, line, uncertain }: Break): Line {
+export function breakLine({ step, names: end, through, how, line, uncertain }: Break): Line {
   const what =
     how === "position"
-      ? ["takes", span("code", endpointName(names)), "by position, so only a drop breaks it"]
-      : [how === "reads" ? "names" : how, span("code", endpointName(names))];
+      ? ["takes", code(end), "by position, so only a drop breaks it"]
+      : [how === "reads" ? "names" : how, code(end)];
   return [
     ...(step.origin === "declared"
       ? [`"${step.name}", for`]
@@ -75,25 +68,17 @@ export function breakLine({ step, names, through, how, line, uncertain }: Break)
     ...list(step.writes.map(named), 2),
     ...what,
     uncertain && "(uncertain)",
-    ...(through.length > 0
-      ? [
-          ", which SELECT * brings through",
-          ...list(
-            through.map((dataset) => span("code", dataset)),
-            4,
-          ),
-        ]
-      : []),
+    ...(through.length > 0 ? [", which SELECT * brings through", ...names(through, 4)] : []),
     place({ file: step.file, line }),
   ];
 }
 
 export function constraintLine(tie: Tie): Line {
-  return [`${tie.kind === "index" ? "An" : "A"} ${tie.kind} names`, span("code", endpointName(tie.names)), place(tie)];
+  return [`${tie.kind === "index" ? "An" : "A"} ${tie.kind} names`, code(tie.names), place(tie)];
 }
 
 export function selectionLine(selection: Selection): Line {
-  return ["Logged queries select", span("code", endpointName(selection.names)), `: ${activityText(selection)}`];
+  return ["Logged queries select", code(selection.names), `: ${activityText(selection)}`];
 }
 
 export function ownersLine(owners: readonly Owner[]): Line | false {
@@ -101,7 +86,7 @@ export function ownersLine(owners: readonly Owner[]): Line | false {
     owners.length > 0 && [
       "Warn:",
       ...list(
-        [...new Set(owners.map(({ name }) => name))].map((name) => span("mention", name)),
+        unique(owners.map(({ name }) => name)).map((name) => span("mention", name)),
         10,
       ),
     ]

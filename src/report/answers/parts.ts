@@ -16,6 +16,10 @@ export function named(end: Endpoint | string): Span {
   return span("name", typeof end === "string" ? end : endpointName(end));
 }
 
+export function code(end: Endpoint | string): Span {
+  return span("code", typeof end === "string" ? end : endpointName(end));
+}
+
 export function place(at: Parameters<typeof location>[0]): Span {
   return span("dim", at.file === undefined ? "" : `(${location(at)})`);
 }
@@ -30,8 +34,18 @@ export function list(spans: readonly Span[], limit: number): Span[] {
   return spans.length > limit ? [...shown, `and ${(spans.length - limit).toLocaleString("en")} more`] : shown;
 }
 
+/** A list of datasets or columns, each as code. */
+export function names(all: readonly (Endpoint | string)[], limit = Number.POSITIVE_INFINITY): Span[] {
+  return list(all.map(code), limit);
+}
+
+/** The item that ends a list which was cut short. */
+export function andMore(count: number): Item[] {
+  return count > 0 ? [{ line: [`and ${count.toLocaleString("en")} more (--all)`] }] : [];
+}
+
 export function route(path: readonly Endpoint[], arrow: string): Span[] {
-  return path.flatMap((end, at) => [at === 0 ? "" : arrow, span("code", endpointName(end))]);
+  return path.flatMap((end, at) => [at === 0 ? "" : arrow, code(end)]);
 }
 
 /** A heading with a count, and at most `limit` items. With none, nothing. */
@@ -42,11 +56,10 @@ export function section<Entry>(
   itemOf: (entry: Entry) => Item,
   count = entries.length,
 ): Section | false {
-  const more = count > limit ? [{ line: [`and ${(count - limit).toLocaleString("en")} more (--all)`] }] : [];
   return (
     entries.length > 0 && {
       heading: [...title, `(${count.toLocaleString("en")})`],
-      items: [...entries.slice(0, limit).map(itemOf), ...more],
+      items: [...entries.slice(0, limit).map(itemOf), ...andMore(count - limit)],
     }
   );
 }
@@ -87,12 +100,8 @@ export function groundsSection({ evidence, gaps, caveats }: Grounds, limit: numb
           gaps.length > 0 && `${counted(gaps.length, "gap")} could make this wrong.`,
           elsewhere,
         ];
-  const more =
-    all.length > shown.length
-      ? [{ line: [`and ${(all.length - shown.length).toLocaleString("en")} more (--all)`] }]
-      : [];
   return {
     lines: [evidenceLine(evidence), verdict],
-    items: [...shown.map((gap) => ({ line: gapLine(gap) })), ...more],
+    items: [...shown.map((gap) => ({ line: gapLine(gap) })), ...andMore(all.length - shown.length)],
   };
 }

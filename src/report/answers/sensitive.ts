@@ -1,7 +1,7 @@
 import { FORMS, type Form, type Sensitive, type Sighting, type Trail } from "../../graph/sensitive.ts";
 import { type Document, type Item, type Section, span } from "../document.ts";
 import { activityText } from "../text.ts";
-import { groundsSection, named, place, route, sql } from "./parts.ts";
+import { andMore, groundsSection, named, place, route, sql } from "./parts.ts";
 
 const LABELS: Readonly<Record<Form, Parameters<typeof span>>> = {
   copy: ["red", "copy"],
@@ -45,7 +45,7 @@ function trailSection(trail: Trail, limit: number): Section {
         .toSorted((a, b) => order(a) - order(b))
         .slice(0, limit)
         .map(sightingItem),
-      ...(sightings.length > limit ? [{ line: [`and ${sightings.length - limit} more (--all)`] }] : []),
+      ...andMore(sightings.length - limit),
     ],
   };
 }

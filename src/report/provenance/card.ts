@@ -5,10 +5,10 @@ import { groupBy } from "../../model/collections.ts";
 import type { DataState, Version } from "../../model/records.ts";
 import type { CardFacts, ColumnOrigins } from "../../provenance/card.ts";
 import type { Card } from "../../provenance/card-file.ts";
-import { list, named } from "../answers/parts.ts";
+import { code, named, names } from "../answers/parts.ts";
 import { asMarkdown, type Document, type Item, type Line, type Section, span } from "../document.ts";
-import { counted, endpointName, figure, minute } from "../text.ts";
-import { code, names, shortSum, stateText } from "./parts.ts";
+import { counted, figure, minute } from "../text.ts";
+import { shortSum, stateText } from "./parts.ts";
 
 const MAX_ORIGINS = 6;
 
@@ -127,14 +127,14 @@ function columns({ columns: all, dataset }: CardFacts): Section {
   const row = ({ name, origins, certain }: ColumnOrigins): Line[] => {
     const notes =
       dataset.columnNotes && Object.hasOwn(dataset.columnNotes, name) ? dataset.columnNotes[name] : undefined;
-    const from = origins.flatMap((origin) => (origin.column === null ? [] : code(endpointName(origin))));
+    const from = origins.filter(({ column }) => column !== null);
     const within = origins.filter(({ column }) => column === null).map((origin) => origin.dataset);
     return [
       [code(name)],
       [
         origins.length === 0 && "Begins here",
         from.length > 0 && !certain && "Perhaps",
-        ...list(from, MAX_ORIGINS),
+        ...names(from, MAX_ORIGINS),
         ...(within.length > 0 ? [from.length > 0 ? "and made from" : "Made from", ...names(within, MAX_ORIGINS)] : []),
       ],
       [oneLine(notes?.description), notes?.tags && `(${notes.tags.join(", ")})`],

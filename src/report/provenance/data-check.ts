@@ -1,9 +1,9 @@
 import { groupBy } from "../../model/collections.ts";
 import type { DataCheck, RuleResult } from "../../provenance/data-check.ts";
-import { named, place } from "../answers/parts.ts";
+import { code, named, place } from "../answers/parts.ts";
 import { type Document, type Item, type Line, span } from "../document.ts";
 import { counted, figure, minute } from "../text.ts";
-import { code, downstreamLine, pairsText } from "./parts.ts";
+import { downstreamLine, rowLine } from "./parts.ts";
 
 const ROWS_SHOWN = 5;
 const LABELS = { passed: span("green", "ok"), failed: span("red", "FAILED"), error: span("red", "ERROR") };
@@ -36,7 +36,7 @@ function ruleItem(result: RuleResult, limit: number): Item {
   const more = (count ?? 0) - shown.length;
   const details: (Line | false)[] = [
     rule.kind === "baseline" && rule.of !== "each" && rows.length > 0 && ["The rows that pull it furthest:"],
-    ...shown.map(({ row, values }) => [span("dim", `row ${row}:`), code(pairsText(values))]),
+    ...shown.map(rowLine),
     more > 0 && [`and ${figure(more)} more`],
     downstreamLine(downstream, complete, limit),
   ];

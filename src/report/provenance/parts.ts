@@ -2,16 +2,14 @@
 
 import type { DataState, ReceiptSummary } from "../../model/records.ts";
 import type { Cell } from "../../provenance/data/engine.ts";
+import type { DataRow } from "../../provenance/data/table.ts";
 import type { StepRef } from "../../provenance/flow.ts";
-import { list } from "../answers/parts.ts";
+import type { TraceHop } from "../../provenance/trace.ts";
+import { code, named, names } from "../answers/parts.ts";
 import { type Line, type Section, type Span, span } from "../document.ts";
 import { counted, shortened } from "../text.ts";
 
 const MAX_VALUE = 60;
-
-export function code(text: string): Span {
-  return span("code", text);
-}
 
 export function shortSum(sha256: string): string {
   return sha256.slice(0, 12);
@@ -29,8 +27,12 @@ export function pairsText(values: Readonly<Record<string, Cell>>): string {
     .join(", ");
 }
 
-export function names(all: readonly string[], limit = Number.POSITIVE_INFINITY): Span[] {
-  return list(all.map(code), limit);
+export function rowLine({ row, values }: DataRow): Line {
+  return [span("dim", `row ${row}:`), code(pairsText(values))];
+}
+
+export function unreadLine({ dataset, failed, problem }: Pick<TraceHop, "dataset" | "failed" | "problem">): Line {
+  return [named(dataset), ":", failed ? span("red", "error") : span("yellow", "not read"), ":", problem];
 }
 
 export function stepNames(steps: readonly StepRef[], conjunction = "and"): Span[] {

@@ -1,8 +1,8 @@
 import type { Finding, Probe, ProbeHop, Unjudged } from "../../provenance/probe/probe.ts";
-import { groundsSection, named, sql } from "../answers/parts.ts";
+import { code, groundsSection, named, names, sql } from "../answers/parts.ts";
 import { type Document, type Line, type Section, span } from "../document.ts";
 import { counted, endpointName, figure } from "../text.ts";
-import { code, names, OUT_OF_STEP, stepNames, warningSection } from "./parts.ts";
+import { OUT_OF_STEP, stepNames, unreadLine, warningSection } from "./parts.ts";
 
 export function probeDocument(probe: Probe, limit: number): Document {
   const { hops, findings, unjudged, warnings } = probe;
@@ -20,9 +20,7 @@ export function probeDocument(probe: Probe, limit: number): Document {
     ];
   };
   const notes = hops.flatMap((hop): Line[] => [
-    ...(hop.problem
-      ? [[named(hop.dataset), ":", hop.failed ? span("red", "error") : span("yellow", "not read"), ":", hop.problem]]
-      : []),
+    ...(hop.problem ? [unreadLine(hop)] : []),
     ...hop.lostFilters.map(({ filter, reason }) => [
       "The filter",
       span("literal", filter),
@@ -82,7 +80,7 @@ function calm(probe: Probe): Section {
       [
         span("green", "Nothing moves unexpectedly"),
         ". If the figure is wrong, look at the steps' own filters and expressions, and at the source:",
-        ...names(probe.origins.map(endpointName)),
+        ...names(probe.origins),
         ".",
       ],
     ],

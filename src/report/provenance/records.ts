@@ -5,10 +5,10 @@ import type { ReceiptResult } from "../../provenance/receipts.ts";
 import type { RunResult } from "../../provenance/run.ts";
 import type { ListedReceipt, ReceiptList, Verification, VerifiedReceipt } from "../../provenance/verify.ts";
 import { damageText } from "../../sources/records.ts";
-import { named } from "../answers/parts.ts";
+import { code, named } from "../answers/parts.ts";
 import { type Document, type Item, type Line, span } from "../document.ts";
 import { counted, figure } from "../text.ts";
-import { code, downstreamLine, receiptText, shortSum, stateText, warningSection } from "./parts.ts";
+import { downstreamLine, receiptText, shortSum, stateText, warningSection } from "./parts.ts";
 
 export function receiptDocument(result: ReceiptResult, limit: number): Document {
   const { outcome, receipt, copy, previous, downstream, complete } = result;

@@ -1,9 +1,9 @@
 import type { Drop, Trace, TraceHop } from "../../provenance/trace.ts";
 import type { ValueChange } from "../../provenance/trace-changes.ts";
-import { groundsSection, list, named, sql } from "../answers/parts.ts";
+import { code, groundsSection, list, named, names, sql } from "../answers/parts.ts";
 import { type Document, type Item, type Line, type Span, span } from "../document.ts";
 import { counted, figure } from "../text.ts";
-import { code, names, OUT_OF_STEP, pairsText, stepNames, valueText, warningSection } from "./parts.ts";
+import { OUT_OF_STEP, pairsText, rowLine, stepNames, unreadLine, valueText, warningSection } from "./parts.ts";
 
 const MAX_VALUES = 5;
 
@@ -36,10 +36,7 @@ export function traceDocument(trace: Trace, limit: number): Document {
 
 function hopItem(hop: TraceHop, trace: Trace, limit: number): Item {
   const { dataset, status, count, rows, before, steps, changes, key, role } = hop;
-  if (status === "unread")
-    return {
-      line: [named(dataset), ":", hop.failed ? span("red", "error") : span("yellow", "not read"), ":", hop.problem],
-    };
+  if (status === "unread") return { line: unreadLine(hop) };
   const renamed = pairsText(key) !== pairsText(trace.key) && span("dim", `(as ${Object.keys(key).join(", ")})`);
   const by: Span[] = stepNames(steps, "or");
   const earlier = before.reduce((most, source) => Math.max(most, source.count), 0);
@@ -64,18 +61,14 @@ function hopItem(hop: TraceHop, trace: Trace, limit: number): Item {
       before.length > 0 && earlier === 0 && ["first seen here, after", ...by],
       earlier > 0 && earlier !== count && [`${counted(earlier, "row")} → ${counted(count, "row")}, by`, ...by],
       ...changes.map((change): Line => [...changeLine(change), ", by", ...by]),
-      ...shown.map(({ row, values }): Line => [span("dim", `row ${row}:`), code(pairsText(values))]),
+      ...shown.map(rowLine),
       count > rows.length && ["It has too many rows for their values to be compared."],
     ],
   };
 }
 
 function changeLine({ column, values, from, expression }: ValueChange): Line {
-  const shown = (cells: ValueChange["values"]): Span[] =>
-    list(
-      cells.map((cell) => code(valueText(cell))),
-      MAX_VALUES,
-    );
+  const shown = (cells: ValueChange["values"]): Span[] => names(cells.map(valueText), MAX_VALUES);
   const isRenamed = from.length > 1 || from.some((source) => source.column !== column);
   const sources = from.flatMap((source, at) => [
     at > 0 && "and",

@@ -5,6 +5,7 @@ import type { Dialect } from "../../sql/dialects.ts";
 import { Lexer } from "../../sql/lexer.ts";
 import { stringValue } from "../../sql/literals.ts";
 import type { Token } from "../../sql/tokens.ts";
+import { isFileOfRows } from "../../text/file-kinds.ts";
 import { safeShell } from "../../text/secrets/command.ts";
 import { safeLocation } from "../../text/secrets/redact.ts";
 
@@ -25,7 +26,6 @@ const SQL_FUNCTIONS = wordSet("UNLOAD EXEC EXECUTE OPENQUERY EXTERNAL_QUERY DBLI
 const BEFORE_SQL = wordSet("IMMEDIATE EXECUTE DO SP_EXECUTESQL AS");
 const STARTS_SQL =
   /^[\s(]*(?:--|\/\*|(?:select|with|insert|update|delete|merge|create|alter|drop|truncate|copy|call|begin|declare)\s)/i;
-const FILE_NAME = /\.(?:csv|tsv|json|parquet)(?:\.\w+)?$/i;
 const MONEY = /^\$[\d.]/;
 const BEFORE_ITEM = wordSet(", = TO");
 const RAW_PATH = /[^\s;,()']+/y;
@@ -264,7 +264,7 @@ class Shaper {
     if (previous === "TO" || previous === "FROM" || previous === "INTO") {
       return (
         (TRANSFER_VERBS.has(this.verb) && isOutermost) ||
-        (previous === "FROM" && this.beforePrevious !== "DISTINCT" && FILE_NAME.test(value))
+        (previous === "FROM" && this.beforePrevious !== "DISTINCT" && isFileOfRows(value))
       );
     }
     if (BEFORE_PATH.has(previous) || (previous === "(" && PATH_FUNCTIONS.test(opener))) return true;

@@ -4,6 +4,7 @@ import { addTo, getOrAdd } from "../../model/collections.ts";
 import { spelling } from "../../model/dataset.ts";
 import { STAR } from "../../model/edge.ts";
 import { endsWithParts, lastPart, parentOf, SuffixIndex } from "../../model/names.ts";
+import { dataFileKind } from "../../text/file-kinds.ts";
 import type { Row, RowEnd } from "./rows.ts";
 import { slipFinder } from "./slips.ts";
 
@@ -16,8 +17,13 @@ export interface KnownDataset {
   readonly isPath: boolean;
 }
 
-export const FILE_ENDING =
-  /\.(?:[ct]sv|jsonl?|parquet|avro|txt|xml|gz|zip|sql|xls[xmb]?|ods|gsheet|pbix|twbx?|pptx|pdf)$/i;
+const DOCUMENT_ENDING = /\.(?:xml|sql|pbix|twbx?|pptx|pdf)$/i;
+
+/** `servers.db` is more often a table's column than a file. */
+export function hasFileEnding(name: string): boolean {
+  const kind = dataFileKind(name);
+  return kind === undefined ? DOCUMENT_ENDING.test(name) : kind !== "database";
+}
 
 function baseName(path: string): string {
   return path.slice(path.lastIndexOf("/") + 1);
@@ -33,7 +39,7 @@ export class Known {
 
   constructor(datasets: readonly KnownDataset[]) {
     const all = datasets.map((dataset) => ({ ...dataset, name: dataset.name.toLowerCase() }));
-    const isFile = ({ name, isPath }: KnownDataset): boolean => isPath || name.includes("/") || FILE_ENDING.test(name);
+    const isFile = ({ name, isPath }: KnownDataset): boolean => isPath || name.includes("/") || hasFileEnding(name);
     const tables = all.filter((dataset) => !isFile(dataset));
     this.tables = new SuffixIndex(tables.map((table) => [table.name, table]));
     this.files = new Set(all.filter(isFile).map(({ name }) => baseName(name)));
@@ -53,8 +59,8 @@ export class Known {
     if (this.tables.matches(name).some((table) => endsWithParts(table.name, name))) return "dataset";
     const holders = this.tables.matches(parent);
     if (last === STAR || holders.some(({ columns }) => spelling(columns, last) !== undefined)) return "column";
-    if (FILE_ENDING.test(name)) return "dataset";
-    if (FILE_ENDING.test(parent) || this.files.has(baseName(parent))) return "column";
+    if (hasFileEnding(name)) return "dataset";
+    if (hasFileEnding(parent) || this.files.has(baseName(parent))) return "column";
     // A schema and a table may share a name.
     return holders.length > 0 && !this.schemas.has(parent) ? "column" : undefined;
   }
