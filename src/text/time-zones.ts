@@ -46,7 +46,7 @@ export function hoursAheadIn(name: string, clock: number): number {
 
 /** `+05:30` is 5.5. */
 export function offsetHours(sign = "+", hours = "0", minutes = "0"): number {
-  return Number(`${sign}1`) * (Number(hours) + Number(minutes) / 60);
+  return (sign === "-" ? -1 : 1) * (Number(hours) + Number(minutes) / 60);
 }
 
 function offsetAt(timeZone: string, time: number): number {

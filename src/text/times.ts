@@ -17,6 +17,8 @@ const SHORT_DATE = /^(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)(?!\d),?/;
 const MONTH_NAME = /\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)/i;
 /** A zone follows a time of day. The `-2026` of `01-Dec-2026` is none. */
 const CLOCK_AND_ZONE = new RegExp(String.raw`(\d:\d\d(?::\d\d)?(?:\.\d+)? ?(?:[AP]M\b)?) ?(${ZONE})`, "i");
+/** `46357.08`: what a spreadsheet saves for a time in a cell that is formatted as a number. */
+const DAY_NUMBER = /^[3-6]\d{4}(?:[.,]\d+)?$/;
 const EPOCH = /^\d+(?:\.\d+)?(?:e\+?\d+)?$/i;
 /** As in POSIX, the year 69 is 1969 and 68 is 2068. */
 const FIRST_SHORT_YEAR = 69;
@@ -66,7 +68,8 @@ export class TimeReader {
 
   /** Learns what a value says about the order of dates. `line` is for a message. */
   observe(value: unknown, line?: number): void {
-    const date = typeof value === "string" && !this.options.dateOrder ? SHORT_DATE.exec(plain(value)) : null;
+    if (typeof value !== "string" || this.options.dateOrder || /^\d{4}/.test(value)) return;
+    const date = SHORT_DATE.exec(plain(value));
     const possible = date ? DATE_ORDERS.filter((order) => dayIn(order, date)) : [];
     if (!date || possible.length === 0) return;
     this.hasShortDates = true;
@@ -92,11 +95,25 @@ export class TimeReader {
 
   private fromParts(match: RegExpExecArray | null): number {
     if (!match) return Number.NaN;
-    const [, year, month, day, hour = "0", minute = "0", second = "0", fraction, half, zone, sign] = match;
+    const [
+      ,
+      year,
+      month,
+      day,
+      hour = "0",
+      minute = "0",
+      second = "0",
+      fraction,
+      half,
+      zone,
+      sign,
+      zoneHours,
+      zoneMinutes,
+    ] = match;
     if (!isDay(Number(year), Number(month), Number(day)) || Number(hour) > 24 || Number(minute) > 59) return Number.NaN;
     const hours = half ? (Number(hour) % 12) + (half.toUpperCase() === "PM" ? 12 : 0) : Number(hour);
     const clock = Date.UTC(Number(year), Number(month) - 1, Number(day), hours, Number(minute), Number(second));
-    const ahead = sign ? offsetHours(...match.slice(-3)) : this.hoursAhead(zone, clock);
+    const ahead = sign ? offsetHours(sign, zoneHours, zoneMinutes) : this.hoursAhead(zone, clock);
     if (Number.isNaN(ahead)) throw new BadTime("its time zone is not known. Export times in UTC");
     return clock - ahead * HOUR_MS + (fraction ? Number(fraction.slice(0, 3).padEnd(3, "0")) : 0);
   }
@@ -118,6 +135,8 @@ export class TimeReader {
   }
 
   private otherSpelling(text: string): number {
+    if (DAY_NUMBER.test(text))
+      throw new BadTime("its time is a spreadsheet's number of days. Format that column as 2026-12-01 02:00:00");
     if (EPOCH.test(text)) return fromEpoch(Number(text));
     const yearFirst = text
       .replace(COMPACT, "20$1-$2-$3 $4")

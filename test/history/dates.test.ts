@@ -58,6 +58,7 @@ test.each([
   [["25/12/26 10:00"], {}, /25\/12\/26 could have the year first or last.*--date-order dmy or ymd/],
   [["12/25/2026", "1/2/2026", "25/12/2026"], {}, /25\/12\/2026 in line 4 .* 12\/25\/2026 in line 2.*--date-order/],
   [["12/25/2026"], { dateOrder: "dmy" }, /line 2, its date 12\/25\/2026 is not a day in the order dmy/],
+  [["46357.08"], {}, /line 2, its time is a spreadsheet's number of days/],
   [["2026-12-25"], { dateOrder: "us" }, /--date-order takes dmy/],
   [["2026-12-25"], { timeZone: "CST" }, /--time-zone takes/],
 ])("%j with %j is refused with the cause", async (times, options, message) => {

@@ -6,7 +6,7 @@ import { parse as parseYaml } from "yaml";
 import { DataSources } from "../../src/provenance/data/sources.ts";
 import { inline } from "../../src/report/yaml.ts";
 import { CsvReader, csvText } from "../../src/text/csv/reader.ts";
-import { project, scanned } from "../support/project.ts";
+import { imported, project, scanned, tableEdges } from "../support/project.ts";
 
 const cell = fc.string({ unit: fc.constantFrom(...'ab ,;"\r\n') });
 const grid = fc.array(fc.tuple(cell, cell), { minLength: 1 });
@@ -63,7 +63,17 @@ test.each([
   ",2026-08-01,g,",
 ])("%j under a header is data", async (row) => expect(await rowCount(withFirstRow(row))).toBe(3));
 
-test("a list of columns may have a row of units", async () => {
-  const files = { "q.sql": "SELECT * FROM t", "c.csv": "table_name,column_name,length\n,,bytes\nt,a,4\nt,b,8\n" };
+test("a list of columns may have a row of units and a total", async () => {
+  const files = {
+    "q.sql": "SELECT * FROM t",
+    "c.csv": "table_name,column_name,length\n,,bytes\nt,a,4\nt,b,8\nTotal,,12\n",
+  };
   expect((await scanned(files, { paths: ["q.sql"], schema: ["c.csv"] })).dataset("t").columns).toEqual(["a", "b"]);
+});
+
+test("NULs after a log's SQL, and two ways to write an accent, change nothing", async () => {
+  const rows = ["INSERT INTO b SELECT x FROM a\0\0,caf\u00e9,s", "INSERT INTO c SELECT x FROM b,cafe\u0301,s"];
+  const map = { sql: "body", database: "db", schema: "area" };
+  const made = await imported(`body,db,area\n${rows.join("\n")}`, { map, dialect: "snowflake" });
+  expect(tableEdges(made.graph())).toEqual(["café.s.a -> café.s.b", "café.s.b -> café.s.c"]);
 });

@@ -7,7 +7,7 @@ import { datasetRef, splitName } from "../../resolve/names.ts";
 import type { Identifier } from "../../sql/ast.ts";
 import type { Dialect } from "../../sql/dialects.ts";
 import { foldName } from "../../sql/grammar/names.ts";
-import { csvRows, gridOf, isDecoration } from "../../text/csv/header.ts";
+import { csvRows, gridOf, isDecoration, TOTAL_LABEL } from "../../text/csv/header.ts";
 import { isUnitsRow } from "../../text/csv/units-row.ts";
 import { dataFileKind } from "../../text/file-kinds.ts";
 
@@ -91,6 +91,7 @@ function fromRows(rows: readonly (readonly string[])[], path: string, dialect: D
   rows.forEach((row, index) => {
     const cell = (position: number): string => (/^null$/i.test(row[position] ?? "") ? "" : (row[position] ?? ""));
     if (index < dataAt || isDecoration(row) || row.join() === header.join() || cell(at.deleted) !== "") return;
+    if (cell(at.column) === "" && TOTAL_LABEL.test(row[0] ?? "")) return;
     if (cell(at.table) === "" || cell(at.column) === "")
       throw new InputError(
         `${path}, row ${index + 1}: the table or the column is missing. Fill it in or remove the row.`,

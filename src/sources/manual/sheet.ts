@@ -6,7 +6,7 @@ import { redact } from "../../text/secrets/redact.ts";
 import { listsColumns } from "../catalog/schema-file.ts";
 import { type Config, rowsConfig } from "./config.ts";
 import { isHeader, type Layout, layoutOf, type Role, roleOf, type Side, stacked } from "./headers.ts";
-import { type Row, type RowEnd, type RowPlace, unquoted } from "./rows.ts";
+import { type Row, type RowEnd, type RowPlace, tidied, unquoted } from "./rows.ts";
 
 export interface Sheet {
   readonly name?: string | undefined;
@@ -90,7 +90,7 @@ class RowReader {
     const [from, to] = [this.ends("from", cell, place), this.ends("to", cell, place)];
     if (to.length === 0) refuse(place, "This row has no target. Fill it in, or remove the row.");
     const [step, kind, owner, description] = (["step", "kind", "owner", "description"] as const).map(optional);
-    return { place, step, kind, owner, description, from, to };
+    return { place, step: step && tidied(step), kind, owner, description, from, to };
   }
 
   private ends(side: Side, cell: (role: Role) => string, place: RowPlace): RowEnd[] {

@@ -20,6 +20,7 @@ export interface NumberedRow {
 const DELIMITERS = [",", ";", "\t", "|"];
 const ROWS_TO_GUESS_FROM = 50;
 const DECORATION = /^\s*(?:[-+=:\s]*|```\w*|\(\d+ rows?.*\))$/;
+export const TOTAL_LABEL = /^\s*(?:(?:grand |sub)?totals?|sum)\s*:?\s*$/i;
 const REMARK = /^sep=|^\s*(?:#\s|\/\/|```)/;
 
 export function filled(cells: Cells): string[] {

@@ -1,6 +1,7 @@
 // From the rows of an export to entries, by its layout.
 
 import { InputError } from "../../../model/errors.ts";
+import { TOTAL_LABEL } from "../../../text/csv/header.ts";
 import { BadTime, type TimeReader } from "../../../text/times.ts";
 import { BrokenRow, type LogConsumer, type LogEntry } from "../entry.ts";
 import { WITHHELD_TEXT } from "../reports/report.ts";
@@ -19,7 +20,6 @@ const SCIENTIFIC = /^(\d)[.,](\d+)E\+(\d+)$/i;
 const SPREADSHEET_DIGITS = 15;
 /** Plain SQL has backslashes only in its strings. Escaped SQL has one before its first quote. */
 const ESCAPE_OUTSIDE_STRING = /^[^'\\]*\\['nrt]/;
-const TOTAL_LABEL = /^\s*(?:(?:grand |sub)?totals?|sum)\s*:?\s*$/i;
 
 export function checkColumnMap(map: ColumnMap): void {
   const unknown = Object.keys(map).find((role) => !FIELD_ROLES.some((known) => known === role));
@@ -97,7 +97,8 @@ function entryOf(row: Row, line: number, layout: Layout, tabEscaped: boolean, ti
   const { fields, textLimit = Number.POSITIVE_INFINITY, chunkWidth } = layout;
   const logged = row.text(fields.sql);
   if (!mayBeSql(logged) && isTotalOrUnits(row, fields)) return null;
-  const text = logged ?? "";
+  // A fixed-width export pads its text with NULs.
+  const text = logged?.endsWith("\0") ? logged.slice(0, logged.indexOf("\0")) : (logged ?? "");
   const isTabEscaped = tabEscaped || (layout.mayBeTabEscaped && ESCAPE_OUTSIDE_STRING.test(text));
   const sql = isTabEscaped
     ? unescapeTsv(text)
@@ -119,8 +120,8 @@ function entryOf(row: Row, line: number, layout: Layout, tabEscaped: boolean, ti
     user: row.text(fields.user)?.trim(),
     client: row.text(fields.client)?.trim(),
     tag: row.text(fields.tag),
-    database: row.text(fields.database)?.trim(),
-    schema: row.text(fields.schema)?.trim(),
+    database: row.text(fields.database)?.trim().normalize(),
+    schema: row.text(fields.schema)?.trim().normalize(),
     cut: isCut(text, textLimit),
     count,
     lastTime: timeIn(row, fields.lastTime, times),
