@@ -1,11 +1,12 @@
-// The runs of imported logs. Each import owns its own, and those that two imports share count once.
+// The executions of imported logs, which are in the table `runs`. Each import owns its rows, and an execution that
+// two imports share counts once.
 
 import Database from "better-sqlite3";
 import { getOrAdd } from "../model/collections.ts";
 import type { ImportedLog } from "../model/runs.ts";
 import type { Outcome } from "../sources/history/entry.ts";
-import type { RunSink, StagedRun } from "../sources/history/intake.ts";
-import type { Actor, Run, Shape } from "../sources/history/replay/run.ts";
+import type { ExecutionWriter, StagedExecution } from "../sources/history/intake.ts";
+import type { Actor, Execution, Shape } from "../sources/history/replay/execution.ts";
 import type { Connection } from "./connection.ts";
 import { parseStored } from "./json.ts";
 
@@ -27,7 +28,7 @@ const FIELDS = 9;
 /** Rows for each INSERT: a call into SQLite costs more than a row does. */
 const BATCH = 100;
 
-type RunRow = [
+type ExecutionRow = [
   session: number,
   time: number,
   source: number,
@@ -73,13 +74,13 @@ export class HistoryStore {
   }
 
   /** By connection, then in order, up to a time. */
-  *runs(until: number): Generator<Run> {
+  *runs(until: number): Generator<Execution> {
     const { db } = this;
     const imports = this.imports();
     const shapeOf = this.lookup<Shape>("shapes");
     const actorOf = this.lookup<Actor>("actors");
     const rows = db
-      .prepare<[number], RunRow>(
+      .prepare<[number], ExecutionRow>(
         `SELECT session, time, import, position, id, shape, actor, outcome, count, duration FROM runs
         WHERE time <= ? AND (outcome <> ${REPORTED} OR id NOT IN (SELECT id FROM runs WHERE outcome <> ${REPORTED} AND id IS NOT NULL))
           -- A query that was still running in one export may have ended in another.
@@ -92,7 +93,7 @@ export class HistoryStore {
     for (const row of rows.iterate(until)) {
       const [session, time, source, position, id, shape, actor, outcome, , duration] = row;
       const count = repeats.unseen(row);
-      // A run with no time cannot be said to come before any.
+      // An execution with no time cannot be said to come before any.
       if (count === 0 || (time === 0 && Number.isFinite(until))) continue;
       const file = imports.get(source)?.name ?? "";
       yield {
@@ -117,17 +118,17 @@ export class HistoryStore {
   }
 }
 
-/** Among the runs of one connection at one moment, finds those that an earlier import already had. */
+/** Among the executions of one connection at one moment, finds those that an earlier import already had. */
 class Repeats {
-  private first: RunRow | undefined;
-  /** For each run, the most that any import has had of it, and how much the current import has. */
+  private first: ExecutionRow | undefined;
+  /** For each execution: the highest count that any import has for it, and the count in the import being read. */
   private readonly counts = new Map<string | number, { most: number; source: number; own: number }>();
 
   /** How much of a row's count is new. */
-  unseen(row: RunRow): number {
+  unseen(row: ExecutionRow): number {
     const { first } = this;
     if (first?.[0] !== row[0] || first[1] !== row[1]) {
-      // Nearly every run is alone at its moment, and needs no bookkeeping.
+      // Nearly every execution is alone at its moment, and needs no bookkeeping.
       this.first = row;
       if (this.counts.size > 0) this.counts.clear();
       return row[8];
@@ -136,11 +137,11 @@ class Repeats {
     return this.add(row);
   }
 
-  private add([, , source, , id, shape, , outcome, count]: RunRow): number {
+  private add([, , source, , id, shape, , outcome, count]: ExecutionRow): number {
     const isTotal = OUTCOMES[outcome] === "total";
     const key = id === null ? shape * 2 + Number(OUTCOMES[outcome] === "error") : isTotal ? `${id} ${shape}` : id;
     const seen = getOrAdd(this.counts, key, () => ({ most: 0, source, own: 0 }));
-    // A run with an id happened once, however many rows say so.
+    // An execution with an id happened once, however many rows say so.
     seen.own = seen.source === source && (id === null || isTotal) ? seen.own + count : count;
     seen.source = source;
     const unseen = Math.max(0, seen.own - seen.most);
@@ -150,7 +151,7 @@ class Repeats {
 }
 
 /** Rows wait in a temporary table, so that they enter the store sorted and only if the file is new. */
-export class PendingImport implements RunSink {
+export class PendingImport implements ExecutionWriter {
   private readonly db: Connection;
   private readonly findShape: Database.Statement<[string], number>;
   private readonly addShape: Database.Statement;
@@ -179,7 +180,7 @@ export class PendingImport implements RunSink {
     return this.db.prepare<[string], number>(upsert).pluck().get(JSON.stringify(actor)) as number;
   }
 
-  stage({ session, time, line, id, shape, actor, outcome, count, lastTime }: StagedRun): void {
+  stage({ session, time, line, id, shape, actor, outcome, count, lastTime }: StagedExecution): void {
     if (
       this.values.push(session, time, line, id, shape, actor, OUTCOMES.indexOf(outcome), count, lastTime - time) <
       BATCH * FIELDS
@@ -199,7 +200,7 @@ export class PendingImport implements RunSink {
     this.chunks.add.run(group, sequence, text, entry);
   }
 
-  *heldChunks(): ReturnType<RunSink["heldChunks"]> {
+  *heldChunks(): ReturnType<ExecutionWriter["heldChunks"]> {
     const sql =
       "SELECT entry, min(rowid) AS arrival, json_group_array(json_array(sequence, text) ORDER BY sequence) FROM chunks GROUP BY query ORDER BY arrival";
     for (const [entry, , pieces] of this.chunks?.db.prepare<[], [string, number, string]>(sql).raw().iterate() ?? [])

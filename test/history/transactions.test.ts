@@ -41,7 +41,7 @@ test.each([
 test.each([
   "SET search_path = s; INSERT INTO t (a, b) VALUES (now(), 'hidden')",
   "UPDATE t SET autocommit = 'hidden', search_path = 'hidden'",
-  "COPY t FROM PROGRAM 'curl -u me:hidden https://example.com/hidden'",
+  "COPY t FROM PROGRAM 'curl -u me:hidden https://example.com/a?key=hidden'",
   "COPY t TO PROGRAM $$mysql -phidden$$",
 ])("no value of %s is stored", async (sql) => {
   expect(storedBytes(await logOf("postgres", [sql]))).not.toContain("hidden");

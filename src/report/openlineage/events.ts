@@ -4,7 +4,7 @@ import type { GraphData } from "../../graph/extract.ts";
 import type { Action } from "../../model/action.ts";
 import { groupBy, unique } from "../../model/collections.ts";
 import type { Step } from "../../model/step.ts";
-import type { OwnFacet } from "../../sources/openlineage/schema.ts";
+import type { OwnFacet } from "../../sources/openlineage/events/schema.ts";
 import { idOf, OWN_FACET } from "../../sources/openlineage/vocabulary.ts";
 import { redact } from "../../text/secrets/redact.ts";
 import { columnLineage, datasetFacets, facet, isExpressible, PRODUCER } from "./facets.ts";

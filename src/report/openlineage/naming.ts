@@ -5,7 +5,7 @@ import { getOrAdd, groupBy } from "../../model/collections.ts";
 import type { Dataset } from "../../model/dataset.ts";
 import { InputError } from "../../model/errors.ts";
 import { SuffixIndex } from "../../model/names.ts";
-import type { OwnDataset } from "../../sources/openlineage/schema.ts";
+import type { OwnDataset } from "../../sources/openlineage/events/schema.ts";
 import {
   cleanNamespace,
   fileIdentity,

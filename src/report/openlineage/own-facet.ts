@@ -3,7 +3,7 @@
 import { getOrAdd, groupBy, unique } from "../../model/collections.ts";
 import type { GraphEdge } from "../../model/edge.ts";
 import type { GraphGap } from "../../model/gap.ts";
-import type { OwnDataset, OwnEdges, OwnFacet, OwnGap } from "../../sources/openlineage/schema.ts";
+import type { OwnDataset, OwnEdges, OwnFacet, OwnGap } from "../../sources/openlineage/events/schema.ts";
 import { idOf, impliedMask } from "../../sources/openlineage/vocabulary.ts";
 import { isExpressible } from "./facets.ts";
 import type { ExportedJob } from "./jobs.ts";

@@ -15,9 +15,9 @@ export type Outcome =
   | "doubtful"
   /** A whole script, whose statements may be logged one by one as well. */
   | "script"
-  /** A total of many runs, with no order or connection. */
+  /** A total of many executions, with no order or connection. */
   | "total"
-  /** Put together from the warehouse's own account of a query. Its text, where that is imported too, wins. */
+  /** The warehouse's own account of a query, with no SQL. Where the query's text is imported too, the text wins. */
   | "reported"
   /** A definition read from a catalog. Nothing ran. */
   | "defined";
@@ -38,7 +38,7 @@ export interface LogEntry {
   readonly outcome: Outcome;
   /** Milliseconds since 1970. */
   readonly time?: number | undefined;
-  /** The warehouse's id for this one run. */
+  /** The warehouse's id for this one execution. */
   readonly id?: string | undefined;
   readonly session?: string | undefined;
   readonly user?: string | undefined;

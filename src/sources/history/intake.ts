@@ -8,14 +8,14 @@ import { type Dialect, findDialect } from "../../sql/dialects.ts";
 import type { LogConsumer, LogEntry, LogFormat } from "./entry.ts";
 import { unescapeLines } from "./formats/records.ts";
 import type { LogTimes } from "./log-times.ts";
-import { cutShort, holdsCommit, partsOf, reportedParts } from "./parts.ts";
-import { withoutQuotedValues } from "./quoted-values.ts";
-import type { Actor, Shape } from "./replay/run.ts";
+import type { Actor, Shape } from "./replay/execution.ts";
 import { WITHHELD_TEXT } from "./reports/report.ts";
 import { shapeOf, withSteadyNames } from "./shape.ts";
-import { sinkOf } from "./signatures.ts";
+import { withoutQuotedValues } from "./shapes/quoted-values.ts";
+import { cutShort, holdsCommit, reportedStatements, statementsOf } from "./shapes/statements.ts";
+import { sinkOf } from "./tool-marks.ts";
 
-export interface StagedRun {
+export interface StagedExecution {
   readonly session: number;
   readonly time: number;
   readonly lastTime: number;
@@ -28,11 +28,11 @@ export interface StagedRun {
 }
 
 /** What an intake needs of the store. */
-export interface RunSink {
+export interface ExecutionWriter {
   /** Null for a shape that `describe` finds nothing in. */
   shapeId(key: string, describe: () => Shape | null): number | null;
   actorId(actor: Actor): number;
-  stage(run: StagedRun): void;
+  stage(execution: StagedExecution): void;
   /** Pieces of text wait outside the store, since they still hold values. */
   holdChunk(group: string, sequence: number, text: string, entry: string): void;
   heldChunks(): Iterable<{ readonly entry: string; readonly pieces: readonly (readonly [number, string])[] }>;
@@ -54,7 +54,7 @@ const MAX_HELD = 1000;
 
 export class Intake implements LogConsumer {
   readonly times: LogTimes;
-  private readonly sink: RunSink;
+  private readonly sink: ExecutionWriter;
   private readonly chosen: Dialect | undefined;
   private readonly fallback: Dialect;
   private format: LogFormat | undefined;
@@ -74,7 +74,7 @@ export class Intake implements LogConsumer {
   private trend = 0;
 
   /** `chosen` overrules the format's dialect. `fallback` is for a format that has none. */
-  constructor(sink: RunSink, chosen: Dialect | undefined, fallback: Dialect, times: LogTimes) {
+  constructor(sink: ExecutionWriter, chosen: Dialect | undefined, fallback: Dialect, times: LogTimes) {
     this.times = times;
     this.sink = sink;
     this.chosen = chosen;
@@ -209,9 +209,9 @@ export class Intake implements LogConsumer {
     const masked = isReports ? { text: shape, mayHideColumns: false } : withoutQuotedValues(shape, dialect);
     const key = digest([dialect.name, masked.text, cut, ...(masked.mayHideColumns ? [true] : [])]);
     return this.sink.shapeId(key, () => {
-      const whole = isReports ? reportedParts(JSON.parse(shape), dialect) : partsOf(masked, dialect);
-      const parts = cut ? cutShort(whole) : whole;
-      return parts.length > 0 ? parts : null;
+      const whole = isReports ? reportedStatements(JSON.parse(shape), dialect) : statementsOf(masked, dialect);
+      const statements = cut ? cutShort(whole) : whole;
+      return statements.length > 0 ? statements : null;
     });
   }
 

@@ -1,4 +1,4 @@
-// A job as it is stored, and what it adds to the graph.
+// What a logged query adds to the graph.
 
 import { unique } from "../../model/collections.ts";
 import type { DatasetRef } from "../../model/dataset.ts";
@@ -20,15 +20,15 @@ import type { Statement, StatementNode } from "../../sql/statements.ts";
 import type { BuiltFacts } from "../facts.ts";
 import { gatherScript } from "../files/facts.ts";
 import type { Sink } from "./entry.ts";
-import type { StatementText } from "./parts.ts";
 import type { Context } from "./replay/connection.ts";
-import type { Job } from "./replay/jobs.ts";
-import type { Name } from "./replay/units.ts";
+import type { Name } from "./replay/qualifier.ts";
+import type { ReplayedQuery } from "./replay/sequences.ts";
 import type { Report } from "./reports/report.ts";
 import { resolveLogged } from "./reports/resolve-report.ts";
 import { SOME_NUMBER } from "./shape.ts";
+import type { StatementText } from "./shapes/statements.ts";
 
-/** Enough to analyse a job again when the tables that it uses change. */
+/** Enough to analyse a logged query again when the tables that it uses change. */
 export interface JobScript {
   readonly dialect: string;
   readonly statements: readonly (StatementText & Context)[];
@@ -45,14 +45,23 @@ export interface LoggedJob {
   readonly runs: Runs;
 }
 
-export function loggedJob({ chain, sink, doubtful, count, total, first, lastTime, actors }: Job): LoggedJob {
-  const { units, scratch } = chain;
-  const values = units.length === 1 ? units[0]?.part.values : undefined;
+export function loggedJob({
+  sequence,
+  sink,
+  doubtful,
+  count,
+  total,
+  first,
+  lastTime,
+  actors,
+}: ReplayedQuery): LoggedJob {
+  const { statements, scratch } = sequence;
+  const values = statements.length === 1 ? statements[0]?.logged.values : undefined;
   // Totals have every constant turned into a parameter.
   const isLiteral = values && (!values.bound || (first.outcome === "total" && values.several));
   const script: JobScript = {
     dialect: first.actor.dialect,
-    statements: units.map(({ part: { sql, report, unread, cut, mayHideColumns }, context }) => ({
+    statements: statements.map(({ logged: { sql, report, unread, cut, mayHideColumns }, context }) => ({
       sql,
       report,
       unread,
@@ -78,31 +87,31 @@ export function loggedJob({ chain, sink, doubtful, count, total, first, lastTime
     line,
     query: id ?? undefined,
   };
-  return { id: `log:${sink ? digest([chain.key, sink.name]) : chain.key}`, script, runs };
+  return { id: `log:${sink ? digest([sequence.key, sink.name]) : sequence.key}`, script, runs };
 }
 
-interface JobFacts extends BuiltFacts {
+interface QueryFacts extends BuiltFacts {
   readonly routines: readonly RoutineSummary[];
 }
 
 const USAGE: DatasetRef = { name: "(usage)", key: "query:(usage)", kind: "query" };
 
-export function jobFacts(id: string, job: JobScript, catalog: Catalog): JobFacts {
-  const script = resolveJob(job, catalog);
-  const { sink, literalRows } = job;
+export function jobFacts(id: string, query: JobScript, catalog: Catalog): QueryFacts {
+  const script = resolveQueryScript(query, catalog);
+  const { sink, literalRows } = query;
   const result = !sink
     ? USAGE
     : sink.kind === "dashboard"
       ? { ...sink, key: sink.name.toLowerCase() }
       : { name: sink.name, key: `export:${sink.name}`, kind: "file" };
   const facts = gatherScript(script, id, { result });
-  if (job.statements.some(({ mayHideColumns }) => mayHideColumns)) facts.gaps.push(...quotedWordGaps(facts.steps));
+  if (query.statements.some(({ mayHideColumns }) => mayHideColumns)) facts.gaps.push(...quotedWordGaps(facts.steps));
   for (const use of literalRows ? facts.uses.values() : [])
     if (use.filled) Object.assign(use, { filled: undefined, literalRows });
   for (const { reads, writes } of facts.steps)
     if (writes.includes(result.key)) for (const key of reads) facts.at(key).selected = true;
   facts.writers = facts.writers.filter(({ writes }) => !writes.includes(result.key));
-  // Nothing ran that would show in `drift` where a report only tells of a view.
+  // A report of the tables under a view is no statement that ran, so `drift` must pass over it.
   facts.steps = facts.steps.map((step) => (step.action === "reported" ? { ...step, reported: true } : step));
   // A plain SELECT is usage of what it reads, and no step.
   facts.steps = facts.steps.filter(({ writes }) => !writes.includes(USAGE.key));
@@ -128,9 +137,9 @@ function quotedWordGaps(steps: readonly InputStep[]): InputGap[] {
   ];
 }
 
-function resolveJob(job: JobScript, catalog: Catalog): ResolvedScript {
-  const dialect = findDialect(job.dialect);
-  const statements = job.statements.flatMap((statement) => parsed(statement, dialect));
+function resolveQueryScript(query: JobScript, catalog: Catalog): ResolvedScript {
+  const dialect = findDialect(query.dialect);
+  const statements = query.statements.flatMap((statement) => parsed(statement, dialect));
   const script = resolveLogged(statements, {
     dialect,
     catalog,
@@ -139,19 +148,19 @@ function resolveJob(job: JobScript, catalog: Catalog): ResolvedScript {
     secondReader: readTables,
   });
   const datasets = [...script.datasets.values()];
-  for (const { written, full } of job.scratch) {
+  for (const { written, full } of query.scratch) {
     const exact = datasets.filter(({ key }) => key === written || key === full);
     for (const ref of exact.length > 0 ? exact : datasets.filter(({ key }) => endsWithParts(key, written)))
       ref.kind = SCRATCH;
   }
   const shown = <Text extends string | undefined>(text: Text): Text => text?.replaceAll(SOME_NUMBER, "?") as Text;
-  // A connection string or a command is a value, so the shape has lost it. Two jobs' are not thereby the same.
+  // A connection string or a command is a value, so the shape has lost it. The table's name keeps two such places apart.
   const unnamed = script.datasets.get("./?");
   const table = datasets.find((ref) => ref !== unnamed)?.name ?? "a query";
   const renamed = unnamed
     ? [["./?", { name: `a system outside, for ${table}`, key: unnamed.key, kind: "file" }] as const]
     : [];
-  const last = job.statements.at(-1);
+  const last = query.statements.at(-1);
   const read = last?.report ? (script.statements.at(-1)?.reads ?? []) : [];
   const touches = read.map((dataset) => ({ dataset, hides: "downstream" as const }));
   // Cut text may still parse, without the sources that came after the cut.
@@ -166,7 +175,7 @@ function resolveJob(job: JobScript, catalog: Catalog): ResolvedScript {
       ...statement,
       edges: statement.edges.map((edge) => ({
         ...edge,
-        certain: edge.certain && !job.doubtful,
+        certain: edge.certain && !query.doubtful,
         expression: shown(edge.expression),
         line: undefined,
       })),

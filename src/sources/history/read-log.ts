@@ -8,7 +8,7 @@ import { createGunzip } from "node:zlib";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { InputError } from "../../model/errors.ts";
 import type { EventLog } from "../openlineage/event-log.ts";
-import { startsWithEvents } from "../openlineage/recognise.ts";
+import { startsWithEvents } from "../openlineage/events/recognise.ts";
 import { readFailure } from "../read-file.ts";
 import type { LogConsumer } from "./entry.ts";
 import { readTable } from "./formats/delimited.ts";
@@ -57,7 +57,7 @@ export async function readLog({ name, from }: LogSource, map: ColumnMap, consume
     } else {
       const text = decoded(head, chunks);
       if (!startsWithEvents(text.head)) await readText(text, map, consumer);
-      else events = await (await import("../openlineage/read.ts")).readEvents(name, text.chunks, text.head);
+      else events = await (await import("../openlineage/events/read.ts")).readEvents(name, text.chunks, text.head);
     }
     consumer.times.release();
   } catch (error) {

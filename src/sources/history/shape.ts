@@ -30,7 +30,7 @@ const MONEY = /^\$[\d.]/;
 const BEFORE_ITEM = wordSet(", = TO");
 const RAW_PATH = /[^\s;,()']+/y;
 const REST_OF_PROJECT = /[\w-]*\.[A-Za-z_`]/y;
-/** The parts of a file's or a staging table's name that change from run to run. */
+/** The parts of a file's or a staging table's name that change each time. */
 const CHANGING_IN_PATH =
   /[\da-f]{8}(?:[-_][\da-f]{4}){3}[-_][\da-f]{12}|(?:19|20)\d\d[-/_]?\d\d[-/_]?\d\d(?:[T_-]?\d{2,9}){0,3}|\d{10,}/gi;
 const CHANGING_IN_NAME =
@@ -289,7 +289,7 @@ class Shaper {
   }
 }
 
-/** A path without its credentials, or the dates and ids that change from run to run. */
+/** A path without its credentials, or the dates and ids that change each time. */
 export function steadyPath(path: string): string {
   return safeLocation(path).replace(CHANGING_IN_PATH, "*");
 }

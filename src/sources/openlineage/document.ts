@@ -4,11 +4,11 @@ import { groupBy } from "../../model/collections.ts";
 import { digest } from "../../model/digest.ts";
 import { type InputGap, NO_FACTS } from "../../model/input.ts";
 import type { ReadyPart, StoredDocument } from "../documents.ts";
-import { Directory } from "./directory.ts";
 import type { EventLog, Sighting } from "./event-log.ts";
-import { foreignInput } from "./foreign-job.ts";
+import { Directory } from "./facts/directory.ts";
+import { foreignInput } from "./facts/foreign-job.ts";
+import { ownInput, type RestoredGaps } from "./facts/own-job.ts";
 import { describeJobs } from "./jobs.ts";
-import { ownInput, type RestoredGaps } from "./own-job.ts";
 
 /** Its subject is its bytes, so that a file which is written anew each day adds to what it held before. */
 export function eventsDocument(events: EventLog, sha256: string): StoredDocument {

@@ -2,8 +2,8 @@
 
 import { getOrAdd } from "../../model/collections.ts";
 import { digest } from "../../model/digest.ts";
-import { type Claim, claimOf } from "./claim.ts";
-import { eventSchema, type ParsedEvent } from "./schema.ts";
+import { type Claim, claimOf } from "./events/claim.ts";
+import { eventSchema, type ParsedEvent } from "./events/schema.ts";
 import type { Identity } from "./vocabulary.ts";
 
 const MAX_PROBLEMS = 20;

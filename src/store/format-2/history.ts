@@ -1,7 +1,7 @@
 // The shapes of logs, and the script that is stored with each logged query.
 
 import { isAction } from "../../model/action.ts";
-import { maskedAgain } from "../../sources/history/quoted-values.ts";
+import { maskedAgain } from "../../sources/history/shapes/quoted-values.ts";
 import type { Connection } from "../connection.ts";
 import { parseStored } from "../json.ts";
 import { reportSpelledAs } from "./invented-sql.ts";

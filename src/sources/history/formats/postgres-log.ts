@@ -43,7 +43,7 @@ function isFailure({ severity, statement }: Message): boolean {
   return severity === "error" || (severity === "fatal" && statement !== undefined);
 }
 
-/** The connection goes by its process id, which all three forms have, so that they do not count one run twice. */
+/** The connection goes by its process id, which all three forms have, so that they do not count one execution twice. */
 function messageReader(consumer: LogConsumer): (message: Message) => void {
   const started = new StartedStatements();
   return (message) => {

@@ -3,152 +3,152 @@
 import { ACTIONS } from "../../../model/action.ts";
 import { getOrAdd } from "../../../model/collections.ts";
 import { type Dialect, findDialect } from "../../../sql/dialects.ts";
-import { type DataPart, NO_EFFECTS, type Part, unreadPart } from "../parts.ts";
 import type { PathChange } from "../reports/report.ts";
-import type { Run } from "./run.ts";
+import { type DataStatement, type LoggedStatement, NO_EFFECTS, unparsedStatement } from "../shapes/statements.ts";
+import type { Execution } from "./execution.ts";
 
-/** Names as SQL would write them. */
+/** A connection's default database and search path, as SQL would write them. */
 export interface Context {
   readonly database: string | null;
   readonly schemas: readonly string[];
 }
 
-export interface Executed {
-  readonly part: DataPart;
+export interface Applied {
+  readonly logged: DataStatement;
   readonly context: Context;
-  readonly run: Run;
+  readonly execution: Execution;
   /** The log cannot settle whether it took effect. */
   doubtful: boolean;
 }
 
-function changesData({ writes, drops, action }: DataPart): boolean {
+function changesData({ writes, drops, action }: DataStatement): boolean {
   return writes.length + drops.length > 0 || action !== "select";
 }
 
-function commitsByItself({ action, drops, temporary }: DataPart, { implicitCommits }: Dialect): boolean {
+function commitsByItself({ action, drops, temporary }: DataStatement, { implicitCommits }: Dialect): boolean {
   if (action === "truncate") return implicitCommits !== "none";
   const isDdl = drops.length > 0 || (action !== "" && ACTIONS[action].defines === true);
   return isDdl && (implicitCommits === "ddl" || (implicitCommits === "permanentDdl" && temporary.length === 0));
 }
 
-function dialectOf({ actor }: Run): Dialect {
+function dialectOf({ actor }: Execution): Dialect {
   return findDialect(actor.dialect);
 }
 
 export class Connection {
   /** In order. Those from `transactionStart` on are not committed yet. */
-  executed: Executed[] = [];
+  applied: Applied[] = [];
   private transactionStart: number | null = null;
   private readonly savepoints = new Map<string, number>();
   private aborted = false;
   private autocommit = true;
-  private readonly prepared = new Map<string, DataPart>();
+  private readonly prepared = new Map<string, DataStatement>();
   /** Each temporary table, and whether it ends with its transaction. */
   private readonly temporary = new Map<string, boolean>();
   /** What USE and SET have said, and the same for only this transaction. */
   private used: Context | null = null;
   private usedLocally: Context | null = null;
   private usedAtBegin: Context | null = null;
-  private readonly onEnd: (executed: Executed[], disconnected: boolean) => void;
+  private readonly onEnd: (applied: Applied[], disconnected: boolean) => void;
 
-  constructor(onEnd: (executed: Executed[], disconnected: boolean) => void) {
+  constructor(onEnd: (applied: Applied[], disconnected: boolean) => void) {
     this.onEnd = onEnd;
   }
 
-  run(run: Run): void {
-    if (run.outcome === "failed" || run.outcome === "error") {
-      this.aborted ||= this.transactionStart !== null && dialectOf(run).errorsAbortTransactions;
+  play(execution: Execution): void {
+    if (execution.outcome === "failed" || execution.outcome === "error") {
+      this.aborted ||= this.transactionStart !== null && dialectOf(execution).errorsAbortTransactions;
       return;
     }
-    for (const part of run.shape ?? []) this.apply(part, run);
+    for (const logged of execution.shape ?? []) this.apply(logged, execution);
   }
 
   /** A batch that ended in an error. What it committed before that stands, and where it failed is unknown. */
-  runFailed(run: Run): void {
-    const parts = run.shape ?? [];
-    const lastCommit = parts.findLastIndex(({ kind }) => kind === "commit");
+  playFailed(execution: Execution): void {
+    const statements = execution.shape ?? [];
+    const lastCommit = statements.findLastIndex(({ kind }) => kind === "commit");
     if (lastCommit < 0) return;
     // A COMMIT that fails rolls its transaction back, and ends it.
-    if (parts.length === 1) this.aborted = true;
+    if (statements.length === 1) this.aborted = true;
     else this.doubtTransaction();
-    for (const part of parts.slice(0, lastCommit + 1)) this.apply(part, { ...run, outcome: "doubtful" });
-    if (parts.slice(lastCommit).some(({ kind }) => kind === "begin")) this.begin();
+    for (const logged of statements.slice(0, lastCommit + 1)) this.apply(logged, { ...execution, outcome: "doubtful" });
+    if (statements.slice(lastCommit).some(({ kind }) => kind === "begin")) this.begin();
   }
 
   /** Hands on what is settled, so that a long connection is not held whole. */
   flush(): void {
-    const settled = this.transactionStart ?? this.executed.length;
-    this.onEnd(this.executed.splice(0, settled), false);
+    const settled = this.transactionStart ?? this.applied.length;
+    this.onEnd(this.applied.splice(0, settled), false);
     if (this.transactionStart !== null) this.transactionStart = 0;
     for (const [name, at] of this.savepoints) this.savepoints.set(name, at - settled);
   }
 
-  /** The log stops. A transaction that is still open may have been committed after it. */
+  /** Called where the log stops. A transaction that is still open may have been committed after it. */
   end(): void {
     if (this.aborted) this.rollBack(this.transactionStart);
     this.doubtTransaction();
-    this.onEnd(this.executed, true);
+    this.onEnd(this.applied, true);
   }
 
   private doubtTransaction(): void {
-    for (const executed of this.executed.slice(this.transactionStart ?? this.executed.length))
-      executed.doubtful ||= changesData(executed.part);
+    for (const applied of this.applied.slice(this.transactionStart ?? this.applied.length))
+      applied.doubtful ||= changesData(applied.logged);
   }
 
   private begin(): void {
     if (this.transactionStart === null) this.usedAtBegin = this.used;
-    this.transactionStart ??= this.executed.length;
+    this.transactionStart ??= this.applied.length;
   }
 
-  private dropTemporary(run: Run, all: boolean): void {
+  private dropTemporary(execution: Execution, all: boolean): void {
     const drops = [...this.temporary].filter(([, passing]) => all || passing).map(([name]) => name);
     for (const name of drops) this.temporary.delete(name);
     if (drops.length === 0) return;
-    const part = getOrAdd(droppings, drops.join(), () => ({ ...NO_EFFECTS, drops }));
-    this.executed.push({ part, run, context: this.context(run), doubtful: false });
+    const logged = getOrAdd(droppings, drops.join(), () => ({ ...NO_EFFECTS, drops }));
+    this.applied.push({ logged, execution, context: this.context(execution), doubtful: false });
   }
 
-  private apply(part: Part, run: Run): void {
+  private apply(logged: LoggedStatement, execution: Execution): void {
     // Totals have no order, so nothing can be said to come after a BEGIN or a USE.
-    if (run.outcome === "total" && part.kind !== "data") return;
-    switch (part.kind) {
+    if (execution.outcome === "total" && logged.kind !== "data") return;
+    switch (logged.kind) {
       case "data":
-        // Totals count a prepared statement's runs under its PREPARE.
-        if (part.prepares && run.outcome !== "total") this.prepared.set(part.prepares, part);
-        else this.execute(part, run);
+        // Totals count a prepared statement's executions under its PREPARE.
+        if (logged.prepares && execution.outcome !== "total") this.prepared.set(logged.prepares, logged);
+        else this.execute(logged, execution);
         break;
       case "execute":
-        this.execute(this.prepared.get(part.name) ?? UNKNOWN_PREPARED, run);
+        this.execute(this.prepared.get(logged.name) ?? UNKNOWN_PREPARED, execution);
         break;
       case "discardTemporary":
-        this.dropTemporary(run, true);
+        this.dropTemporary(execution, true);
         break;
       case "begin":
-        if (dialectOf(run).beginCommits) this.commit();
+        if (dialectOf(execution).beginCommits) this.commit();
         this.begin();
         break;
       case "commit":
-        this.endTransaction(false, run);
+        this.endTransaction(false, execution);
         break;
       case "rollback": {
-        const savepoint = this.savepoints.get(part.name ?? "");
-        if (savepoint === undefined) this.endTransaction(true, run);
+        const savepoint = this.savepoints.get(logged.name ?? "");
+        if (savepoint === undefined) this.endTransaction(true, execution);
         else this.rollBack(savepoint);
         break;
       }
       case "savepoint":
-        this.savepoints.set(part.name, this.executed.length);
+        this.savepoints.set(logged.name, this.applied.length);
         break;
       case "rollbackTo":
-        this.rollBack(this.savepoints.get(part.name) ?? null);
+        this.rollBack(this.savepoints.get(logged.name) ?? null);
         this.aborted = false;
         break;
       case "autocommit":
-        this.autocommit = part.on;
-        if (part.on) this.commit();
+        this.autocommit = logged.on;
+        if (logged.on) this.commit();
         break;
       case "use":
-        this.use(part, run);
+        this.use(logged, execution);
         break;
       case "reset":
         this.used = null;
@@ -159,20 +159,25 @@ export class Connection {
     }
   }
 
-  private execute(part: DataPart, run: Run): void {
-    if (!this.autocommit) this.transactionStart ??= this.executed.length;
-    for (const name of part.temporary) this.temporary.set(name, part.dropsOnCommit ?? false);
-    for (const name of part.drops) this.temporary.delete(name);
-    this.executed.push({ part, run, context: this.context(run), doubtful: run.outcome === "doubtful" });
-    if (commitsByItself(part, dialectOf(run))) this.commit();
+  private execute(logged: DataStatement, execution: Execution): void {
+    if (!this.autocommit) this.transactionStart ??= this.applied.length;
+    for (const name of logged.temporary) this.temporary.set(name, logged.dropsOnCommit ?? false);
+    for (const name of logged.drops) this.temporary.delete(name);
+    this.applied.push({
+      logged,
+      execution,
+      context: this.context(execution),
+      doubtful: execution.outcome === "doubtful",
+    });
+    if (commitsByItself(logged, dialectOf(execution))) this.commit();
   }
 
-  private endTransaction(rollsBack: boolean, run: Run): void {
+  private endTransaction(rollsBack: boolean, execution: Execution): void {
     this.aborted ||= rollsBack;
-    if (this.aborted && this.transactionStart !== null && dialectOf(run).errorsAbortTransactions)
+    if (this.aborted && this.transactionStart !== null && dialectOf(execution).errorsAbortTransactions)
       this.used = this.usedAtBegin;
     this.commit();
-    this.dropTemporary(run, false);
+    this.dropTemporary(execution, false);
   }
 
   private commit(): void {
@@ -183,40 +188,40 @@ export class Connection {
     this.savepoints.clear();
   }
 
-  /** What was read has been read. */
+  /** Undoes the writes from this position on. Reads and exports stay, since a rollback cannot take those back. */
   private rollBack(from: number | null): void {
     if (from === null) return;
-    for (const executed of this.executed.splice(from))
-      if (!changesData(executed.part) || (executed.part.exports && executed.part.writes.length === 0))
-        this.executed.push(executed);
+    for (const applied of this.applied.splice(from))
+      if (!changesData(applied.logged) || (applied.logged.exports && applied.logged.writes.length === 0))
+        this.applied.push(applied);
   }
 
   private disconnect(): void {
     this.aborted = true;
     this.commit();
-    this.onEnd(this.executed, true);
-    this.executed = [];
+    this.onEnd(this.applied, true);
+    this.applied = [];
     this.temporary.clear();
     this.used = null;
     this.autocommit = true;
   }
 
-  private use({ database, schemas, local }: PathChange, run: Run): void {
-    const context = { database: database ?? this.context(run).database, schemas: schemas ?? [] };
+  private use({ database, schemas, local }: PathChange, execution: Execution): void {
+    const context = { database: database ?? this.context(execution).database, schemas: schemas ?? [] };
     if (local) this.usedLocally = context;
     else this.used = context;
   }
 
-  /** A log that gives each statement's schema knows better than a replay. */
-  private context({ actor }: Run): Context {
+  /** Where the log gives a statement's schema, that wins over the USE statements that were replayed. */
+  private context({ actor }: Execution): Context {
     const used = actor.schema === undefined ? (this.usedLocally ?? this.used) : null;
     return used ?? getOrAdd(contexts, actor, () => contextOf(actor));
   }
 }
 
-const contexts = new WeakMap<Run["actor"], Context>();
+const contexts = new WeakMap<Execution["actor"], Context>();
 
-function contextOf(actor: Run["actor"]): Context {
+function contextOf(actor: Execution["actor"]): Context {
   // A log shows names as stored. Only one in mixed case, or with odd characters, must have been quoted.
   const written = (name: string): string => (/^(?:[a-z_\d$]+|[A-Z_\d$]+)$/.test(name) ? name : `"${name}"`);
   const { database, schema } = actor;
@@ -226,7 +231,7 @@ function contextOf(actor: Run["actor"]): Context {
   };
 }
 
-/** One part for each list of tables, since a part is resolved once. */
-const droppings = new Map<string, DataPart>();
+/** One statement for each list of temporary tables that end together, since the qualifier caches by object. */
+const droppings = new Map<string, DataStatement>();
 
-const UNKNOWN_PREPARED = unreadPart("EXECUTE _", "it runs a statement that was prepared outside the log");
+const UNKNOWN_PREPARED = unparsedStatement("EXECUTE _", "it runs a statement that was prepared outside the log");

@@ -1,64 +1,70 @@
 // What still stands once tables have been rebuilt.
 
 import { groupBy } from "../../../model/collections.ts";
-import type { Job } from "./jobs.ts";
-import type { Unit } from "./units.ts";
+import type { QualifiedStatement } from "./qualifier.ts";
+import type { ReplayedQuery } from "./sequences.ts";
 
-function isLater(job: Job, other: Job): boolean {
-  return job.lastTime > other.lastTime || (job.lastTime === other.lastTime && job.lastLine > other.lastLine);
+function isLater(query: ReplayedQuery, other: ReplayedQuery): boolean {
+  return query.lastTime > other.lastTime || (query.lastTime === other.lastTime && query.lastPlace > other.lastPlace);
 }
 
-function lastUnit({ chain }: Job): Unit {
-  return chain.units.at(-1) as Unit;
+function lastStatement({ sequence }: ReplayedQuery): QualifiedStatement {
+  return sequence.statements.at(-1) as QualifiedStatement;
 }
 
-/** Of the jobs that define a table, only the last to run still describes it. Others that it outdates become doubtful. */
-export function withoutSuperseded(jobs: readonly Job[]): Job[] {
-  const timed = jobs.filter(({ lastTime }) => lastTime > 0);
+/** Of the queries that define a table, only the last to run is kept. Inserts that ran before it become doubtful. */
+export function withoutSuperseded(queries: readonly ReplayedQuery[]): ReplayedQuery[] {
+  const timed = queries.filter(({ lastTime }) => lastTime > 0);
   const latest = latestDefinitions(timed);
-  const isRedefined = (name: string, job: Job): boolean => isLater(latest.get(name) ?? job, job);
+  const isRedefined = (name: string, query: ReplayedQuery): boolean => isLater(latest.get(name) ?? query, query);
   const superseded = new Set(
-    timed.filter((job) => job.defines.length > 0 && job.defines.every((name) => isRedefined(name, job))),
+    timed.filter((query) => query.defines.length > 0 && query.defines.every((name) => isRedefined(name, query))),
   );
   const definers = groupBy(
-    timed.flatMap((job) => lastUnit(job).creates.map(({ full }) => ({ full, job }))),
+    timed.flatMap((query) => lastStatement(query).creates.map(({ full }) => ({ full, query }))),
     ({ full }) => full,
   );
-  const definersOf = (name: string): Job[] => definers.get(name)?.map(({ job }) => job) ?? [];
+  const definersOf = (name: string): ReplayedQuery[] => definers.get(name)?.map(({ query }) => query) ?? [];
 
-  for (const job of timed.filter((candidate) => !superseded.has(candidate))) {
-    const { part, reads, writes, creates } = lastUnit(job);
-    if (part.action === "rename") {
-      // The renamed table holds what an outdated definition gave it, and its old name now stands for something else.
-      const before = reads.flatMap(({ full }) => definersOf(full)).filter((other) => other.first.time <= job.lastTime);
-      const moved = before.reduce<Job | undefined>(
+  for (const query of timed.filter((candidate) => !superseded.has(candidate))) {
+    const { logged, reads, writes, creates } = lastStatement(query);
+    if (logged.action === "rename") {
+      // After `RENAME t TO backup; CREATE TABLE t …`, the earlier definition of t still describes the backup.
+      const before = reads
+        .flatMap(({ full }) => definersOf(full))
+        .filter((other) => other.first.time <= query.lastTime);
+      const moved = before.reduce<ReplayedQuery | undefined>(
         (best, other) => (best && isLater(best, other) ? best : other),
         undefined,
       );
-      if (moved && superseded.delete(moved)) moved.doubtful = job.doubtful = true;
-    } else if (part.ifAbsent) {
-      job.doubtful ||= creates.some(({ full }) => definersOf(full).some((other) => other.first.time < job.first.time));
-    } else if (creates.length === 0 && writes.length > 0 && job.first.outcome !== "total") {
-      // Its rows went with the old table. It is not dropped, since the log may only end before its next run.
-      job.doubtful ||= writes.every(
-        ({ full }) => isRedefined(full, job) && startsAfresh(latest.get(full) as Job, full),
+      if (moved && superseded.delete(moved)) moved.doubtful = query.doubtful = true;
+    } else if (logged.ifAbsent) {
+      query.doubtful ||= creates.some(({ full }) =>
+        definersOf(full).some((other) => other.first.time < query.first.time),
+      );
+    } else if (creates.length === 0 && writes.length > 0 && query.first.outcome !== "total") {
+      // The query's rows went with the old table. It stays as doubtful, since the log may end just before it runs again.
+      query.doubtful ||= writes.every(
+        ({ full }) => isRedefined(full, query) && startsAfresh(latest.get(full) as ReplayedQuery, full),
       );
     }
   }
-  return jobs.filter((job) => !superseded.has(job));
+  return queries.filter((query) => !superseded.has(query));
 }
 
-function latestDefinitions(jobs: readonly Job[]): Map<string, Job> {
-  const latest = new Map<string, Job>();
+function latestDefinitions(queries: readonly ReplayedQuery[]): Map<string, ReplayedQuery> {
+  const latest = new Map<string, ReplayedQuery>();
   // Each day's shard is a table of its own, and a definition that may have failed replaces nothing.
-  for (const job of jobs.filter(({ doubtful, defines }) => !doubtful && !defines.some((name) => name.endsWith("*")))) {
-    for (const name of job.defines)
-      if (!latest.has(name) || isLater(job, latest.get(name) as Job)) latest.set(name, job);
+  for (const query of queries.filter(
+    ({ doubtful, defines }) => !doubtful && !defines.some((name) => name.endsWith("*")),
+  )) {
+    for (const name of query.defines)
+      if (!latest.has(name) || isLater(query, latest.get(name) as ReplayedQuery)) latest.set(name, query);
   }
   return latest;
 }
 
-/** It keeps none of the table's earlier rows. */
-function startsAfresh({ chain }: Job, name: string): boolean {
-  return !chain.units.some(({ reads }) => reads.some(({ full }) => full === name));
+/** True where the query does not read the table that it redefines, and so keeps none of its earlier rows. */
+function startsAfresh({ sequence }: ReplayedQuery, name: string): boolean {
+  return !sequence.statements.some(({ reads }) => reads.some(({ full }) => full === name));
 }

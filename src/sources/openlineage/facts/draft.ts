@@ -1,12 +1,12 @@
 // An OpenLineage job is one step. A draft gathers its datasets and edges.
 
-import { isAction } from "../../model/action.ts";
-import { unique } from "../../model/collections.ts";
-import type { ColumnList } from "../../model/dataset.ts";
-import type { InputEdge } from "../../model/input.ts";
-import type { Runs } from "../../model/runs.ts";
-import { type BuiltFacts, FactsBuilder } from "../facts.ts";
-import type { Job } from "./jobs.ts";
+import { isAction } from "../../../model/action.ts";
+import { unique } from "../../../model/collections.ts";
+import type { ColumnList } from "../../../model/dataset.ts";
+import type { InputEdge } from "../../../model/input.ts";
+import type { Runs } from "../../../model/runs.ts";
+import { type BuiltFacts, FactsBuilder } from "../../facts.ts";
+import type { Job } from "../jobs.ts";
 
 export interface JobInput extends BuiltFacts {
   /** `openlineage:NAMESPACE/NAME` */

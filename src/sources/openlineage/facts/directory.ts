@@ -1,13 +1,13 @@
 // Which node each dataset is. That depends on all the jobs: on their symlinks, their servers, and who writes a file.
 
-import { compareText, getOrAdd, unique } from "../../model/collections.ts";
-import { type DatasetRef, hasDottedName } from "../../model/dataset.ts";
-import { digest } from "../../model/digest.ts";
-import { endsWithParts, SuffixIndex } from "../../model/names.ts";
-import type { Job } from "./jobs.ts";
-import type { OwnDataset } from "./schema.ts";
+import { compareText, getOrAdd, unique } from "../../../model/collections.ts";
+import { type DatasetRef, hasDottedName } from "../../../model/dataset.ts";
+import { digest } from "../../../model/digest.ts";
+import { endsWithParts, SuffixIndex } from "../../../model/names.ts";
+import type { OwnDataset } from "../events/schema.ts";
+import type { Job } from "../jobs.ts";
+import { holdsFiles, type Identity, idOf, locationOf, OUTSIDE_WAREHOUSE } from "../vocabulary.ts";
 import { ownTableKey, serverOf, tableRef } from "./table-names.ts";
-import { holdsFiles, type Identity, idOf, locationOf, OUTSIDE_WAREHOUSE } from "./vocabulary.ts";
 
 const STREAM = /^(?:kafka|pubsub|kinesis|pulsar)(?::|$)/;
 const IN_MEMORY = /^inmemory(?::|$)/;

@@ -1,14 +1,14 @@
 // From a table's namespace and name to the key that SQL gives the same table.
 
-import type { DatasetRef } from "../../model/dataset.ts";
-import { digest } from "../../model/digest.ts";
-import { InputError } from "../../model/errors.ts";
-import type { Catalog } from "../../resolve/lineage.ts";
-import { datasetRef, Namespace, splitName } from "../../resolve/names.ts";
-import type { Identifier } from "../../sql/ast.ts";
-import { type Dialect, findDialect } from "../../sql/dialects.ts";
-import type { OwnDataset } from "./schema.ts";
-import { type Identity, NEUTRAL_NAMESPACE } from "./vocabulary.ts";
+import type { DatasetRef } from "../../../model/dataset.ts";
+import { digest } from "../../../model/digest.ts";
+import { InputError } from "../../../model/errors.ts";
+import type { Catalog } from "../../../resolve/lineage.ts";
+import { datasetRef, Namespace, splitName } from "../../../resolve/names.ts";
+import type { Identifier } from "../../../sql/ast.ts";
+import { type Dialect, findDialect } from "../../../sql/dialects.ts";
+import type { OwnDataset } from "../events/schema.ts";
+import { type Identity, NEUTRAL_NAMESPACE } from "../vocabulary.ts";
 
 const NO_CATALOG: Catalog = { columns: () => undefined, exists: () => false, routine: () => undefined };
 const NEUTRAL = new RegExp(`^${NEUTRAL_NAMESPACE}(?::|$)`);

@@ -1,14 +1,14 @@
 // Some dialects take `"x"` for a name or for a string. A shape keeps such a word only where the grammar shows a name.
 
-import { wordSet } from "../../model/collections.ts";
-import type { ColumnRef, Expression, FromSource, Identifier, Query, SelectItem, TableName } from "../../sql/ast.ts";
-import { type Dialect, findDialect } from "../../sql/dialects.ts";
-import { parseScript } from "../../sql/grammar/script.ts";
-import { Lexer } from "../../sql/lexer.ts";
-import { unquote } from "../../sql/literals.ts";
-import { Source } from "../../sql/source.ts";
-import type { Statement } from "../../sql/statements.ts";
-import { SOME_STRING, shapeOf, type ValueFinder } from "./shape.ts";
+import { wordSet } from "../../../model/collections.ts";
+import type { ColumnRef, Expression, FromSource, Identifier, Query, SelectItem, TableName } from "../../../sql/ast.ts";
+import { type Dialect, findDialect } from "../../../sql/dialects.ts";
+import { parseScript } from "../../../sql/grammar/script.ts";
+import { Lexer } from "../../../sql/lexer.ts";
+import { unquote } from "../../../sql/literals.ts";
+import { Source } from "../../../sql/source.ts";
+import type { Statement } from "../../../sql/statements.ts";
+import { SOME_STRING, shapeOf, type ValueFinder } from "../shape.ts";
 
 /** Stands for a word that the grammar passes over, as in `DEFAULT "x"`, where a string might not parse. */
 const SOME_NAME = '"?"';

@@ -1,7 +1,8 @@
 import type { Outcome, Sink } from "../entry.ts";
-import type { Part } from "../parts.ts";
+import type { LoggedStatement } from "../shapes/statements.ts";
 
-export type Shape = readonly Part[];
+/** The statements of one shape: of an entry's text without its values. */
+export type Shape = readonly LoggedStatement[];
 
 /** Who ran a statement, and with which defaults. There are few, so each is stored once. */
 export interface Actor {
@@ -13,8 +14,8 @@ export interface Actor {
   readonly sink?: Sink | undefined;
 }
 
-/** One stored entry of a log. */
-export interface Run {
+/** One entry of a log, as it is stored. */
+export interface Execution {
   readonly session: number;
   /** Zero where the log has no times. */
   readonly time: number;

@@ -1,15 +1,15 @@
 // What a job that we exported adds to the graph: the standard facets' edges, corrected and completed by our own.
 
 import { isDeepStrictEqual } from "node:util";
-import { getOrAdd, groupBy } from "../../model/collections.ts";
-import { STAR } from "../../model/edge.ts";
-import type { Touch } from "../../model/gap.ts";
-import type { InputEdge, InputGap } from "../../model/input.ts";
+import { getOrAdd, groupBy } from "../../../model/collections.ts";
+import { STAR } from "../../../model/edge.ts";
+import type { Touch } from "../../../model/gap.ts";
+import type { InputEdge, InputGap } from "../../../model/input.ts";
+import type { OwnFacet, OwnGap } from "../events/schema.ts";
+import type { Job } from "../jobs.ts";
+import { type Identity, idOf, impliedMask } from "../vocabulary.ts";
 import type { Directory } from "./directory.ts";
 import { Draft, type JobInput } from "./draft.ts";
-import type { Job } from "./jobs.ts";
-import type { OwnFacet, OwnGap } from "./schema.ts";
-import { type Identity, idOf, impliedMask } from "./vocabulary.ts";
 
 /** A gap is exported in pieces, one with each job that it touches. They are joined again by its id. */
 export type RestoredGaps = Map<string, InputGap & { touches: Touch<string>[] }>;

@@ -1,9 +1,9 @@
 // What one event says about a job's datasets, in one form whichever facets it used.
 
-import type { ColumnList } from "../../model/dataset.ts";
-import { EDGE_KINDS, type EdgeKind, isRowKind, STAR } from "../../model/edge.ts";
+import type { ColumnList } from "../../../model/dataset.ts";
+import { EDGE_KINDS, type EdgeKind, isRowKind, STAR } from "../../../model/edge.ts";
+import { holdsFiles, type Identity, OWN_FACET } from "../vocabulary.ts";
 import type { EventDataset, EventSource, ExplicitLineage, OwnFacet, ParsedEvent } from "./schema.ts";
-import { holdsFiles, type Identity, OWN_FACET } from "./vocabulary.ts";
 
 export interface ClaimedDataset extends Identity {
   /** A dataset event's subject is neither read nor written. */

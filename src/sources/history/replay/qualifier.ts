@@ -1,11 +1,11 @@
-// A statement with its names resolved. Two runs are the same step when their units are the same.
+// Completes a statement's names from its connection's defaults. Executions whose statements then have one key are one step.
 
 import { getOrAdd, groupBy } from "../../../model/collections.ts";
 import { digest } from "../../../model/digest.ts";
 import { lastPart } from "../../../model/names.ts";
 import { datasetRef, splitName } from "../../../resolve/names.ts";
 import { type Dialect, findDialect } from "../../../sql/dialects.ts";
-import type { DataPart } from "../parts.ts";
+import type { DataStatement } from "../shapes/statements.ts";
 import type { Context } from "./connection.ts";
 import { statementKey } from "./statement-key.ts";
 
@@ -20,23 +20,23 @@ export interface Name {
   readonly full: string;
 }
 
-export interface Unit {
+export interface QualifiedStatement {
   readonly key: string;
   readonly dialect: Dialect;
-  readonly part: DataPart;
+  readonly logged: DataStatement;
   readonly context: Context;
   readonly reads: readonly Name[];
   readonly writes: readonly Name[];
   readonly creates: readonly Name[];
   readonly temporary: readonly Name[];
   readonly drops: readonly Name[];
-  /** It writes a table with a staging name. */
+  /** True where the statement writes a table whose name matches `STAGING`. */
   readonly stages: boolean;
 }
 
-export class Units {
-  private readonly byPart = new Map<DataPart, Map<string, Unit>>();
-  private readonly byKey = new Map<string, Unit>();
+export class Qualifier {
+  private readonly byLogged = new Map<DataStatement, Map<string, QualifiedStatement>>();
+  private readonly byKey = new Map<string, QualifiedStatement>();
   private readonly contextKeys = new WeakMap<Context, string>();
 
   private readonly contested: ReadonlySet<string>;
@@ -46,17 +46,17 @@ export class Units {
   }
 
   /**
-   * A PostgreSQL log does not show a role's search path, so a bare name is left to join a fuller one. These cannot be:
-   * the log shows a second table of the name. They take the default path.
+   * A PostgreSQL log does not show a role's search path, so a bare `orders` is usually left to join `sales.orders`.
+   * This gives the bare names for which the log shows a second table. The next pass puts them in the default schema.
    */
   contestedNames(): Set<string> {
     const uses = [...this.byKey.values()]
       .filter(({ dialect }) => dialect.unloggedPathDefault !== null)
-      .flatMap((unit) =>
-        [...unit.reads, ...unit.writes].map((name) => ({
+      .flatMap((statement) =>
+        [...statement.reads, ...statement.writes].map((name) => ({
           ...name,
-          database: unit.context.database,
-          created: unit.temporary.length === 0 && unit.creates.some(({ full }) => full === name.full),
+          database: statement.context.database,
+          created: statement.temporary.length === 0 && statement.creates.some(({ full }) => full === name.full),
         })),
       );
     const families = [...groupBy(uses, ({ full }) => lastPart(full))].filter(([name, family]) => {
@@ -71,10 +71,10 @@ export class Units {
     return new Set(families.map(([name]) => name));
   }
 
-  of(part: DataPart, context: Context, dialectName: string): Unit {
+  of(logged: DataStatement, context: Context, dialectName: string): QualifiedStatement {
     const contextKey = getOrAdd(this.contextKeys, context, () => JSON.stringify(context));
     return getOrAdd(
-      getOrAdd(this.byPart, part, () => new Map()),
+      getOrAdd(this.byLogged, logged, () => new Map()),
       contextKey,
       () => {
         const dialect = findDialect(dialectName);
@@ -83,15 +83,15 @@ export class Units {
           schema !== null &&
           context.schemas.length === 0 &&
           context.database !== null &&
-          [...part.reads, ...part.writes, ...part.drops].some((name) => this.contested.has(name));
-        const unit = resolved(part, takesDefault ? { ...context, schemas: [schema] } : context, dialect);
-        return getOrAdd(this.byKey, unit.key, () => unit);
+          [...logged.reads, ...logged.writes, ...logged.drops].some((name) => this.contested.has(name));
+        const statement = qualified(logged, takesDefault ? { ...context, schemas: [schema] } : context, dialect);
+        return getOrAdd(this.byKey, statement.key, () => statement);
       },
     );
   }
 }
 
-function resolved(part: DataPart, context: Context, dialect: Dialect): Unit {
+function qualified(logged: DataStatement, context: Context, dialect: Dialect): QualifiedStatement {
   const keyOf = (name: string): string => datasetRef(splitName(name, dialect), dialect).key;
   const database = context.database === null ? "" : `${keyOf(context.database)}.`;
   const [schema = context.database === null ? null : dialect.defaultSchema] = context.schemas;
@@ -105,34 +105,28 @@ function resolved(part: DataPart, context: Context, dialect: Dialect): Unit {
           : "";
     return { written, full: prefix + written };
   };
-  const [reads = [], writes = [], creates = [], temporary = [], drops = []] = [
-    part.reads,
-    part.writes,
-    part.creates,
-    part.temporary,
-    part.drops,
-  ].map((names) => names.map(complete));
+  const [reads, writes, drops] = [logged.reads.map(complete), logged.writes.map(complete), logged.drops.map(complete)];
   const names = [...reads, ...writes, ...drops];
   // With no names to compare, as in a routine's body, the defaults themselves tell two steps apart.
   const dependsOnPath =
     names.length === 0 || (context.schemas.length > 1 && names.some(({ written }) => written === lastPart(written)));
   const key = digest([
     dialect.name,
-    part.report ?? statementKey(part.sql, dialect),
-    part.cut,
+    logged.report ?? statementKey(logged.sql, dialect),
+    logged.cut,
     names.map(({ full }) => full),
     dependsOnPath && context,
-    ...(part.mayHideColumns ? ["mayHideColumns"] : []),
+    ...(logged.mayHideColumns ? ["mayHideColumns"] : []),
   ]);
   return {
     key,
     dialect,
-    part,
+    logged,
     context,
     reads,
     writes,
-    creates,
-    temporary,
+    creates: logged.creates.map(complete),
+    temporary: logged.temporary.map(complete),
     drops,
     stages: writes.some(({ full }) => STAGING.test(full)),
   };

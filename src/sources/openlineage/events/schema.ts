@@ -1,10 +1,10 @@
 // The parts of an event that lineage depends on. Everything else, SQL text included, is dropped as it is parsed.
 
 import * as z from "zod";
-import { EDGE_KINDS, type EdgeKind } from "../../model/edge.ts";
-import { GAP_KINDS, type GapKind } from "../../model/gap.ts";
-import { redact } from "../../text/secrets/redact.ts";
-import { cleanNamespace, OWN_FACET } from "./vocabulary.ts";
+import { EDGE_KINDS, type EdgeKind } from "../../../model/edge.ts";
+import { GAP_KINDS, type GapKind } from "../../../model/gap.ts";
+import { redact } from "../../../text/secrets/redact.ts";
+import { cleanNamespace, OWN_FACET } from "../vocabulary.ts";
 
 /** Producers leave a field out, or send null. */
 function maybe<Type extends z.ZodType>(type: Type) {

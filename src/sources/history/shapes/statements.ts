@@ -1,18 +1,18 @@
 // A shape's statements, and what each means to a replay.
 
-import type { Action } from "../../model/action.ts";
-import { unique } from "../../model/collections.ts";
-import type { Catalog, ResolvedScript } from "../../resolve/lineage.ts";
-import { type Expression, type Span, unlabelled } from "../../sql/ast.ts";
-import type { Dialect } from "../../sql/dialects.ts";
-import { parseScript } from "../../sql/grammar/script.ts";
-import { Source } from "../../sql/source.ts";
-import type { SessionChange, Statement, StatementNode } from "../../sql/statements.ts";
-import type { LogEntry } from "./entry.ts";
+import type { Action } from "../../../model/action.ts";
+import { unique } from "../../../model/collections.ts";
+import type { Catalog, ResolvedScript } from "../../../resolve/lineage.ts";
+import { type Expression, type Span, unlabelled } from "../../../sql/ast.ts";
+import type { Dialect } from "../../../sql/dialects.ts";
+import { parseScript } from "../../../sql/grammar/script.ts";
+import { Source } from "../../../sql/source.ts";
+import type { SessionChange, Statement, StatementNode } from "../../../sql/statements.ts";
+import type { LogEntry } from "../entry.ts";
+import type { PathChange, Report } from "../reports/report.ts";
+import { resolveLogged } from "../reports/resolve-report.ts";
+import { SOME_STRING } from "../shape.ts";
 import type { Masked } from "./quoted-values.ts";
-import type { PathChange, Report } from "./reports/report.ts";
-import { resolveLogged } from "./reports/resolve-report.ts";
-import { SOME_STRING } from "./shape.ts";
 import { masked } from "./unparsed-text.ts";
 
 /** All that is needed to analyse a statement again. */
@@ -29,7 +29,7 @@ export interface StatementText {
 }
 
 /** A statement that reads or writes. Names are keys, qualified as far as the SQL writes them. */
-export interface DataPart extends StatementText {
+export interface DataStatement extends StatementText {
   readonly kind: "data";
   readonly action: Action | "";
   readonly reads: readonly string[];
@@ -51,10 +51,10 @@ export interface DataPart extends StatementText {
   readonly prepares?: string | undefined;
 }
 
-export type Part = DataPart | SessionChange | PathChange;
+export type LoggedStatement = DataStatement | SessionChange | PathChange;
 
 const NO_CATALOG: Catalog = { columns: () => undefined, exists: () => false, routine: () => undefined };
-export const NO_EFFECTS: DataPart = {
+export const NO_EFFECTS: DataStatement = {
   kind: "data",
   sql: "",
   action: "",
@@ -65,18 +65,18 @@ export const NO_EFFECTS: DataPart = {
   drops: [],
 };
 
-export function unreadPart(sql: string, reason: string): DataPart {
+export function unparsedStatement(sql: string, reason: string): DataStatement {
   return { ...NO_EFFECTS, sql, action: "unread", unread: reason };
 }
 
 /** Statements that neither move data nor steer a replay, such as CREATE USER, leave nothing. */
-export function partsOf({ text, mayHideColumns }: Masked, dialect: Dialect): Part[] {
+export function statementsOf({ text, mayHideColumns }: Masked, dialect: Dialect): LoggedStatement[] {
   return [...parseScript(new Source(text), dialect)]
-    .flatMap((statement) => partOf(statement, dialect))
-    .map((part) => (mayHideColumns && part.kind === "data" ? { ...part, mayHideColumns } : part));
+    .flatMap((statement) => statementOf(statement, dialect))
+    .map((logged) => (mayHideColumns && logged.kind === "data" ? { ...logged, mayHideColumns } : logged));
 }
 
-export function reportedParts(reports: NonNullable<LogEntry["reports"]>, dialect: Dialect): Part[] {
+export function reportedStatements(reports: NonNullable<LogEntry["reports"]>, dialect: Dialect): LoggedStatement[] {
   return reports.map((report) =>
     report.kind === "disconnect" || report.kind === "use"
       ? report
@@ -85,11 +85,11 @@ export function reportedParts(reports: NonNullable<LogEntry["reports"]>, dialect
 }
 
 /** For an entry whose end the log has lost. */
-export function cutShort(parts: readonly Part[]): Part[] {
-  const last = parts.at(-1);
+export function cutShort(statements: readonly LoggedStatement[]): LoggedStatement[] {
+  const last = statements.at(-1);
   return last?.kind === "data"
-    ? parts.with(-1, { ...last, cut: true })
-    : [...parts, { ...unreadPart("", "it is cut short"), cut: true }];
+    ? statements.with(-1, { ...last, cut: true })
+    : [...statements, { ...unparsedStatement("", "it is cut short"), cut: true }];
 }
 
 export function holdsCommit(sql: string, dialect: Dialect): boolean {
@@ -98,7 +98,7 @@ export function holdsCommit(sql: string, dialect: Dialect): boolean {
   );
 }
 
-function partOf(statement: Statement, dialect: Dialect): Part | readonly Part[] {
+function statementOf(statement: Statement, dialect: Dialect): LoggedStatement | readonly LoggedStatement[] {
   const { node, source, start, end } = statement;
   const sql = source.text.slice(start, end);
   switch (node.kind) {
@@ -111,9 +111,9 @@ function partOf(statement: Statement, dialect: Dialect): Part | readonly Part[] 
     }
     case "unreadable":
       // What was found is a word of the statement, which may be a value.
-      return unreadPart(masked(sql, dialect), node.reason.replace(/, but found .*/s, ""));
+      return unparsedStatement(masked(sql, dialect), node.reason.replace(/, but found .*/s, ""));
     default:
-      return dataPart(statement, dialect.bareArguments ? withoutBareArguments(statement) : sql, dialect) ?? [];
+      return dataStatement(statement, dialect.bareArguments ? withoutBareArguments(statement) : sql, dialect) ?? [];
   }
 }
 
@@ -136,7 +136,7 @@ function withoutBareArguments(statement: Statement): string {
     .join(SOME_STRING);
 }
 
-function dataPart(statement: Statement, sql: string, dialect: Dialect): DataPart | null {
+function dataStatement(statement: Statement, sql: string, dialect: Dialect): DataStatement | null {
   const node = statement.node.kind === "prepare" ? statement.node.statement : statement.node;
   const script = resolvedAlone(statement, dialect);
   const isIdle = script.statements.every(
@@ -145,7 +145,7 @@ function dataPart(statement: Statement, sql: string, dialect: Dialect): DataPart
   if (isIdle && node.kind !== "routine") return null;
   // A block or a body with an unreadable statement inside may hold a value anywhere.
   if (script.statements.some(({ gaps }) => gaps.some(({ kind }) => kind === "unparsed")))
-    return unreadPart(masked(sql, dialect), "a statement inside it does not parse");
+    return unparsedStatement(masked(sql, dialect), "a statement inside it does not parse");
   const effects = effectsOf(script);
   const table = node.kind === "createTable" ? node : undefined;
   return {
@@ -164,7 +164,7 @@ function resolvedAlone(statement: Statement | Report, dialect: Dialect): Resolve
 }
 
 /** What happens when it runs. A routine's body does not run when the routine is created. */
-function effectsOf({ statements, datasets }: ResolvedScript): DataPart {
+function effectsOf({ statements, datasets }: ResolvedScript): DataStatement {
   const own = statements.filter(({ routine }) => routine === null);
   const isTable = (name: string): boolean => datasets.get(name)?.kind !== "file";
   const keys = (names: readonly string[]): string[] =>
@@ -186,7 +186,7 @@ function effectsOf({ statements, datasets }: ResolvedScript): DataPart {
   };
 }
 
-function insertedValues(node: StatementNode): DataPart["values"] {
+function insertedValues(node: StatementNode): DataStatement["values"] {
   if (node.kind !== "query" || node.query.kind !== "insert" || node.query.query.kind !== "values") return undefined;
   const { rows } = node.query.query;
   return { several: rows.length > 1, bound: rows.flat().some(holdsParameter) };

@@ -1,11 +1,11 @@
 // What a job from another tool adds to the graph.
 
-import { isComplete, spelling } from "../../model/dataset.ts";
-import { type Endpoint, STAR } from "../../model/edge.ts";
+import { isComplete, spelling } from "../../../model/dataset.ts";
+import { type Endpoint, STAR } from "../../../model/edge.ts";
+import type { Job } from "../jobs.ts";
+import { impliedMask } from "../vocabulary.ts";
 import type { Directory } from "./directory.ts";
 import { Draft, type JobInput } from "./draft.ts";
-import type { Job } from "./jobs.ts";
-import { impliedMask } from "./vocabulary.ts";
 
 export function foreignInput(job: Job, directory: Directory): JobInput {
   const draft = new Draft(job);
