@@ -1,17 +1,15 @@
 // What differs between two versions of one project.
 
 import { ACTIONS } from "../model/action.ts";
-import { getOrAdd, groupBy, unique } from "../model/collections.ts";
+import { groupBy, unique } from "../model/collections.ts";
 import { type Removal, spelling } from "../model/dataset.ts";
 import { type GraphEdge, STAR } from "../model/edge.ts";
 import type { GraphReader } from "../model/graph-reader.ts";
 import { inRunningOrder } from "../model/migrations.ts";
-import { lastWord } from "../model/names.ts";
-import { rowWords, tokensOf } from "../model/sql-text.ts";
 import type { Step } from "../model/step.ts";
 import { isStarred } from "./breaks.ts";
+import { isEdited, isExplained, requires } from "./edits.ts";
 import { type DefinedRoutine, routineChanges } from "./routine-changes.ts";
-import { type Setting, settingsIn, stepText, withSettings } from "./step-text.ts";
 
 /** One version: its graph, and the lines of its files. */
 export interface Version {
@@ -42,7 +40,7 @@ export interface Change {
 }
 
 /** A dataset as the repository defines it. The logs are the same in both versions, so they are left out. */
-interface Definition {
+export interface Definition {
   readonly name: string;
   readonly kind: string;
   readonly columnsKnown: boolean;
@@ -50,12 +48,11 @@ interface Definition {
   readonly steps: readonly Step[];
   /** By the column that they feed. Null is its rows. */
   readonly edges: ReadonlyMap<string | null, readonly GraphEdge[]>;
-  readonly sql: string;
 }
 
 /** `unreadable` are files that can no longer be read. What they defined is not known to be gone. */
 export function findChanges(before: Version, after: Version, unreadable: ReadonlySet<string | undefined>): Change[] {
-  const [old, current] = [definitionsIn(before), definitionsIn(after)];
+  const [old, current] = [definitionsIn(before.graph), definitionsIn(after.graph)];
   const added = new Set([...current.values()].filter(({ name }) => !old.has(name)));
   const changes = [...old.values()].flatMap((was): Change[] => {
     const now = current.get(was.name);
@@ -125,7 +122,7 @@ function whole({ name, steps }: Definition): Omit<Change, "change"> {
   return { dataset: name, column: null, file: step?.file, line: step?.line };
 }
 
-function definitionsIn({ graph, linesOf }: Version): Map<string, Definition> {
+function definitionsIn(graph: GraphReader): Map<string, Definition> {
   const committed = graph.steps().filter(({ origin }) => origin !== "log");
   const ids = new Set(committed.map(({ id }) => id));
   const edgesInto = groupBy(
@@ -136,27 +133,11 @@ function definitionsIn({ graph, linesOf }: Version): Map<string, Definition> {
     committed.flatMap((step) => step.writes.map((name) => ({ name, step }))),
     ({ name }) => name,
   );
-  const texts = new Map<string, { lines: readonly string[]; settings: readonly Setting[] }>();
-  const written = new Set([...writers.keys()].map(lastWord));
   const definitions = new Map<string, Definition>();
   for (const { name, kind, columns, columnsKnown } of graph.datasets()) {
     const steps = writers.get(name)?.map(({ step }) => step) ?? [];
     if (kind === "routine" || (steps.length === 0 && !columnsKnown)) continue;
     const edges = edgesInto.get(name) ?? [];
-    const sql = steps.map(({ id, file, line, lastLine }) => {
-      if (lastLine === undefined) return "";
-      // Where it draws on a scratch table or a variable, the lines that fill those count too.
-      const first = edges.reduce(
-        (least, edge) => (edge.step === id ? Math.min(least, edge.line ?? least) : least),
-        line,
-      );
-      const { lines, settings } = getOrAdd(texts, file, () => {
-        const lines = linesOf(file);
-        return { lines, settings: settingsIn(lines) };
-      });
-      const isOther = (word: string): boolean => word !== lastWord(name) && written.has(word);
-      return withSettings(stepText(lines, first, lastLine, isOther), first, settings);
-    });
     // The other columns of an open list are only those that its readers name.
     const own =
       columnsKnown || kind === "query"
@@ -169,7 +150,6 @@ function definitionsIn({ graph, linesOf }: Version): Map<string, Definition> {
       columns: own,
       steps,
       edges: groupBy(edges, ({ to }) => to.column),
-      sql: sql.join("\n"),
     });
   }
   return definitions;
@@ -180,10 +160,7 @@ function signatureOf({ columns, edges }: Definition): string {
 }
 
 function sourcesOf(edges: readonly GraphEdge[] = []): string {
-  const described = edges.map(
-    ({ from, kind, expression = "" }) =>
-      `${from.dataset}.${from.column} ${kind} ${tokensOf(expression.replace(/\b\w+\.(?=[a-z_"])/gi, "")).join(" ")}`,
-  );
+  const described = edges.map(({ from, kind, digest }) => `${from.dataset}.${from.column} ${kind} ${digest}`);
   return unique(described).sort().join("\n").toLowerCase();
 }
 
@@ -198,23 +175,10 @@ function shown(...versions: (readonly GraphEdge[] | undefined)[]): Pick<Change, 
   return { before, after };
 }
 
-function isRequired(column: string, tokens: readonly string[]): boolean {
-  const flat = tokens.join(" ").replace(/\( \d+(?: , \d+)? \)/g, "");
-  return flat
-    .split(/(?:[(,]|\badd(?: column)?) /)
-    .some(
-      (definition) =>
-        definition.startsWith(`${column.toLowerCase()} `) &&
-        /\bnot null\b/.test(definition) &&
-        !/\b(?:default|identity|\w*serial|generated|auto_?increment|as)\b/.test(definition),
-    );
-}
-
 function changesIn(was: Definition, now: Definition, graph: GraphReader): Change[] {
-  const [oldTokens, newTokens] = was.sql === now.sql ? [[], []] : [tokensOf(was.sql), tokensOf(now.sql)];
-  const isEdited = oldTokens.join(" ") !== newTokens.join(" ");
+  const edited = isEdited(was, now);
   // What a star passes on changed further up, and is reported there.
-  const isOwn = ({ edges }: Definition, column: string): boolean => isEdited || !edges.get(column)?.every(isStarred);
+  const isOwn = ({ edges }: Definition, column: string): boolean => edited || !edges.get(column)?.every(isStarred);
   const lacking = (a: Definition, b: Definition): string[] =>
     a.columns.filter((column) => spelling(b.columns, column) === undefined && isOwn(a, column));
   const newest = now.steps.findLast(({ file }) => !was.steps.some((step) => step.file === file));
@@ -248,19 +212,13 @@ function changesIn(was: Definition, now: Definition, graph: GraphReader): Change
     if (current !== undefined && (isOwn(was, column) || isShifted) && sourcesOf(old) !== sourcesOf(fresh))
       changes.push({ ...at(column, current), change: "redefined", ...shown(old, fresh) });
   }
-  // Edges do not show a constant, a type, or the kind of a join. An edit that they do not explain counts for the whole.
-  const choosesOtherRows =
-    [null, STAR].some((key) => rowSources(was, key) !== rowSources(now, key)) ||
-    (isEdited && rowWords(was.sql).join() !== rowWords(now.sql).join());
-  const onlyAdds = added.size > 0 && isSubsequence(oldTokens, newTokens);
-  const isNewAlter =
-    now.steps.length > was.steps.length && added.size > 0 && isSubsequence(oldTokens.toSorted(), newTokens.toSorted());
-  if (choosesOtherRows || (isEdited && changes.length === 0 && !onlyAdds && !isNewAlter))
+  const choosesOtherRows = [null, STAR].some((key) => rowSources(was, key) !== rowSources(now, key));
+  if (choosesOtherRows || (edited && !isExplained(was, now, changes, [...added])))
     changes.push({ ...place, change: "redefined" });
   return [
     ...changes,
     ...[...added].map(
-      (column): Change => ({ ...at(column), change: "added", required: isRequired(column, newTokens) || undefined }),
+      (column): Change => ({ ...at(column), change: "added", required: requires(now, column) || undefined }),
     ),
   ];
 }
@@ -275,8 +233,4 @@ function renamedByAlter(column: string, { name, edges }: Definition, added: Read
   return [...added].find((other) =>
     edges.get(other)?.some(({ from }) => from.dataset === name && from.column === column),
   );
-}
-
-function isSubsequence(shorter: readonly string[], longer: readonly string[]): boolean {
-  return longer.reduce((matched, token) => matched + Number(token === shorter[matched]), 0) === shorter.length;
 }

@@ -17,6 +17,14 @@ export interface GapGroup {
 /** Counting further would not change what to fix first, and would cost a walk of the whole graph for each cause. */
 export const MOST_COUNTED = 500;
 
+/** One cause of these kinds can show in many places. */
+const SHARED_KINDS: ReadonlySet<GapKind> = new Set([
+  "template",
+  "missing-column",
+  "unexpanded-star",
+  "stale-declaration",
+]);
+
 /** Worst kind first, and within a kind those that the most depends on. Accepted ones come last. */
 export function groupGaps(graph: GraphReader, gaps: readonly GraphGap[]): GapGroup[] {
   const known = new Map<string, string[]>();
@@ -30,7 +38,7 @@ export function groupGaps(graph: GraphReader, gaps: readonly GraphGap[]): GapGro
     }
     return Math.min(reached.size, MOST_COUNTED);
   };
-  const groups = [...groupBy(gaps, (gap) => `${gap.kind} ${gap.severity} ${gap.accepted} ${causeOf(gap)}`).values()];
+  const groups = [...groupBy(gaps, (gap) => `${gap.kind} ${gap.severity} ${gap.accepted} ${keyOf(gap)}`).values()];
   const order = ({ kind, severity, gaps: [first] }: GapGroup): number =>
     (first?.accepted === undefined ? SEVERITIES.indexOf(severity) : SEVERITIES.length) * 100 + rankOf(kind);
   return groups
@@ -41,20 +49,14 @@ export function groupGaps(graph: GraphReader, gaps: readonly GraphGap[]): GapGro
     .sort((a, b) => order(a) - order(b) || b.affected - a.affected || b.gaps.length - a.gaps.length);
 }
 
-function causeOf({ kind, id, message, datasets }: GraphGap): string {
-  switch (kind) {
-    case "unknown-origin":
-      return parentOf(datasets[0] ?? "") || id;
-    case "ambiguous-column":
-      return unique(datasets).sort().join();
-    case "template":
-      // One macro, whatever its arguments.
-      return message.replace(/\(.*/s, "");
-    case "missing-column":
-    case "unexpanded-star":
-    case "stale-declaration":
-      return message;
-    default:
-      return datasets.length === 0 ? message : id;
-  }
+/** Two gaps of one kind with the same key are closed by one change. */
+function keyOf({ kind, id, cause, message, datasets }: GraphGap): string {
+  if (kind === "unknown-origin") return parentOf(datasets[0] ?? "") || id;
+  if (kind === "ambiguous-column") return unique(datasets).sort().join();
+  if (!SHARED_KINDS.has(kind) && datasets.length > 0) return id;
+  // A store of format 1 kept no causes, so there only gaps that read the same are one.
+  if (!cause || cause.type === "not-stored") return message;
+  // One macro or one way of building SQL, whatever its arguments.
+  if (cause.type === "placeholder") return cause.name;
+  return cause.type === "dynamic-sql" ? cause.type : JSON.stringify(cause);
 }

@@ -122,7 +122,12 @@ export class Judge {
     const isGone = change.change === "removed";
     return {
       ...change,
-      class: !isGone ? "changing" : calls.length > 0 ? "breaking" : "harmless",
+      class:
+        isGone && calls.some(({ uncertain }) => !uncertain)
+          ? "breaking"
+          : isGone && calls.length === 0
+            ? "harmless"
+            : "changing",
       impact: { ...below, breaks: isGone ? calls : [], counts: countByKind(this.after, below.rows) },
     };
   }
@@ -193,13 +198,10 @@ export class Judge {
   private stillRefers({ file, writes: [written = ""] }: Step, { column, dataset }: Change): boolean {
     const made = column === null ? this.before.edgesAt(dataset, "upstream") : [];
     const names = [lastPart(dataset), ...made.map((edge) => stemOf(edge.file))];
-    const calls = names.map((name) => `ref('${name}')`.toLowerCase());
-    return (
-      column === null &&
-      this.after
-        .gapsAt(written)
-        .some((gap) => gap.file === file && calls.some((call) => gap.message.toLowerCase().startsWith(call)))
-    );
+    const refersToIt = ({ cause }: GraphGap): boolean =>
+      (cause?.type === "missing-ref" || cause?.type === "unavailable-ref") &&
+      names.some((name) => name?.toLowerCase() === lastPart(cause.name).toLowerCase());
+    return column === null && this.after.gapsAt(written).some((gap) => gap.file === file && refersToIt(gap));
   }
 
   /** An edit above a statement moves it to another line. */

@@ -44,6 +44,8 @@ export interface EdgeFacts {
   /** A `table` edge behind which any column may flow: a hand-written step, or SQL read only in part. */
   readonly opaque?: true | undefined;
   readonly expression?: string | undefined;
+  /** Of the whole expression's tokens, without qualifiers. Code compares this, and never the text. */
+  readonly digest?: number | undefined;
   readonly line?: number | undefined;
 }
 

@@ -26,7 +26,28 @@ export interface Step {
 }
 
 /** What later stages need to know of a statement, so that none of them reads its SQL again. */
-export type StepFacts = RowFacts;
+export interface StepFacts extends RowFacts, TokenFacts {
+  /** Its offsets in its file's text. SQL that a template or a string gave has none. */
+  readonly span?: { readonly start: number; readonly end: number } | undefined;
+}
+
+/** Digests of a statement's tokens, and of those that set the variables and fill the scratch tables that it uses. */
+export interface TokenFacts {
+  readonly digest: string;
+  /** Of all but its lists of columns. It stays the same where a column is only added. */
+  readonly frame: string;
+  /** What those lists hold, at any depth and in order. Plain copies such as `a AS b` are left out: edges show them. */
+  readonly columns: readonly DefinedColumn[];
+}
+
+/** `total int NOT NULL`, `a + b AS total`, `SET total = 0`, or an unnamed item of such a list. */
+export interface DefinedColumn {
+  /** In lower case. */
+  readonly name?: string | undefined;
+  readonly digest: string;
+  /** It is NOT NULL, and nothing gives it a value by default. */
+  readonly required?: true | undefined;
+}
 
 /** The same facts, with each dataset under another name. */
 export function renamedFacts(facts: StepFacts, nameOf: (dataset: string) => string): StepFacts {

@@ -26,7 +26,8 @@ export function publicGap({
 }
 
 function* publicEdges(edges: Iterable<GraphEdge>): Iterable<GraphEdge> {
-  for (const edge of edges) yield edge.scaling ? { ...edge, scaling: undefined } : edge;
+  for (const edge of edges)
+    yield edge.scaling || edge.digest ? { ...edge, scaling: undefined, digest: undefined } : edge;
 }
 
 /** One line for each item of a list, which reads, diffs and greps well at any size. */

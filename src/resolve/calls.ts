@@ -137,6 +137,7 @@ export function noteCallsForEffect(query: Query, discarded: boolean, scope: Scop
 
 export function noteUnknownRoutine(name: string, span: Span, args: readonly Expression[], scope: Scope): void {
   scope.recorder.gap("dynamic-sql", span, {
+    cause: { type: "unknown-routine", routine: name },
     message: `${name} is called, and its definition was not found`,
     fix: "Add the file that creates it to the scan, or declare what it reads and writes as a step in lineage.yaml.",
     touches: [],

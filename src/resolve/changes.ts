@@ -181,10 +181,12 @@ function possibleOwners(
   if (targets.length < 2 || targets.some(({ range }) => range.relation.named(name, null, null))) return NONE;
   const open = targets.filter(({ range }) => range.relation.wildcards.length > 0);
   if (open.length < 2) return NONE;
+  const tables = open.map(({ table }) => table.name);
   recorder.gap("ambiguous-column", span, {
-    message: `The ${name.name} that is set could be in ${open.map(({ table }) => table.name).join(" or ")}`,
+    cause: { type: "ambiguous-column", column: name.name, tables },
+    message: `The ${name.name} that is set could be in ${tables.join(" or ")}`,
     fix: "Put the table's name or alias before the column, or give the tables' columns with --schema.",
-    touches: open.map(({ table }) => ({ dataset: table.name, column: name.name, hides: "upstream" })),
+    touches: tables.map((dataset) => ({ dataset, column: name.name, hides: "upstream" })),
   });
   return open;
 }

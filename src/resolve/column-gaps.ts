@@ -19,6 +19,7 @@ export function noteAmbiguous(recorder: Recorder, flow: Flow, name: Identifier, 
     ),
   );
   recorder.gap("ambiguous-column", span, {
+    cause: { type: "ambiguous-column", column: name.name, tables: candidates },
     message: `${name.name} could come from ${candidates.slice(0, MAX_CANDIDATES_SHOWN).join(" or ")}${candidates.length > MAX_CANDIDATES_SHOWN ? " or others" : ""}`,
     fix: "Put the table's name or alias before the column, or give the tables' columns with --schema.",
     touches: origins.map(({ table, column }) => ({ dataset: table.name, column: column ?? undefined })),
@@ -48,6 +49,7 @@ export function recordMissing(
 ): void {
   const [suggestion] = closest(name.name, offered, 1);
   recorder.gap("missing-column", span, {
+    cause: { type: "missing-column", column: name.name, tables: where },
     message: `${where.join(" or ")} has no column ${name.name}`,
     fix: `${suggestion ? `Did you mean ${suggestion}? ` : ""}Correct the statement, or the table's definition if that is out of date.`,
     excerpt: recorder.source.excerpt(span.start, span.end),
@@ -61,6 +63,7 @@ export function noteUnknownQualifier(recorder: Recorder, ref: ColumnRef): void {
     .map((part) => part.name)
     .join(".");
   recorder.gap("missing-column", ref, {
+    cause: { type: "unknown-qualifier", qualifier },
     message: `No table in the FROM list is called ${qualifier}`,
     fix: "Correct the name before the column.",
     excerpt: recorder.source.excerpt(ref.start, ref.end),

@@ -4,8 +4,7 @@ import { unique } from "../model/collections.ts";
 import { UNKNOWN_COLUMNS } from "../model/dataset.ts";
 import { applyEvent, type TableEvent } from "../model/input.ts";
 import { type Identifier, NONE, plainIdentifier, type TableName } from "../sql/ast.ts";
-import { findConstraints } from "../sql/grammar/constraints.ts";
-import type { AlterTable, ColumnDefinition, CreateTable, Statement, StatementNode } from "../sql/statements.ts";
+import type { AlterTable, ColumnDefinition, CreateTable, StatementNode } from "../sql/statements.ts";
 import { resolveValue } from "./expressions.ts";
 import { field, NOTHING } from "./flow.ts";
 import { insertRows, writeColumns } from "./inserts.ts";
@@ -15,7 +14,6 @@ import type { Recorder } from "./recorder.ts";
 import { type Column, column, isWildcard, type Relation } from "./relation.ts";
 import { range, type Scope } from "./scope.ts";
 import { renameColumns } from "./select-list.ts";
-import type { Session } from "./session.ts";
 import { knownColumns, type Table } from "./table.ts";
 import { tableNamed } from "./table-names.ts";
 
@@ -179,6 +177,7 @@ export function noteSchemaMove(
 ): void {
   const [source = "", target = ""] = [from, to].map(({ parts }) => parts.map(({ name }) => name).join("."));
   recorder.gap("unfollowed", recorder.span, {
+    cause: { type: "schema-move", from: source, to: target },
     message: swaps
       ? `The tables of ${source} and ${target} change places`
       : `The tables of ${source} become those of ${target}`,
@@ -189,13 +188,4 @@ export function noteSchemaMove(
       { dataset: target, hides: swaps ? undefined : "upstream" },
     ],
   });
-}
-
-/** Other statements hold none, or hold them in statements of their own. */
-const MAY_CONSTRAIN = /^(?:createTable|alterTable|inert|assign)$/;
-
-export function noteConstraints(statement: Statement, { names, options, constraints }: Session): void {
-  if (!MAY_CONSTRAIN.test(statement.node.kind)) return;
-  for (const { kind, table, words, start } of findConstraints(statement, options.dialect))
-    constraints.push({ kind, dataset: names.table(table).key, words, line: statement.source.lineAt(start) });
 }

@@ -223,6 +223,7 @@ function resolveCall(call: Call, scope: Scope): Flow {
   if (list) return carrier(source, call).add(list, "transformation");
   const found = session.options.dialect.lookupFunctions ? lookUp(call, name, scope) : null;
   if (found) return found;
+  scope.recorder.noteCall(call.name, call.start);
   const aggregates = isAggregate(name);
   const routine = aggregates ? undefined : session.findRoutine(call.name);
   // A body that was not read in full may use any argument.

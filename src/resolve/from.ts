@@ -151,17 +151,17 @@ function isPath({ source }: FromItem, scope: Scope): boolean {
   if (source.kind !== "table" || source.name.parts.length < 2 || !scope.recorder.session.options.dialect.unnestsPaths)
     return false;
   const { parts } = source.name;
-  const { pathNames } = scope.recorder.session.options.dialect;
+  const { unnestsBarePaths } = scope.recorder.session.options.dialect;
   const found = scope.findRange(parts, 1);
   // A quoted path is always a table, and a table's own name may be a schema's too.
   if (found)
     return (
       parts[0]?.form === "plain" &&
-      (found.aliased || found.names.length === 1 || (pathNames && found.names.at(-2)?.key !== parts[0]?.key))
+      (found.aliased || found.names.length === 1 || (unnestsBarePaths && found.names.at(-2)?.key !== parts[0]?.key))
     );
   const first = parts[0] as Identifier;
   return (
-    pathNames &&
+    unnestsBarePaths &&
     first.form === "plain" &&
     scope.nearest((outer) => outer.ranges.some(({ relation }) => relation.named(first, null, null))) !== null
   );

@@ -130,6 +130,7 @@ function shifted(recorder: Recorder, table: Table, given: readonly Column[], nam
   const origins = trace(either(given.map(({ flow }) => flow)), "identity").map(({ origin }) => origin);
   if (origins.length === 0) return [];
   recorder.gap("ambiguous-column", recorder.span, {
+    cause: { type: "uneven-insert", table: table.name, given: given.length, wanted: names.length },
     message: `${given.length} values are inserted into the ${names.length} columns of ${table.name}, and which it skips is unknown`,
     fix: "List the columns in the INSERT, or add the table's CREATE TABLE to the scan.",
     touches: origins.map((origin) => ({ dataset: origin.table.name, column: origin.column ?? undefined })),
@@ -139,6 +140,7 @@ function shifted(recorder: Recorder, table: Table, given: readonly Column[], nam
 
 function noteExtraColumns(recorder: Recorder, table: Table, given: number, wanted: number): void {
   recorder.gap("missing-column", recorder.span, {
+    cause: { type: "uneven-insert", table: table.name, given, wanted },
     message: `${given} columns are inserted into ${wanted} of ${table.name}`,
     fix: "Correct the statement, or the table's definition if that is out of date.",
     touches: [{ dataset: table.name, column: STAR }],

@@ -10,6 +10,8 @@ import type { Dialect } from "../sql/dialects.ts";
 import type { Parameter } from "../sql/statements.ts";
 
 export interface Edge extends EdgeFacts {
+  /** As `digest`, without the expression's values. A step's signature is made from it. */
+  readonly outline?: number | undefined;
   readonly from: Endpoint;
   /** The dataset is null for a bare SELECT. */
   readonly to: { readonly dataset: string | null; readonly column: string | null };
@@ -22,7 +24,8 @@ export interface ResolvedStatement {
   readonly action: Action | "";
   /** Found only with `details`. */
   readonly facts?: StepFacts | undefined;
-  readonly text?: string | undefined;
+  /** The routines and functions that it calls, in lower case. Found only with `details`. */
+  readonly calls?: readonly { readonly name: string; readonly line: number }[] | undefined;
   readonly lastLine?: number | undefined;
   readonly reads: readonly string[];
   readonly writes: readonly string[];

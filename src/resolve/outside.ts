@@ -127,6 +127,7 @@ function parseOneQuery(source: Source, dialects: readonly string[]): Query | und
 function unreadQuery(call: Call, scope: Scope): Relation {
   const { recorder } = scope;
   recorder.gap("dynamic-sql", call, {
+    cause: recorder.dynamicCause(call),
     message: `${call.name.at(-1)?.name} gives the rows of a query that could not be read`,
     fix: "Declare what it reads as a step in lineage.yaml.",
     touches: [],

@@ -2,13 +2,12 @@
 
 import { unique, wordSet } from "../model/collections.ts";
 import { type Expression, plainIdentifier, type SelectItem, type Span } from "../sql/ast.ts";
-import { redact } from "../text/secrets/redact.ts";
 import { either, Flow, NOTHING, uncertain } from "./flow.ts";
 import { type Column, wildcard } from "./relation.ts";
 import type { Scope } from "./scope.ts";
 import { mentionedNames } from "./texts.ts";
 import { trace } from "./trace.ts";
-import { SET_VARS } from "./unread.ts";
+import { notePlaceholder } from "./unread.ts";
 
 /** A template pastes text in, where a driver's parameter can only be a value. */
 const TEMPLATE = /^(?:\$?\{|<%)/;
@@ -54,13 +53,14 @@ export function macroValue(placeholder: Expression, scope: Scope): Flow | null {
 export function noteUnknownColumns(at: Span, written: string, scope: Scope): void {
   const { recorder } = scope;
   const base = scope.nearest((found) => (found.base === NOTHING ? null : found.base)) ?? NOTHING;
-  recorder.gap("template", at, {
-    message: `${redact(written).replace(/\s+/g, " ").slice(0, 60)} stands for columns that are not known until it is rendered`,
-    fix: SET_VARS,
-    excerpt: recorder.source.excerpt(at.start, at.end),
-    touches: [],
-    mentions: unique(trace(base, "identity").map(({ origin }) => origin.table.name.toLowerCase())),
-  });
+  const tables = unique(trace(base, "identity").map(({ origin }) => origin.table.name.toLowerCase()));
+  notePlaceholder(
+    recorder,
+    at,
+    written,
+    tables,
+    (shown) => `${shown} stands for columns that are not known until it is rendered`,
+  );
 }
 
 function textOf({ start, end }: Span, { recorder }: Scope): string {

@@ -80,6 +80,7 @@ export function resolveCall({ name, args, into }: RoutineCall, scope: Scope): vo
   const routine = name.parts.length > 0 ? session.findRoutine(name.parts) : undefined;
   const result = routine && callRoutine(routine, args, scope, name);
   recorder.action = "call";
+  recorder.noteCall(name.parts, name.start);
   const table = into && tableNamed(into.name, scope);
   if (table) recorder.target(table).fills = true;
   if (table && result) insertRows(recorder, table, result, { listed: into.columns });
@@ -105,6 +106,7 @@ export function resolveExecute({ sql, args, variables, into }: Execute, scope: S
     if (into) recorder.target(tableNamed(into.name, scope)).fills = true;
     for (const variable of variables) recorder.assignments.push([variableName(variable), NOTHING, UNKNOWN_TEXT]);
     recorder.gap("dynamic-sql", sql, {
+      cause: recorder.dynamicCause(sql),
       message: "SQL is put together as it runs, so it could not be read",
       fix: "Declare what it reads and writes as a step in lineage.yaml.",
       excerpt: source.excerpt(sql.start, sql.end),

@@ -107,7 +107,7 @@ function resolveSelect(select: Select, outer: Scope): Relation {
 function carryRunningValues(items: readonly SelectItem[], scope: Scope): void {
   const { variables } = scope.recorder.session;
   for (const { expression } of items) {
-    if (expression.kind !== "labelled" || scope.recorder.session.options.dialect.equalsAliases) continue;
+    if (expression.kind !== "labelled" || scope.recorder.session.options.dialect.equalsSetsVariables) continue;
     const { key } = expression.label;
     variables.assign(key, either([variables.value(key) ?? NOTHING, resolveValue(expression.value, scope)]));
   }

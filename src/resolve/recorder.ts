@@ -1,11 +1,14 @@
 // Gathers what one statement reads and writes, and at its end turns the flows into edges.
 
 import { ACTIONS, type Action } from "../model/action.ts";
+import type { StatementCause } from "../model/causes/statement.ts";
 import { getOrAdd, unique } from "../model/collections.ts";
 import { type Every, isValueKind, type Mask, type Scaling, STAR } from "../model/edge.ts";
 import { type GapKind, isUnread } from "../model/gap.ts";
 import type { InputGap, TableEvent } from "../model/input.ts";
+import type { StepFacts, TokenFacts } from "../model/step.ts";
 import type { Expression, Identifier, Into, Span } from "../sql/ast.ts";
+import { expressionDigests, outlineOf } from "../sql/digests.ts";
 import type { Source } from "../sql/source.ts";
 import { Flow } from "./flow.ts";
 import type { Edge, ResolvedStatement } from "./lineage.ts";
@@ -72,6 +75,8 @@ export class Recorder {
   private readonly reads = new Map<Table, Flow>();
   private readonly targets = new Map<Table | null, Target>();
   private readonly edges: Edge[] = [];
+  private readonly calls: { name: string; line: number }[] = [];
+  private readonly digests = new Map<Span, ReturnType<typeof expressionDigests>>();
   /** Set where a star may have brought others. */
   private namedOrigins: ReadonlySet<Origin> | null = null;
 
@@ -112,18 +117,34 @@ export class Recorder {
     return new Flow(this.source, span, table.origin(name.name, name.key));
   }
 
-  gap(kind: GapKind, span: Span, details: Omit<InputGap, "kind" | "line">): void {
-    if (this.gaps.has(details.message)) return;
-    this.gaps.set(details.message, { kind, line: this.source.lineAt(span.start), ...details });
+  /** One cause is one gap, however often the statement meets it. */
+  gap(kind: GapKind, span: Span, details: Omit<InputGap, "kind" | "line"> & { readonly cause: StatementCause }): void {
+    getOrAdd(this.gaps, JSON.stringify(details.cause), () => ({
+      kind,
+      line: this.source.lineAt(span.start),
+      ...details,
+    }));
   }
 
-  finish(): ResolvedStatement {
+  /** The cause of a gap for SQL that is put together as it runs. */
+  dynamicCause(span: Span): StatementCause {
+    return { type: "dynamic-sql", tokens: this.outline(span), routine: this.session.routine?.name.name };
+  }
+
+  outline(span: Span): string {
+    return outlineOf(this.source, span, this.session.options.dialect);
+  }
+
+  noteCall(name: readonly Identifier[], offset: number): void {
+    if (this.session.options.details)
+      this.calls.push({ name: name.map(({ key }) => key).join("."), line: this.source.lineAt(offset) });
+  }
+
+  /** With its `tokens`, the statement gets its facts. */
+  finish(tokens?: TokenFacts): ResolvedStatement {
     const linked = new Set<Table>();
     // Before the columns are traced, which adds the rows of their subqueries to the targets'.
-    const facts = this.rowEffects?.finish(
-      [...this.targets.values()].map(({ rows }) => rows),
-      this.isSeenWhole(),
-    );
+    const facts = tokens && this.facts(tokens);
     if (this.hasStar && this.session.options.details)
       this.namedOrigins = new Set(trace(this.named, "reference").map(({ origin }) => origin));
     for (const target of this.targets.values()) this.emitTarget(target, linked);
@@ -150,7 +171,7 @@ export class Recorder {
       lastLine: this.source.lineAt(Math.max(this.span.start, this.span.end - 1)),
       action,
       facts,
-      text: this.source.text.slice(this.span.start, this.span.end),
+      calls: this.calls,
       reads,
       writes,
       fills,
@@ -164,8 +185,14 @@ export class Recorder {
     };
   }
 
-  private isSeenWhole(): boolean {
-    return this.action !== "call" && ![...this.gaps.values()].some(({ kind }) => isUnread(kind));
+  private facts(tokens: TokenFacts): StepFacts | undefined {
+    const isSeenWhole = this.action !== "call" && ![...this.gaps.values()].some(({ kind }) => isUnread(kind));
+    const rows = this.rowEffects?.finish(
+      Array.from(this.targets.values(), ({ rows }) => rows),
+      isSeenWhole,
+    );
+    const { start, end } = this.span;
+    return rows && { ...rows, ...tokens, span: this.source.isVerbatim ? { start, end } : undefined };
   }
 
   private emitTarget(target: Target, linked: Set<Table>): void {
@@ -234,6 +261,12 @@ export class Recorder {
     linked.add(origin.table);
     const isStar = origin.column === STAR;
     if (isStar && written) this.noteStar(origin.table, span && source === this.source ? span : this.span);
+    const isShown = source && span && kind !== "identity" && kind !== "table";
+    // A USING column's evidence is the whole statement, and no expression.
+    const digests =
+      isShown && this.rowEffects && span !== this.span
+        ? getOrAdd(this.digests, span, () => expressionDigests(source, span, this.session.options.dialect))
+        : undefined;
     this.edges.push({
       from: { dataset: origin.table.name, column: origin.column },
       to: { dataset: target ? target.name : null, column: written ? written.name : null },
@@ -245,8 +278,9 @@ export class Recorder {
       scaling: kind === "identity" ? undefined : scaling,
       path: found.path ?? undefined,
       except: isStar ? this.leftOut(found, target, written) : undefined,
-      expression:
-        source && span && kind !== "identity" && kind !== "table" ? source.quote(span.start, span.end) : undefined,
+      expression: isShown ? source.quote(span.start, span.end) : undefined,
+      digest: digests?.exact,
+      outline: digests?.outline,
       line: source && span ? source.lineAt(span.start) : this.source.lineAt(this.span.start),
     } satisfies Every<Omit<Edge, "opaque">>);
   }
@@ -262,6 +296,7 @@ export class Recorder {
   noteStar(table: Table, span: Span): void {
     if (table.kind === "stand-in" || table.kind === "file") return;
     this.gap("unexpanded-star", span, {
+      cause: { type: "unknown-columns", table: table.name },
       message: `The columns of ${table.name} are not all known, so a star over it is followed by name`,
       fix: `Give its columns with --schema, or add its CREATE TABLE to the scan.`,
       touches: [{ dataset: table.name, column: STAR }],

@@ -1,11 +1,10 @@
 // Reading a routine's body, and summing it up for its callers.
 
 import { unique } from "../model/collections.ts";
-import { digest } from "../model/digest.ts";
 import { STAR } from "../model/edge.ts";
 import { isUnread } from "../model/gap.ts";
-import { tokensOf } from "../model/sql-text.ts";
 import { plainIdentifier } from "../sql/ast.ts";
+import { routineDigest } from "../sql/digests.ts";
 import type { Routine } from "../sql/statements.ts";
 import { Flow, NOTHING } from "./flow.ts";
 import { writeColumns } from "./inserts.ts";
@@ -59,7 +58,7 @@ export function resolveRoutine(node: Routine, scope: Scope): void {
   const body = session.statements.splice(first);
   const summary = {
     ...summarize(node, name, [...body, ending.finish()], session),
-    body: digest(tokensOf(source.text.slice(node.name.end, span.end).replace(/\$\w*\$/g, ""))),
+    body: routineDigest(source, { start: node.name.end, end: span.end }, session.options.dialect),
   };
   session.routines.set(session.routineKey(node.name.parts), summary);
   for (const statement of body) session.statements.push(withoutStandIns(statement));
@@ -125,7 +124,7 @@ function summarize(
         (isShared(from.dataset) || isShared(to.dataset) || (node.servesTriggers && !from.dataset.includes("."))),
     )
     // Where it stands in its own file means nothing to a caller.
-    .map(({ line: _line, expression: _expression, ...edge }): Edge => edge);
+    .map(({ line: _line, expression: _expression, digest: _digest, outline: _outline, ...edge }): Edge => edge);
   const used = unique(edges.flatMap(({ from, to }) => [from.dataset, to.dataset ?? ""]));
   return {
     name: { name: name.name, key: session.routineKey(node.name.parts), kind: "routine" },

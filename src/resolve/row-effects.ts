@@ -1,12 +1,13 @@
 // Finds what a statement does to rows. Each effect is noted on the flow of the rows that it acts on, so that only
 // those on the way to a target count, and not those of a scalar subquery or an unused CTE.
 
-import { addTo, append, unique, uniqueValues, wordSet } from "../model/collections.ts";
+import { addTo, append, unique, wordSet } from "../model/collections.ts";
 import { isRowKind } from "../model/edge.ts";
 import { equalPairs, type PlainEffect, type RowEffect, type RowFacts, type RowKey } from "../model/row-effect.ts";
 import { asComparison, type Expression, type FromItem, type Join, NONE, type Select } from "../sql/ast.ts";
 import { either, Flow } from "./flow.ts";
 import type { Range } from "./scope.ts";
+import { boundedRows, MAX_EFFECTS } from "./step-facts.ts";
 import { trace } from "./trace.ts";
 
 /** A WHERE or an ON, with the flow of each part between its ANDs or ORs. */
@@ -31,8 +32,6 @@ interface Clauses {
   readonly expands: boolean;
 }
 
-/** Each effect is traced back to its sources, which for all of a chain of CTEs would take quadratic time. */
-const MAX_EFFECTS = 200;
 const RANKINGS = wordSet("row_number rank dense_rank");
 /** What holds only for the first of a ranking, with `#` in the ranking's place. */
 const FIRST_RANK = wordSet("#=1 #==1 #<=1 #<2 1=# 1==# 1>=# 2>#");
@@ -151,14 +150,6 @@ export class RowEffects {
     if (!isSeenWhole || found.length > MAX_EFFECTS) effects.push({ type: "unknown", over: rowSources });
     return boundedRows(rowSources, effects);
   }
-}
-
-export function boundedRows(rowSources: readonly string[], effects: readonly RowEffect[]): RowFacts {
-  const rowEffects = uniqueValues(effects);
-  return {
-    rowSources,
-    rowEffects: rowEffects.length > MAX_EFFECTS ? [{ type: "unknown", over: rowSources }] : rowEffects,
-  };
 }
 
 /** The value of one key of a GROUP BY or a PARTITION BY, from the flows of the columns and calls in it. */

@@ -7,8 +7,8 @@ import type { InputGap } from "../model/input.ts";
 import { type RowKey, restated } from "../model/row-effect.ts";
 import type { StepFacts } from "../model/step.ts";
 import type { Edge, ResolvedStatement } from "./lineage.ts";
-import { boundedRows } from "./row-effects.ts";
 import { chained, scalesAlike } from "./scaling.ts";
+import { boundedRows, joinedStepFacts, joinedTokens, NO_STEP_FACTS } from "./step-facts.ts";
 import { isSessionTable } from "./table.ts";
 
 /** One table from its creation to its end. A name that is created twice has two lives. */
@@ -18,8 +18,8 @@ interface Life {
   made: boolean;
   /** Edges into it from real datasets, by column in lower case. Its rows are under "". */
   readonly contents: Map<string, Map<string, Edge>>;
-  /** Those of the statements that have written it, with real datasets in place of scratch ones. */
-  writers: StepFacts[];
+  /** Of all the statements that have written it, with real datasets in place of scratch ones. */
+  facts: StepFacts;
 }
 
 type Lives = ReadonlyMap<string, Life>;
@@ -56,7 +56,7 @@ function findLives(
   let anyScratch = false;
   const begin = (name: string, scratch: boolean, made = true): void => {
     anyScratch ||= scratch;
-    current.set(name, { scratch, made, contents: new Map(), writers: [] });
+    current.set(name, { scratch, made, contents: new Map(), facts: NO_STEP_FACTS });
   };
   const isSession = (name: string): boolean => isSessionTable(datasets.get(name) ?? { name, key: name, kind: "table" });
   const snapshot = (names: readonly string[]): Lives => {
@@ -89,8 +89,9 @@ function collapse(statement: ResolvedStatement, [read, written]: [Lives, Lives])
   for (const [name, life] of written) {
     if (empties && !statement.optional) {
       life.contents.clear();
-      life.writers = [];
-    } else if (facts && life.scratch) life.writers.push(asWriter(facts, statement, name, life));
+      life.facts = NO_STEP_FACTS;
+    } else if (facts && life.scratch)
+      life.facts = afterWriting(life.facts, facts, statement.fills.includes(name), statement.action);
   }
   for (const life of written.values()) life.made = true;
   // In a routine it is the caller's, and each call is followed.
@@ -136,8 +137,7 @@ function collapse(statement: ResolvedStatement, [read, written]: [Lives, Lives])
 /** What was done to a scratch table's rows is done to its readers' too. */
 function factsThrough(facts: StepFacts, read: Lives): StepFacts {
   const scratch = (name: string): Life | undefined => (read.get(name)?.scratch ? read.get(name) : undefined);
-  const datasetsOf = (name: string): string[] =>
-    scratch(name)?.writers.flatMap(({ rowSources }) => rowSources) ?? [name];
+  const datasetsOf = (name: string): readonly string[] => scratch(name)?.facts.rowSources ?? [name];
   const columnsOf = (from: Endpoint): RowKey => {
     const life = scratch(from.dataset);
     if (!life) return { columns: [from] };
@@ -149,32 +149,33 @@ function factsThrough(facts: StepFacts, read: Lives): StepFacts {
       computed: edges.some(({ kind }) => kind !== "identity") || undefined,
     };
   };
-  const earlier = facts.rowSources.flatMap(
-    (name) => scratch(name)?.writers.flatMap(({ rowEffects }) => rowEffects) ?? [],
-  );
+  const earlier = facts.rowSources.flatMap((name) => scratch(name)?.facts.rowEffects ?? []);
   const own = facts.rowEffects.map((effect) => restated(effect, datasetsOf, columnsOf));
-  return { ...facts, ...boundedRows(unique(facts.rowSources.flatMap(datasetsOf)), [...earlier, ...own]) };
-}
-
-/** What one statement adds to the story of a scratch table's rows. */
-function asWriter(facts: StepFacts, { action, fills }: ResolvedStatement, name: string, { writers }: Life): StepFacts {
-  const over = unique(writers.flatMap(({ rowSources }) => rowSources));
-  if (!fills.includes(name))
-    return {
-      ...facts,
-      rowSources: [],
-      rowEffects: action === "delete" || action === "merge" ? [{ type: "filter", over }] : [],
-    };
-  if (over.length === 0) return facts;
   return {
     ...facts,
-    rowEffects: [...facts.rowEffects, { type: "union all", over: unique([...over, ...facts.rowSources]) }],
+    ...boundedRows(unique(facts.rowSources.flatMap(datasetsOf)), [...earlier, ...own]),
+    ...joinedTokens([...[...read.keys()].flatMap((name) => scratch(name)?.facts ?? []), facts]),
   };
+}
+
+/** A scratch table's facts after one more statement has written it. */
+function afterWriting(
+  before: StepFacts,
+  writer: StepFacts,
+  fills: boolean,
+  action: ResolvedStatement["action"],
+): StepFacts {
+  // What a scratch table requires is no demand on the tables that are filled from it.
+  const columns = writer.columns.map((column) => (column.required ? { ...column, required: undefined } : column));
+  const both = [before, fills ? { ...writer, columns } : { ...writer, columns, rowSources: [], rowEffects: [] }];
+  if (fills && before.rowSources.length > 0) return joinedStepFacts(both, "union all");
+  return action === "delete" || action === "merge" ? joinedStepFacts(both, "filter") : joinedStepFacts(both);
 }
 
 function filledElsewhere(name: string, { line }: ResolvedStatement): InputGap {
   return {
     kind: "dynamic-sql",
+    cause: { type: "unfilled-temporary", table: name },
     line,
     message: `The temporary table ${name} is read, and the SQL that fills it was not found`,
     fix: "Declare what it is filled from as a step in lineage.yaml.",
@@ -235,6 +236,8 @@ function through({ contents }: Life, later: Edge): Edge[] {
           ? [...(earlier.except ?? []), ...(later.except ?? [])]
           : undefined,
       expression: evidence.expression,
+      digest: evidence.digest,
+      outline: evidence.outline,
       line: evidence.line,
       opaque: earlier.opaque ?? later.opaque,
     } satisfies Every<Edge>);

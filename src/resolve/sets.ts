@@ -70,10 +70,12 @@ export function resolveSet(set: SetOperation, scope: Scope, onAnchor?: (relation
 
 /** A star lets a change to a table do this, with no edit to the query. */
 function noteUnevenArms(recorder: Recorder, arms: readonly Relation[], lists: readonly (readonly Column[])[]): void {
-  const [first, second] = lists.map(({ length }) => length);
+  const widths = lists.map(({ length }) => length);
+  const [first, second] = widths;
   const tables = unique(arms.flatMap(({ starred }) => starred));
   if (first === second || tables.length === 0 || lists.some((list) => list.some(isWildcard))) return;
   recorder.gap("missing-column", recorder.span, {
+    cause: { type: "uneven-set", tables: tables.map(({ name }) => name), widths },
     message: `One side of a set operation has ${first} columns, and the other ${second}`,
     fix: "List the columns in place of the star, or correct the table's definition if that is out of date.",
     touches: tables.map(({ name }) => ({ dataset: name, column: STAR })),

@@ -1,17 +1,12 @@
 // Runs a script's statements in order.
 
+import { wordSet } from "../model/collections.ts";
+import type { TokenFacts } from "../model/step.ts";
 import { type Into, plainIdentifier, type Query } from "../sql/ast.ts";
+import { statementDigests } from "../sql/digests.ts";
 import type { Statement, StatementNode } from "../sql/statements.ts";
 import { noteCallsForEffect } from "./calls.ts";
-import {
-  createFrom,
-  noteConstraints,
-  noteSchemaMove,
-  resolveAlter,
-  resolveCreate,
-  resolveDrop,
-  resolveRename,
-} from "./definitions.ts";
+import { createFrom, noteSchemaMove, resolveAlter, resolveCreate, resolveDrop, resolveRename } from "./definitions.ts";
 import { resolveValue } from "./expressions.ts";
 import { carrier } from "./flow.ts";
 import { writeColumns } from "./inserts.ts";
@@ -29,6 +24,8 @@ import { TRIGGER_ROW } from "./table.ts";
 import { tableNamed } from "./table-names.ts";
 import { crossCheck, noteSkipped, resolveUnreadable } from "./unread.ts";
 import { variableName } from "./variables.ts";
+
+const READING_QUERIES = wordSet("select set pipeline values");
 
 /** Takes the rows of a bare SELECT. */
 type Receiver = (scope: Scope, relation: Relation) => void;
@@ -54,7 +51,7 @@ export function resolveScript(statements: Iterable<Statement>, options: ResolveO
 }
 
 function onlyReads(query: Query): boolean {
-  return query.kind === "with" ? onlyReads(query.body) : /^(?:select|set|pipeline|values)$/.test(query.kind);
+  return query.kind === "with" ? onlyReads(query.body) : READING_QUERIES.has(query.kind);
 }
 
 export function runStatements(
@@ -65,6 +62,7 @@ export function runStatements(
   for (const statement of statements) {
     let recorder = new Recorder(session, statement.source, statement);
     const before = session.statements.length;
+    session.variables.beginStatement();
     try {
       resolveNode(statement.node, new Scope(recorder, null), receiver);
     } catch (error) {
@@ -74,11 +72,10 @@ export function runStatements(
       const reason = error instanceof ResolveLimit ? error.message : "its parts depend on each other too deeply";
       resolveUnreadable({ kind: "unreadable", cause: "limit", reason, at: statement }, recorder);
     }
-    if (session.options.details) noteConstraints(statement, session);
     if (statement.skipped.length > 0) noteSkipped(statement, recorder);
     applyAssignments(recorder);
     session.lastResult = recorder.result;
-    const resolved = recorder.finish();
+    const resolved = recorder.finish(session.options.details ? readNotes(statement, recorder) : undefined);
     // A block or a routine has added its inner statements, and is no statement besides them.
     if (session.statements.length > before && resolved.edges.length + resolved.gaps.length === 0) continue;
     const mismatch =
@@ -88,6 +85,21 @@ export function runStatements(
       crossCheck(statement, resolved, session);
     session.statements.push(mismatch ? { ...resolved, gaps: [...resolved.gaps, mismatch] } : resolved);
   }
+}
+
+/** Takes in what the grammar noted, and gives the statement's digests. A block or a routine has those of its parts. */
+function readNotes(statement: Statement, recorder: Recorder): TokenFacts | undefined {
+  const { names, options, constraints, variables } = recorder.session;
+  const { node, source, notes = [] } = statement;
+  for (const note of notes) {
+    if (note.kind === "call") recorder.noteCall(note.name, note.start);
+    else if (note.kind !== "column") {
+      const { kind, table, words, start } = note;
+      constraints.push({ kind, dataset: names.table(table).key, words, line: source.lineAt(start) });
+    }
+  }
+  if (node.kind === "block" || node.kind === "routine" || node.kind === "inert") return undefined;
+  return variables.endStatement(statementDigests(statement, options.dialect));
 }
 
 function applyAssignments(recorder: Recorder): void {
@@ -186,7 +198,7 @@ function deliver(relation: Relation, scope: Scope, receiver: Receiver | null): v
   const { session } = recorder;
   if (recorder.into) deliverInto(recorder.into, relation, scope);
   else if (relation === EMPTY_RELATION) return;
-  else if (recorder.assignments.length > 0 && session.options.dialect.equalsAliases) {
+  else if (recorder.assignments.length > 0 && session.options.dialect.equalsSetsVariables) {
     // T-SQL's SELECT @a = x returns nothing, and its WHERE decides the values.
     recorder.assignments.forEach(([name, flow, texts], at) => {
       recorder.assignments[at] = [name, carrier().add(flow, "identity").add(relation.rows, "identity"), texts];

@@ -46,6 +46,7 @@ export function resolveTableFunction(source: TableFunction, item: FromItem, scop
   const { recorder } = scope;
   const name = call.name.at(-1)?.key ?? "";
   const spelled = item.columnAliases.length > 0 ? item.columnAliases : source.columns;
+  recorder.noteCall(call.name, call.start);
   const routine = recorder.session.findRoutine(call.name);
   const given = routine ? callRoutine(routine, call.args, scope, call) : readOutside(call, scope);
   if (routine && given) recorder.rowEffects?.note(given.rows, scope.base, "unknown");

@@ -5,6 +5,7 @@ import { splitName } from "./names.ts";
 import type { Scope } from "./scope.ts";
 import type { Table } from "./table.ts";
 import { constantTexts, mentionedNames, onlyText } from "./texts.ts";
+import { SET_VARS } from "./unread.ts";
 
 /** `${x}`, `${hivevar:x}`, `{{ x }}`, `{x}`, `$(x)`, `%(x)s`, `:x`, `&x.` and `$x` */
 const REFERENCE = /[$#]?\{+\s*(?:\w+:)?([\w.]+)\s*\}+|\$\((\w+)\)|%\((\w+)\)s|^[:$](\w+)$|&&?(\w+)\.?/g;
@@ -22,10 +23,9 @@ export function tableNamed(name: TableName, scope: Scope, creating: "permanent" 
   if (parts.some(isPlaceholder)) {
     const literalTail = parts.slice(parts.findLastIndex(isPlaceholder) + 1);
     recorder.gap(name.computed ? "dynamic-sql" : "template", name, {
+      cause: { type: "unknown-table-name", table: table.name },
       message: `The name ${table.name} is not known until the SQL runs`,
-      fix: name.computed
-        ? "Declare the table that it names as a step in lineage.yaml."
-        : "Give the placeholder's value under `vars` in lineage.yaml.",
+      fix: name.computed ? "Declare the table that it names as a step in lineage.yaml." : SET_VARS,
       touches: [{ dataset: table.name }],
       mentions: mentionedNames(literalTail.map((part) => part.name).join(".")),
     });
@@ -35,6 +35,7 @@ export function tableNamed(name: TableName, scope: Scope, creating: "permanent" 
 
 function noteGuess(table: Table, name: TableName, { recorder }: Scope): void {
   recorder.gap("ambiguous-name", name, {
+    cause: { type: "guessed-schema", table: table.name },
     message: `${name.parts[0]?.name} is taken to be ${table.name}, but may be in a later schema of the search path`,
     fix: "Say which tables exist with --schema.",
     touches: [{ dataset: table.name }],

@@ -1,6 +1,9 @@
 // Statements that the grammar could not read, and what the second reader makes of them.
 
+import { digest } from "../model/digest.ts";
 import type { InputGap } from "../model/input.ts";
+import { lastPart } from "../model/names.ts";
+import type { Span } from "../sql/ast.ts";
 import type { Statement, Unreadable } from "../sql/statements.ts";
 import { redact } from "../text/secrets/redact.ts";
 import type { ResolvedStatement } from "./lineage.ts";
@@ -10,6 +13,7 @@ import type { Session } from "./session.ts";
 import type { Table } from "./table.ts";
 import { mentionedNames } from "./texts.ts";
 
+const PLACEHOLDER_NAME = /[\w.]+/;
 const DECLARE_IT = "declare what it reads and writes as a step in lineage.yaml";
 export const SET_VARS = "Give the placeholder's value under `vars` in lineage.yaml.";
 
@@ -28,7 +32,13 @@ export function unreadStatement(line: number, gap: InputGap): ResolvedStatement 
 export function resolveUnreadable({ cause, reason, at }: Unreadable, recorder: Recorder): void {
   const { source, span, session } = recorder;
   const text = source.text.slice(span.start, span.end);
-  const facts = { excerpt: source.excerpt(at.start, at.end), touches: [], mentions: mentionedNames(text) };
+  const unread = { type: "unread-sql", tokens: recorder.outline(span) } as const;
+  const facts = {
+    cause: cause === "dynamic" ? recorder.dynamicCause(span) : unread,
+    excerpt: source.excerpt(at.start, at.end),
+    touches: [],
+    mentions: mentionedNames(text),
+  };
   recorder.action = "unread";
   if (cause === "dynamic")
     recorder.gap("dynamic-sql", at, { ...facts, message: capitalized(reason), fix: `${capitalized(DECLARE_IT)}.` });
@@ -72,14 +82,33 @@ function addSecondReading(text: string, recorder: Recorder): boolean {
 export function noteSkipped({ skipped, source }: Statement, recorder: Recorder): void {
   for (const span of skipped) {
     const text = source.text.slice(span.start, span.end);
-    recorder.gap("template", span, {
-      message: `The statement was read without ${redact(text).replace(/\s+/g, " ").slice(0, 60)}, which may add to it`,
-      fix: SET_VARS,
-      excerpt: source.excerpt(span.start, span.end),
-      touches: [],
-      mentions: mentionedNames(text),
-    });
+    notePlaceholder(
+      recorder,
+      span,
+      text,
+      mentionedNames(text),
+      (shown) => `The statement was read without ${shown}, which may add to it`,
+    );
   }
+}
+
+/** `written` is the placeholder's own text, and `message` words the gap around it. */
+export function notePlaceholder(
+  recorder: Recorder,
+  span: Span,
+  written: string,
+  mentions: readonly string[],
+  message: (shown: string) => string,
+): void {
+  const shown = redact(written).replace(/\s+/g, " ");
+  recorder.gap("template", span, {
+    cause: { type: "placeholder", name: PLACEHOLDER_NAME.exec(shown)?.[0] ?? "", tokens: digest(shown) },
+    message: message(shown.slice(0, 60)),
+    fix: SET_VARS,
+    excerpt: recorder.source.excerpt(span.start, span.end),
+    touches: [],
+    mentions,
+  });
 }
 
 /** A gap where the second reader finds other tables in a statement than the first did. */
@@ -91,7 +120,6 @@ export function crossCheck(
   const text = source.text.slice(start, end);
   const lists = options.secondReader?.(text, options.dialect);
   if (!lists) return null;
-  const lastPart = (name: string): string => name.toLowerCase().split(".").at(-1) ?? "";
   const ours = [
     ...resolved.reads,
     ...resolved.writes,
@@ -100,10 +128,13 @@ export function crossCheck(
     "dual",
   ];
   const theirs = [...lists.reads, ...lists.writes].map((parts) => parts.join("."));
-  const missed = theirs.filter((name) => !ours.some((own) => lastPart(own) === lastPart(name)));
+  const missed = theirs.filter(
+    (name) => !ours.some((own) => lastPart(own).toLowerCase() === lastPart(name).toLowerCase()),
+  );
   if (missed.length === 0) return null;
   return {
     kind: "reader-mismatch",
+    cause: { type: "reader-mismatch", tables: missed },
     message: `node-sql-parser also finds ${missed.join(", ")} in this statement`,
     fix: `If that is a table, ${DECLARE_IT}.`,
     line: resolved.line,

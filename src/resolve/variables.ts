@@ -1,11 +1,14 @@
 // A script's variables: where each value came from, and its text where that is constant.
 
 import { unique } from "../model/collections.ts";
+import { digest } from "../model/digest.ts";
+import type { TokenFacts } from "../model/step.ts";
 import { type Identifier, plainIdentifier, type TableName } from "../sql/ast.ts";
 import { carrier, either, type Flow, field, NOTHING, shapeOf } from "./flow.ts";
 import type { Recorder } from "./recorder.ts";
 import { asRow, column, type Relation } from "./relation.ts";
 import { renameColumns } from "./select-list.ts";
+import { joinedTokens } from "./step-facts.ts";
 import { eitherText, onlyText, type Texts, UNKNOWN_TEXT } from "./texts.ts";
 import { flatten, trace } from "./trace.ts";
 
@@ -30,14 +33,34 @@ export class Variables {
   private readonly all = new Map<string, Variable>();
   /** The values from before the running branch, for the names that it has set. */
   private overwritten: Changes | null = null;
+  /** For each variable, a digest of all the statements that have set it. */
+  private readonly setters = new Map<string, string>();
+  /** The variables that the running statement has used, and those that it has set. */
+  private used: string[] = [];
+  private changed: string[] = [];
+
+  beginStatement(): void {
+    [this.used, this.changed] = [[], []];
+  }
+
+  /** Gives the statement's digests, joined with those of the statements that set its variables. */
+  endStatement(own: TokenFacts): TokenFacts {
+    const setters = unique(this.used)
+      .flatMap((name) => this.setters.get(name) ?? [])
+      .sort()
+      .join();
+    const all = setters === "" ? own : joinedTokens([own, { digest: setters, frame: setters, columns: [] }]);
+    for (const name of this.changed) this.setters.set(name, digest([this.setters.get(name), all.digest]));
+    return all;
+  }
 
   value(name: string): Flow | null {
-    const variable = this.all.size === 0 ? undefined : this.all.get(name);
+    const variable = this.all.size === 0 ? undefined : this.get(name);
     return variable && variable.role !== "setting" && variable.role !== "row" ? variable.flow : null;
   }
 
   texts(name: string): Texts | undefined {
-    return this.all.get(name)?.texts;
+    return this.get(name)?.texts;
   }
 
   text(name: string): string | undefined {
@@ -64,7 +87,7 @@ export class Variables {
   /** `record.field`, or null where the first part is no variable. */
   path(parts: readonly Identifier[]): Flow | null {
     const [first, ...fields] = parts as [Identifier, ...Identifier[]];
-    const variable = this.all.get(first.key);
+    const variable = this.get(first.key);
     const whole = variable && variable.role !== "setting" ? variable.flow : null;
     return (
       this.value(parts.map(({ key }) => key).join(".")) ??
@@ -74,10 +97,12 @@ export class Variables {
 
   declare(name: string, role: Variable["role"], flow: Flow, texts: Texts = UNKNOWN_TEXT): void {
     this.set(name, { flow, texts, role });
+    this.changed.push(name);
   }
 
   assign(name: string, flow: Flow, texts: Texts = UNKNOWN_TEXT): void {
     this.set(name, { flow: flow === NOTHING ? flow : flattenRow(flow), texts });
+    this.changed.push(name);
   }
 
   /** One name takes the whole row, and several take a column each. */
@@ -120,6 +145,12 @@ export class Variables {
         texts: texts.reduce(eitherText, texts[0] ?? NO_TEXT),
       });
     }
+  }
+
+  private get(name: string): Variable | undefined {
+    // A client's setting is used as `:'name'`, `${name}` or `&&name`.
+    if (this.setters.size > 0) this.used.push(this.all.has(name) ? name : name.replace(/^\W+(?:\w+:)?|\W+$/g, ""));
+    return this.all.get(name);
   }
 
   private set(name: string, variable: Variable): void {

@@ -1,207 +1,238 @@
 /** What a dialect can do. The grammar accepts every dialect's syntax, so a flag exists only where two disagree. */
-export interface Dialect {
-  readonly name: string;
+export type Dialect = Readonly<typeof standard>;
+
+/** Every flag, with the value that a dialect has unless it lists another. */
+export const standard = {
+  name: "standard",
 
   /** `"x"` is a string and not a name. */
-  readonly doubleQuotedStrings: boolean;
+  doubleQuotedStrings: false,
   /** `"x"` is read as a name, but may be a string: `SET pw = "x"` in SQLite, or in T-SQL with QUOTED_IDENTIFIER off. */
-  readonly doubleQuotedValues: boolean;
+  doubleQuotedValues: false,
   /** `$5.00` is a number. */
-  readonly moneyLiterals: boolean;
+  moneyLiterals: false,
   /** `[x]` is a name. Under `guess`, only where it cannot be a subscript. */
-  readonly bracketNames: boolean | "guess";
+  bracketNames: false as boolean | "guess",
   /** `'it\'s'` */
-  readonly backslashEscapes: boolean;
+  backslashEscapes: false,
   /** `'''text'''` */
-  readonly tripleQuotes: boolean;
+  tripleQuotes: false,
   /** `$tag$ text $tag$` */
-  readonly dollarQuotes: boolean;
+  dollarQuotes: false,
   /** What a `#` starts: `# note`, `#temp` or `a # b`. */
-  readonly hash: "comment" | "name" | "operator";
+  hash: "operator" as "comment" | "name" | "operator",
+  /** `a#b` is one name, although no name starts with `#`. */
+  hashInNames: false,
   /** `// note` */
-  readonly slashComments: boolean;
-  readonly nestedComments: boolean;
+  slashComments: false,
+  nestedComments: false,
   /** Any run of punctuation may be an operator: `a <@ b`, `a ?| b`. */
-  readonly customOperators: boolean;
+  customOperators: false,
 
   /** The case that an unquoted name takes. */
-  readonly fold: "lower" | "upper" | "none";
+  fold: "lower" as "lower" | "upper" | "none",
   /** A quoted name is folded too. */
-  readonly foldsQuoted: boolean;
+  foldsQuoted: false,
   /** After folding, `t` and `T` are two tables. */
-  readonly exactTables: boolean;
+  exactTables: false,
 
   /** Longer names are cut. */
-  readonly maxNameBytes: number;
+  maxNameBytes: Number.POSITIVE_INFINITY,
   /** `` `project.dataset.t` `` is three parts, and `my-project.dataset.t` needs no quotes. */
-  readonly pathNames: boolean;
+  pathNames: false,
+  /** `FROM ..t` leaves out the leading parts of a name. */
+  omitsLeadingParts: false,
   /** `events_20260101` and `events_*` are one table. */
-  readonly dateShards: boolean;
+  dateShards: false,
   /** Set where `USE x` picks a database: the schema that a bare name then means. */
-  readonly defaultSchema: string | null;
+  defaultSchema: null as string | null,
 
   /** A statement may follow another with nothing between, as in T-SQL. */
-  readonly optionalSemicolons: boolean;
+  optionalSemicolons: false,
   /** A line that starts with CREATE, INSERT or the like may start a statement, semicolon or not. */
-  readonly lenientSemicolons: boolean;
+  lenientSemicolons: false,
   /** One DECLARE covers every variable up to BEGIN. */
-  readonly declareSections: boolean;
+  declareSections: false,
   /** `@x` in FROM is a stage of files, and not a table variable. */
-  readonly stages: boolean;
+  stages: false,
   /** `x IN t` reads table `t`, and `CREATE TABLE u AS t` copies its columns. */
-  readonly bareTables: boolean;
+  bareTables: false,
   /** `CONVERT(type, value)` */
-  readonly convertsTypeFirst: boolean;
+  convertsTypeFirst: false,
+  /** `IDENTITY(int, 1, 1)` starts with a type. */
+  typedIdentity: false,
   /** SQL*Plus scripts: a line holding only `/` ends a statement, and PROMPT or SPOOL end with their line. */
-  readonly sqlPlus: boolean;
+  sqlPlus: false,
   /** `SELECT total = a + b` names a column. */
-  readonly equalsAliases: boolean;
+  equalsAliases: false,
+  /** `SELECT @a = x` and `UPDATE t SET @a = c = x` set a variable, and the SELECT returns no rows. */
+  equalsSetsVariables: false,
   /** `SELECT a 'total'` names a column. */
-  readonly stringAliases: boolean;
+  stringAliases: false,
   /** Any type's name may stand before a string, even one that we do not know: `uint256 '0'`. */
-  readonly anyTypedLiteral: boolean;
+  anyTypedLiteral: false,
   /** A quoted word that is no column is a string, as SQLite has it. */
-  readonly quotedFallsBackToString: boolean;
+  quotedFallsBackToString: false,
   /** `SELECT a, FROM t` */
-  readonly trailingCommas: boolean;
+  trailingCommas: false,
+  /** `SELECT f(a),` may end a statement. */
+  finalCommas: false,
   /** `SELECT a * 2 AS gross, gross + 1`: a select item or WHERE may use an alias. */
-  readonly lateralAliases: boolean;
+  lateralAliases: false,
   /** `a.b` may be field `b` of column `a`. */
-  readonly structPaths: boolean;
+  structPaths: true,
   /** `a:b` is field `b` of column `a`. */
-  readonly colonPaths: boolean;
+  colonPaths: false,
   /** `FROM t, t.items` ranges over a column. */
-  readonly unnestsPaths: boolean;
+  unnestsPaths: false,
+  /** `FROM t, payload.items` ranges over a column with no table before it. */
+  unnestsBarePaths: false,
   /** A table's alias is a value: `to_json(t)`. Under `first` it wins over a column of that name. */
-  readonly wholeRows: boolean | "first";
+  wholeRows: false as boolean | "first",
   /** What `x -> y` is among a function's arguments. */
-  readonly arrow: "json" | "lambda" | "either";
+  arrow: "json" as "json" | "lambda" | "either",
   /** Where DATE_TRUNC and its kin take a bare word such as `month`. */
-  readonly datePartArgument: "first" | "last" | "either" | "none";
+  datePartArgument: "first" as "first" | "last" | "either" | "none",
   /** A CTE may name itself without RECURSIVE. */
-  readonly implicitRecursion: boolean;
+  implicitRecursion: false,
   /** After JOIN … USING, `*` starts with the shared columns. */
-  readonly usingColumnsFirst: boolean;
+  usingColumnsFirst: true,
   /** `SELECT … INTO x` fills a variable even outside a routine. */
-  readonly intoVariables: boolean;
+  intoVariables: false,
 
   /** A dashed or backticked path is read as BigQuery would read it, although other names are not. */
-  readonly loosePaths: boolean;
+  loosePaths: false,
   /** A line holding only `GO` ends a batch. */
-  readonly batches: boolean;
+  batches: false,
   /** `a@b` is one name. */
-  readonly atSignInNames: boolean;
+  atSignInNames: false,
   /** A backslash keeps a quote from ending even a raw string: `r'it\'s'`. */
-  readonly rawStringsEscapeQuotes: boolean;
+  rawStringsEscapeQuotes: false,
   /** `t@remote` is a table in another database. */
-  readonly databaseLinks: boolean;
+  databaseLinks: false,
   /** `geography::Point(1, 2)` is a call and not a cast. */
-  readonly staticMethods: boolean;
+  staticMethods: false,
   /** `a[i:j]` is a slice, even where `i:j` could be a path. */
-  readonly slices: boolean;
+  slices: false,
   /** `a.lower()` calls a function on column `a`. Under `xml`, only the methods of XML and spatial types do. */
-  readonly methodCalls: boolean | "xml";
+  methodCalls: false as boolean | "xml",
   /** `5--1` is a subtraction and starts no comment. */
-  readonly doubleMinus: boolean;
+  doubleMinus: false,
   /** `5!` */
-  readonly postfixFactorial: boolean;
+  postfixFactorial: false,
   /** `'a' 'b'` is one string, and not a string with an alias. */
-  readonly joinsAdjacentStrings: boolean;
+  joinsAdjacentStrings: true,
   /** `SELECT FROM t` */
-  readonly emptySelectLists: boolean;
+  emptySelectLists: false,
   /** `SELECT *, a EXCLUDE b`: EXCLUDE may follow the whole select list. */
-  readonly listExclusions: boolean;
+  listExclusions: false,
   /** `SELECT TRANSFORM (a) USING 'script'` */
-  readonly scriptTransforms: boolean;
+  scriptTransforms: false,
   /** `WITH 1 AS one SELECT one` */
-  readonly scalarCtes: boolean;
+  scalarCtes: false,
   /** `FROM t FINAL` has no alias. */
-  readonly finalModifier: boolean;
+  finalModifier: false,
   /** `JOIN u USING a, b` */
-  readonly bareUsingLists: boolean;
+  bareUsingLists: false,
   /** A semi join shows its right side's columns too. */
-  readonly semiJoinsShowBoth: boolean;
+  semiJoinsShowBoth: false,
+  /** `t PARTITION BY (a) RIGHT JOIN u` */
+  partitionedJoins: false,
   /** `VALUES (1) (2)` */
-  readonly commalessRows: boolean;
+  commalessRows: false,
   /** `FROM 't'` names a table and not a file. */
-  readonly stringTableNames: boolean;
+  stringTableNames: false,
   /** `TABLE($name)` is the table that a variable names. */
-  readonly tableLiterals: boolean;
+  tableLiterals: false,
   /** Clauses such as ON CLUSTER may come between a new table's name and its columns. */
-  readonly lateColumnLists: boolean;
+  lateColumnLists: false,
   /** ATTACH PARTITION names a table. */
-  readonly partitionsAreTables: boolean;
+  partitionsAreTables: true,
   /** `RENAME TO u` moves the table to the session's schema. */
-  readonly renamesIntoSession: boolean;
+  renamesIntoSession: false,
+  /** `ALTER TABLE t DROP x` drops a constraint, and not a column. */
+  dropsConstraints: false,
+  /** `ALTER VIEW v AS …` and `ALTER PROCEDURE p AS …` give the whole definition again. */
+  alterRedefines: false,
   /** A GLOBAL TEMPORARY table outlives the session: only its rows do not. */
-  readonly permanentGlobalTemporaries: boolean;
+  permanentGlobalTemporaries: false,
   /** PL/SQL: declarations follow IS, RETURN gives a type or ends a write, and a call needs no CALL. */
-  readonly plsql: boolean;
+  plsql: false,
   /** A function's quoted body may be a lone expression. */
-  readonly expressionBodies: boolean;
+  expressionBodies: false,
   /** `CREATE FUNCTION f AS (x) -> x + 1` */
-  readonly lambdaBodies: boolean;
+  lambdaBodies: false,
   /** A routine's body may be a lone SET statement, which elsewhere is one of its options. */
-  readonly setBodies: boolean;
+  setBodies: false,
+  /** The body of a procedure or trigger runs from AS to the end of its batch, and a function's is a block or a query. */
+  batchBodies: false,
   /** DECLARE outside a routine starts a block, and not a cursor. */
-  readonly topLevelBlocks: boolean;
+  topLevelBlocks: false,
+  /** A plain `END` may close a loop or an IF. */
+  bareEnds: false,
+  /** `BEGIN;` starts a block, and not a transaction. */
+  bareBeginBlocks: false,
   /** `x = 1` is a statement inside a block. */
-  readonly equalsAssigns: boolean;
+  equalsAssigns: false,
   /** `SET x = 1` outside a routine sets a variable, and not a setting. */
-  readonly bareVariables: boolean;
+  bareVariables: false,
   /** `EXECUTE p` calls a procedure, and not a prepared statement. */
-  readonly executeCalls: boolean;
+  executeCalls: false,
+  /** Where a call needs no verb: `pkg.load(1);` in a block, or `sp_who` for a system procedure. */
+  bareCalls: "none" as "none" | "inBlocks" | "system",
+  /** Inside a block, `EXECUTE sql` runs a string. */
+  blocksExecuteStrings: false,
   /** In `EXEC set_password bob, hunter2`, the words are strings. */
-  readonly bareArguments: boolean;
+  bareArguments: false,
   /** The rows of `INSERT INTO t FORMAT CSV` or `… VALUES` follow as a stream, which a log may leave out. */
-  readonly streamedRows: boolean;
+  streamedRows: false,
   /** `source file` and `warnings` are commands to the client. */
-  readonly mysqlCommands: boolean;
+  mysqlCommands: false,
   /** `/*!50001 … *\/` holds SQL that runs. */
-  readonly conditionalComments: boolean;
+  conditionalComments: false,
 
   /** A write's target may be a CTE, or a table that the FROM list gives an alias. */
-  readonly targetsNameSources: boolean;
+  targetsNameSources: false,
   /** `CREATE TABLE t (a int) SELECT …` matches its list to the query by name, and not by position. */
-  readonly createListsByName: boolean;
+  createListsByName: false,
   /** `$1` is a source's first column, and `value` an external table's whole row. */
-  readonly stagedColumns: boolean;
+  stagedColumns: false,
   /** A query names a variable as `:x` or `$x`, so a bare name is a column wherever it can be. */
-  readonly colonVariables: boolean;
+  colonVariables: false,
   /** `SELECT … INTO t` makes a table even inside a routine, unless `t` is a variable. */
-  readonly intoMakesTables: boolean;
+  intoMakesTables: false,
   /** What PIVOT calls the column for 'a' and a measure m: `a_m`, `'a'_m`, `m_a`, or `a` where m is the only one. */
-  readonly pivotNames: "value" | "quoted" | "measureFirst" | "valueAlone";
+  pivotNames: "value" as "value" | "quoted" | "measureFirst" | "valueAlone",
   /** UNPIVOT puts its value columns before its name column. */
-  readonly unpivotsValuesFirst: boolean;
+  unpivotsValuesFirst: false,
   /** An alias is visible only as a whole GROUP BY or ORDER BY key: never in WHERE or HAVING. */
-  readonly strictAliases: boolean;
+  strictAliases: false,
   /** An alias may be used before it is given, and wins over a column of that name. */
-  readonly aliasesAnywhere: boolean;
+  aliasesAnywhere: false,
   /** A subquery in FROM sees the items before it without LATERAL. */
-  readonly implicitLateral: boolean;
+  implicitLateral: false,
   /** A temporary table belongs to the current schema, so `s.t` reaches it too. */
-  readonly temporariesInSchemas: boolean;
+  temporariesInSchemas: false,
   /** An INSERT with no column list passes over identity, row-version and period columns. */
-  readonly insertsSkipIdentity: boolean;
+  insertsSkipIdentity: false,
   /** An INSERT with no column list may give fewer values than the table has columns, and fills the first ones. */
-  readonly insertsFillPrefix: boolean;
+  insertsFillPrefix: true,
   /** `max(COLUMNS(…))` is one result for each column, and not one call with all of them. */
-  readonly repeatsColumns: boolean;
+  repeatsColumns: true,
   /** A quoted column name may be a regular expression. */
-  readonly regexNames: boolean;
+  regexNames: false,
   /** `dictGet` and `joinGet` read the table that their first argument names. */
-  readonly lookupFunctions: boolean;
+  lookupFunctions: false,
   /** A function may change tables, so a script may call one for that alone. */
-  readonly functionsWrite: boolean;
+  functionsWrite: false,
   /** After an error, `COMMIT` rolls the transaction back. A rollback also undoes `SET search_path`. */
-  readonly errorsAbortTransactions: boolean;
+  errorsAbortTransactions: false,
   /** Which statements commit by themselves: `TRUNCATE t`, all DDL, or all DDL but `CREATE TEMPORARY TABLE`. */
-  readonly implicitCommits: "none" | "truncate" | "ddl" | "permanentDdl";
+  implicitCommits: "none" as "none" | "truncate" | "ddl" | "permanentDdl",
   /** `BEGIN` and `LOCK TABLES` commit the transaction that is open. */
-  readonly beginCommits: boolean;
+  beginCommits: false,
   /** `ALTER ROLE r SET search_path` gives a role a path that no log shows. This schema is the path without that. */
-  readonly unloggedPathDefault: string | null;
+  unloggedPathDefault: null as string | null,
   /** Words, in lower case, that look like columns and are in no table's list. */
-  readonly pseudoColumns: ReadonlySet<string>;
-}
+  pseudoColumns: new Set() as ReadonlySet<string>,
+};

@@ -1,9 +1,9 @@
-import { NONE } from "./ast.ts";
+import { NONE, type Span } from "./ast.ts";
 import type { Dialect } from "./dialects.ts";
 import { Lexer } from "./lexer.ts";
 import { stringValue } from "./literals.ts";
 import type { Source } from "./source.ts";
-import type { Statement, StatementNode, Unreadable } from "./statements.ts";
+import type { Note, Statement, StatementNode, Unreadable } from "./statements.ts";
 import type { Token } from "./tokens.ts";
 
 /** Parentheses, subqueries and blocks may nest this deep. It keeps the parser and the resolver within the stack. */
@@ -37,6 +37,8 @@ export class Cursor {
   inSubscript = false;
   /** Offsets of placeholders to pass over as if they were comments. */
   ignored: ReadonlySet<number> | null = null;
+  /** Those that no finished statement has taken yet. */
+  readonly notes: Note[] = [];
 
   constructor(source: Source, dialect: Dialect, offset = 0) {
     this.source = source;
@@ -78,6 +80,7 @@ export class Cursor {
   seek(offset: number, key = ""): void {
     this.previous = { kind: "symbol", key, start: offset, end: offset, word: null, next: null };
     this.token = this.scan(offset);
+    this.takeNotes(offset);
   }
 
   /** True where the next tokens are these. */
@@ -182,8 +185,22 @@ export class Cursor {
   }
 
   /** Makes a statement of `node`, from `start` to the last token taken. */
-  statement(node: StatementNode, start: number): Statement {
-    return { start, end: this.end, node, source: this.source, skipped: NONE };
+  statement(node: StatementNode, start: number, skipped: readonly Span[] = NONE): Statement {
+    return { start, end: this.end, node, source: this.source, skipped, notes: this.takeNotes(start) };
+  }
+
+  /** Notes that one column's item runs from `start` to the last token taken. Any items inside it are part of it. */
+  noteColumn(start: number, name?: string, copies = false, required = false): void {
+    const isNested = (this.notes.at(-1)?.start ?? -1) >= start;
+    if (isNested) for (const note of this.takeNotes(start)) if (note.kind !== "column") this.notes.push(note);
+    this.notes.push({ kind: "column", start, end: this.end, name, copies, required });
+  }
+
+  /** Takes out the notes from `offset` on. */
+  takeNotes(offset: number): readonly Note[] {
+    let first = this.notes.length;
+    while (first > 0 && (this.notes[first - 1] as Note).start >= offset) first--;
+    return first === this.notes.length ? NONE : this.notes.splice(first);
   }
 
   enter(): void {

@@ -1,13 +1,13 @@
 import { wordSet } from "../model/collections.ts";
 import { InputError } from "../model/errors.ts";
-import type { Dialect } from "./capabilities.ts";
-import { standard } from "./standard-dialect.ts";
+import { type Dialect, standard } from "./capabilities.ts";
 
 export type { Dialect };
 
 const ansi: Dialect = {
   ...standard,
   name: "ansi",
+  bareCalls: "inBlocks",
   doubleQuotedValues: true,
   lenientSemicolons: true,
   bracketNames: "guess",
@@ -37,6 +37,8 @@ const ansi: Dialect = {
 const postgres: Dialect = {
   ...standard,
   name: "postgres",
+  blocksExecuteStrings: true,
+  bareEnds: true,
   errorsAbortTransactions: true,
   unloggedPathDefault: "public",
   anyTypedLiteral: true,
@@ -61,6 +63,9 @@ const postgres: Dialect = {
 const redshift: Dialect = {
   ...standard,
   name: "redshift",
+  blocksExecuteStrings: true,
+  bareEnds: true,
+  typedIdentity: true,
   errorsAbortTransactions: true,
   implicitCommits: "truncate",
   intoMakesTables: true,
@@ -87,6 +92,8 @@ const redshift: Dialect = {
 const snowflake: Dialect = {
   ...standard,
   name: "snowflake",
+  blocksExecuteStrings: true,
+  bareEnds: true,
   implicitCommits: "ddl",
   temporariesInSchemas: true,
   pivotNames: "quoted",
@@ -118,6 +125,8 @@ const snowflake: Dialect = {
 const bigquery: Dialect = {
   ...standard,
   name: "bigquery",
+  unnestsBarePaths: true,
+  finalCommas: true,
   implicitLateral: true,
   unpivotsValuesFirst: true,
   pivotNames: "measureFirst",
@@ -142,6 +151,14 @@ const bigquery: Dialect = {
 const tsql: Dialect = {
   ...standard,
   name: "tsql",
+  bareCalls: "system",
+  bareBeginBlocks: true,
+  batchBodies: true,
+  dropsConstraints: true,
+  alterRedefines: true,
+  typedIdentity: true,
+  equalsSetsVariables: true,
+  omitsLeadingParts: true,
   doubleQuotedValues: true,
   moneyLiterals: true,
   bareArguments: true,
@@ -250,7 +267,6 @@ const hive: Dialect = {
 const spark: Dialect = {
   ...hive,
   name: "spark",
-  regexNames: true,
   dollarQuotes: true,
   nestedComments: true,
   fold: "none",
@@ -274,6 +290,11 @@ const trino: Dialect = {
 const oracle: Dialect = {
   ...standard,
   name: "oracle",
+  bareCalls: "inBlocks",
+  blocksExecuteStrings: true,
+  bareEnds: true,
+  partitionedJoins: true,
+  hashInNames: true,
   implicitCommits: "ddl",
   strictAliases: true,
   pivotNames: "quoted",

@@ -163,7 +163,7 @@ export class Lexer {
       } else if (
         isWordCharacter(c) ||
         c === DOLLAR ||
-        (c === HASH && (dialect.hash === "name" || dialect.sqlPlus)) ||
+        (c === HASH && (dialect.hash === "name" || dialect.hashInNames)) ||
         (c === AT && dialect.atSignInNames)
       ) {
         end++;

@@ -10,15 +10,18 @@ const LINE_COMMENT_OR_BLANKS = /(?:\s|--[^\n'"]*\n){2,}|[\n\r\t]/g;
 /** SQL text, and the way from an offset in it to a line of the file it came from. */
 export class Source {
   readonly text: string;
+  /** The text is the file's own, so an offset in it is one in the file. */
+  readonly isVerbatim: boolean;
   /** Maps a line of `text` to a line of the file, for SQL that was rendered or taken out of a string. */
   private readonly toFileLine: (line: number) => number;
   private lineStarts: number[] | undefined;
   /** The edges of one expression ask for it one after another. */
   private lastQuote = { start: 0, end: 0, text: "" };
 
-  constructor(text: string, toFileLine: (line: number) => number = (line) => line) {
+  constructor(text: string, toFileLine?: (line: number) => number) {
     this.text = text;
-    this.toFileLine = toFileLine;
+    this.isVerbatim = toFileLine === undefined;
+    this.toFileLine = toFileLine ?? ((line) => line);
   }
 
   lineAt(offset: number): number {

@@ -1,5 +1,6 @@
 // The syntax tree of statements.
 
+import type { Constraint } from "../model/dataset.ts";
 import {
   type Expression,
   type FromItem,
@@ -18,7 +19,25 @@ export interface Statement extends Span {
   readonly source: Source;
   /** Placeholders that stood where no value can, and that the statement was read without. */
   readonly skipped: readonly Span[];
+  readonly notes?: readonly Note[];
 }
+
+/** What the grammar met in a statement, apart from its tree. */
+export type Note = { readonly start: number } & (
+  | {
+      /** One item of a select list, a column list, a SET list or a table's definition. */
+      readonly kind: "column";
+      readonly end: number;
+      readonly name: string | undefined;
+      /** `a AS b` */
+      readonly copies: boolean;
+      readonly required: boolean;
+    }
+  /** `words` are in lower case. Those that are columns of the table count. */
+  | { readonly kind: Constraint["kind"]; readonly table: readonly Identifier[]; readonly words: readonly string[] }
+  /** A call in a default, a check, an index or a policy. */
+  | { readonly kind: "call"; readonly name: readonly Identifier[] }
+);
 
 export type StatementNode =
   | { readonly kind: "query"; readonly query: Query }

@@ -12,10 +12,16 @@ export interface PackedStep {
 }
 
 /** The fields that few edges have: all that have no place in a row. */
-type Extra = Omit<EdgeFacts, "kind" | "certain" | "assumed" | "opaque" | "starred" | "masked" | "expression" | "line">;
+type Extra = Omit<
+  EdgeFacts,
+  "kind" | "certain" | "assumed" | "opaque" | "starred" | "masked" | "expression" | "digest" | "line"
+>;
 
-/** Each distinct column, expression and extra is stored once, and referred to by its place. Place 0 is null. */
-type Link = [values: (string | null | Extra)[], rows: number[]];
+/**
+ * Each distinct column, expression and extra is stored once, and referred to by its place. Place 0 is null.
+ * Format 2 adds a list with each row's digest, where any has one.
+ */
+type Link = [values: (string | null | Extra)[], rows: number[], digests?: number[]];
 
 /** From, to, kind with flags, line, expression, extra. The order of EDGE_KINDS is part of the store's format. */
 const ROW_LENGTH = 6;
@@ -46,7 +52,8 @@ export function packEdges(edges: readonly InputEdge[]): string {
       path !== undefined || except || scaling ? values.push({ path, except, scaling } satisfies Every<Extra>) - 1 : 0;
     rows.push(placeOf(from.column), placeOf(to.column), flagsOf(edge), line, placeOf(expression), extra);
   }
-  return JSON.stringify([values, rows]);
+  const digests = edges.map(({ digest = 0 }) => digest);
+  return JSON.stringify(digests.some(Boolean) ? [values, rows, digests] : [values, rows]);
 }
 
 function flagsOf({ kind, certain, assumed, opaque, starred, masked }: EdgeFacts): number {
@@ -61,7 +68,7 @@ function flagsOf({ kind, certain, assumed, opaque, starred, masked }: EdgeFacts)
 }
 
 export function unpackEdges(packed: string, source: string, target: string): InputEdge[] {
-  const [values, rows] = parseStored<Link>(packed);
+  const [values, rows, digests] = parseStored<Link>(packed);
   const valueAt = (at: number): string | null => {
     const value = values[rows[at] as number];
     if (value === undefined) throw damage("A stored edge refers to nothing");
@@ -76,6 +83,7 @@ export function unpackEdges(packed: string, source: string, target: string): Inp
       to: { dataset: target, column: valueAt(at + 1) },
       kind: EDGE_KINDS[flags & KIND_MASK] as EdgeKind,
       expression: valueAt(at + 4) ?? undefined,
+      digest: digests?.[edges.length] || undefined,
       line: rows[at + 3] || undefined,
       certain: !(flags & UNCERTAIN),
       assumed: flags & ASSUMED ? true : undefined,

@@ -1,3 +1,5 @@
+import Database from "better-sqlite3";
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { collapseScratch } from "../../src/resolve/scratch.ts";
 import { readScript } from "../../src/sources/files/script.ts";
@@ -122,5 +124,30 @@ describe("a column that is only scaled", () => {
     ["SELECT avg(cents) AS x FROM o"],
   ])("%s", (sql, expected) => {
     expect(lastWrite(sql).edges.find(({ from }) => from.column === "cents").scaling).toEqual(expected);
+  });
+
+  test("SQLite's result is within the stated rounding of the factor times the value", () => {
+    const db = new Database(":memory:");
+    const layers = [
+      "# * 3",
+      "-2 * #",
+      "# / 7",
+      "# / 2.5",
+      "round(#)",
+      "round(#, 1)",
+      "CAST(# AS int)",
+      "CAST(# AS real)",
+    ];
+    const chain = fc.array(fc.constantFrom(...layers), { minLength: 1, maxLength: 5 });
+    const property = fc.property(chain, fc.integer({ min: -9999, max: 9999 }), (steps, cents) => {
+      const sql = steps.reduce(
+        (inner, step) => `SELECT ${step.replace("#", "cents")} AS cents FROM (${inner}) s`,
+        "SELECT cents FROM o",
+      );
+      const { factor, slack, truncation } = lastWrite(sql, "sqlite").edges[0].scaling;
+      const value = db.prepare(`WITH o AS (SELECT ${cents} AS cents) ${sql}`).pluck().get();
+      expect(Math.abs(value - cents * factor)).toBeLessThanOrEqual(slack + truncation + 1e-6);
+    });
+    fc.assert(property, { seed: 1, numRuns: 300 });
   });
 });

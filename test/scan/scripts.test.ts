@@ -104,6 +104,15 @@ describe("--cross-check", () => {
     expect(checked.exported("json")).toBe(plain.exported("json"));
   });
 
+  test.each([
+    ["bigquery", "DELETE FROM `p.d.orders` WHERE TRUE"],
+    ["postgres", "DELETE FROM ONLY orders"],
+    ["tsql", "SELECT id FROM ##orders"],
+  ])("%s: takes no keyword or symbol for a table in %s", async (dialect, sql) => {
+    const made = await scanned({ "q.sql": sql }, { dialect, crossCheck: true });
+    expect(kindsOf(made.gaps())).not.toContain("reader-mismatch");
+  });
+
   test("reports where they differ", async () => {
     // The second reader takes the backslash for an escape, and so finds a subquery where Postgres has a string.
     const sql = "SELECT x FROM a WHERE y = 'q\\' OR z = ' OR z IN (SELECT z FROM b) --'\n";

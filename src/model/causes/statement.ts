@@ -1,3 +1,36 @@
 // Why one statement's lineage is not whole. The resolver finds these.
 
-export type StatementCause = { readonly type: "unknown-columns"; readonly table: string };
+/** `tokens` is a digest of the SQL concerned, without its values. It tells two such gaps of one file apart. */
+export type StatementCause =
+  /** SQL that the grammar could not read, or that a log cut short. */
+  | { readonly type: "unread-sql"; readonly tokens: string }
+  /** `EXECUTE IMMEDIATE sql`, `OPENQUERY(server, sql)` or a routine in another language, inside `routine` if any. */
+  | { readonly type: "dynamic-sql"; readonly tokens: string; readonly routine?: string | undefined }
+  /** `{{ kit.mix(a) }}` in place of a clause or of columns. `name` is the macro or variable that it starts with. */
+  | { readonly type: "placeholder"; readonly name: string; readonly tokens: string }
+  /** `FROM sales_${year}` or `FROM IDENTIFIER($name)` */
+  | { readonly type: "unknown-table-name"; readonly table: string }
+  /** `CALL p()`, where nothing defines it. */
+  | { readonly type: "unknown-routine"; readonly routine: string }
+  /** `FROM #t`, where nothing fills it. */
+  | { readonly type: "unfilled-temporary"; readonly table: string }
+  /** `FROM t`, with several schemas on the search path. */
+  | { readonly type: "guessed-schema"; readonly table: string }
+  /** `ALTER SCHEMA a RENAME TO b` */
+  | { readonly type: "schema-move"; readonly from: string; readonly to: string }
+  /** `SELECT * FROM t` */
+  | { readonly type: "unknown-columns"; readonly table: string }
+  /** None of `tables` has the column, or several may. */
+  | {
+      readonly type: "missing-column" | "ambiguous-column";
+      readonly column: string;
+      readonly tables: readonly string[];
+    }
+  /** `x.a`, where no table in FROM is called `x`. */
+  | { readonly type: "unknown-qualifier"; readonly qualifier: string }
+  /** An INSERT gives more or fewer values than it has columns to fill. */
+  | { readonly type: "uneven-insert"; readonly table: string; readonly given: number; readonly wanted: number }
+  /** The two sides of a UNION or its kin have these numbers of columns. */
+  | { readonly type: "uneven-set"; readonly tables: readonly string[]; readonly widths: readonly number[] }
+  /** Tables that only the second reader finds. */
+  | { readonly type: "reader-mismatch"; readonly tables: readonly string[] };

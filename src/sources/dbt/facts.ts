@@ -10,8 +10,8 @@ import { type InputGap, joinedFacts, NO_FACTS } from "../../model/input.ts";
 import { endsWithParts } from "../../model/names.ts";
 import type { StepFacts } from "../../model/step.ts";
 import type { Catalog, Edge, ResolvedStatement, ResolveOptions } from "../../resolve/lineage.ts";
-import { boundedRows } from "../../resolve/row-effects.ts";
 import { scalesAlike } from "../../resolve/scaling.ts";
+import { joinedStepFacts, NO_STEP_FACTS } from "../../resolve/step-facts.ts";
 import { SET_VARS } from "../../resolve/unread.ts";
 import type { BuiltFacts } from "../facts.ts";
 import { gatherScript } from "../files/facts.ts";
@@ -133,6 +133,7 @@ class MainStatement {
       lastLine: Math.max(node.lastLine ?? node.line, ...sql.queries.map(({ lastLine = 0 }) => lastLine)),
       action: this.action(),
       facts: this.facts(),
+      calls: sql.queries.flatMap(({ calls = [] }) => calls),
       reads,
       writes: target === null ? [] : [target],
       fills: target === null ? [] : [target],
@@ -154,11 +155,11 @@ class MainStatement {
   }
 
   private facts(): StepFacts | undefined {
-    const all = this.sql.queries.flatMap(({ facts }) => facts ?? []);
+    const { node, sql } = this;
+    const unseen = node.digest === undefined ? [] : [{ ...NO_STEP_FACTS, digest: node.digest, frame: node.digest }];
+    const all = [...sql.queries.flatMap(({ facts }) => facts ?? []), ...unseen];
     if (all.length === 0) return undefined;
-    const sources = unique(all.flatMap(({ rowSources }) => rowSources));
-    const effects = all.flatMap(({ rowEffects }) => rowEffects);
-    return boundedRows(sources, this.sql.isWhole ? effects : [...effects, { type: "unknown", over: sources }]);
+    return sql.isWhole ? joinedStepFacts(all) : joinedStepFacts(all, "unknown");
   }
 
   private add(edge: Edge): void {

@@ -48,6 +48,8 @@ export interface CompiledNode {
   readonly line: number;
   readonly lastLine?: number | undefined;
   readonly constraints?: readonly Pick<Constraint, "kind" | "words">[] | undefined;
+  /** Of what decides its rows and is not in `queries`: settings such as `unique_key`, and code that gave no SQL. */
+  readonly digest?: string | undefined;
   /** The table that the node builds or declares. A test, an analysis and an operation have none. */
   readonly self?: Table | undefined;
   readonly notes?: DatasetNotes | undefined;

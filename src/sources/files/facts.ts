@@ -128,7 +128,7 @@ class ScriptGatherer {
     };
     this.facts.addStep(step);
     if (action !== "select")
-      this.facts.writers.push({ step: step.id, reads, writes, signature: signatureOf(step, statement.text ?? "") });
+      this.facts.writers.push({ step: step.id, reads, writes, signature: signatureOf(statement, this.script) });
   }
 
   /** A seed script names the same columns in thousands of INSERTs, and the first says it all. */

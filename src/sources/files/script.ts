@@ -1,7 +1,9 @@
 // From a file's text to its resolved statements: render, parse, resolve.
 
+import { groupBy } from "../../model/collections.ts";
 import type { ResolvedScript, ResolvedStatement, ResolveOptions } from "../../resolve/lineage.ts";
 import { resolveScript } from "../../resolve/statements.ts";
+import { joinedStepFacts } from "../../resolve/step-facts.ts";
 import { mentionedNames } from "../../resolve/texts.ts";
 import { unreadStatement } from "../../resolve/unread.ts";
 import { parseScript } from "../../sql/grammar/script.ts";
@@ -18,14 +20,13 @@ export function readScript(text: string, options: Omit<ResolveOptions, "secondRe
   const { texts, problems } = renderPlainSql(text, options.vars ?? {});
   const variants = texts.map(sourceOf).map(read);
   // The variants differ in a few statements, and repeat the rest.
-  const statements = new Map(
-    variants
-      .flatMap((variant) => variant.statements)
-      .map((statement) => [JSON.stringify({ ...statement, text: "" }), statement]),
+  const alike = groupBy(
+    variants.flatMap((variant) => variant.statements),
+    (statement) => JSON.stringify({ ...statement, facts: undefined, calls: undefined }),
   );
   return {
     statements: [
-      ...(variants.length === 1 ? (variants[0]?.statements ?? []) : statements.values()),
+      ...(variants.length === 1 ? (variants[0]?.statements ?? []) : Array.from(alike.values(), asOne)),
       ...problems.map((problem) => templateProblem(problem, text)),
     ],
     datasets: new Map(variants.flatMap((variant) => [...variant.datasets])),
@@ -33,6 +34,13 @@ export function readScript(text: string, options: Omit<ResolveOptions, "secondRe
     constraints: variants[0]?.constraints ?? [],
     includes: variants.flatMap((variant) => variant.includes),
   };
+}
+
+/** Variants of a statement that have the same edges. */
+function asOne(variants: readonly ResolvedStatement[]): ResolvedStatement {
+  const all = variants.flatMap(({ facts }) => facts ?? []);
+  const calls = variants.flatMap(({ calls = [] }) => calls);
+  return { ...(variants[0] as ResolvedStatement), facts: all.length > 0 ? joinedStepFacts(all) : undefined, calls };
 }
 
 function templateProblem({ cause, message, line }: Note, text: string): ResolvedStatement {

@@ -6,11 +6,12 @@ import type { Cursor } from "../cursor.ts";
 import { type ColumnChange, type ColumnDefinition, insertInto, newTable, type StatementNode } from "../statements.ts";
 import { parseAssignments, parseRowChoice } from "./change.ts";
 import { atConstraint, endsWithoutSemicolon, parseColumnDefinition, parseColumnOptions } from "./columns.ts";
+import { parseConstraintOption } from "./constraints.ts";
 import { parseCreatedObject, parseModifiers } from "./create.ts";
 import { parseCreateTable } from "./create-table.ts";
 import { skipPermission, skipStatement } from "./inert.ts";
 import { endsStatement, isName, startsAnotherStatement, startsNestedQuery } from "./keywords.ts";
-import { parseColumnName, parseName, parseOneOrMore, parsePath, parseTableName } from "./names.ts";
+import { parseColumnName, parseName, parseOneOrMore, parsePath, parseTableName, toIdentifier } from "./names.ts";
 import { parseQuery } from "./query.ts";
 import { skipCluster, skipIfExists, skipItem, skipOption } from "./skip.ts";
 
@@ -38,8 +39,7 @@ const NEEDS_OBJECT = wordSet("ADD DROP ALTER MODIFY CHANGE RENAME SET");
 export function parseAlter(p: Cursor): StatementNode {
   p.advance();
   const modifiers = parseModifiers(p);
-  // T-SQL's ALTER PROCEDURE gives the whole body again.
-  if (ROUTINES.has(p.key) && p.dialect.optionalSemicolons) return parseCreatedObject(p, modifiers);
+  if (ROUTINES.has(p.key) && p.dialect.alterRedefines) return parseCreatedObject(p, modifiers);
   if (p.key === "TASK" || p.key === "EVENT") return parseAlterJob(p);
   const isView = p.accept("VIEW");
   if (!isView && !p.accept("TABLE"))
@@ -50,7 +50,7 @@ export function parseAlter(p: Cursor): StatementNode {
   p.accept("*");
   skipCluster(p);
   if (p.atEnd()) p.fail("a change");
-  if (isView && p.dialect.optionalSemicolons) {
+  if (isView && p.dialect.alterRedefines) {
     p.seek(name.start);
     return parseCreateTable(p, "view", modifiers);
   }
@@ -172,7 +172,7 @@ function parseColumnChange(p: Cursor, lastVerb: string, changes: ColumnChange[])
   if (isColumn && verb === "ADD") {
     for (const column of parseOneOrMore(p, parseAddedColumn).flat()) changes.push({ kind: "add", column });
     carried = verb;
-  } else if (isColumn && verb === "DROP" && (explicit || continues || !p.dialect.optionalSemicolons)) {
+  } else if (isColumn && verb === "DROP" && (explicit || continues || !p.dialect.dropsConstraints)) {
     for (const [name, field] of parseOneOrMore(p, parsePath)) if (name && !field) changes.push({ kind: "drop", name });
     carried = verb;
   } else if (isColumn && (verb === "RENAME" || (verb === "CHANGE" && atNewColumnName(p)))) {
@@ -180,7 +180,10 @@ function parseColumnChange(p: Cursor, lastVerb: string, changes: ColumnChange[])
     if (verb === "RENAME") p.expect("TO");
     changes.push({ kind: "rename", name, to: parseColumnName(p) });
   }
-  while (p.key !== "," && !p.atEnd() && !endsChange(p, verb)) skipOption(p);
+  const rest = p.token;
+  while (p.key !== "," && !p.atEnd() && !endsChange(p, verb)) parseConstraintOption(p);
+  if (isColumn && (verb === "ALTER" || verb === "MODIFY") && isName(rest))
+    p.noteColumn(rest.start, toIdentifier(p, rest).key);
   return carried;
 }
 

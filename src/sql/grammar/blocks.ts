@@ -31,7 +31,7 @@ export function parseBegin(p: Cursor): StatementNode {
   const next = p.peek();
   const startsTransaction = TRANSACTION_WORDS.has(next.key) && p.peek(2).key !== ":=";
   const standsAlone = endsStatement(next) || next.kind === "command";
-  if (startsTransaction || (standsAlone && !p.dialect.optionalSemicolons)) return parseInert(p);
+  if (startsTransaction || (standsAlone && !p.dialect.bareBeginBlocks)) return parseInert(p);
   p.advance();
   const guard = p.key === "TRY" || p.key === "CATCH" ? p.advance().key : null;
   if ((p.accept("ATOMIC") || p.accept("NOT", "ATOMIC")) && p.acceptBefore("WITH", "(")) skipItem(p);
@@ -62,7 +62,7 @@ function closeBlock(p: Cursor, statements: Statement[], closer: string | null): 
     p.seek(p.end, ";");
     return;
   }
-  if (closer !== null && !p.accept(closer) && !p.dialect.declareSections) p.fail(closer);
+  if (closer !== null && !p.accept(closer) && !p.dialect.bareEnds) p.fail(closer);
   if (p.dialect.optionalSemicolons) {
     if (closer !== null) p.seek(p.end, ";");
   } else if (!p.startsLine() || p.peek().key === ";") {

@@ -123,7 +123,7 @@ function skipsFirstArgument(p: Cursor, name: string, found: Arguments): boolean 
     CONVERTS.has(name) &&
     (p.dialect.convertsTypeFirst ||
       (TYPE_NAMES.has(p.key) && (p.peek().key === "(" || !TYPE_NAMES.has(p.peek(2).key)) && p.peek().key !== "USING"));
-  if (!typeFirst && !(name === "identity" && p.dialect.convertsTypeFirst)) return false;
+  if (!typeFirst && !(name === "identity" && p.dialect.typedIdentity)) return false;
   found.types = [parseType(p)];
   return p.key === ",";
 }

@@ -39,7 +39,7 @@ export function parseUpdate(p: Cursor): Update {
 export function parseDelete(p: Cursor): Delete {
   const top = parseVerb(p);
   // MariaDB's DELETE HISTORY FROM t
-  if (!p.dialect.optionalSemicolons) p.acceptBefore("HISTORY", "FROM");
+  if (!p.dialect.targetsNameSources) p.acceptBefore("HISTORY", "FROM");
   p.accept("FROM");
   const targets = p.list(parseDeleteTarget).flat();
   skipCluster(p);
@@ -85,7 +85,12 @@ export function parseRowChoice(
 }
 
 export function parseAssignments(p: Cursor): Assignment[] {
-  return p.list(parseAssignment);
+  return p.list(() => {
+    const { start } = p.token;
+    const assignment = parseAssignment(p);
+    p.noteColumn(start, assignment.targets[0]?.at(-1)?.key);
+    return assignment;
+  });
 }
 
 function parseAssignment(p: Cursor): Assignment {
@@ -107,7 +112,7 @@ function parseAssignment(p: Cursor): Assignment {
   const compound = p.acceptAny(COMPOUND);
   if (!p.accept(":=")) p.expect("=");
   // T-SQL's SET @v = column = value sets both.
-  if (target[0]?.name.startsWith("@") && isName(p.token) && p.peek().key === "=" && p.dialect.equalsAliases) {
+  if (target[0]?.name.startsWith("@") && isName(p.token) && p.peek().key === "=" && p.dialect.equalsSetsVariables) {
     const { targets, value } = parseAssignment(p);
     return { targets, value: { kind: "labelled", start: value.start, end: value.end, label: target[0], value } };
   }

@@ -4,10 +4,11 @@ import { wordSet } from "../../model/collections.ts";
 import type { Expression } from "../ast.ts";
 import type { Cursor } from "../cursor.ts";
 import type { ColumnDefinition } from "../statements.ts";
+import { parseConstraintOption } from "./constraints.ts";
 import { parseExpression } from "./expressions.ts";
 import { isName, startsAnotherStatement } from "./keywords.ts";
 import { parseAnyName } from "./names.ts";
-import { GENERIC_TYPES, skipAngleBrackets, skipOption } from "./skip.ts";
+import { GENERIC_TYPES, skipAngleBrackets } from "./skip.ts";
 
 const CONSTRAINT_WORDS = wordSet("CONSTRAINT UNIQUE CHECK");
 const TWO_WORD_CONSTRAINTS: Readonly<Record<string, string>> = {
@@ -21,7 +22,12 @@ const INDEX_WORDS = wordSet("KEY INDEX FULLTEXT SPATIAL EXCLUDE PROJECTION");
 const COMPUTING_WORDS = wordSet("AS MATERIALIZED ALIAS");
 const NOT_EXPRESSIONS = wordSet("IDENTITY ROW TRANSACTION_ID SEQUENCE_NUMBER");
 
-const AUTOMATIC = /^\[?(?:timestamp|rowversion)\b|^[^']*\b(?:identity|hidden)\b/i;
+/** T-SQL's types and options that an INSERT with no column list passes over. */
+const ROW_VERSION = /^\[?(?:timestamp|rowversion)\]?$/i;
+const AUTOMATIC_WORDS = wordSet("IDENTITY HIDDEN");
+const FILLING_WORDS = wordSet(
+  "DEFAULT IDENTITY GENERATED AUTO_INCREMENT AUTOINCREMENT SERIAL SERIAL2 SERIAL4 SERIAL8 SMALLSERIAL BIGSERIAL",
+);
 const SIZED_TYPE = /^(?:N?VAR|N?CHAR|DEC|NUM|ENUM|SET|NULLABLE|LOWCARD|FIXED|ARRAY|MAP|ROW|STRUCT|TUPLE)/;
 const COLUMN_OPTIONS = wordSet("NOT NULL PRIMARY DEFAULT COMMENT OPTIONS");
 const BEFORE_COLUMN_KEYWORD = wordSet("DELETE UPDATE ROW CHARACTER ON");
@@ -41,23 +47,39 @@ export function atConstraint(p: Cursor): boolean {
 
 export function parseColumnDefinition(p: Cursor): ColumnDefinition {
   if (p.key === "SELECT" || p.key === "FROM") p.fail("a column's name");
+  const { start } = p.token;
   const name = parseAnyName(p);
-  const first = p.token;
-  const computed = parseColumnOptions(p);
-  const options = p.dialect.insertsSkipIdentity ? p.source.text.slice(first.start, p.end) : "";
-  return { name, computed, automatic: computed !== null || AUTOMATIC.test(options) };
+  const isRowVersion = ROW_VERSION.test(p.textOf(p.token));
+  const { computed, isNotNull, isFilled, isAutomatic } = parseColumnOptions(p);
+  const automatic = computed !== null || (p.dialect.insertsSkipIdentity && (isRowVersion || isAutomatic));
+  p.noteColumn(start, name.key, false, isNotNull && !isFilled && !automatic);
+  return { name, computed, automatic };
 }
 
-/** Passes the rest of a definition, and gives the expression of a generated column. */
-export function parseColumnOptions(p: Cursor): Expression | null {
-  let computed: Expression | null = null;
+interface ColumnOptions {
+  /** A generated column's expression. */
+  computed: Expression | null;
+  isNotNull: boolean;
+  /** It gets a value where an INSERT gives none. */
+  isFilled: boolean;
+  isAutomatic: boolean;
+}
+
+/** The rest of a column's definition, or of a table's constraint. */
+export function parseColumnOptions(p: Cursor): ColumnOptions {
+  const options: ColumnOptions = { computed: null, isNotNull: false, isFilled: false, isAutomatic: false };
   while (p.key !== "," && p.key !== ")" && !p.atEnd() && !endsWithoutSemicolon(p)) {
-    if (p.acceptIf(COMPUTING_WORDS.has(p.key) && !NOT_EXPRESSIONS.has(p.peek().key))) computed = parseExpression(p);
+    options.isNotNull ||= p.at("NOT", "NULL") && p.previous.key !== "IS";
+    // `ON DELETE SET DEFAULT` gives no default.
+    options.isFilled ||= FILLING_WORDS.has(p.key) && p.previous.key !== "SET";
+    options.isAutomatic ||= AUTOMATIC_WORDS.has(p.key);
+    if (p.acceptIf(COMPUTING_WORDS.has(p.key) && !NOT_EXPRESSIONS.has(p.peek().key)))
+      options.computed = parseExpression(p);
     else if (p.acceptIf(GENERIC_TYPES.has(p.key) && p.peek().key === "<")) skipAngleBrackets(p);
     else if (p.key === "FROM" && p.previous.key !== "DISTINCT") p.fail('"," or ")"');
-    else skipOption(p);
+    else parseConstraintOption(p);
   }
-  return computed;
+  return options;
 }
 
 export function endsWithoutSemicolon(p: Cursor): boolean {

@@ -1,66 +1,74 @@
-// What names a table or its columns and moves no data: indexes, foreign keys, policies and borrowed types.
+// What names a table, its columns or a function, and moves no data: indexes, policies, foreign keys and defaults.
 
-import type { Constraint } from "../../model/dataset.ts";
+import { append, unique } from "../../model/collections.ts";
 import type { Identifier } from "../ast.ts";
-import { Cursor, ParseFailure } from "../cursor.ts";
-import type { Dialect } from "../dialects.ts";
-import type { Statement } from "../statements.ts";
-import { isName } from "./keywords.ts";
-import { parseAnyName, parsePath, parseTableName } from "./names.ts";
+import type { Cursor } from "../cursor.ts";
+import type { StatementNode } from "../statements.ts";
+import type { Token } from "../tokens.ts";
+import { skipStatement } from "./inert.ts";
+import { isName, startsAnotherStatement } from "./keywords.ts";
+import { parseAnyName, parseTableName, toIdentifier } from "./names.ts";
+import { skipIfExists, skipOption } from "./skip.ts";
 
-export interface ConstraintNode {
-  readonly kind: Constraint["kind"];
-  readonly table: readonly Identifier[];
-  /** In lower case. Those that are columns of the table count. */
-  readonly words: readonly string[];
-  readonly start: number;
-}
-
-const MAY_HOLD_ONE = /\b(?:references|index|policy)\b|%\s*(?:row)?type\b/i;
-
-/** The grammar passes over these, so the few statements that hold one are read a second time. */
-export function findConstraints({ source, start, end }: Statement, dialect: Dialect): ConstraintNode[] {
-  if (!MAY_HOLD_ONE.test(source.text.slice(start, end))) return [];
-  const p = new Cursor(source, dialect, start);
-  const found: ConstraintNode[] = [];
-  const creates = p.at("CREATE");
-  let object: "index" | "policy" | undefined;
-  try {
-    for (let words = 0; p.token.start < end && p.token.kind !== "end"; words++) {
-      const at = p.token.start;
-      if (creates && words < 5 && (p.key === "INDEX" || p.key === "POLICY"))
-        object = p.advance().key === "INDEX" ? "index" : "policy";
-      else if (object && p.accept("ON")) {
-        if (!p.accept("ONLY")) p.accept("TABLE");
-        found.push({ kind: object, table: parseTableName(p).parts, words: wordsUntil(p, end), start: at });
-      } else if (p.acceptIf(p.key === "REFERENCES" && isName(p.peek()))) {
-        const { parts } = parseTableName(p);
-        const columns = p.key === "(" ? p.parenthesized(parseAnyName) : [];
-        found.push({ kind: "foreign key", table: parts, words: columns.map(({ key }) => key), start: at });
-      } else if (isName(p.token) && (p.peek().key === "." || p.peek().key === "%")) found.push(...borrowedType(p));
-      else p.advance();
-    }
-  } catch (error) {
-    // The word was something else, such as a column's name.
-    if (!(error instanceof ParseFailure)) throw error;
+/** From the kind of object in `CREATE INDEX i ON t (a)` or `CREATE POLICY p ON t USING (…)`. Null at any other. */
+export function parseIndexOrPolicy(p: Cursor): StatementNode | null {
+  const object = [p.token, p.peek(), p.peek(2)].find(({ key }) => key === "INDEX" || key === "POLICY");
+  if (!object) return null;
+  while (p.previous !== object) p.advance();
+  p.accept("CONCURRENTLY");
+  skipIfExists(p);
+  // SQL Server's policy names its columns first: `ADD FILTER PREDICATE f(region) ON t`.
+  const earlier: Identifier[] = [];
+  while (p.key !== "ON" && p.key !== "AS" && !p.atEnd() && !startsAnotherStatement(p)) {
+    const first = p.token;
+    skipPathAndArguments(p);
+    if (p.previous.key === ")") append(earlier, namesSince(p, first));
   }
-  return found;
-}
-
-function wordsUntil(p: Cursor, end: number): string[] {
-  const words = new Set<string>();
-  while (p.token.start < end && p.token.kind !== "end") {
-    if (p.token.kind === "word" || p.token.kind === "quoted") words.add(parseAnyName(p).key);
-    else p.advance();
-  }
-  return [...words];
-}
-
-/** `orders%ROWTYPE` and `orders.total%TYPE` */
-function borrowedType(p: Cursor): ConstraintNode[] {
   const { start } = p.token;
-  const path = parsePath(p);
-  if (p.accept("%", "ROWTYPE")) return [{ kind: "type", table: path, words: [], start }];
-  if (path.length < 2 || !p.accept("%", "TYPE")) return [];
-  return [{ kind: "type", table: path.slice(0, -1), words: path.slice(-1).map(({ key }) => key), start }];
+  if (!p.accept("ON")) return skipStatement(p);
+  if (!p.accept("ONLY")) p.accept("TABLE");
+  const table = parseTableName(p).parts;
+  const first = p.token;
+  const node = skipStatement(p);
+  const words = unique([...namesSince(p, first), ...earlier].map(({ key }) => key));
+  p.notes.push({ kind: object.key === "INDEX" ? "index" : "policy", start, table, words });
+  return node;
+}
+
+/** Passes one option of a column or of a table's constraint. */
+export function parseConstraintOption(p: Cursor): void {
+  const first = p.token;
+  if (p.acceptIf(first.key === "REFERENCES" && isName(p.peek()))) {
+    const table = parseTableName(p).parts;
+    const words = p.key === "(" ? p.parenthesized(parseAnyName).map(({ key }) => key) : [];
+    p.notes.push({ kind: "foreign key", start: first.start, table, words });
+    return;
+  }
+  skipOption(p);
+  if (first.key !== "DEFAULT" && first.key !== "CHECK") return;
+  const value = p.token;
+  if (value.key === "(" || (isName(value) && (p.peek().key === "(" || p.peek().key === "."))) skipPathAndArguments(p);
+  namesSince(p, value);
+}
+
+/** Passes `a.f(…)`, or else one item. */
+function skipPathAndArguments(p: Cursor): void {
+  do skipOption(p);
+  while (p.previous.key !== ")" && (p.key === "(" || p.key === "." || p.previous.key === "."));
+}
+
+/** The names in text that was passed over. Those that it calls are noted, since dropping the function would break it. */
+function namesSince(p: Cursor, first: Token): Identifier[] {
+  const names: Identifier[] = [];
+  let path: Identifier[] = [];
+  for (let token = first; token.start < p.token.start; token = p.after(token)) {
+    if (token.kind !== "word" && token.kind !== "quoted") continue;
+    const name = toIdentifier(p, token);
+    const { key } = p.after(token);
+    names.push(name);
+    path.push(name);
+    if (key === "(") p.notes.push({ kind: "call", start: token.start, name: path });
+    if (key !== ".") path = [];
+  }
+  return names;
 }

@@ -106,6 +106,7 @@ function startsColumns(p: Cursor, table: CreateTable): boolean {
 
 export function parseElements(p: Cursor, table: CreateTable): void {
   p.parenthesized(() => {
+    const { start } = p.token;
     if (p.accept("LIKE")) table.like.push(parseTableName(p));
     else if (!atConstraint(p)) return table.columns.push(parseColumnDefinition(p));
     // A projection repeats the table's own columns.
@@ -113,7 +114,8 @@ export function parseElements(p: Cursor, table: CreateTable): void {
       parseName(p);
       parseExpression(p);
     }
-    return parseColumnOptions(p);
+    parseColumnOptions(p);
+    return p.noteColumn(start);
   });
 }
 

@@ -5,6 +5,7 @@ import { selectTable } from "../ast.ts";
 import type { Cursor } from "../cursor.ts";
 import { newTable, type StatementNode } from "../statements.ts";
 import { parseSchemaMove } from "./alter.ts";
+import { parseIndexOrPolicy } from "./constraints.ts";
 import { parseCreateTable } from "./create-table.ts";
 import { skipStatement } from "./inert.ts";
 import { parseJob, parseTrigger } from "./jobs.ts";
@@ -60,7 +61,7 @@ export function parseCreatedObject(p: Cursor, modifiers: readonly string[]): Sta
   if (p.at("TYPE", "BODY") || p.key === "PACKAGE") return parsePackage(p);
   const isInert =
     INERT_OBJECTS.has(p.key) || p.key === "AGGREGATE" || (p.key === "EVENT" && INERT_EVENTS.has(p.peek().key));
-  if (isInert || p.at("VIEW", "LOG")) return parseSchemaMove(p) ?? skipStatement(p);
+  if (isInert || p.at("VIEW", "LOG")) return parseSchemaMove(p) ?? parseIndexOrPolicy(p) ?? skipStatement(p);
   const object = p.token;
   p.advance();
   switch (object.key) {

@@ -40,6 +40,14 @@ export function parseExpressions(p: Cursor): Expression[] {
   return p.list(parseExpression);
 }
 
+/** A value in the row of an INSERT. */
+export function parseInsertedValue(p: Cursor): Expression {
+  const { start } = p.token;
+  const value = parseExpression(p);
+  p.noteColumn(start, undefined, value.kind === "column");
+  return value;
+}
+
 function atLogic(p: Cursor): boolean {
   const { key } = p.token;
   return key === "AND" || key === "OR" || (key === "XOR" && startsOperand(p, p.peek()));

@@ -92,9 +92,11 @@ function parseColumnList(p: Cursor): readonly Identifier[] {
   return NONE;
 }
 
-function parseInsertedColumn(p: Cursor): Identifier {
+export function parseInsertedColumn(p: Cursor): Identifier {
+  const { start } = p.token;
   const name = parseColumnName(p);
   if (p.key === "[") skipToListEnd(p);
+  p.noteColumn(start);
   return name;
 }
 
@@ -138,6 +140,9 @@ function parseInsertBody(p: Cursor, head: InsertHead, parseRows: (p: Cursor) => 
     p.accept("FORMAT");
     query = parseRows(p);
   }
+  // A script may hold thousands of rows of constants. Each is data, and counts as a whole.
+  if (query.kind === "values" && query.rows[0]?.every(({ kind }) => kind === "literal"))
+    p.takeNotes(head.target.source.kind === "table" ? head.target.source.name.start : p.end);
   const rowAlias = p.accept("AS") ? { name: parseName(p), columns: parseOptionalNames(p) } : null;
   const upserts: Upsert[] = head.replaces ? [{ keys: NONE, assignments: NONE, where: head.replaces }] : [];
   while (p.key === "ON") upserts.push(parseUpsert(p));

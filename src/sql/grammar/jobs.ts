@@ -48,7 +48,7 @@ export function parseTrigger(p: Cursor): StatementNode {
 function atTriggerBody(p: Cursor): boolean {
   const { key } = p.token;
   if (key === "AS" || key === "DO" || (key === "EXECUTE" && p.peek().key !== "AS")) return true;
-  if (p.dialect.optionalSemicolons) return false;
+  if (p.dialect.batchBodies) return false;
   return TRIGGER_BODIES.has(key) || atLabel(p) || (EVENTS.has(key) && !BEFORE_EVENT.has(p.previous.key));
 }
 

@@ -2,9 +2,10 @@ import { type Expression, literal, NONE, newStar, operation } from "../ast.ts";
 import type { Cursor } from "../cursor.ts";
 import type { Merge, MergeAction } from "../statements.ts";
 import { parseAssignments, parseReturning, parseVerb, skipErrorLogging } from "./change.ts";
-import { parseExpression } from "./expressions.ts";
+import { parseExpression, parseInsertedValue } from "./expressions.ts";
 import { parseFrom } from "./from.ts";
-import { parseColumnName, parseName } from "./names.ts";
+import { parseInsertedColumn } from "./insert.ts";
+import { parseName } from "./names.ts";
 import { skipQueryOptions } from "./query.ts";
 import { parseStar } from "./star.ts";
 import { parseTableReference } from "./tables.ts";
@@ -69,11 +70,15 @@ function parseEffect(p: Cursor): MergeAction["effect"] {
   if (p.key === "*") return { kind: "copy", star: parseStar(p, null), byName: true };
   if (listsAssignments) return { kind: "update", assignments: parseAssignments(p) };
   const byName = p.accept("ALL", "BY", "NAME") || p.accept("BY", "NAME");
-  const columns = p.key === "(" ? p.parenthesized(parseColumnName) : NONE;
+  const columns = p.key === "(" ? p.parenthesized(parseInsertedColumn) : NONE;
   if (p.accept("OVERRIDING")) p.accept(p.key, "VALUE");
   if (byName || p.accept("ROW") || p.accept("BY", "POSITION") || p.key === "WHEN" || p.key === ";") {
     return { kind: "copy", star: newStar(p.previous), byName };
   }
   p.expect("VALUES");
-  return { kind: "insert", columns, values: p.key === "(" ? p.parenthesized(parseExpression) : [parseExpression(p)] };
+  return {
+    kind: "insert",
+    columns,
+    values: p.key === "(" ? p.parenthesized(parseInsertedValue) : [parseExpression(p)],
+  };
 }

@@ -25,7 +25,7 @@ export function foldName(text: string, quoted: boolean, dialect: Dialect): Ident
   };
 }
 
-function toIdentifier(p: Cursor, token: Token): Identifier {
+export function toIdentifier(p: Cursor, token: Token): Identifier {
   const { word } = token;
   const { fold, maxNameBytes } = p.dialect;
   if (word && word.raw.length <= maxNameBytes) {
@@ -104,8 +104,7 @@ export function parseTableName(p: Cursor): TableName {
     return { start, end: p.end, parts: NONE, computed: computed ?? p.fail("a name") };
   }
   const parts: Identifier[] = [];
-  // T-SQL may leave out the leading parts: `..t`
-  if (p.dialect.optionalSemicolons) while (p.accept("."));
+  if (p.dialect.omitsLeadingParts) while (p.accept("."));
   if (p.token.kind === "word" && (p.at("GROUP", "BY") || p.at("ORDER", "BY") || startsStatementOrClause(p)))
     p.fail("a table");
   addPart(p, parts, true);

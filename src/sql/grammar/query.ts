@@ -17,7 +17,7 @@ import {
 } from "../ast.ts";
 import type { Cursor } from "../cursor.ts";
 import { parseDelete, parseUpdate } from "./change.ts";
-import { parseExpression, parseExpressions } from "./expressions.ts";
+import { parseExpression, parseExpressions, parseInsertedValue } from "./expressions.ts";
 import { parseInsert } from "./insert.ts";
 import { isName, startsNestedQuery } from "./keywords.ts";
 import { parseMerge } from "./merge.ts";
@@ -223,7 +223,9 @@ function parseValues(p: Cursor): Query {
   const rows: Expression[][] = [];
   do {
     if (p.peek().key === "(") p.accept("ROW");
-    rows.push(p.key === "(" ? p.parenthesized(parseExpression) : [parseBareRow(p)]);
+    rows.push(
+      p.key === "(" ? p.parenthesized(rows.length === 0 ? parseInsertedValue : parseExpression) : [parseBareRow(p)],
+    );
   } while (p.acceptIf(p.key === "," && p.peek().key !== "VALUES") || (p.key === "(" && p.dialect.commalessRows));
   return { kind: "values", rows };
 }

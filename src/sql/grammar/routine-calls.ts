@@ -25,7 +25,7 @@ export function parseRoutineCall(p: Cursor, into: RoutineCall["into"]): Statemen
   if (p.accept("IMMEDIATE"))
     return p.accept("FROM") ? { kind: "include", path: p.textOf(p.advance()) + rest(p) } : parseDynamicSql(p, into);
   if (INERT_EXECUTIONS.has(p.key)) return skipStatement(p);
-  const inScriptingBlock = p.blockDepth > 0 && p.dialect.declareSections;
+  const inScriptingBlock = p.blockDepth > 0 && p.dialect.blocksExecuteStrings;
   if (verb !== "CALL" && (p.key === "(" || inScriptingBlock)) return parseDynamicSql(p, into);
   const assignment = p.dialect.plsql ? parseAssignment(p) : null;
   if (assignment) return assignment;
@@ -149,10 +149,9 @@ export function parsePrepare(p: Cursor): StatementNode {
   return { kind: "prepare", name, statement };
 }
 
-/** PL/SQL's `package.procedure(1);`, and T-SQL's `sp_who` at the start of a batch. Null at anything else. */
+/** PL/SQL's `package.procedure(1);`, and T-SQL's `sp_who`. Null at anything else. */
 export function parseBareCall(p: Cursor): StatementNode | null {
-  const inBlock =
-    p.blockDepth > 0 && p.dialect.executeCalls && !p.dialect.optionalSemicolons && AFTER_CALLED_NAME.has(p.peek().key);
-  const isSystem = p.dialect.optionalSemicolons && /^(?:[SX]P_|SYS$)/.test(p.key);
+  const inBlock = p.blockDepth > 0 && p.dialect.bareCalls === "inBlocks" && AFTER_CALLED_NAME.has(p.peek().key);
+  const isSystem = p.dialect.bareCalls === "system" && /^(?:[SX]P_|SYS$)/.test(p.key);
   return isName(p.token) && (inBlock || isSystem) ? parseCallArguments(p, parseTableName(p), null) : null;
 }

@@ -162,7 +162,7 @@ function parseBody(p: Cursor, sort: "procedure" | "function", start: number): St
   if (sort === "procedure") return parseBatchBody(p);
   if (p.key === "BEGIN" || p.key === "DECLARE") return parseInlineBody(p);
   p.accept("RETURN");
-  const isQuery = p.accept("TABLE") || (p.key !== "(" && startsNestedQuery(p)) || p.dialect.optionalSemicolons;
+  const isQuery = p.accept("TABLE") || (p.key !== "(" && startsNestedQuery(p)) || p.dialect.batchBodies;
   const value = isQuery ? parseQuery(p) : parseFunctionValue(p);
   const body = [p.statement({ kind: "return", value }, start)];
   skipStatement(p);
@@ -176,7 +176,7 @@ function parseFunctionValue(p: Cursor): Expression {
 
 /** A T-SQL body runs to the end of its batch. Elsewhere a body is one statement. */
 export function parseBatchBody(p: Cursor): Statement[] {
-  return p.dialect.optionalSemicolons ? parseStatements(p, NO_ENDERS) : parseInlineBody(p);
+  return p.dialect.batchBodies ? parseStatements(p, NO_ENDERS) : parseInlineBody(p);
 }
 
 /** PL/SQL's declarations, then BEGIN … END. */

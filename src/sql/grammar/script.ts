@@ -78,7 +78,7 @@ export function parseOrRecover(p: Cursor): Statement {
     try {
       const node = skipped.length > 0 && p.atEnd() ? INERT : parseTerminated(p);
       p.ignored = ignored;
-      return { start: first.start, end: p.end, node, source: p.source, skipped };
+      return p.statement(node, first.start, skipped);
     } catch (error) {
       if (!(error instanceof ParseFailure)) throw error;
       firstFailure ??= error;
@@ -115,6 +115,7 @@ function isTerminated(p: Cursor): boolean {
 
 function recover(p: Cursor, first: Token, failure: ParseFailure, atPlaceholder: ParseFailure | null): Statement {
   const { token: at, message: reason, cause } = atPlaceholder ?? failure;
+  p.takeNotes(first.start);
   if (failure.cause === "limit" && p.blockDepth > 0) skipBatch(p);
   else skipToNextStatement(p, first);
   return p.statement({ kind: "unreadable", cause: atPlaceholder ? "placeholder" : cause, reason, at }, first.start);

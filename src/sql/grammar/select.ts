@@ -94,17 +94,24 @@ export function parseTop(p: Cursor): Expression {
 }
 
 export function parseSelectItems(p: Cursor): SelectItem[] {
-  const items = [parseSelectItem(p)];
+  const items = [parseListedItem(p)];
   while (p.accept(",")) {
     if (p.dialect.trailingCommas && endsSelectList(p, items[0])) break;
-    items.push(parseSelectItem(p));
+    items.push(parseListedItem(p));
   }
   return p.dialect.listExclusions && p.key === "EXCLUDE" ? parseListExclusion(p, items) : items;
 }
 
+function parseListedItem(p: Cursor): SelectItem {
+  const { start } = p.token;
+  const item = parseSelectItem(p);
+  p.noteColumn(start, item.alias?.key, item.expression.kind === "column");
+  return item;
+}
+
 /** After a comma. With no FROM, a list that runs to the end of the text has lost no table. */
 function endsSelectList(p: Cursor, first: SelectItem | undefined): boolean {
-  return AFTER_SELECT_LIST.has(p.key) || (p.atEnd() && p.dialect.pathNames && first?.expression.kind === "call");
+  return AFTER_SELECT_LIST.has(p.key) || (p.atEnd() && p.dialect.finalCommas && first?.expression.kind === "call");
 }
 
 /** Redshift's `SELECT *, a EXCLUDE b` */
@@ -135,7 +142,7 @@ export function parseSelectItem(p: Cursor): SelectItem {
 /** T-SQL's `total = a + b` and `@total += a`, and DuckDB's `total: a + b`. */
 function parseLeadingAlias(p: Cursor): SelectItem | null {
   const { dialect, token } = p;
-  if (dialect.equalsAliases && token.kind === "variable") {
+  if (dialect.equalsSetsVariables && token.kind === "variable") {
     const compound = COMPOUND_ASSIGNMENT.has(p.peek().key) && p.peek(2).key === "=";
     if (!compound && p.peek().key !== "=") return null;
     // `@a += x` reads as the expression `@a += x`, which holds the old value too.

@@ -51,8 +51,8 @@ export function phrases(text: string): string[][] {
 export function parseType(p: Cursor): CastType {
   if (TYPE_HEADS.has(p.key) && (p.key === "SETOF" || AFTER_TYPE_HEAD.has(p.peek().key))) p.advance();
   p.acceptBefore("BIG", "INT");
-  const head = p.key;
-  parsePath(p);
+  const { key: head, start } = p.token;
+  const path = parsePath(p);
   if (GENERIC_TYPES.has(head) && p.key === "<") skipAngleBrackets(p);
   if (head === "INTERVAL") skipIntervalUnit(p);
   const scaled = p.key === "(" && p.peek(2).key === "," && p.peek(3).kind === "number";
@@ -66,7 +66,11 @@ export function parseType(p: Cursor): CastType {
       p.expect("TIME");
       p.expect("ZONE");
     } else if (p.accept("CHARACTER", "SET") || p.accept("CHARSET")) p.advance();
-    else if (!p.accept("%", "TYPE") && !p.accept("%", "ROWTYPE") && !p.acceptAny(TYPE_TAILS)) return type;
+    else if (p.accept("%", "ROWTYPE")) p.notes.push({ kind: "type", start, table: path, words: [] });
+    else if (p.accept("%", "TYPE")) {
+      const words = path.slice(-1).map(({ key }) => key);
+      if (path.length > 1) p.notes.push({ kind: "type", start, table: path.slice(0, -1), words });
+    } else if (!p.acceptAny(TYPE_TAILS)) return type;
   }
 }
 

@@ -160,7 +160,7 @@ function callSource(p: Cursor, name: TableName): TableFunction {
 export function parseTableSuffixes(p: Cursor, item: FromItem): void {
   for (;;) {
     if (p.key === "(" && (TABLE_HINTS.has(p.peek().key) || p.peek().key === "+")) skipItem(p);
-    else if (p.dialect.plsql && p.accept("PARTITION", "BY"))
+    else if (p.dialect.partitionedJoins && p.accept("PARTITION", "BY"))
       item.settings = [...item.settings, ...p.parenthesized(parseConjunct)];
     else if (p.token.kind === "variable" && p.adjacent()) p.advance();
     else if (p.key === "(" && atBareColumnAliases(p, item)) item.columnAliases = parseNames(p);

@@ -90,7 +90,8 @@ function parseDeclaration(p: Cursor): StatementNode {
     p.enter();
     return p.leave(parseRoutine(p, key === "FUNCTION" ? "function" : "procedure"));
   }
-  if (key === "PRAGMA" || (TYPE_DECLARATIONS.has(key) && TYPE_INTRODUCERS.has(p.peek(2).key))) return skipStatement(p);
+  if (key === "PRAGMA") return skipStatement(p);
+  if (TYPE_DECLARATIONS.has(key) && TYPE_INTRODUCERS.has(p.peek(2).key)) return parseTypeDeclaration(p);
   if (next.key === "HANDLER") return parseHandler(p);
   if (p.acceptIf(key === "CURSOR")) return parseCursor(p, parseName(p));
   if (next.key === "TABLE" || (next.key === "AS" && p.peek(2).key === "TABLE")) return parseTableVariable(p);
@@ -102,6 +103,16 @@ function parseDeclaration(p: Cursor): StatementNode {
   if (p.key === "CONDITION" || p.key === "EXCEPTION") return skipStatement(p);
   const value = parseInitialValue(p);
   return { kind: "assign", assignments: names.map((name) => ({ names: [name.key], value })) };
+}
+
+/** `TYPE r IS RECORD (total orders.total%TYPE)` matters only for the types that it borrows. */
+function parseTypeDeclaration(p: Cursor): StatementNode {
+  while (!p.atEnd()) {
+    if (p.token.kind === "unclosed" || p.key === "SELECT" || startsWrite(p)) p.fail("the statement's end");
+    if (isName(p.token) && (p.peek().key === "%" || (p.peek().key === "." && isName(p.peek(2))))) parseType(p);
+    else p.advance();
+  }
+  return INERT;
 }
 
 function keyOf(name: Identifier | undefined): string {

@@ -1,6 +1,7 @@
 // Rendering a node's template into SQL, as `dbt compile` would with a warehouse.
 
 import { getOrAdd, wordSet } from "../../../model/collections.ts";
+import { digest } from "../../../model/digest.ts";
 import type { Dialect } from "../../../sql/dialects.ts";
 import { parseScript } from "../../../sql/grammar/script.ts";
 import { tokensOf } from "../../../sql/lexer.ts";
@@ -15,7 +16,15 @@ import { Context } from "./context.ts";
 import { type ColumnSource, NodeRendering, type Project, type Subject } from "./node-rendering.ts";
 import { templateProblems, unresolvedProblem } from "./problems.ts";
 
-export type Compilation = Pick<CompiledNode, "queries" | "statements" | "dependencies" | "problems" | "approximate"> & {
+/** The settings that decide which rows a model or a snapshot ends up with. */
+const ROW_SETTINGS = wordSet(`materialized unique_key incremental_strategy incremental_predicates merge_update_columns
+  merge_exclude_columns on_schema_change partition_by event_time lookback strategy check_cols updated_at hard_deletes
+  invalidate_hard_deletes`);
+
+export type Compilation = Pick<
+  CompiledNode,
+  "queries" | "statements" | "dependencies" | "problems" | "approximate" | "digest"
+> & {
   /** The SQL depends on which columns are known. */
   readonly askedColumns?: boolean;
 };
@@ -90,15 +99,19 @@ export function compile(
       return unresolvedProblem(written, name, line, isAlwaysCalled && project.lacks(name));
     },
   );
+  const queries = distinct(body?.variants.flatMap(({ result }) => result ?? []) ?? []);
+  const problems = [
+    ...(body ? templateProblems(body, code) : []),
+    ...hooks.flatMap((hook) => templateProblems(hook)),
+    ...unresolved,
+  ];
+  const isRendered = queries.length > 0 && !problems.some(({ reshapes }) => reshapes);
   return {
-    queries: distinct(body?.variants.flatMap(({ result }) => result ?? []) ?? []),
+    queries,
     statements: distinct(statements),
     dependencies: [...dependencies.values()],
-    problems: [
-      ...(body ? templateProblems(body, code) : []),
-      ...hooks.flatMap((hook) => templateProblems(hook)),
-      ...unresolved,
-    ],
+    problems,
+    digest: code && digest([[...ROW_SETTINGS].map((key) => subject.config[key]), isRendered || code.text]),
     approximate: renderings.some(({ approximate }) => approximate),
     askedColumns: renderings.some(({ inspected }) => inspected.size > 0),
   };

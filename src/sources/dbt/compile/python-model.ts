@@ -1,6 +1,6 @@
 // What can be told of a Python model without running it.
 
-import { obscured } from "../../../model/digest.ts";
+import { digest, obscured } from "../../../model/digest.ts";
 import { mentionedNames } from "../../../resolve/texts.ts";
 import { writtenCalls } from "../../../template/written-calls.ts";
 import type { Dependency, Fields, Problem } from "../node.ts";
@@ -35,5 +35,5 @@ export function pythonModel(code: string, dependencies: readonly Dependency[]): 
     reshapes: true,
     mentions: mentionedNames(strings.join(" ")).map(obscured),
   };
-  return { queries: [], statements: [], dependencies, problems: [problem] };
+  return { queries: [], statements: [], dependencies, problems: [problem], digest: digest(code) };
 }
