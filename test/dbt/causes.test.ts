@@ -1,7 +1,7 @@
 // What a gap is about comes from its cause, and never from its wording or from patterns over the template.
 
 import { expect, test } from "vitest";
-import { A, dbtProject, into } from "./support.ts";
+import { A, B, dbtProject, into } from "./support.ts";
 
 test.each(["load_stock", "load_warehouse_stock"])(
   "a model that fails after calling the unknown %s has a gap of its own",
@@ -24,6 +24,8 @@ test.each([
   [`select {% if %} x from ${A}`, { type: "template-syntax" }],
   [`{% include 'other.sql' %} select x from ${A}`, { type: "other-template", tag: "include" }],
   [`{{ exceptions.raise_compiler_error('no') }} ${A}`, { type: "template-raises" }],
+  [`-- ${B}\nselect x from ${A}`, { type: "unread-dependency", node: "m", table: "dw.raw.b" }],
+  ["select x from ops.t", { type: "undeclared-dependency", node: "m", table: "ops.t" }],
 ])("%s has a typed cause", async (sql, cause) => {
   const made = await dbtProject({ "models/m.sql": sql });
   expect(made.gaps().map((gap) => gap.cause)).toContainEqual(cause);

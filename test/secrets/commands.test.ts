@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { recordRun } from "../../src/index.ts";
-import { withoutSecrets } from "../../src/sources/dbt/stored-sql.ts";
+import { withoutSecrets } from "../../src/sources/dbt/manifest/stored-sql.ts";
 import { shownLines } from "../../src/sources/files/shown-lines.ts";
 import { readText } from "../../src/sources/read-file.ts";
 import { findDialect } from "../../src/sql/dialects.ts";

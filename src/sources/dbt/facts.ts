@@ -79,7 +79,11 @@ function nodeFacts(node: CompiledNode, stepPrefix: string, path: string, options
   return facts.finish();
 }
 
-function problemGap({ reshapes, mentions = [], ...text }: Problem, fed: readonly string[], sql: NodeSql): InputGap {
+function problemGap(
+  { reshapes, otherCauses, mentions = [], ...text }: Problem,
+  fed: readonly string[],
+  sql: NodeSql,
+): InputGap {
   return {
     ...text,
     touches: fed.map((dataset) => ({ dataset, hides: "upstream" })),
@@ -121,7 +125,7 @@ class MainStatement {
     const { node, sql, target } = this;
     for (const { edges, gaps } of sql.queries) {
       for (const edge of edges) this.add({ ...edge, to: { dataset: target, column: edge.to.column } });
-      for (const gap of gaps) this.gaps.set(gap.message, this.gaps.get(gap.message) ?? gap);
+      for (const gap of gaps) this.addGap(gap);
     }
     this.compare();
     const edges = [...this.edges.values()];
@@ -189,12 +193,15 @@ class MainStatement {
         line,
       });
       if (sql.isWhole && !unreached && !inspected && !usedElsewhere.has(name) && node.problems.length === 0) {
-        this.mismatch(
-          `${node.name} depends on ${name}, which its SQL does not read`,
+        this.addGap({
+          kind: "declared-mismatch",
+          cause: { type: "unread-dependency", node: node.name, table: name },
+          message: `${node.name} depends on ${name}, which its SQL does not read`,
+          fix: "If that is only to order the build, accept the gap in lineage.yaml. Otherwise remove the ref or source.",
           line,
-          [{ dataset: name, hides: "downstream" }],
-          "If that is only to order the build, accept the gap in lineage.yaml. Otherwise remove the ref or source.",
-        );
+          touches: [{ dataset: name, hides: "downstream" }],
+          concerns: [this.result.key],
+        });
       }
     }
     for (const { from, line = node.line } of node.type === "analysis" ? [] : this.edges.values()) {
@@ -202,20 +209,20 @@ class MainStatement {
       if (declared.has(from.dataset) || from.dataset === target || table.kind === "file" || !hasDottedName(table))
         continue;
       if (isSystemTable(table.name) || table.name.includes("{{")) continue;
-      this.mismatch(
-        `${node.name} reads ${table.name} with no ref or source, so dbt does not know of it`,
+      this.addGap({
+        kind: "declared-mismatch",
+        cause: { type: "undeclared-dependency", node: node.name, table: table.name },
+        message: `${node.name} reads ${table.name} with no ref or source, so dbt does not know of it`,
+        fix: "Name the table with ref or source.",
         line,
-        [],
-        "Name the table with ref or source.",
-      );
+        touches: [],
+        concerns: [this.result.key],
+      });
     }
   }
 
-  private mismatch(message: string, line: number, touches: InputGap["touches"], fix: string): void {
-    getOrAdd(
-      this.gaps,
-      message,
-      (): InputGap => ({ kind: "declared-mismatch", message, fix, line, touches, concerns: [this.result.key] }),
-    );
+  /** Each way of rendering repeats most of the others' gaps. */
+  private addGap(gap: InputGap): void {
+    getOrAdd(this.gaps, JSON.stringify(gap.cause ?? gap), () => gap);
   }
 }

@@ -129,9 +129,9 @@ export class NodeSql {
 
   /** The node's own gap already names each unknown macro, so the resolver's gaps about them are left out. */
   private withoutUnknownMacros(statement: ResolvedStatement): ResolvedStatement {
-    const macros = this.causes.flatMap((cause) => (cause.type === "unknown-macro" ? cause.macro.toLowerCase() : []));
-    const isRepeat = ({ kind, mentions = [] }: InputGap): boolean =>
-      kind === "template" && mentions.some((name) => macros.includes(name));
+    const isRepeat = ({ cause }: InputGap): boolean =>
+      cause?.type === "placeholder" &&
+      this.causes.some((own) => own.type === "unknown-macro" && own.macro === cause.name);
     this.mentions.push(...statement.gaps.filter(isRepeat).flatMap(({ mentions = [] }) => mentions));
     return { ...statement, gaps: statement.gaps.filter((gap) => !isRepeat(gap)) };
   }

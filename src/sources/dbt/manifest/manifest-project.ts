@@ -28,7 +28,7 @@ import {
 } from "../node.ts";
 import { notesOf } from "../notes.ts";
 import { adapterDialect, fullTarget } from "../project/profile.ts";
-import { aligned, withoutSecrets } from "../stored-sql.ts";
+import { aligned, withoutSecrets } from "./stored-sql.ts";
 
 export interface ManifestNode {
   readonly id: string;

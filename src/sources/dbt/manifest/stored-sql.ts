@@ -1,11 +1,11 @@
 // A manifest's compiled SQL, made fit to store and to point at the model's own lines.
 
-import type { Dialect } from "../../sql/dialects.ts";
-import { Lexer } from "../../sql/lexer.ts";
-import { hiddenString } from "../../text/secrets/arguments.ts";
-import { redact } from "../../text/secrets/redact.ts";
-import { withSafeUrls } from "../../text/secrets/url.ts";
-import type { Sql } from "./node.ts";
+import type { Dialect } from "../../../sql/dialects.ts";
+import { Lexer } from "../../../sql/lexer.ts";
+import { hiddenString } from "../../../text/secrets/arguments.ts";
+import { redact } from "../../../text/secrets/redact.ts";
+import { withSafeUrls } from "../../../text/secrets/url.ts";
+import type { Sql } from "../node.ts";
 
 /** How much SQL before a string can mark it as a credential. */
 const CONTEXT_LENGTH = 300;
@@ -16,7 +16,8 @@ const MAX_LINES_SKIPPED = 200;
  * Where its `templates` read the environment, any string that is not written in them may be a secret.
  */
 export function withoutSecrets({ text, lines }: Sql, dialect: Dialect, templates: string): Sql {
-  const readsEnvironment = /\benv_var\s*\(/.test(templates);
+  // Any mention counts, and not only a call that parses, since a miss would store a secret.
+  const readsEnvironment = templates.includes("env_var");
   const lexer = new Lexer(text, dialect);
   const isClean = redact(text) === text;
   const parts: string[] = [];
