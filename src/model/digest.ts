@@ -8,10 +8,9 @@ export function digest(value: unknown): string {
 export const FNV_PRIME = 0x01000193;
 
 /** FNV-1a, for texts that are too many for a digest each. */
-export function fnv1a(text: string, seed = 0x811c9dc5, ignoresCase = false): number {
-  const caseBit = ignoresCase ? 32 : 0;
+export function fnv1a(text: string, seed = 0x811c9dc5): number {
   let hash = seed;
-  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ (text.charCodeAt(at) | caseBit), FNV_PRIME);
+  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), FNV_PRIME);
   return hash;
 }
 

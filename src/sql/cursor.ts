@@ -14,8 +14,10 @@ export class ParseFailure {
   readonly message: string;
   readonly token: Token;
   readonly cause: Unreadable["cause"];
+  readonly expected: string | undefined;
 
-  constructor(message: string, token: Token, cause: Unreadable["cause"] = "syntax") {
+  constructor(message: string, token: Token, cause: Unreadable["cause"] = "syntax", expected?: string) {
+    this.expected = expected;
     this.message = message;
     this.token = token;
     this.cause = cause;
@@ -124,11 +126,10 @@ export class Cursor {
   fail(expected: string): never {
     const { token } = this;
     if (token.kind === "unclosed") throw new ParseFailure("a quote or comment opens here and is never closed", token);
+    if (this.atEnd()) throw new ParseFailure(`expected ${expected}, but the statement ends`, this.previous);
     const shown = token.kind === "word" || token.kind === "symbol" || token.kind === "placeholder";
-    const found = this.atEnd()
-      ? "the statement ends"
-      : `found ${shown ? `"${this.textOf(token)}"` : `a ${token.kind === "quoted" ? "quoted name" : token.kind}`}`;
-    throw new ParseFailure(`expected ${expected}, but ${found}`, this.atEnd() ? this.previous : token);
+    const found = shown ? `"${this.textOf(token)}"` : `a ${token.kind === "quoted" ? "quoted name" : token.kind}`;
+    throw new ParseFailure(`expected ${expected}, but found ${found}`, token, "syntax", expected);
   }
 
   /** True at anything that ends a statement. */

@@ -270,6 +270,8 @@ export interface Unreadable {
   readonly kind: "unreadable";
   readonly cause: "syntax" | "limit" | "placeholder" | "dynamic" | "truncated";
   readonly reason: string;
+  /** What the grammar wanted, where `reason` also quotes what it found. */
+  readonly expected?: string | undefined;
   /** Where reading stopped. */
   readonly at: Span;
 }

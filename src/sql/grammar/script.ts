@@ -114,11 +114,14 @@ function isTerminated(p: Cursor): boolean {
 }
 
 function recover(p: Cursor, first: Token, failure: ParseFailure, atPlaceholder: ParseFailure | null): Statement {
-  const { token: at, message: reason, cause } = atPlaceholder ?? failure;
+  const { token: at, message: reason, cause, expected } = atPlaceholder ?? failure;
   p.takeNotes(first.start);
   if (failure.cause === "limit" && p.blockDepth > 0) skipBatch(p);
   else skipToNextStatement(p, first);
-  return p.statement({ kind: "unreadable", cause: atPlaceholder ? "placeholder" : cause, reason, at }, first.start);
+  return p.statement(
+    { kind: "unreadable", cause: atPlaceholder ? "placeholder" : cause, reason, expected, at },
+    first.start,
+  );
 }
 
 /** Blocks nested too deep leave no way to tell which END is whose. */

@@ -67,7 +67,10 @@ export class ReplayedQueries {
     if (execution.outcome === "total") query.total += execution.count;
     else if (execution.outcome !== "defined") query.count += execution.count;
     if (time !== 0 && (query.first.time === 0 || time < query.first.time)) query.first = execution;
-    if (lastTime >= query.lastTime) [query.lastTime, query.lastPlace] = [lastTime, this.counted++];
+    if (lastTime >= query.lastTime) {
+      query.lastTime = lastTime;
+      query.lastPlace = this.counted++;
+    }
     query.doubtful &&= doubtful;
     query.actors.add(actor);
   }

@@ -99,9 +99,12 @@ class QuotedWords {
 
   /** Walks every field, so that a new kind of node cannot hide a word. */
   private visit(value: unknown, position: Position): void {
-    if (typeof value !== "object" || value === null || value instanceof Source) return;
-    // SQL inside a string is shaped by itself.
-    if ("skipped" in value && (value as Statement).source !== this.source) return;
+    if (typeof value !== "object" || value === null) return;
+    if ("node" in value) {
+      // SQL inside a string is shaped by itself.
+      if ((value as Statement).source === this.source) this.visit(value.node, "subject");
+      return;
+    }
     if ("name" in value && typeof value.name === "string") this.names.add(value.name.toLowerCase());
     if ("form" in value) this.columns.add((value as Identifier).key);
     else if ("kind" in value) this.visitNode(value as Expression | Query | FromSource, position);

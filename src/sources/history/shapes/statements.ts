@@ -111,7 +111,7 @@ function statementOf(statement: Statement, dialect: Dialect): LoggedStatement | 
     }
     case "unreadable":
       // What was found is a word of the statement, which may be a value.
-      return unparsedStatement(masked(sql, dialect), node.reason.replace(/, but found .*/s, ""));
+      return unparsedStatement(masked(sql, dialect), node.expected ? `expected ${node.expected}` : node.reason);
     default:
       return dataStatement(statement, dialect.bareArguments ? withoutBareArguments(statement) : sql, dialect) ?? [];
   }
