@@ -33,7 +33,7 @@ for (const old of readdirSync("dist").filter((name) => name.startsWith("command-
 // Its files lie directly in dist, as version.js does, so that both find the package's folder in the same way.
 const command = await build({
   ...SHARED,
-  entryPoints: { command: "src/cli/main.ts", "command-worker": "src/scan/worker.ts" },
+  entryPoints: { command: "src/cli/main.ts" },
   outdir: "dist",
   chunkNames: "command-[name]-[hash]",
   platform: "node",

@@ -1,4 +1,12 @@
 export { type AnalyzeOptions, analyze, type StatementLineage } from "./analyze.ts";
+export { openGraphAsOf } from "./commands/as-of.ts";
+export { checkProject } from "./commands/check.ts";
+export { diff } from "./commands/diff.ts";
+export { forget } from "./commands/forget.ts";
+export { type ImportOptions, type ImportSummary, importLogs } from "./commands/import.ts";
+export { type Initialised, type InitOptions, init } from "./commands/init.ts";
+export { type ScanOptions, scan } from "./commands/scan.ts";
+export type { ScanSummary } from "./commands/summary.ts";
 export type { Break, Selection } from "./graph/breaks.ts";
 export type { Check, CheckOptions } from "./graph/check.ts";
 export type { Coverage, CoveredColumn } from "./graph/coverage.ts";
@@ -50,13 +58,6 @@ export { type SendOptions, type SendSummary, sendEvents } from "./report/openlin
 export type { PageOptions } from "./report/page/html.ts";
 export { type Suggestion, suggestedYaml, suggestions } from "./report/suggestions.ts";
 export type { Edge } from "./resolve/lineage.ts";
-export { openGraphAsOf } from "./scan/as-of.ts";
-export { checkProject } from "./scan/check.ts";
-export { diff } from "./scan/diff.ts";
-export { type ImportOptions, type ImportSummary, importLogs } from "./scan/import.ts";
-export { type Initialised, type InitOptions, init } from "./scan/init.ts";
-export { forget, type ScanOptions, scan } from "./scan/scan.ts";
-export type { ScanSummary } from "./scan/summary.ts";
 export { historySql } from "./sources/history/export-sql.ts";
 export type { ProjectOptions } from "./sources/project.ts";
 export { DIALECT_NAMES } from "./sql/dialects.ts";

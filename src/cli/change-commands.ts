@@ -34,7 +34,7 @@ export function addChangeCommands(cli: Argv<GlobalOptions>): void {
         })
         .example("$0 diff origin/main", ""),
     async (options) => {
-      const { diff } = await import("../scan/diff.ts");
+      const { diff } = await import("../commands/diff.ts");
       const result = await diff(options.ref, { db: options.db });
       await printAnswer(result, (answer, limit) => diffDocument(answer, options.ref, limit), {
         ...options,

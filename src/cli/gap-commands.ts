@@ -65,7 +65,7 @@ export function addCheckCommand(cli: Argv<GlobalOptions>): void {
     async (options) => {
       const format = formatOf(options) ?? (process.env.GITHUB_ACTIONS === "true" ? "github" : "text");
       if (options.data) return checkTheData(options, format === "github");
-      const { checkProject } = await import("../scan/check.ts");
+      const { checkProject } = await import("../commands/check.ts");
       const failOn = options.failOn?.flatMap((words) => words.split(",").map((word) => word.trim().toLowerCase()));
       const { inRepository, ...result } = await checkProject({
         db: options.db,

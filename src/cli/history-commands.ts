@@ -42,7 +42,7 @@ export function addImportCommand(cli: Argv<GlobalOptions>): void {
       const sources = files.length === 0 ? ["-"] : withDash(files);
       if (sources.includes("-") && process.stdin.isTTY)
         throw new InputError("Name a log to import, or pipe one in. See lineage import --help.");
-      const { importLogs } = await import("../scan/import.ts");
+      const { importLogs } = await import("../commands/import.ts");
       const summary = await importLogs(sources, {
         db,
         dialect,

@@ -21,7 +21,7 @@ export function addInitCommand(cli: Argv<GlobalOptions>): void {
         return print(
           `${JSON.stringify((await import("../sources/manual/json-schema.ts")).configJsonSchema(), null, 2)}\n`,
         );
-      const made = await (await import("../scan/init.ts")).init({ paths, dialect, schema, dryRun });
+      const made = await (await import("../commands/init.ts")).init({ paths, dialect, schema, dryRun });
       const lines = [
         ...row("Wrote", "lineage.yaml", paint),
         ...row("Paths", `${few(made.paths)} (${counted(made.files, "SQL file")})`, paint),

@@ -61,7 +61,7 @@ export async function withGraph(
   const graph =
     asOf === undefined
       ? (await import("../lineage-graph.ts")).openGraph({ db })
-      : await (await import("../scan/as-of.ts")).openGraphAsOf(asOf, { db });
+      : await (await import("../commands/as-of.ts")).openGraphAsOf(asOf, { db });
   try {
     await use(graph);
   } finally {

@@ -1,10 +1,10 @@
 // `scan` and `forget`. The parser and its libraries load only when one of them runs.
 
 import type { Argv } from "yargs";
+import type { ScanSummary } from "../commands/summary.ts";
+import type { Progress } from "../engine/read-queue.ts";
 import { jsonDocument, publicGap } from "../report/json.ts";
 import { formatScan } from "../report/scan-summary.ts";
-import type { Progress } from "../scan/refresh.ts";
-import type { ScanSummary } from "../scan/summary.ts";
 import { dbFlag, type GlobalOptions, JSON_OPTION, listOption, textOption, withDash } from "./options.ts";
 import { paint, print } from "./output.ts";
 
@@ -30,7 +30,7 @@ export function addScanCommands(cli: Argv<GlobalOptions>, beforeScan?: () => Pro
         .example("$0 scan queries --schema ddl/tables.sql", "")
         .example("$0 scan sql --target 'sql/{dataset}/{table}/query.sql'", ""),
     async (options) => {
-      const { scan } = await import("../scan/scan.ts");
+      const { scan } = await import("../commands/scan.ts");
       await beforeScan?.();
       const { db, paths, dialect, schema, target: targets, crossCheck } = options;
       await report(
@@ -48,7 +48,7 @@ export function addScanCommands(cli: Argv<GlobalOptions>, beforeScan?: () => Pro
         .option("json", JSON_OPTION)
         .example("$0 forget old_queries", ""),
     async (options) => {
-      const { forget } = await import("../scan/scan.ts");
+      const { forget } = await import("../commands/forget.ts");
       await report(await forget(withDash(options.paths), { db: options.db }), options);
     },
   );

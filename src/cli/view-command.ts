@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { dirname, join, resolve } from "node:path";
 import type { Argv } from "yargs";
+import { writable } from "../project/bounds.ts";
 import { findProject } from "../sources/project.ts";
 import { AS_OF_OPTION, type GlobalOptions, NAME, textOption, withGraph } from "./options.ts";
 import { print, warn } from "./output.ts";
@@ -19,8 +20,8 @@ export function addViewCommand(cli: Argv<GlobalOptions>): void {
         .example("$0 view monthly_revenue.revenue", ""),
     (options) =>
       withGraph(options, async (graph) => {
-        const { db } = findProject(options);
-        const besideStore = options.db === undefined ? join(dirname(db), "lineage.html") : `${db}.html`;
+        const { root, db } = findProject(options);
+        const besideStore = options.db === undefined ? writable(root, join(dirname(db), "lineage.html")) : `${db}.html`;
         const path = resolve(options.out ?? besideStore);
         await print(graph.page({ name: options.name }), path);
         await print(`${path}\n`);

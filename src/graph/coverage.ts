@@ -5,12 +5,15 @@ import { append, groupBy, unique } from "../model/collections.ts";
 import { type Dataset, spelling } from "../model/dataset.ts";
 import { type Endpoint, type GraphEdge, STAR } from "../model/edge.ts";
 import { type GraphGap, isUnread } from "../model/gap.ts";
-import type { GraphReader, SurveyReader, Tally } from "../model/graph-reader.ts";
+import type { GraphReader, SurveyReader } from "../model/graph-reader.ts";
 import { type Grounds, groundsOf, hides } from "./grounds.ts";
 import { hopsFrom } from "./hops.ts";
 import { keyOf } from "./walk.ts";
 
 const STATUSES = ["copied", "calculated", "constant", "unmapped"] as const;
+
+/** How many columns have each status. */
+type Tally = Record<(typeof STATUSES)[number], number>;
 
 export interface CoveredColumn {
   readonly dataset: string;
@@ -41,21 +44,18 @@ const FEW_COLUMNS = 60;
 /** With a name, only that dataset or column. */
 export function coverage(graph: SurveyReader, only?: Endpoint, limit = Number.POSITIVE_INFINITY): Coverage {
   const listsAll = only !== undefined || !Number.isFinite(limit);
-  const counts = tallyOf([]);
+  const counts: Tally = { copied: 0, calculated: 0, constant: 0, unmapped: 0 };
   const columns: CoveredColumn[] = [];
   const met: GraphGap[] = [];
   const withoutRule: Coverage["withoutRule"][number][] = [];
-  for (const [name, kept] of only ? [[only.dataset, undefined] as const] : graph.tallies()) {
-    const untested = withoutRule.length > limit ? [] : untestedIn(graph.dataset(name) as Dataset, only);
+  for (const dataset of only ? [graph.dataset(only.dataset) as Dataset] : graph.datasets()) {
+    const { name } = dataset;
+    const untested = withoutRule.length > limit ? [] : untestedIn(dataset, only);
     if (untested.length > 0) withoutRule.push({ dataset: name, columns: untested });
-    const own =
-      kept && !listsAll && (kept.unmapped === 0 || columns.length >= limit)
-        ? undefined
-        : columnsOf(graph, name, listsAll).filter(({ column }) => (only?.column ?? column) === column);
-    const tally = own ? tallyOf(own) : (kept as Tally);
-    for (const status of STATUSES) counts[status] += tally[status];
-    if (tally.unmapped > 0) append(met, gapsInto(graph, name));
-    for (const column of own ?? [])
+    const own = columnsOf(graph, name, listsAll).filter(({ column }) => (only?.column ?? column) === column);
+    for (const { status } of own) counts[status]++;
+    if (own.some(({ status }) => status === "unmapped")) append(met, gapsInto(graph, name));
+    for (const column of own)
       if (listsAll || (column.status === "unmapped" && columns.length < limit)) columns.push(column);
   }
   const total = STATUSES.reduce((sum, status) => sum + counts[status], 0);
@@ -66,20 +66,10 @@ export function coverage(graph: SurveyReader, only?: Endpoint, limit = Number.PO
   return { total, mapped, percent, counts, columns, withoutRule, ...groundsOf(graph, [...met, ...unread]) };
 }
 
-export function* missingTallies(graph: SurveyReader): Generator<readonly [string, Tally]> {
-  for (const [name, kept] of graph.tallies()) if (!kept) yield [name, tallyOf(columnsOf(graph, name, false))];
-}
-
 function untestedIn({ kind, columns, rules = [] }: Dataset, only: Endpoint | undefined): string[] {
   if (kind === "query" || kind === "routine") return [];
   const tested = rules.flatMap((rule) => rule.columns);
   return columns.filter((column) => (only?.column ?? column) === column && spelling(tested, column) === undefined);
-}
-
-function tallyOf(columns: readonly CoveredColumn[]): Record<keyof Tally, number> {
-  const tally = { copied: 0, calculated: 0, constant: 0, unmapped: 0 };
-  for (const { status } of columns) tally[status]++;
-  return tally;
 }
 
 function gapsInto(graph: GraphReader, name: string): GraphGap[] {

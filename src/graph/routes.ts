@@ -1,7 +1,6 @@
 // Columns of one name whose values begin in different places.
 
 import { compareText, groupBy, unique } from "../model/collections.ts";
-import type { Dataset } from "../model/dataset.ts";
 import type { Endpoint } from "../model/edge.ts";
 import { InputError } from "../model/errors.ts";
 import type { SurveyReader } from "../model/graph-reader.ts";
@@ -35,8 +34,6 @@ export interface Routes extends Grounds {
   readonly forks: readonly Fork[];
   /** How many more names there are, past `limit`. */
   readonly more: number;
-  /** Set where the graph is large, and only some of its datasets were compared. */
-  readonly sample?: { readonly compared: number; readonly of: number } | undefined;
 }
 
 interface Member extends Endpoint {
@@ -50,22 +47,9 @@ const MOST_ROUTES = 6;
 const GENERIC =
   /(?:^|_)(?:id|ids|key|uuid|guid|pk|sk|at|date|time|datetime|timestamp|ts|day|week|month|year|name|type|status|code|description|version|value|count|n)$|^_|time$|^(?:created|updated|modified|deleted)/;
 
-/** Past this many datasets, finding every column's origins takes more than a few seconds. */
-const LARGE_GRAPH = 10_000;
-const SAMPLE_SIZE = 300;
-
-/** The most read, then an even spread of those where trails end. */
-function sampleOf(graph: SurveyReader): Dataset[] {
-  const read = graph.datasetsWith("usage").sort((a, b) => (b.usage?.count ?? 0) - (a.usage?.count ?? 0));
-  const leaves = read.length < SAMPLE_SIZE ? graph.leaves().filter(({ usage }) => !usage) : [];
-  const stride = Math.ceil(leaves.length / SAMPLE_SIZE);
-  return [...read, ...leaves.filter((_, at) => at % stride === 0)].slice(0, SAMPLE_SIZE);
-}
-
 export function routes(graph: SurveyReader, name?: string, limit = 10): Routes {
-  const count = graph.countDatasets();
-  const sample = name === undefined && Number.isFinite(limit) && count > LARGE_GRAPH ? sampleOf(graph) : undefined;
-  const columns = (sample ?? graph.datasets())
+  const columns = graph
+    .datasets()
     .filter(({ kind }) => kind !== "file")
     .flatMap((dataset) => dataset.columns.map((column) => ({ dataset: dataset.name, column })));
   const byName = groupBy(columns, ({ column }) => column.toLowerCase());
@@ -102,7 +86,6 @@ export function routes(graph: SurveyReader, name?: string, limit = 10): Routes {
       graph,
       walks.flatMap(({ gaps }) => gaps),
     ),
-    ...(sample && { complete: false, sample: { compared: sample.length, of: count } }),
   };
 }
 

@@ -28,6 +28,7 @@ export function addStatementGaps(input: LinkedInput, nodes: Nodes, gaps: GapList
     gaps.add(gap.cause ? [path, gap.cause] : [path, gap.message, gap.excerpt], {
       ...gap,
       ...placeIn(input, gap.line),
+      ...(gap.file !== undefined && { file: gap.file }),
       touches: [
         ...nodesOf(gap.touches),
         ...named,

@@ -5,15 +5,16 @@ import { compareText } from "../model/collections.ts";
 import type { Dataset } from "../model/dataset.ts";
 import { type GraphGap, rankOf } from "../model/gap.ts";
 import type { InputStep } from "../model/input.ts";
-import type { Config } from "../sources/manual/config.ts";
-import type { LoadedRecords } from "../sources/records.ts";
+import { RUNS_FILE } from "../model/records.ts";
 import { addOriginGaps, addStatementGaps } from "./broken-links.ts";
 import { applyDataNotes } from "./data-notes.ts";
 import { Declarations } from "./declarations.ts";
+import { type Declared, NO_RECORDS } from "./declared.ts";
 import { Definitions, type LinkedInput } from "./definitions.ts";
 import { addContestedGaps, applyOwnNotes } from "./described.ts";
 import { GapList } from "./gap-list.ts";
 import { applyHistory, findTwins, withoutRepeats } from "./history.ts";
+import { withIncludeGaps } from "./includes.ts";
 import { addIndirectWriteGaps } from "./indirect-writes.ts";
 import { linkManualSteps } from "./manual-steps.ts";
 import { Nodes, toDataset } from "./nodes.ts";
@@ -33,18 +34,15 @@ export interface LinkedGraph {
   readonly twins: ReadonlyMap<string, string>;
   /** The ids of steps that define a view which a later migration defines again. */
   readonly superseded: readonly string[];
-  /** Hand-written steps, by the path of their lineage.yaml. */
-  readonly manualSteps: ReadonlyMap<string, readonly InputStep[]>;
-  readonly runSteps: readonly InputStep[];
+  /** Hand-written steps and recorded runs, by the path of the file that declares them. */
+  readonly declaredSteps: ReadonlyMap<string, readonly InputStep[]>;
 }
 
-export function link(
-  unordered: readonly LinkedInput[],
-  configs: readonly Config[],
-  records: LoadedRecords,
-): LinkedGraph {
+export function link(unordered: readonly LinkedInput[], declared: readonly Declared[]): LinkedGraph {
+  const configs = declared.flatMap((each) => ("config" in each ? each.config : []));
+  const [records = NO_RECORDS] = declared.flatMap((each) => ("records" in each ? each.records : []));
   // Files come first, so that a gap points to one where it can.
-  const ordered = unordered.toSorted(
+  const ordered = withIncludeGaps(unordered).sort(
     (a, b) => Number(a.runs !== undefined) - Number(b.runs !== undefined) || compareText(a.path, b.path),
   );
   const definitions = new Definitions(ordered);
@@ -77,7 +75,6 @@ export function link(
   addContestedGaps(nodes, definitions.names, list);
   return {
     twins,
-    runSteps,
     superseded: supersededSteps(inputs, nodes, definitions),
     datasets: nodes.all.map(toDataset),
     names: new Map([...nodes.byKey].map(([key, { name }]) => [key, name])),
@@ -85,8 +82,11 @@ export function link(
       (a, b) =>
         rankOf(a.kind) - rankOf(b.kind) || compareText(a.file ?? "", b.file ?? "") || (a.line ?? 0) - (b.line ?? 0),
     ),
-    manualSteps: new Map(
-      configs.map(({ path }) => [path, steps.filter(({ place }) => place.file === path).map(({ step }) => step)]),
-    ),
+    declaredSteps: new Map([
+      ...configs.map(
+        ({ path }) => [path, steps.filter(({ place }) => place.file === path).map(({ step }) => step)] as const,
+      ),
+      [RUNS_FILE, runSteps],
+    ]),
   };
 }

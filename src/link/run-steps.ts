@@ -4,7 +4,7 @@ import { spelling } from "../model/dataset.ts";
 import { type Endpoint, STAR } from "../model/edge.ts";
 import type { InputEdge, InputStep } from "../model/input.ts";
 import { type DataState, type RecordedRun, RUNS_FILE } from "../model/records.ts";
-import { SQL_FILE } from "../sources/files/find.ts";
+import { SQL_FILE } from "../text/file-kinds.ts";
 import type { GapList } from "./gap-list.ts";
 import { columnsOf, type Node } from "./nodes.ts";
 import type { RecordedData } from "./recorded-data.ts";

@@ -46,3 +46,12 @@ export function compareText(a: string, b: string): number {
 export function wordSet(words: string): ReadonlySet<string> {
   return new Set(words.trim().split(/\s+/));
 }
+
+/** A function that works its value out at the first call, and keeps it. */
+export function once<Value>(create: () => Value): () => Value {
+  let kept: { readonly value: Value } | undefined;
+  return () => {
+    kept ??= { value: create() };
+    return kept.value;
+  };
+}

@@ -46,18 +46,12 @@ export interface GraphReader {
   gaps(): GraphGap[];
 }
 
-/** How many of a dataset's columns have each status in `coverage`. */
-export type Tally = Readonly<Record<"copied" | "calculated" | "constant" | "unmapped", number>>;
-
 /** What questions about the whole of a large graph ask, so as not to load it all. Lists are by name. */
 export interface SurveyReader extends GraphReader {
-  countDatasets(): number;
   /** A name may be started at any of its parts, and in any case. */
   namesStarting(start: string, limit: number): string[];
   /** Those that feed no other. */
   leaves(): Dataset[];
   /** Those that have tags, on themselves or a column, or those that logged SELECTs read. */
   datasetsWith(field: "tags" | "usage"): Dataset[];
-  /** Every dataset, with its tally where one is kept. */
-  tallies(): (readonly [name: string, tally: Tally | undefined])[];
 }

@@ -13,8 +13,21 @@ import type { EdgeFacts, Endpoint } from "./edge.ts";
 import type { GapText, Touch } from "./gap.ts";
 import type { Step } from "./step.ts";
 
-/** `schema` is a file given with --schema, and `imported` a part of a document such as dbt's manifest. */
-export type InputKind = "sql" | "schema" | "config" | "log" | "imported";
+/**
+ * `sql` is a scanned file of code, `schema` a file given with --schema, `config` a file of declarations, `records` one of
+ * receipts or recorded runs, `log` a logged query, and `imported` a part of a document such as dbt's manifest.
+ */
+export type InputKind = "sql" | "schema" | "config" | "records" | "log" | "imported";
+
+/** The kinds that a scan counts as its files. */
+export function isFileKind(kind: InputKind): boolean {
+  return kind === "sql" || kind === "schema";
+}
+
+/** The kinds whose steps someone stated, so that there is no SQL behind them. */
+export function isDeclaring(kind: InputKind): boolean {
+  return kind === "config" || kind === "records";
+}
 
 export interface InputEdge extends EdgeFacts {
   readonly from: Endpoint;
@@ -27,6 +40,8 @@ export interface InputStep extends Omit<Step, "file" | "origin" | "runs"> {
 
 export interface InputGap extends GapText {
   readonly cause?: GapCause | undefined;
+  /** Set where it is not in its input's own file. */
+  readonly file?: string | undefined;
   readonly touches: readonly Touch<string>[];
   /**
    * Dotted names, in lower case, in SQL that was not read. Any of them may be a table, or a password, so in an
@@ -141,6 +156,8 @@ export interface InputFacts {
   /** Names that one statement reads and writes, which are two tables although one ends in the other. */
   readonly apart: readonly (readonly [string, string])[];
   readonly resources?: readonly Resource[] | undefined;
+  /** Other scripts that it runs, as their paths were written. */
+  readonly includes?: readonly { readonly path: string; readonly line: number }[] | undefined;
 }
 
 export const NO_FACTS: InputFacts = { datasets: [], events: [], gaps: [], transfers: [], writers: [], apart: [] };

@@ -1,15 +1,17 @@
 // Cards as files. Each generated section stands between markers, and all outside them is people's own.
 
-import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, renameSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { unescape as unescaped } from "node:querystring";
 import { globSync } from "glob";
+import { scanInto } from "../commands/scan.ts";
+import { inTemporaryFolder } from "../commands/temporary.ts";
 import { InputError } from "../model/errors.ts";
+import { writable } from "../project/bounds.ts";
 import { cardSections } from "../report/provenance/card.ts";
-import { scan } from "../scan/scan.ts";
-import { inTemporaryFolder } from "../scan/temporary.ts";
 import { findProject, fromRoot, type ProjectOptions } from "../sources/project.ts";
 import { readText } from "../sources/read-file.ts";
+import { replaceFile } from "../store/connection.ts";
 import { cardFacts } from "./card.ts";
 import { unrecordedChanges } from "./staleness.ts";
 import { inScannedWorkspace, problemIn, type Workspace } from "./workspace.ts";
@@ -49,7 +51,7 @@ export function cards(name?: string, options: CardOptions = {}): Promise<Card[]>
   const { cwd, root } = findProject(options);
   return inTemporaryFolder(async (folder) => {
     const db = join(folder, "lineage.db");
-    await scan({ cwd: root, root, db });
+    await scanInto({ cwd: root, root, db });
     return inScannedWorkspace({ cwd, db }, async (workspace) => {
       const out = options.out === undefined ? undefined : fromRoot(root, resolve(cwd, options.out));
       const existing = findCards(root, out);
@@ -88,7 +90,7 @@ async function card(
   name: string,
   out: string | undefined,
   existing: ReadonlyMap<string, string>,
-  { check }: CardOptions,
+  options: CardOptions,
   workspace: Workspace,
 ): Promise<Card> {
   const facts = cardFacts(name, workspace);
@@ -97,14 +99,15 @@ async function card(
   const file = out ?? [...existing].find(([, owner]) => owner === dataset)?.[0] ?? `cards/${slug}.md`;
   if (out === undefined && (existing.get(file) ?? dataset) !== dataset)
     throw new InputError(`${file} is the card of ${existing.get(file)}. Choose another file with --out.`);
-  const path = resolve(workspace.root, file);
+  const own = resolve(workspace.root, file);
+  const path = options.out === undefined ? writable(workspace.root, own) : own;
   const existed = existsSync(path);
   const old = existed ? readText(path, file).text : "";
   if (old.includes("\ufffd"))
     throw new InputError(`${file} is not in UTF-8, so rewriting it would lose text. Save it as UTF-8.`);
   const { text, changed } = merged(old.replaceAll("\r\n", "\n"), dataset, cardSections(facts), file);
   const markdown = old.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text;
-  if (changed.length > 0 && !check) save(path, file, markdown);
+  if (changed.length > 0 && !options.check) save(path, file, markdown);
   const warnings = await unrecordedChanges(workspace, new Set(facts.lineage.map(({ recordedAs }) => recordedAs)));
   return { dataset, file, upToDate: changed.length === 0, existed, changed, markdown, warnings };
 }
@@ -157,7 +160,7 @@ function withoutLayout(markdown: string): string {
 function save(path: string, file: string, markdown: string): void {
   try {
     mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(`${path}.part`, markdown);
+    replaceFile(`${path}.part`, markdown);
     renameSync(`${path}.part`, path);
   } catch (error) {
     throw new InputError(`Cannot write ${file}: ${(error as Error).message}.`);

@@ -4,7 +4,7 @@ import { spawn } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { constants } from "node:os";
 import { join } from "node:path";
-import { inTemporaryFolder } from "../scan/temporary.ts";
+import { inTemporaryFolder } from "../commands/temporary.ts";
 import { readText } from "../sources/read-file.ts";
 import { recordedProgram } from "../text/secrets/records.ts";
 

@@ -1,11 +1,12 @@
 // The graph, the records and the data, open together.
 
 import { setTimeout as sleep } from "node:timers/promises";
+import { bringUpToDate } from "../commands/own-store.ts";
 import { InputError } from "../model/errors.ts";
 import type { GraphReader } from "../model/graph-reader.ts";
-import { bringUpToDate } from "../scan/current.ts";
 import { findProject, type ProjectOptions } from "../sources/project.ts";
 import { type LoadedRecords, readRecords } from "../sources/records.ts";
+import { StoreInUse } from "../store/connection.ts";
 import { StoreReader } from "../store/reader.ts";
 import { DataSources } from "./data/sources.ts";
 
@@ -18,7 +19,6 @@ export interface Workspace {
 }
 
 const MAX_TRIES = 8;
-const STORE_IN_USE = /locked by another process|written by another command|^There is no graph/;
 
 /** It scans first, so that a fresh clone or a pulled record needs no step of its own. */
 export async function inWorkspace<Result>(
@@ -51,7 +51,7 @@ export async function scanInTurn(options: ProjectOptions): Promise<void> {
     try {
       return await bringUpToDate(options);
     } catch (error) {
-      if (tries === MAX_TRIES || !STORE_IN_USE.test(problemIn(error))) throw error;
+      if (tries === MAX_TRIES || !(error instanceof StoreInUse)) throw error;
       await sleep(100 * tries);
     }
   }

@@ -1,10 +1,10 @@
 // The reports of `import` and `drift`.
 
+import type { ImportSummary } from "../commands/import.ts";
+import type { DocumentReport } from "../commands/import-documents.ts";
 import type { Drift } from "../graph/drift.ts";
 import { periodOf } from "../model/runs.ts";
 import type { Step } from "../model/step.ts";
-import type { ImportSummary } from "../scan/import.ts";
-import type { DocumentReport } from "../scan/import-documents.ts";
 import type { JobCounts } from "../sources/openlineage/jobs.ts";
 import { guessedZoneText } from "../text/times.ts";
 import { countsText, dbtRows, graphRows, row } from "./scan-summary.ts";

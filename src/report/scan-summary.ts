@@ -1,5 +1,6 @@
+import type { ScanSummary } from "../commands/summary.ts";
 import { isUnread } from "../model/gap.ts";
-import type { DbtSummary, ScanSummary } from "../scan/summary.ts";
+import type { DbtSummary } from "../sources/dbt/summary.ts";
 import { gapCounts, kindLabel } from "./gaps.ts";
 import { counted, few, location, type Paint, periodText, printable, shellWord } from "./text.ts";
 

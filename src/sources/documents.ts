@@ -3,8 +3,10 @@
 
 import { open } from "node:fs/promises";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { compareText } from "../model/collections.ts";
 import type { InputFacts, InputStep } from "../model/input.ts";
 import type { ImportedDocument, Runs } from "../model/runs.ts";
+import type { ProjectFiles } from "../project/files.ts";
 import type { ManifestPart } from "./dbt/manifest/read-manifest.ts";
 import type { EventLog } from "./openlineage/event-log.ts";
 import { readFailure } from "./read-file.ts";
@@ -15,6 +17,7 @@ export interface DocumentFile {
   /** From the project root. */
   readonly name: string;
   readonly root: string;
+  readonly files: ProjectFiles;
   /** What --dialect said. */
   readonly dialect: string | undefined;
 }
@@ -37,6 +40,11 @@ export interface Document extends Omit<ImportedDocument, "kind" | "name"> {
 }
 
 export type StoredDocument = Document & ImportedDocument;
+
+/** Oldest first, so that nothing depends on the order of the imports. */
+export function inOrderMade(documents: readonly StoredDocument[]): StoredDocument[] {
+  return documents.toSorted((a, b) => compareText(a.madeAt ?? "", b.madeAt ?? "") || compareText(a.name, b.name));
+}
 
 interface DocumentKind {
   readonly kind: string;

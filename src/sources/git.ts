@@ -1,7 +1,8 @@
 // Reading a repository's other versions, without touching its working tree or its index.
 
 import { spawnSync } from "node:child_process";
-import { resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
 import { InputError } from "../model/errors.ts";
 import { fromRoot } from "./project.ts";
 
@@ -15,16 +16,27 @@ export interface TreeFile {
 
 /** Null where git refuses. */
 function git(folder: string, args: readonly string[], input?: string): Buffer | null {
-  const { status, stdout, error } = spawnSync("git", args, { cwd: folder, input, maxBuffer: 2 ** 31 - 1 });
+  // A repository's own fsmonitor setting names a program, which must not be run.
+  const { status, stdout, error } = spawnSync("git", ["-c", "core.fsmonitor=false", ...args], {
+    cwd: folder,
+    input,
+    maxBuffer: 2 ** 31 - 1,
+  });
   if ((error as NodeJS.ErrnoException | undefined)?.code === "ENOENT") return null;
   if (error) throw error;
   return status === 0 ? stdout : null;
 }
 
-/** The top of the repository that a folder is in. */
+/** The top of the work tree that a folder is in. */
 export function repositoryOf(folder: string): string | undefined {
-  const upward = git(folder, ["rev-parse", "--show-cdup"]);
-  return upward ? resolve(folder, upward.toString().trim()) : undefined;
+  if (existsSync(join(folder, ".git"))) return folder;
+  return folder === dirname(folder) ? undefined : repositoryOf(dirname(folder));
+}
+
+/** Absolute paths of the files in a folder that git tracks. */
+export function trackedFiles(folder: string): string[] {
+  const names = git(folder, ["ls-files", "-z"])?.toString().split("\0") ?? [];
+  return names.filter(Boolean).map((name) => resolve(folder, name));
 }
 
 /** Turns a path from the project root into one from the top of its repository. */
@@ -35,6 +47,8 @@ export function repositoryPaths(root: string): (path: string) => string {
 
 /** `main...` is the commit where this branch left main, as for `git diff`. */
 export function commitOf(repository: string, ref: string): string {
+  if (!git(repository, ["rev-parse", "--git-dir"]))
+    throw new InputError(`git cannot read ${repository}, or is not installed. diff compares with a commit.`);
   const base = /^(.+)\.\.\.(?:HEAD)?$/.exec(ref)?.[1];
   const found = git(repository, ["rev-parse", "--verify", "--quiet", "--end-of-options", `${base ?? ref}^{commit}`])
     ?.toString()
@@ -58,7 +72,7 @@ export function filesAt(repository: string, commit: string): TreeFile[] {
 }
 
 /** The bytes as committed: no filter of the repository's is run. */
-export function* contentsOf(repository: string, files: readonly TreeFile[]): Generator<readonly [TreeFile, Buffer]> {
+export function* blobsOf(repository: string, files: readonly TreeFile[]): Generator<readonly [TreeFile, Buffer]> {
   const output = git(repository, ["cat-file", "--batch"], files.map(({ id }) => `${id}\n`).join("")) ?? Buffer.alloc(0);
   let at = 0;
   for (const file of files) {
@@ -81,4 +95,8 @@ export function headOf(folder: string, files: readonly string[]): { commit: stri
 
 export function isIgnored(folder: string, file: string): boolean {
   return git(folder, ["check-ignore", "--quiet", "--", file]) !== null;
+}
+
+export function isTracked(file: string): boolean {
+  return git(dirname(file), ["--literal-pathspecs", "ls-files", "--error-unmatch", "--", basename(file)]) !== null;
 }

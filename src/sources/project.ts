@@ -3,6 +3,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { RECORDS_FOLDER } from "../model/records.ts";
+import { writable } from "../project/bounds.ts";
 
 export const CONFIG_NAMES: readonly string[] = ["lineage.yaml", "lineage.yml"];
 export const STORE_FOLDER = ".lineage";
@@ -14,28 +15,26 @@ export interface ProjectOptions {
   readonly db?: string | undefined;
 }
 
-export interface Project {
+export interface ProjectLocation {
   readonly cwd: string;
   readonly root: string;
   readonly db: string;
 }
 
 /** The root is the nearest folder upward with a lineage.yaml, a .lineage or records, or else the working directory. */
-export function findProject(options: ProjectOptions): Project {
+export function findProject(options: ProjectOptions): ProjectLocation {
   const cwd = resolve(options.cwd ?? ".");
-  let root = cwd;
-  while (![...CONFIG_NAMES, STORE_FOLDER, RECORDS_FOLDER].some((name) => existsSync(join(root, name)))) {
-    if (root === dirname(root)) {
-      root = cwd;
-      break;
-    }
-    root = dirname(root);
-  }
-  return {
-    cwd,
-    root,
-    db: options.db === undefined ? join(root, STORE_FOLDER, "lineage.db") : resolve(cwd, options.db),
-  };
+  const root = markedFolder(cwd) ?? cwd;
+  return { cwd, root, db: options.db === undefined ? writable(root, defaultStore(root)) : resolve(cwd, options.db) };
+}
+
+export function markedFolder(folder: string): string | undefined {
+  if ([...CONFIG_NAMES, STORE_FOLDER, RECORDS_FOLDER].some((name) => existsSync(join(folder, name)))) return folder;
+  return folder === dirname(folder) ? undefined : markedFolder(dirname(folder));
+}
+
+export function defaultStore(root: string): string {
+  return join(root, STORE_FOLDER, "lineage.db");
 }
 
 /** A path as the store keeps it: from the root, with forward slashes. */
@@ -43,4 +42,8 @@ export function fromRoot(root: string, path: string): string {
   // Nearly every path is plainly under the root, and `relative` is slow over ten thousand of them.
   const isPlain = path.startsWith(root + sep) && !/[/\\](?:\.\.?|)(?:[/\\]|$)/.test(path.slice(root.length));
   return (isPlain ? path.slice(root.length + 1) : relative(root, path)).replaceAll(sep, "/") || ".";
+}
+
+export function isInside(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
 }

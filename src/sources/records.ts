@@ -14,7 +14,10 @@ import {
   type Records,
   RUNS_FILE,
 } from "../model/records.ts";
-import { readText } from "./read-file.ts";
+import { writable } from "../project/bounds.ts";
+import { DiskFiles } from "../project/disk-files.ts";
+import type { ProjectFiles } from "../project/files.ts";
+import { textOf } from "./read-file.ts";
 
 const GIT_FILES = {
   ".gitattributes": "*.jsonl merge=union\nraw/** binary\n",
@@ -27,12 +30,12 @@ export interface LoadedRecords extends Records {
   readonly files: readonly { readonly path: string; readonly sha256: string }[];
 }
 
-export function readRecords(root: string): LoadedRecords {
+export function readRecords(root: string, from: ProjectFiles = new DiskFiles(root)): LoadedRecords {
   const damaged: DamagedLine[] = [];
   const files: LoadedRecords["files"][number][] = [];
   const read = <Entry extends Receipt | RecordedRun>(file: string, ownKey: keyof Entry): Entry[] => {
-    if (!existsSync(join(root, file))) return [];
-    const { text, sha256 } = readText(join(root, file), file);
+    if (!from.status(join(root, file))) return [];
+    const { text, sha256 } = textOf(from.read(join(root, file), file));
     files.push({ path: file, sha256 });
     // A merge may repeat a line.
     const byId = new Map<string, Entry>();
@@ -67,11 +70,11 @@ export function damageText({ file, line, cause }: DamagedLine): string {
 
 /** Gives its path. */
 export function makeRecordsFolder(root: string): string {
-  const folder = join(root, RECORDS_FOLDER);
+  const folder = writable(root, join(root, RECORDS_FOLDER));
   try {
     mkdirSync(folder, { recursive: true });
     for (const [name, text] of Object.entries(GIT_FILES))
-      if (!existsSync(join(folder, name))) writeFileSync(join(folder, name), text);
+      if (!existsSync(join(folder, name))) writeFileSync(writable(root, join(folder, name)), text);
   } catch (error) {
     throw new InputError(`Cannot write ${RECORDS_FOLDER}: ${(error as Error).message}.`);
   }
@@ -85,13 +88,14 @@ export function appendRecord<Entry extends Receipt | RecordedRun>(
   fields: Omit<Entry, "id" | "line" | "recorded">,
 ): Entry {
   makeRecordsFolder(root);
+  const path = writable(root, join(root, file));
   const content = { ...fields, recorded: new Date().toISOString() };
   const text = JSON.stringify({ id: digest(content), ...content });
   try {
-    const before = readFileSync(join(root, file), { encoding: "latin1", flag: "a+" });
+    const before = readFileSync(path, { encoding: "latin1", flag: "a+" });
     // A line that a crash cut short must not take this one with it.
     const lead = before === "" || before.endsWith("\n") ? "" : "\n";
-    appendFileSync(join(root, file), `${lead}${text}\n`, { flush: true });
+    appendFileSync(path, `${lead}${text}\n`, { flush: true });
     return { ...JSON.parse(text), line: (before + lead).split("\n").length };
   } catch (error) {
     throw new InputError(`Cannot write ${file}: ${(error as Error).message}.`);

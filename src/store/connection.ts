@@ -1,19 +1,21 @@
 // Opening the store, and turning SQLite's failures into causes that a user can act on.
 
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import Database from "better-sqlite3";
 import { InputError } from "../model/errors.ts";
 import { STORE_FOLDER } from "../sources/project.ts";
-import { APPLICATION_ID, MIGRATIONS, type Migration } from "./schema.ts";
+import { APPLICATION_ID, MIGRATIONS, type Migration, SCHEMA } from "./schema.ts";
 
 export type Connection = Database.Database;
 
 const LOCK_WAIT_MS = 3000;
 
+/** Another command is writing the store, so trying again may work. */
+export class StoreInUse extends InputError {}
+
 const NOT_OURS = "is not a lineage store. Choose another file with --db";
 const CAUSES: readonly (readonly [RegExp, string])[] = [
-  [/^SQLITE_(?:BUSY|LOCKED)/, "is locked by another process. Try again when that has finished"],
   [/^SQLITE_NOTADB/, NOT_OURS],
   [
     /Could not locate the bindings file|^ERR_DLOPEN_FAILED/,
@@ -33,6 +35,8 @@ const CAUSES: readonly (readonly [RegExp, string])[] = [
 /** The error to show for a failure while using the store at `path`. */
 export function explained(error: unknown, path: string): unknown {
   const { code, message } = error as NodeJS.ErrnoException;
+  if (/^SQLITE_(?:BUSY|LOCKED)/.test(code ?? ""))
+    return new StoreInUse(`${path} is locked by another process. Try again when that has finished.`);
   const cause = CAUSES.find(([pattern]) => pattern.test(`${code} ${message}`))?.[1];
   return cause ? new InputError(`${path} ${cause}.`) : error;
 }
@@ -43,7 +47,7 @@ export function connect(path: string, migrations: readonly Migration[] = MIGRATI
   try {
     if (!existsSync(path)) createFolder(dirname(path));
     db = new Database(path, { timeout: LOCK_WAIT_MS });
-    if (formatOf(db, path, migrations.length) < migrations.length) migrate(db, path, migrations);
+    if (formatOf(db, path, migrations.length + 1) <= migrations.length) migrate(db, path, migrations);
     db.pragma("synchronous = NORMAL");
     return db;
   } catch (error) {
@@ -54,7 +58,13 @@ export function connect(path: string, migrations: readonly Migration[] = MIGRATI
 
 export function createFolder(folder: string): void {
   mkdirSync(folder, { recursive: true });
-  if (basename(folder) === STORE_FOLDER) writeFileSync(join(folder, ".gitignore"), "*\n");
+  if (basename(folder) === STORE_FOLDER) replaceFile(join(folder, ".gitignore"), "*\n");
+}
+
+/** A repository may hold a link where the file goes, which must not be written through. */
+export function replaceFile(path: string, text: string): void {
+  rmSync(path, { force: true });
+  writeFileSync(path, text);
 }
 
 function formatOf(db: Connection, path: string, newest: number): number {
@@ -73,15 +83,17 @@ function migrate(db: Connection, path: string, migrations: readonly Migration[])
   db.pragma("page_size = 16384");
   // Readers go on while a scan writes.
   db.pragma("journal_mode = WAL");
+  // A migration may replace a table that others refer to.
+  db.pragma("foreign_keys = OFF");
   db.transaction(() => {
     // Another process may have migrated it while this one waited for the lock.
-    for (const migration of migrations.slice(formatOf(db, path, migrations.length))) {
-      if (typeof migration === "string") db.exec(migration);
-      else migration(db);
-    }
+    const format = formatOf(db, path, migrations.length + 1);
+    if (format === 0) db.exec(SCHEMA);
+    else for (const migration of migrations.slice(format - 1)) migration(db);
     db.pragma(`application_id = ${APPLICATION_ID}`);
-    db.pragma(`user_version = ${migrations.length}`);
+    db.pragma(`user_version = ${migrations.length + 1}`);
   }).immediate();
+  db.pragma("foreign_keys = ON");
 }
 
 export function latestSnapshot(db: Connection, path: string): { snapshot: number; root: string } | undefined {

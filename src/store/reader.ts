@@ -5,17 +5,15 @@ import { compareText, getOrAdd, groupBy, unique } from "../model/collections.ts"
 import { type Dataset, spelling } from "../model/dataset.ts";
 import type { Endpoint, GraphEdge } from "../model/edge.ts";
 import type { Direction, GraphGap } from "../model/gap.ts";
-import type { Evidence, SurveyReader, Tally } from "../model/graph-reader.ts";
-import { RECORDS_FOLDER } from "../model/records.ts";
+import type { Evidence, SurveyReader } from "../model/graph-reader.ts";
+import { type InputKind, isDeclaring } from "../model/input.ts";
 import { combined, type ImportedLog, type Runs } from "../model/runs.ts";
 import { renamedFacts, type Step } from "../model/step.ts";
-import type { StoredDocument } from "../sources/documents.ts";
-import { type Connection, connect, latestSnapshot } from "./connection.ts";
-import { storedDocuments } from "./documents.ts";
+import type { RoutineSummary } from "../resolve/lineage.ts";
+import { type Connection, connect, explained, latestSnapshot } from "./connection.ts";
 import { unpackEdges } from "./edge-rows.ts";
 import { importedLogs } from "./history.ts";
 import { parseStored } from "./json.ts";
-import { storedTallies } from "./tallies.ts";
 
 interface LinkRow {
   readonly source: string;
@@ -26,14 +24,14 @@ interface LinkRow {
   readonly runs: string | null;
 }
 
-type StepRow = [id: string, path: string, kind: string, runs: string | null, twin: string | null, details: string];
+type StepRow = [id: string, path: string, kind: InputKind, runs: string | null, twin: string | null, details: string];
 
 const CURRENT_LINKS = `
   FROM links
   JOIN names source ON source.id = links.source
   JOIN names target ON target.id = links.target
   JOIN steps ON steps.id = links.step
-  JOIN inputs ON inputs.id = steps.input AND inputs.retired_in IS NULL AND steps.name NOT IN superseded
+  JOIN inputs ON inputs.id = steps.input AND steps.name NOT IN superseded
     AND (inputs.runs IS NULL OR steps.name NOT IN (SELECT logged FROM twins))`;
 const LINKS = `
   SELECT source.dataset AS source, target.dataset AS target, links.edges, steps.name AS step, inputs.path AS file, inputs.runs
@@ -41,11 +39,23 @@ const LINKS = `
 const STEPS = `
   SELECT steps.name, inputs.path, inputs.kind, inputs.runs, twins.committed, steps.details
   FROM inputs JOIN steps ON steps.input = inputs.id LEFT JOIN twins ON twins.logged = steps.name
-  WHERE retired_in IS NULL AND steps.name NOT IN superseded`;
+  WHERE steps.name NOT IN superseded`;
 const NAMED = `
   AND steps.name IN (SELECT value FROM json_each($ids) UNION SELECT logged FROM twins WHERE committed IN (SELECT value FROM json_each($ids)))`;
 const STEP_ORDER = "ORDER BY inputs.path, steps.id";
 const IN_ORDER = "ORDER BY inputs.path, links.rowid";
+
+/** Opens a store for one question. */
+export function readingStore<Answer>(path: string, ask: (store: StoreReader) => Answer): Answer {
+  const store = new StoreReader(path);
+  try {
+    return ask(store);
+  } catch (error) {
+    throw explained(error, path);
+  } finally {
+    store.close();
+  }
+}
 
 export class StoreReader implements SurveyReader {
   private readonly db: Connection;
@@ -108,10 +118,6 @@ export class StoreReader implements SurveyReader {
     );
   }
 
-  tallies(): [string, Tally | undefined][] {
-    return storedTallies(this.db);
-  }
-
   neighbours(name: string, direction: Direction): string[] {
     const [near, far] = direction === "upstream" ? ["target", "source"] : ["source", "target"];
     const sql = `SELECT DISTINCT ${far}.dataset ${CURRENT_LINKS} WHERE ${near}.dataset = $name AND ${far}.dataset <> $name`;
@@ -135,21 +141,14 @@ export class StoreReader implements SurveyReader {
   }
 
   evidence(): Evidence {
-    // Every answer asks. The index of kinds answers the first alone, so that only the few configs' rows are read.
-    const byKind = "SELECT kind, count(*) FROM inputs WHERE retired_in IS NULL GROUP BY kind";
-    const ofRecords = "SELECT count(*) FROM inputs WHERE retired_in IS NULL AND kind = 'config' AND path GLOB ?";
-    const {
-      sql: scripts = 0,
-      schema = 0,
-      config = 0,
-    } = Object.fromEntries(this.query(byKind).raw().all() as [string, number][]);
-    const records = this.query(ofRecords).pluck().get(`${RECORDS_FOLDER}/*.jsonl`) as number;
+    const counts = this.query("SELECT kind, count(*) FROM inputs GROUP BY kind").raw().all() as [InputKind, number][];
+    const { sql: scripts = 0, schema = 0, config = 0, records } = Object.fromEntries(counts);
     const updated = this.query("SELECT created_at FROM snapshots ORDER BY id DESC LIMIT 1").pluck().get() as string;
     const documents = this.query("SELECT DISTINCT name FROM documents ORDER BY name").pluck().all() as string[];
     return {
       files: scripts + schema,
-      declarations: config - records,
-      records: records || undefined,
+      declarations: config,
+      records,
       logs: this.logs(),
       documents,
       updated,
@@ -158,35 +157,38 @@ export class StoreReader implements SurveyReader {
 
   /** The one that most inputs were read in. */
   dialect(): string | undefined {
-    const sql = `SELECT reading ->> 'dialect' AS dialect FROM inputs WHERE retired_in IS NULL AND dialect <> 'ansi'
-      GROUP BY dialect ORDER BY count(*) DESC, dialect`;
+    const sql = "SELECT dialect FROM inputs WHERE dialect <> 'ansi' GROUP BY dialect ORDER BY count(*) DESC, dialect";
     return this.query(sql).pluck().get() as string | undefined;
   }
 
-  /** By a step's id: its file's checksum or, for a job of the logs, its statements without their values. */
-  texts(): Map<string, { sha256: string; logged: string[] }> {
-    const sql = `SELECT steps.name, sha256, (SELECT json_group_array(value ->> 'sql') FROM json_each(reading, '$.script.statements'))
-      FROM inputs JOIN steps ON steps.input = inputs.id WHERE retired_in IS NULL`;
-    const rows = this.query(sql).raw().all() as [string, string, string][];
-    return new Map(rows.map(([id, sha256, logged]) => [id, { sha256, logged: JSON.parse(logged) }]));
+  /** By a step's id: its file's checksum or, where it has no file, its input's SQL. */
+  texts(): Map<string, { sha256: string | null; sql: string | null }> {
+    const select = "SELECT steps.name, sha256, sql FROM inputs JOIN steps ON steps.input = inputs.id";
+    const rows = this.query(select).raw().all() as [string, string | null, string | null][];
+    return new Map(rows.map(([id, sha256, sql]) => [id, { sha256, sql }]));
   }
 
-  documents(): StoredDocument[] {
-    return storedDocuments(this.db);
-  }
-
-  /** The files that the current graph was read from. */
-  files(): { path: string; kind: string; sha256: string; dialect: string }[] {
-    const sql =
-      "SELECT path, kind, sha256, reading ->> 'dialect' AS dialect FROM inputs WHERE retired_in IS NULL AND kind IN ('sql', 'schema', 'config')";
+  /** The files that the graph was read from. */
+  files(): { path: string; kind: InputKind; sha256: string; dialect: string }[] {
+    const sql = "SELECT path, kind, sha256, dialect FROM inputs WHERE sha256 IS NOT NULL ORDER BY path";
     return this.query(sql).all() as ReturnType<StoreReader["files"]>;
   }
 
   /** The functions and procedures that its files define. */
   routines(): { name: string; file: string; body: string }[] {
-    const sql = `SELECT value ->> '$.name.name' AS name, inputs.path AS file, value ->> 'body' AS body
-      FROM inputs, json_each(reading, '$.routines') WHERE retired_in IS NULL AND kind = 'sql' ORDER BY inputs.path`;
-    return this.query(sql).all() as ReturnType<StoreReader["routines"]>;
+    const sql = "SELECT path, routines FROM inputs WHERE kind = 'sql' AND routines IS NOT NULL ORDER BY path";
+    return (this.query(sql).raw().all() as [string, string][]).flatMap(([file, json]) =>
+      parseStored<RoutineSummary[]>(json).map(({ name, body }) => ({ name: name.name, file, body })),
+    );
+  }
+
+  scannedPaths(): string[] {
+    return this.query("SELECT path FROM scan_paths").pluck().all() as string[];
+  }
+
+  countManualSteps(): number {
+    const sql = "SELECT count(*) FROM inputs JOIN steps ON steps.input = inputs.id WHERE kind = 'config'";
+    return this.query(sql).pluck().get() as number;
   }
 
   /** The project's folder. */
@@ -220,7 +222,7 @@ export class StoreReader implements SurveyReader {
           json === null ? [] : [parseStored<Runs>(json)],
         );
         const [first] = all.sort((a, b) => compareText(a.first ?? "", b.first ?? ""));
-        const origin = ownRuns !== null ? "log" : kind === "config" ? "declared" : "file";
+        const origin = ownRuns !== null ? "log" : isDeclaring(kind) ? "declared" : "file";
         const place = origin === "log" && first ? { file: first.file, line: first.line } : { file: path };
         return {
           id,

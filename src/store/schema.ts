@@ -1,4 +1,4 @@
-// The store's format. A released migration is never edited: a change is a new entry.
+// The store's format. A change to a released format is a migration.
 
 import type { Connection } from "./connection.ts";
 import { toFormatTwo } from "./format-2/index.ts";
@@ -6,33 +6,40 @@ import { toFormatTwo } from "./format-2/index.ts";
 /** "LNGE", which tells our files from other SQLite databases. */
 export const APPLICATION_ID = 0x4c4e4745;
 
-/** SQL, or code for what SQL cannot do. */
-export type Migration = string | ((db: Connection) => void);
+/** Entry n takes a store from format n + 1 to the next. A released migration is never edited. */
+export const MIGRATIONS: readonly Migration[] = [toFormatTwo];
 
-/** Entry n takes a store from format n to n + 1. */
-export const MIGRATIONS: readonly Migration[] = [
-  `
+export type Migration = (db: Connection) => void;
+
+/** The tables of a new store. */
+export const SCHEMA = `
   -- One for each scan that changed something. root is the project's folder, seen from the store's.
   CREATE TABLE snapshots (id INTEGER PRIMARY KEY, created_at TEXT NOT NULL, command TEXT NOT NULL, root TEXT NOT NULL);
   CREATE TABLE scan_paths (path TEXT PRIMARY KEY, options TEXT NOT NULL);
+  -- Paths outside the repository that the user named, and where each led then.
+  CREATE TABLE given_paths (path TEXT PRIMARY KEY, real_path TEXT NOT NULL);
 
-  -- Facts. A row is retired, never changed, so every snapshot's inputs, steps and links stay.
+  -- Facts. Only an input's stamp and runs are changed in place.
   CREATE TABLE inputs (
     id INTEGER PRIMARY KEY,
     path TEXT NOT NULL,
+    source TEXT NOT NULL,
     kind TEXT NOT NULL,
-    sha256 TEXT NOT NULL,
-    stamp TEXT NOT NULL,
-    added_in INTEGER NOT NULL REFERENCES snapshots,
-    retired_in INTEGER REFERENCES snapshots,
-    -- For a job of the logs. This and stamp are brought up to date in place.
+    version TEXT NOT NULL,
+    stamp TEXT,
+    fingerprint TEXT NOT NULL,
+    sha256 TEXT,
+    dialect TEXT,
     runs TEXT,
     -- The long values come last, so that reading the others does not page through them.
+    sql TEXT,
+    routines TEXT,
+    -- JSON that only the engine and the input's source read.
     reading TEXT NOT NULL,
     facts TEXT NOT NULL
   );
-  CREATE UNIQUE INDEX current_inputs ON inputs (path) WHERE retired_in IS NULL;
-  CREATE INDEX current_kinds ON inputs (kind, retired_in) WHERE retired_in IS NULL;
+  CREATE UNIQUE INDEX inputs_by_path ON inputs (path);
+  CREATE INDEX inputs_by_kind ON inputs (kind);
   CREATE TABLE steps (id INTEGER PRIMARY KEY, input INTEGER NOT NULL REFERENCES inputs, name TEXT NOT NULL, details TEXT NOT NULL);
   CREATE INDEX steps_by_input ON steps (input);
   CREATE INDEX steps_by_name ON steps (name);
@@ -46,6 +53,7 @@ export const MIGRATIONS: readonly Migration[] = [
     target INTEGER NOT NULL REFERENCES names,
     edges TEXT NOT NULL
   );
+  CREATE INDEX links_by_step ON links (step);
   CREATE INDEX links_by_source ON links (source, target, step);
   CREATE INDEX links_by_target ON links (target, source, step);
 
@@ -72,11 +80,7 @@ export const MIGRATIONS: readonly Migration[] = [
   CREATE TABLE superseded (step TEXT PRIMARY KEY) WITHOUT ROWID;
   CREATE TABLE datasets (name TEXT PRIMARY KEY, last_word TEXT NOT NULL, details TEXT NOT NULL);
   CREATE INDEX datasets_by_last_word ON datasets (last_word);
-  -- A dataset's row goes when anything that it was counted from changes.
-  CREATE TABLE tallies (dataset TEXT PRIMARY KEY, copied INTEGER, calculated INTEGER, constant INTEGER, unmapped INTEGER) WITHOUT ROWID;
   CREATE TABLE gaps (position INTEGER PRIMARY KEY, project_wide INTEGER NOT NULL, details TEXT NOT NULL);
   CREATE INDEX project_wide_gaps ON gaps (position) WHERE project_wide;
   CREATE TABLE gap_datasets (dataset TEXT NOT NULL, gap INTEGER NOT NULL, PRIMARY KEY (dataset, gap)) WITHOUT ROWID;
-  `,
-  toFormatTwo,
-];
+`;

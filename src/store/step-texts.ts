@@ -4,13 +4,11 @@ import { resolve } from "node:path";
 import { getOrAdd } from "../model/collections.ts";
 import type { Step } from "../model/step.ts";
 import { NOT_SQL, shownLines } from "../sources/files/shown-lines.ts";
-import { SOME_NUMBER } from "../sources/history/shape.ts";
 import type { StoreReader } from "./reader.ts";
 
 export class StepTexts {
   private readonly root: string;
   private readonly inputs: ReturnType<StoreReader["texts"]>;
-  private readonly compiled = new Map<string, string | undefined>();
   private readonly lines = new Map<string, ReturnType<typeof shownLines>>();
   private readonly logs: ReadonlySet<string>;
 
@@ -18,17 +16,14 @@ export class StepTexts {
     this.root = reader.root() as string;
     this.inputs = reader.texts();
     this.logs = new Set(reader.logs().map(({ sha256 }) => sha256));
-    for (const part of reader.documents().flatMap(({ parts }) => parts))
-      if ("dbt" in part && part.dbt.compiled && part.dbt.nodes.length === 1)
-        this.compiled.set(part.path, part.dbt.nodes[0]?.queries[0]?.text);
   }
 
   of({ id, origin, file, line, lastLine = line, reads }: Step): string | undefined {
-    const { sha256, logged = [] } = this.inputs.get(id) ?? {};
-    if (origin === "log") return logged.join(";\n").replaceAll(SOME_NUMBER, "?") || undefined;
+    const { sha256, sql } = this.inputs.get(id) ?? {};
+    if (origin === "log") return sql || undefined;
     // A statement that reads nothing may be a list of people's data.
     if (reads.length === 0 || origin === "declared" || NOT_SQL.test(file)) return undefined;
-    if (!sha256) return this.compiled.get(file);
+    if (!sha256) return sql ?? undefined;
     const lines = getOrAdd(this.lines, file, () => shownLines(resolve(this.root, file), sha256, this.logs));
     return typeof lines === "string" ? undefined : lines.slice(line - 1, lastLine).join("\n");
   }

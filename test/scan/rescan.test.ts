@@ -32,6 +32,17 @@ test("columns pass down a long chain of files in the worst order", async () => {
   expect(made.dataset("v0")).toMatchObject({ columns: ["x"], columnsKnown: true });
 });
 
+test.each([6, 12, 40])("columns pass round a circle of %i files in the worst order", async (length) => {
+  const views = Array.from({ length }, (_, at) => [
+    `${100 + at}.sql`,
+    `CREATE VIEW v${at} AS SELECT * FROM v${at + 1}`,
+  ]);
+  const ends = `CREATE TABLE v${length} (x int); CREATE TABLE report AS SELECT * FROM v0`;
+  const made = await scanned({ ...Object.fromEntries(views), "z.sql": ends });
+  expect(made.dataset("report")).toMatchObject({ columns: ["x"], columnsKnown: true });
+  expect(kindsOf(made.gaps())).toEqual(["unknown-origin"]);
+});
+
 describe("a rescan", () => {
   test("reads nothing and adds no snapshot where files were only saved again", async () => {
     const made = await scanned(CHAIN);
@@ -179,9 +190,7 @@ test("any sequence of edits and rescans gives the graph of one fresh scan", asyn
   await fc.assert(property, { seed: 20_260_813, numRuns: 80 });
 });
 
-test("edits to a large repository give the graph of one fresh scan, with and without workers", {
-  timeout: 300_000,
-}, async () => {
+test("edits to a large repository give the graph of one fresh scan", async () => {
   const made = project();
   writeWarehouse(made.root, 200);
   const files = globSync("models/**/*.sql", { cwd: made.root }).sort();
@@ -208,10 +217,4 @@ test("edits to a large repository give the graph of one fresh scan, with and wit
     await made.write({ [file]: readFileSync(made.path(file), "utf8").replace(old, edited) }).scan();
     expect(JSON.stringify(made.graph()) === (await fresh()), `${file} ${old}`).toBe(true);
   }
-  // Enough text for a worker, and slow enough at the start for it to get ahead.
-  const padding = `\n;SELECT ${"1,".repeat(22_000)}1 INTO @nothing;`;
-  const alone = made.edges();
-  for (const file of files) made.write({ [file]: readFileSync(made.path(file), "utf8") + padding });
-  await made.scan();
-  expect(made.edges()).toEqual(alone);
 });

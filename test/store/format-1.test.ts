@@ -3,6 +3,7 @@
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
+import Database from "better-sqlite3";
 import { expect, test } from "vitest";
 import { project, REPOSITORY, tableEdges } from "../support/project.ts";
 
@@ -68,4 +69,17 @@ test("an import keeps the scanned files, even where they are gone", async () => 
   made.write({ "new.log": "2027-01-04 10:00:00.000 UTC [7] ann@till LOG:  statement: SELECT 1 FROM shop.other\n" });
   await made.import(["new.log"]);
   expect(made.upstream("books.takings.total").nodes).toEqual(["till.shop.sales.cents"]);
+});
+
+test("it ends up with the tables and indexes of a new store", async () => {
+  const shapeOf = async (made) => {
+    await made.scan();
+    const db = new Database(made.db);
+    const sql = `SELECT own.type, own.name, field.name, field.type, field."notnull"
+      FROM sqlite_schema own LEFT JOIN pragma_table_info(own.name) field ORDER BY own.name, field.cid`;
+    const shape = db.prepare(sql).raw().all();
+    db.close();
+    return shape;
+  };
+  expect(await shapeOf(oldProject())).toEqual(await shapeOf(project({ "a.sql": "SELECT 1" })));
 });

@@ -16,17 +16,13 @@ function rows(path, sql) {
   }
 }
 
-test("a rescan supersedes facts, and overwrites none", async () => {
+test("a rescan keeps nothing of an input's earlier version", async () => {
   const made = await scanned(FILES);
-  const links = rows(made.db, "SELECT * FROM links");
   expect((await made.write({ "a.sql": "SELECT z FROM t" }).scan()).snapshot).toBe(2);
   expect((await made.write({ "b.sql": null }).scan()).snapshot).toBe(3);
-  expect(rows(made.db, "SELECT path, added_in, retired_in FROM inputs ORDER BY id")).toEqual([
-    ["a.sql", 1, 2],
-    ["b.sql", 1, 3],
-    ["a.sql", 2, null],
-  ]);
-  expect(rows(made.db, "SELECT * FROM links").slice(0, 2)).toEqual(links);
+  expect(rows(made.db, "SELECT path FROM inputs")).toEqual([["a.sql"]]);
+  expect(rows(made.db, "SELECT (SELECT count(*) FROM steps), (SELECT count(*) FROM links)")).toEqual([[1, 1]]);
+  expect(rows(made.db, "SELECT key FROM names ORDER BY key")).toEqual([["query:a.sql"], ["t"]]);
   expect(made.edges()).toEqual(["t.z -> a.sql.z identity"]);
 });
 
@@ -41,16 +37,18 @@ test("an open graph keeps its snapshot while a scan writes the next", async () =
 
 test("a migration runs once, and keeps the data", async () => {
   const made = await scanned(FILES);
-  const next = [...MIGRATIONS, "ALTER TABLE snapshots ADD COLUMN note TEXT DEFAULT 'none'"];
+  const next = [...MIGRATIONS, (db) => db.exec("ALTER TABLE snapshots ADD COLUMN note TEXT DEFAULT 'none'")];
   connect(made.db, next).close();
   connect(made.db, next).close();
   expect(rows(made.db, "SELECT id, note FROM snapshots")).toEqual([[1, "none"]]);
-  expect(rows(made.db, "PRAGMA user_version")).toEqual([[next.length]]);
+  expect(rows(made.db, "PRAGMA user_version")).toEqual([[next.length + 1]]);
 });
 
 test("a migration that fails leaves the old format", async () => {
   const made = await scanned(FILES);
   const before = made.exported("json");
-  expect(() => connect(made.db, [...MIGRATIONS, "DELETE FROM datasets; SELECT * FROM absent"])).toThrow();
+  expect(() =>
+    connect(made.db, [...MIGRATIONS, (db) => db.exec("DELETE FROM datasets; SELECT * FROM absent")]),
+  ).toThrow();
   expect(made.exported("json")).toBe(before);
 });

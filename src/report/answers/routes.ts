@@ -4,7 +4,7 @@ import { counted, endpointName, shellWord } from "../text.ts";
 import { groundsSection, list, named, route, sql } from "./parts.ts";
 
 export function routesDocument(answer: Routes, limit: number): Document {
-  const { forks, more, sample } = answer;
+  const { forks, more } = answer;
   return [
     forks.length + more === 0 && { lines: [["No two columns of one name are known to come from different origins."]] },
     ...forks.map(forkSection),
@@ -15,12 +15,7 @@ export function routesDocument(answer: Routes, limit: number): Document {
         ],
       ],
     },
-    groundsSection(
-      answer,
-      limit,
-      sample &&
-        `only ${counted(sample.compared, "dataset")} of ${sample.of.toLocaleString("en")} were compared, the most read and the ends of trails. Give a column's name, or --all, to compare them all.`,
-    ),
+    groundsSection(answer, limit),
   ];
 }
 

@@ -18,6 +18,7 @@ export interface PathOptions {
 export interface FileSettings extends Pick<ResolveOptions, "defaults" | "vars" | "target" | "crossCheck"> {
   /** Undefined where it has to be inferred. */
   readonly dialect?: string | undefined;
+  readonly encoding?: string | undefined;
 }
 
 const HEADER = /^[ \t]*(?:--|#|\/\*)[ \t]*lineage:(.*)$/im;
@@ -61,6 +62,7 @@ export function settingsFor(path: string, options: PathOptions, configs: readonl
   return {
     dialect: byPattern ?? options.dialect ?? nearest.find(([config]) => config.dialect)?.[0].dialect,
     defaults: nearest.find(([config]) => config.defaults)?.[0].defaults ?? {},
+    encoding: nearest.find(([config]) => config.encoding)?.[0].encoding,
     vars,
     target: captures && Object.values(captures).join("."),
     crossCheck: options.crossCheck,

@@ -6,6 +6,7 @@ import { GAP_KINDS, gapKind } from "../../model/gap.ts";
 import { DIALECT_NAMES, findDialect } from "../../sql/dialects.ts";
 import { redact } from "../../text/secrets/redact.ts";
 import { targetPattern } from "../files/settings.ts";
+import { encodingNamed } from "../read-file.ts";
 import { dataForm, expectForm } from "./data-form.ts";
 import { checkedBy, fields, itemsOf, list, listOf, mapOf, optionalText, text, withOneOf } from "./form.ts";
 import type { Rows } from "./rows.ts";
@@ -67,6 +68,9 @@ const acceptance = fields({
 const topLevel = {
   dialect: dialect.optional().describe(`The SQL dialect of the files: ${DIALECT_NAMES.join(", ")}`),
   dialects: mapOf(dialect).describe("A dialect for each path pattern"),
+  encoding: checkedBy(encodingNamed)
+    .optional()
+    .describe("The encoding of the files that are not UTF-8, such as windows-1252"),
   paths: list.describe("What `lineage scan` reads when given no path"),
   exclude: list.describe("Path patterns to leave out"),
   include: list.describe("More files of declarations: YAML, CSV, TSV, xlsx or JSON. Globs are allowed"),

@@ -1,7 +1,9 @@
 // Reading a file of declarations. Each reader loads only when there is a file of its kind.
 
+import { resolve } from "node:path";
 import { InputError } from "../../model/errors.ts";
-import { readText } from "../read-file.ts";
+import type { ProjectFiles } from "../../project/files.ts";
+import { textOf } from "../read-file.ts";
 import type { Config } from "./config.ts";
 
 /**
@@ -12,16 +14,21 @@ export const DECLARATION_ENDING = /\.(?:ya?ml|csv|tsv|json|xls[xmb]?|ods)$/i;
 export const DECLARATION_FILE =
   /(?:^|[/\\])(?!~\$)(?:(?:[^/\\]*\.)?lineage\.ya?ml|[^/\\]*\.lineage\.(?:csv|tsv|json|xls[xmb]?|ods))$/i;
 
-/** `path` is where the file is, and `shown` its path from the project root. */
-export async function readDeclarations(path: string, shown: string): Promise<Config & { readonly sha256: string }> {
+/** `shown` is its path from the project root. */
+export async function readDeclarations(
+  files: ProjectFiles,
+  root: string,
+  shown: string,
+): Promise<Config & { readonly sha256: string }> {
+  const path = resolve(root, shown);
   if (/\.(?:xls|xlsb|ods)$/i.test(path))
     throw new InputError(`${shown} is in a format that cannot be read. Save it as .xlsx or CSV.`);
   if (/\.xls[xm]$/i.test(path)) {
     const [{ readWorkbook }, { sheetConfig }] = await Promise.all([import("./workbook.ts"), import("./sheet.ts")]);
-    const { sheets, sha256 } = await readWorkbook(path, shown);
+    const { sheets, sha256 } = await readWorkbook(files, path, shown);
     return { ...sheetConfig(sheets, shown), sha256 };
   }
-  const { text, sha256 } = readText(path, shown);
+  const { text, sha256 } = textOf(files.read(path, shown));
   if (/\.[ct]sv$/i.test(path)) return { ...(await import("./sheet.ts")).parseCsv(text, shown), sha256 };
   if (/\.json$/i.test(path)) return { ...(await import("./json-map.ts")).parseJson(text, shown), sha256 };
   return { ...(await import("./config.ts")).parseConfig(text, shown), sha256 };

@@ -1,11 +1,10 @@
 // The worksheets of an xlsx file, as text.
 
 import { createHash } from "node:crypto";
-import { readFileSync, statSync } from "node:fs";
 import { strFromU8, unzipSync } from "fflate";
 import readExcelFile from "read-excel-file/universal";
 import { InputError } from "../../model/errors.ts";
-import { readFailure } from "../read-file.ts";
+import type { ProjectFiles } from "../../project/files.ts";
 import type { Sheet } from "./sheet.ts";
 
 const MAX_MEGABYTES = 5;
@@ -25,14 +24,18 @@ interface Marks {
   readonly cellCount: number;
 }
 
-export async function readWorkbook(path: string, shown: string): Promise<{ sheets: Sheet[]; sha256: string }> {
+export async function readWorkbook(
+  files: ProjectFiles,
+  path: string,
+  shown: string,
+): Promise<{ sheets: Sheet[]; sha256: string }> {
   const limit = (size: number, most: number, what: string): void => {
     if (size > most)
       throw new InputError(`${shown} is too large: the limit is ${what}. Copy the steps to a workbook of their own.`);
   };
   try {
-    limit(statSync(path).size, MAX_MEGABYTES * 2 ** 20, `${MAX_MEGABYTES} MB`);
-    const bytes = readFileSync(path);
+    limit(files.status(path)?.size ?? 0, MAX_MEGABYTES * 2 ** 20, `${MAX_MEGABYTES} MB`);
+    const bytes = files.read(path, shown);
     if (bytes.toString("hex", 0, 4) === COMPOUND_FILE)
       throw new InputError(`${shown} is encrypted, or is an old .xls file. Save it as .xlsx with no password.`);
     let unpacked = 0;
@@ -54,7 +57,6 @@ export async function readWorkbook(path: string, shown: string): Promise<{ sheet
     return { sheets, sha256: createHash("sha256").update(bytes).digest("hex") };
   } catch (error) {
     if (error instanceof InputError) throw error;
-    if ((error as NodeJS.ErrnoException).syscall) throw readFailure(error, shown);
     throw new InputError(
       `${shown} is damaged, or is not an .xlsx workbook: ${(error as Error).message}. Save it again.`,
     );

@@ -2,10 +2,12 @@
 
 import type { Connection } from "../connection.ts";
 import { addActions } from "./steps.ts";
-import { dropRetiredInputs } from "./tables.ts";
+import { dropRetiredInputs, reshapeTables } from "./tables.ts";
 
 export function toFormatTwo(db: Connection): void {
   dropRetiredInputs(db);
   // These convert stored JSON, in the tables of format 1.
   addActions(db);
+  // This must stay last.
+  reshapeTables(db);
 }

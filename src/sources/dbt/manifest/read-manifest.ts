@@ -7,9 +7,10 @@ import { groupBy } from "../../../model/collections.ts";
 import type { ColumnList } from "../../../model/dataset.ts";
 import { InputError } from "../../../model/errors.ts";
 import { NO_FACTS } from "../../../model/input.ts";
+import type { ProjectFiles } from "../../../project/files.ts";
 import { foldName } from "../../../sql/grammar/names.ts";
+import { DBT_PROJECT_FILE } from "../../../text/file-kinds.ts";
 import type { Document, DocumentFile, Part, ReadyPart } from "../../documents.ts";
-import { DBT_PROJECT_FILE } from "../../files/find.ts";
 import { fromRoot } from "../../project.ts";
 import { readText } from "../../read-file.ts";
 import { COMPILE_IT, type CompiledNode, type Fields, fieldsOf, NO_SQL, textIn } from "../node.ts";
@@ -41,7 +42,7 @@ export interface ManifestPart {
 const [OLDEST, NEWEST] = [2, 12];
 const SCHEMA_VERSION = /\/dbt\/([\w-]+)\/v(\d+)\.json$/;
 
-export function readManifest({ path, name, root, dialect }: DocumentFile): Document {
+export function readManifest({ path, name, root, files, dialect }: DocumentFile): Document {
   const manifest = artifact(path, name, "manifest");
   const metadata = fieldsOf(manifest.metadata);
   const project = new ManifestProject(manifest, projectName(manifest), dialect);
@@ -50,16 +51,16 @@ export function readManifest({ path, name, root, dialect }: DocumentFile): Docum
     ? catalogColumns(artifact(catalogPath, fromRoot(root, catalogPath), "catalog"), project)
     : undefined;
   const folder = [dirname(dirname(path)), dirname(path)].find(
-    (near) => readYaml(join(near, DBT_PROJECT_FILE)).fields.name === project.name,
+    (near) => readYaml(files, join(near, DBT_PROJECT_FILE)).fields.name === project.name,
   );
   const own = [...project.nodes.values()].filter(({ fields }) => fields.original_file_path !== "");
-  const place = { folder, shown: folder === undefined ? project.name : fromRoot(root, folder) };
+  const place = { files, folder, shown: folder === undefined ? project.name : fromRoot(root, folder) };
   const parts = [
     ...[...groupBy(own, ({ fields }) => `${fields.package_name}/${fileOf(fields)}`).values()].map((nodes) =>
       partOf(nodes, project, columns ?? new Map(), place),
     ),
-    ...[...(folder === undefined ? [] : otherDifferences(manifest, project.name, folder))].map(([file, difference]) =>
-      stalePart(file, difference, project, place.shown),
+    ...[...(folder === undefined ? [] : otherDifferences(files, manifest, project.name, folder))].map(
+      ([file, difference]) => stalePart(file, difference, project, place.shown),
     ),
   ];
   const uncompiled = own.filter(({ type, fields }) => type === "model" && compiledCode(fields) === undefined).length;
@@ -150,7 +151,7 @@ function partOf(
   nodes: readonly ManifestNode[],
   project: ManifestProject,
   columns: ReadonlyMap<string, ColumnList>,
-  { folder, shown }: { folder: string | undefined; shown: string },
+  { files, folder, shown }: { files: ProjectFiles; folder: string | undefined; shown: string },
 ): ManifestPart {
   const first = nodes[0] as ManifestNode;
   const [owner, file, raw] = [
@@ -166,7 +167,7 @@ function partOf(
   const isCode = /\.(?:sql|py)$/.test(file) && checksums.length > 0;
   // A package may just not be installed here.
   const isThere = folder !== undefined && (owner === project.name || existsSync(join(folder, local)));
-  const difference = isCode && isThere ? differenceOf(folder, local, checksums) : undefined;
+  const difference = isCode && isThere ? differenceOf(files, folder, local, checksums) : undefined;
   return {
     path: posix.join(shown, local),
     dbt: {

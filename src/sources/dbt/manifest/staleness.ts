@@ -1,9 +1,9 @@
 // How the files of a project differ from the manifest that was made from them.
 
-import { existsSync } from "node:fs";
 import { join } from "node:path";
+import type { ProjectFiles } from "../../../project/files.ts";
 import { fromRoot } from "../../project.ts";
-import { readText } from "../../read-file.ts";
+import { textOf } from "../../read-file.ts";
 import { COMPILE_IT, type Fields, fieldsOf, listOf, type Problem } from "../node.ts";
 import { layoutOf } from "../project/layout.ts";
 import { isSameFile } from "./checksum.ts";
@@ -22,19 +22,29 @@ export function staleProblem(difference: Difference): Problem {
 }
 
 /** `file` is a node's, from the project's folder. */
-export function differenceOf(folder: string, file: string, checksums: readonly string[]): Difference | undefined {
+export function differenceOf(
+  tree: ProjectFiles,
+  folder: string,
+  file: string,
+  checksums: readonly string[],
+): Difference | undefined {
   const path = join(folder, file);
-  if (!existsSync(path)) return "deleted";
-  return isSameFile(readText(path, file).text, checksums) ? undefined : "changed";
+  if (!tree.status(path)) return "deleted";
+  return isSameFile(textOf(tree.read(path, file)).text, checksums) ? undefined : "changed";
 }
 
 /** The files that no node of the manifest answers for: new models, and macros that have been edited. */
-export function otherDifferences(manifest: Fields, project: string, folder: string): Map<string, Difference> {
+export function otherDifferences(
+  tree: ProjectFiles,
+  manifest: Fields,
+  project: string,
+  folder: string,
+): Map<string, Difference> {
   const disabled = Object.values(fieldsOf(manifest.disabled)).concat(listOf(manifest.disabled)).flatMap(listOf);
   const known = new Set(
     [...entriesOf(manifest, "nodes").map(([, node]) => node), ...disabled.map(fieldsOf)].map(fileOf),
   );
-  const { files, packages } = layoutOf(folder);
+  const { files, packages } = layoutOf(tree, folder);
   const found = new Map<string, Difference>();
   for (const { path, role, package: owner } of files) {
     const file = fromRoot(folder, path);
@@ -43,8 +53,9 @@ export function otherDifferences(manifest: Fields, project: string, folder: stri
   const squeezed = (text: unknown): string => String(text).replace(/\s+/g, " ");
   for (const [, macro] of entriesOf(manifest, "macros")) {
     const [file, path] = [fileOf(macro), join(folder, fileOf(macro))];
-    if (macro.package_name !== project || !existsSync(path)) continue;
-    if (!squeezed(readText(path, file).text).includes(squeezed(macro.macro_sql).trim())) found.set(file, "changed");
+    if (macro.package_name !== project || !tree.status(path)) continue;
+    if (!squeezed(textOf(tree.read(path, file)).text).includes(squeezed(macro.macro_sql).trim()))
+      found.set(file, "changed");
   }
   return found;
 }

@@ -1,16 +1,15 @@
 // Which files make up a dbt project: its own, and those of its packages.
 
-import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { globSync } from "glob";
 import ignore from "ignore";
 import { compareText, unique } from "../../../model/collections.ts";
 import { piecesOf } from "../../../template/pieces.ts";
 import { writtenCalls } from "../../../template/written-calls.ts";
-import { DBT_PROJECT_FILE } from "../../files/find.ts";
+import { contentsOf, type ProjectFiles, pathsMatching } from "../../../project/files.ts";
+import { DBT_PROJECT_FILE } from "../../../text/file-kinds.ts";
 import { DECLARATION_FILE } from "../../manual/read.ts";
 import { fromRoot } from "../../project.ts";
-import { readText } from "../../read-file.ts";
+import { textOf } from "../../read-file.ts";
 import { type Fields, fieldsOf, listOf, textIn, textsIn } from "../node.ts";
 import { readYaml, type YamlFile } from "./yaml-file.ts";
 
@@ -33,6 +32,8 @@ export interface Package {
 }
 
 export interface Layout {
+  /** Where its files are read from. */
+  readonly tree: ProjectFiles;
   /** The project itself comes first. */
   readonly packages: readonly [Package, ...Package[]];
   readonly files: readonly DbtFile[];
@@ -59,29 +60,30 @@ const PATHS = [
 
 const ONLY_MACROS = /\/(?:dbt[-_])?(?:utils|date|codegen|audit[-_]helper|expectations|external[-_]tables)(?:\.git)?$/;
 
-export function layoutOf(folder: string): Layout {
-  const root = packageAt(folder);
+export function layoutOf(tree: ProjectFiles, folder: string): Layout {
+  const root = packageAt(tree, folder);
   const setting = (key: string, usual: string): string => resolve(folder, literal(root.settings.fields[key]) ?? usual);
   const installed = [setting("packages-install-path", "dbt_packages"), setting("modules-path", "dbt_modules")];
-  const found = installed.flatMap((cwd) => globSync(`*/${DBT_PROJECT_FILE}`, { cwd, absolute: true }).sort());
+  const found = installed.flatMap((cwd) => pathsMatching(tree, cwd, `*/${DBT_PROJECT_FILE}`));
   // `dbt deps` only links a local package, so its own folder serves with or without that.
   const packages = new Map([[root.name, root]]);
-  for (const path of [...localPackages(folder), ...found.map(dirname)]) {
-    const other = packageAt(path);
+  for (const path of [...localPackages(tree, folder), ...found.map(dirname)]) {
+    const other = packageAt(tree, path);
     if (!packages.has(other.name)) packages.set(other.name, other);
   }
-  const listed = [...packages.values()].map(filesOf);
+  const listed = [...packages.values()].map((own) => filesOf(tree, own));
   return {
+    tree,
     packages: [root, ...[...packages.values()].slice(1)],
     files: listed.flatMap(({ files }) => files),
     installed,
     lacksPackages:
       found.length === 0 &&
       [...packages.values()]
-        .flatMap((own) => listedPackages(own.folder))
+        .flatMap((own) => listedPackages(tree, own.folder))
         .some((entry) => !entry.local && !ONLY_MACROS.test(String(entry.package ?? entry.git))),
     ignored: listed.flatMap(({ ignored }) => ignored),
-    profiles: globSync("{,*/}profiles.yml", { cwd: folder, absolute: true, dot: true }).sort(
+    profiles: pathsMatching(tree, folder, "{,*/,.*/}profiles.yml").sort(
       (a, b) => a.length - b.length || compareText(a, b),
     ),
     generated: [setting("target-path", "target"), join(folder, "target"), ...installed].filter(
@@ -98,30 +100,32 @@ function literal(setting: unknown): string | undefined {
   return parts.length > 0 && parts.every((part) => typeof part === "string") ? parts.join("") : undefined;
 }
 
-function packageAt(folder: string): Package {
-  const settings = readYaml(join(folder, DBT_PROJECT_FILE));
+function packageAt(tree: ProjectFiles, folder: string): Package {
+  const settings = readYaml(tree, join(folder, DBT_PROJECT_FILE));
   return { name: (literal(settings.fields.name) ?? basename(folder)).replaceAll(".", "_"), folder, settings };
 }
 
-function listedPackages(folder: string): Fields[] {
+function listedPackages(tree: ProjectFiles, folder: string): Fields[] {
   return ["packages.yml", "dependencies.yml"]
-    .flatMap((name) => listOf(readYaml(join(folder, name)).fields.packages))
+    .flatMap((name) => listOf(readYaml(tree, join(folder, name)).fields.packages))
     .map(fieldsOf);
 }
 
-function localPackages(folder: string): string[] {
+function localPackages(tree: ProjectFiles, folder: string): string[] {
   const found = new Set([folder]);
   for (const from of found) {
-    for (const path of listedPackages(from).flatMap(({ local }) => literal(local) ?? []))
-      if (existsSync(resolve(from, path, DBT_PROJECT_FILE))) found.add(resolve(from, path));
+    for (const path of listedPackages(tree, from).flatMap(({ local }) => literal(local) ?? []))
+      if (tree.status(resolve(from, path, DBT_PROJECT_FILE))) found.add(resolve(from, path));
   }
   return [...found].slice(1);
 }
 
-function filesOf(owner: Package): { files: DbtFile[]; ignored: string[] } {
+function filesOf(tree: ProjectFiles, owner: Package): { files: DbtFile[]; ignored: string[] } {
   const { folder, settings } = owner;
   const rules = join(folder, ".dbtignore");
-  const unwanted = ignore({ allowRelativePaths: true }).add(existsSync(rules) ? readText(rules, rules).text : "");
+  const unwanted = ignore({ allowRelativePaths: true }).add(
+    tree.status(rules) ? textOf(tree.read(rules, rules)).text : "",
+  );
   const projectFile = join(folder, DBT_PROJECT_FILE);
   const files = new Map<string, DbtFile>([
     [projectFile, { path: projectFile, role: "project", folders: [], package: owner }],
@@ -130,13 +134,12 @@ function filesOf(owner: Package): { files: DbtFile[]; ignored: string[] } {
   for (const [folderRole, key, oldKey, usual] of PATHS) {
     const configured = settings.fields[key] ?? settings.fields[oldKey] ?? usual;
     for (const cwd of unique(textsIn(configured).map((path) => resolve(folder, literal(path) ?? usual)))) {
-      for (const local of globSync("**/*.{sql,py,csv,yml,yaml,md,jinja,jinja2,j2}", {
-        cwd,
-        nodir: true,
-        posix: true,
-        follow: true,
-      }).sort()) {
-        const [path, role] = [join(cwd, local), roleOf(local, folderRole)];
+      const { files: found, closed } = contentsOf(tree, cwd);
+      // A folder that cannot be listed is a gap, as a model that cannot be read is.
+      for (const path of closed) files.set(path, { path, role: "model", folders: [], package: owner });
+      for (const path of found.sort()) {
+        const local = fromRoot(cwd, path);
+        const role = /(?:^|\/)\./.test(local) ? undefined : roleOf(local, folderRole);
         if (!role || files.has(path)) continue;
         if (unwanted.ignores(fromRoot(folder, path))) ignored.push(path);
         else files.set(path, { path, role, folders: local.split("/").slice(0, -1), package: owner });

@@ -13,12 +13,12 @@ const TWO_PART_ADAPTERS = /^(?:spark|hive|impala|mysql|mariadb|clickhouse)$/;
 
 /** `render` gives a setting's value, or nothing where it is not known. */
 export function profileTarget(
-  { packages: [root], profiles }: Layout,
+  { packages: [root], profiles, tree }: Layout,
   render: (setting: unknown) => string | undefined,
 ): Project["target"] {
   const wanted = render(root.settings.fields.profile) ?? "";
   for (const path of profiles) {
-    const profile = fieldsOf(readYaml(path).fields[wanted]);
+    const profile = fieldsOf(readYaml(tree, path).fields[wanted]);
     const outputs = fieldsOf(profile.outputs);
     const production = Object.keys(outputs).find((name) => PRODUCTION.test(name));
     const name = production ?? render(profile.target ?? "default");

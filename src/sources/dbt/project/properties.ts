@@ -3,6 +3,7 @@
 import type { DatasetNotes } from "../../../model/dataset.ts";
 import { blocksOf, type Piece, piecesOf } from "../../../template/pieces.ts";
 import { writtenCalls } from "../../../template/written-calls.ts";
+import type { ProjectFiles } from "../../../project/files.ts";
 import { type Fields, fieldsOf, listOf, type Problem, textIn } from "../node.ts";
 import { notesOf } from "../notes.ts";
 import type { DbtFile } from "./layout.ts";
@@ -43,8 +44,8 @@ export class Properties {
   private readonly byName = new Map<string, Entry>();
   private readonly docs = new Map<string, string>();
 
-  addYaml(file: DbtFile): void {
-    const { text, fields, problem } = readYaml(file.path);
+  addYaml(file: DbtFile, tree: ProjectFiles): void {
+    const { text, fields, problem } = readYaml(tree, file.path);
     if (problem) this.problems.set(file, problem);
     for (const section of SECTIONS) {
       for (const entry of listOf(fields[section]).map(fieldsOf)) {

@@ -89,7 +89,7 @@ export class DbtProject implements Project {
     this.chooseTarget(settings);
     this.eachFile((file) => {
       if (file.role === "macro") this.macros.add(file.package.name, textOf(file));
-      else if (file.role === "properties") this.properties.addYaml(file);
+      else if (file.role === "properties") this.properties.addYaml(file, layout.tree);
       else if (file.role === "docs") this.properties.addDocs(textOf(file));
     });
 

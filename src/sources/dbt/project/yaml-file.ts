@@ -1,9 +1,9 @@
 // YAML as dbt reads it.
 
-import { existsSync } from "node:fs";
 import { parse, type ScalarTag, YAMLError } from "yaml";
 import { InputError } from "../../../model/errors.ts";
-import { readText } from "../../read-file.ts";
+import type { ProjectFiles } from "../../../project/files.ts";
+import { textOf } from "../../read-file.ts";
 import { type Fields, fieldsOf, type Problem } from "../node.ts";
 
 export interface YamlFile {
@@ -35,9 +35,9 @@ export function parseYaml(text: string): unknown {
 }
 
 /** A file that is not there has no fields, and no problem. */
-export function readYaml(path: string): YamlFile {
+export function readYaml(files: ProjectFiles, path: string): YamlFile {
   try {
-    const text = existsSync(path) ? readText(path, "the file").text : "";
+    const text = files.status(path) ? textOf(files.read(path, "the file")).text : "";
     return { text, fields: fieldsOf(parseYaml(text)) };
   } catch (error) {
     // The library's own message quotes the file, which may hold credentials.

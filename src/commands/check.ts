@@ -1,0 +1,21 @@
+import type { Check, CheckOptions } from "../graph/check.ts";
+import { openGraph } from "../lineage-graph.ts";
+import { repositoryPaths } from "../sources/git.ts";
+import type { ProjectOptions } from "../sources/project.ts";
+import { bringUpToDate } from "./own-store.ts";
+
+export interface ProjectCheck extends Check {
+  /** Turns a gap's file into a path from the top of the git repository. */
+  inRepository(path: string): string;
+}
+
+/** It scans first, so that it never passes on an old graph. */
+export async function checkProject(options: ProjectOptions & CheckOptions = {}): Promise<ProjectCheck> {
+  await bringUpToDate(options);
+  const graph = openGraph(options);
+  try {
+    return { ...graph.check(options), inRepository: repositoryPaths(graph.root) };
+  } finally {
+    graph.close();
+  }
+}

@@ -1,0 +1,200 @@
+// `import`: store each log's runs and replay all of them, and store each other document whole.
+
+import { existsSync, statSync } from "node:fs";
+import { basename, dirname, resolve } from "node:path";
+import { globSync } from "glob";
+import { digest } from "../model/digest.ts";
+import { InputError } from "../model/errors.ts";
+import type { ImportedLog } from "../model/runs.ts";
+import { rootConfig } from "../project/configs.ts";
+import { DiskFiles } from "../project/disk-files.ts";
+import { isPattern, type ProjectFiles } from "../project/files.ts";
+import { DOCUMENT_KINDS, documentKindOf, type StoredDocument } from "../sources/documents.ts";
+import { type ColumnMap, checkColumnMap } from "../sources/history/formats/records.ts";
+import { Intake, type LogReport } from "../sources/history/intake.ts";
+import { checkTimeOptions, LogTimes } from "../sources/history/log-times.ts";
+import { type LogRead, type LogSource, readLog } from "../sources/history/read-log.ts";
+import { isPostgresUrl, serverName } from "../sources/history/server-url.ts";
+import { eventsDocument } from "../sources/openlineage/document.ts";
+import { describeJobs, type JobCounts } from "../sources/openlineage/jobs.ts";
+import { findProject, fromRoot, isInside, type ProjectOptions } from "../sources/project.ts";
+import { findDialect } from "../sql/dialects.ts";
+import type { HistoryStore } from "../store/history.ts";
+import type { GuessedZone, TimeOptions } from "../text/times.ts";
+import { type DocumentReport, withDocument } from "./import-documents.ts";
+import { requireFiles } from "./scan.ts";
+import type { ScanSummary } from "./summary.ts";
+import { updateStore } from "./update-store.ts";
+
+export interface ImportOptions extends ProjectOptions, TimeOptions {
+  /** By default the format's own. */
+  readonly dialect?: string | undefined;
+  readonly schema?: readonly string[] | undefined;
+  /** For any table of queries: which column has the `sql`, the `time`, the `user` and so on. */
+  readonly map?: ColumnMap | undefined;
+}
+
+export interface ImportSummary
+  extends Pick<
+    ScanSummary,
+    "db" | "snapshot" | "changed" | "datasets" | "manualSteps" | "gaps" | "example" | "queries" | "dbt"
+  > {
+  /** `repeated` is true for a file whose bytes were imported before. */
+  readonly logs: readonly (LogReport & {
+    readonly name: string;
+    readonly repeated: boolean;
+    readonly guessedZone?: GuessedZone | undefined;
+  })[];
+  /** What was not query history, such as dbt's manifest. */
+  readonly documents: readonly DocumentReport[];
+  /** Where OpenLineage's events were imported: what all those in the store come to. */
+  readonly jobs?: JobCounts | undefined;
+}
+
+/** A source is a file, a folder, a glob pattern, a postgres:// URL, or `-` for standard input. */
+export async function importLogs(sources: readonly string[], options: ImportOptions = {}): Promise<ImportSummary> {
+  const project = findProject(options);
+  const chosen = options.dialect === undefined ? undefined : findDialect(options.dialect);
+  checkColumnMap(options.map ?? {});
+  checkTimeOptions(options);
+  requireFiles(project.cwd, options.schema);
+  const found = (await Promise.all(sources.map((source) => expand(source, project.cwd)))).flat();
+  const reports: DocumentReport[] = [];
+  const logs: ImportSummary["logs"][number][] = [];
+  let jobs: JobCounts | undefined;
+
+  const given = options.schema?.map((path) => resolve(project.cwd, path));
+  const { summary } = await updateStore({ ...project, given }, "import", async (before) => {
+    const { root, files, openHistory } = before;
+    let { documents } = before;
+    const history = openHistory();
+    const config = await rootConfig(files, root);
+    const schema = given?.map((path) => fromRoot(root, path)) ?? [];
+    const added: StoredDocument[] = [];
+    let changed = false;
+    const keep = (document: StoredDocument): void => {
+      const outcome = withDocument(documents, document);
+      documents = outcome.documents;
+      reports.push(outcome.report);
+      added.push(document);
+    };
+    for (const source of found) {
+      const name = importName(source, project.cwd, root);
+      const sort = isFile(source) ? await documentKindOf(source, name) : undefined;
+      if (sort) {
+        keep({
+          ...(await sort.read({ path: source, name, root, files: filesAround(source), dialect: chosen?.name })),
+          kind: sort.kind,
+          name,
+        });
+        continue;
+      }
+      const pending = history.newImport();
+      try {
+        const intake = new Intake(pending, chosen, findDialect(config?.dialect), new LogTimes(options));
+        const from = source === "-" ? process.stdin : source;
+        const { sha256, events } = await read({ name, from }, options.map ?? {}, intake);
+        if (events) {
+          keep(eventsDocument(events, sha256));
+          continue;
+        }
+        const { newestFirst, ...report } = finished(intake, name);
+        const { format, dialect, first, last, entries, broken } = report;
+        const log = {
+          name,
+          sha256,
+          format,
+          dialect,
+          first,
+          last,
+          entries,
+          broken,
+          brokenAt: report.problems[0]?.line,
+          schema,
+          settings: digest([options.map ?? {}, dialect, ...[options.dateOrder, options.timeZone].filter(Boolean)]),
+        };
+        const repeated = makeRoomFor(log, history);
+        if (!repeated) pending.keep(log, newestFirst);
+        changed ||= !repeated;
+        logs.push({ name, repeated, ...report, guessedZone: intake.times.guessedZone });
+      } finally {
+        pending.close();
+      }
+    }
+    if (reports.some(({ kind }) => kind === "openlineage"))
+      jobs = describeJobs(documents.flatMap(({ events }) => events ?? [])).counts;
+    return {
+      replayUntil: changed ? Number.POSITIVE_INFINITY : undefined,
+      documents,
+      changedDocuments: [...added, ...before.documents.filter((old) => !documents.includes(old))],
+    };
+  });
+  const { db, snapshot, changed, datasets, manualSteps, gaps, example, queries, dbt } = summary;
+  return { logs, documents: reports, jobs, dbt, db, snapshot, changed, queries, datasets, manualSteps, gaps, example };
+}
+
+/** What the store calls a file, a server or standard input. */
+export function importName(given: string, cwd: string, root: string): string {
+  return given === "-"
+    ? "standard input"
+    : isPostgresUrl(given)
+      ? serverName(given)
+      : fromRoot(root, resolve(cwd, given));
+}
+
+/** A manifest is held against the project that it lies in, one folder up. That is a path from the command line too. */
+function filesAround(document: string): ProjectFiles {
+  return new DiskFiles(dirname(dirname(document)));
+}
+
+/** A pipe can be read only once, so it is never looked into first. */
+function isFile(source: string): boolean {
+  return source !== "-" && !isPostgresUrl(source) && (statSync(source, { throwIfNoEntry: false })?.isFile() ?? false);
+}
+
+async function expand(source: string, cwd: string): Promise<string[]> {
+  if (source === "-" || isPostgresUrl(source)) return [source];
+  const path = resolve(cwd, source);
+  const isThere = existsSync(path);
+  if (!isThere && !isPattern(path)) throw new InputError(`${source} does not exist. Check the path.`);
+  if (isThere && !statSync(path).isDirectory()) return [path];
+  // Hidden files, notes and Spark's _SUCCESS are no part of an export.
+  const files = !isThere
+    ? globSync(path, { absolute: true, nodir: true })
+    : globSync("**/[!_]*", { cwd: path, absolute: true, nodir: true, ignore: "**/*.md" });
+  if (files.length === 0) throw new InputError(`${source} holds no files. Check the path.`);
+  const leaders: string[] = [];
+  for (const file of files.filter((file) =>
+    DOCUMENT_KINDS.some(({ standsForFolder }) => standsForFolder === basename(file)),
+  ))
+    if (await documentKindOf(file, source)) leaders.push(file);
+  const isLed = (file: string): boolean => leaders.some((leader) => leader !== file && isInside(file, dirname(leader)));
+  return files.filter((file) => !isLed(file)).sort();
+}
+
+/** A server has no checksum: it is different each time. */
+async function read(source: LogSource, map: ColumnMap, intake: Intake): Promise<LogRead> {
+  if (typeof source.from !== "string" || !isPostgresUrl(source.from)) return readLog(source, map, intake);
+  const { readServer } = await import("../sources/history/live-postgres.ts");
+  await readServer(source.from, intake);
+  return { sha256: "" };
+}
+
+function finished(intake: Intake, name: string): ReturnType<Intake["finish"]> {
+  try {
+    return intake.finish();
+  } catch (error) {
+    throw error instanceof InputError ? new InputError(`${name}: ${error.message}`) : error;
+  }
+}
+
+/** Removes an earlier reading of the same bytes or server that this one corrects. True where there is nothing to correct. */
+function makeRoomFor(log: ImportedLog, history: HistoryStore): boolean {
+  for (const [id, old] of history.imports()) {
+    if (old.sha256 !== log.sha256 || (log.sha256 === "" && old.name !== log.name)) continue;
+    if (log.sha256 !== "" && old.settings === log.settings && log.schema.every((path) => old.schema.includes(path)))
+      return true;
+    history.remove(id);
+  }
+  return false;
+}

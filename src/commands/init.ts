@@ -1,0 +1,188 @@
+// Looks at a repository, and writes the lineage.yaml that it seems to need.
+
+import { existsSync, writeFileSync } from "node:fs";
+import { join, posix, resolve } from "node:path";
+import { escape as escapePattern } from "minimatch";
+import { compareText, groupBy, unique } from "../model/collections.ts";
+import type { Dataset } from "../model/dataset.ts";
+import { InputError } from "../model/errors.ts";
+import type { GapKind } from "../model/gap.ts";
+import { lastPart, parentOf } from "../model/names.ts";
+import { writable } from "../project/bounds.ts";
+import { type Starter, starterYaml } from "../report/starter.ts";
+import { CONFIG_NAMES, fromRoot, STORE_FOLDER } from "../sources/project.ts";
+import { DIALECT_NAMES } from "../sql/dialects.ts";
+import { createFolder, replaceFile } from "../store/connection.ts";
+import { readingStore, type StoreReader } from "../store/reader.ts";
+import { type ScanOptions, scanInto } from "./scan.ts";
+import { inTemporaryFolder } from "./temporary.ts";
+
+export interface InitOptions extends Pick<ScanOptions, "cwd" | "paths" | "dialect" | "schema" | "targets"> {
+  /** Only give the text. */
+  readonly dryRun?: boolean | undefined;
+}
+
+export interface Initialised extends Starter {
+  readonly path: string;
+  readonly files: number;
+  readonly text: string;
+}
+
+interface ScannedFile {
+  readonly path: string;
+  readonly dialect: string;
+}
+
+const JSON_SCHEMA = `${STORE_FOLDER}/lineage.schema.json`;
+/** With more top folders than this, the root is the simpler thing to say. */
+const MOST_PATHS = 6;
+/** So many bare SELECTs in files of one name are a convention. */
+const LEAST_QUERY_FILES = 5;
+/** So many tables of one schema, all loaded from files, are a delivery of data. */
+const LEAST_BULK_LOADS = 5;
+
+/** The file goes in the working directory. One that is there is never replaced. */
+export async function init(options: InitOptions = {}): Promise<Initialised> {
+  const root = resolve(options.cwd ?? ".");
+  const existing = CONFIG_NAMES.find((name) => existsSync(join(root, name)));
+  if (existing && !options.dryRun)
+    throw new InputError(`${existing} already exists. To see what init would write, add --dry-run.`);
+  const found = await inTemporaryFolder((folder) => survey(root, folder, options));
+  const [path, text] = [join(root, "lineage.yaml"), starterYaml(found)];
+  if (!options.dryRun) {
+    createFolder(writable(root, join(root, STORE_FOLDER)));
+    const { configJsonSchema } = await import("../sources/manual/json-schema.ts");
+    replaceFile(join(root, JSON_SCHEMA), JSON.stringify(configJsonSchema(), null, 2));
+    writeFileSync(path, text, { flag: "wx" });
+  }
+  return { ...found, path, text };
+}
+
+async function survey(
+  root: string,
+  folder: string,
+  options: InitOptions,
+): Promise<Starter & { readonly files: number }> {
+  const stored = (paths: readonly string[] = []): string[] => paths.map((path) => fromRoot(root, resolve(root, path)));
+  const look = async <Seen>(name: string, settings: ScanOptions, see: (graph: StoreReader) => Seen): Promise<Seen> => {
+    const db = join(folder, name);
+    await scanInto({ cwd: root, root, db }, { ...options, ...settings });
+    return readingStore(db, see);
+  };
+  const sqlFiles = (graph: StoreReader): ScannedFile[] => graph.files().filter(({ kind }) => kind === "sql");
+  const given = stored(options.paths);
+  const { paths, targets } = await look("first.db", { paths: given.length > 0 ? given : ["."] }, (graph) => {
+    const tops = unique(
+      sqlFiles(graph).map(({ path }) => (path.includes("/") ? path.slice(0, path.indexOf("/")) : ".")),
+    );
+    if (tops.length === 0)
+      throw new InputError(
+        `There are no SQL files under ${given.join(", ") || root}. Run init where they are, or name their folder.`,
+      );
+    const found = tops.includes(".") || tops.length > MOST_PATHS ? ["."] : tops.sort(compareText);
+    return { paths: given.length > 0 ? given : found, targets: options.targets ?? likelyTargets(graph) };
+  });
+  // Again with those settings, so that each path has its own dialect and each query its table.
+  return look("second.db", { paths, targets }, (graph) => {
+    const files = sqlFiles(graph).map(({ path, dialect }) => ({
+      path,
+      dialect: (options.dialect === undefined && dialectInPath(path)) || dialect,
+    }));
+    const dialect = commonest(files);
+    return {
+      files: files.length,
+      paths,
+      dialect,
+      dialects: dialect === undefined ? {} : Object.fromEntries(exceptions(files, "", dialect)),
+      schema: stored(options.schema),
+      targets,
+      sources: likelySources(graph),
+      jsonSchema: JSON_SCHEMA,
+    };
+  });
+}
+
+/** A folder such as `concepts_postgres` says more than a short file's syntax does. */
+function dialectInPath(path: string): string | undefined {
+  const endings = posix
+    .dirname(path)
+    .toLowerCase()
+    .match(/[a-z]+(?=\/|$)/g);
+  return endings?.findLast((word) => word !== "ansi" && DIALECT_NAMES.includes(word));
+}
+
+function commonest(files: readonly ScannedFile[]): string | undefined {
+  const counted = [...groupBy(files, ({ dialect }) => dialect)].sort(([, a], [, b]) => b.length - a.length);
+  return counted.find(([name]) => name !== "ansi")?.[0];
+}
+
+/** The fewest folders and files to name, deepest first, where `around` is the dialect that `folder` would otherwise have. */
+function exceptions(files: readonly ScannedFile[], folder: string, around: string): [string, string][] {
+  if (files.every(({ dialect }) => dialect === around)) return [];
+  const children = groupBy(files, ({ path }) => folder + (/^[^/]*\/?/.exec(path.slice(folder.length))?.[0] ?? ""));
+  return [...children].flatMap(([child, own]): [string, string][] => {
+    const dialect = commonest(own) ?? around;
+    const pattern = escapePattern(child, { magicalBraces: true });
+    const inner = child.endsWith("/") ? exceptions(own, child, dialect) : [];
+    return dialect === around ? inner : [...inner, [child.endsWith("/") ? `${pattern}**` : pattern, dialect]];
+  });
+}
+
+/** `sales/orders/query.sql` fills `sales.orders`, if other SQL reads tables that are named so. */
+function likelyTargets(graph: StoreReader): string[] {
+  const datasets = graph.datasets();
+  const tables = new Set(
+    datasets.flatMap(({ name }) => [2, 3].map((parts) => name.toLowerCase().split(".").slice(-parts).join("."))),
+  );
+  const queries = groupBy(
+    datasets.filter(({ kind }) => kind === "query"),
+    ({ name }) => posix.basename(name),
+  );
+  const named = (own: readonly Dataset[], parts: number): number =>
+    own.filter(({ name }) =>
+      tables.has(
+        name
+          .toLowerCase()
+          .split("/")
+          .slice(-parts - 1, -1)
+          .join("."),
+      ),
+    ).length;
+  // Only the commonest, since a table's checks and tests may lie beside its query.
+  const [[fileName, own] = ["", []]] = [...queries].sort(([, a], [, b]) => named(b, 2) - named(a, 2));
+  if (named(own, 2) < LEAST_QUERY_FILES) return [];
+  return [`${named(own, 3) * 2 > named(own, 2) ? "{database}/" : ""}{schema}/{table}/${fileName}`];
+}
+
+/**
+ * A schema that no SQL derives is a source as a whole. In any other, a table with no origin is more likely a gap.
+ * So are a few tables that are loaded from files, which is how work done by hand comes back.
+ */
+function likelySources(graph: StoreReader): Starter["sources"] {
+  const feeders = groupBy(graph.pairs(), ([, to]) => to);
+  const derived = new Set(
+    [...feeders]
+      .filter(([, pairs]) => !pairs.some(([from]) => graph.dataset(from)?.kind === "file"))
+      .map(([table]) => ownSchema(table)),
+  );
+  const gaps = graph.gaps();
+  const tablesWith = (kind: GapKind): Map<string, string[]> =>
+    groupBy(unique(gaps.filter((gap) => gap.kind === kind).flatMap(({ datasets }) => datasets[0] ?? [])), ownSchema);
+  const [unfilled, loaded] = [tablesWith("unknown-origin"), tablesWith("unmapped-import")];
+  return unique([...unfilled.keys(), ...loaded.keys()])
+    .flatMap((schema) => {
+      const [read = [], fromFiles = []] = [unfilled.get(schema), loaded.get(schema)];
+      const tables = fromFiles.length >= LEAST_BULK_LOADS ? [...read, ...fromFiles] : read;
+      if (schema !== "" && derived.has(schema)) return [];
+      const isWhole = schema !== "" && tables.length === read.length + fromFiles.length;
+      return isWhole
+        ? [{ pattern: `${schema}.*`, tables: tables.length }]
+        : tables.map((pattern) => ({ pattern, tables: 1 }));
+    })
+    .sort((a, b) => compareText(a.pattern, b.pattern));
+}
+
+/** Without its database, which some files may write and others not. */
+function ownSchema(table: string): string {
+  return lastPart(parentOf(table));
+}

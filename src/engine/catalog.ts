@@ -1,0 +1,120 @@
+// What the other inputs say, as one input asks for it. The answers are recorded, so that an input is read again exactly
+// when one of them would now be different.
+
+import { Definitions } from "../link/definitions.ts";
+import { getOrAdd } from "../model/collections.ts";
+import { digest } from "../model/digest.ts";
+import { lastPart, SuffixIndex } from "../model/names.ts";
+import type { Catalog, RoutineSummary } from "../resolve/lineage.ts";
+import type { Input } from "../sources/source.ts";
+
+/** A digest of the answer to each question. A question is a letter for its sort, then a key. */
+type Lookups = Input["lookups"];
+
+const [COLUMNS, AUTOMATIC, EXISTS, ROUTINE] = ["c", "a", "e", "r"];
+
+interface DefinedRoutine {
+  readonly path: string;
+  readonly key: string;
+}
+
+export class InputCatalog {
+  private readonly definitions = new Definitions([]);
+  private readonly routineNames = new SuffixIndex<DefinedRoutine>();
+  private readonly routines = new Map<string, Map<string, RoutineSummary>>();
+
+  private readonly onAsking: ((key: string) => void) | undefined;
+
+  /** `onAsking` may add the definition of a table or a routine before it is looked for. */
+  constructor(inputs: Iterable<Input>, onAsking?: (key: string) => void) {
+    this.onAsking = onAsking;
+    for (const input of inputs) this.set(input);
+  }
+
+  set(input: Input): void {
+    const { path } = input;
+    this.definitions.set(input);
+    const own = new Map(input.routines?.map((routine) => [routine.name.key, routine]));
+    for (const key of own.keys()) if (!this.routines.get(path)?.has(key)) this.routineNames.add(key, { path, key });
+    this.routines.set(path, own);
+  }
+
+  /** Leaves out an input's definitions until it is set again. Its names stay. */
+  withdraw(input: Input): void {
+    this.set({ ...input, facts: { ...input.facts, events: [] }, routines: [] });
+  }
+
+  recording(reader: string): Catalog & { readonly lookups: Lookups } {
+    const routines = new Map<string, RoutineSummary | undefined>();
+    const lookups: Record<string, string> = {};
+    const noted = <Answer>(question: string, answer: Answer): Answer => {
+      lookups[question] ??= digestOf(answer);
+      return answer;
+    };
+    return {
+      lookups,
+      columns: ({ key }) => {
+        this.onAsking?.(key);
+        return noted(COLUMNS + key, this.definitions.columns(key, reader));
+      },
+      automatic: ({ key }) => noted(AUTOMATIC + key, this.definitions.automatic(key)),
+      exists: ({ key }) => noted(EXISTS + key, this.definitions.creates(key)),
+      routine: (key) => {
+        // Every call of a built-in function asks.
+        if (!routines.has(key)) {
+          this.onAsking?.(key);
+          routines.set(key, noted(ROUTINE + key, this.routine(key)));
+        }
+        return routines.get(key);
+      },
+    };
+  }
+
+  isStale({ path, lookups }: Input): boolean {
+    return Object.entries(lookups).some(([question, recorded]) => digestOf(this.answer(question, path)) !== recorded);
+  }
+
+  /** `words` are the last parts of names. */
+  asksAbout({ lookups }: Input, words: ReadonlySet<string>): boolean {
+    return Object.keys(lookups).some((question) => words.has(lastPart(question.slice(1))));
+  }
+
+  /** The paths of the inputs whose definitions an input uses. That includes itself only through its own routines. */
+  dependencies({ path, lookups }: Input): string[] {
+    return Object.keys(lookups).flatMap((question) =>
+      question.startsWith(ROUTINE)
+        ? this.routineMatches(question.slice(1)).map((found) => found.path)
+        : this.definitions.definers(question.slice(1)).filter((definer) => definer !== path),
+    );
+  }
+
+  private answer(question: string, reader: string): unknown {
+    const key = question.slice(1);
+    if (question.startsWith(COLUMNS)) return this.definitions.columns(key, reader);
+    if (question.startsWith(AUTOMATIC)) return this.definitions.automatic(key);
+    return question.startsWith(EXISTS) ? this.definitions.creates(key) : this.routine(key);
+  }
+
+  /** Of several definitions of one name, the last file's is the newest. Several different names are no answer. */
+  private routine(key: string): RoutineSummary | undefined {
+    const matches = this.routineMatches(key);
+    const last = matches.reduce<DefinedRoutine | undefined>(
+      (best, found) => (best && best.path > found.path ? best : found),
+      undefined,
+    );
+    return last && matches.every((found) => found.key === last.key)
+      ? this.routines.get(last.path)?.get(last.key)
+      : undefined;
+  }
+
+  private routineMatches(key: string): DefinedRoutine[] {
+    return this.routineNames.matches(key).filter((found) => this.routines.get(found.path)?.has(found.key));
+  }
+}
+
+/** Every reader of a table gets the same list. */
+const digests = new WeakMap<object, string>();
+
+function digestOf(answer: unknown): string {
+  return !answer ? "" : typeof answer === "object" ? getOrAdd(digests, answer, () => digest(answer)) : digest(answer);
+}

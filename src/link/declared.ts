@@ -1,0 +1,7 @@
+import type { Config } from "../sources/manual/config.ts";
+import type { LoadedRecords } from "../sources/records.ts";
+
+/** Facts that name datasets as people do, by any suffix or by a file's path, so that they are settled when linking. */
+export type Declared = { readonly config: Config } | { readonly records: LoadedRecords };
+
+export const NO_RECORDS: LoadedRecords = { root: "", files: [], receipts: [], runs: [], damaged: [] };
