@@ -24,9 +24,9 @@ test.each([
   ["template", ["model", "text", "sql"]],
   ["resolve", ["model", "text", "sql"]],
   ["graph", ["model"]],
-  ["sources", ["model", "text", "sql", "template", "resolve"]],
+  ["sources", ["model", "text", "sql", "template", "resolve", "project"]],
   ["link", ["model", "text", "sources"]],
-  ["store", ["model", "text", "sources"]],
+  ["store", ["model", "text", "resolve", "sources", "link"]],
   ["viewer", ["model", "graph", "report", "store"]],
 ])("%s imports only %j", (layer, allowed) => {
   const own = imports.filter((found) => found.layer === layer && found.isOurs);

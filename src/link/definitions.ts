@@ -114,7 +114,13 @@ function seenBy(reader: string | undefined, all: readonly Contribution[]): Contr
   const [earlier, later] = [false, true].map((wanted) =>
     others.filter(({ input }) => runsBefore(reader, input.path) === wanted),
   ) as [Contribution[], Contribution[]];
-  return earlier.some(creates) || !later.some(creates) ? earlier : others;
+  if (earlier.some(creates) || !later.some(creates)) return earlier;
+  // It runs before the table is made, so the numbers are not the true order. It sees the table until that is made again.
+  const [, remade] = later
+    .filter(createsAnew)
+    .map(({ input }) => input.path)
+    .sort(inRunningOrder);
+  return [...earlier, ...later.filter(({ input }) => remade === undefined || runsBefore(input.path, remade))];
 }
 
 /** A series of migrations counts as one script, from the last of them that makes the table anew. */

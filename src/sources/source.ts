@@ -1,12 +1,12 @@
 // The contract of every way into the graph. A source says which inputs it has, and how to read each. The engine decides
 // which of them need reading, and in what order.
 
-import type { Declared } from "../link/declared.ts";
 import type { InputFacts, InputKind, InputStep } from "../model/input.ts";
 import type { ImportedLog, Runs } from "../model/runs.ts";
 import type { ScannedProject } from "../project/scanned-project.ts";
 import type { Catalog, RoutineSummary } from "../resolve/lineage.ts";
 import type { DbtSummary } from "./dbt/summary.ts";
+import type { Declared } from "./declared.ts";
 import type { StoredDocument } from "./documents.ts";
 import type { Run } from "./history/replay/run.ts";
 

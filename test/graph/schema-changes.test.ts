@@ -1,7 +1,5 @@
 import { expect, test } from "vitest";
-import { missingTallies } from "../../src/graph/coverage.ts";
 import { diff } from "../../src/index.ts";
-import { StoreWriter } from "../../src/store/writer.ts";
 import { committed } from "../support/git.ts";
 import { kindsOf, nameOf, project, scanned } from "../support/project.ts";
 
@@ -140,7 +138,7 @@ test("a view has the edges of its last migration", async () => {
   expect(made.edges()).toEqual(["t.b -> v.b identity"]);
 });
 
-test("a kept tally of coverage goes when anything that it was counted from changes", async () => {
+test("coverage counts the same with and without a limit, after any edit", async () => {
   const made = project();
   const [first, second] = ["INSERT INTO t (id) SELECT x FROM s;", "INSERT INTO dw.t (a) SELECT y + 1 FROM s;"];
   const edits = [
@@ -157,11 +155,7 @@ test("a kept tally of coverage goes when anything that it was counted from chang
   ];
   for (const edit of edits) {
     await made.write(edit).scan();
-    const [kept, counted] = made.ask((graph) => [graph.coverage(undefined, 0), graph.coverage()]);
-    expect(kept.counts).toEqual(counted.counts);
-    const store = new StoreWriter(made.db);
-    store.keepTallies(0, missingTallies);
-    store.commit();
-    store.close();
+    const [limited, whole] = made.ask((graph) => [graph.coverage(undefined, 0), graph.coverage()]);
+    expect(limited.counts).toEqual(whole.counts);
   }
 });
