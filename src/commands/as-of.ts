@@ -5,8 +5,8 @@ import { LineageGraph, openGraph } from "../lineage-graph.ts";
 import { InputError } from "../model/errors.ts";
 import { periodOf } from "../model/runs.ts";
 import { findProject, type ProjectOptions } from "../sources/project.ts";
-import { isDateAlone, parseTime } from "../text/times.ts";
 import { copyStore } from "../store/writer.ts";
+import { isDateAlone, parseTime } from "../text/times.ts";
 import { updateStore } from "./update-store.ts";
 
 const DAY_MS = 86_400_000;

@@ -2,18 +2,14 @@
 
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import type { Version } from "../graph/changes.ts";
 import { diff as compare, type Diff } from "../graph/diff.ts";
 import { getOrAdd } from "../model/collections.ts";
 import { InputError } from "../model/errors.ts";
-import { isFileKind } from "../model/input.ts";
 import { CommitFiles } from "../project/commit-files.ts";
-import { DiskFiles } from "../project/disk-files.ts";
 import type { ProjectFiles } from "../project/files.ts";
 import { codeOwners } from "../sources/codeowners.ts";
 import { commitOf, repositoryOf } from "../sources/git.ts";
 import { findProject, type ProjectOptions } from "../sources/project.ts";
-import { textOf } from "../sources/read-file.ts";
 import { readingStore, type StoreReader } from "../store/reader.ts";
 import { copyStore } from "../store/writer.ts";
 import { requireOwnStore } from "./own-store.ts";
@@ -38,33 +34,17 @@ export async function diffIn(target: Target, ref: string): Promise<Diff> {
     const { setUp } = await scanInto({ ...target, root, db: newDb });
     await copyStore(newDb, oldDb);
     const lent = [...setUp, ...readingStore(newDb, (store) => takenAsNow(store, root, repository))];
-    let oldFiles: ProjectFiles = new DiskFiles(root);
-    const filesOf = (disk: ProjectFiles): ProjectFiles => {
-      oldFiles = new CommitFiles(
+    const filesOf = (disk: ProjectFiles): ProjectFiles =>
+      new CommitFiles(
         repository,
         commit,
         disk,
         lent.map((path) => resolve(root, path)),
       );
-      return oldFiles;
-    };
     await scanInto({ ...target, root, db: oldDb, filesOf }).catch((error) => {
       throw error instanceof InputError ? new InputError(`At ${ref}: ${error.message}`) : error;
     });
-    const version = (graph: StoreReader, files: ProjectFiles): Version => ({
-      graph,
-      files: graph.files().flatMap(({ path, kind }) => (isFileKind(kind) ? [path] : [])),
-      routines: graph.routines(),
-      linesOf: (file) =>
-        files.status(resolve(root, file)) && files.bounds.holds(resolve(root, file))
-          ? textOf(files.read(resolve(root, file), file)).text.split(/\r\n?|\n/)
-          : [],
-    });
-    return readingStore(oldDb, (before) =>
-      readingStore(newDb, (after) =>
-        compare(version(before, oldFiles), version(after, new DiskFiles(root)), codeOwners(root)),
-      ),
-    );
+    return readingStore(oldDb, (before) => readingStore(newDb, (after) => compare(before, after, codeOwners(root))));
   });
 }
 

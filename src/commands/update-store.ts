@@ -111,7 +111,7 @@ export async function updateStore(
       logs: [...(store?.history().imports().values() ?? [])],
       documents,
       changedDocuments: request.changedDocuments ?? [],
-      replay: until === undefined ? undefined : { until, executions: () => open().history().runs(until) },
+      replay: until === undefined ? undefined : { until, executions: () => open().history().executions(until) },
     };
     const update = await planUpdate(target.sources ?? SOURCES, project, imports, before.inputs, target.onProgress);
 

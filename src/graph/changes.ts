@@ -4,20 +4,12 @@ import { ACTIONS } from "../model/action.ts";
 import { groupBy, unique } from "../model/collections.ts";
 import { type Removal, spelling } from "../model/dataset.ts";
 import { type GraphEdge, STAR } from "../model/edge.ts";
-import type { GraphReader } from "../model/graph-reader.ts";
+import type { ComparedGraph, GraphReader } from "../model/graph-reader.ts";
 import { inRunningOrder } from "../model/migrations.ts";
 import type { Step } from "../model/step.ts";
 import { isStarred } from "./breaks.ts";
 import { isEdited, isExplained, requires } from "./edits.ts";
-import { type DefinedRoutine, routineChanges } from "./routine-changes.ts";
-
-/** One version: its graph, and the lines of its files. */
-export interface Version {
-  readonly graph: GraphReader;
-  readonly files: readonly string[];
-  readonly routines: readonly DefinedRoutine[];
-  linesOf(file: string): readonly string[];
-}
+import { routineChanges } from "./routine-changes.ts";
 
 export interface Change {
   readonly dataset: string;
@@ -51,8 +43,12 @@ export interface Definition {
 }
 
 /** `unreadable` are files that can no longer be read. What they defined is not known to be gone. */
-export function findChanges(before: Version, after: Version, unreadable: ReadonlySet<string | undefined>): Change[] {
-  const [old, current] = [definitionsIn(before.graph), definitionsIn(after.graph)];
+export function findChanges(
+  before: ComparedGraph,
+  after: ComparedGraph,
+  unreadable: ReadonlySet<string | undefined>,
+): Change[] {
+  const [old, current] = [definitionsIn(before), definitionsIn(after)];
   const added = new Set([...current.values()].filter(({ name }) => !old.has(name)));
   const changes = [...old.values()].flatMap((was): Change[] => {
     const now = current.get(was.name);
@@ -70,7 +66,7 @@ export function findChanges(before: Version, after: Version, unreadable: Readonl
       was.kind === "table"
     )
       return [{ ...whole(was), change: "unfilled" }];
-    if (now && !isOnlyLogged) return changesIn(was, now, after.graph);
+    if (now && !isOnlyLogged) return changesIn(was, now, after);
     const renamed = [...added].find((other) => was.columns.length > 0 && signatureOf(other) === signatureOf(was));
     if (renamed) added.delete(renamed);
     return [
@@ -81,7 +77,7 @@ export function findChanges(before: Version, after: Version, unreadable: Readonl
   });
   const fresh = [...added].filter(({ steps }) => steps.length === 0 || steps.some(({ action }) => action !== "alter"));
   const edits = [...changes, ...fresh.map((definition): Change => ({ ...whole(definition), change: "added" }))];
-  return [...withMigrations(edits, before.graph, after.graph), ...routineChanges(before, after, unreadable)];
+  return [...withMigrations(edits, before, after), ...routineChanges(before, after, unreadable)];
 }
 
 function fills(definition: Definition | undefined): boolean {

@@ -3,10 +3,10 @@
 import { unique } from "../model/collections.ts";
 import { STAR } from "../model/edge.ts";
 import { type GraphGap, isUnread } from "../model/gap.ts";
-import type { GraphReader } from "../model/graph-reader.ts";
+import type { ComparedGraph, GraphReader } from "../model/graph-reader.ts";
 import { holdsLine } from "../model/step.ts";
 import { isStarred } from "./breaks.ts";
-import { findChanges, type Version } from "./changes.ts";
+import { findChanges } from "./changes.ts";
 import { type Grounds, groundsOf } from "./grounds.ts";
 import { CLASSES, type ClassedChange, Judge } from "./judge.ts";
 import type { FileOwners } from "./owners.ts";
@@ -23,30 +23,30 @@ export interface Diff extends Grounds {
   readonly closedGaps: readonly GraphGap[];
 }
 
-export function diff(before: Version, after: Version, ownersOfFile: FileOwners): Diff {
-  const logs = new Set(after.graph.logs().map(({ name }) => name));
+export function diff(before: ComparedGraph, after: ComparedGraph, ownersOfFile: FileOwners): Diff {
+  const logs = new Set(after.logs().map(({ name }) => name));
   // Once a statement is edited, its logged runs no longer match it. Their gaps are no news.
   const onlyIn = (one: GraphReader, other: GraphReader): GraphGap[] => {
     const known = new Set(other.gaps().map(({ id }) => id));
     return one.gaps().filter(({ id, file }) => !known.has(id) && !logs.has(file ?? ""));
   };
-  const newGaps = onlyIn(after.graph, before.graph);
-  const closedGaps = onlyIn(before.graph, after.graph);
+  const newGaps = onlyIn(after, before);
+  const closedGaps = onlyIn(before, after);
   const unreadable = new Set(newGaps.filter(({ kind }) => isUnread(kind)).map(({ file }) => file));
   const judge = new Judge(before, after, new Set(closedGaps.map(({ id }) => id)), ownersOfFile);
   const errors = newGaps.filter(({ severity, accepted }) => severity === "error" && accepted === undefined);
   const changes = findChanges(before, after, unreadable).map((change) =>
-    withMisfits(judge.classed(change), errors, after.graph),
+    withMisfits(judge.classed(change), errors, after),
   );
   changes.sort((a, b) => CLASSES.indexOf(a.class) - CLASSES.indexOf(b.class));
   return {
     breaking: changes[0]?.class === "breaking" || errors.length > 0,
-    filesBefore: before.files.length,
+    filesBefore: before.scripts().length,
     changes,
     newGaps,
     closedGaps,
     ...groundsOf(
-      after.graph,
+      after,
       changes.flatMap((change) => change.impact?.gaps ?? []),
     ),
   };

@@ -5,12 +5,12 @@ import { unique } from "../model/collections.ts";
 import { spelling } from "../model/dataset.ts";
 import type { Endpoint, GraphEdge } from "../model/edge.ts";
 import { type GraphGap, isUnread } from "../model/gap.ts";
-import type { GraphReader } from "../model/graph-reader.ts";
+import type { ComparedGraph, GraphReader } from "../model/graph-reader.ts";
 import { runsBefore } from "../model/migrations.ts";
 import { lastPart, stemOf } from "../model/names.ts";
 import type { Step } from "../model/step.ts";
 import { type Break, constraintsOn, findBreaks, isStarred, selectionsOf } from "./breaks.ts";
-import type { Change, Version } from "./changes.ts";
+import type { Change } from "./changes.ts";
 import { groundsOf, hides } from "./grounds.ts";
 import { countByKind, type Impact, impact } from "./impact.ts";
 import { type FileOwners, ownersOf } from "./owners.ts";
@@ -29,23 +29,16 @@ export interface ClassedChange extends Change {
 
 export class Judge {
   private readonly before: GraphReader;
-  private readonly after: GraphReader;
-  private readonly version: Version;
+  private readonly after: ComparedGraph;
   private readonly oldFiles: ReadonlySet<string>;
   private readonly closedGaps: ReadonlySet<string>;
   private readonly ownersOfFile: FileOwners;
   private readonly uncommitted: ReadonlySet<string>;
 
-  constructor(
-    { graph: before, files }: Version,
-    after: Version,
-    closedGaps: ReadonlySet<string>,
-    ownersOfFile: FileOwners,
-  ) {
+  constructor(before: ComparedGraph, after: ComparedGraph, closedGaps: ReadonlySet<string>, ownersOfFile: FileOwners) {
     this.before = before;
-    this.after = after.graph;
-    this.version = after;
-    this.oldFiles = new Set(files);
+    this.after = after;
+    this.oldFiles = new Set(before.scripts().map(({ file }) => file));
     this.closedGaps = closedGaps;
     this.ownersOfFile = ownersOfFile;
     this.uncommitted = new Set(
@@ -116,7 +109,7 @@ export class Judge {
   }
 
   private classedRoutine(change: Change): ClassedChange {
-    const calls = callsOf(change.dataset, this.version);
+    const calls = callsOf(change.dataset, this.after);
     const fed = unique(calls.flatMap(({ step }) => step.writes));
     const below = this.effectBelow(fed);
     const isGone = change.change === "removed";

@@ -1,6 +1,7 @@
 import type { Dataset } from "./dataset.ts";
 import type { GraphEdge } from "./edge.ts";
 import type { Direction, GraphGap } from "./gap.ts";
+import type { InputFacts } from "./input.ts";
 import type { ImportedLog } from "./runs.ts";
 import type { Step } from "./step.ts";
 
@@ -44,6 +45,12 @@ export interface GraphReader {
   logs(): ImportedLog[];
   /** Worst first. */
   gaps(): GraphGap[];
+}
+
+/** One of the two graphs that `diff` compares. */
+export interface ComparedGraph extends GraphReader {
+  /** The SQL and schema files that it was read from. */
+  scripts(): readonly { readonly file: string; readonly facts: InputFacts }[];
 }
 
 /** What questions about the whole of a large graph ask, so as not to load it all. Lists are by name. */

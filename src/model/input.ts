@@ -144,6 +144,19 @@ export interface Transfer {
   readonly line: number;
 }
 
+/** A function, procedure or trigger, with a digest of its tokens. */
+export interface DefinedRoutine {
+  readonly name: string;
+  readonly line: number;
+  readonly digest: string;
+}
+
+/** Where a name is called, whether or not the call makes a step. It is in lower case, and may be the engine's own. */
+export interface Calls {
+  readonly name: string;
+  readonly lines: readonly number[];
+}
+
 /** All that linking needs of an input, so that an unchanged one's steps never have to be loaded. */
 export interface InputFacts {
   readonly datasets: readonly DatasetUse[];
@@ -153,6 +166,8 @@ export interface InputFacts {
   readonly writers: readonly Writer[];
   readonly constraints?: readonly InputConstraint[] | undefined;
   readonly removals?: readonly InputRemoval[] | undefined;
+  readonly routines?: readonly DefinedRoutine[] | undefined;
+  readonly calls?: readonly Calls[] | undefined;
   /** Names that one statement reads and writes, which are two tables although one ends in the other. */
   readonly apart: readonly (readonly [string, string])[];
   readonly resources?: readonly Resource[] | undefined;
@@ -171,6 +186,7 @@ export function joinedFacts(all: readonly InputFacts[]): InputFacts {
     writers: all.flatMap(({ writers }) => writers),
     constraints: all.flatMap(({ constraints = [] }) => constraints),
     removals: all.flatMap(({ removals = [] }) => removals),
+    calls: all.flatMap(({ calls = [] }) => calls),
     apart: all.flatMap(({ apart }) => apart),
     resources: all.flatMap(({ resources = [] }) => resources),
   };

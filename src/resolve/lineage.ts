@@ -3,7 +3,7 @@
 import type { Action } from "../model/action.ts";
 import type { ColumnList, DatasetRef } from "../model/dataset.ts";
 import type { EdgeFacts, Endpoint } from "../model/edge.ts";
-import type { InputConstraint, InputGap, TableEvent } from "../model/input.ts";
+import type { DefinedRoutine, InputConstraint, InputGap, TableEvent } from "../model/input.ts";
 import type { StepFacts } from "../model/step.ts";
 import type { Identifier } from "../sql/ast.ts";
 import type { Dialect } from "../sql/dialects.ts";
@@ -49,6 +49,8 @@ export interface ResolvedScript {
   readonly statements: readonly ResolvedStatement[];
   readonly datasets: ReadonlyMap<string, DatasetRef>;
   readonly routines: readonly RoutineSummary[];
+  /** Each CREATE FUNCTION and the like. Found only with `details`. */
+  readonly definitions?: readonly DefinedRoutine[] | undefined;
   /** Their datasets go by key. Found only with `details`. */
   readonly constraints: readonly InputConstraint[];
   /** Other scripts that it runs, as their paths were written. */
@@ -62,8 +64,6 @@ export interface RoutineSummary {
   readonly resultColumns: ColumnList;
   readonly edges: readonly Edge[];
   readonly datasets: readonly DatasetRef[];
-  /** A digest of its SQL, without comments or layout. */
-  readonly body: string;
   /** Some of its body was not read. */
   readonly partial: boolean;
 }

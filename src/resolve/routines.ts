@@ -56,11 +56,11 @@ export function resolveRoutine(node: Routine, scope: Scope): void {
     ending.target(parameters).feed(output, session.variables.value(output) ?? NOTHING, true);
   }
   const body = session.statements.splice(first);
-  const summary = {
-    ...summarize(node, name, [...body, ending.finish()], session),
-    body: routineDigest(source, { start: node.name.end, end: span.end }, session.options.dialect),
-  };
-  session.routines.set(session.routineKey(node.name.parts), summary);
+  session.routines.set(session.routineKey(node.name.parts), summarize(node, name, [...body, ending.finish()], session));
+  if (session.options.details) {
+    const digest = routineDigest(source, { start: node.name.end, end: span.end }, session.options.dialect);
+    session.definitions.push({ name: name.name, line: source.lineAt(node.name.start), digest });
+  }
   for (const statement of body) session.statements.push(withoutStandIns(statement));
   if (trigger) dropTransitionTables(trigger.rowNames, node, session);
   Object.assign(session, { variables, routine, blockDepth });
@@ -111,7 +111,7 @@ function summarize(
   name: RoutineSummary["name"],
   body: readonly ResolvedStatement[],
   session: Session,
-): Omit<RoutineSummary, "body"> {
+): RoutineSummary {
   const { datasets } = session.names;
   const isShared = (dataset: string | null): boolean => isCallers(datasets.get(dataset ?? ""));
   const edges = collapseScratch(body, datasets, true)

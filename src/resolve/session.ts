@@ -1,7 +1,7 @@
 // What carries over from one statement of a script to the next.
 
 import type { DatasetRef } from "../model/dataset.ts";
-import type { InputConstraint } from "../model/input.ts";
+import type { DefinedRoutine, InputConstraint } from "../model/input.ts";
 import type { Identifier } from "../sql/ast.ts";
 import type { ResolvedScript, ResolvedStatement, ResolveOptions, RoutineSummary } from "./lineage.ts";
 import { datasetRef, Namespace } from "./names.ts";
@@ -23,6 +23,7 @@ export class Session {
   readonly routines = new Map<string, RoutineSummary>();
   readonly includes: ResolvedScript["includes"][number][] = [];
   readonly constraints: InputConstraint[] = [];
+  readonly definitions: DefinedRoutine[] = [];
   variables = new Variables();
   routine: RoutineContext | null = null;
   inLoop = false;

@@ -45,6 +45,7 @@ export function resolveScript(statements: Iterable<Statement>, options: ResolveO
     statements: session.statements,
     datasets: session.names.datasets,
     routines: [...new Set(session.routines.values())],
+    definitions: session.definitions,
     includes: session.includes,
     constraints: session.constraints,
   };

@@ -4,7 +4,9 @@ import { getOrAdd } from "../model/collections.ts";
 import type { DatasetRef } from "../model/dataset.ts";
 import { STAR } from "../model/edge.ts";
 import type {
+  Calls,
   DatasetUse,
+  DefinedRoutine,
   InputConstraint,
   InputEdge,
   InputFacts,
@@ -42,6 +44,8 @@ export class FactsBuilder {
   readonly constraints: InputConstraint[] = [];
   readonly removals: InputRemoval[] = [];
   readonly resources: Resource[] = [];
+  readonly routines: DefinedRoutine[] = [];
+  readonly calls: Calls[] = [];
   readonly apart: [string, string][] = [];
 
   use({ name, key, kind }: DatasetRef): Use {
@@ -76,11 +80,13 @@ export class FactsBuilder {
       const starred = use.readAt === undefined ? [] : [...use.columns].filter((column) => !named.has(column));
       return { ...use, columns: [...use.columns], starred: starred.length > 0 ? starred : undefined };
     });
-    const { events, gaps, transfers, writers, apart, constraints, removals, resources, steps } = this;
+    const { events, gaps, transfers, writers, apart, constraints, removals, resources, routines, calls, steps } = this;
     const rare = {
       ...(constraints.length > 0 && { constraints }),
       ...(removals.length > 0 && { removals }),
       ...(resources.length > 0 && { resources }),
+      ...(routines.length > 0 && { routines }),
+      ...(calls.length > 0 && { calls }),
     };
     return { facts: { datasets, events, gaps, transfers, writers, apart, ...rare }, steps };
   }

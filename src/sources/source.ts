@@ -8,7 +8,7 @@ import type { Catalog, RoutineSummary } from "../resolve/lineage.ts";
 import type { DbtSummary } from "./dbt/summary.ts";
 import type { Declared } from "./declared.ts";
 import type { StoredDocument } from "./documents.ts";
-import type { Run } from "./history/replay/run.ts";
+import type { Execution } from "./history/replay/execution.ts";
 
 /** `Memo` is what the source wants kept with each input. It is stored as JSON, and nothing else looks into it. */
 export interface Source<Memo = unknown> {
@@ -35,7 +35,7 @@ export interface Imports {
   /** The documents that this command was given, or took out. */
   readonly changedDocuments: readonly StoredDocument[];
   /** Set where the logs must be replayed: they have changed, or only those up to `until` count. */
-  readonly replay?: { readonly until: number; executions(): Iterable<Run> } | undefined;
+  readonly replay?: { readonly until: number; executions(): Iterable<Execution> } | undefined;
 }
 
 export interface SourcePlan<Memo = unknown> {

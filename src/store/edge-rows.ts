@@ -3,6 +3,7 @@
 import { groupBy } from "../model/collections.ts";
 import { EDGE_KINDS, type EdgeFacts, type EdgeKind, type Every } from "../model/edge.ts";
 import type { InputEdge, InputStep } from "../model/input.ts";
+import { renamedFacts, type Step } from "../model/step.ts";
 import { damage, parseStored } from "./json.ts";
 
 export interface PackedStep {
@@ -35,7 +36,19 @@ export function packStep({ id, edges, ...details }: InputStep): PackedStep {
       ([target, between]) => [source, target, packEdges(between)] as const,
     ),
   );
-  return { id, details: JSON.stringify(details), links };
+  // Facts name the same few datasets many times, so each is stored as its place among the step's reads.
+  const places = new Map(details.reads.map((key, at) => [key, `(${at})`]));
+  const facts = details.facts && renamedFacts(details.facts, (key) => places.get(key) ?? key);
+  return { id, details: JSON.stringify({ ...details, facts }), links };
+}
+
+/** `nameOf` gives the dataset that a key stands for. */
+export function unpackFacts(
+  { reads, facts }: Pick<Step, "reads" | "facts">,
+  nameOf: (key: string) => string,
+): Step["facts"] {
+  const keys = new Map(reads.map((key, at) => [`(${at})`, key]));
+  return facts && renamedFacts(facts, (place) => nameOf(keys.get(place) ?? place));
 }
 
 export function packEdges(edges: readonly InputEdge[]): string {

@@ -74,7 +74,7 @@ export class HistoryStore {
   }
 
   /** By connection, then in order, up to a time. */
-  *runs(until: number): Generator<Execution> {
+  *executions(until: number): Generator<Execution> {
     const { db } = this;
     const imports = this.imports();
     const shapeOf = this.lookup<Shape>("shapes");

@@ -5,13 +5,12 @@ import { compareText, getOrAdd, groupBy, unique } from "../model/collections.ts"
 import { type Dataset, spelling } from "../model/dataset.ts";
 import type { Endpoint, GraphEdge } from "../model/edge.ts";
 import type { Direction, GraphGap } from "../model/gap.ts";
-import type { Evidence, SurveyReader } from "../model/graph-reader.ts";
+import type { ComparedGraph, Evidence, SurveyReader } from "../model/graph-reader.ts";
 import { type InputKind, isDeclaring } from "../model/input.ts";
 import { combined, type ImportedLog, type Runs } from "../model/runs.ts";
-import { renamedFacts, type Step } from "../model/step.ts";
-import type { RoutineSummary } from "../resolve/lineage.ts";
+import type { Step } from "../model/step.ts";
 import { type Connection, connect, explained, latestSnapshot } from "./connection.ts";
-import { unpackEdges } from "./edge-rows.ts";
+import { unpackEdges, unpackFacts } from "./edge-rows.ts";
 import { importedLogs } from "./history.ts";
 import { parseStored } from "./json.ts";
 
@@ -57,10 +56,11 @@ export function readingStore<Answer>(path: string, ask: (store: StoreReader) => 
   }
 }
 
-export class StoreReader implements SurveyReader {
+export class StoreReader implements SurveyReader, ComparedGraph {
   private readonly db: Connection;
   private readonly prepared = new Map<string, Database.Statement>();
   private readonly known = new Map<string, Dataset | undefined>();
+  private scriptFacts: ReturnType<ComparedGraph["scripts"]> | undefined;
 
   /** It sees the snapshot that was current when it opened, whatever is scanned later. */
   constructor(store: string | Connection) {
@@ -174,14 +174,6 @@ export class StoreReader implements SurveyReader {
     return this.query(sql).all() as ReturnType<StoreReader["files"]>;
   }
 
-  /** The functions and procedures that its files define. */
-  routines(): { name: string; file: string; body: string }[] {
-    const sql = "SELECT path, routines FROM inputs WHERE kind = 'sql' AND routines IS NOT NULL ORDER BY path";
-    return (this.query(sql).raw().all() as [string, string][]).flatMap(([file, json]) =>
-      parseStored<RoutineSummary[]>(json).map(({ name, body }) => ({ name: name.name, file, body })),
-    );
-  }
-
   scannedPaths(): string[] {
     return this.query("SELECT path FROM scan_paths").pluck().all() as string[];
   }
@@ -189,6 +181,15 @@ export class StoreReader implements SurveyReader {
   countManualSteps(): number {
     const sql = "SELECT count(*) FROM inputs JOIN steps ON steps.input = inputs.id WHERE kind = 'config'";
     return this.query(sql).pluck().get() as number;
+  }
+
+  scripts(): ReturnType<ComparedGraph["scripts"]> {
+    const sql = "SELECT path, facts FROM inputs WHERE kind IN ('sql', 'schema') ORDER BY path";
+    this.scriptFacts ??= (this.query(sql).raw().all() as [string, string][]).map(([file, json]) => ({
+      file,
+      facts: parseStored(json),
+    }));
+    return this.scriptFacts;
   }
 
   /** The project's folder. */
@@ -231,7 +232,7 @@ export class StoreReader implements SurveyReader {
           origin,
           reads: named(step.reads),
           writes: named(step.writes),
-          facts: step.facts && renamedFacts(step.facts, (key) => this.nameOf(key) ?? key),
+          facts: unpackFacts(step, (key) => this.nameOf(key) ?? key),
           runs: first && { ...first, ...combined(all) },
         };
       });

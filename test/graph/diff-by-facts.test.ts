@@ -87,3 +87,26 @@ test("NOT counts in a column, although it does not in IF NOT EXISTS", async () =
   expect(await changes("postgres", before, "CREATE TABLE IF NOT EXISTS t (a int NULL);")).toEqual([]);
   expect(await changes("postgres", before, "CREATE TABLE t (a int NOT NULL);")).toEqual(["changing: t redefined"]);
 });
+
+describe("a deleted routine", () => {
+  const DEFINITIONS = {
+    tsql: "CREATE PROCEDURE dbo.refresh_all AS SELECT 1;",
+    postgres: "CREATE FUNCTION dbo.refresh_all(x int) RETURNS int LANGUAGE sql AS $$ SELECT 1 $$;",
+  };
+  test.each([
+    ["tsql", "/* Each night we\n call refresh_all\n by hand. */ SELECT 1;", "harmless"],
+    ["tsql", "PRINT 'first\nexec refresh_all\n';", "harmless"],
+    ["tsql", "EXEC other.refresh_all;", "harmless"],
+    ["tsql", "EXEC\n  dbo.refresh_all;", "breaking"],
+    ["tsql", "EXECUTE @status = [dbo].[Refresh_All] 1;", "breaking"],
+    ["tsql", "EXEC ('EXEC dbo.' + 'refresh_all');", "breaking"],
+    ["tsql", "EXEC ('EXEC dbo.refresh_all ' + @day);", "changing"],
+    ["postgres", "GRANT EXECUTE ON FUNCTION\n dbo.refresh_all(int) TO a;", "harmless"],
+    ["postgres", "SELECT refresh_all\n(1);", "breaking"],
+    ["postgres", "DO $$ DECLARE n int; BEGIN n := dbo.refresh_all(1); END $$;", "breaking"],
+    ["postgres", "CREATE TABLE u (a int DEFAULT dbo.refresh_all(1));", "breaking"],
+    ["postgres", "CREATE INDEX i ON u (dbo.refresh_all(a));", "breaking"],
+  ])("%s: %s", async (dialect, user, verdict) => {
+    expect(await changes(dialect, DEFINITIONS[dialect], "", user)).toEqual([`${verdict}: dbo.refresh_all removed`]);
+  });
+});

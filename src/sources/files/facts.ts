@@ -1,7 +1,7 @@
 // From a resolved script to what it adds to the graph.
 
 import { ACTIONS } from "../../model/action.ts";
-import { append, unique } from "../../model/collections.ts";
+import { append, groupBy, unique } from "../../model/collections.ts";
 import type { DatasetRef } from "../../model/dataset.ts";
 import { obscured } from "../../model/digest.ts";
 import { STAR } from "../../model/edge.ts";
@@ -55,6 +55,10 @@ class ScriptGatherer {
     for (const statement of statements) this.addGaps(statement, scratch);
     for (const use of facts.uses.values()) if (this.ends.isDefined?.(use)) use.columns.clear();
     append(facts.constraints, script.constraints);
+    append(facts.routines, script.definitions ?? []);
+    const calls = statements.flatMap((statement) => statement.calls ?? []);
+    for (const [name, all] of groupBy(calls, (call) => call.name))
+      facts.calls.push({ name, lines: unique(all.map(({ line }) => line)) });
     append(
       facts.removals,
       removalsIn(statements, (name) => script.datasets.get(name)?.key ?? name),

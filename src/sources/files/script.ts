@@ -1,6 +1,6 @@
 // From a file's text to its resolved statements: render, parse, resolve.
 
-import { groupBy } from "../../model/collections.ts";
+import { groupBy, uniqueValues } from "../../model/collections.ts";
 import type { ResolvedScript, ResolvedStatement, ResolveOptions } from "../../resolve/lineage.ts";
 import { resolveScript } from "../../resolve/statements.ts";
 import { joinedStepFacts } from "../../resolve/step-facts.ts";
@@ -31,6 +31,7 @@ export function readScript(text: string, options: Omit<ResolveOptions, "secondRe
     ],
     datasets: new Map(variants.flatMap((variant) => [...variant.datasets])),
     routines: variants.flatMap((variant) => variant.routines),
+    definitions: uniqueValues(variants.flatMap(({ definitions = [] }) => definitions)),
     constraints: variants[0]?.constraints ?? [],
     includes: variants.flatMap((variant) => variant.includes),
   };

@@ -29,7 +29,7 @@ import { SOME_NUMBER } from "./shape.ts";
 import type { StatementText } from "./shapes/statements.ts";
 
 /** Enough to analyse a logged query again when the tables that it uses change. */
-export interface JobScript {
+export interface QueryScript {
   readonly dialect: string;
   readonly statements: readonly (StatementText & Context)[];
   readonly scratch: readonly Name[];
@@ -39,13 +39,13 @@ export interface JobScript {
   readonly literalRows?: "one" | "several" | undefined;
 }
 
-export interface LoggedJob {
+export interface LoggedQuery {
   readonly id: string;
-  readonly script: JobScript;
+  readonly script: QueryScript;
   readonly runs: Runs;
 }
 
-export function loggedJob({
+export function loggedQuery({
   sequence,
   sink,
   doubtful,
@@ -54,12 +54,12 @@ export function loggedJob({
   first,
   lastTime,
   actors,
-}: ReplayedQuery): LoggedJob {
+}: ReplayedQuery): LoggedQuery {
   const { statements, scratch } = sequence;
   const values = statements.length === 1 ? statements[0]?.logged.values : undefined;
   // Totals have every constant turned into a parameter.
   const isLiteral = values && (!values.bound || (first.outcome === "total" && values.several));
-  const script: JobScript = {
+  const script: QueryScript = {
     dialect: first.actor.dialect,
     statements: statements.map(({ logged: { sql, report, unread, cut, mayHideColumns }, context }) => ({
       sql,
@@ -96,7 +96,7 @@ interface QueryFacts extends BuiltFacts {
 
 const USAGE: DatasetRef = { name: "(usage)", key: "query:(usage)", kind: "query" };
 
-export function jobFacts(id: string, query: JobScript, catalog: Catalog): QueryFacts {
+export function queryFacts(id: string, query: QueryScript, catalog: Catalog): QueryFacts {
   const script = resolveQueryScript(query, catalog);
   const { sink, literalRows } = query;
   const result = !sink
@@ -137,7 +137,7 @@ function quotedWordGaps(steps: readonly InputStep[]): InputGap[] {
   ];
 }
 
-function resolveQueryScript(query: JobScript, catalog: Catalog): ResolvedScript {
+function resolveQueryScript(query: QueryScript, catalog: Catalog): ResolvedScript {
   const dialect = findDialect(query.dialect);
   const statements = query.statements.flatMap((statement) => parsed(statement, dialect));
   const script = resolveLogged(statements, {
@@ -189,7 +189,7 @@ function resolveQueryScript(query: JobScript, catalog: Catalog): ResolvedScript 
 
 /** A USE that sets the connection's defaults, then the statement. */
 function parsed(
-  { sql, report, unread, cut, database, schemas }: JobScript["statements"][number],
+  { sql, report, unread, cut, database, schemas }: QueryScript["statements"][number],
   dialect: Dialect,
 ): (Statement | Report)[] {
   const source = new Source(sql, () => 1);

@@ -5,16 +5,16 @@ import { digest } from "../../model/digest.ts";
 import { type InputGap, NO_FACTS } from "../../model/input.ts";
 import type { ImportedLog } from "../../model/runs.ts";
 import type { PlannedInput, Source } from "../source.ts";
-import { type JobScript, jobFacts, type LoggedJob, loggedJob } from "./job.ts";
+import { type LoggedQuery, loggedQuery, type QueryScript, queryFacts } from "./job.ts";
 import { replay } from "./replay/replay.ts";
 import { SOME_NUMBER } from "./shape.ts";
 
 /** An input's memo is its script, since it has no file to read again. */
-export const historySource: Source<JobScript> = {
+export const historySource: Source<QueryScript> = {
   name: "history",
   plan({ imports, stored }) {
     const queries = imports.replay
-      ? replay(imports.replay.executions).map(loggedJob)
+      ? replay(imports.replay.executions).map(loggedQuery)
       : [...stored.values()].flatMap(({ path, memo, runs }) => (memo && runs ? { id: path, script: memo, runs } : []));
     // In the order that they first ran, most find the tables that they read already defined.
     queries.sort((a, b) => compareText(a.runs.first ?? "", b.runs.first ?? ""));
@@ -26,7 +26,7 @@ export const historySource: Source<JobScript> = {
   },
 };
 
-function planned({ id, script, runs }: LoggedJob, held: boolean): PlannedInput<JobScript> {
+function planned({ id, script, runs }: LoggedQuery, held: boolean): PlannedInput<QueryScript> {
   return {
     path: id,
     kind: "log",
@@ -34,16 +34,17 @@ function planned({ id, script, runs }: LoggedJob, held: boolean): PlannedInput<J
     runs,
     fingerprint: () => digest(script),
     read: (catalog) => ({
-      ...jobFacts(id, script, catalog),
+      ...queryFacts(id, script, catalog),
       dialect: script.dialect,
-      sql: script.statements.map(({ sql }) => sql.replaceAll(SOME_NUMBER, "?")).join(";\n"),
+      // A query that the warehouse only reported has no SQL.
+      sql: script.statements.flatMap(({ sql }) => sql.replaceAll(SOME_NUMBER, "?") || []).join(";\n"),
       memo: script,
     }),
   };
 }
 
 /** An input that holds the gaps for what the logs have and the replay left out. It could involve any table. */
-function leftOut(logs: readonly ImportedLog[], isAsOf: boolean): PlannedInput<JobScript>[] {
+function leftOut(logs: readonly ImportedLog[], isAsOf: boolean): PlannedInput<QueryScript>[] {
   const gaps: InputGap[] = [];
   for (const { name: file, broken, brokenAt, first } of logs) {
     const shared = { kind: "truncated", file, touches: [] } as const;

@@ -1,7 +1,6 @@
 import { isAction } from "../../model/action.ts";
 import { RUNS_FILE } from "../../model/records.ts";
 import type { Connection } from "../connection.ts";
-import { upgradeHistory } from "./history.ts";
 import { rewrite } from "./rewrite.ts";
 
 /** Format 1 had only a step's `kind`, which for a hand-written step is any word, even `insert`. */
@@ -12,6 +11,4 @@ export function addActions(db: Connection): void {
   give((kind) => (isAction(kind) ? kind : "reported"));
   give(() => "declared", ofInputs("kind = 'config'"));
   give(() => "recorded", ofInputs(`path = '${RUNS_FILE}'`));
-  // A logged statement has an action too.
-  upgradeHistory(db);
 }

@@ -55,6 +55,7 @@ export function reshapeTables(db: Connection): void {
       runs,
       iif(kind = 'imported', (SELECT sql FROM parts WHERE parts.path = inputs.path), (
         SELECT replace(group_concat(value ->> 'sql', ';' || char(10)), '0_0', '?') FROM json_each(reading, '$.script.statements')
+        WHERE value ->> 'sql' <> ''
       )),
       nullif(reading -> 'routines', '[]'),
       json_object(

@@ -3,9 +3,9 @@
 import { basename, dirname, join, resolve } from "node:path";
 import ignore from "ignore";
 import { compareText, unique } from "../../../model/collections.ts";
+import { contentsOf, type ProjectFiles, pathsMatching } from "../../../project/files.ts";
 import { piecesOf } from "../../../template/pieces.ts";
 import { writtenCalls } from "../../../template/written-calls.ts";
-import { contentsOf, type ProjectFiles, pathsMatching } from "../../../project/files.ts";
 import { DBT_PROJECT_FILE } from "../../../text/file-kinds.ts";
 import { DECLARATION_FILE } from "../../manual/read.ts";
 import { fromRoot } from "../../project.ts";

@@ -1,9 +1,9 @@
 // The properties files of a project: what they say of nodes, and the sources and exposures that they declare.
 
 import type { DatasetNotes } from "../../../model/dataset.ts";
+import type { ProjectFiles } from "../../../project/files.ts";
 import { blocksOf, type Piece, piecesOf } from "../../../template/pieces.ts";
 import { writtenCalls } from "../../../template/written-calls.ts";
-import type { ProjectFiles } from "../../../project/files.ts";
 import { type Fields, fieldsOf, listOf, type Problem, textIn } from "../node.ts";
 import { notesOf } from "../notes.ts";
 import type { DbtFile } from "./layout.ts";
