@@ -6,7 +6,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { globSync } from "glob";
 import { parse } from "yaml";
 import { importLogs, openGraph, scan } from "../dist/index.js";
-import { inTemporaryFolder } from "../dist/scan/temporary.js";
+import { inTemporaryFolder } from "../dist/project/temporary-folder.js";
 
 const [mode, given] = process.argv.slice(2);
 const cwd = resolve(given);

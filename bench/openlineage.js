@@ -7,8 +7,8 @@ import Ajv from "ajv/dist/2020.js";
 import addFormats from "ajv-formats";
 import { globSync } from "glob";
 import { graphEvents, importLogs, openGraph, scan } from "../dist/index.js";
+import { inTemporaryFolder } from "../dist/project/temporary-folder.js";
 import { isExpressible } from "../dist/report/openlineage/facets.js";
-import { inTemporaryFolder } from "../dist/scan/temporary.js";
 
 const OWN_FACET = "sqlLineage_details";
 const [spec, ...folders] = process.argv.slice(2);

@@ -2,7 +2,7 @@
 
 import type { Argv } from "yargs";
 import { asMarkdown, asText, type Document } from "../report/document.ts";
-import { answerJson } from "../report/json.ts";
+import { answerJson } from "../report/formats/json.ts";
 import { JSON_OPTION, textOption } from "./options.ts";
 import { paint, print } from "./output.ts";
 

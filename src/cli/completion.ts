@@ -28,7 +28,7 @@ export async function complete(cli: Argv<GlobalOptions>, words: readonly string[
 }
 
 async function namesAfter(typed: string, db: string | undefined): Promise<string[]> {
-  const { openGraph } = await import("../lineage-graph.ts");
+  const { openGraph } = await import("../commands/lineage-graph.ts");
   try {
     const graph = openGraph({ db });
     // The shell's script expands each word, so a name that it could take for code is not offered.

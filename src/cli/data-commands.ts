@@ -1,7 +1,7 @@
 // `trace`, `probe`, `card` and `check --data`.
 
 import type { Argv } from "yargs";
-import type { Unread } from "../provenance/flow.ts";
+import type { Unread } from "../provenance/data-flow.ts";
 import { annotation } from "../report/answers/check.ts";
 import { type AnswerOptions, printAnswer, withAnswerOptions } from "./answers.ts";
 import { type GlobalOptions, listOption, textOption } from "./options.ts";
@@ -23,8 +23,8 @@ export function addDataCommands(cli: Argv<GlobalOptions>): void {
         .example("$0 trace train.csv ticket_id=T-1042", ""),
     async (options) => {
       const key = Object.fromEntries(options.keys.map((pair) => /^(.*?)=(.*)$/s.exec(pair)?.slice(1) ?? [pair, ""]));
-      const result = await (await import("../provenance/trace.ts")).trace(options.dataset, key, options);
-      await printAnswer(result, (await import("../report/provenance/trace.ts")).traceDocument, options);
+      const result = await (await import("../provenance/trace/trace.ts")).trace(options.dataset, key, options);
+      await printAnswer(result, (await import("../provenance/reports/trace.ts")).traceDocument, options);
       failIfUnread(result.hops);
     },
   );
@@ -40,7 +40,7 @@ export function addDataCommands(cli: Argv<GlobalOptions>): void {
     async (options) => {
       const key = options.key?.flatMap((names) => names.split(",").map((name) => name.trim()));
       const result = await (await import("../provenance/probe/probe.ts")).probe(options.column, { ...options, key });
-      await printAnswer(result, (await import("../report/provenance/probe.ts")).probeDocument, options);
+      await printAnswer(result, (await import("../provenance/reports/probe.ts")).probeDocument, options);
       failIfUnread(result.hops);
     },
   );
@@ -58,8 +58,8 @@ export function addDataCommands(cli: Argv<GlobalOptions>): void {
         .example("$0 card train.csv", "")
         .example("$0 card --check", ""),
     async (options) => {
-      const cards = await (await import("../provenance/card-file.ts")).cards(options.dataset, options);
-      const { cardsDocument } = await import("../report/provenance/card.ts");
+      const cards = await (await import("../provenance/card/card-file.ts")).cards(options.dataset, options);
+      const { cardsDocument } = await import("../provenance/reports/card.ts");
       warnOfAll(cards.flatMap(({ warnings }) => warnings));
       await printAnswer({ cards }, () => cardsDocument(cards, options.check ?? false), options);
       if (options.check && !cards.every(({ upToDate }) => upToDate)) process.exitCode = FOUND_SOMETHING;
@@ -78,8 +78,8 @@ export async function checkTheData(
   options: GlobalOptions & AnswerOptions & { readonly now: string | undefined },
   annotates: boolean,
 ): Promise<void> {
-  const result = await (await import("../provenance/data-check.ts")).checkData(options);
-  const { dataCheckDocument, ruleName } = await import("../report/provenance/data-check.ts");
+  const result = await (await import("../provenance/rules/data-check.ts")).checkData(options);
+  const { dataCheckDocument, ruleName } = await import("../provenance/reports/data-check.ts");
   for (const one of annotates ? result.results.filter(({ status }) => status !== "passed") : [])
     await print(
       annotation(

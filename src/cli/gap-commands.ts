@@ -5,7 +5,7 @@ import { GAP_KINDS, type GapKind } from "../model/gap.ts";
 import { annotations, checkDocument } from "../report/answers/check.ts";
 import { gapsDocument } from "../report/answers/gaps.ts";
 import { fenced } from "../report/document.ts";
-import { gapReportJson } from "../report/json.ts";
+import { gapReportJson } from "../report/formats/json.ts";
 import { suggestedYaml, suggestions } from "../report/suggestions.ts";
 import { formatOf, printAnswer, withAnswerOptions } from "./answers.ts";
 import { checkTheData } from "./data-commands.ts";

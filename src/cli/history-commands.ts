@@ -3,8 +3,7 @@
 import type { Argv } from "yargs";
 import type { DateOrder } from "../model/data.ts";
 import { InputError } from "../model/errors.ts";
-import { formatDrift, formatImport } from "../report/history.ts";
-import { jsonDocument, publicGap } from "../report/json.ts";
+import { jsonDocument, publicGap } from "../report/formats/json.ts";
 import { historySql, WAREHOUSES } from "../sources/history/export-sql.ts";
 import {
   AS_OF_OPTION,
@@ -18,6 +17,7 @@ import {
   withGraph,
 } from "./options.ts";
 import { paint, print } from "./output.ts";
+import { formatDrift, formatImport } from "./summaries/history.ts";
 
 export function addImportCommand(cli: Argv<GlobalOptions>): void {
   cli.command(

@@ -1,8 +1,8 @@
 import type { Argv } from "yargs";
-import { row } from "../report/scan-summary.ts";
 import { counted, few } from "../report/text.ts";
 import { type GlobalOptions, listOption, textOption } from "./options.ts";
 import { paint, print } from "./output.ts";
+import { row } from "./summaries/scan.ts";
 
 export function addInitCommand(cli: Argv<GlobalOptions>): void {
   cli.command(
@@ -19,7 +19,7 @@ export function addInitCommand(cli: Argv<GlobalOptions>): void {
     async ({ paths, dialect, schema, dryRun, jsonSchema }) => {
       if (jsonSchema)
         return print(
-          `${JSON.stringify((await import("../sources/manual/json-schema.ts")).configJsonSchema(), null, 2)}\n`,
+          `${JSON.stringify((await import("../project/declarations/json-schema.ts")).configJsonSchema(), null, 2)}\n`,
         );
       const made = await (await import("../commands/init.ts")).init({ paths, dialect, schema, dryRun });
       const lines = [

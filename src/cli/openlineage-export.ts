@@ -1,8 +1,8 @@
 // `export --format openlineage`
 
-import type { LineageGraph } from "../lineage-graph.ts";
+import type { EventOptions } from "../commands/graph-events.ts";
+import type { LineageGraph } from "../commands/lineage-graph.ts";
 import { InputError } from "../model/errors.ts";
-import type { EventOptions } from "../openlineage.ts";
 import { counted } from "../report/text.ts";
 import { textOption } from "./options.ts";
 import { print } from "./output.ts";
@@ -23,7 +23,7 @@ export async function exportEvents(
   options: EventOptions & { readonly out: string | undefined; readonly url: string | undefined },
 ): Promise<void> {
   const { out, url } = options;
-  const { graphEvents } = await import("../openlineage.ts");
+  const { graphEvents } = await import("../commands/graph-events.ts");
   const events = [...graphEvents(graph, options)];
   if (url === undefined || out !== undefined)
     await print(

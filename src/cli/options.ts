@@ -1,5 +1,5 @@
 import type { Options } from "yargs";
-import type { LineageGraph } from "../lineage-graph.ts";
+import type { LineageGraph } from "../commands/lineage-graph.ts";
 import { InputError } from "../model/errors.ts";
 import { shellWord } from "../report/text.ts";
 
@@ -60,7 +60,7 @@ export async function withGraph(
 ): Promise<void> {
   const graph =
     asOf === undefined
-      ? (await import("../lineage-graph.ts")).openGraph({ db })
+      ? (await import("../commands/lineage-graph.ts")).openGraph({ db })
       : await (await import("../commands/as-of.ts")).openGraphAsOf(asOf, { db });
   try {
     await use(graph);

@@ -1,10 +1,10 @@
 // The commands that read the graph.
 
 import type { Argv } from "yargs";
-import type { GraphStream } from "../graph/extract.ts";
 import type { Direction } from "../model/gap.ts";
-import { EXPORT_FORMATS, type ExportFormat, formatGraph } from "../report/export.ts";
-import { walkJson } from "../report/json.ts";
+import type { GraphStream } from "../questions/walk/extract.ts";
+import { EXPORT_FORMATS, type ExportFormat, formatGraph } from "../report/formats/export.ts";
+import { walkJson } from "../report/formats/json.ts";
 import { counted } from "../report/text.ts";
 import { formatWalk } from "../report/walk-tree.ts";
 import { exportEvents, OPENLINEAGE_OPTIONS, refuseOpenLineageOptions } from "./openlineage-export.ts";

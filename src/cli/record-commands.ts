@@ -2,7 +2,7 @@
 
 import type { Argv } from "yargs";
 import { InputError } from "../model/errors.ts";
-import type { ReceiptResult } from "../provenance/receipts.ts";
+import type { ReceiptResult } from "../provenance/records/receipts.ts";
 import { asText } from "../report/document.ts";
 import { PLAIN } from "../report/text.ts";
 import { type AnswerOptions, printAnswer, withAnswerOptions } from "./answers.ts";
@@ -18,8 +18,8 @@ const DETAILS = {
 } as const;
 const FILES = { type: "string", array: true, describe: "Only the receipts of these" } as const;
 
-const reports = (): Promise<typeof import("../report/provenance/records.ts")> =>
-  import("../report/provenance/records.ts");
+const reports = (): Promise<typeof import("../provenance/reports/records.ts")> =>
+  import("../provenance/reports/records.ts");
 
 export function addReceiptCommands(cli: Argv<GlobalOptions>): void {
   cli.command("receipt", "Record where a file came from, and verify that it is unchanged", (receipt) =>
@@ -36,7 +36,7 @@ export function addReceiptCommands(cli: Argv<GlobalOptions>): void {
             .option("keep", listOption("For a URL, a parameter or a header whose value is recorded"))
             .example("$0 receipt add data/rates.csv --publisher ECB --licence CC-BY-4.0", ""),
         async (options) => {
-          const { addReceipt } = await import("../provenance/receipts.ts");
+          const { addReceipt } = await import("../provenance/records/receipts.ts");
           const headers = Object.fromEntries((options.header ?? []).map(headerIn));
           const result = await untilInterrupted((signal) =>
             addReceipt(options.source, { ...options, headers, signal }),
@@ -55,7 +55,7 @@ export function addReceiptCommands(cli: Argv<GlobalOptions>): void {
             .options(DETAILS)
             .example('$0 receipt correct data/rates.csv --by finance --reason "Row 7 was in cents"', ""),
         async (options) => {
-          const { correctReceipt } = await import("../provenance/receipts.ts");
+          const { correctReceipt } = await import("../provenance/records/receipts.ts");
           await printReceipt(await correctReceipt(options.file, options), options);
         },
       )
@@ -64,7 +64,7 @@ export function addReceiptCommands(cli: Argv<GlobalOptions>): void {
         "List the receipts, superseded ones too",
         (command) => withAnswerOptions(command).positional("files", FILES),
         async (options) => {
-          const { listReceipts } = await import("../provenance/verify.ts");
+          const { listReceipts } = await import("../provenance/records/verify.ts");
           await printAnswer(listReceipts(options.files), (await reports()).receiptListDocument, options);
         },
       )
@@ -73,7 +73,7 @@ export function addReceiptCommands(cli: Argv<GlobalOptions>): void {
         "Fail if a file or a raw copy no longer matches its receipt",
         (command) => withAnswerOptions(command).positional("files", FILES),
         async (options) => {
-          const result = await (await import("../provenance/verify.ts")).verifyReceipts(options.files);
+          const result = await (await import("../provenance/records/verify.ts")).verifyReceipts(options.files);
           await printAnswer(result, (await reports()).verificationDocument, options);
           if (!result.passed) process.exitCode = FOUND_SOMETHING;
         },
@@ -128,7 +128,7 @@ export function addRunCommand(cli: Argv<GlobalOptions>, script: readonly string[
         .parserConfiguration({ "nargs-eats-options": true })
         .example("$0 run --in raw.csv --out clean.csv -- python clean.py", ""),
     async ({ db, in: inputs, out: outputs, name, code, column, keep }) => {
-      const { recordRun } = await import("../provenance/run.ts");
+      const { recordRun } = await import("../provenance/records/run.ts");
       const columns = column && Object.fromEntries(column.map(sourcesIn));
       const result = await recordRun({ db, inputs, outputs, name, code, columns, keep }, script);
       warnOfAll(result.warnings);

@@ -3,10 +3,10 @@
 import type { Argv } from "yargs";
 import type { ScanSummary } from "../commands/summary.ts";
 import type { Progress } from "../engine/read-queue.ts";
-import { jsonDocument, publicGap } from "../report/json.ts";
-import { formatScan } from "../report/scan-summary.ts";
+import { jsonDocument, publicGap } from "../report/formats/json.ts";
 import { dbFlag, type GlobalOptions, JSON_OPTION, listOption, textOption, withDash } from "./options.ts";
 import { paint, print } from "./output.ts";
+import { formatScan } from "./summaries/scan.ts";
 
 export function addScanCommands(cli: Argv<GlobalOptions>, beforeScan?: () => Promise<void>): void {
   cli.command(

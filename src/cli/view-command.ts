@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { dirname, join, resolve } from "node:path";
 import type { Argv } from "yargs";
 import { writable } from "../project/bounds.ts";
-import { findProject } from "../sources/project.ts";
+import { findProject } from "../project/location.ts";
 import { AS_OF_OPTION, type GlobalOptions, NAME, textOption, withGraph } from "./options.ts";
 import { print, warn } from "./output.ts";
 

@@ -1,12 +1,12 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { LineageGraph, openGraph } from "../lineage-graph.ts";
 import { InputError } from "../model/errors.ts";
 import { periodOf } from "../model/runs.ts";
-import { findProject, type ProjectOptions } from "../sources/project.ts";
+import { findProject, type ProjectOptions } from "../project/location.ts";
 import { copyStore } from "../store/writer.ts";
 import { isDateAlone, parseTime } from "../text/times.ts";
+import { LineageGraph, openGraph } from "./lineage-graph.ts";
 import { updateStore } from "./update-store.ts";
 
 const DAY_MS = 86_400_000;

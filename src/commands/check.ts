@@ -1,7 +1,7 @@
-import type { Check, CheckOptions } from "../graph/check.ts";
-import { openGraph } from "../lineage-graph.ts";
-import { repositoryPaths } from "../sources/git.ts";
-import type { ProjectOptions } from "../sources/project.ts";
+import { repositoryPaths } from "../project/git.ts";
+import type { ProjectOptions } from "../project/location.ts";
+import type { Check, CheckOptions } from "../questions/gaps/check.ts";
+import { openGraph } from "./lineage-graph.ts";
 import { bringUpToDate } from "./own-store.ts";
 
 export interface ProjectCheck extends Check {

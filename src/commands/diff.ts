@@ -2,19 +2,19 @@
 
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { diff as compare, type Diff } from "../graph/diff.ts";
 import { getOrAdd } from "../model/collections.ts";
 import { InputError } from "../model/errors.ts";
+import { codeOwners } from "../project/codeowners.ts";
 import { CommitFiles } from "../project/commit-files.ts";
 import type { ProjectFiles } from "../project/files.ts";
-import { codeOwners } from "../sources/codeowners.ts";
-import { commitOf, repositoryOf } from "../sources/git.ts";
-import { findProject, type ProjectOptions } from "../sources/project.ts";
+import { commitOf, repositoryOf } from "../project/git.ts";
+import { findProject, type ProjectOptions } from "../project/location.ts";
+import { inTemporaryFolder } from "../project/temporary-folder.ts";
+import { diff as compare, type Diff } from "../questions/diff/diff.ts";
 import { readingStore, type StoreReader } from "../store/reader.ts";
 import { copyStore } from "../store/writer.ts";
 import { requireOwnStore } from "./own-store.ts";
 import { scanInto } from "./scan.ts";
-import { inTemporaryFolder } from "./temporary.ts";
 import type { Target } from "./update-store.ts";
 
 /** Neither the working tree nor the store is changed. */

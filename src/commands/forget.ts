@@ -3,8 +3,8 @@
 import { unique } from "../model/collections.ts";
 import { InputError } from "../model/errors.ts";
 import type { ImportedDocument, ImportedLog } from "../model/runs.ts";
+import { findProject, type ProjectOptions } from "../project/location.ts";
 import { covers } from "../project/scanned-paths.ts";
-import { findProject, type ProjectOptions } from "../sources/project.ts";
 import { importName } from "./import.ts";
 import { described } from "./import-documents.ts";
 import type { ScanSummary } from "./summary.ts";

@@ -9,6 +9,8 @@ import type { ImportedLog } from "../model/runs.ts";
 import { rootConfig } from "../project/configs.ts";
 import { DiskFiles } from "../project/disk-files.ts";
 import { isPattern, type ProjectFiles } from "../project/files.ts";
+import { findProject, type ProjectOptions } from "../project/location.ts";
+import { fromRoot, isInside } from "../project/paths.ts";
 import { DOCUMENT_KINDS, documentKindOf, type StoredDocument } from "../sources/documents.ts";
 import { type ColumnMap, checkColumnMap } from "../sources/history/formats/records.ts";
 import { Intake, type LogReport } from "../sources/history/intake.ts";
@@ -17,7 +19,6 @@ import { type LogRead, type LogSource, readLog } from "../sources/history/read-l
 import { isPostgresUrl, serverName } from "../sources/history/server-url.ts";
 import { eventsDocument } from "../sources/openlineage/document.ts";
 import { describeJobs, type JobCounts } from "../sources/openlineage/jobs.ts";
-import { findProject, fromRoot, isInside, type ProjectOptions } from "../sources/project.ts";
 import { findDialect } from "../sql/dialects.ts";
 import type { HistoryStore } from "../store/history.ts";
 import type { GuessedZone, TimeOptions } from "../text/times.ts";

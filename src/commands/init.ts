@@ -9,13 +9,14 @@ import { InputError } from "../model/errors.ts";
 import type { GapKind } from "../model/gap.ts";
 import { lastPart, parentOf } from "../model/names.ts";
 import { writable } from "../project/bounds.ts";
+import { CONFIG_NAMES, STORE_FOLDER } from "../project/location.ts";
+import { fromRoot } from "../project/paths.ts";
+import { inTemporaryFolder } from "../project/temporary-folder.ts";
 import { type Starter, starterYaml } from "../report/starter.ts";
-import { CONFIG_NAMES, fromRoot, STORE_FOLDER } from "../sources/project.ts";
 import { DIALECT_NAMES } from "../sql/dialects.ts";
 import { createFolder, replaceFile } from "../store/connection.ts";
 import { readingStore, type StoreReader } from "../store/reader.ts";
 import { type ScanOptions, scanInto } from "./scan.ts";
-import { inTemporaryFolder } from "./temporary.ts";
 
 export interface InitOptions extends Pick<ScanOptions, "cwd" | "paths" | "dialect" | "schema" | "targets"> {
   /** Only give the text. */
@@ -51,7 +52,7 @@ export async function init(options: InitOptions = {}): Promise<Initialised> {
   const [path, text] = [join(root, "lineage.yaml"), starterYaml(found)];
   if (!options.dryRun) {
     createFolder(writable(root, join(root, STORE_FOLDER)));
-    const { configJsonSchema } = await import("../sources/manual/json-schema.ts");
+    const { configJsonSchema } = await import("../project/declarations/json-schema.ts");
     replaceFile(join(root, JSON_SCHEMA), JSON.stringify(configJsonSchema(), null, 2));
     writeFileSync(path, text, { flag: "wx" });
   }

@@ -4,15 +4,15 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { InputError } from "../model/errors.ts";
 import { realPathOf } from "../project/bounds.ts";
-import { repositoryOf } from "../sources/git.ts";
+import { repositoryOf } from "../project/git.ts";
 import {
   defaultStore,
   findProject,
-  isInside,
   markedFolder,
   type ProjectLocation,
   type ProjectOptions,
-} from "../sources/project.ts";
+} from "../project/location.ts";
+import { isInside } from "../project/paths.ts";
 import { readingStore } from "../store/reader.ts";
 import { scanInto } from "./scan.ts";
 import { updateStore } from "./update-store.ts";

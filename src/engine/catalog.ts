@@ -1,11 +1,11 @@
 // What the other inputs say, as one input asks for it. The answers are recorded, so that an input is read again exactly
 // when one of them would now be different.
 
-import { Definitions } from "../link/definitions.ts";
+import { Definitions } from "../link/names/definitions.ts";
 import { getOrAdd } from "../model/collections.ts";
 import { digest } from "../model/digest.ts";
 import { lastPart, SuffixIndex } from "../model/names.ts";
-import type { Catalog, RoutineSummary } from "../resolve/lineage.ts";
+import type { Catalog, RoutineSummary } from "../resolve/resolved.ts";
 import type { Input } from "../sources/source.ts";
 
 /** A digest of the answer to each question. A question is a letter for its sort, then a key. */

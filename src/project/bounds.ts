@@ -4,8 +4,8 @@
 import { lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { InputError } from "../model/errors.ts";
-import { repositoryOf } from "../sources/git.ts";
-import { isInside } from "../sources/project.ts";
+import { repositoryOf } from "./git.ts";
+import { isInside } from "./paths.ts";
 
 /** As many as Linux follows. */
 const MOST_LINKS = 40;

@@ -2,11 +2,11 @@
 
 import { basename, dirname, extname, join, resolve } from "node:path";
 import { getOrAdd, groupBy } from "../model/collections.ts";
-import { blobsOf, filesAt, type TreeFile } from "../sources/git.ts";
-import { isInside } from "../sources/project.ts";
-import { readFailure } from "../sources/read-file.ts";
+import { readFailure } from "../text/read-file.ts";
 import type { Bounds } from "./bounds.ts";
 import type { FileStatus, FolderEntry, ProjectFiles } from "./files.ts";
+import { blobsOf, filesAt, type TreeFile } from "./git.ts";
+import { isInside } from "./paths.ts";
 
 /** A larger file is fetched only when it is asked for. */
 const MOST_BYTES_AHEAD = 1 << 20;

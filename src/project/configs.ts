@@ -3,13 +3,14 @@
 import { basename, dirname, posix, resolve } from "node:path";
 import { compareText } from "../model/collections.ts";
 import { InputError } from "../model/errors.ts";
-import { isExcluded } from "../sources/files/settings.ts";
-import type { Config } from "../sources/manual/config.ts";
-import { DECLARATION_ENDING, DECLARATION_FILE, readDeclarations } from "../sources/manual/read.ts";
-import { CONFIG_NAMES, fromRoot } from "../sources/project.ts";
 import { DBT_PROJECT_FILE } from "../text/file-kinds.ts";
+import type { Config } from "./declarations/config.ts";
+import { DECLARATION_ENDING, DECLARATION_FILE, readDeclarations } from "./declarations/read.ts";
 import { isPattern, type ProjectFiles, pathsMatching } from "./files.ts";
+import { CONFIG_NAMES } from "./location.ts";
+import { fromRoot } from "./paths.ts";
 import type { ScannedPaths } from "./scanned-paths.ts";
+import { isExcluded } from "./settings.ts";
 
 export type LoadedConfig = Config & { readonly sha256: string };
 

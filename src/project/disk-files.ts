@@ -4,11 +4,11 @@ import { readdirSync, statSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { getOrAdd } from "../model/collections.ts";
-import { trackedFiles } from "../sources/git.ts";
-import { isInside } from "../sources/project.ts";
-import { readBytes, textOf, UnreadableFile } from "../sources/read-file.ts";
+import { readBytes, textOf, UnreadableFile } from "../text/read-file.ts";
 import { Bounds, realPathOf } from "./bounds.ts";
 import type { FileStatus, FolderEntry, ProjectFiles } from "./files.ts";
+import { trackedFiles } from "./git.ts";
+import { isInside } from "./paths.ts";
 
 /** The coarsest clock of a common file system. A second edit within one tick would leave a file's times as they are. */
 const CLOCK_TICK_MS = 2000;

@@ -3,8 +3,9 @@
 import { join, resolve } from "node:path";
 import { hasMagic } from "glob";
 import { Minimatch } from "minimatch";
-import { fromRoot, isInside, STORE_FOLDER } from "../sources/project.ts";
 import type { Bounds } from "./bounds.ts";
+import { STORE_FOLDER } from "./location.ts";
+import { fromRoot, isInside } from "./paths.ts";
 
 export interface FileStatus {
   readonly isFolder: boolean;

@@ -3,9 +3,9 @@
 import { isAbsolute, resolve } from "node:path";
 import { minimatch } from "minimatch";
 import { compareText, getOrAdd, unique } from "../model/collections.ts";
-import type { PathOptions } from "../sources/files/settings.ts";
-import { fromRoot, isInside } from "../sources/project.ts";
 import { contentsOf, type FolderContents, isPattern, type ProjectFiles, pathsMatching } from "./files.ts";
+import { fromRoot, isInside } from "./paths.ts";
+import type { PathOptions } from "./settings.ts";
 
 /** Paths are from the project root, in order. */
 export interface Found {

@@ -4,11 +4,11 @@ import { posix, resolve } from "node:path";
 import { compareText, getOrAdd } from "../model/collections.ts";
 import { digest } from "../model/digest.ts";
 import type { ImportedLog } from "../model/runs.ts";
-import { type FileSettings, goesByFile, isExcluded, type PathOptions, settingsFor } from "../sources/files/settings.ts";
-import { type FileText, textOf, UnreadableFile } from "../sources/read-file.ts";
+import { type FileText, textOf, UnreadableFile } from "../text/read-file.ts";
 import { type LoadedConfig, listedPaths } from "./configs.ts";
 import type { FileStatus, ProjectFiles } from "./files.ts";
 import type { ScannedPaths } from "./scanned-paths.ts";
+import { type FileSettings, goesByFile, isExcluded, type PathOptions, settingsFor } from "./settings.ts";
 
 /** A file, with what decides how it is read. */
 export interface ConfiguredFile {

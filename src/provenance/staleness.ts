@@ -2,7 +2,7 @@
 
 import { type RecordedRun, type Records, standingRuns, type Version, versionsIn } from "../model/records.ts";
 import { minute } from "../report/text.ts";
-import { matchOf } from "./verify.ts";
+import { matchOf } from "./records/verify.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** By the records alone. `names` are the records' own. */

@@ -1,6 +1,6 @@
 // The lineage.yaml that `init` writes.
 
-import { comment, inline } from "./yaml.ts";
+import { comment, inline } from "./formats/yaml.ts";
 
 export interface Starter {
   readonly paths: readonly string[];

@@ -1,14 +1,14 @@
 // The YAML that would close each gap.
 
-import type { GapReport } from "../graph/gap-report.ts";
-import type { SuspectedStage } from "../graph/manual-stages.ts";
-import type { OpenTransfer } from "../graph/transfers.ts";
 import { unique } from "../model/collections.ts";
 import { STAR } from "../model/edge.ts";
 import { type GraphGap, isUnread } from "../model/gap.ts";
 import { lastPart } from "../model/names.ts";
+import type { GapReport } from "../questions/gaps/gap-report.ts";
+import type { SuspectedStage } from "../questions/gaps/manual-stages.ts";
+import type { OpenTransfer } from "../questions/gaps/transfers.ts";
+import { comment, inline } from "./formats/yaml.ts";
 import { location } from "./text.ts";
-import { comment, inline } from "./yaml.ts";
 
 export interface Suggestion {
   /** The ids of the gaps that it closes. */

@@ -10,15 +10,15 @@ import type { StepFacts, TokenFacts } from "../model/step.ts";
 import type { Expression, Identifier, Into, Span } from "../sql/ast.ts";
 import { expressionDigests, outlineOf } from "../sql/digests.ts";
 import type { Source } from "../sql/source.ts";
-import { Flow } from "./flow.ts";
-import type { Edge, ResolvedStatement } from "./lineage.ts";
-import { type Relation, TableRelation } from "./relation.ts";
-import { RowEffects } from "./row-effects.ts";
-import { scalingsIn } from "./scaling.ts";
+import { Flow } from "./flow/flow.ts";
+import { type Relation, TableRelation } from "./flow/relation.ts";
+import { RowEffects } from "./flow/row-effects.ts";
+import { scalingsIn } from "./flow/scaling.ts";
+import type { Origin, Table } from "./flow/table.ts";
+import { masksIn, type Trace, trace } from "./flow/trace.ts";
+import type { Edge, ResolvedStatement } from "./resolved.ts";
+import type { Texts } from "./routine/constant-strings.ts";
 import type { Session } from "./session.ts";
-import type { Origin, Table } from "./table.ts";
-import type { Texts } from "./texts.ts";
-import { masksIn, type Trace, trace } from "./trace.ts";
 
 interface WrittenColumn {
   readonly name: string;

@@ -3,11 +3,11 @@
 import type { DatasetRef } from "../model/dataset.ts";
 import type { DefinedRoutine, InputConstraint } from "../model/input.ts";
 import type { Identifier } from "../sql/ast.ts";
-import type { ResolvedScript, ResolvedStatement, ResolveOptions, RoutineSummary } from "./lineage.ts";
-import { datasetRef, Namespace } from "./names.ts";
-import type { Relation } from "./relation.ts";
-import type { Table } from "./table.ts";
-import { Variables } from "./variables.ts";
+import type { Relation } from "./flow/relation.ts";
+import type { Table } from "./flow/table.ts";
+import { datasetRef, Namespace } from "./names/table-names.ts";
+import type { ResolvedScript, ResolvedStatement, ResolveOptions, RoutineSummary } from "./resolved.ts";
+import { Variables } from "./routine/variables.ts";
 
 /** The routine whose body is being read. */
 export interface RoutineContext {

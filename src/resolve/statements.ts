@@ -5,25 +5,32 @@ import type { TokenFacts } from "../model/step.ts";
 import { type Into, plainIdentifier, type Query } from "../sql/ast.ts";
 import { statementDigests } from "../sql/digests.ts";
 import type { Statement, StatementNode } from "../sql/statements.ts";
-import { noteCallsForEffect } from "./calls.ts";
-import { createFrom, noteSchemaMove, resolveAlter, resolveCreate, resolveDrop, resolveRename } from "./definitions.ts";
-import { resolveValue } from "./expressions.ts";
-import { carrier } from "./flow.ts";
-import { writeColumns } from "./inserts.ts";
+import { carrier } from "./flow/flow.ts";
+import { column, DerivedRelation, EMPTY_RELATION, type Relation } from "./flow/relation.ts";
+import { TRIGGER_ROW } from "./flow/table.ts";
 import { ResolveLimit } from "./limit.ts";
-import type { ResolvedScript, ResolveOptions } from "./lineage.ts";
-import { splitName } from "./names.ts";
-import { isExpression, resolveAssignment, resolveCall, resolveExecute, runBlock } from "./procedural.ts";
-import { resolveQuery } from "./queries.ts";
+import { tableNamed } from "./names/computed-names.ts";
+import { Scope } from "./names/scope.ts";
+import { splitName } from "./names/table-names.ts";
+import { resolveValue } from "./query/expressions.ts";
+import { resolveQuery } from "./query/queries.ts";
 import { Recorder } from "./recorder.ts";
-import { column, DerivedRelation, EMPTY_RELATION, type Relation } from "./relation.ts";
-import { namedResult, resolveRoutine, returnRows } from "./routines.ts";
-import { Scope } from "./scope.ts";
+import type { ResolvedScript, ResolveOptions } from "./resolved.ts";
+import { noteCallsForEffect } from "./routine/calls.ts";
+import { isExpression, resolveAssignment, resolveCall, resolveExecute, runBlock } from "./routine/procedural.ts";
+import { namedResult, resolveRoutine, returnRows } from "./routine/routines.ts";
+import { variableName } from "./routine/variables.ts";
 import { Session } from "./session.ts";
-import { TRIGGER_ROW } from "./table.ts";
-import { tableNamed } from "./table-names.ts";
 import { crossCheck, noteSkipped, resolveUnreadable } from "./unread.ts";
-import { variableName } from "./variables.ts";
+import { writeColumns } from "./write/inserts.ts";
+import {
+  createFrom,
+  noteSchemaMove,
+  resolveAlter,
+  resolveCreate,
+  resolveDrop,
+  resolveRename,
+} from "./write/table-definitions.ts";
 
 const READING_QUERIES = wordSet("select set pipeline values");
 

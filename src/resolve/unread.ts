@@ -6,12 +6,12 @@ import { lastPart } from "../model/names.ts";
 import type { Span } from "../sql/ast.ts";
 import type { Statement, Unreadable } from "../sql/statements.ts";
 import { redact } from "../text/secrets/redact.ts";
-import type { ResolvedStatement } from "./lineage.ts";
-import { splitName } from "./names.ts";
+import type { Table } from "./flow/table.ts";
+import { splitName } from "./names/table-names.ts";
 import type { Recorder } from "./recorder.ts";
+import type { ResolvedStatement } from "./resolved.ts";
+import { mentionedNames } from "./routine/constant-strings.ts";
 import type { Session } from "./session.ts";
-import type { Table } from "./table.ts";
-import { mentionedNames } from "./texts.ts";
 
 const PLACEHOLDER_NAME = /[\w.]+/;
 const DECLARE_IT = "declare what it reads and writes as a step in lineage.yaml";

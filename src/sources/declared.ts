@@ -1,5 +1,5 @@
-import type { Config } from "./manual/config.ts";
-import type { LoadedRecords } from "./records.ts";
+import type { Config } from "../project/declarations/config.ts";
+import type { LoadedRecords } from "../project/records.ts";
 
 /** Facts that name datasets as people do, by any suffix or by a file's path, so that they are settled when linking. */
 export type Declared = { readonly config: Config } | { readonly records: LoadedRecords };

@@ -7,9 +7,9 @@ import { compareText } from "../model/collections.ts";
 import type { InputFacts, InputStep } from "../model/input.ts";
 import type { ImportedDocument, Runs } from "../model/runs.ts";
 import type { ProjectFiles } from "../project/files.ts";
+import { readFailure } from "../text/read-file.ts";
 import type { ManifestPart } from "./dbt/manifest/read-manifest.ts";
-import type { EventLog } from "./openlineage/event-log.ts";
-import { readFailure } from "./read-file.ts";
+import type { EventLog } from "./openlineage/events/event-log.ts";
 
 export interface DocumentFile {
   /** Absolute. */

@@ -4,7 +4,7 @@
 import type { InputFacts, InputKind, InputStep } from "../model/input.ts";
 import type { ImportedLog, Runs } from "../model/runs.ts";
 import type { ScannedProject } from "../project/scanned-project.ts";
-import type { Catalog, RoutineSummary } from "../resolve/lineage.ts";
+import type { Catalog, RoutineSummary } from "../resolve/resolved.ts";
 import type { DbtSummary } from "./dbt/summary.ts";
 import type { Declared } from "./declared.ts";
 import type { StoredDocument } from "./documents.ts";

@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import Database from "better-sqlite3";
 import { InputError } from "../model/errors.ts";
-import { STORE_FOLDER } from "../sources/project.ts";
+import { STORE_FOLDER } from "../project/location.ts";
 import { APPLICATION_ID, MIGRATIONS, type Migration, SCHEMA } from "./schema.ts";
 
 export type Connection = Database.Database;

@@ -3,7 +3,7 @@
 import { resolve } from "node:path";
 import { getOrAdd } from "../model/collections.ts";
 import type { Step } from "../model/step.ts";
-import { NOT_SQL, shownLines } from "../sources/files/shown-lines.ts";
+import { NOT_SQL, shownLines } from "../project/shown-lines.ts";
 import type { StoreReader } from "./reader.ts";
 
 export class StepTexts {

@@ -3,8 +3,8 @@
 import { rmSync } from "node:fs";
 import { dirname, relative } from "node:path";
 import type { LinkedGraph } from "../link/link.ts";
+import { isTracked } from "../project/git.ts";
 import type { StoredDocument } from "../sources/documents.ts";
-import { isTracked } from "../sources/git.ts";
 import type { Input } from "../sources/source.ts";
 import { type Connection, connect, latestSnapshot, StoreInUse } from "./connection.ts";
 import { writeDerived } from "./derived.ts";

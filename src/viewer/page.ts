@@ -2,7 +2,7 @@
 
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
-import type { FileOwners } from "../graph/owners.ts";
+import type { FileOwners } from "../questions/impact/owners.ts";
 import type { Excerpt, LineNumber, PageContents } from "../report/page/contents.ts";
 import { PageReader } from "./page-reader.ts";
 

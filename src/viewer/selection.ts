@@ -1,10 +1,10 @@
 // What is selected. It lives in the URL's fragment, so links, bookmarks and the back button need no code of ours.
 
 import { useEffect, useMemo, useState } from "preact/hooks";
-import { findEndpoint } from "../graph/find.ts";
 import type { Endpoint } from "../model/edge.ts";
 import { InputError } from "../model/errors.ts";
 import type { GraphGap } from "../model/gap.ts";
+import { findEndpoint } from "../questions/walk/find-name.ts";
 import { endpointName } from "../report/text.ts";
 import type { PageReader } from "./page-reader.ts";
 

@@ -1,11 +1,11 @@
 // The two walks from the selection.
 
 import { useEffect, useMemo, useState } from "preact/hooks";
-import { type Walk, walk } from "../graph/walk.ts";
 import { getOrAdd } from "../model/collections.ts";
 import type { Endpoint } from "../model/edge.ts";
 import type { Direction, GraphGap } from "../model/gap.ts";
 import type { GraphReader } from "../model/graph-reader.ts";
+import { type Walk, walk } from "../questions/walk/walk.ts";
 
 export const DIRECTIONS: readonly Direction[] = ["upstream", "downstream"];
 

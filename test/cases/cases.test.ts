@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { globSync } from "glob";
 import { expect, test } from "vitest";
-import { analyze } from "../../src/analyze.ts";
+import { analyze } from "../../src/commands/analyze.ts";
 import { DIALECT_NAMES } from "../../src/sql/dialects.ts";
 
 const find = (pattern) => globSync(pattern, { cwd: import.meta.dirname, posix: true }).sort();

@@ -3,7 +3,7 @@ import { basename, dirname } from "node:path";
 import fc from "fast-check";
 import { globSync } from "glob";
 import { expect, test } from "vitest";
-import { analyze } from "../../src/analyze.ts";
+import { analyze } from "../../src/commands/analyze.ts";
 import { DIALECT_NAMES } from "../../src/sql/dialects.ts";
 import { queries, runs, SCHEMA } from "./queries.ts";
 import { analyzeView } from "./view.ts";

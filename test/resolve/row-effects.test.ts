@@ -1,8 +1,8 @@
 import Database from "better-sqlite3";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { collapseScratch } from "../../src/resolve/scratch.ts";
-import { readScript } from "../../src/sources/files/script.ts";
+import { collapseScratch } from "../../src/resolve/write/scratch.ts";
+import { readScript } from "../../src/sources/script/read-script.ts";
 import { findDialect } from "../../src/sql/dialects.ts";
 
 const catalog = { columns: () => undefined, exists: () => false, routine: () => undefined };

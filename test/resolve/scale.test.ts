@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { analyze } from "../../src/analyze.ts";
+import { analyze } from "../../src/commands/analyze.ts";
 import { MAX_NESTING } from "../../src/sql/cursor.ts";
 import { analyzeView, sourceOf } from "./view.ts";
 

@@ -1,4 +1,4 @@
-import { analyze } from "../../src/analyze.ts";
+import { analyze } from "../../src/commands/analyze.ts";
 
 export const sourceOf = ({ from }) => `${from.dataset}.${from.column}`;
 

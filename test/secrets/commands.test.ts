@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { recordRun } from "../../src/index.ts";
+import { shownLines } from "../../src/project/shown-lines.ts";
 import { withoutSecrets } from "../../src/sources/dbt/manifest/stored-sql.ts";
-import { shownLines } from "../../src/sources/files/shown-lines.ts";
-import { readText } from "../../src/sources/read-file.ts";
 import { findDialect } from "../../src/sql/dialects.ts";
+import { readText } from "../../src/text/read-file.ts";
 import { NODE, read, recordsIn, succeeding } from "../provenance/pipelines.ts";
 import { project, scanned, storedBytes } from "../support/project.ts";
 import { COMMANDS, wordsOf } from "./passwords.ts";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { codeOwners } from "../../src/sources/codeowners.ts";
+import { codeOwners } from "../../src/project/codeowners.ts";
 import { project, scanned } from "../support/project.ts";
 
 const PATHS = ["a.sql", "etl/a.sql", "etl/daily/b.sql", "old/etl/a.sql", "[x]/my file.sql"];

@@ -6,8 +6,8 @@ import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
 import { describe, expect, test } from "vitest";
 import writeExcelFile from "write-excel-file/node";
 import { parse } from "yaml";
-import { parseConfig } from "../../src/sources/manual/config.ts";
-import { configJsonSchema } from "../../src/sources/manual/json-schema.ts";
+import { parseConfig } from "../../src/project/declarations/config.ts";
+import { configJsonSchema } from "../../src/project/declarations/json-schema.ts";
 import { kindsOf, project, REPOSITORY, scanned, storedBytes } from "../support/project.ts";
 
 const fixture = (name) => readFileSync(join(REPOSITORY, "fixtures/declarations", name));

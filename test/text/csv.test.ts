@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { parse as parseYaml } from "yaml";
 import { DataSources } from "../../src/provenance/data/sources.ts";
-import { inline } from "../../src/report/yaml.ts";
+import { inline } from "../../src/report/formats/yaml.ts";
 import { CsvReader, csvText } from "../../src/text/csv/reader.ts";
 import { imported, project, scanned, tableEdges } from "../support/project.ts";
 

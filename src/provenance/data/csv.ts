@@ -8,7 +8,7 @@ import { pipeline } from "node:stream/promises";
 import { constants, createGunzip, gunzipSync } from "node:zlib";
 import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { groupBy } from "../../model/collections.ts";
-import { tidied } from "../../sources/manual/rows.ts";
+import { tidied } from "../../project/declarations/rows.ts";
 import { filled, guessHeader, unclosedQuote } from "../../text/csv/header.ts";
 import { CsvReader, csvText } from "../../text/csv/reader.ts";
 import { isUnitsRow } from "../../text/csv/units-row.ts";

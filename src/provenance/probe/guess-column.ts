@@ -1,5 +1,5 @@
 import { figure } from "../../report/text.ts";
-import type { Flow } from "../flow.ts";
+import type { Flow } from "../data-flow.ts";
 import { isIdLike } from "./keys.ts";
 import type { Meter, Stop } from "./stops.ts";
 

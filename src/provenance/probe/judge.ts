@@ -4,7 +4,7 @@ import { unique } from "../../model/collections.ts";
 import { versionsIn } from "../../model/records.ts";
 import { counted, figure } from "../../report/text.ts";
 import type { Table } from "../data/table.ts";
-import type { Flow } from "../flow.ts";
+import type { Flow } from "../data-flow.ts";
 import { isIdLike, keyIn } from "./keys.ts";
 import { carried, type Key, type Meter, type Stop, type Totals } from "./stops.ts";
 import { COPY } from "./traits.ts";

@@ -2,7 +2,7 @@
 
 import { unique } from "../../model/collections.ts";
 import { spelling } from "../../model/dataset.ts";
-import type { Flow } from "../flow.ts";
+import type { Flow } from "../data-flow.ts";
 import type { Key, Meter, Stop } from "./stops.ts";
 import { ownName } from "./traits.ts";
 

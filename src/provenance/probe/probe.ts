@@ -1,17 +1,17 @@
 // A column's totals at each hop upstream, and the first hop at which they move unexpectedly.
 
-import { findEndpoint } from "../../graph/find.ts";
-import { type Grounds, groundsOf } from "../../graph/grounds.ts";
-import { givesValue } from "../../graph/origins.ts";
-import { walk } from "../../graph/walk.ts";
 import { unique } from "../../model/collections.ts";
 import { spelling } from "../../model/dataset.ts";
 import type { Endpoint } from "../../model/edge.ts";
 import { InputError } from "../../model/errors.ts";
+import type { ProjectOptions } from "../../project/location.ts";
+import { type Grounds, groundsOf } from "../../questions/walk/evidence.ts";
+import { findEndpoint } from "../../questions/walk/find-name.ts";
+import { givesValue } from "../../questions/walk/origins.ts";
+import { walk } from "../../questions/walk/walk.ts";
 import { counted } from "../../report/text.ts";
-import type { ProjectOptions } from "../../sources/project.ts";
 import { Table } from "../data/table.ts";
-import { Flow, type StepRef, type Unread, unreadBy } from "../flow.ts";
+import { Flow, type StepRef, type Unread, unreadBy } from "../data-flow.ts";
 import { stalenessOf } from "../staleness.ts";
 import { inWorkspace, problemIn } from "../workspace.ts";
 import { guessColumn } from "./guess-column.ts";

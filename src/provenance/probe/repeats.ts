@@ -2,7 +2,7 @@
 
 import { standingRuns } from "../../model/records.ts";
 import { counted } from "../../report/text.ts";
-import type { Flow } from "../flow.ts";
+import type { Flow } from "../data-flow.ts";
 import { isUntouched, type Judge, repeatsText, type Verdict } from "./judge.ts";
 import type { Key, Meter, Stop } from "./stops.ts";
 

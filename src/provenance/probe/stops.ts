@@ -1,12 +1,12 @@
 // The columns that a figure passes through, and their totals.
 
-import type { Walk, WalkNode } from "../../graph/walk.ts";
 import { getOrAdd, groupBy, unique } from "../../model/collections.ts";
 import { type GraphEdge, STAR } from "../../model/edge.ts";
 import { sourcesFirst } from "../../model/order.ts";
+import type { Walk, WalkNode } from "../../questions/walk/walk.ts";
 import { Table } from "../data/table.ts";
 import { rounded } from "../data/values.ts";
-import type { Flow, Unread } from "../flow.ts";
+import type { Flow, Unread } from "../data-flow.ts";
 import { type Traits, traitsOf } from "./traits.ts";
 import { type Condition, whereSql } from "./where.ts";
 

@@ -2,14 +2,14 @@
 
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { givesValue } from "../../graph/origins.ts";
 import type { Endpoint, GraphEdge } from "../../model/edge.ts";
 import { lastWord } from "../../model/names.ts";
 import { RUNS_FILE } from "../../model/records.ts";
 import { tokensOf } from "../../model/sql-text.ts";
 import type { Step } from "../../model/step.ts";
-import { readText } from "../../sources/read-file.ts";
-import type { Flow } from "../flow.ts";
+import { givesValue } from "../../questions/walk/origins.ts";
+import { readText } from "../../text/read-file.ts";
+import type { Flow } from "../data-flow.ts";
 import { type Scaling, scalingOf } from "./scaling.ts";
 
 export interface Traits {

@@ -2,7 +2,7 @@
 
 import { RUNS_FILE } from "../../model/records.ts";
 import { counted, figure } from "../../report/text.ts";
-import type { Flow } from "../flow.ts";
+import type { Flow } from "../data-flow.ts";
 import { CENT, type Judge, type Passage, sumsLeft } from "./judge.ts";
 import type { Stop } from "./stops.ts";
 

@@ -1,5 +1,5 @@
-import type { Check } from "../../graph/check.ts";
 import type { Severity } from "../../model/gap.ts";
+import type { Check } from "../../questions/gaps/check.ts";
 import { type Document, span } from "../document.ts";
 import { counted } from "../text.ts";
 import { gapSections } from "./gaps.ts";

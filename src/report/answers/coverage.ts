@@ -1,5 +1,5 @@
-import type { Coverage, CoveredColumn } from "../../graph/coverage.ts";
 import { groupBy } from "../../model/collections.ts";
+import type { Coverage, CoveredColumn } from "../../questions/survey/coverage.ts";
 import type { Document, Item } from "../document.ts";
 import { counted } from "../text.ts";
 import { code, groundsSection, named, names, section, sql } from "./parts.ts";

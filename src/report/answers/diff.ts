@@ -1,6 +1,6 @@
-import type { Diff } from "../../graph/diff.ts";
-import { CLASSES, type ClassedChange } from "../../graph/judge.ts";
 import { unique } from "../../model/collections.ts";
+import { CLASSES, type ClassedChange } from "../../questions/diff/classify.ts";
+import type { Diff } from "../../questions/diff/diff.ts";
 import { type Document, type Item, type Line, span } from "../document.ts";
 import { counted } from "../text.ts";
 import { breakLine, constraintLine, countsText, ownersLine, selectionLine } from "./impact.ts";

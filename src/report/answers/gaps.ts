@@ -1,10 +1,10 @@
-import { type GapGroup, MOST_COUNTED } from "../../graph/gap-groups.ts";
-import type { GapReport } from "../../graph/gap-report.ts";
-import type { SuspectedStage } from "../../graph/manual-stages.ts";
-import type { OpenTransfer } from "../../graph/transfers.ts";
 import { groupBy, unique } from "../../model/collections.ts";
 import { GAP_KINDS, type GraphGap } from "../../model/gap.ts";
 import { lastPart, parentOf } from "../../model/names.ts";
+import { type GapGroup, MOST_COUNTED } from "../../questions/gaps/gap-groups.ts";
+import type { GapReport } from "../../questions/gaps/gap-report.ts";
+import type { SuspectedStage } from "../../questions/gaps/manual-stages.ts";
+import type { OpenTransfer } from "../../questions/gaps/transfers.ts";
 import { type Document, type Item, type Line, type Section, span } from "../document.ts";
 import { COLOURS } from "../gaps.ts";
 import { counted, location } from "../text.ts";

@@ -1,7 +1,7 @@
-import type { Break, Selection, Tie } from "../../graph/breaks.ts";
-import type { Impact } from "../../graph/impact.ts";
-import type { Owner } from "../../graph/owners.ts";
 import { groupBy, unique } from "../../model/collections.ts";
+import type { Break, Selection, Tie } from "../../questions/impact/breaks.ts";
+import type { Impact } from "../../questions/impact/impact.ts";
+import type { Owner } from "../../questions/impact/owners.ts";
 import { type Document, type Item, type Line, span } from "../document.ts";
 import { activityText, counted } from "../text.ts";
 import { code, groundsSection, list, named, names, place, section } from "./parts.ts";

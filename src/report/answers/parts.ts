@@ -1,10 +1,10 @@
 // The pieces that answers share.
 
-import type { Grounds } from "../../graph/grounds.ts";
 import type { Endpoint } from "../../model/edge.ts";
 import type { GraphGap } from "../../model/gap.ts";
 import type { Evidence } from "../../model/graph-reader.ts";
 import { periodOf } from "../../model/runs.ts";
+import type { Grounds } from "../../questions/walk/evidence.ts";
 import { type Item, type Line, type Section, type Span, span } from "../document.ts";
 import { COLOURS } from "../gaps.ts";
 import { counted, endpointName, few, location, minute, periodText, shortened } from "../text.ts";

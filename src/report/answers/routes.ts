@@ -1,4 +1,4 @@
-import type { Fork, Route, Routes } from "../../graph/routes.ts";
+import type { Fork, Route, Routes } from "../../questions/survey/routes.ts";
 import { type Document, type Item, type Section, span } from "../document.ts";
 import { counted, endpointName, shellWord } from "../text.ts";
 import { groundsSection, list, named, route, sql } from "./parts.ts";

@@ -1,4 +1,4 @@
-import { FORMS, type Form, type Sensitive, type Sighting, type Trail } from "../../graph/sensitive.ts";
+import { FORMS, type Form, type Sensitive, type Sighting, type Trail } from "../../questions/survey/sensitive.ts";
 import { type Document, type Item, type Section, span } from "../document.ts";
 import { activityText } from "../text.ts";
 import { andMore, groundsSection, named, place, route, sql } from "./parts.ts";

@@ -1,4 +1,4 @@
-import type { Idle, Unused } from "../../graph/unused.ts";
+import type { Idle, Unused } from "../../questions/survey/unused.ts";
 import { type Document, type Item, span } from "../document.ts";
 import { counted, minute } from "../text.ts";
 import { groundsSection, named, section } from "./parts.ts";

@@ -1,9 +1,9 @@
 // The graph as OpenLineage's static events, which describe a job with no run.
 
-import type { GraphData } from "../../graph/extract.ts";
 import type { Action } from "../../model/action.ts";
 import { groupBy, unique } from "../../model/collections.ts";
 import type { Step } from "../../model/step.ts";
+import type { GraphData } from "../../questions/walk/extract.ts";
 import type { OwnFacet } from "../../sources/openlineage/events/schema.ts";
 import { idOf, OWN_FACET } from "../../sources/openlineage/vocabulary.ts";
 import { redact } from "../../text/secrets/redact.ts";

@@ -1,10 +1,10 @@
 // Groups steps into the jobs that a catalog will show, and gives each gap to the jobs that it concerns.
 
-import type { GraphData } from "../../graph/extract.ts";
 import { addTo, getOrAdd, groupBy, unique } from "../../model/collections.ts";
 import type { GraphEdge } from "../../model/edge.ts";
 import type { GraphGap, Touch } from "../../model/gap.ts";
 import { holdsLine, type Step } from "../../model/step.ts";
+import type { GraphData } from "../../questions/walk/extract.ts";
 import { isExpressible } from "./facets.ts";
 
 /** Holds the gaps that concern no other job. */

@@ -1,10 +1,10 @@
 // The spec's namespace and name for each dataset, and what our own import needs to know about it besides.
 
-import type { GraphData } from "../../graph/extract.ts";
 import { getOrAdd, groupBy } from "../../model/collections.ts";
 import type { Dataset } from "../../model/dataset.ts";
 import { InputError } from "../../model/errors.ts";
 import { SuffixIndex } from "../../model/names.ts";
+import type { GraphData } from "../../questions/walk/extract.ts";
 import type { OwnDataset } from "../../sources/openlineage/events/schema.ts";
 import {
   cleanNamespace,

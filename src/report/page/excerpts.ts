@@ -3,7 +3,7 @@
 import { resolve } from "node:path";
 import { groupBy } from "../../model/collections.ts";
 import type { Step } from "../../model/step.ts";
-import { NOT_SQL, shownLines } from "../../sources/files/shown-lines.ts";
+import { NOT_SQL, shownLines } from "../../project/shown-lines.ts";
 import { unpackEdges } from "../../store/edge-rows.ts";
 import { shortened } from "../text.ts";
 import type { Excerpt, PackedGraph, PackedLink } from "./contents.ts";

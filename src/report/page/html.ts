@@ -3,12 +3,12 @@
 import { hash } from "node:crypto";
 import { basename } from "node:path";
 import { gzipSync } from "node:zlib";
-import { findEndpoint } from "../../graph/find.ts";
-import { walk } from "../../graph/walk.ts";
 import { unique } from "../../model/collections.ts";
 import type { Endpoint } from "../../model/edge.ts";
 import type { GraphReader } from "../../model/graph-reader.ts";
-import { codeOwners } from "../../sources/codeowners.ts";
+import { codeOwners } from "../../project/codeowners.ts";
+import { findEndpoint } from "../../questions/walk/find-name.ts";
+import { walk } from "../../questions/walk/walk.ts";
 import { packageFile } from "../../version.ts";
 import type { LineNumber, PageContents } from "./contents.ts";
 import { excerptsOf, type ScannedFile } from "./excerpts.ts";

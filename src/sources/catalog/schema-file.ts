@@ -3,10 +3,11 @@
 import { getOrAdd, unique } from "../../model/collections.ts";
 import { InputError } from "../../model/errors.ts";
 import { type InputFacts, NO_FACTS } from "../../model/input.ts";
-import { datasetRef, splitName } from "../../resolve/names.ts";
+import { datasetRef, splitName } from "../../resolve/names/table-names.ts";
 import type { Identifier } from "../../sql/ast.ts";
 import type { Dialect } from "../../sql/dialects.ts";
 import { foldName } from "../../sql/grammar/names.ts";
+import { headerPositions, listsColumns } from "../../text/csv/catalog-header.ts";
 import { csvRows, gridOf, isDecoration, TOTAL_LABEL } from "../../text/csv/header.ts";
 import { isUnitsRow } from "../../text/csv/units-row.ts";
 import { dataFileKind } from "../../text/file-kinds.ts";
@@ -15,18 +16,6 @@ interface SchemaTable {
   readonly parts: readonly Identifier[];
   readonly columns: readonly string[];
 }
-
-/** Headers, with only their letters kept: the standard's, then other catalogs'. */
-const HEADERS = {
-  catalog: ["tablecatalog", "catalog", "databasename"],
-  schema: ["tableschema", "schema", "schemaname", "owner", "database"],
-  table: ["tablename", "table"],
-  column: ["columnname", "column", "name"],
-  position: ["ordinalposition", "position", "columnid"],
-  deleted: ["deleted"],
-} as const;
-
-type Positions = Record<keyof typeof HEADERS, number>;
 
 const ROWS_TO_TELL_UNITS = 50;
 const JSON_FORM = 'Give {"schema.table": ["column", …]}, or a list of information_schema.columns rows.';
@@ -56,19 +45,6 @@ export function schemaFacts(text: string, path: string, dialect: Dialect): Input
       temporary: false,
     })),
   };
-}
-
-function headerPositions(row: readonly string[]): Positions {
-  const names = row.map((cell) => cell.toLowerCase().replace(/[^a-z]/g, ""));
-  const find = (spellings: readonly string[]): number =>
-    spellings.map((name) => names.indexOf(name)).find((at) => at >= 0) ?? -1;
-  return Object.fromEntries(Object.entries(HEADERS).map(([role, spellings]) => [role, find(spellings)])) as Positions;
-}
-
-/** True for the header of a catalog's list of columns. */
-export function listsColumns(row: readonly string[]): boolean {
-  const { table, column } = headerPositions(row);
-  return table >= 0 && column >= 0;
 }
 
 function fromRows(rows: readonly (readonly string[])[], path: string, dialect: Dialect): SchemaTable[] {

@@ -9,12 +9,12 @@ import { isUnread } from "../../model/gap.ts";
 import { type InputGap, joinedFacts, NO_FACTS } from "../../model/input.ts";
 import { endsWithParts } from "../../model/names.ts";
 import type { StepFacts } from "../../model/step.ts";
-import type { Catalog, Edge, ResolvedStatement, ResolveOptions } from "../../resolve/lineage.ts";
-import { scalesAlike } from "../../resolve/scaling.ts";
+import { scalesAlike } from "../../resolve/flow/scaling.ts";
+import type { Catalog, Edge, ResolvedStatement, ResolveOptions } from "../../resolve/resolved.ts";
 import { joinedStepFacts, NO_STEP_FACTS } from "../../resolve/step-facts.ts";
 import { SET_VARS } from "../../resolve/unread.ts";
 import type { BuiltFacts } from "../facts.ts";
-import { gatherScript } from "../files/facts.ts";
+import { gatherScript } from "../script/script-facts.ts";
 import { COMPILE_IT, type CompiledNode, type Problem } from "./node.ts";
 import { NodeSql, refOf } from "./node-sql.ts";
 

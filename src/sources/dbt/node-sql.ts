@@ -5,8 +5,8 @@ import { type ColumnList, type DatasetRef, distinct } from "../../model/dataset.
 import { isUnread } from "../../model/gap.ts";
 import type { InputGap } from "../../model/input.ts";
 import { endsWithParts } from "../../model/names.ts";
-import type { Catalog, ResolvedStatement } from "../../resolve/lineage.ts";
-import { splitName } from "../../resolve/names.ts";
+import { splitName } from "../../resolve/names/table-names.ts";
+import type { Catalog, ResolvedStatement } from "../../resolve/resolved.ts";
 import { resolveScript } from "../../resolve/statements.ts";
 import { unreadStatement } from "../../resolve/unread.ts";
 import type { Identifier } from "../../sql/ast.ts";

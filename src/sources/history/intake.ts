@@ -10,8 +10,8 @@ import { unescapeLines } from "./formats/records.ts";
 import type { LogTimes } from "./log-times.ts";
 import type { Actor, Shape } from "./replay/execution.ts";
 import { WITHHELD_TEXT } from "./reports/report.ts";
-import { shapeOf, withSteadyNames } from "./shape.ts";
 import { withoutQuotedValues } from "./shapes/quoted-values.ts";
+import { shapeOf, withSteadyNames } from "./shapes/shape.ts";
 import { cutShort, holdsCommit, reportedStatements, statementsOf } from "./shapes/statements.ts";
 import { sinkOf } from "./tool-marks.ts";
 

@@ -5,9 +5,9 @@ import { digest } from "../../model/digest.ts";
 import { type InputGap, NO_FACTS } from "../../model/input.ts";
 import type { ImportedLog } from "../../model/runs.ts";
 import type { PlannedInput, Source } from "../source.ts";
-import { type LoggedQuery, loggedQuery, type QueryScript, queryFacts } from "./job.ts";
+import { type LoggedQuery, loggedQuery, type QueryScript, queryFacts } from "./query-facts.ts";
 import { replay } from "./replay/replay.ts";
-import { SOME_NUMBER } from "./shape.ts";
+import { SOME_NUMBER } from "./shapes/shape.ts";
 
 /** An input's memo is its script, since it has no file to read again. */
 export const historySource: Source<QueryScript> = {

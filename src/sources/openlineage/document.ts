@@ -4,7 +4,7 @@ import { groupBy } from "../../model/collections.ts";
 import { digest } from "../../model/digest.ts";
 import { type InputGap, NO_FACTS } from "../../model/input.ts";
 import type { ReadyPart, StoredDocument } from "../documents.ts";
-import type { EventLog, Sighting } from "./event-log.ts";
+import type { EventLog, Sighting } from "./events/event-log.ts";
 import { Directory } from "./facts/directory.ts";
 import { foreignInput } from "./facts/foreign-job.ts";
 import { ownInput, type RestoredGaps } from "./facts/own-job.ts";

@@ -2,8 +2,8 @@
 
 import { compareText, groupBy, unique } from "../../model/collections.ts";
 import { isoTime, type Runs } from "../../model/runs.ts";
-import type { EventLog, Sighting } from "./event-log.ts";
 import type { Claim } from "./events/claim.ts";
+import type { EventLog, Sighting } from "./events/event-log.ts";
 
 type Outcome = "complete" | "failed" | "unended";
 

@@ -3,9 +3,9 @@
 import { ArrowLeft } from "lucide";
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
-import { gapReport } from "../../graph/gap-report.ts";
 import type { Endpoint } from "../../model/edge.ts";
 import { GAP_KINDS, type GraphGap } from "../../model/gap.ts";
+import { gapReport } from "../../questions/gaps/gap-report.ts";
 import { isCut } from "../../report/page/contents.ts";
 import { suggestedYaml, suggestions } from "../../report/suggestions.ts";
 import { endpointName, location, printable } from "../../report/text.ts";

@@ -1,8 +1,8 @@
 // The command line's own impact answer, as HTML.
 
 import type { VNode } from "preact";
-import { type Impact, impact } from "../../graph/impact.ts";
 import type { Endpoint } from "../../model/edge.ts";
+import { type Impact, impact } from "../../questions/impact/impact.ts";
 import { impactDocument } from "../../report/answers/impact.ts";
 import { asMarkdown, type Line, type Section } from "../../report/document.ts";
 import { isCut } from "../../report/page/contents.ts";

@@ -2,10 +2,10 @@
 
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
-import { type GapGroup, groupGaps, MOST_COUNTED } from "../../graph/gap-groups.ts";
 import { compareText, groupBy } from "../../model/collections.ts";
 import type { Dataset } from "../../model/dataset.ts";
 import { GAP_KINDS, type GraphGap } from "../../model/gap.ts";
+import { type GapGroup, groupGaps, MOST_COUNTED } from "../../questions/gaps/gap-groups.ts";
 import { counted } from "../../report/text.ts";
 import { usePage } from "../page.ts";
 import { Search } from "../search.tsx";

@@ -1,10 +1,10 @@
 // Where the selection comes from: a column hop by hop back to its origins, or a dataset's own steps.
 
 import type { VNode } from "preact";
-import type { Walk, WalkLink, WalkNode } from "../../graph/walk.ts";
 import { groupBy, unique } from "../../model/collections.ts";
 import type { EdgeKind, GraphEdge } from "../../model/edge.ts";
 import type { Step } from "../../model/step.ts";
+import type { Walk, WalkLink, WalkNode } from "../../questions/walk/walk.ts";
 import { usePage } from "../page.ts";
 import { doneBy, plain } from "../words.ts";
 import { EndpointLink, GapLink, Paged } from "./parts.tsx";

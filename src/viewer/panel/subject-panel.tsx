@@ -2,10 +2,10 @@
 
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { columnUsage } from "../../graph/usage.ts";
 import type { ColumnNotes, Dataset } from "../../model/dataset.ts";
 import type { Direction } from "../../model/gap.ts";
-import { receiptText } from "../../report/provenance/parts.ts";
+import { receiptText } from "../../provenance/reports/parts.ts";
+import { columnUsage } from "../../questions/walk/usage.ts";
 import { activityText, counted } from "../../report/text.ts";
 import { Icon, KindIcon, kindClass } from "../icon.tsx";
 import { usePage } from "../page.ts";

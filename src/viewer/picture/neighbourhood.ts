@@ -1,8 +1,8 @@
 // Which datasets of a large graph to draw around the selection.
 
-import type { Walk, WalkNode } from "../../graph/walk.ts";
 import { groupBy, unique } from "../../model/collections.ts";
 import type { Direction, GraphGap } from "../../model/gap.ts";
+import type { Walk, WalkNode } from "../../questions/walk/walk.ts";
 import { isCut } from "../../report/page/contents.ts";
 import type { PageReader } from "../page-reader.ts";
 import { bothWays, DIRECTIONS, type Trace } from "../trace.ts";

@@ -1,11 +1,11 @@
 // What a picture shows, before anything has a size or a place.
 
-import { keyOf } from "../../graph/walk.ts";
 import { groupBy, unique } from "../../model/collections.ts";
 import type { Dataset } from "../../model/dataset.ts";
 import { type Endpoint, type GraphEdge, isValueKind } from "../../model/edge.ts";
 import type { Direction, GraphGap } from "../../model/gap.ts";
-import { showsBetweenDatasets } from "../../report/diagram.ts";
+import { keyOf } from "../../questions/walk/walk.ts";
+import { showsBetweenDatasets } from "../../report/formats/diagram.ts";
 import { isCut } from "../../report/page/contents.ts";
 import { endpointName, few } from "../../report/text.ts";
 import type { PageReader } from "../page-reader.ts";

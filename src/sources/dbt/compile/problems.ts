@@ -1,7 +1,7 @@
 // From what a node's renderings could not do to the problems that the user sees.
 
 import { obscured } from "../../../model/digest.ts";
-import { mentionedNames } from "../../../resolve/texts.ts";
+import { mentionedNames } from "../../../resolve/routine/constant-strings.ts";
 import { SET_VARS } from "../../../resolve/unread.ts";
 import { pastLimit } from "../../../template/errors.ts";
 import type { Variants } from "../../../template/variants.ts";

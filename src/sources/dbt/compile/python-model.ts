@@ -1,7 +1,7 @@
 // What can be told of a Python model without running it.
 
 import { digest, obscured } from "../../../model/digest.ts";
-import { mentionedNames } from "../../../resolve/texts.ts";
+import { mentionedNames } from "../../../resolve/routine/constant-strings.ts";
 import { writtenCalls } from "../../../template/written-calls.ts";
 import type { Dependency, Fields, Problem } from "../node.ts";
 import type { Code, Compilation } from "./compile.ts";

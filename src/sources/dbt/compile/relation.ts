@@ -2,7 +2,7 @@
 
 import { digest } from "../../../model/digest.ts";
 import { resourceKey } from "../../../model/input.ts";
-import { datasetRef, splitName } from "../../../resolve/names.ts";
+import { datasetRef, splitName } from "../../../resolve/names/table-names.ts";
 import type { Dialect } from "../../../sql/dialects.ts";
 import { isGiven, isTrue, native, own, Thing, textOf, type Value } from "../../../template/values.ts";
 import type { Fields, NodeType, Table } from "../node.ts";

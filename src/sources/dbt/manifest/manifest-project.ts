@@ -2,7 +2,7 @@
 
 import { posix } from "node:path";
 import { addTo, unique } from "../../../model/collections.ts";
-import { splitName } from "../../../resolve/names.ts";
+import { splitName } from "../../../resolve/names/table-names.ts";
 import { type Dialect, findDialect } from "../../../sql/dialects.ts";
 import { tokensOf } from "../../../sql/lexer.ts";
 import { TemplateError } from "../../../template/errors.ts";

@@ -2,8 +2,8 @@
 
 import { join } from "node:path";
 import type { ProjectFiles } from "../../../project/files.ts";
-import { fromRoot } from "../../project.ts";
-import { textOf } from "../../read-file.ts";
+import { fromRoot } from "../../../project/paths.ts";
+import { textOf } from "../../../text/read-file.ts";
 import { COMPILE_IT, type Fields, fieldsOf, listOf, type Problem } from "../node.ts";
 import { layoutOf } from "../project/layout.ts";
 import { isSameFile } from "./checksum.ts";

@@ -3,9 +3,9 @@
 import { dirname, join, resolve } from "node:path";
 import { unique } from "../../../model/collections.ts";
 import type { ProjectFiles } from "../../../project/files.ts";
+import { fromRoot, isInside } from "../../../project/paths.ts";
 import type { ScannedProject } from "../../../project/scanned-project.ts";
 import { DBT_PROJECT_FILE, SQL_FILE } from "../../../text/file-kinds.ts";
-import { fromRoot, isInside } from "../../project.ts";
 import type { ManifestPart } from "../manifest/read-manifest.ts";
 import type { Layout } from "./layout.ts";
 import type { ProjectInputs } from "./project-inputs.ts";

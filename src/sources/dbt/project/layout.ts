@@ -3,13 +3,13 @@
 import { basename, dirname, join, resolve } from "node:path";
 import ignore from "ignore";
 import { compareText, unique } from "../../../model/collections.ts";
+import { DECLARATION_FILE } from "../../../project/declarations/read.ts";
 import { contentsOf, type ProjectFiles, pathsMatching } from "../../../project/files.ts";
+import { fromRoot } from "../../../project/paths.ts";
 import { piecesOf } from "../../../template/pieces.ts";
 import { writtenCalls } from "../../../template/written-calls.ts";
 import { DBT_PROJECT_FILE } from "../../../text/file-kinds.ts";
-import { DECLARATION_FILE } from "../../manual/read.ts";
-import { fromRoot } from "../../project.ts";
-import { textOf } from "../../read-file.ts";
+import { textOf } from "../../../text/read-file.ts";
 import { type Fields, fieldsOf, listOf, textIn, textsIn } from "../node.ts";
 import { readYaml, type YamlFile } from "./yaml-file.ts";
 

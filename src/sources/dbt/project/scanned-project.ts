@@ -2,7 +2,7 @@
 
 import { addTo, getOrAdd, groupBy } from "../../../model/collections.ts";
 import { digest } from "../../../model/digest.ts";
-import type { NameDefaults } from "../../../resolve/lineage.ts";
+import type { NameDefaults } from "../../../resolve/resolved.ts";
 import { type Dialect, findDialect } from "../../../sql/dialects.ts";
 import { foldName } from "../../../sql/grammar/names.ts";
 import { likeliestDialect, scoreDialects } from "../../../sql/infer-dialect.ts";

@@ -3,7 +3,7 @@
 import { parse, type ScalarTag, YAMLError } from "yaml";
 import { InputError } from "../../../model/errors.ts";
 import type { ProjectFiles } from "../../../project/files.ts";
-import { textOf } from "../../read-file.ts";
+import { textOf } from "../../../text/read-file.ts";
 import { type Fields, fieldsOf, type Problem } from "../node.ts";
 
 export interface YamlFile {

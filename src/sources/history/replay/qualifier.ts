@@ -3,7 +3,7 @@
 import { getOrAdd, groupBy } from "../../../model/collections.ts";
 import { digest } from "../../../model/digest.ts";
 import { lastPart } from "../../../model/names.ts";
-import { datasetRef, splitName } from "../../../resolve/names.ts";
+import { datasetRef, splitName } from "../../../resolve/names/table-names.ts";
 import { type Dialect, findDialect } from "../../../sql/dialects.ts";
 import type { DataStatement } from "../shapes/statements.ts";
 import type { Context } from "./connection.ts";

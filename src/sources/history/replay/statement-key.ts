@@ -1,7 +1,7 @@
 import { digest } from "../../../model/digest.ts";
 import type { Dialect } from "../../../sql/dialects.ts";
 import { Lexer } from "../../../sql/lexer.ts";
-import { SOME_NUMBER, SOME_STRING } from "../shape.ts";
+import { SOME_NUMBER, SOME_STRING } from "../shapes/shape.ts";
 
 /** The same for two shapes that differ only in case, layout, quoting or the spelling of parameters. */
 export function statementKey(shape: string, dialect: Dialect): string {

@@ -1,7 +1,7 @@
 // What a log says of a statement in its own fields, with no SQL.
 
 import { unique } from "../../../model/collections.ts";
-import { steadyPath } from "../shape.ts";
+import { steadyPath } from "../shapes/shape.ts";
 
 /** The parts of a table's name, as the warehouse stores them. */
 export type TablePath = readonly string[];

@@ -8,7 +8,7 @@ import { Lexer } from "../../../sql/lexer.ts";
 import { unquote } from "../../../sql/literals.ts";
 import { Source } from "../../../sql/source.ts";
 import type { Statement } from "../../../sql/statements.ts";
-import { SOME_STRING, shapeOf, type ValueFinder } from "../shape.ts";
+import { SOME_STRING, shapeOf, type ValueFinder } from "./shape.ts";
 
 /** Stands for a word that the grammar passes over, as in `DEFAULT "x"`, where a string might not parse. */
 const SOME_NAME = '"?"';

@@ -2,7 +2,7 @@
 
 import type { Action } from "../../../model/action.ts";
 import { unique } from "../../../model/collections.ts";
-import type { Catalog, ResolvedScript } from "../../../resolve/lineage.ts";
+import type { Catalog, ResolvedScript } from "../../../resolve/resolved.ts";
 import { type Expression, type Span, unlabelled } from "../../../sql/ast.ts";
 import type { Dialect } from "../../../sql/dialects.ts";
 import { parseScript } from "../../../sql/grammar/script.ts";
@@ -11,8 +11,8 @@ import type { SessionChange, Statement, StatementNode } from "../../../sql/state
 import type { LogEntry } from "../entry.ts";
 import type { PathChange, Report } from "../reports/report.ts";
 import { resolveLogged } from "../reports/resolve-report.ts";
-import { SOME_STRING } from "../shape.ts";
 import type { Masked } from "./quoted-values.ts";
+import { SOME_STRING } from "./shape.ts";
 import { masked } from "./unparsed-text.ts";
 
 /** All that is needed to analyse a statement again. */

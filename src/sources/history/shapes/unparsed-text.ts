@@ -4,7 +4,7 @@ import type { Dialect } from "../../../sql/dialects.ts";
 import { Lexer } from "../../../sql/lexer.ts";
 import { stringValue } from "../../../sql/literals.ts";
 import { redact } from "../../../text/secrets/redact.ts";
-import { SOME_STRING } from "../shape.ts";
+import { SOME_STRING } from "./shape.ts";
 
 const BEFORE_TABLE = /^(?:FROM|JOIN|INTO|UPDATE|TABLE|VIEW|USING|EXISTS|MERGE|CALL|EXEC)$/;
 const STRUCTURE =

@@ -3,7 +3,7 @@
 import { InputError } from "../../../model/errors.ts";
 import type { LogConsumer } from "../../history/entry.ts";
 import { readJson } from "../../history/formats/json.ts";
-import { EventIntake, type EventLog } from "../event-log.ts";
+import { EventIntake, type EventLog } from "./event-log.ts";
 
 /** `chunks` are the whole text, and `head` is its start. */
 export async function readEvents(file: string, chunks: AsyncIterable<string>, head: string): Promise<EventLog> {

@@ -3,8 +3,8 @@
 import type { DatasetRef } from "../../../model/dataset.ts";
 import { digest } from "../../../model/digest.ts";
 import { InputError } from "../../../model/errors.ts";
-import type { Catalog } from "../../../resolve/lineage.ts";
-import { datasetRef, Namespace, splitName } from "../../../resolve/names.ts";
+import { datasetRef, Namespace, splitName } from "../../../resolve/names/table-names.ts";
+import type { Catalog } from "../../../resolve/resolved.ts";
 import type { Identifier } from "../../../sql/ast.ts";
 import { type Dialect, findDialect } from "../../../sql/dialects.ts";
 import type { OwnDataset } from "../events/schema.ts";

@@ -1,0 +1,112 @@
+// The gaps that only the whole graph shows.
+
+import { unique } from "../../model/collections.ts";
+import { hasDottedName, isSystemTable } from "../../model/dataset.ts";
+import { isUnread, type Touch } from "../../model/gap.ts";
+import type { InputGap } from "../../model/input.ts";
+import { lastPart } from "../../model/names.ts";
+import { noteAmbiguousName } from "../declarations/declarations.ts";
+import type { LinkedInput } from "../names/definitions.ts";
+import { placeIn } from "../names/definitions.ts";
+import { holdsPlaceholder, type Names } from "../names/names.ts";
+import type { Node, Nodes } from "../names/nodes.ts";
+import type { GapList } from "./gap-list.ts";
+
+export function addStatementGaps(input: LinkedInput, nodes: Nodes, gaps: GapList): void {
+  const { path, facts } = input;
+  const nodesOf = (touches: readonly Touch<string>[]): Touch<Node>[] =>
+    touches.flatMap((touch) => {
+      const dataset = nodes.byKey.get(touch.dataset);
+      return dataset ? [{ ...touch, dataset }] : [];
+    });
+  for (const gap of facts.gaps) {
+    const hides = gap.onlyReads && ("downstream" as const);
+    const named = mentioned(gap, nodes).map((dataset) => ({ dataset, hides }));
+    const fed = nodesOf((gap.writes ?? []).map((dataset) => ({ dataset, hides: "upstream" })));
+    const namesNothing =
+      (isUnread(gap.kind) || (gap.touches.length === 0 && gap.kind === "unmapped-export")) && named.length === 0;
+    gaps.add(gap.cause ? [path, gap.cause] : [path, gap.message, gap.excerpt], {
+      ...gap,
+      ...placeIn(input, gap.line),
+      ...(gap.file !== undefined && { file: gap.file }),
+      touches: [
+        ...nodesOf(gap.touches),
+        ...named,
+        ...fed,
+        ...(gap.within ?? []).flatMap((schema) => tablesIn(schema, nodes)),
+      ],
+      concerns: (gap.concerns ?? []).flatMap((key) => nodes.byKey.get(key) ?? []),
+      projectWide: gap.projectWide ?? namesNothing,
+    });
+  }
+}
+
+function tablesIn({ dataset: schema, hides }: Touch<string>, nodes: Nodes): Touch<Node>[] {
+  const part = `.${lastPart(schema).toLowerCase()}.`;
+  return nodes.all
+    .filter((node) => hasDottedName(node) && `.${node.name.toLowerCase()}`.includes(part))
+    .map((dataset) => ({ dataset, hides }));
+}
+
+/** In `orders.id` the table is not the last part, so each run of parts from the start is tried. */
+function mentioned({ mentions = [], touches }: InputGap, nodes: Nodes): Node[] {
+  const prefixes = mentions.flatMap((name) => name.split(".").map((_, at, parts) => parts.slice(0, at + 1).join(".")));
+  return unique(unique(prefixes).flatMap((name) => nodes.mentionedAs(name))).filter(
+    ({ key }) => !touches.some(({ dataset, hides }) => dataset === key && hides !== "downstream"),
+  );
+}
+
+export function addOriginGaps(nodes: Nodes, names: Names, gaps: GapList): void {
+  for (const node of nodes.all) {
+    const candidates = names.candidates(node.key).flatMap((key) => nodes.byKey.get(key) ?? []);
+    const matched = wildcardMatches(node, nodes);
+    if (candidates.length > 1) noteAmbiguousName(gaps, node, candidates, node.readAt);
+    else if (matched.length > 0) {
+      gaps.add([node.key, "wildcard"], {
+        kind: "ambiguous-name",
+        message: `${node.name} may read ${matched
+          .slice(0, 3)
+          .map(({ name }) => name)
+          .join(", ")}${matched.length > 3 ? ` and ${matched.length - 3} more` : ""}`,
+        fix: "Add a step to lineage.yaml that reads those tables and writes the wildcard's name.",
+        ...node.readAt,
+        touches: [
+          { dataset: node, hides: "upstream" },
+          ...matched.map((dataset) => ({ dataset, hides: "downstream" as const })),
+        ],
+      });
+    } else if (node.typedInAt && lacksOrigin(node)) {
+      gaps.add([node.key], {
+        kind: "unmapped-import",
+        message: `${node.name} is filled only by rows typed into an INSERT, and no step says where they come from`,
+        fix: "Add a step to lineage.yaml that writes the table. If data begins there, list it under `sources`.",
+        ...node.typedInAt,
+        touches: [{ dataset: node, hides: "upstream" }],
+      });
+    } else if (lacksOrigin(node)) {
+      gaps.add([node.key], {
+        kind: "unknown-origin",
+        message: node.readAt ? `${node.name} is read, but no known step fills it` : `No known step fills ${node.name}`,
+        fix: "Scan the SQL that fills it, or add the step that does to lineage.yaml. If data begins there, list it under `sources`.",
+        ...node.readAt,
+        onlyInWalks: node.readAt ? undefined : true,
+        touches: [{ dataset: node, hides: "upstream" }],
+      });
+    }
+  }
+}
+
+/** The tables that BigQuery's `dataset.prefix*` takes in, where no step says which it does. */
+function wildcardMatches({ key, filled }: Node, nodes: Nodes): Node[] {
+  if (filled || !key.endsWith("*") || !hasDottedName({ key })) return [];
+  const prefix = key.slice(0, -1);
+  return nodes.all.filter(
+    (other) => other.key !== key && hasDottedName(other) && `.${other.key}`.includes(`.${prefix}`),
+  );
+}
+
+/** Files and placeholders have gaps of their own. */
+function lacksOrigin(node: Node): boolean {
+  if (node.filled || node.source) return false;
+  return hasDottedName(node) && !isSystemTable(node.name) && !holdsPlaceholder(node.key);
+}

@@ -1,0 +1,47 @@
+// What scripts say of a table without moving its rows: that they constrain it, drop it or replace it.
+
+import { spelling } from "../../model/dataset.ts";
+import type { InputRemoval } from "../../model/input.ts";
+import { runsBefore, seriesOf } from "../../model/migrations.ts";
+import { creates, createsAnew, type Definitions, type LinkedInput } from "./definitions.ts";
+import type { Node, Nodes } from "./nodes.ts";
+
+/** A table that is only dropped or indexed is no node, so these attach to the nodes that there are. */
+export function applySchemaTies(inputs: readonly LinkedInput[], nodes: Nodes, definitions: Definitions): void {
+  const nodeOf = (key: string): Node | undefined => nodes.byKey.get(key) ?? nodes.index.only(key.toLowerCase());
+  for (const { path: file, kind, facts } of inputs) {
+    if (kind === "log") continue;
+    for (const { dataset, ...constraint } of facts.constraints ?? []) {
+      const node = nodeOf(dataset);
+      if (!node) continue;
+
+      node.constraints ??= [];
+      node.constraints.push({ ...constraint, file });
+    }
+    for (const removal of facts.removals ?? []) {
+      const { dataset, column, to, line } = removal;
+      const node = nodeOf(dataset);
+      if (!node || isUndone(removal, file, definitions, node)) continue;
+      node.removals ??= [];
+      node.removals.push({ column, to: column === null && to !== undefined ? nodeOf(to)?.name : to, file, line });
+    }
+  }
+}
+
+function isUndone({ column }: InputRemoval, file: string, definitions: Definitions, { key }: Node): boolean {
+  const isRedefined = definitions
+    .contributions(key)
+    .some((later) => runsBefore(file, later.input.path) && (column !== null || creates(later)));
+  return isRedefined && (column === null || spelling(definitions.columns(key) ?? [], column) !== undefined);
+}
+
+/** A table keeps the rows that an earlier migration gave it. A view keeps nothing of an earlier definition. */
+export function supersededSteps(inputs: readonly LinkedInput[], nodes: Nodes, definitions: Definitions): string[] {
+  const isReplaced = (key: string, path: string): boolean =>
+    nodes.byKey.get(key)?.kind === "view" &&
+    definitions.contributions(key).some((later) => runsBefore(path, later.input.path) && createsAnew(later));
+  return inputs
+    .filter(({ kind, path, facts }) => kind === "sql" && !facts.resources && seriesOf(path) !== undefined)
+    .flatMap(({ path, facts }) => facts.writers.filter(({ writes }) => writes.some((key) => isReplaced(key, path))))
+    .map(({ step }) => step);
+}

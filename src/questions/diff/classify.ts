@@ -1,0 +1,252 @@
+// What one change does to the statements and datasets that remain.
+
+import { ACTIONS } from "../../model/action.ts";
+import { unique } from "../../model/collections.ts";
+import { spelling } from "../../model/dataset.ts";
+import type { Endpoint, GraphEdge } from "../../model/edge.ts";
+import { type GraphGap, isUnread } from "../../model/gap.ts";
+import type { ComparedGraph, GraphReader } from "../../model/graph-reader.ts";
+import { runsBefore } from "../../model/migrations.ts";
+import { lastPart, stemOf } from "../../model/names.ts";
+import type { Step } from "../../model/step.ts";
+import { type Break, constraintsOn, findBreaks, isStarred, selectionsOf } from "../impact/breaks.ts";
+import { countByKind, type Impact, impact } from "../impact/impact.ts";
+import { type FileOwners, ownersOf } from "../impact/owners.ts";
+import { groundsOf, hides } from "../walk/evidence.ts";
+import { walk } from "../walk/walk.ts";
+import type { Change } from "./changes.ts";
+import { callsOf } from "./routine-changes.ts";
+
+export const CLASSES = ["breaking", "changing", "harmless"] as const;
+
+export interface ClassedChange extends Change {
+  readonly class: (typeof CLASSES)[number];
+  /** New gaps for an INSERT or a UNION whose sides it leaves with different numbers of columns. */
+  readonly misfits?: readonly GraphGap[] | undefined;
+  /** Its `breaks` are those that the new version has not mended. Something harmless that is added has none. */
+  readonly impact?: Omit<Impact, "evidence" | "caveats" | "subjects"> | undefined;
+}
+
+export class Judge {
+  private readonly before: GraphReader;
+  private readonly after: ComparedGraph;
+  private readonly oldFiles: ReadonlySet<string>;
+  private readonly closedGaps: ReadonlySet<string>;
+  private readonly ownersOfFile: FileOwners;
+  private readonly uncommitted: ReadonlySet<string>;
+
+  constructor(before: ComparedGraph, after: ComparedGraph, closedGaps: ReadonlySet<string>, ownersOfFile: FileOwners) {
+    this.before = before;
+    this.after = after;
+    this.oldFiles = new Set(before.scripts().map(({ file }) => file));
+    this.closedGaps = closedGaps;
+    this.ownersOfFile = ownersOfFile;
+    this.uncommitted = new Set(
+      before
+        .steps()
+        .filter(({ origin }) => origin === "log")
+        .map(({ id }) => id),
+    );
+  }
+
+  classed(change: Change): ClassedChange {
+    const subject = { dataset: change.dataset, column: change.column };
+    if (change.change === "added") return this.classedAddition(change);
+    if (change.routine) return this.classedRoutine(change);
+    if (change.change === "removed" || change.change === "renamed") return this.classedRemoval(change, subject);
+    const graph = this.after.dataset(change.dataset) ? this.after : this.before;
+    const effect = this.effectOn(graph, [subject]);
+    // Where its own SQL was not read, the edit may have done anything to it.
+    const unread = graph
+      .gapsAt(subject.dataset)
+      .filter((gap) => isUnread(gap.kind) && hides(gap, subject.dataset, "upstream"));
+    const { gaps, complete } = groundsOf(graph, [...effect.gaps, ...unread]);
+    const isUnbuilt = change.column === null && graph.dataset(change.dataset)?.kind === "ephemeral";
+    const selections = isUnbuilt ? selectionsOf(this.before, [subject]) : [];
+    return {
+      ...change,
+      class: selections.length > 0 ? "breaking" : "changing",
+      impact: { ...effect, selections, gaps, complete },
+    };
+  }
+
+  private classedAddition(change: Change): ClassedChange {
+    const { dataset, column, required } = change;
+    const edges = required ? this.after.edgesAt(dataset, "upstream") : [];
+    const giving = new Set(
+      edges
+        .filter(({ from, to }) => [to.column, from.dataset === dataset && from.column].includes(column))
+        .map(({ step }) => step),
+    );
+    const breaks = this.after
+      .stepsNamed(unique(edges.map(({ step }) => step)))
+      .filter((step) => step.action === "insert" && !giving.has(step.id) && !runsBefore(step.file, change.file ?? ""))
+      .map((step): Break => ({ step, names: { dataset, column }, through: [], how: "omits", line: step.line }));
+    if (breaks.length === 0) return { ...change, class: "harmless" };
+    return {
+      ...change,
+      class: "breaking",
+      impact: { ...this.effectOn(this.after, [{ dataset, column: null }]), breaks },
+    };
+  }
+
+  private effectOn(graph: GraphReader, subjects: readonly Endpoint[]): NonNullable<ClassedChange["impact"]> {
+    const { values, rows, counts, owners, gaps, complete } = impact(graph, subjects, this.ownersOfFile);
+    return { breaks: [], selections: [], constraints: [], values, rows, counts, owners, gaps, complete };
+  }
+
+  /** Its `rows` are these datasets and all that is below them. */
+  private effectBelow(datasets: readonly string[]): NonNullable<ClassedChange["impact"]> {
+    const effect = this.effectOn(
+      this.after,
+      datasets.map((dataset) => ({ dataset, column: null })),
+    );
+    return {
+      ...effect,
+      values: [],
+      rows: unique([...datasets, ...effect.values.map(({ dataset }) => dataset), ...effect.rows]),
+    };
+  }
+
+  private classedRoutine(change: Change): ClassedChange {
+    const calls = callsOf(change.dataset, this.after);
+    const fed = unique(calls.flatMap(({ step }) => step.writes));
+    const below = this.effectBelow(fed);
+    const isGone = change.change === "removed";
+    return {
+      ...change,
+      class:
+        isGone && calls.some(({ uncertain }) => !uncertain)
+          ? "breaking"
+          : isGone && calls.length === 0
+            ? "harmless"
+            : "changing",
+      impact: { ...below, breaks: isGone ? calls : [], counts: countByKind(this.after, below.rows) },
+    };
+  }
+
+  private classedRemoval(change: Change, subject: Endpoint): ClassedChange {
+    const { before, after } = this;
+    const earlier = walk(before, subject, "downstream");
+    const found = findBreaks(before, earlier);
+    const lost = [...found.carriers].filter(([end]) => end === earlier.start || !this.stillHas(end));
+    const shifted = found.breaks.filter(
+      ({ how, step }) => how === "position" && change.change === "removed" && this.stillRuns(step),
+    );
+    const dangling = found.breaks.filter(({ step }) => this.stillRefers(step, change));
+    const breaks = [
+      ...lost.flatMap(([end, through]) => this.stillNaming(end, through)),
+      ...shifted,
+      ...dangling,
+    ].filter(
+      ({ step }, at, all) => !this.hasRunBy(step, change) && all.findIndex((other) => other.step.id === step.id) === at,
+    );
+    const constraints = constraintsOn(after, [subject]).filter(
+      ({ kind }) => !change.migrated || (kind !== "index" && change.change === "removed"),
+    );
+    // A step that does not say which columns it reads may read this one.
+    const opaque = after
+      .edgesAt(subject.dataset, "downstream")
+      .filter((edge) => edge.opaque && subject.column !== null);
+    const selections = selectionsOf(
+      before,
+      lost.map(([end]) => end),
+    );
+    // What a broken statement fills goes stale, and so does all that is below it.
+    const stale = unique([...breaks.flatMap(({ step }) => step.writes), ...opaque.map(({ to }) => to.dataset)]).filter(
+      (name) => name !== subject.dataset,
+    );
+    const copies = lost.slice(1).map(([{ dataset, column }]) => ({ dataset, column }));
+    const { rows } = this.effectBelow(stale);
+    const affected = unique([...copies.map(({ dataset }) => dataset), ...rows]);
+    const gaps = groundsOf(before, earlier.gaps).gaps.filter(({ id }) => !this.closedGaps.has(id));
+    // A migration may have dropped the constraint first, or drop it along with the column.
+    const fails = breaks.length + selections.length + (change.migrated ? 0 : constraints.length) > 0;
+    const steps = [
+      ...breaks.map(({ step }) => step),
+      ...after.stepsNamed(unique(affected.flatMap((name) => after.edgesAt(name, "upstream").map(({ step }) => step)))),
+    ];
+    return {
+      ...change,
+      class: fails
+        ? "breaking"
+        : copies.length + gaps.length + opaque.length + constraints.length > 0
+          ? "changing"
+          : "harmless",
+      impact: {
+        breaks,
+        selections,
+        constraints,
+        values: copies,
+        rows,
+        counts: countByKind(after, affected),
+        owners: ownersOf(after, [subject.dataset, ...affected], steps, this.ownersOfFile),
+        gaps,
+        complete: gaps.length === 0,
+      },
+    };
+  }
+
+  /** dbt's `ref` names a model by its file, so once that is gone the reader has a gap in place of an edge. */
+  private stillRefers({ file, writes: [written = ""] }: Step, { column, dataset }: Change): boolean {
+    const made = column === null ? this.before.edgesAt(dataset, "upstream") : [];
+    const names = [lastPart(dataset), ...made.map((edge) => stemOf(edge.file))];
+    const refersToIt = ({ cause }: GraphGap): boolean =>
+      (cause?.type === "missing-ref" || cause?.type === "unavailable-ref") &&
+      names.some((name) => name?.toLowerCase() === lastPart(cause.name).toLowerCase());
+    return column === null && this.after.gapsAt(written).some((gap) => gap.file === file && refersToIt(gap));
+  }
+
+  /** An edit above a statement moves it to another line. */
+  private stillRuns({ file, action, writes: [written = ""] }: Step): boolean {
+    const ids = unique(this.after.edgesAt(written, "upstream").map(({ step }) => step));
+    return this.after.stepsNamed(ids).some((step) => step.file === file && step.action === action);
+  }
+
+  /** An earlier migration is done with by then, unless it made a view that is still there. */
+  private hasRunBy(step: Step, { file = "", line = 0, migrated }: Change): boolean {
+    const isEarlier = step.file === file ? migrated && step.line <= line : runsBefore(step.file, file);
+    if (!isEarlier || (!migrated && this.oldFiles.has(file))) return false;
+    const [view = ""] = step.writes;
+    if (step.action !== "create view" && step.name === undefined) return true;
+    return this.after.dataset(view)?.removals?.some(({ column }) => column === null) ?? false;
+  }
+
+  /** A dataset further down may now make the column itself, as `new_name AS old_name` does. */
+  private stillHas({ dataset, column }: Endpoint): boolean {
+    const now = this.after.dataset(dataset);
+    if (!now || column === null) return false;
+    if (now.columnsKnown) return spelling(now.columns, column) !== undefined;
+    return this.after.edgesAt(dataset, "upstream").some((edge) => edge.to.column === column && !isStarred(edge));
+  }
+
+  private stillNaming(names: Endpoint, through: readonly string[]): Break[] {
+    const { dataset, column } = names;
+    const isIt = (end: Endpoint): boolean => column === null || end.column?.toLowerCase() === column.toLowerCase();
+    const reading = this.after
+      .edgesAt(dataset, "downstream")
+      .filter((edge) => isIt(edge.from) && (column === null || !isStarred(edge)));
+    const writing = this.after
+      .edgesAt(dataset, "upstream")
+      .filter((edge) => isIt(edge.to) && !edge.assumed && !isStarred(edge));
+    const edges = new Map<string, GraphEdge>([...writing, ...reading].reverse().map((edge) => [edge.step, edge]));
+    return this.after
+      .stepsNamed([...edges.keys()])
+      .filter(
+        (step) =>
+          (step.origin !== "log" || this.uncommitted.has(step.id)) &&
+          !(step.writes.includes(dataset) && ACTIONS[step.action].defines),
+      )
+      .map((step) => {
+        const edge = edges.get(step.id) as GraphEdge;
+        return {
+          step,
+          names: { dataset, column },
+          through,
+          how: reading.includes(edge) ? "reads" : "writes",
+          line: edge.line ?? step.line,
+          uncertain: !edge.certain || undefined,
+        };
+      });
+  }
+}

@@ -1,0 +1,68 @@
+// Each change between two versions, classed by what it does to the rest.
+
+import { unique } from "../../model/collections.ts";
+import { STAR } from "../../model/edge.ts";
+import { type GraphGap, isUnread } from "../../model/gap.ts";
+import type { ComparedGraph, GraphReader } from "../../model/graph-reader.ts";
+import { holdsLine } from "../../model/step.ts";
+import { isStarred } from "../impact/breaks.ts";
+import type { FileOwners } from "../impact/owners.ts";
+import { type Grounds, groundsOf } from "../walk/evidence.ts";
+import { walk } from "../walk/walk.ts";
+import { findChanges } from "./changes.ts";
+import { CLASSES, type ClassedChange, Judge } from "./classify.ts";
+
+export interface Diff extends Grounds {
+  /** A change is breaking, or a new gap is an error. */
+  readonly breaking: boolean;
+  /** How many files the older version has. With none, everything counts as added. */
+  readonly filesBefore: number;
+  /** Worst first. */
+  readonly changes: readonly ClassedChange[];
+  readonly newGaps: readonly GraphGap[];
+  readonly closedGaps: readonly GraphGap[];
+}
+
+export function diff(before: ComparedGraph, after: ComparedGraph, ownersOfFile: FileOwners): Diff {
+  const logs = new Set(after.logs().map(({ name }) => name));
+  // Once a statement is edited, its logged runs no longer match it. Their gaps are no news.
+  const onlyIn = (one: GraphReader, other: GraphReader): GraphGap[] => {
+    const known = new Set(other.gaps().map(({ id }) => id));
+    return one.gaps().filter(({ id, file }) => !known.has(id) && !logs.has(file ?? ""));
+  };
+  const newGaps = onlyIn(after, before);
+  const closedGaps = onlyIn(before, after);
+  const unreadable = new Set(newGaps.filter(({ kind }) => isUnread(kind)).map(({ file }) => file));
+  const judge = new Judge(before, after, new Set(closedGaps.map(({ id }) => id)), ownersOfFile);
+  const errors = newGaps.filter(({ severity, accepted }) => severity === "error" && accepted === undefined);
+  const changes = findChanges(before, after, unreadable).map((change) =>
+    withMisfits(judge.classed(change), errors, after),
+  );
+  changes.sort((a, b) => CLASSES.indexOf(a.class) - CLASSES.indexOf(b.class));
+  return {
+    breaking: changes[0]?.class === "breaking" || errors.length > 0,
+    filesBefore: before.scripts().length,
+    changes,
+    newGaps,
+    closedGaps,
+    ...groundsOf(
+      after,
+      changes.flatMap((change) => change.impact?.gaps ?? []),
+    ),
+  };
+}
+
+function withMisfits(change: ClassedChange, errors: readonly GraphGap[], graph: GraphReader): ClassedChange {
+  if (change.column === null || (change.change !== "added" && change.change !== "removed")) return change;
+  const counting = errors.filter(
+    ({ kind, touches }) => kind === "missing-column" && touches.some(({ column }) => column === STAR),
+  );
+  if (counting.length === 0) return change;
+  const own = { dataset: change.dataset, column: null };
+  const links = walk(graph, own, "downstream", { follows: isStarred }).links.flatMap(({ edges }) => edges);
+  const steps = graph.stepsNamed(unique([...links, ...graph.edgesAt(own.dataset, "upstream")].map(({ step }) => step)));
+  const misfits = counting.filter(({ file, line = 0 }) =>
+    steps.some((step) => step.file === file && holdsLine(step, line)),
+  );
+  return misfits.length > 0 ? { ...change, class: "breaking", misfits } : change;
+}

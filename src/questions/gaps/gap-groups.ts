@@ -1,0 +1,62 @@
+// Gaps by cause, with what depends on each.
+
+import { getOrAdd, groupBy, unique } from "../../model/collections.ts";
+import { type Direction, type GapKind, type GraphGap, rankOf, SEVERITIES, type Severity } from "../../model/gap.ts";
+import type { GraphReader } from "../../model/graph-reader.ts";
+import { parentOf } from "../../model/names.ts";
+
+/** Gaps that one change would close. */
+export interface GapGroup {
+  readonly kind: GapKind;
+  readonly severity: Severity;
+  readonly gaps: readonly GraphGap[];
+  /** How many datasets have a trail through them, up to `MOST_COUNTED`. */
+  readonly affected: number;
+}
+
+/** Counting further would not change what to fix first, and would cost a walk of the whole graph for each cause. */
+export const MOST_COUNTED = 500;
+
+/** One cause of these kinds can show in many places. */
+const SHARED_KINDS: ReadonlySet<GapKind> = new Set([
+  "template",
+  "missing-column",
+  "unexpanded-star",
+  "stale-declaration",
+]);
+
+/** Worst kind first, and within a kind those that the most depends on. Accepted ones come last. */
+export function groupGaps(graph: GraphReader, gaps: readonly GraphGap[]): GapGroup[] {
+  const known = new Map<string, string[]>();
+  const affectedBy = (group: readonly GraphGap[]): number => {
+    // What an export hides is unknown, but every table that leads to it may be used there.
+    const direction: Direction = group[0]?.kind === "unmapped-export" ? "upstream" : "downstream";
+    const reached = new Set(group.flatMap(({ datasets }) => datasets));
+    for (const name of reached) {
+      if (reached.size >= MOST_COUNTED) return MOST_COUNTED;
+      for (const next of getOrAdd(known, direction + name, () => graph.neighbours(name, direction))) reached.add(next);
+    }
+    return Math.min(reached.size, MOST_COUNTED);
+  };
+  const groups = [...groupBy(gaps, (gap) => `${gap.kind} ${gap.severity} ${gap.accepted} ${keyOf(gap)}`).values()];
+  const order = ({ kind, severity, gaps: [first] }: GapGroup): number =>
+    (first?.accepted === undefined ? SEVERITIES.indexOf(severity) : SEVERITIES.length) * 100 + rankOf(kind);
+  return groups
+    .map((group): GapGroup => {
+      const { kind, severity } = group[0] as GraphGap;
+      return { kind, severity, gaps: group, affected: affectedBy(group) };
+    })
+    .sort((a, b) => order(a) - order(b) || b.affected - a.affected || b.gaps.length - a.gaps.length);
+}
+
+/** Two gaps of one kind with the same key are closed by one change. */
+function keyOf({ kind, id, cause, message, datasets }: GraphGap): string {
+  if (kind === "unknown-origin") return parentOf(datasets[0] ?? "") || id;
+  if (kind === "ambiguous-column") return unique(datasets).sort().join();
+  if (!SHARED_KINDS.has(kind) && datasets.length > 0) return id;
+  // A store of format 1 kept no causes, so there only gaps that read the same are one.
+  if (!cause || cause.type === "not-stored") return message;
+  // One macro or one way of building SQL, whatever its arguments.
+  if (cause.type === "placeholder") return cause.name;
+  return cause.type === "dynamic-sql" ? cause.type : JSON.stringify(cause);
+}

@@ -1,0 +1,96 @@
+// What a change to a table or a column would break, and whose values and rows it would change.
+
+import { groupBy, unique } from "../../model/collections.ts";
+import type { Endpoint } from "../../model/edge.ts";
+import type { GraphReader } from "../../model/graph-reader.ts";
+import { type Grounds, groundsOf } from "../walk/evidence.ts";
+import { keyOf, type Walk, type WalkNode, walk } from "../walk/walk.ts";
+import { type Break, constraintsOn, findBreaks, type Selection, selectionsOf, type Tie } from "./breaks.ts";
+import { type FileOwners, type Owner, ownersOf } from "./owners.ts";
+
+export interface Impact extends Grounds {
+  readonly subjects: readonly Endpoint[];
+  /** These fail if it is renamed or dropped. */
+  readonly breaks: readonly Break[];
+  readonly selections: readonly Selection[];
+  readonly constraints: readonly Tie[];
+  /** Columns, or for a whole dataset datasets, whose values come from it. Nearest first. */
+  readonly values: readonly Endpoint[];
+  /** Datasets whose rows it chooses. */
+  readonly rows: readonly string[];
+  /** The datasets in all three lists, by kind. */
+  readonly counts: Readonly<Record<string, number>>;
+  readonly owners: readonly Owner[];
+}
+
+export function impact(graph: GraphReader, subjects: readonly Endpoint[], ownersOfFile: FileOwners): Impact {
+  const walks = subjects.map((subject) => walk(graph, subject, "downstream"));
+  const found = walks.map((each) => findBreaks(graph, each));
+  const breaks = [
+    ...new Map(
+      found
+        .flatMap((each) => each.breaks)
+        .toReversed()
+        .map((item) => [item.step.id, item]),
+    ).values(),
+  ].reverse();
+  const changes = walks.map(changesIn);
+  const values = new Map(
+    changes
+      .flatMap((each) => each.values)
+      .map(({ dataset, column }) => [keyOf({ dataset, column }), { dataset, column }]),
+  );
+  const rows = unique(changes.flatMap((each) => each.rows));
+  const own = new Set(subjects.map(({ dataset }) => dataset));
+  const affected = unique([
+    ...breaks.flatMap(({ step }) => step.writes),
+    ...[...values.values()].map(({ dataset }) => dataset),
+    ...rows,
+  ]).filter((name) => !own.has(name));
+  const crossed = unique(walks.flatMap(({ links }) => links.flatMap(({ edges }) => edges.map(({ step }) => step))));
+  const steps = [...breaks.map(({ step }) => step), ...graph.stepsNamed(crossed)];
+
+  return {
+    subjects,
+    breaks,
+    selections: selectionsOf(
+      graph,
+      found.flatMap(({ carriers }) => [...carriers.keys()]),
+    ),
+    constraints: constraintsOn(graph, subjects),
+    values: [...values.values()],
+    rows,
+    counts: countByKind(graph, affected),
+    owners: ownersOf(graph, [...own, ...affected], steps, ownersOfFile),
+    ...groundsOf(
+      graph,
+      walks.flatMap(({ gaps }) => gaps),
+    ),
+  };
+}
+
+export function countByKind(graph: GraphReader, datasets: readonly string[]): Record<string, number> {
+  const byKind = groupBy(datasets, (name) => graph.dataset(name)?.kind ?? "table");
+  return Object.fromEntries([...byKind].map(([kind, names]) => [kind, names.length]));
+}
+
+function changesIn({ start, nodes, links }: Walk): { values: WalkNode[]; rows: string[] } {
+  const linksFrom = groupBy(links, ({ from }) => from);
+  const valued = new Set([start]);
+  for (const node of valued) {
+    for (const { to, edges } of linksFrom.get(node) ?? [])
+      if (start.column === null ? edges.some((edge) => edge.to.column !== null) : to.column !== null) valued.add(to);
+  }
+  // Only naming a column changes nothing.
+  const passedOn = new Set(
+    links
+      .filter(({ from, edges }) => from.column === null || edges.some(({ kind }) => kind !== "reference"))
+      .map(({ to }) => to),
+  );
+  return {
+    values: nodes.filter((node) => valued.has(node)),
+    rows: nodes
+      .filter((node) => node.column === null && passedOn.has(node) && !valued.has(node))
+      .map(({ dataset }) => dataset),
+  };
+}

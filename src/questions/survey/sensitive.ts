@@ -1,0 +1,146 @@
+// Where the values of tagged columns have travelled, and in what form.
+
+import { groupBy, unique } from "../../model/collections.ts";
+import type { Dataset } from "../../model/dataset.ts";
+import { type Endpoint, type GraphEdge, isValueKind } from "../../model/edge.ts";
+import { InputError } from "../../model/errors.ts";
+import type { GraphReader, SurveyReader } from "../../model/graph-reader.ts";
+import type { Activity } from "../../model/runs.ts";
+import { closest } from "../../model/spelling.ts";
+import { type Grounds, groundsOf } from "../walk/evidence.ts";
+import { columnUsage } from "../walk/usage.ts";
+import { type Walk, type WalkNode, walk } from "../walk/walk.ts";
+
+/** Most exposed first. `unknown` is past a step that does not say which columns it passes on. */
+export const FORMS = ["copy", "transformed", "unknown", "hashed", "aggregated"] as const;
+export type Form = (typeof FORMS)[number];
+
+export interface Sighting extends Endpoint {
+  /** By its most exposed route. */
+  readonly form: Form;
+  /** That route, from the tagged column to here. */
+  readonly path: readonly Endpoint[];
+  /** Of the last hop. */
+  readonly file: string;
+  readonly line?: number | undefined;
+  readonly expression?: string | undefined;
+  readonly certain: boolean;
+  /** The kind of dataset, where it is outside the warehouse: a file, a spreadsheet, a dashboard. */
+  readonly leaves?: string | undefined;
+  /** Logged SELECTs that read it. */
+  readonly selected?: Activity | undefined;
+}
+
+export interface Trail extends Endpoint {
+  readonly tags: readonly string[];
+  readonly selected?: Activity | undefined;
+  readonly sightings: readonly Sighting[];
+}
+
+export interface Sensitive extends Grounds {
+  readonly trails: readonly Trail[];
+}
+
+const INSIDE = /^(?:table|view|routine)$/;
+
+/** With no tags named, every tagged column. A dataset's own tag counts for all its columns only when it is named. */
+export function sensitive(graph: SurveyReader, tags: readonly string[] = []): Sensitive {
+  const datasets = graph.datasetsWith("tags");
+  requireTags(datasets, tags);
+  const wanted = (given: readonly string[] = []): string[] =>
+    given.filter((tag) => tags.some((name) => name.toLowerCase() === tag.toLowerCase()));
+  const walks: Walk[] = [];
+  const trails = datasets.flatMap(({ name, columns, columnNotes = {}, tags: own, usage }) =>
+    unique([...Object.keys(columnNotes), ...(wanted(own).length > 0 ? columns : [])]).flatMap((column): Trail[] => {
+      const noted = (Object.hasOwn(columnNotes, column) && columnNotes[column]?.tags) || [];
+      const found = tags.length === 0 ? noted : unique(wanted([...noted, ...(own ?? [])]));
+      if (found.length === 0) return [];
+      const followed = walk(graph, { dataset: name, column }, "downstream", { follows: carriesValue });
+      walks.push(followed);
+      return [
+        {
+          dataset: name,
+          column,
+          tags: found,
+          selected: columnUsage(usage, column),
+          sightings: sightingsIn(followed, graph),
+        },
+      ];
+    }),
+  );
+  return {
+    trails,
+    ...groundsOf(
+      graph,
+      walks.flatMap(({ gaps }) => gaps),
+    ),
+  };
+}
+
+function requireTags(datasets: readonly Dataset[], tags: readonly string[]): void {
+  const known = unique(
+    datasets.flatMap((dataset) =>
+      [dataset, ...Object.values(dataset.columnNotes ?? {})].flatMap((noted) => noted.tags ?? []),
+    ),
+  );
+  const wrong = tags.find((tag) => !known.some((name) => name.toLowerCase() === tag.toLowerCase()));
+  if (wrong === undefined) return;
+  const [nearest] = closest(wrong, known, 1);
+  throw new InputError(
+    `Nothing is tagged ${wrong}. ${nearest ? `Did you mean ${nearest}?` : "Tag columns under `datasets` in lineage.yaml."}`,
+  );
+}
+
+/** Past a step that names no columns, the value may be in any, so the walk goes on with whole datasets. */
+function carriesValue({ kind, opaque, from }: GraphEdge): boolean {
+  return opaque === true || (isValueKind(kind) && from.column !== null);
+}
+
+function formOf({ opaque, masked, kind }: GraphEdge, from: WalkNode): Form {
+  if (masked) return masked === "hash" ? "hashed" : "aggregated";
+  return opaque || from.column === null ? "unknown" : kind === "identity" ? "copy" : "transformed";
+}
+
+function sightingsIn({ start, nodes, links }: Walk, graph: GraphReader): Sighting[] {
+  const linksFrom = groupBy(links, ({ from }) => from);
+  const routes = new Map<WalkNode, { rank: number; from: WalkNode; edge: GraphEdge; certain: boolean }>();
+  // One pass for each form, so that a node is first reached by its most exposed route.
+  for (let rank = 0; rank < FORMS.length; rank++) {
+    const reached = new Set([start, ...routes.keys()]);
+    for (const from of reached) {
+      for (const { to, edges } of linksFrom.get(from) ?? []) {
+        const edge = reached.has(to)
+          ? undefined
+          : edges.find((candidate) => FORMS.indexOf(formOf(candidate, from)) <= rank);
+        if (!edge) continue;
+        routes.set(to, { rank, from, edge, certain: edge.certain && (routes.get(from)?.certain ?? true) });
+        reached.add(to);
+      }
+    }
+  }
+  return nodes.flatMap((node): Sighting[] => {
+    const route = routes.get(node);
+    if (!route) return [];
+    const path: Endpoint[] = [];
+    for (let at: WalkNode | undefined = node; at; at = routes.get(at)?.from)
+      path.unshift({ dataset: at.dataset, column: at.column });
+    const { dataset, column } = node;
+    const { kind = "table", usage } = graph.dataset(dataset) ?? {};
+    const { file, line, expression } = route.edge;
+    const selected = column === null ? undefined : columnUsage(usage, column);
+    return [
+      {
+        dataset,
+        column,
+        form: FORMS[route.rank] as Form,
+        path,
+        file,
+        line,
+        expression,
+        certain: route.certain,
+        leaves: INSIDE.test(kind) ? undefined : kind,
+        selected,
+      },
+    ];
+  });
+}

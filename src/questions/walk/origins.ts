@@ -1,0 +1,81 @@
+// The columns at which each column's value begins, for many columns at once.
+
+import { getOrAdd, groupBy, unique } from "../../model/collections.ts";
+import { type Endpoint, type GraphEdge, isValueKind, STAR } from "../../model/edge.ts";
+import type { GraphReader } from "../../model/graph-reader.ts";
+import { type Hop, hopsFrom } from "./hops.ts";
+import { keyOf } from "./walk.ts";
+
+export interface Roots {
+  /** The first few keys in order, which is enough to tell two sets apart and keeps the cost linear. */
+  readonly keys: readonly string[];
+  /** Somewhere on the way it is more than copied. */
+  readonly computed: boolean;
+  readonly aggregated: boolean;
+  readonly derived: boolean;
+}
+
+const MOST_KEPT = 64;
+
+export function givesValue({ kind, opaque }: GraphEdge): boolean {
+  return isValueKind(kind) || opaque === true;
+}
+
+export class Origins {
+  private readonly graph: GraphReader;
+  private readonly known = new Map<string, Roots>();
+  private readonly edgesInto = new Map<string, Map<string | null, GraphEdge[]>>();
+
+  constructor(graph: GraphReader) {
+    this.graph = graph;
+  }
+
+  of(start: Endpoint): Roots {
+    // Its own stack, because a chain of tables can be longer than the call stack.
+    const stack: { readonly at: Endpoint; hops?: Hop[] }[] = [{ at: start }];
+    const open = new Set<string>();
+    for (let top = stack.at(-1); top; top = stack.at(-1)) {
+      const key = keyOf(top.at);
+      if (top.hops) this.known.set(key, this.joined(key, top.hops));
+      if (this.known.has(key) || open.has(key)) stack.pop();
+      else {
+        open.add(key);
+        top.hops = this.sourcesOf(top.at);
+        for (const { to } of top.hops) stack.push({ at: to });
+      }
+    }
+    return this.known.get(keyOf(start)) as Roots;
+  }
+
+  private joined(key: string, hops: readonly Hop[]): Roots {
+    // A source that is not known yet is on a cycle, and adds nothing to it.
+    const sources = hops.flatMap(({ to }) => this.known.get(keyOf(to)) ?? []);
+    const [only] = sources;
+    return {
+      keys:
+        hops.length === 0
+          ? [key]
+          : only && sources.length === 1
+            ? only.keys
+            : unique(sources.flatMap(({ keys }) => keys))
+                .sort()
+                .slice(0, MOST_KEPT),
+      computed: hops.some(({ edge }) => edge.kind !== "identity") || sources.some(({ computed }) => computed),
+      aggregated: hops.some(({ edge }) => edge.kind === "aggregation") || sources.some(({ aggregated }) => aggregated),
+      derived: sources.length > 0,
+    };
+  }
+
+  private sourcesOf(at: Endpoint): Hop[] {
+    if (at.column === null) return [];
+    const byColumn = getOrAdd(this.edgesInto, at.dataset, () =>
+      groupBy(this.graph.edgesAt(at.dataset, "upstream").filter(givesValue), ({ to }) => to.column),
+    );
+    return hopsFrom(
+      at,
+      unique([at.column, STAR, null]).flatMap((column) => byColumn.get(column) ?? []),
+      "upstream",
+      false,
+    );
+  }
+}

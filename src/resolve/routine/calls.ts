@@ -1,0 +1,146 @@
+// A call to a routine: its summary is played back with the caller's values in place of its parameters.
+
+import { getOrAdd } from "../../model/collections.ts";
+import { STAR } from "../../model/edge.ts";
+import { type Expression, NONE, plainIdentifier, type Query, type Span, unlabelled } from "../../sql/ast.ts";
+import { carrier, either, Flow, field, NOTHING, uncertain } from "../flow/flow.ts";
+import { column, DerivedRelation, findColumn, type Relation } from "../flow/relation.ts";
+import { isCallers, isStandIn, PARAMETERS, RESULT, type Table, TRIGGER_ROW } from "../flow/table.ts";
+import type { Scope } from "../names/scope.ts";
+import { resolveValue } from "../query/expressions.ts";
+import type { Edge, RoutineSummary } from "../resolved.ts";
+import { insertRows } from "../write/inserts.ts";
+import { constantTexts, mentionedNames, UNKNOWN_TEXT } from "./constant-strings.ts";
+
+const SERVER_FUNCTION = /^(?:pg_|lo_|txid_|information_schema\.|(?:set_config|setval|nextval|setseed)$)/;
+const ORDER =
+  /^(?:(?:f|fn|sp|usp)_)?(?:refresh|(?:re)?load|run|(?:re)?build|update|insert|upsert|merge|sync|process|populate|fill|create|archive|import|export|etl)(?:_|$)/;
+
+/** Gives the rows or the value that the routine returns. */
+export function callRoutine(routine: RoutineSummary, args: readonly Expression[], scope: Scope, span: Span): Relation {
+  const { recorder } = scope;
+  const { names } = recorder.session;
+  const given = bindArguments(routine, args);
+  const values = new Map([...given].map(([name, arg]) => [name, resolveValue(arg, scope)]));
+  const tables = new Map(routine.datasets.map((ref) => [ref.name, ref]));
+  const trigger = recorder.session.routine?.trigger;
+  const isTriggers = (name: string): boolean => name === TRIGGER_ROW || trigger?.rowNames.includes(name) === true;
+  const tableOf = (name: string): Table =>
+    isTriggers(name)
+      ? (trigger?.table ?? names.standIn(name))
+      : names.intern(tables.get(name) ?? { name, key: name, kind: "table" });
+
+  const results = new Map(routine.resultColumns.map((name) => [name, carrier()]));
+  const outputs = new Map<string, Flow>();
+  const rows = new Flow();
+  for (const edge of routine.edges) {
+    const { from, to } = edge;
+    if (!isTriggers(from.dataset) && !isCallers(tables.get(from.dataset)) && !isCallers(tables.get(to.dataset ?? "")))
+      continue;
+    if (trigger && isTriggers(from.dataset) && from.column === STAR && to.column !== null && to.dataset !== null) {
+      if (!isStandIn(to.dataset)) feedWholeRow(recorder.open(trigger.table, span), tableOf(to.dataset), edge, scope);
+      continue;
+    }
+    const input =
+      from.dataset === PARAMETERS ? parameterValue(edge, values) : leaf(tableOf(from.dataset), edge, scope, span);
+    const flow = new Flow(recorder.source, span).add(input, edge.kind);
+    flow.certain = edge.certain;
+    flow.transparent = from.column === STAR;
+    if (to.dataset === RESULT)
+      (to.column === null ? rows : getOrAdd(results, to.column, carrier)).add(flow, "identity");
+    else if (to.dataset === PARAMETERS) getOrAdd(outputs, to.column ?? "", carrier).add(flow, "identity");
+    else if (to.dataset !== null && input !== NOTHING) {
+      const target = recorder.target(tableOf(to.dataset));
+      if (to.column === null) target.rows.add(flow, "identity");
+      else target.feed(to.column, flow, edge.assumed);
+    }
+  }
+  for (const { name } of routine.parameters.filter(({ output }) => output)) {
+    const variable = variableOf(given.get(name));
+    const flow = carrier()
+      .add(outputs.get(name) ?? NOTHING, "identity")
+      .add(outputs.get("") ?? NOTHING, "identity");
+    if (variable) recorder.assignments.push([variable, flow, UNKNOWN_TEXT]);
+  }
+  const columns = [...results].map(([name, flow]) => column(plainIdentifier(name), flow));
+  return new DerivedRelation(columns, { rows, base: NOTHING, starred: NONE });
+}
+
+/** The function knew its trigger's row only as a star. Here its columns are known. */
+function feedWholeRow(row: Relation, table: Table, { to, kind, certain }: Edge, { recorder }: Scope): void {
+  if (to.column === STAR) {
+    insertRows(recorder, table, row, { listed: NONE });
+    return;
+  }
+  const name = to.column ?? "";
+  const columns = row.columns(recorder.source, recorder.span);
+  // Where the star's position was unknown, a column of the same name is the likeliest.
+  const namesake = certain ? undefined : findColumn(columns, plainIdentifier(name));
+  const flow = new Flow(recorder.source, recorder.span);
+  for (const found of namesake ? [namesake] : columns) flow.add(found.flow, kind);
+  recorder.target(table).feed(name, certain ? flow : uncertain(flow));
+}
+
+function bindArguments({ parameters }: RoutineSummary, args: readonly Expression[]): Map<string, Expression> {
+  return new Map(
+    args.map((arg, at) =>
+      arg.kind === "labelled" ? [arg.label.key, arg.value] : [parameters[at]?.name ?? `$${at + 1}`, arg],
+    ),
+  );
+}
+
+function parameterValue({ from, path }: Edge, values: ReadonlyMap<string, Flow>): Flow {
+  const value = values.get(from.column ?? "") ?? NOTHING;
+  if (path === undefined) return value;
+  const fields = path
+    .split(", ")
+    .map((dotted) => dotted.split(".").reduce((flow, name) => field(flow, plainIdentifier(name), null, null), value));
+  return either(fields);
+}
+
+function leaf(table: Table, { from, path, except }: Edge, scope: Scope, span: Span): Flow {
+  const origin = from.column === null ? table.rows : table.origin(from.column, from.column.toLowerCase());
+  return Object.assign(new Flow(scope.recorder.source, span, origin), { path: path ?? null, except: except ?? null });
+}
+
+function variableOf(arg: Expression | undefined): string | undefined {
+  return arg?.kind === "variable" ? arg.name.replace(/^:/, "") : arg?.kind === "column" ? arg.parts[0]?.key : undefined;
+}
+
+/** In an expression, an argument that only chooses the function's rows steers its value. */
+export function asScalar(routine: RoutineSummary): RoutineSummary {
+  const edges = routine.edges.flatMap((edge): Edge[] => {
+    if (edge.from.dataset !== PARAMETERS || edge.to.dataset !== RESULT || edge.to.column !== null) return [edge];
+    return routine.resultColumns.map((column) => ({ ...edge, to: { dataset: RESULT, column }, kind: "conditional" }));
+  });
+  return { ...routine, edges };
+}
+
+/**
+ * `SELECT refresh_marts()` is run for what it does. Built-in functions are too many to list, so an unknown one counts
+ * only where its result is thrown away, it has a schema, or its name gives an order.
+ */
+export function noteCallsForEffect(query: Query, discarded: boolean, scope: Scope): void {
+  const { session } = scope.recorder;
+  if (!session.options.dialect.functionsWrite || query.kind !== "select" || (query.from.length > 0 && !discarded))
+    return;
+  for (const { expression: call } of query.items) {
+    if (call.kind !== "call") continue;
+    const name = call.name.map(({ key }) => key).join(".");
+    const mayWrite =
+      !SERVER_FUNCTION.test(name) &&
+      ((discarded && query.from.length === 0) || call.name.length > 1 || ORDER.test(name));
+    if (mayWrite && !session.findRoutine(call.name) && name !== session.routine?.name.name)
+      noteUnknownRoutine(name, call, call.args, scope);
+  }
+}
+
+export function noteUnknownRoutine(name: string, span: Span, args: readonly Expression[], scope: Scope): void {
+  scope.recorder.gap("dynamic-sql", span, {
+    cause: { type: "unknown-routine", routine: name },
+    message: `${name} is called, and its definition was not found`,
+    fix: "Add the file that creates it to the scan, or declare what it reads and writes as a step in lineage.yaml.",
+    touches: [],
+    mentions: args.flatMap((arg) => constantTexts(unlabelled(arg), scope).values.flatMap(mentionedNames)),
+  });
+}
