@@ -4,10 +4,10 @@ import { groupBy, unique } from "../model/collections.ts";
 import type { Dataset } from "../model/dataset.ts";
 import type { GraphEdge } from "../model/edge.ts";
 import type { Activity } from "../model/runs.ts";
-import { receiptText } from "../provenance/reports/parts.ts";
 import { columnUsage } from "../questions/walk/usage.ts";
 import type { Walk, WalkLink, WalkNode } from "../questions/walk/walk.ts";
 import { gapCounts, kindLabel } from "./gaps.ts";
+import { receiptText } from "./receipts.ts";
 import { activityText, counted, endpointName, location, type Paint, printable, shortened } from "./text.ts";
 
 const MAX_EXPRESSION = 70;

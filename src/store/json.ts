@@ -1,7 +1,8 @@
 /** Reads JSON that the store holds. SQLite keeps no checksums, so damage can show only here. */
 export function parseStored<Value>(json: string): Value {
   try {
-    return JSON.parse(json);
+    // A damaged row can give null for a column that never holds it, and JSON.parse would take that for "null".
+    return JSON.parse(json ?? "");
   } catch (cause) {
     throw damage("A stored value is not JSON", cause);
   }

@@ -5,10 +5,11 @@ import type { DataState, Version } from "../../model/records.ts";
 import { hides } from "../../questions/walk/evidence.ts";
 import { code, named, names } from "../../report/answers/parts.ts";
 import { asMarkdown, type Document, type Item, type Line, type Section, span } from "../../report/document.ts";
+import { shortSum } from "../../report/receipts.ts";
 import { counted, figure, minute } from "../../report/text.ts";
 import type { CardFacts, ColumnOrigins } from "../card/card.ts";
 import type { Card } from "../card/card-file.ts";
-import { shortSum, stateText } from "./parts.ts";
+import { stateText } from "./parts.ts";
 
 const MAX_ORIGINS = 6;
 

@@ -1,6 +1,6 @@
 // The pieces that the reports on data share.
 
-import type { DataState, ReceiptSummary } from "../../model/records.ts";
+import type { DataState } from "../../model/records.ts";
 import { code, named, names } from "../../report/answers/parts.ts";
 import { type Line, type Section, type Span, span } from "../../report/document.ts";
 import { counted, shortened } from "../../report/text.ts";
@@ -10,10 +10,6 @@ import type { StepRef } from "../data-flow.ts";
 import type { TraceHop } from "../trace/trace.ts";
 
 const MAX_VALUE = 60;
-
-export function shortSum(sha256: string): string {
-  return sha256.slice(0, 12);
-}
 
 /** In quotes where its ends could not be seen otherwise. */
 export function valueText(cell: Cell): string {
@@ -47,25 +43,6 @@ export function stateText({ version, rows, untouched }: DataState): string {
     untouched && "not touched by this run",
   ];
   return parts.filter(Boolean).join(", ");
-}
-
-export function receiptText({
-  publisher,
-  url,
-  retrieved,
-  licence,
-  version,
-  sha256,
-  correction,
-}: ReceiptSummary): string {
-  return [
-    `version ${version}`,
-    `from ${[publisher ?? "an unnamed publisher", url && `(${url})`].filter(Boolean).join(" ")}`,
-    `retrieved ${retrieved}`,
-    licence ? `licence ${licence}` : "no licence recorded",
-    `SHA-256 ${shortSum(sha256)}`,
-    ...(correction ? [`corrected by ${correction.by}: ${correction.reason}`] : []),
-  ].join(", ");
 }
 
 export function downstreamLine(downstream: readonly string[], complete: boolean, limit: number): Line {

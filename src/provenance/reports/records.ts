@@ -4,11 +4,12 @@ import type { DamagedLine, DataState } from "../../model/records.ts";
 import { damageText } from "../../project/records.ts";
 import { code, named } from "../../report/answers/parts.ts";
 import { type Document, type Item, type Line, span } from "../../report/document.ts";
+import { receiptText, shortSum } from "../../report/receipts.ts";
 import { counted, figure } from "../../report/text.ts";
 import type { ReceiptResult } from "../records/receipts.ts";
 import type { RunResult } from "../records/run.ts";
 import type { ListedReceipt, ReceiptList, Verification, VerifiedReceipt } from "../records/verify.ts";
-import { downstreamLine, receiptText, shortSum, stateText, warningSection } from "./parts.ts";
+import { downstreamLine, stateText, warningSection } from "./parts.ts";
 
 export function receiptDocument(result: ReceiptResult, limit: number): Document {
   const { outcome, receipt, copy, previous, downstream, complete } = result;
