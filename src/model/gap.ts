@@ -68,7 +68,7 @@ export interface GapText {
 /** A broken link of the stored graph. */
 export interface GraphGap extends GapText {
   readonly id: string;
-  readonly cause?: GapCause | undefined;
+  readonly cause: GapCause;
   readonly severity: Severity;
   readonly datasets: readonly string[];
   readonly touches: readonly Touch<string>[];

@@ -39,7 +39,7 @@ export interface InputStep extends Omit<Step, "file" | "origin" | "runs"> {
 }
 
 export interface InputGap extends GapText {
-  readonly cause?: GapCause | undefined;
+  readonly cause: GapCause;
   /** Set where it is not in its input's own file. */
   readonly file?: string | undefined;
   readonly touches: readonly Touch<string>[];

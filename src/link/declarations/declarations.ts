@@ -116,8 +116,9 @@ export class Declarations {
   columnOf(node: Node, column: string, place: Place): string {
     const known = spelling(node.defined, column);
     if (known === undefined && isComplete(node.defined)) {
-      this.gaps.add([node.key, column], {
+      this.gaps.add({
         kind: "stale-declaration",
+        cause: { type: "no-such-column", dataset: node.key, column },
         message: `${node.name} has no column ${column}`,
         fix: `${columnHint(column, node.defined)}Correct the declaration, or remove it.`,
         ...place,
@@ -158,8 +159,9 @@ export class Declarations {
     place: Place,
     touches: readonly Touch<Node>[] = [],
   ): void {
-    this.gaps.add([name], {
+    this.gaps.add({
       kind: "stale-declaration",
+      cause: { type: "no-such-dataset", name: redact(name) },
       message: `Nothing that was scanned or declared is called ${redact(name)}`,
       fix: `${didYouMean(meant)}Correct the name or, if it is outside the scanned SQL, list it under \`sources\` or give it a \`kind\` under \`datasets\`.`,
       ...place,
@@ -174,8 +176,9 @@ export function noteAmbiguousName(
   candidates: readonly Node[],
   place: Place | undefined,
 ): void {
-  gaps.add([node.key], {
+  gaps.add({
     kind: "ambiguous-name",
+    cause: { type: "partial-name", dataset: node.key },
     message: `${node.name} could be ${unique(candidates.map(({ name }) => name))
       .sort()
       .join(" or ")}`,

@@ -45,8 +45,9 @@ export function linkManualSteps(
   for (const step of linked) noteUnmapped(step, targets, declarations);
   noteUnsettled([...targets, ...sources], declarations);
   for (const place of configs.flatMap(({ strayRows }) => strayRows)) {
-    declarations.gaps.add([place.file, "remark"], {
+    declarations.gaps.add({
       kind: "stale-declaration",
+      cause: { type: "stray-row", file: place.file },
       severity: "info",
       message: "This row was taken for a remark, and not read",
       fix: "If it is a step, give it both a source and a target, or write its target as dataset.column.",
@@ -186,8 +187,9 @@ function noteUnmapped(
       ? []
       : columnsOf(target).filter((column) => !mapped.includes(column.toLowerCase()));
     if (unmapped.length === 0) continue;
-    declarations.gaps.add([declared.name, target.key], {
+    declarations.gaps.add({
       kind: "unmapped-column",
+      cause: { type: "unmapped-step-columns", step: declared.name, dataset: target.key },
       message: `"${declared.name}" does not say where these columns of ${target.name} come from: ${unmapped.join(", ")}`,
       fix: /\.ya?ml$/i.test(place.file)
         ? "Add each under the step's `columns`, with [] for one that is typed in."
@@ -208,8 +210,9 @@ function noteUnsettled(found: readonly (readonly [Mention, Node])[], declaration
     if (!unsettled || noted.has(node)) continue;
     noted.add(node);
     const holders = declarations.find(parentOf(name), "note");
-    declarations.gaps.add([place.file, node.key], {
+    declarations.gaps.add({
       kind: "ambiguous-name",
+      cause: { type: "ambiguous-declaration", file: place.file, name: node.key },
       message: `${name} could be a dataset, or the column ${lastPart(name)} of ${parentOf(name)}. It was taken for a dataset`,
       fix: "Give tables and columns their own headers (to_table, to_column), or give the dataset a `kind` under `datasets` in lineage.yaml.",
       ...place,

@@ -22,8 +22,9 @@ export function applyNotes(configs: readonly Config[], declarations: Declaration
 function noteIdleSources({ path: file, sources, lineOf }: Config, declarations: Declarations): void {
   for (const [at, pattern] of sources.entries()) {
     if (declarations.nodes.all.some((node) => matchesPattern(node, pattern))) continue;
-    declarations.gaps.add([file, "sources", pattern], {
+    declarations.gaps.add({
       kind: "stale-declaration",
+      cause: { type: "idle-source", file, pattern },
       severity: "info",
       message: `Nothing that was scanned or declared matches the source ${pattern}`,
       fix: `${didYouMean(nearestTo(pattern, declarations))}Correct it, or remove it.`,
@@ -57,8 +58,9 @@ function applyEntry(config: Config, name: string, declarations: Declarations): v
     // A glob speaks of the column wherever there is one. It does not say that each dataset has it.
     const having = isGlob(name) ? found.filter((node) => spelling(columnsOf(node), column) !== undefined) : found;
     if (having.length === 0 && found.length > 0) {
-      declarations.gaps.add([name, column], {
+      declarations.gaps.add({
         kind: "stale-declaration",
+        cause: { type: "no-such-column", dataset: name, column },
         message: `Nothing that matches ${name} is known to have a column ${column}`,
         fix: `${didYouMean(closest(column, found.flatMap(columnsOf), 1)[0])}Correct the declaration, or remove it.`,
         ...place,
@@ -81,8 +83,9 @@ function subjects(name: string, place: Place, declarations: Declarations): Node[
   const isAmbiguous = !isGlob(name) && found.length > 1 && found.some(({ kind }) => kind !== "file");
   if (!isAmbiguous) return found;
   const names = found.map((node) => node.name).sort();
-  declarations.gaps.add([place.file, name], {
+  declarations.gaps.add({
     kind: "ambiguous-name",
+    cause: { type: "ambiguous-declaration", file: place.file, name },
     message: `${name} could be ${names.join(" or ")}, so what is said of it was not applied`,
     fix: `Write the name in full, or write "*.${name}" for all of them.`,
     ...place,

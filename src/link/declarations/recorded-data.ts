@@ -93,8 +93,9 @@ export class RecordedData {
     for (const [node, readers] of groupBy(read, ({ node }) => node)) {
       // A table gets this gap as any other does.
       if (node.filled || node.source || hasDottedName(node)) continue;
-      gaps.add([node.key, RECEIPTS_FILE], {
+      gaps.add({
         kind: "unknown-origin",
+        cause: { type: "no-receipt", dataset: node.key, file: RECEIPTS_FILE },
         message: `"${readers[0]?.run.name}" reads ${node.name}, and nothing says where that comes from`,
         fix: "Give it a receipt with `lineage receipt add`, or record the script that writes it with `lineage run`.",
         file: RUNS_FILE,
@@ -103,8 +104,9 @@ export class RecordedData {
       });
     }
     for (const { file, line, cause } of this.records.damaged) {
-      gaps.add([file], {
+      gaps.add({
         kind: "damaged-record",
+        cause: { type: "damaged-record", file },
         message: `This record was left out, because ${cause}`,
         fix: "Restore the line from git, or remove it.",
         file,

@@ -81,8 +81,9 @@ function edgesInto(target: End, reads: readonly End[], run: RecordedRun, gaps: G
   const isKnown = unstated.length === 0 && target.columns.length > 0;
   for (const source of reads) edges.push({ ...tableEdge(source, target, run), opaque: isKnown ? undefined : true });
   if (unstated.length > 0) {
-    gaps.add([RUNS_FILE, run.name, target.node.key], {
+    gaps.add({
       kind: "unmapped-column",
+      cause: { type: "unmapped-run-columns", file: RUNS_FILE, run: run.name, dataset: target.node.key },
       severity: "info",
       message: `"${run.name}" is a script, so these columns of ${target.node.name} are matched only by name: ${unstated.join(", ")}`,
       fix: "State their sources when you record it: --column OUT=IN,IN for each, and --column '*' for those that come from a column of the same name.",

@@ -14,8 +14,9 @@ export function settledGaps(list: GapList, configs: readonly Config[], crossings
   for (const { path: file, steps, accept, lineOf } of configs) {
     // It is no error, since a gap of the logs is absent wherever they are not imported, as in CI.
     const noteStale = (what: string, line: number): void =>
-      list.add([file, what], {
+      list.add({
         kind: "stale-declaration",
+        cause: { type: "no-such-gap", file, gap: what },
         severity: "info",
         message: `No gap matches ${what}`,
         fix: `${closest(what, known, 1)

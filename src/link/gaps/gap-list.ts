@@ -1,11 +1,11 @@
 import type { GapCause } from "../../model/causes/index.ts";
 import { unique } from "../../model/collections.ts";
 import { digest } from "../../model/digest.ts";
-import { GAP_KINDS, type GapText, type GraphGap, type Severity, type Touch } from "../../model/gap.ts";
+import { GAP_KINDS, type GapKind, type GapText, type GraphGap, type Severity, type Touch } from "../../model/gap.ts";
 import type { Node } from "../names/nodes.ts";
 
 export interface FoundGap extends GapText {
-  readonly cause?: GapCause | undefined;
+  readonly cause: GapCause;
   readonly touches: readonly Touch<Node>[];
   /** Datasets to list it under, besides those whose walks it affects. */
   readonly concerns?: readonly Node[];
@@ -15,8 +15,10 @@ export interface FoundGap extends GapText {
   readonly onlyInWalks?: true | undefined;
 }
 
-/** An id that stays the same when lines move. `identity` says what the gap is about. */
-export function gapId(kind: GapText["kind"], identity: readonly unknown[]): string {
+/** An id that stays the same when lines move. `input` is the path of the input that has the gap, unless linking found it. */
+export function gapId(kind: GapKind, cause: GapCause, input?: string): string {
+  const { type: _, ...subject } = cause;
+  const identity = input === undefined ? Object.values(subject) : [input, cause];
   // The letter keeps YAML from reading it as a number.
   return `g${digest([kind, ...identity]).slice(0, 9)}`;
 }
@@ -25,9 +27,9 @@ export class GapList {
   readonly gaps: GraphGap[] = [];
   private readonly counts = new Map<string, number>();
 
-  add(identity: readonly unknown[], found: FoundGap): void {
-    const { kind, message, fix, file, line, excerpt, concerns = [], projectWide = false, onlyInWalks } = found;
-    const base = gapId(kind, identity);
+  add(found: FoundGap, input?: string): void {
+    const { kind, cause, message, fix, file, line, excerpt, concerns = [], projectWide = false, onlyInWalks } = found;
+    const base = gapId(kind, cause, input);
     const count = (this.counts.get(base) ?? 0) + 1;
     this.counts.set(base, count);
     const touches = found.touches.map((touch) => ({ ...touch, dataset: touch.dataset.name }));
@@ -36,7 +38,7 @@ export class GapList {
     this.gaps.push({
       id,
       kind,
-      cause: found.cause,
+      cause,
       severity: found.severity ?? GAP_KINDS[kind].severity,
       datasets,
       message,

@@ -51,8 +51,9 @@ function notePositions(node: Node, uses: readonly Use[], gaps: GapList): void {
   const keys = new Set(assumed.map((column) => column.toLowerCase()));
   const others = columnsOf(node).filter((column) => !keys.has(column.toLowerCase()));
   if (others.length === 0) return;
-  gaps.add([node.key, "by position"], {
+  gaps.add({
     kind: "ambiguous-column",
+    cause: { type: "filled-by-position", dataset: node.key },
     message: `${node.name} is filled by position and its columns are unknown, so any value may be its ${others.slice(0, 3).join(" or ")}`,
     fix: "List the columns in the INSERT, add the table's CREATE TABLE to the scan, or give its columns with --schema.",
     ...placeIn(first.input, first.assumed?.line),
@@ -64,8 +65,9 @@ function notePositions(node: Node, uses: readonly Use[], gaps: GapList): void {
 }
 
 function noteView(view: Node, bases: readonly Node[], change: Use, gaps: GapList): void {
-  gaps.add([view.key], {
+  gaps.add({
     kind: "unfollowed",
+    cause: { type: "written-view", dataset: view.key },
     message: `${view.name} is a view, so what is written to it lands in ${bases.map(({ name }) => name).join(" or ")}`,
     fix: "Add a step to lineage.yaml that reads the view and writes the table under it.",
     ...placeIn(change.input, change.changedAt),

@@ -25,19 +25,22 @@ export function addStatementGaps(input: LinkedInput, nodes: Nodes, gaps: GapList
     const fed = nodesOf((gap.writes ?? []).map((dataset) => ({ dataset, hides: "upstream" })));
     const namesNothing =
       (isUnread(gap.kind) || (gap.touches.length === 0 && gap.kind === "unmapped-export")) && named.length === 0;
-    gaps.add(gap.cause ? [path, gap.cause] : [path, gap.message, gap.excerpt], {
-      ...gap,
-      ...placeIn(input, gap.line),
-      ...(gap.file !== undefined && { file: gap.file }),
-      touches: [
-        ...nodesOf(gap.touches),
-        ...named,
-        ...fed,
-        ...(gap.within ?? []).flatMap((schema) => tablesIn(schema, nodes)),
-      ],
-      concerns: (gap.concerns ?? []).flatMap((key) => nodes.byKey.get(key) ?? []),
-      projectWide: gap.projectWide ?? namesNothing,
-    });
+    gaps.add(
+      {
+        ...gap,
+        ...placeIn(input, gap.line),
+        ...(gap.file !== undefined && { file: gap.file }),
+        touches: [
+          ...nodesOf(gap.touches),
+          ...named,
+          ...fed,
+          ...(gap.within ?? []).flatMap((schema) => tablesIn(schema, nodes)),
+        ],
+        concerns: (gap.concerns ?? []).flatMap((key) => nodes.byKey.get(key) ?? []),
+        projectWide: gap.projectWide ?? namesNothing,
+      },
+      path,
+    );
   }
 }
 
@@ -62,8 +65,9 @@ export function addOriginGaps(nodes: Nodes, names: Names, gaps: GapList): void {
     const matched = wildcardMatches(node, nodes);
     if (candidates.length > 1) noteAmbiguousName(gaps, node, candidates, node.readAt);
     else if (matched.length > 0) {
-      gaps.add([node.key, "wildcard"], {
+      gaps.add({
         kind: "ambiguous-name",
+        cause: { type: "wildcard-name", dataset: node.key },
         message: `${node.name} may read ${matched
           .slice(0, 3)
           .map(({ name }) => name)
@@ -76,16 +80,18 @@ export function addOriginGaps(nodes: Nodes, names: Names, gaps: GapList): void {
         ],
       });
     } else if (node.typedInAt && lacksOrigin(node)) {
-      gaps.add([node.key], {
+      gaps.add({
         kind: "unmapped-import",
+        cause: { type: "typed-in-rows", dataset: node.key },
         message: `${node.name} is filled only by rows typed into an INSERT, and no step says where they come from`,
         fix: "Add a step to lineage.yaml that writes the table. If data begins there, list it under `sources`.",
         ...node.typedInAt,
         touches: [{ dataset: node, hides: "upstream" }],
       });
     } else if (lacksOrigin(node)) {
-      gaps.add([node.key], {
+      gaps.add({
         kind: "unknown-origin",
+        cause: { type: "unfilled", dataset: node.key },
         message: node.readAt ? `${node.name} is read, but no known step fills it` : `No known step fills ${node.name}`,
         fix: "Scan the SQL that fills it, or add the step that does to lineage.yaml. If data begins there, list it under `sources`.",
         ...node.readAt,

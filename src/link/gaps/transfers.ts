@@ -21,7 +21,7 @@ export function findCrossings(inputs: readonly LinkedInput[], nodes: Nodes): Cro
   const found = new Map<string, Crossing>();
   const add = (kind: Crossing["kind"], outsideKey: string, tableKey: string, place: Place): void => {
     const [outside, table] = [nodes.byKey.get(outsideKey) as Node, nodes.byKey.get(tableKey) as Node];
-    const id = gapId(kind, [outside.key, table.key]);
+    const id = gapId(kind, { type: "open-transfer", outside: outside.key, table: table.key });
     if (!found.has(id)) found.set(id, { kind, id, outside, table, place });
   };
   const transfers = inputs.flatMap((input) =>
@@ -60,8 +60,9 @@ export function addTransferGaps(crossings: readonly Crossing[], steps: readonly 
   const written = steps.flatMap(({ writes }) => writes);
   for (const { kind, outside, table, place } of open("unmapped-import", written)) {
     if (outside.filled || outside.source || table.source) continue;
-    gaps.add([outside.key, table.key], {
+    gaps.add({
       kind,
+      cause: { type: "open-transfer", outside: outside.key, table: table.key },
       message: `${table.name} is loaded from ${outside.name}, and no step says where that comes from`,
       fix: "Add a step to lineage.yaml that writes the file or the table. If data begins there, give the file a receipt, or list either under `sources`.",
       ...place,
@@ -72,8 +73,9 @@ export function addTransferGaps(crossings: readonly Crossing[], steps: readonly 
   const read = steps.flatMap(({ reads }) => reads);
   for (const { kind, outside, table, place } of open("unmapped-export", read)) {
     if (outside.readAt) continue;
-    gaps.add([outside.key, table.key], {
+    gaps.add({
       kind,
+      cause: { type: "open-transfer", outside: outside.key, table: table.key },
       message: `${table.name} is exported to ${outside.name}, and no step says where that goes`,
       fix: "Add a step to lineage.yaml that reads the file or the table, and writes the sheet, dashboard or table that it ends up in.",
       ...place,

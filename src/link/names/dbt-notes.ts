@@ -42,8 +42,9 @@ function together(first: ColumnNotes, second: ColumnNotes): ColumnNotes {
 /** A description of a column that is gone does no harm. A `pii` tag on one leaves the real column unmarked. */
 function noteLostTags(node: Node, column: string, { tags }: ColumnNotes, file: string, gaps: GapList): void {
   if (!tags) return;
-  gaps.add([node.key, column], {
+  gaps.add({
     kind: "stale-declaration",
+    cause: { type: "no-such-column", dataset: node.key, column },
     message: `${node.name} has no column ${column}, which its properties tag as ${tags.join(", ")}`,
     fix: "Correct the column's name in the properties file, or remove it.",
     file,
@@ -63,8 +64,9 @@ export function addContestedGaps(nodes: Nodes, names: Names, gaps: GapList): voi
           .filter(({ key }) => !resources.claimOf(key) && resources.claimsAt(key).length === 0)
       : names.undecided(node.key).flatMap((key) => nodes.byKey.get(key) ?? []);
     if (others.length === 0) continue;
-    gaps.add([node.key, "contested"], {
+    gaps.add({
       kind: "ambiguous-name",
+      cause: { type: "contested-name", dataset: node.key },
       message: `${node.name} may be ${others
         .map(({ name }) => name)
         .sort()

@@ -192,7 +192,7 @@ export class Judge {
     const made = column === null ? this.before.edgesAt(dataset, "upstream") : [];
     const names = [lastPart(dataset), ...made.map((edge) => stemOf(edge.file))];
     const refersToIt = ({ cause }: GraphGap): boolean =>
-      (cause?.type === "missing-ref" || cause?.type === "unavailable-ref") &&
+      (cause.type === "missing-ref" || cause.type === "unavailable-ref") &&
       names.some((name) => name?.toLowerCase() === lastPart(cause.name).toLowerCase());
     return column === null && this.after.gapsAt(written).some((gap) => gap.file === file && refersToIt(gap));
   }

@@ -50,12 +50,10 @@ export function groupGaps(graph: GraphReader, gaps: readonly GraphGap[]): GapGro
 }
 
 /** Two gaps of one kind with the same key are closed by one change. */
-function keyOf({ kind, id, cause, message, datasets }: GraphGap): string {
+function keyOf({ kind, id, cause, datasets }: GraphGap): string {
   if (kind === "unknown-origin") return parentOf(datasets[0] ?? "") || id;
   if (kind === "ambiguous-column") return unique(datasets).sort().join();
   if (!SHARED_KINDS.has(kind) && datasets.length > 0) return id;
-  // A store of format 1 kept no causes, so there only gaps that read the same are one.
-  if (!cause || cause.type === "not-stored") return message;
   // One macro or one way of building SQL, whatever its arguments.
   if (cause.type === "placeholder") return cause.name;
   return cause.type === "dynamic-sql" ? cause.type : JSON.stringify(cause);

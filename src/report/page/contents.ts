@@ -45,9 +45,7 @@ export interface PageContents {
   readonly asOf?: string | undefined;
 }
 
-/** Starts the id of a gap that stands where a part of the graph was cut from the rest. */
-export const CUT = "cut:";
-
-export function isCut({ id }: GraphGap): boolean {
-  return id.startsWith(CUT);
+/** True for a gap that stands where a part of the graph was cut from the rest. */
+export function isCut({ cause }: GraphGap): boolean {
+  return cause.type === "left-off-page";
 }

@@ -5,7 +5,6 @@ import { type GraphEdge, STAR } from "../../model/edge.ts";
 import type { Direction, GraphGap } from "../../model/gap.ts";
 import type { GraphReader } from "../../model/graph-reader.ts";
 import { counted } from "../text.ts";
-import { CUT } from "./contents.ts";
 
 /** No column has this name, so a touch with it affects only walks of the whole dataset. */
 const ROWS_ONLY = "";
@@ -24,8 +23,9 @@ export function cutsAt(graph: GraphReader, dataset: string, part: ReadonlySet<st
     const others = counted(unique(cut.map((edge) => edge[far].dataset)).length, "dataset");
     return [
       {
-        id: `${CUT}${hides}:${dataset}`,
+        id: `cut:${hides}:${dataset}`,
         kind: "truncated",
+        cause: { type: "left-off-page", dataset },
         severity: "info",
         message: `This page leaves out ${others} directly ${hides} of ${dataset}`,
         fix: "Run `lineage view` in the project for the whole graph.",

@@ -223,6 +223,6 @@ class MainStatement {
 
   /** Each way of rendering repeats most of the others' gaps. */
   private addGap(gap: InputGap): void {
-    getOrAdd(this.gaps, JSON.stringify(gap.cause ?? gap), () => gap);
+    getOrAdd(this.gaps, JSON.stringify(gap.cause), () => gap);
   }
 }

@@ -130,7 +130,7 @@ export class NodeSql {
   /** The node's own gap already names each unknown macro, so the resolver's gaps about them are left out. */
   private withoutUnknownMacros(statement: ResolvedStatement): ResolvedStatement {
     const isRepeat = ({ cause }: InputGap): boolean =>
-      cause?.type === "placeholder" &&
+      cause.type === "placeholder" &&
       this.causes.some((own) => own.type === "unknown-macro" && own.macro === cause.name);
     this.mentions.push(...statement.gaps.filter(isRepeat).flatMap(({ mentions = [] }) => mentions));
     return { ...statement, gaps: statement.gaps.filter((gap) => !isRepeat(gap)) };
