@@ -39,6 +39,8 @@ export type RowEffect = {
 export type PlainEffect =
   /** WHERE, HAVING or QUALIFY, beyond what joins or de-duplicates. */
   | "filter"
+  /** Beside `filter`, where that tests a ranking for more than its first row: `rn <= 3`. */
+  | "rank"
   /** LIMIT, OFFSET, TOP, FETCH or a sample. */
   | "limit"
   | "distinct"

@@ -31,8 +31,6 @@ export interface Derivation {
   readonly expression?: string | undefined;
 }
 
-const EQUALITY = /^\(?\s*[^\s=<>!()]+\s*=\s*[^\s=<>!()]+\s*\)?$/;
-
 export class Flow {
   readonly workspace: Workspace;
   private readonly edges = new Map<string, readonly GraphEdge[]>();
@@ -115,17 +113,14 @@ export class Flow {
   counterpart(child: string, column: string, parent: string): Derivation | undefined {
     const direct = this.derivation(child, column, parent);
     if (direct) return direct;
-    const joins = this.edgesInto(child).filter(
-      ({ kind, expression }) => kind === "join" && EQUALITY.test(expression ?? ""),
-    );
-    for (const own of joins.filter(({ from }) => from.dataset === parent)) {
-      const isEqual = joins.some(({ from, step, expression }) => {
-        const isOtherSide = step === own.step && expression === own.expression && from.dataset !== parent;
-        const found = isOtherSide ? this.derivation(child, column, from.dataset) : undefined;
-        return found?.how === "copied" && spelling(found.columns, from.column ?? "") !== undefined;
-      });
-      const name = isEqual ? this.realName(parent, own.from.column, own) : undefined;
-      if (name !== undefined) return { columns: [name], how: "copied" };
+    const pairs = unique(this.edgesInto(child).map(({ step }) => step))
+      .flatMap((id) => this.step(id).facts?.rowEffects ?? [])
+      .flatMap((effect) => (effect.type === "join" ? effect.equal : []));
+    for (const [own, other] of [...pairs, ...pairs.map(([one, two]) => [two, one] as const)]) {
+      const found = own.dataset === parent ? this.derivation(child, column, other.dataset) : undefined;
+      const name = spelling(this.columnsOf(parent), own.column ?? "");
+      if (name && found?.how === "copied" && spelling(found.columns, other.column ?? ""))
+        return { columns: [name], how: "copied" };
     }
     return undefined;
   }

@@ -90,6 +90,18 @@ function built(sources, steps) {
   return made;
 }
 
+test.each(["stg_orders", "stg_desktop_orders", "latest_orders", "orders_by_day"])(
+  "a faulty de-duplication is found whatever its table is called: %s",
+  async (name) => {
+    const made = built(
+      "CREATE TABLE raw (order_id, shop, amount); INSERT INTO raw VALUES (1, 1, 5), (2, 1, 7), (3, 2, 9), (3, 2, 9)",
+      `CREATE TABLE ${name} AS SELECT order_id, amount
+       FROM (SELECT *, row_number() OVER (PARTITION BY shop) AS n FROM raw) WHERE n = 1`,
+    );
+    expect(await findings(made, `${name}.amount`, { key: ["order_id"] })).toEqual([`${name} rows-lost?`]);
+  },
+);
+
 const SHOP = `CREATE TABLE orders AS SELECT 1 id, 5 shipping UNION ALL SELECT 2, 7 UNION ALL SELECT 3, 9;
   CREATE TABLE products AS SELECT 1 id, 10 price UNION ALL SELECT 2, 25;
   CREATE TABLE items (order_id, product_id, quantity); INSERT INTO items VALUES (1, 1, 2), (1, 2, 2), (2, 1, 3), (3, 2, 1), (3, 1, 4)`;

@@ -45,7 +45,7 @@ describe("what a statement does to rows", () => {
     [`${ranked("PARTITION BY lower(e)", "rank")} SELECT a FROM r WHERE 2 > rn`, ["deduplicate o by o.e computed ties"]],
     [`${ranked("PARTITION BY id")} SELECT a FROM r WHERE rn = 1 AND a > 0`, ["deduplicate o by o.id", "filter o"]],
     [`${ranked("PARTITION BY id")} SELECT a FROM r WHERE rn = 1 OR a > 0`, ["filter o"]],
-    [`${ranked("PARTITION BY id")} SELECT a FROM r WHERE rn = 2`, ["filter o"]],
+    [`${ranked("PARTITION BY id")} SELECT a FROM r WHERE rn = 2`, ["filter o", "rank o"]],
     [`${ranked("PARTITION BY id")} SELECT a FROM r WHERE NOT rn = 1`, ["filter o"]],
     [
       "SELECT a FROM o QUALIFY row_number() OVER w = 1 WINDOW w AS (PARTITION BY id, k)",

@@ -126,9 +126,10 @@ export class RowEffects {
         return !pairs.push([one, other]);
       const shown = ({ kind, start, end }: Expression): string =>
         kind === "literal" ? (part.source?.text.slice(start, end) ?? "") : kind === "operation" ? "" : "#";
-      const first = FIRST_RANK.has(shown(left) + sign + shown(right)) && this.rankings.get(copiedFrom(one));
-      if (first) addTo(this.noted, rows, first);
-      return !first;
+      const ranking = this.rankings.get(copiedFrom(one));
+      const isFirst = FIRST_RANK.has(shown(left) + sign + shown(right));
+      if (ranking) addTo(this.noted, rows, isFirst ? ranking : () => ({ type: "rank", over: ranking().over }));
+      return !(ranking && isFirst);
     });
     return others.length > 0;
   }
