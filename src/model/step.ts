@@ -29,7 +29,30 @@ export interface Step {
 export interface StepFacts extends RowFacts, TokenFacts {
   /** Its offsets in its file's text. SQL that a template or a string gave has none. */
   readonly span?: { readonly start: number; readonly end: number } | undefined;
+  readonly insertions?: readonly Insertion[] | undefined;
+  /** Set for a dbt node whose runs add to the table that earlier runs left. */
+  readonly onSchemaChange?: SchemaPolicy | undefined;
 }
+
+/** The new rows of an INSERT, a MERGE or a load. Columns are in lower case. */
+export interface Insertion {
+  readonly dataset: string;
+  /** Those that it lists, or else the table's own, in order. A `*` stands for unknown ones. */
+  readonly columns: readonly string[];
+  /** Set where the order of a table's columns decides which value goes where: it lists none, or it selects a star. */
+  readonly byPosition?: Positions | undefined;
+}
+
+export interface Positions {
+  /** The names of its values, in order. Null where they are unknown, as a file's are. */
+  readonly given: readonly string[] | null;
+  /** The engine lets it give fewer values than there are columns. */
+  readonly mayBeShort: boolean;
+}
+
+/** An incremental model's `on_schema_change`, or how a snapshot acts. `custom` is a materialization of the project's own. */
+export type SchemaPolicy =
+  "ignore" | "fail" | "append_new_columns" | "sync_all_columns" | "snapshot" | "snapshot of all" | "custom";
 
 /** Digests of a statement's tokens, and of those that set the variables and fill the scratch tables that it uses. */
 export interface TokenFacts {
@@ -41,18 +64,24 @@ export interface TokenFacts {
 }
 
 /** `total int NOT NULL`, `a + b AS total`, `SET total = 0`, or an unnamed item of such a list. */
-export interface DefinedColumn {
+export interface DefinedColumn extends ColumnDemands {
   /** In lower case. */
   readonly name?: string | undefined;
   readonly digest: string;
-  /** It is NOT NULL, and nothing gives it a value by default. */
-  readonly required?: true | undefined;
+}
+
+/** What a definition or an ALTER says about leaving a column out of an INSERT. Undefined leaves it as it was. */
+export interface ColumnDemands {
+  readonly notNull?: boolean | undefined;
+  /** It has a default, or the engine fills it. */
+  readonly filled?: boolean | undefined;
 }
 
 /** The same facts, with each dataset under another name. */
 export function renamedFacts(facts: StepFacts, nameOf: (dataset: string) => string): StepFacts {
   const rowEffects = facts.rowEffects.map((effect) => restated(effect, (dataset) => [nameOf(dataset)]));
-  return { ...facts, rowSources: facts.rowSources.map(nameOf), rowEffects };
+  const insertions = facts.insertions?.map((insertion) => ({ ...insertion, dataset: nameOf(insertion.dataset) }));
+  return { ...facts, rowSources: facts.rowSources.map(nameOf), rowEffects, insertions };
 }
 
 /** A step as answers and exports show it. */

@@ -6,7 +6,7 @@ import { getOrAdd, unique } from "../model/collections.ts";
 import { type Every, isValueKind, type Mask, type Scaling, STAR } from "../model/edge.ts";
 import { type GapKind, isUnread } from "../model/gap.ts";
 import type { InputGap, TableEvent } from "../model/input.ts";
-import type { StepFacts, TokenFacts } from "../model/step.ts";
+import type { Insertion, StepFacts, TokenFacts } from "../model/step.ts";
 import type { Expression, Identifier, Into, Span } from "../sql/ast.ts";
 import { expressionDigests, outlineOf } from "../sql/digests.ts";
 import type { Source } from "../sql/source.ts";
@@ -57,6 +57,7 @@ export class Recorder {
   /** Every column that the SQL names, whether or not an output depends on it. */
   readonly named = new Flow();
   readonly events: TableEvent[] = [];
+  readonly insertions: Insertion[] = [];
   /** Variables that its expressions set, which take their values when it ends. */
   readonly assignments: (readonly [name: string, value: Flow, texts: Texts])[] = [];
   /** Where a SELECT … INTO inside it sends its rows. */
@@ -192,7 +193,8 @@ export class Recorder {
       isSeenWhole,
     );
     const { start, end } = this.span;
-    return rows && { ...rows, ...tokens, span: this.source.isVerbatim ? { start, end } : undefined };
+    const insertions = this.insertions.length > 0 ? this.insertions : undefined;
+    return rows && { ...rows, ...tokens, insertions, span: this.source.isVerbatim ? { start, end } : undefined };
   }
 
   private emitTarget(target: Target, linked: Set<Table>): void {

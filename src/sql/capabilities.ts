@@ -217,6 +217,10 @@ export const standard = {
   insertsSkipIdentity: false,
   /** An INSERT with no column list may give fewer values than the table has columns, and fills the first ones. */
   insertsFillPrefix: true,
+  /** The engine is known to run such an INSERT. The others that take the first columns do so only for lack of a better guess. */
+  runsShortInserts: false,
+  /** `MODIFY c int` drops the default and the NOT NULL that it does not repeat. */
+  modifyRedefines: false,
   /** `max(COLUMNS(…))` is one result for each column, and not one call with all of them. */
   repeatsColumns: true,
   /** A quoted column name may be a regular expression. */

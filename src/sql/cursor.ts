@@ -1,3 +1,4 @@
+import type { ColumnDemands } from "../model/step.ts";
 import { NONE, type Span } from "./ast.ts";
 import type { Dialect } from "./dialects.ts";
 import { Lexer } from "./lexer.ts";
@@ -191,10 +192,10 @@ export class Cursor {
   }
 
   /** Notes that one column's item runs from `start` to the last token taken. Any items inside it are part of it. */
-  noteColumn(start: number, name?: string, copies = false, required = false): void {
+  noteColumn(start: number, name?: string, copies = false, demands?: ColumnDemands): void {
     const isNested = (this.notes.at(-1)?.start ?? -1) >= start;
     if (isNested) for (const note of this.takeNotes(start)) if (note.kind !== "column") this.notes.push(note);
-    this.notes.push({ kind: "column", start, end: this.end, name, copies, required });
+    this.notes.push({ kind: "column", start, end: this.end, name, copies, demands });
   }
 
   /** Takes out the notes from `offset` on. */

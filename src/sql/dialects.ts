@@ -37,6 +37,7 @@ const ansi: Dialect = {
 const postgres: Dialect = {
   ...standard,
   name: "postgres",
+  runsShortInserts: true,
   blocksExecuteStrings: true,
   bareEnds: true,
   errorsAbortTransactions: true,
@@ -63,6 +64,7 @@ const postgres: Dialect = {
 const redshift: Dialect = {
   ...standard,
   name: "redshift",
+  runsShortInserts: true,
   blocksExecuteStrings: true,
   bareEnds: true,
   typedIdentity: true,
@@ -190,6 +192,7 @@ const tsql: Dialect = {
 const mysql: Dialect = {
   ...standard,
   name: "mysql",
+  modifyRedefines: true,
   implicitCommits: "permanentDdl",
   beginCommits: true,
   temporariesInSchemas: true,

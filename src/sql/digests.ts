@@ -52,7 +52,7 @@ export function statementDigests({ source, start, end, notes = [] }: Statement, 
     }
     own = mixed(own, text);
     if (token.end < part.end) continue;
-    if (!part.copies) columns.push({ name: part.name, digest: shown(own), required: part.required || undefined });
+    if (!part.copies) columns.push({ name: part.name, digest: shown(own), ...part.demands });
     [own, partAt] = [1, partAt + 1];
   }
   return { digest: shown(whole), frame: shown(frame), columns };

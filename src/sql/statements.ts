@@ -1,6 +1,7 @@
 // The syntax tree of statements.
 
 import type { Constraint } from "../model/dataset.ts";
+import type { ColumnDemands } from "../model/step.ts";
 import {
   type Expression,
   type FromItem,
@@ -31,7 +32,7 @@ export type Note = { readonly start: number } & (
       readonly name: string | undefined;
       /** `a AS b` */
       readonly copies: boolean;
-      readonly required: boolean;
+      readonly demands: ColumnDemands | undefined;
     }
   /** `words` are in lower case. Those that are columns of the table count. */
   | { readonly kind: Constraint["kind"]; readonly table: readonly Identifier[]; readonly words: readonly string[] }
@@ -110,6 +111,8 @@ export interface Insert {
   readonly partitions: readonly { readonly column: Identifier; readonly value: Expression | null }[];
   readonly query: Query;
   readonly byName: boolean;
+  /** A load whose file names its fields, as JSON does, so that their order does not matter. */
+  readonly readsNames?: boolean;
   readonly upserts: readonly Upsert[];
   /** `conflicts` for INSERT IGNORE and REPLACE, and `surplus` for INSERT TOP (n). */
   readonly leavesOut: "conflicts" | "surplus" | null;
@@ -210,6 +213,8 @@ export interface AlterTable {
 export type ColumnChange =
   | { readonly kind: "add"; readonly column: ColumnDefinition }
   | { readonly kind: "drop"; readonly name: Identifier }
+  /** `… AFTER other`, or with null `… FIRST`. */
+  | { readonly kind: "move"; readonly name: Identifier; readonly after: Identifier | null }
   | { readonly kind: "rename"; readonly name: Identifier; readonly to: Identifier };
 
 export interface VariableAssignment {

@@ -8,7 +8,7 @@ import type { ComparedGraph, GraphReader } from "../../model/graph-reader.ts";
 import { inRunningOrder } from "../../model/migrations.ts";
 import type { Step } from "../../model/step.ts";
 import { isStarred } from "../impact/breaks.ts";
-import { isEdited, isExplained, requires } from "./edits.ts";
+import { isEdited, isExplained, requiredIn } from "./edits.ts";
 import { routineChanges } from "./routine-changes.ts";
 
 export interface Change {
@@ -20,7 +20,7 @@ export interface Change {
   readonly routine?: true | undefined;
   /** A DROP or an ALTER does it, as opposed to an edit of the definition. */
   readonly migrated?: true | undefined;
-  /** An added column is NOT NULL, and nothing gives it a value by default. */
+  /** The column has become NOT NULL with no default, or is added so. */
   readonly required?: true | undefined;
   /** The new name. */
   readonly to?: string | undefined;
@@ -194,6 +194,9 @@ function changesIn(was: Definition, now: Definition, graph: GraphReader): Change
       ? { ...at(column, to), change: "renamed", to }
       : { ...place, column, change: "removed" };
   });
+  const [wasRequired, required] = [requiredIn(was), requiredIn(now)];
+  const isRequired = (column: string): true | undefined =>
+    (required.has(column.toLowerCase()) && !wasRequired.has(column.toLowerCase())) || undefined;
   for (const column of was.columns) {
     const current = spelling(now.columns, column);
     const [old, fresh] = [was.edges.get(column), now.edges.get(current ?? "")];
@@ -206,17 +209,26 @@ function changesIn(was: Definition, now: Definition, graph: GraphReader): Change
         !fresh.some((edge) => edge.from.column === from.column),
     );
     if (current !== undefined && (isOwn(was, column) || isShifted) && sourcesOf(old) !== sourcesOf(fresh))
-      changes.push({ ...at(column, current), change: "redefined", ...shown(old, fresh) });
+      changes.push({ ...at(column, current), change: "redefined", required: isRequired(column), ...shown(old, fresh) });
+    else if (current !== undefined && isRequired(column))
+      changes.push({ ...place, column, change: "redefined", required: true, after: "NOT NULL with no default" });
   }
   const choosesOtherRows = [null, STAR].some((key) => rowSources(was, key) !== rowSources(now, key));
-  if (choosesOtherRows || (edited && !isExplained(was, now, changes, [...added])))
+  if (edited && isReordered(was, now)) changes.push({ ...place, change: "redefined", after: "its columns in another order" });
+  else if (choosesOtherRows || (edited && !isExplained(was, now, changes, [...added])))
     changes.push({ ...place, change: "redefined" });
   return [
     ...changes,
     ...[...added].map(
-      (column): Change => ({ ...at(column), change: "added", required: requires(now, column) || undefined }),
+      (column): Change => ({ ...at(column), change: "added", required: isRequired(column) }),
     ),
   ];
+}
+
+function isReordered(was: Definition, now: Definition): boolean {
+  const shared = (a: Definition, b: Definition): string =>
+    a.columns.filter((column) => spelling(b.columns, column) !== undefined).join("\0").toLowerCase();
+  return was.columnsKnown && now.columnsKnown && shared(was, now) !== shared(now, was);
 }
 
 function rowSources({ edges }: Definition, key: string | null): string {

@@ -10,22 +10,15 @@ import { runsBefore } from "../../model/migrations.ts";
 import { lastPart, stemOf } from "../../model/names.ts";
 import type { Step } from "../../model/step.ts";
 import { type Break, constraintsOn, findBreaks, isStarred, selectionsOf } from "../impact/breaks.ts";
-import { countByKind, type Impact, impact } from "../impact/impact.ts";
+import { countByKind, impact } from "../impact/impact.ts";
 import { type FileOwners, ownersOf } from "../impact/owners.ts";
 import { groundsOf, hides } from "../walk/evidence.ts";
 import { walk } from "../walk/walk.ts";
 import type { Change } from "./changes.ts";
+import { Insertions } from "./insertions.ts";
+import { type ColumnChange, type Refresh, refreshesFor } from "./kept-tables.ts";
+import type { Effect, Findings } from "./verdict.ts";
 import { callsOf } from "./routine-changes.ts";
-
-export const CLASSES = ["breaking", "changing", "harmless"] as const;
-
-export interface ClassedChange extends Change {
-  readonly class: (typeof CLASSES)[number];
-  /** New gaps for an INSERT or a UNION whose sides it leaves with different numbers of columns. */
-  readonly misfits?: readonly GraphGap[] | undefined;
-  /** Its `breaks` are those that the new version has not mended. Something harmless that is added has none. */
-  readonly impact?: Omit<Impact, "evidence" | "caveats" | "subjects"> | undefined;
-}
 
 export class Judge {
   private readonly before: GraphReader;
@@ -34,6 +27,9 @@ export class Judge {
   private readonly closedGaps: ReadonlySet<string>;
   private readonly ownersOfFile: FileOwners;
   private readonly uncommitted: ReadonlySet<string>;
+  private readonly insertions: Insertions;
+  /** The steps of incremental models and snapshots, by their tables. */
+  private readonly builders: ReadonlyMap<string | undefined, Step>;
 
   constructor(before: ComparedGraph, after: ComparedGraph, closedGaps: ReadonlySet<string>, ownersOfFile: FileOwners) {
     this.before = before;
@@ -41,6 +37,8 @@ export class Judge {
     this.oldFiles = new Set(before.scripts().map(({ file }) => file));
     this.closedGaps = closedGaps;
     this.ownersOfFile = ownersOfFile;
+    this.insertions = new Insertions(before, after);
+    this.builders = new Map(after.steps().flatMap((step) => (step.facts?.onSchemaChange ? [[step.writes[0], step]] : [])));
     this.uncommitted = new Set(
       before
         .steps()
@@ -49,11 +47,11 @@ export class Judge {
     );
   }
 
-  classed(change: Change): ClassedChange {
+  findings(change: Change): Findings {
     const subject = { dataset: change.dataset, column: change.column };
-    if (change.change === "added") return this.classedAddition(change);
-    if (change.routine) return this.classedRoutine(change);
-    if (change.change === "removed" || change.change === "renamed") return this.classedRemoval(change, subject);
+    if (change.routine) return this.ofRoutine(change);
+    if (change.change === "added") return this.ofAddition(change, subject);
+    if (change.change === "removed" || change.change === "renamed") return this.ofRemoval(change, subject);
     const graph = this.after.dataset(change.dataset) ? this.after : this.before;
     const effect = this.effectOn(graph, [subject]);
     // Where its own SQL was not read, the edit may have done anything to it.
@@ -63,40 +61,69 @@ export class Judge {
     const { gaps, complete } = groundsOf(graph, [...effect.gaps, ...unread]);
     const isUnbuilt = change.column === null && graph.dataset(change.dataset)?.kind === "ephemeral";
     const selections = isUnbuilt ? selectionsOf(this.before, [subject]) : [];
-    return {
-      ...change,
-      class: selections.length > 0 ? "breaking" : "changing",
-      impact: { ...effect, selections, gaps, complete },
-    };
+    const breaks = [...this.omitting(change), ...(change.column === null ? this.shiftedBy(change) : [])];
+    return { ...change, impact: { ...effect, breaks, selections, gaps, complete } };
   }
 
-  private classedAddition(change: Change): ClassedChange {
-    const { dataset, column, required } = change;
-    const edges = required ? this.after.edgesAt(dataset, "upstream") : [];
-    const giving = new Set(
-      edges
-        .filter(({ from, to }) => [to.column, from.dataset === dataset && from.column].includes(column))
-        .map(({ step }) => step),
+  private ofAddition(change: Change, subject: Endpoint): Findings {
+    const { before, after } = this;
+    const { column } = subject;
+    if (column === null) return change;
+    const copies = [...findBreaks(after, walk(after, subject, "downstream")).carriers.keys()].filter(
+      ({ dataset }) => dataset === subject.dataset || !spelling(before.dataset(dataset)?.columns ?? [], column),
     );
-    const breaks = this.after
-      .stepsNamed(unique(edges.map(({ step }) => step)))
-      .filter((step) => step.action === "insert" && !giving.has(step.id) && !runsBefore(step.file, change.file ?? ""))
-      .map((step): Break => ({ step, names: { dataset, column }, through: [], how: "omits", line: step.line }));
-    if (breaks.length === 0) return { ...change, class: "harmless" };
-    return {
-      ...change,
-      class: "breaking",
-      impact: { ...this.effectOn(this.after, [{ dataset, column: null }]), breaks },
-    };
+    const breaks = [...this.omitting(change), ...this.shiftedBy(change)];
+    const refreshes = this.refreshesFor("added", copies);
+    const constraints = copies.flatMap((names) =>
+      (after.dataset(names.dataset)?.constraints ?? [])
+        .filter(({ kind, words }) => kind === "contract" && !words.includes(column.toLowerCase()))
+        .map(({ kind, file, line }) => ({ kind, file, line, names })),
+    );
+    // SQL that was not read may fill the table by position, or select all of it.
+    const unread = copies.flatMap(({ dataset }) =>
+      after.gapsAt(dataset).filter((gap) => isUnread(gap.kind) && hides(gap, dataset, "downstream")),
+    );
+    const { gaps, complete } = groundsOf(after, unread);
+    if (breaks.length + refreshes.length + constraints.length + gaps.length === 0) return change;
+    const stale = [
+      ...breaks.flatMap(({ step }) => step.writes),
+      ...refreshes.filter(({ fails }) => fails).map(({ dataset }) => dataset),
+      ...constraints.map(({ names }) => names.dataset),
+    ];
+    return { ...change, refreshes, impact: { ...this.effectBelow(unique(stale)), breaks, constraints, gaps, complete } };
   }
 
-  private effectOn(graph: GraphReader, subjects: readonly Endpoint[]): NonNullable<ClassedChange["impact"]> {
+  private omitting({ dataset, column, required, file = "" }: Change): Break[] {
+    return (required && column !== null ? this.insertions.omitting(dataset, column) : [])
+      .filter(({ step }) => step.name !== undefined || !runsBefore(step.file, file))
+      .map(({ step }) => ({ step, names: { dataset, column }, through: [], how: "omits", line: step.line }));
+  }
+
+  /** The statements that no longer line up, and that fill the changed table or take it in through stars. */
+  private shiftedBy({ dataset, column }: Change): Break[] {
+    const { shifted } = this.insertions;
+    if (shifted.length === 0) return [];
+    const { links } = walk(this.after, { dataset, column: null }, "downstream", { follows: isStarred });
+    const starring = new Set(links.flatMap(({ edges }) => edges.map(({ step }) => step)));
+    return shifted
+      .filter((insertion) => insertion.dataset === dataset || starring.has(insertion.step.id))
+      .map(({ step }) => ({ step, names: { dataset, column }, through: [], how: "shifts", line: step.line }));
+  }
+
+  private refreshesFor(change: ColumnChange, ends: readonly Endpoint[]): Refresh[] {
+    const isRead = (end: Endpoint): boolean =>
+      findBreaks(this.after, walk(this.after, end, "downstream")).breaks.some(({ how }) => how === "reads") ||
+      constraintsOn(this.after, [end]).length > 0;
+    return refreshesFor(change, ends, this.before, (dataset) => this.builders.get(dataset), isRead);
+  }
+
+  private effectOn(graph: GraphReader, subjects: readonly Endpoint[]): Effect {
     const { values, rows, counts, owners, gaps, complete } = impact(graph, subjects, this.ownersOfFile);
     return { breaks: [], selections: [], constraints: [], values, rows, counts, owners, gaps, complete };
   }
 
   /** Its `rows` are these datasets and all that is below them. */
-  private effectBelow(datasets: readonly string[]): NonNullable<ClassedChange["impact"]> {
+  private effectBelow(datasets: readonly string[]): Effect {
     const effect = this.effectOn(
       this.after,
       datasets.map((dataset) => ({ dataset, column: null })),
@@ -108,40 +135,36 @@ export class Judge {
     };
   }
 
-  private classedRoutine(change: Change): ClassedChange {
+  private ofRoutine(change: Change): Findings {
     const calls = callsOf(change.dataset, this.after);
     const fed = unique(calls.flatMap(({ step }) => step.writes));
     const below = this.effectBelow(fed);
     const isGone = change.change === "removed";
     return {
       ...change,
-      class:
-        isGone && calls.some(({ uncertain }) => !uncertain)
-          ? "breaking"
-          : isGone && calls.length === 0
-            ? "harmless"
-            : "changing",
       impact: { ...below, breaks: isGone ? calls : [], counts: countByKind(this.after, below.rows) },
     };
   }
 
-  private classedRemoval(change: Change, subject: Endpoint): ClassedChange {
+  private ofRemoval(change: Change, subject: Endpoint): Findings {
     const { before, after } = this;
     const earlier = walk(before, subject, "downstream");
     const found = findBreaks(before, earlier);
     const lost = [...found.carriers].filter(([end]) => end === earlier.start || !this.stillHas(end));
     const shifted = found.breaks.filter(
-      ({ how, step }) => how === "position" && change.change === "removed" && this.stillRuns(step),
+      ({ how, step }) => how === "position" && change.change === "removed" && !this.insertions.areDecided(step, subject.dataset) && this.stillRuns(step),
     );
+    const refreshes = this.refreshesFor(change.change === "removed" ? "removed" : "renamed", lost.map(([end]) => end));
     const dangling = found.breaks.filter(({ step }) => this.stillRefers(step, change));
     const breaks = [
       ...lost.flatMap(([end, through]) => this.stillNaming(end, through)),
       ...shifted,
+      ...(subject.column === null ? [] : this.shiftedBy(change)),
       ...dangling,
     ].filter(
       ({ step }, at, all) => !this.hasRunBy(step, change) && all.findIndex((other) => other.step.id === step.id) === at,
     );
-    const constraints = constraintsOn(after, [subject]).filter(
+    const constraints = constraintsOn(after, lost.map(([end]) => end)).filter(
       ({ kind }) => !change.migrated || (kind !== "index" && change.change === "removed"),
     );
     // A step that does not say which columns it reads may read this one.
@@ -153,26 +176,20 @@ export class Judge {
       lost.map(([end]) => end),
     );
     // What a broken statement fills goes stale, and so does all that is below it.
-    const stale = unique([...breaks.flatMap(({ step }) => step.writes), ...opaque.map(({ to }) => to.dataset)]).filter(
+    const stale = unique([...breaks.flatMap(({ step }) => step.writes), ...opaque.map(({ to }) => to.dataset), ...refreshes.flatMap(({ dataset, fails }) => (fails ? [dataset] : []))]).filter(
       (name) => name !== subject.dataset,
     );
     const copies = lost.slice(1).map(([{ dataset, column }]) => ({ dataset, column }));
     const { rows } = this.effectBelow(stale);
     const affected = unique([...copies.map(({ dataset }) => dataset), ...rows]);
     const gaps = groundsOf(before, earlier.gaps).gaps.filter(({ id }) => !this.closedGaps.has(id));
-    // A migration may have dropped the constraint first, or drop it along with the column.
-    const fails = breaks.length + selections.length + (change.migrated ? 0 : constraints.length) > 0;
     const steps = [
       ...breaks.map(({ step }) => step),
       ...after.stepsNamed(unique(affected.flatMap((name) => after.edgesAt(name, "upstream").map(({ step }) => step)))),
     ];
     return {
       ...change,
-      class: fails
-        ? "breaking"
-        : copies.length + gaps.length + opaque.length + constraints.length > 0
-          ? "changing"
-          : "harmless",
+      refreshes,
       impact: {
         breaks,
         selections,

@@ -10,7 +10,8 @@ import type { FileOwners } from "../impact/owners.ts";
 import { type Grounds, groundsOf } from "../walk/evidence.ts";
 import { walk } from "../walk/walk.ts";
 import { findChanges } from "./changes.ts";
-import { CLASSES, type ClassedChange, Judge } from "./classify.ts";
+import { Judge } from "./classify.ts";
+import { CLASSES, type ClassedChange, classed, type Findings } from "./verdict.ts";
 
 export interface Diff extends Grounds {
   /** A change is breaking, or a new gap is an error. */
@@ -36,7 +37,7 @@ export function diff(before: ComparedGraph, after: ComparedGraph, ownersOfFile: 
   const judge = new Judge(before, after, new Set(closedGaps.map(({ id }) => id)), ownersOfFile);
   const errors = newGaps.filter(({ severity, accepted }) => severity === "error" && accepted === undefined);
   const changes = findChanges(before, after, unreadable).map((change) =>
-    withMisfits(judge.classed(change), errors, after),
+    classed(withMisfits(judge.findings(change), errors, after)),
   );
   changes.sort((a, b) => CLASSES.indexOf(a.class) - CLASSES.indexOf(b.class));
   return {
@@ -52,7 +53,7 @@ export function diff(before: ComparedGraph, after: ComparedGraph, ownersOfFile: 
   };
 }
 
-function withMisfits(change: ClassedChange, errors: readonly GraphGap[], graph: GraphReader): ClassedChange {
+function withMisfits(change: Findings, errors: readonly GraphGap[], graph: GraphReader): Findings {
   if (change.column === null || (change.change !== "added" && change.change !== "removed")) return change;
   const counting = errors.filter(
     ({ kind, touches }) => kind === "missing-column" && touches.some(({ column }) => column === STAR),
@@ -64,5 +65,5 @@ function withMisfits(change: ClassedChange, errors: readonly GraphGap[], graph: 
   const misfits = counting.filter(({ file, line = 0 }) =>
     steps.some((step) => step.file === file && holdsLine(step, line)),
   );
-  return misfits.length > 0 ? { ...change, class: "breaking", misfits } : change;
+  return misfits.length > 0 ? { ...change, misfits } : change;
 }

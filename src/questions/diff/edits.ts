@@ -2,7 +2,9 @@
 
 import { wordSet } from "../../model/collections.ts";
 import { spelling } from "../../model/dataset.ts";
-import type { DefinedColumn, Step } from "../../model/step.ts";
+import { ACTIONS } from "../../model/action.ts";
+import { inRunningOrder } from "../../model/migrations.ts";
+import type { ColumnDemands, DefinedColumn, Step } from "../../model/step.ts";
 import type { Change, Definition } from "./changes.ts";
 
 const COMPARES_ROWS = wordSet("distinct union intersect except");
@@ -11,8 +13,17 @@ export function isEdited(was: Definition, now: Definition): boolean {
   return digestsOf(was.steps, "digest").join() !== digestsOf(now.steps, "digest").join();
 }
 
-export function requires(definition: Definition, column: string): boolean {
-  return columnsIn(definition).some(({ name, required }) => required && name === column.toLowerCase());
+/** The columns, in lower case, that are NOT NULL and have no default once all its migrations have run. */
+export function requiredIn({ steps }: Definition): Set<string> {
+  const demands = new Map<string, ColumnDemands>();
+  const defining = steps.filter(({ action }) => ACTIONS[action].defines);
+  for (const { action, facts } of defining.sort((a, b) => inRunningOrder(a.file, b.file))) {
+    for (const { name = "", notNull, filled } of facts?.columns ?? []) {
+      const earlier = ACTIONS[action].creates ? undefined : demands.get(name);
+      demands.set(name, { notNull: notNull ?? earlier?.notNull, filled: filled ?? earlier?.filled });
+    }
+  }
+  return new Set([...demands].flatMap(([name, { notNull, filled }]) => (notNull && !filled ? [name] : [])));
 }
 
 function digestsOf(steps: readonly Step[], which: "digest" | "frame"): string[] {

@@ -16,8 +16,11 @@ export interface Break {
   readonly names: Endpoint;
   /** The datasets that `SELECT *` carries it through to get there. */
   readonly through: readonly string[];
-  /** `position` is an INSERT from a star or a file: it survives a new name, and not a dropped column. */
-  readonly how: "reads" | "writes" | "position" | "calls" | "omits";
+  /**
+   * `position` is an INSERT from a star or a file: it survives a new name, and not a dropped column. The last three are
+   * only in `diff`: its values land in other columns than before, it leaves out a required one, or a name in it now fits two.
+   */
+  readonly how: "reads" | "writes" | "calls" | "position" | "shifts" | "omits" | "confuses";
   readonly line: number;
   /** The name is one of several that the statement may mean. */
   readonly uncertain?: true | undefined;

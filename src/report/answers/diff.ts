@@ -1,5 +1,6 @@
 import { unique } from "../../model/collections.ts";
-import { CLASSES, type ClassedChange } from "../../questions/diff/classify.ts";
+import { OUTCOMES, type Refresh } from "../../questions/diff/kept-tables.ts";
+import { CLASSES, type ClassedChange, CONDITIONS } from "../../questions/diff/verdict.ts";
 import type { Diff } from "../../questions/diff/diff.ts";
 import { type Document, type Item, type Line, span } from "../document.ts";
 import { counted } from "../text.ts";
@@ -59,12 +60,28 @@ function changeItem(found: ClassedChange, limit: number): Item {
       breaks.length > limit && [`and ${counted(breaks.length - limit, "more statement")} (--all)`],
       ...selections.map((selection): Line => ["Breaks:", ...selectionLine(selection)]),
       ...misfits,
-      ...constraints.slice(0, limit).map(constraintLine),
+      ...(found.refreshes ?? []).slice(0, limit).map(refreshLine),
+      ...constraints
+        .slice(0, limit)
+        .map((tie): Line => (change === "added" ? ["Breaks: The contract lacks", code(tie.names), place(tie)] : constraintLine(tie))),
       reached.length > 0 && [`Reaches ${countsText(counts)}:`, ...names(reached, limit)],
       gaps.length > 0 && [
         `${counted(gaps.length, "gap")} could hide more (${unique(gaps.map(({ kind }) => kind)).join(", ")})`,
       ],
+      found.unmet.length > 0 && [`Not harmless: ${found.unmet.map((name) => CONDITIONS[name].failure).join("; ")}.`],
       found.class !== "harmless" && ownersLine(owners),
     ],
   };
+}
+
+function refreshLine(refresh: Refresh): Line {
+  const { dataset, policy, outcome, fails } = refresh;
+  const isSnapshot = policy === "snapshot" || policy === "snapshot of all";
+  const what = isSnapshot
+    ? "is a snapshot"
+    : policy === "custom"
+      ? "has a materialization of the project's own"
+      : `is incremental, with on_schema_change ${policy}`;
+  const remedy = isSnapshot ? "" : ". It needs --full-refresh";
+  return [fails && "Breaks:", named(dataset), `${what}, so ${OUTCOMES[outcome]}${remedy}`, place(refresh)];
 }

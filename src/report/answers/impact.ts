@@ -53,14 +53,19 @@ export function countsText(counts: Impact["counts"]): string {
 }
 
 export function breakLine({ step, names: end, through, how, line, uncertain }: Break): Line {
-  const what =
-    how === "position"
-      ? ["takes", code(end), "by position, so only a drop breaks it"]
-      : [how === "reads" ? "names" : how, code(end)];
+  const what: Line = {
+    reads: ["names", code(end)],
+    writes: ["writes", code(end)],
+    calls: ["calls", code(end)],
+    omits: ["omits", code(end)],
+    position: ["takes", code(end), "by position, so only a drop breaks it"],
+    shifts: ["goes by position, and its values no longer line up with the columns"],
+    confuses: ["has a name that now also fits", code(end)],
+  }[how];
   return [
     ...(step.origin === "declared"
       ? [`"${step.name}", for`]
-      : how === "writes" || how === "omits"
+      : how === "writes" || how === "omits" || how === "shifts"
         ? [`The ${step.kind} into`]
         : step.writes.length === 0
           ? ["A statement"]

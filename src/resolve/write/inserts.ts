@@ -1,6 +1,7 @@
 // Writing a query's rows into a table, a file or the statement's result.
 
 import { STAR } from "../../model/edge.ts";
+import type { Insertion } from "../../model/step.ts";
 import { type Identifier, NONE, plainIdentifier, type Span } from "../../sql/ast.ts";
 import type { Insert, MultiInsert, Returning } from "../../sql/statements.ts";
 import { either, Flow, field, NOTHING, uncertain } from "../flow/flow.ts";
@@ -51,6 +52,7 @@ export function targetColumn(recorder: Recorder, table: Table, name: Identifier,
 interface Placement {
   readonly listed: readonly Identifier[];
   readonly byName?: boolean;
+  readonly readsNames?: boolean;
   readonly partitions?: Insert["partitions"];
 }
 
@@ -85,7 +87,26 @@ export function insertRows(
       recorder.nameOwn(table.name, targetColumn(recorder, table, name, recorder.span));
   if (names && !given.some(isWildcard) && given.length > names.length)
     noteExtraColumns(recorder, table, given.length, names.length);
+  if (recorder.session.options.details && table.kind !== "file" && table.kind !== "stand-in" && given.length > 0)
+    recorder.insertions.push(insertionOf(recorder, table, given, names, placement, fromFile !== null));
   return spelled;
+}
+
+function insertionOf(
+  { session, hasStar }: Recorder,
+  table: Table,
+  values: readonly Column[],
+  names: readonly Identifier[] | null,
+  { listed, byName, readsNames }: Placement,
+  isLoad: boolean,
+): Insertion {
+  const dataset = table.name;
+  if (byName) return { dataset, columns: values.map(({ key }) => key) };
+  const columns = names?.map(({ key }) => key) ?? session.names.columnsOf(table).names.map((name) => name.toLowerCase());
+  if (readsNames || (listed.length > 0 && (isLoad || !hasStar))) return { dataset, columns };
+  const given = names && !values.some(isWildcard) ? values.map(({ key }) => (hasStar ? key : "")) : null;
+  const mayBeShort = session.options.dialect.runsShortInserts && !isLoad && listed.length === 0;
+  return { dataset, columns, byPosition: { given, mayBeShort } };
 }
 
 /** Null where the table's columns, or the query's positions, are unknown. */

@@ -166,7 +166,7 @@ function afterWriting(
   action: ResolvedStatement["action"],
 ): StepFacts {
   // What a scratch table requires is no demand on the tables that are filled from it.
-  const columns = writer.columns.map((column) => (column.required ? { ...column, required: undefined } : column));
+  const columns = writer.columns.map((column) => ({ name: column.name, digest: column.digest }));
   const both = [before, fills ? { ...writer, columns } : { ...writer, columns, rowSources: [], rowEffects: [] }];
   if (fills && before.rowSources.length > 0) return joinedStepFacts(both, "union all");
   return action === "delete" || action === "merge" ? joinedStepFacts(both, "filter") : joinedStepFacts(both);

@@ -163,7 +163,8 @@ class MainStatement {
     const unseen = node.digest === undefined ? [] : [{ ...NO_STEP_FACTS, digest: node.digest, frame: node.digest }];
     const all = [...sql.queries.flatMap(({ facts }) => facts ?? []), ...unseen];
     if (all.length === 0) return undefined;
-    return sql.isWhole ? joinedStepFacts(all) : joinedStepFacts(all, "unknown");
+    const facts = sql.isWhole ? joinedStepFacts(all) : joinedStepFacts(all, "unknown");
+    return { ...facts, onSchemaChange: node.onSchemaChange };
   }
 
   private add(edge: Edge): void {

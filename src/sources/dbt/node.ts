@@ -3,6 +3,7 @@
 import type { RenderCause, TemplateCause } from "../../model/causes/template.ts";
 import type { Constraint, DatasetNotes } from "../../model/dataset.ts";
 import type { Resource } from "../../model/input.ts";
+import type { SchemaPolicy } from "../../model/step.ts";
 import type { Rendered } from "../../template/rendered.ts";
 
 /** `operation` is an on-run-start or on-run-end hook. */
@@ -50,6 +51,7 @@ export interface CompiledNode {
   readonly constraints?: readonly Pick<Constraint, "kind" | "words">[] | undefined;
   /** Of what decides its rows and is not in `queries`: settings such as `unique_key`, and code that gave no SQL. */
   readonly digest?: string | undefined;
+  readonly onSchemaChange?: SchemaPolicy | undefined;
   /** The table that the node builds or declares. A test, an analysis and an operation have none. */
   readonly self?: Table | undefined;
   readonly notes?: DatasetNotes | undefined;

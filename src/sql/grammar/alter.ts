@@ -1,11 +1,12 @@
 // ALTER TABLE, and the other statements that rename tables or move rows between them wholesale.
 
 import { wordSet } from "../../model/collections.ts";
-import { fromItem, NONE, selectFile, selectTable, type TableName } from "../ast.ts";
+import { fromItem, type Identifier, NONE, selectFile, selectTable, type TableName } from "../ast.ts";
 import type { Cursor } from "../cursor.ts";
 import { type ColumnChange, type ColumnDefinition, insertInto, newTable, type StatementNode } from "../statements.ts";
 import { parseAssignments, parseRowChoice } from "./change.ts";
-import { atConstraint, endsWithoutSemicolon, parseColumnDefinition, parseColumnOptions } from "./columns.ts";
+import type { Token } from "../tokens.ts";
+import { alteredDemands, atConstraint, endsWithoutSemicolon, parseColumnDefinition, parseColumnOptions } from "./columns.ts";
 import { parseConstraintOption } from "./constraints.ts";
 import { parseCreatedObject, parseModifiers } from "./create.ts";
 import { parseCreateTable } from "./create-table.ts";
@@ -168,6 +169,7 @@ function parseColumnChange(p: Cursor, lastVerb: string, changes: ColumnChange[])
   skipIfExists(p);
   if (p.atEnd() && (explicit || NEEDS_OBJECT.has(verb))) p.fail("what to change");
   const isColumn = explicit || (!(NOT_COLUMNS.has(p.key) || atConstraint(p)) && (isName(p.token) || p.key === "("));
+  const first = p.token;
   let carried = "";
   if (isColumn && verb === "ADD") {
     for (const column of parseOneOrMore(p, parseAddedColumn).flat()) changes.push({ kind: "add", column });
@@ -181,10 +183,33 @@ function parseColumnChange(p: Cursor, lastVerb: string, changes: ColumnChange[])
     changes.push({ kind: "rename", name, to: parseColumnName(p) });
   }
   const rest = p.token;
+  const last = changes.at(-1);
+  if (isColumn && verb === "MODIFY" && p.key === "(") p.parenthesized(() => parseAlteredColumn(p, verb, changes));
+  else if (isColumn && verb === "CHANGE" && last?.kind === "rename" && rest !== first) {
+    p.seek(p.previous.start);
+    parseAlteredColumn(p, verb, changes);
+  } else if (isColumn && (verb === "ALTER" || verb === "MODIFY") && isName(rest)) parseAlteredColumn(p, verb, changes);
   while (p.key !== "," && !p.atEnd() && !endsChange(p, verb)) parseConstraintOption(p);
-  if (isColumn && (verb === "ALTER" || verb === "MODIFY") && isName(rest))
-    p.noteColumn(rest.start, toIdentifier(p, rest).key);
+  if (carried === "ADD" && last?.kind === "add") notePlace(p, first, last.column.name, changes);
   return carried;
+}
+
+/** From the column's name in `ALTER COLUMN c …` or `MODIFY c …`. */
+function parseAlteredColumn(p: Cursor, verb: string, changes: ColumnChange[]): void {
+  const first = p.token;
+  const name = toIdentifier(p, first);
+  while (p.key !== "," && p.key !== ")" && !p.atEnd() && !endsChange(p, verb)) parseConstraintOption(p);
+  p.noteColumn(first.start, name.key, false, alteredDemands(p, first));
+  notePlace(p, first, name, changes);
+}
+
+/** A column's definition, from `first` to the cursor, may end in FIRST or `AFTER other`. */
+function notePlace(p: Cursor, first: Token, name: Identifier, changes: ColumnChange[]): void {
+  const last = p.previous;
+  let beforeLast = first;
+  while (p.after(beforeLast).start < last.start) beforeLast = p.after(beforeLast);
+  if (beforeLast !== first && beforeLast.key === "AFTER") changes.push({ kind: "move", name, after: toIdentifier(p, last) });
+  else if (last.start > first.start && last.key === "FIRST") changes.push({ kind: "move", name, after: null });
 }
 
 /** MySQL's and Hive's `CHANGE old new type`, and not Spark's `CHANGE c COMMENT '…'`. */

@@ -1,6 +1,8 @@
 // Column definitions in CREATE TABLE and ALTER TABLE.
 
 import { wordSet } from "../../model/collections.ts";
+import type { ColumnDemands } from "../../model/step.ts";
+import type { Token } from "../tokens.ts";
 import type { Expression } from "../ast.ts";
 import type { Cursor } from "../cursor.ts";
 import type { ColumnDefinition } from "../statements.ts";
@@ -28,6 +30,7 @@ const AUTOMATIC_WORDS = wordSet("IDENTITY HIDDEN");
 const FILLING_WORDS = wordSet(
   "DEFAULT IDENTITY GENERATED AUTO_INCREMENT AUTOINCREMENT SERIAL SERIAL2 SERIAL4 SERIAL8 SMALLSERIAL BIGSERIAL",
 );
+const SETTING_WORDS = wordSet("SET DROP");
 const SIZED_TYPE = /^(?:N?VAR|N?CHAR|DEC|NUM|ENUM|SET|NULLABLE|LOWCARD|FIXED|ARRAY|MAP|ROW|STRUCT|TUPLE)/;
 const COLUMN_OPTIONS = wordSet("NOT NULL PRIMARY DEFAULT COMMENT OPTIONS");
 const BEFORE_COLUMN_KEYWORD = wordSet("DELETE UPDATE ROW CHARACTER ON");
@@ -52,8 +55,24 @@ export function parseColumnDefinition(p: Cursor): ColumnDefinition {
   const isRowVersion = ROW_VERSION.test(p.textOf(p.token));
   const { computed, isNotNull, isFilled, isAutomatic } = parseColumnOptions(p);
   const automatic = computed !== null || (p.dialect.insertsSkipIdentity && (isRowVersion || isAutomatic));
-  p.noteColumn(start, name.key, false, isNotNull && !isFilled && !automatic);
+  p.noteColumn(start, name.key, false, { notNull: isNotNull || undefined, filled: isFilled || automatic || undefined });
   return { name, computed, automatic };
+}
+
+/** What the tokens from `first` to the cursor say in `ALTER COLUMN c SET NOT NULL`, `MODIFY c int NULL` and the like. */
+export function alteredDemands(p: Cursor, first: Token): ColumnDemands {
+  // MySQL's MODIFY and CHANGE define the column afresh.
+  const isAfresh = p.dialect.modifyRedefines && !SETTING_WORDS.has(p.after(first).key);
+  let [notNull, filled]: (boolean | undefined)[] = isAfresh ? [false, false] : [];
+  let [last, beforeLast] = ["", ""];
+  for (let token = p.after(first); token.start < p.token.start; token = p.after(token)) {
+    const { key } = token;
+    if (key === "NULL" && last === "DEFAULT") filled = false;
+    else if (key === "NULL" && last !== "IS" && beforeLast !== "IS") notNull = last === "NOT" && beforeLast !== "DROP";
+    else if (FILLING_WORDS.has(key)) filled = last !== "DROP";
+    [last, beforeLast] = [key, last];
+  }
+  return { notNull, filled };
 }
 
 interface ColumnOptions {

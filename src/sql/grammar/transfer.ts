@@ -3,7 +3,9 @@
 import { wordSet } from "../../model/collections.ts";
 import { safeShell } from "../../text/secrets/command.ts";
 import {
+  fromItem,
   type Identifier,
+  literal,
   NONE,
   newSelect,
   type Query,
@@ -14,7 +16,8 @@ import {
   unnamed,
 } from "../ast.ts";
 import type { Cursor } from "../cursor.ts";
-import { insertInto, type StatementNode, unloadTo } from "../statements.ts";
+import type { Token } from "../tokens.ts";
+import { insertInto, newInsert, type StatementNode, unloadTo } from "../statements.ts";
 import { parseColumnDefinition } from "./columns.ts";
 import { skipStatement } from "./inert.ts";
 import { startsNestedQuery } from "./keywords.ts";
@@ -28,13 +31,27 @@ const END_OF_DATA = /^\\\.[ \t]*\r?$/gm;
 const NEXT_STATEMENT = /\s*(?:$|--|\\|(?:SELECT|INSERT|CREATE|COPY|ALTER|DROP|UPDATE|DELETE|WITH|COMMIT|SET)\s)/iy;
 const BEFORE_OTHER_LISTS = wordSet("PARTITIONS? OPTIONS COLUMNS BY");
 
-function load(target: TableName, location: string, columns: readonly Identifier[]): StatementNode {
-  return insertInto(target, selectFile(location, target), columns);
+/** Options that match a file's fields to columns by name: Snowflake's and Databricks's own, and formats that name them. */
+const NAMING_OPTIONS = wordSet("CASE_SENSITIVE CASE_INSENSITIVE FILEFORMAT JSON AVRO XML NEWLINE_DELIMITED_JSON");
+/** BigQuery matches these by name too. Redshift and DuckDB go by position. */
+const COLUMNAR_FORMATS = wordSet("PARQUET ORC");
+
+/** The cursor is at the end of the statement, whose options lie after `from`. */
+function load(p: Cursor, from: Token, target: TableName, location: string, columns: readonly Identifier[]): StatementNode {
+  let [readsNames, isBigQuery] = [false, false];
+  for (let last = from, token = p.after(from); token.start < p.token.start; [last, token] = [token, p.after(token)]) {
+    if (last.key === "." || (token.start >= target.start && token.start < target.end)) continue;
+    const word = token.kind === "string" ? p.textOf(token).slice(1, -1).toUpperCase() : token.key;
+    isBigQuery ||= last.key === "FROM" && word === "FILES";
+    readsNames ||= NAMING_OPTIONS.has(word) || (isBigQuery && COLUMNAR_FORMATS.has(word));
+  }
+  const insert = newInsert(fromItem({ kind: "table", name: target }), selectFile(location, target), columns);
+  return { kind: "query", query: { ...insert, readsNames } };
 }
 
 export function parseCopy(p: Cursor): StatementNode {
-  p.advance();
-  if (p.accept("INTO")) return parseCopyInto(p);
+  const verb = p.advance();
+  if (p.accept("INTO")) return parseCopyInto(p, verb);
   if (p.accept("FILES", "INTO")) return parseFileCopy(p);
   if (p.key === "(") return parseCopyOut(p, parseQueryInParentheses(p));
   p.accept("BINARY");
@@ -45,8 +62,8 @@ export function parseCopy(p: Cursor): StatementNode {
   if (p.accept("WHERE")) while (!p.atEnd()) skipItem(p);
   skipStatement(p);
   return location === "standard input" && skipInlineRows(p)
-    ? insertInto(table, { kind: "values", rows: [[]] })
-    : load(table, location, columns);
+    ? insertInto(table, { kind: "values", rows: [columns.map(() => literal("other", table.start, table.end))] }, columns)
+    : load(p, verb, table, location, columns);
 }
 
 function selectColumns(table: TableName, columns: readonly Identifier[]): Select {
@@ -85,22 +102,20 @@ function skipInlineRows(p: Cursor): boolean {
 }
 
 /** Snowflake's, Databricks's and Synapse's COPY INTO. */
-function parseCopyInto(p: Cursor): StatementNode {
+function parseCopyInto(p: Cursor, verb: Token): StatementNode {
   const file = p.token.kind === "string" ? p.string() : parseStage(p);
-  let node: StatementNode;
   if (file !== null) {
     p.expect("FROM");
-    node = unloadTo(file, p.key === "(" ? parseQueryInParentheses(p) : selectTable(parseTableName(p)));
-  } else {
-    const table = parseTableName(p);
-    const columns = p.key === "(" ? p.parenthesized(parseColumnDefinition).map((column) => column.name) : NONE;
-    if (!p.accept("FROM")) node = load(table, `@%${table.parts.at(-1)?.name}`, columns);
-    else
-      node =
-        p.key === "(" ? insertInto(table, parseQueryInParentheses(p), columns) : load(table, parseLocation(p), columns);
+    const node = unloadTo(file, p.key === "(" ? parseQueryInParentheses(p) : selectTable(parseTableName(p)));
+    skipStatement(p);
+    return node;
   }
+  const table = parseTableName(p);
+  const columns = p.key === "(" ? p.parenthesized(parseColumnDefinition).map((column) => column.name) : NONE;
+  const ownStage = `@%${table.parts.at(-1)?.name}`;
+  const source = !p.accept("FROM") ? ownStage : p.key === "(" ? parseQueryInParentheses(p) : parseLocation(p);
   skipStatement(p);
-  return node;
+  return typeof source === "string" ? load(p, verb, table, source, columns) : insertInto(table, source, columns);
 }
 
 function parseFileCopy(p: Cursor): StatementNode {
@@ -136,7 +151,7 @@ export function parseUnload(p: Cursor): StatementNode {
 
 /** MySQL's, Hive's and BigQuery's LOAD DATA. */
 export function parseLoad(p: Cursor): StatementNode {
-  p.advance();
+  const verb = p.advance();
   if (!p.accept("DATA") && !p.accept("XML")) return skipStatement(p);
   let location: string | null = null;
   while (!p.accept("INTO") && !p.accept("OVERWRITE")) {
@@ -154,17 +169,17 @@ export function parseLoad(p: Cursor): StatementNode {
     } else if (p.key === "SET" && p.previous.key !== "CHARACTER") skipStatement(p);
     else skipItem(p);
   }
-  return load(table, location ?? p.fail("a file"), columns);
+  return load(p, verb, table, location ?? p.fail("a file"), columns);
 }
 
 export function parseBulkInsert(p: Cursor): StatementNode {
-  p.advance();
+  const verb = p.advance();
   p.expect("INSERT");
   const table = parseTableName(p);
   p.expect("FROM");
-  const node = load(table, parseLocation(p), NONE);
+  const location = parseLocation(p);
   skipStatement(p);
-  return node;
+  return load(p, verb, table, location, NONE);
 }
 
 /** BigQuery's EXPORT DATA, Hive's EXPORT TABLE and DuckDB's EXPORT DATABASE. */
@@ -185,13 +200,13 @@ export function parseExport(p: Cursor): StatementNode {
 
 /** Hive's IMPORT TABLE t FROM 'path' */
 export function parseImport(p: Cursor): StatementNode {
-  p.advance();
+  const verb = p.advance();
   p.accept("EXTERNAL");
   if (p.at("FOREIGN", "SCHEMA")) return skipStatement(p);
   p.expect("TABLE");
   const table = parseTableName(p);
   while (!p.accept("FROM")) skipItem(p);
-  const node = load(table, parseLocation(p), NONE);
+  const location = parseLocation(p);
   skipStatement(p);
-  return node;
+  return load(p, verb, table, location, NONE);
 }

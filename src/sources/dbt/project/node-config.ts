@@ -1,5 +1,8 @@
 // A node's configuration, from dbt_project.yml, its properties and its own `config()`.
 
+import { wordSet } from "../../../model/collections.ts";
+import type { SchemaPolicy } from "../../../model/step.ts";
+import { type NodeType, textIn } from "../node.ts";
 import { isDeepStrictEqual } from "node:util";
 import { wordSet } from "../../../model/collections.ts";
 import { hasTags } from "../../../template/pieces.ts";
@@ -78,19 +81,26 @@ export function constraintsOf(config: Fields, listed: unknown): CompiledNode["co
   const columns = listOf(listed).map(fieldsOf);
   const named = (chosen: readonly Fields[]): string[] => chosen.flatMap(({ name }) => textsIn(name));
   const tested = columns.filter(({ tests, data_tests }) => listOf(tests ?? data_tests).length > 0);
+  // A key, and the name of a tested column, may be an expression.
+  const wordsIn = (texts: readonly string[]): string[] => texts.join(" ").match(/[\p{L}\p{N}_]+/gu) ?? [];
   const all = [
-    ["unique key", textsIn(config.unique_key)],
+    ["unique key", wordsIn(textsIn(config.unique_key))],
     ["contract", fieldsOf(config.contract).enforced === true ? named(columns) : []],
-    ["test", named(tested)],
+    ["test", wordsIn(named(tested))],
   ] as const;
   return all
-    .map(([kind, texts]) => ({
-      kind,
-      words:
-        texts
-          .join(" ")
-          .toLowerCase()
-          .match(/[\p{L}\p{N}_]+/gu) ?? [],
-    }))
+    .map(([kind, words]) => ({ kind, words: words.map((word) => word.toLowerCase()) }))
     .filter(({ words }) => words.length > 0);
+}
+
+const REBUILT = wordSet("view table ephemeral materialized_view dynamic_table");
+const POLICIES = ["fail", "append_new_columns", "sync_all_columns"] as const;
+
+/** Undefined where each run builds the node's table afresh. */
+export function schemaPolicyOf(type: NodeType, config: Fields): SchemaPolicy | undefined {
+  if (type === "snapshot") return config.check_cols === "all" ? "snapshot of all" : "snapshot";
+  const materialized = textIn(config.materialized) ?? "view";
+  if (type !== "model" || config.full_refresh === true || REBUILT.has(materialized)) return undefined;
+  if (materialized !== "incremental") return "custom";
+  return POLICIES.find((policy) => policy === config.on_schema_change) ?? "ignore";
 }

@@ -1,0 +1,92 @@
+// The class of a change. "Harmless" is a proof, and these are all of its conditions. docs/questions.md lists them too.
+
+import type { GraphGap } from "../../model/gap.ts";
+import type { Break } from "../impact/breaks.ts";
+import type { Impact } from "../impact/impact.ts";
+import type { Change } from "./changes.ts";
+import type { Refresh } from "./kept-tables.ts";
+
+export const CLASSES = ["breaking", "changing", "harmless"] as const;
+
+export type Effect = Omit<Impact, "evidence" | "caveats" | "subjects">;
+
+/** A change, and all that was found to follow from it. */
+export interface Findings extends Change {
+  /** New gaps for an INSERT or a UNION whose sides it leaves with different numbers of columns. */
+  readonly misfits?: readonly GraphGap[] | undefined;
+  /** Incremental models and snapshots whose tables no longer match their queries. */
+  readonly refreshes?: readonly Refresh[] | undefined;
+  /** Its `breaks` are those that the new version has not mended. Something harmless that is added has none. */
+  readonly impact?: Effect | undefined;
+}
+
+export interface ClassedChange extends Findings {
+  readonly class: (typeof CLASSES)[number];
+  /** The conditions of "harmless" that do not hold. */
+  readonly unmet: readonly Condition[];
+}
+
+/** `breaks` where something is known to fail, and `doubts` where the condition is only not proven. */
+type Outcome = "holds" | "doubts" | "breaks";
+
+const outcome = (breaks: boolean, doubts = false): Outcome => (breaks ? "breaks" : doubts ? "doubts" : "holds");
+
+const broken = ({ impact }: Findings, ...ways: Break["how"][]): Break[] =>
+  impact?.breaks.filter(({ how }) => ways.includes(how)) ?? [];
+
+export const CONDITIONS = {
+  unused: {
+    failure: "something still uses it",
+    test(found: Findings): Outcome {
+      const { selections = [], constraints = [] } = found.impact ?? {};
+      const calls = broken(found, "calls");
+      const named = broken(found, "reads", "writes").length + selections.length;
+      // A migration may have dropped the constraint first, or drop it along with the column.
+      const tied = !found.migrated && found.change !== "added" && constraints.length > 0;
+      const isTied = constraints.length > 0 && found.change !== "added";
+      return outcome(named > 0 || tied || calls.some(({ uncertain }) => !uncertain), calls.length > 0 || isTied);
+    },
+  },
+  "lines-up": {
+    failure: "columns no longer line up",
+    test: (found: Findings): Outcome =>
+      outcome(
+        broken(found, "position", "shifts", "omits", "confuses").length + (found.misfits?.length ?? 0) > 0 ||
+          (found.change === "added" && (found.impact?.constraints.length ?? 0) > 0),
+      ),
+  },
+  "no-refresh": {
+    failure: "a table that dbt adds to no longer matches its query",
+    test: ({ refreshes = [] }: Findings): Outcome =>
+      outcome(
+        refreshes.some(({ fails }) => fails),
+        refreshes.length > 0,
+      ),
+  },
+  "same-data": {
+    failure: "what a table holds may change",
+    test: ({ change, impact }: Findings): Outcome =>
+      outcome(
+        false,
+        change === "redefined" || change === "unfilled" || (impact?.values.length ?? 0) + (impact?.rows.length ?? 0) > 0,
+      ),
+  },
+  "no-gap": {
+    failure: "a gap could hide a use of it",
+    test: ({ impact }: Findings): Outcome => outcome(false, (impact?.gaps.length ?? 0) > 0),
+  },
+} as const;
+
+export type Condition = keyof typeof CONDITIONS;
+
+export function classed(found: Findings): ClassedChange {
+  const outcomes = (Object.keys(CONDITIONS) as Condition[]).map((name) => ({ name, is: CONDITIONS[name].test(found) }));
+  const [breaking, doubted] = ["breaks", "doubts"].map((wanted) =>
+    outcomes.filter(({ is }) => is === wanted).map(({ name }) => name),
+  ) as [Condition[], Condition[]];
+  return {
+    ...found,
+    class: breaking.length > 0 ? "breaking" : doubted.length > 0 ? "changing" : "harmless",
+    unmet: [...breaking, ...doubted],
+  };
+}
