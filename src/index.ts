@@ -39,8 +39,8 @@ export { type RunOptions, type RunReport, type RunResult, recordRun } from "./pr
 export { listReceipts, type ReceiptList, type Verification, verifyReceipts } from "./provenance/records/verify.ts";
 export { checkData, type DataCheck, type DataCheckOptions, type RuleResult } from "./provenance/rules/data-check.ts";
 export { type Trace, type TraceHop, trace } from "./provenance/trace/trace.ts";
-export type { ClassedChange } from "./questions/diff/verdict.ts";
 export type { Diff } from "./questions/diff/diff.ts";
+export type { ClassedChange } from "./questions/diff/verdict.ts";
 export type { Check, CheckOptions } from "./questions/gaps/check.ts";
 export type { GapReport } from "./questions/gaps/gap-report.ts";
 export type { Break, Selection } from "./questions/impact/breaks.ts";

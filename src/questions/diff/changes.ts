@@ -214,20 +214,22 @@ function changesIn(was: Definition, now: Definition, graph: GraphReader): Change
       changes.push({ ...place, column, change: "redefined", required: true, after: "NOT NULL with no default" });
   }
   const choosesOtherRows = [null, STAR].some((key) => rowSources(was, key) !== rowSources(now, key));
-  if (edited && isReordered(was, now)) changes.push({ ...place, change: "redefined", after: "its columns in another order" });
+  if (edited && isReordered(was, now))
+    changes.push({ ...place, change: "redefined", after: "its columns in another order" });
   else if (choosesOtherRows || (edited && !isExplained(was, now, changes, [...added])))
     changes.push({ ...place, change: "redefined" });
   return [
     ...changes,
-    ...[...added].map(
-      (column): Change => ({ ...at(column), change: "added", required: isRequired(column) }),
-    ),
+    ...[...added].map((column): Change => ({ ...at(column), change: "added", required: isRequired(column) })),
   ];
 }
 
 function isReordered(was: Definition, now: Definition): boolean {
   const shared = (a: Definition, b: Definition): string =>
-    a.columns.filter((column) => spelling(b.columns, column) !== undefined).join("\0").toLowerCase();
+    a.columns
+      .filter((column) => spelling(b.columns, column) !== undefined)
+      .join("\0")
+      .toLowerCase();
   return was.columnsKnown && now.columnsKnown && shared(was, now) !== shared(now, was);
 }
 

@@ -17,8 +17,8 @@ import { walk } from "../walk/walk.ts";
 import type { Change } from "./changes.ts";
 import { Insertions } from "./insertions.ts";
 import { type ColumnChange, type Refresh, refreshesFor } from "./kept-tables.ts";
-import type { Effect, Findings } from "./verdict.ts";
 import { callsOf } from "./routine-changes.ts";
+import type { Effect, Findings } from "./verdict.ts";
 
 export class Judge {
   private readonly before: GraphReader;
@@ -38,7 +38,9 @@ export class Judge {
     this.closedGaps = closedGaps;
     this.ownersOfFile = ownersOfFile;
     this.insertions = new Insertions(before, after);
-    this.builders = new Map(after.steps().flatMap((step) => (step.facts?.onSchemaChange ? [[step.writes[0], step]] : [])));
+    this.builders = new Map(
+      after.steps().flatMap((step) => (step.facts?.onSchemaChange ? [[step.writes[0], step]] : [])),
+    );
     this.uncommitted = new Set(
       before
         .steps()
@@ -90,7 +92,11 @@ export class Judge {
       ...refreshes.filter(({ fails }) => fails).map(({ dataset }) => dataset),
       ...constraints.map(({ names }) => names.dataset),
     ];
-    return { ...change, refreshes, impact: { ...this.effectBelow(unique(stale)), breaks, constraints, gaps, complete } };
+    return {
+      ...change,
+      refreshes,
+      impact: { ...this.effectBelow(unique(stale)), breaks, constraints, gaps, complete },
+    };
   }
 
   private omitting({ dataset, column, required, file = "" }: Change): Break[] {
@@ -152,9 +158,16 @@ export class Judge {
     const found = findBreaks(before, earlier);
     const lost = [...found.carriers].filter(([end]) => end === earlier.start || !this.stillHas(end));
     const shifted = found.breaks.filter(
-      ({ how, step }) => how === "position" && change.change === "removed" && !this.insertions.areDecided(step, subject.dataset) && this.stillRuns(step),
+      ({ how, step }) =>
+        how === "position" &&
+        change.change === "removed" &&
+        !this.insertions.areDecided(step, subject.dataset) &&
+        this.stillRuns(step),
     );
-    const refreshes = this.refreshesFor(change.change === "removed" ? "removed" : "renamed", lost.map(([end]) => end));
+    const refreshes = this.refreshesFor(
+      change.change === "removed" ? "removed" : "renamed",
+      lost.map(([end]) => end),
+    );
     const dangling = found.breaks.filter(({ step }) => this.stillRefers(step, change));
     const breaks = [
       ...lost.flatMap(([end, through]) => this.stillNaming(end, through)),
@@ -164,9 +177,10 @@ export class Judge {
     ].filter(
       ({ step }, at, all) => !this.hasRunBy(step, change) && all.findIndex((other) => other.step.id === step.id) === at,
     );
-    const constraints = constraintsOn(after, lost.map(([end]) => end)).filter(
-      ({ kind }) => !change.migrated || (kind !== "index" && change.change === "removed"),
-    );
+    const constraints = constraintsOn(
+      after,
+      lost.map(([end]) => end),
+    ).filter(({ kind }) => !change.migrated || (kind !== "index" && change.change === "removed"));
     // A step that does not say which columns it reads may read this one.
     const opaque = after
       .edgesAt(subject.dataset, "downstream")
@@ -176,9 +190,11 @@ export class Judge {
       lost.map(([end]) => end),
     );
     // What a broken statement fills goes stale, and so does all that is below it.
-    const stale = unique([...breaks.flatMap(({ step }) => step.writes), ...opaque.map(({ to }) => to.dataset), ...refreshes.flatMap(({ dataset, fails }) => (fails ? [dataset] : []))]).filter(
-      (name) => name !== subject.dataset,
-    );
+    const stale = unique([
+      ...breaks.flatMap(({ step }) => step.writes),
+      ...opaque.map(({ to }) => to.dataset),
+      ...refreshes.flatMap(({ dataset, fails }) => (fails ? [dataset] : [])),
+    ]).filter((name) => name !== subject.dataset);
     const copies = lost.slice(1).map(([{ dataset, column }]) => ({ dataset, column }));
     const { rows } = this.effectBelow(stale);
     const affected = unique([...copies.map(({ dataset }) => dataset), ...rows]);

@@ -1,8 +1,8 @@
 // What the digests of a dataset's statements say of an edit, where its edges say nothing.
 
+import { ACTIONS } from "../../model/action.ts";
 import { wordSet } from "../../model/collections.ts";
 import { spelling } from "../../model/dataset.ts";
-import { ACTIONS } from "../../model/action.ts";
 import { inRunningOrder } from "../../model/migrations.ts";
 import type { ColumnDemands, DefinedColumn, Step } from "../../model/step.ts";
 import type { Change, Definition } from "./changes.ts";

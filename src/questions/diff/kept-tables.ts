@@ -54,7 +54,8 @@ export function refreshesFor(
     const outcome = policy && BY_POLICY[policy][change];
     // A model that is new, or was a view, is built afresh.
     const kind = before.dataset(dataset)?.kind;
-    if (!builder || !policy || !outcome || column === null || [undefined, "view", "ephemeral"].includes(kind)) return [];
+    if (!builder || !policy || !outcome || column === null || [undefined, "view", "ephemeral"].includes(kind))
+      return [];
     const fails = outcome === "fails" || (outcome === "not added" && isRead({ dataset, column }));
     return [{ dataset, column, policy, outcome, fails, file: builder.file, line: builder.line }];
   });

@@ -68,7 +68,9 @@ export const CONDITIONS = {
     test: ({ change, impact }: Findings): Outcome =>
       outcome(
         false,
-        change === "redefined" || change === "unfilled" || (impact?.values.length ?? 0) + (impact?.rows.length ?? 0) > 0,
+        change === "redefined" ||
+          change === "unfilled" ||
+          (impact?.values.length ?? 0) + (impact?.rows.length ?? 0) > 0,
       ),
   },
   "no-gap": {

@@ -1,7 +1,7 @@
 import { unique } from "../../model/collections.ts";
+import type { Diff } from "../../questions/diff/diff.ts";
 import { OUTCOMES, type Refresh } from "../../questions/diff/kept-tables.ts";
 import { CLASSES, type ClassedChange, CONDITIONS } from "../../questions/diff/verdict.ts";
-import type { Diff } from "../../questions/diff/diff.ts";
 import { type Document, type Item, type Line, span } from "../document.ts";
 import { counted } from "../text.ts";
 import { breakLine, constraintLine, countsText, ownersLine, selectionLine } from "./impact.ts";
@@ -63,7 +63,10 @@ function changeItem(found: ClassedChange, limit: number): Item {
       ...(found.refreshes ?? []).slice(0, limit).map(refreshLine),
       ...constraints
         .slice(0, limit)
-        .map((tie): Line => (change === "added" ? ["Breaks: The contract lacks", code(tie.names), place(tie)] : constraintLine(tie))),
+        .map(
+          (tie): Line =>
+            change === "added" ? ["Breaks: The contract lacks", code(tie.names), place(tie)] : constraintLine(tie),
+        ),
       reached.length > 0 && [`Reaches ${countsText(counts)}:`, ...names(reached, limit)],
       gaps.length > 0 && [
         `${counted(gaps.length, "gap")} could hide more (${unique(gaps.map(({ kind }) => kind)).join(", ")})`,

@@ -102,7 +102,8 @@ function insertionOf(
 ): Insertion {
   const dataset = table.name;
   if (byName) return { dataset, columns: values.map(({ key }) => key) };
-  const columns = names?.map(({ key }) => key) ?? session.names.columnsOf(table).names.map((name) => name.toLowerCase());
+  const columns =
+    names?.map(({ key }) => key) ?? session.names.columnsOf(table).names.map((name) => name.toLowerCase());
   if (readsNames || (listed.length > 0 && (isLoad || !hasStar))) return { dataset, columns };
   const given = names && !values.some(isWildcard) ? values.map(({ key }) => (hasStar ? key : "")) : null;
   const mayBeShort = session.options.dialect.runsShortInserts && !isLoad && listed.length === 0;

@@ -4,9 +4,15 @@ import { wordSet } from "../../model/collections.ts";
 import { fromItem, type Identifier, NONE, selectFile, selectTable, type TableName } from "../ast.ts";
 import type { Cursor } from "../cursor.ts";
 import { type ColumnChange, type ColumnDefinition, insertInto, newTable, type StatementNode } from "../statements.ts";
-import { parseAssignments, parseRowChoice } from "./change.ts";
 import type { Token } from "../tokens.ts";
-import { alteredDemands, atConstraint, endsWithoutSemicolon, parseColumnDefinition, parseColumnOptions } from "./columns.ts";
+import { parseAssignments, parseRowChoice } from "./change.ts";
+import {
+  alteredDemands,
+  atConstraint,
+  endsWithoutSemicolon,
+  parseColumnDefinition,
+  parseColumnOptions,
+} from "./columns.ts";
 import { parseConstraintOption } from "./constraints.ts";
 import { parseCreatedObject, parseModifiers } from "./create.ts";
 import { parseCreateTable } from "./create-table.ts";
@@ -208,7 +214,8 @@ function notePlace(p: Cursor, first: Token, name: Identifier, changes: ColumnCha
   const last = p.previous;
   let beforeLast = first;
   while (p.after(beforeLast).start < last.start) beforeLast = p.after(beforeLast);
-  if (beforeLast !== first && beforeLast.key === "AFTER") changes.push({ kind: "move", name, after: toIdentifier(p, last) });
+  if (beforeLast !== first && beforeLast.key === "AFTER")
+    changes.push({ kind: "move", name, after: toIdentifier(p, last) });
   else if (last.start > first.start && last.key === "FIRST") changes.push({ kind: "move", name, after: null });
 }
 

@@ -2,10 +2,10 @@
 
 import { wordSet } from "../../model/collections.ts";
 import type { ColumnDemands } from "../../model/step.ts";
-import type { Token } from "../tokens.ts";
 import type { Expression } from "../ast.ts";
 import type { Cursor } from "../cursor.ts";
 import type { ColumnDefinition } from "../statements.ts";
+import type { Token } from "../tokens.ts";
 import { parseConstraintOption } from "./constraints.ts";
 import { parseExpression } from "./expressions.ts";
 import { isName, startsAnotherStatement } from "./keywords.ts";

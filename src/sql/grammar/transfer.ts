@@ -16,8 +16,8 @@ import {
   unnamed,
 } from "../ast.ts";
 import type { Cursor } from "../cursor.ts";
-import type { Token } from "../tokens.ts";
 import { insertInto, newInsert, type StatementNode, unloadTo } from "../statements.ts";
+import type { Token } from "../tokens.ts";
 import { parseColumnDefinition } from "./columns.ts";
 import { skipStatement } from "./inert.ts";
 import { startsNestedQuery } from "./keywords.ts";
@@ -37,7 +37,13 @@ const NAMING_OPTIONS = wordSet("CASE_SENSITIVE CASE_INSENSITIVE FILEFORMAT JSON 
 const COLUMNAR_FORMATS = wordSet("PARQUET ORC");
 
 /** The cursor is at the end of the statement, whose options lie after `from`. */
-function load(p: Cursor, from: Token, target: TableName, location: string, columns: readonly Identifier[]): StatementNode {
+function load(
+  p: Cursor,
+  from: Token,
+  target: TableName,
+  location: string,
+  columns: readonly Identifier[],
+): StatementNode {
   let [readsNames, isBigQuery] = [false, false];
   for (let last = from, token = p.after(from); token.start < p.token.start; [last, token] = [token, p.after(token)]) {
     if (last.key === "." || (token.start >= target.start && token.start < target.end)) continue;
@@ -62,7 +68,11 @@ export function parseCopy(p: Cursor): StatementNode {
   if (p.accept("WHERE")) while (!p.atEnd()) skipItem(p);
   skipStatement(p);
   return location === "standard input" && skipInlineRows(p)
-    ? insertInto(table, { kind: "values", rows: [columns.map(() => literal("other", table.start, table.end))] }, columns)
+    ? insertInto(
+        table,
+        { kind: "values", rows: [columns.map(() => literal("other", table.start, table.end))] },
+        columns,
+      )
     : load(p, verb, table, location, columns);
 }
 

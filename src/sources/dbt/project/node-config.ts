@@ -1,16 +1,14 @@
 // A node's configuration, from dbt_project.yml, its properties and its own `config()`.
 
-import { wordSet } from "../../../model/collections.ts";
-import type { SchemaPolicy } from "../../../model/step.ts";
-import { type NodeType, textIn } from "../node.ts";
 import { isDeepStrictEqual } from "node:util";
 import { wordSet } from "../../../model/collections.ts";
+import type { SchemaPolicy } from "../../../model/step.ts";
 import { hasTags } from "../../../template/pieces.ts";
 import { toData, Unknown, type Value } from "../../../template/values.ts";
 import { attempts } from "../compile/compile.ts";
 import type { Context } from "../compile/context.ts";
 import type { Project, Subject } from "../compile/node-rendering.ts";
-import { type CompiledNode, type Fields, fieldsOf, listOf, textsIn } from "../node.ts";
+import { type CompiledNode, type Fields, fieldsOf, listOf, type NodeType, textIn, textsIn } from "../node.ts";
 
 /** Settings whose value is a map. Any other map without a `+` is a folder's. */
 const MAP_SETTINGS = wordSet(`meta quoting column_types persist_docs grants docs contract partition_by labels vars

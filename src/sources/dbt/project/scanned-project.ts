@@ -26,7 +26,7 @@ import {
 } from "../node.ts";
 import { type Definition, Definitions, fileProblem, isPython, SECTION_OF, seedHeader } from "./definitions.ts";
 import type { DbtFile, Layout, Package } from "./layout.ts";
-import { agreed, constraintsOf, schemaPolicyOf, isEnabled, layersIn, mergedConfig, rendered } from "./node-config.ts";
+import { agreed, constraintsOf, isEnabled, layersIn, mergedConfig, rendered, schemaPolicyOf } from "./node-config.ts";
 import { adapterDialect, fullTarget, profileTarget } from "./profile.ts";
 import { Properties } from "./properties.ts";
 import { SourcesAndExposures } from "./sources-and-exposures.ts";
@@ -253,7 +253,18 @@ export class DbtProject implements Project {
     const lastLine = code && line + code.text.trimEnd().split("\n").length - 1;
     const constraints = constraintsOf(config, properties.at(-1)?.columns);
     const onSchemaChange = schemaPolicyOf(type, config);
-    const node = { type, name, line, lastLine, self: relation?.table, notes, constraints, onSchemaChange, ...compiled, queries };
+    const node = {
+      type,
+      name,
+      line,
+      lastLine,
+      self: relation?.table,
+      notes,
+      constraints,
+      onSchemaChange,
+      ...compiled,
+      queries,
+    };
     return type === "seed" ? { ...node, ...this.seedColumns(file, config, node.problems) } : node;
   }
 
