@@ -51,6 +51,8 @@ export interface GraphReader {
 export interface ComparedGraph extends GraphReader {
   /** The SQL and schema files that it was read from. */
   scripts(): readonly { readonly file: string; readonly facts: InputFacts }[];
+  /** All the files that it was read from. */
+  files(): readonly { readonly path: string; readonly sha256: string }[];
 }
 
 /** What questions about the whole of a large graph ask, so as not to load it all. Lists are by name. */

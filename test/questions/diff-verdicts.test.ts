@@ -30,7 +30,7 @@ describe("loads by position", () => {
     ["postgres", "COPY t FROM '/x.csv';", "a, b", BREAKS],
     ["postgres", "COPY t FROM '/x.csv';", "a, x, c", SAFE],
     ["postgres", "COPY t (a, b, c) FROM '/x.csv';", "a, x, b, c", SAFE],
-    ["mysql", "LOAD DATA INFILE 'json' INTO TABLE t;", "x, a, b, c", undefined],
+    ["mysql", "LOAD DATA INFILE 'json' INTO TABLE t;", "x, a, b, c", BREAKS],
     ["snowflake", "COPY INTO t FROM @stage;", "a, b, c, x", BREAKS],
     ["snowflake", "COPY INTO t FROM @stage MATCH_BY_COLUMN_NAME = CASE_INSENSITIVE;", "a, x, b, c", SAFE],
     ["snowflake", "COPY INTO t FROM (SELECT $1, $2, $3 FROM @stage);", "a, b, c, x", BREAKS],
@@ -45,8 +45,12 @@ describe("loads by position", () => {
     ["oracle", "INSERT INTO t SELECT * FROM s;", "a, b, c, x", BREAKS],
     ["postgres", "INSERT INTO t SELECT * FROM s;", "a, b, c, x", SAFE],
     ["postgres", "MERGE INTO t USING s ON true WHEN NOT MATCHED THEN INSERT VALUES (p, q, r);", "c, b, a", BREAKS],
-  ])("%s: %s, where (a, b, c) becomes (%s)", async (dialect, load, columns, expected = BREAKS) => {
-    const answer = await compared(dialect, { "t.sql": table("a, b, c"), "load.sql": load }, { "t.sql": table(columns) });
+  ])("%s: %s, where (a, b, c) becomes (%s)", async (dialect, load, columns, expected) => {
+    const answer = await compared(
+      dialect,
+      { "t.sql": table("a, b, c"), "load.sql": load },
+      { "t.sql": table(columns) },
+    );
     expect(verdict(answer)).toBe(expected);
   });
 
@@ -184,9 +188,12 @@ describe("dbt", () => {
       "models/e.sql": "select loud, seen from {{ ref('d') }}",
       "models/other.sql": select("id"),
     };
-    const answer = await compared("postgres", files, { "models/stg.sql": null, "models/other.sql": select("id, kind") });
+    const answer = await compared("postgres", files, {
+      "models/stg.sql": null,
+      "models/other.sql": select("id, kind"),
+    });
     expect(outline(answer)).toEqual(["breaking: stg removed", "harmless: other.kind added"]);
     expect(answer.changes[0].impact.rows.toSorted()).toEqual(["a", "b", "c", "d", "e"]);
-    expect(answer.newGaps.map(({ kind }) => kind)).toEqual([]);
+    expect(answer.newGaps.map(({ file }) => file)).toEqual(["models/a.sql", "models/b.sql"]);
   });
 });

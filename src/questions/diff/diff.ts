@@ -9,7 +9,7 @@ import { isStarred } from "../impact/breaks.ts";
 import type { FileOwners } from "../impact/owners.ts";
 import { type Grounds, groundsOf } from "../walk/evidence.ts";
 import { walk } from "../walk/walk.ts";
-import { findChanges } from "./changes.ts";
+import { type Change, findChanges } from "./changes.ts";
 import { Judge } from "./classify.ts";
 import { CLASSES, type ClassedChange, classed, type Findings } from "./verdict.ts";
 
@@ -36,21 +36,47 @@ export function diff(before: ComparedGraph, after: ComparedGraph, ownersOfFile: 
   const unreadable = new Set(newGaps.filter(({ kind }) => isUnread(kind)).map(({ file }) => file));
   const judge = new Judge(before, after, new Set(closedGaps.map(({ id }) => id)), ownersOfFile);
   const errors = newGaps.filter(({ severity, accepted }) => severity === "error" && accepted === undefined);
-  const changes = findChanges(before, after, unreadable).map((change) =>
-    classed(withMisfits(judge.findings(change), errors, after)),
-  );
+  const judged = (change: Change): ClassedChange => classed(withMisfits(judge.findings(change), errors, after));
+  const found = findChanges(before, after, unreadable);
+  const isGone = ({ column, change }: Change): boolean => column === null && ["removed", "renamed"].includes(change);
+  const gone = found.filter(isGone).map(judged);
+  const fallout = falloutOf(gone, before, after);
+  const changes = [
+    ...gone,
+    ...found.filter((change) => !isGone(change) && !fallout.datasets.has(change.dataset)).map(judged),
+  ];
   changes.sort((a, b) => CLASSES.indexOf(a.class) - CLASSES.indexOf(b.class));
   return {
     breaking: changes[0]?.class === "breaking" || errors.length > 0,
     filesBefore: before.scripts().length,
     changes,
-    newGaps,
+    newGaps: newGaps.filter(({ severity, file }) => severity === "error" || !fallout.files.has(file)),
     closedGaps,
     ...groundsOf(
       after,
       changes.flatMap((change) => change.impact?.gaps ?? []),
     ),
   };
+}
+
+/**
+ * What lies below a table that is gone, and was not itself edited. Its columns and sources seem to change, since it can
+ * no longer be read in full. The table's own entry lists it.
+ */
+function falloutOf(
+  gone: readonly ClassedChange[],
+  before: ComparedGraph,
+  after: ComparedGraph,
+): { datasets: ReadonlySet<string>; files: ReadonlySet<string | undefined> } {
+  const broken = unique(gone.flatMap(({ impact }) => impact?.breaks.flatMap(({ step }) => step.writes) ?? []));
+  const below = new Set(broken);
+  for (const name of below) for (const next of before.neighbours(name, "downstream")) below.add(next);
+  const checksums = new Map(before.files().map(({ path, sha256 }) => [path, sha256]));
+  const same = new Set(after.files().flatMap(({ path, sha256 }) => (checksums.get(path) === sha256 ? [path] : [])));
+  const steps = below.size > 0 ? [...before.steps(), ...after.steps()].filter(({ origin }) => origin === "file") : [];
+  for (const { file, writes } of steps) if (!same.has(file)) for (const name of writes) below.delete(name);
+  const files = steps.filter(({ writes }) => writes.some((name) => below.has(name))).map(({ file }) => file);
+  return { datasets: below, files: new Set(files) };
 }
 
 function withMisfits(change: Findings, errors: readonly GraphGap[], graph: GraphReader): Findings {

@@ -1,4 +1,5 @@
 import { unique } from "../../model/collections.ts";
+import type { GraphGap } from "../../model/gap.ts";
 import type { Diff } from "../../questions/diff/diff.ts";
 import { OUTCOMES, type Refresh } from "../../questions/diff/kept-tables.ts";
 import { CLASSES, type ClassedChange, CONDITIONS } from "../../questions/diff/verdict.ts";
@@ -19,6 +20,9 @@ export function diffDocument(diff: Diff, ref: string, limit: number): Document {
     counted(newGaps.length, "new gap") + (errors > 0 ? ` (${counted(errors, "error")})` : ""),
     `${closedGaps.length} closed`,
   ];
+  // Each reader of a deleted model has a gap for its `ref`, and is under "Breaks" already.
+  const brokenFiles = new Set(changes.flatMap(({ impact }) => impact?.breaks.map(({ step }) => step.file) ?? []));
+  const isListed = ({ cause, file = "" }: GraphGap): boolean => cause?.type === "missing-ref" && brokenFiles.has(file);
   const verdict = breaking ? span("red", "This breaks something") : span("green", "Nothing known breaks");
   return [
     {
@@ -34,7 +38,12 @@ export function diffDocument(diff: Diff, ref: string, limit: number): Document {
       ],
     },
     ...CLASSES.map((name) => section([TITLES[name]], ofClass(name), limit, (change) => changeItem(change, limit))),
-    section(["New gaps"], newGaps, limit, (gap) => ({ line: gapLine(gap), excerpt: gap.excerpt })),
+    section(
+      ["New gaps"],
+      newGaps.filter((gap) => !isListed(gap)),
+      limit,
+      (gap) => ({ line: gapLine(gap), excerpt: gap.excerpt }),
+    ),
     groundsSection(diff, limit),
   ];
 }

@@ -33,6 +33,7 @@ const BEFORE_OTHER_LISTS = wordSet("PARTITIONS? OPTIONS COLUMNS BY");
 
 /** Options that match a file's fields to columns by name: Snowflake's and Databricks's own, and formats that name them. */
 const NAMING_OPTIONS = wordSet("CASE_SENSITIVE CASE_INSENSITIVE FILEFORMAT JSON AVRO XML NEWLINE_DELIMITED_JSON");
+const BEFORE_FORMATS = wordSet("= FORMAT");
 /** BigQuery matches these by name too. Redshift and DuckDB go by position. */
 const COLUMNAR_FORMATS = wordSet("PARQUET ORC");
 
@@ -47,7 +48,8 @@ function load(
   let [readsNames, isBigQuery] = [false, false];
   for (let last = from, token = p.after(from); token.start < p.token.start; [last, token] = [token, p.after(token)]) {
     if (last.key === "." || (token.start >= target.start && token.start < target.end)) continue;
-    const word = token.kind === "string" ? p.textOf(token).slice(1, -1).toUpperCase() : token.key;
+    const word =
+      token.kind === "string" && BEFORE_FORMATS.has(last.key) ? p.textOf(token).slice(1, -1).toUpperCase() : token.key;
     isBigQuery ||= last.key === "FROM" && word === "FILES";
     readsNames ||= NAMING_OPTIONS.has(word) || (isBigQuery && COLUMNAR_FORMATS.has(word));
   }
