@@ -85,7 +85,7 @@ test.each([
 test("NOT counts in a column, although it does not in IF NOT EXISTS", async () => {
   const before = "CREATE TABLE t (a int NULL);";
   expect(await changes("postgres", before, "CREATE TABLE IF NOT EXISTS t (a int NULL);")).toEqual([]);
-  expect(await changes("postgres", before, "CREATE TABLE t (a int NOT NULL);")).toEqual(["changing: t redefined"]);
+  expect(await changes("postgres", before, "CREATE TABLE t (a int NOT NULL);")).toEqual(["changing: t.a redefined"]);
 });
 
 describe("a deleted routine", () => {
