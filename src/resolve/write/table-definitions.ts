@@ -135,9 +135,7 @@ export function resolveAlter({ name, changes }: AlterTable, scope: Scope): void 
       if (change.column.automatic) table.automatic = [...(table.automatic ?? NONE), change.column.name.key];
       resolveGenerated([change.column], table, scope);
     } else if (change.kind === "drop") record(recorder, table, { kind: "remove", dataset, column: change.name.name });
-    else if (change.kind === "move")
-      record(recorder, table, { kind: "move", dataset, column: change.name.name, after: change.after?.name ?? null });
-    else if (change.name.name !== change.to.name) {
+    else if (change.kind === "rename" && change.name.name !== change.to.name) {
       recorder.target(table).feed(change.to.name, recorder.leaf(table, change.name, name));
       record(recorder, table, { kind: "rename", dataset, column: change.name.name, to: change.to.name });
     }
