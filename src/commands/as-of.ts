@@ -2,14 +2,12 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { InputError } from "../model/errors.ts";
-import { periodOf } from "../model/runs.ts";
+import { DAY_MS, periodOf } from "../model/runs.ts";
 import { findProject, type ProjectOptions } from "../project/location.ts";
 import { copyStore } from "../store/writer.ts";
 import { isDateAlone, parseTime } from "../text/times.ts";
 import { LineageGraph, openGraph } from "./lineage-graph.ts";
 import { updateStore } from "./update-store.ts";
-
-const DAY_MS = 86_400_000;
 
 /**
  * The graph with the logs replayed only up to a time, on a copy of the store. Scanned files stay as they are now.

@@ -100,7 +100,7 @@ export async function importLogs(sources: readonly string[], options: ImportOpti
           continue;
         }
         const { newestFirst, ...report } = finished(intake, name);
-        const { format, dialect, first, last, entries, broken } = report;
+        const { format, dialect, first, last, stretches, databases, entries, broken } = report;
         const log = {
           name,
           sha256,
@@ -108,6 +108,8 @@ export async function importLogs(sources: readonly string[], options: ImportOpti
           dialect,
           first,
           last,
+          stretches,
+          databases,
           entries,
           broken,
           brokenAt: report.problems[0]?.line,

@@ -24,14 +24,40 @@ export interface Usage extends Activity {
   readonly starred: readonly string[];
 }
 
+export const DAY_MS = 86_400_000;
+/** A log that holds every statement may still go this many days with no SELECT, or with no fast statement. */
+export const QUIET_DAYS = 7;
+
+/** Days in a row on each of which a log has statements. */
+export interface LogStretch {
+  /** The times of its first statement and its last. */
+  readonly first: string;
+  readonly last: string;
+  /** `writes` means that it has no SELECT, `slow` that it has no fast statement. */
+  readonly holds: "all" | "writes" | "slow" | "sample";
+}
+
+/** What became of each of a log's rows or messages. One that takes several lines or pieces counts once. */
+export interface LogLines {
+  readonly used: number;
+  /** By the reason. */
+  readonly passedOver: Readonly<Record<string, number>>;
+  /** Broken rows, and statements that do not parse or that the log cut or withheld. */
+  readonly gaps: number;
+}
+
 export interface ImportedLog {
   readonly name: string;
   readonly sha256: string;
   readonly format: string;
   readonly dialect: string;
-  /** The period that it covers. */
+  /** The times of its first entry and its last. */
   readonly first?: string | undefined;
   readonly last?: string | undefined;
+  /** The days that it has statements for. */
+  readonly stretches: readonly LogStretch[];
+  /** Those that its connections were to, in lower case. */
+  readonly databases: readonly string[];
   readonly entries: number;
   /** Rows that could not be read. */
   readonly broken: number;
@@ -60,6 +86,11 @@ export interface ImportedDocument {
   /** How many of its records could not be read, and the first of them. */
   readonly broken?: number | undefined;
   readonly problems?: readonly { readonly line: number; readonly reason: string }[] | undefined;
+}
+
+/** The number of a time's day, in UTC. */
+export function dayOf(time: number): number {
+  return Math.floor(time / DAY_MS);
 }
 
 export function isoTime(time: number): string | undefined {

@@ -154,6 +154,7 @@ class Repeats {
 export class PendingImport implements ExecutionWriter {
   private readonly db: Connection;
   private readonly findShape: Database.Statement<[string], number>;
+  private readonly shapeDetails: Database.Statement<[number], string>;
   private readonly addShape: Database.Statement;
   private readonly addBatch: Database.Statement;
   private values: unknown[] = [];
@@ -165,6 +166,7 @@ export class PendingImport implements ExecutionWriter {
       "DROP TABLE IF EXISTS temp.staged; CREATE TEMP TABLE staged (session, time, line, id, shape, actor, outcome, count, duration)",
     );
     this.findShape = db.prepare<[string], number>("SELECT id FROM shapes WHERE key = ?").pluck();
+    this.shapeDetails = db.prepare<[number], string>("SELECT details FROM shapes WHERE id = ?").pluck();
     this.addShape = db.prepare("INSERT INTO shapes (key, details) VALUES (?, ?)");
     this.addBatch = this.insertion(BATCH);
   }
@@ -173,6 +175,10 @@ export class PendingImport implements ExecutionWriter {
     const known = this.findShape.get(key);
     const shape = known === undefined ? describe() : null;
     return shape ? Number(this.addShape.run(key, JSON.stringify(shape)).lastInsertRowid) : (known ?? null);
+  }
+
+  shape(id: number): Shape {
+    return parseStored(this.shapeDetails.get(id) ?? "");
   }
 
   actorId(actor: Actor): number {

@@ -2,7 +2,7 @@
 
 import type { ImportSummary } from "../../commands/import.ts";
 import type { DocumentReport } from "../../commands/import-documents.ts";
-import { periodOf } from "../../model/runs.ts";
+import { type LogLines, type LogStretch, periodOf } from "../../model/runs.ts";
 import type { Step } from "../../model/step.ts";
 import type { Drift } from "../../questions/survey/drift.ts";
 import { activityText, counted, few, location, type Paint, periodText, printable } from "../../report/text.ts";
@@ -25,7 +25,9 @@ export function formatImport(summary: ImportSummary, flags: string, paint: Paint
         `${printable(name)} as ${log.format} (${log.dialect}): ${log.repeated ? "imported before, so nothing is added" : counts}`,
         paint,
       ),
+      ...row("Lines", log.repeated ? "" : linesText(log.lines), paint),
       ...brokenRows(log, "row", paint),
+      ...row("Note", partialText(log.stretches), paint),
       ...row("Note", log.caveat ?? "", paint),
       ...row("Note", zoneNote ?? "", paint),
     ];
@@ -40,6 +42,20 @@ export function formatImport(summary: ImportSummary, flags: string, paint: Paint
     ...row("Queries", queries, paint),
     ...graphRows(summary, flags, paint),
   ].join("\n")}\n`;
+}
+
+function linesText({ used, passedOver, gaps }: LogLines): string {
+  const shown = (count: number): string => count.toLocaleString("en");
+  const reasons = Object.entries(passedOver).sort(([, a], [, b]) => b - a);
+  const total = reasons.reduce((sum, [, count]) => sum + count, 0);
+  const why = total > 0 ? ` (${reasons.map(([reason, count]) => `${reason}: ${shown(count)}`).join(", ")})` : "";
+  return `${shown(used)} used, ${shown(total)} passed over${why}, ${counted(gaps, "gap")}`;
+}
+
+function partialText(stretches: readonly LogStretch[]): string {
+  const partial = stretches.find(({ holds }) => holds === "slow" || holds === "sample");
+  if (!partial) return "";
+  return `It seems to hold only ${partial.holds === "slow" ? "slow statements" : "a sample"}, so it cannot show that a table is unused.`;
 }
 
 function brokenRows(

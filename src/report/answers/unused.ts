@@ -1,7 +1,8 @@
+import { unique } from "../../model/collections.ts";
 import type { Idle, Unused } from "../../questions/survey/unused.ts";
 import { type Document, type Item, span } from "../document.ts";
 import { counted, minute } from "../text.ts";
-import { groundsSection, named, section } from "./parts.ts";
+import { groundsSection, named, prose, section } from "./parts.ts";
 
 export function unusedDocument(answer: Unused, limit: number): Document {
   const { period, unused, cannotTell, doubts } = answer;
@@ -28,6 +29,7 @@ export function unusedDocument(answer: Unused, limit: number): Document {
     limit,
     item,
   );
+  const remedies = unique([...unused, ...cannotTell].flatMap(({ failed }) => failed.map(({ remedy }) => remedy)));
   return [
     unused.length === 0 && { lines: [[`Nothing is known to be unused ${days}.`]] },
     section(
@@ -38,6 +40,7 @@ export function unusedDocument(answer: Unused, limit: number): Document {
     ),
     idle && { ...idle, lines: doubts.map((doubt) => [`Because ${doubt}.`]) },
     section(["Cannot tell: a gap could hide a reader"], cannotTell, limit, item),
+    section(["To get the proof"], remedies, Number.POSITIVE_INFINITY, (remedy) => ({ line: prose(remedy) })),
     groundsSection(answer, limit),
   ];
 }

@@ -52,11 +52,29 @@ export interface LogEntry {
   /** For a `total`. */
   readonly count?: number | undefined;
   readonly lastTime?: number | undefined;
+  /** In milliseconds. Set only where the server may have logged it because it was slow. */
+  readonly duration?: number | undefined;
+  /** The reader inferred it, so it is no line of the log. */
+  readonly implied?: true | undefined;
   /** Set where the row says, and the format does not. */
   readonly dialect?: string | undefined;
 }
 
-/** Takes what a reader finds. Calls are synchronous, because a million awaits would cost more than the parsing. */
+/** Why a row or a message adds nothing to the graph. Each is shown after a count. */
+export type PassedOver =
+  | "failed"
+  | "moving no data"
+  | "headings or totals"
+  | "server messages"
+  | "commands that run no SQL"
+  | "parts of another entry"
+  | "not yet finished"
+  | "the warehouse's own work";
+
+/**
+ * Takes what a reader finds. A reader gives it every row or message, as an entry, as passed over or as broken.
+ * Calls are synchronous, because a million awaits would cost more than the parsing.
+ */
 export interface LogConsumer {
   readonly times: LogTimes;
   /** Called once, before the first entry. */
@@ -64,7 +82,10 @@ export interface LogConsumer {
   entry(entry: LogEntry): void;
   /** One piece of an entry's text. The pieces may come in any order. */
   chunk(entry: LogEntry, group: string, sequence: number, width: number): void;
+  passOver(reason: PassedOver): void;
   broken(line: number, reason: string): void;
+  /** The log shows that the server recorded only a sample of its statements. */
+  sampled(): void;
 }
 
 export interface LogFormat {
@@ -72,6 +93,8 @@ export interface LogFormat {
   readonly dialect?: string | undefined;
   /** What the format cannot tell, to say after each import. */
   readonly caveat?: string | undefined;
+  /** The server chooses which statements it keeps. */
+  readonly isSample?: boolean | undefined;
   /** What to check where a log holds no statements. */
   readonly whenEmpty?: string | undefined;
 }

@@ -3,9 +3,10 @@
 import { getOrAdd } from "../../model/collections.ts";
 import { digest, fnv1a } from "../../model/digest.ts";
 import { InputError } from "../../model/errors.ts";
-import { type ImportedLog, isoTime } from "../../model/runs.ts";
+import { type ImportedLog, isoTime, type LogLines } from "../../model/runs.ts";
 import { type Dialect, findDialect } from "../../sql/dialects.ts";
-import type { LogConsumer, LogEntry, LogFormat } from "./entry.ts";
+import { CoveredDays } from "./covered-days.ts";
+import type { LogConsumer, LogEntry, LogFormat, PassedOver } from "./entry.ts";
 import { unescapeLines } from "./formats/records.ts";
 import type { LogTimes } from "./log-times.ts";
 import type { Actor, Shape } from "./replay/execution.ts";
@@ -13,6 +14,7 @@ import { WITHHELD_TEXT } from "./reports/report.ts";
 import { withoutQuotedValues } from "./shapes/quoted-values.ts";
 import { shapeOf, withSteadyNames } from "./shapes/shape.ts";
 import { cutShort, holdsCommit, reportedStatements, statementsOf } from "./shapes/statements.ts";
+import { type ShapeSummary, summaryOf } from "./shapes/summary.ts";
 import { sinkOf } from "./tool-marks.ts";
 
 export interface StagedExecution {
@@ -31,6 +33,7 @@ export interface StagedExecution {
 export interface ExecutionWriter {
   /** Null for a shape that `describe` finds nothing in. */
   shapeId(key: string, describe: () => Shape | null): number | null;
+  shape(id: number): Shape;
   actorId(actor: Actor): number;
   stage(execution: StagedExecution): void;
   /** Pieces of text wait outside the store, since they still hold values. */
@@ -40,6 +43,7 @@ export interface ExecutionWriter {
 
 export interface LogReport extends Omit<ImportedLog, "name" | "sha256" | "schema" | "settings"> {
   readonly failed: number;
+  readonly lines: LogLines;
   /** What the format cannot tell, or that the log holds no statements. */
   readonly caveat: string | undefined;
   /** The first few broken rows. */
@@ -51,6 +55,8 @@ const MAX_PROBLEMS_SHOWN = 20;
 const MAX_CACHED_CHARACTERS = 16_000_000;
 const MAX_CACHED_ACTORS = 50_000;
 const MAX_HELD = 1000;
+/** What someone writes after LIMIT or TOP. */
+const ROW_LIMIT = /^(?:[125]0{2,}|250{2,})$/;
 
 export class Intake implements LogConsumer {
   readonly times: LogTimes;
@@ -72,6 +78,13 @@ export class Intake implements LogConsumer {
   private previousTime = 0;
   /** How many more times went up than down. */
   private trend = 0;
+  /** How many times they went up or down. */
+  private moves = 0;
+  private readonly lines = { used: 0, passedOver: {} as Record<string, number>, gaps: 0 };
+  private readonly summaries = new Map<number, ShapeSummary>();
+  private readonly days = new CoveredDays();
+  private readonly databases = new Set<string>();
+  private isSample = false;
 
   /** `chosen` overrules the format's dialect. `fallback` is for a format that has none. */
   constructor(sink: ExecutionWriter, chosen: Dialect | undefined, fallback: Dialect, times: LogTimes) {
@@ -87,7 +100,16 @@ export class Intake implements LogConsumer {
     this.dialect = this.chosen ?? (format.dialect ? findDialect(format.dialect) : this.fallback);
   }
 
+  passOver(reason: PassedOver): void {
+    this.lines.passedOver[reason] = (this.lines.passedOver[reason] ?? 0) + 1;
+  }
+
+  sampled(): void {
+    this.isSample = true;
+  }
+
   broken(line: number, reason: string): void {
+    this.lines.gaps++;
     if (this.counts.broken++ < MAX_PROBLEMS_SHOWN) this.problems.push({ line, reason });
   }
 
@@ -133,6 +155,7 @@ export class Intake implements LogConsumer {
     const { outcome, time = 0, lastTime = time, count = 1 } = entry;
     // A failure matters only to its transaction, to the statement before it, and to an export that saw it running.
     const shape = outcome === "failed" ? 0 : (this.shapeId(entry) ?? (outcome === "error" ? 0 : null));
+    this.account(entry, shape);
     if (shape === null || (outcome === "failed" && entry.session === undefined && entry.id === undefined)) return;
     const session = hash53(`${this.dialect.name} ${connectionOf(entry)}`);
     this.sink.stage({
@@ -146,6 +169,23 @@ export class Intake implements LogConsumer {
       outcome,
       count,
     });
+  }
+
+  private account({ outcome, time = 0, lastTime = time, duration, implied }: LogEntry, shape: number | null): void {
+    const isFailure = outcome === "failed" || outcome === "error";
+    if (isFailure) this.passOver("failed");
+    if (isFailure || implied) return;
+    const summary = shape === null ? null : getOrAdd(this.summaries, shape, () => summaryOf(this.sink.shape(shape)));
+    if (summary) this.lines[summary.isGap ? "gaps" : "used"]++;
+    else this.passOver("moving no data");
+    if (outcome !== "defined" && !summary?.isIdle)
+      this.days.add({ time, lastTime, duration, selects: summary?.selects ?? false });
+  }
+
+  /** An export that a row limit cut has whole days only if it is in the order of time. */
+  private seemsSampled(): boolean {
+    const isShuffled = Math.abs(this.trend) < this.moves / 2;
+    return this.isSample || (isShuffled && ROW_LIMIT.test(String(this.counts.entries + this.counts.broken)));
   }
 
   /** `newestFirst` says which way to read entries that have the same time. */
@@ -166,6 +206,9 @@ export class Intake implements LogConsumer {
       caveat: counts.entries === 0 ? emptyNote(format) : format.caveat,
       ...period,
       ...counts,
+      lines: this.lines,
+      stretches: this.days.stretches(format.isSample || this.seemsSampled()),
+      databases: [...this.databases].sort(),
       problems,
       newestFirst: this.trend < 0,
     };
@@ -184,7 +227,10 @@ export class Intake implements LogConsumer {
   private noteTime(time: number, lastTime: number): void {
     this.first = Math.min(this.first, time);
     this.last = Math.max(this.last, lastTime);
-    if (this.previousTime > 0) this.trend += Math.sign(time - this.previousTime);
+    if (this.previousTime > 0 && time !== this.previousTime) {
+      this.trend += Math.sign(time - this.previousTime);
+      this.moves++;
+    }
     this.previousTime = time;
   }
 
@@ -220,9 +266,10 @@ export class Intake implements LogConsumer {
     const sink = sinkOf(entry);
     const key = `${user}\0${client}\0${database}\0${schema}\0${sink?.name}`;
     if (this.actors.size > MAX_CACHED_ACTORS) this.actors.clear();
-    return getOrAdd(this.actors, key, () =>
-      this.sink.actorId({ dialect: this.dialect.name, user, client, database, schema, sink }),
-    );
+    return getOrAdd(this.actors, key, () => {
+      if (database !== undefined) this.databases.add(database.toLowerCase());
+      return this.sink.actorId({ dialect: this.dialect.name, user, client, database, schema, sink });
+    });
   }
 }
 

@@ -1,7 +1,7 @@
 // Snowflake's own account of what a query read and wrote.
 
 import { STAR } from "../../../model/edge.ts";
-import type { LogEntry } from "../entry.ts";
+import type { LogEntry, PassedOver } from "../entry.ts";
 import {
   access,
   copy,
@@ -17,7 +17,7 @@ import type { Row } from "./row.ts";
 const TABLE_DOMAIN = /table|view|stream/i;
 const LISTS = ["direct_objects_accessed", "base_objects_accessed", "objects_modified"];
 
-export function fromAccessHistory(entry: LogEntry, row: Row): LogEntry | null {
+export function fromAccessHistory(entry: LogEntry, row: Row): LogEntry | PassedOver {
   const lists = LISTS.map((list) => row.rows(list));
   const [read = [], bases = [], modified = []] = lists.map((objects) => objects.filter(holdsRows));
   const [changed] = row.rows("object_modified_by_ddl").filter(isTable);
@@ -26,7 +26,7 @@ export function fromAccessHistory(entry: LogEntry, row: Row): LogEntry | null {
   const isPlainRead = change.length + writes.length === 0 && read.length > 0;
   const reports = [...viewsIn(read, bases, modified), ...change, ...writes, ...(isPlainRead ? [readOf(read)] : [])];
   const cut = lists.flat().some(holdsTruncated);
-  return reports.length > 0 || cut ? { ...entry, sql: "", reports, cut, outcome: "reported" } : null;
+  return reports.length > 0 || cut ? { ...entry, sql: "", reports, cut, outcome: "reported" } : "moving no data";
 }
 
 function isTable(object: Row): boolean {

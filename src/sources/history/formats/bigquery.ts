@@ -1,7 +1,7 @@
 // BigQuery's jobs. A load, an extract or a copy has no SQL, and says what it did in the job's fields.
 
 import { parseTime } from "../../../text/times.ts";
-import type { LogEntry } from "../entry.ts";
+import type { LogEntry, PassedOver } from "../entry.ts";
 import { copy, type Report, type TablePath } from "../reports/report.ts";
 import { Row } from "./row.ts";
 
@@ -50,9 +50,9 @@ function jobEntry(entry: LogEntry, job: Job, failed: boolean, running: boolean):
   return { ...entry, ...statementOf(job), outcome, session: entry.session ?? (isScript ? entry.id : undefined) };
 }
 
-export function fromBigQueryJob(entry: LogEntry, row: Row): LogEntry | null {
+export function fromBigQueryJob(entry: LogEntry, row: Row): LogEntry | PassedOver {
   // BigQuery's own background work has no type and no text.
-  if (row.text("job_type query") === undefined) return null;
+  if (row.text("job_type query") === undefined) return "the warehouse's own work";
   const destination = tableName(row.value("destination_table") ?? flatDestination(row));
   const job = {
     type: row.keyword("job_type") ?? "query",
@@ -74,10 +74,11 @@ function flatDestination(row: Row): string | undefined {
 }
 
 /** Both the current and the legacy form. An event that is no finished job is passed over. */
-export function fromAuditLog(entry: LogEntry, payload: Row | undefined): LogEntry | null {
+export function fromAuditLog(entry: LogEntry, payload: Row | undefined): LogEntry | PassedOver {
   const job = payload?.nested("jobChange.job jobInsertion.job jobCompletedEvent.job");
   const config = job?.nested("jobConfig jobConfiguration");
-  if (!job || !config || (job.keyword("jobStatus.jobState jobStatus.state") ?? "done") !== "done") return null;
+  if (!job || !config) return "server messages";
+  if ((job.keyword("jobStatus.jobState jobStatus.state") ?? "done") !== "done") return "not yet finished";
   const kinds = {
     query: "queryConfig query",
     load: "loadConfig load",

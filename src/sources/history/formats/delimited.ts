@@ -65,7 +65,11 @@ function rowTaker({ header, positions, read }: Table, consumer: LogConsumer): (r
     const last = cells.length - 1;
     if (cells[last]?.endsWith("\r")) cells[last] = cells[last].slice(0, -1);
     const isHeaderAgain = header !== null && cells[0]?.trim() === header[0] && cells[1]?.trim() === header[1];
-    if (isHeaderAgain || isDecoration(cells) || !cells.some((cell) => LETTER_OR_DIGIT.test(cell))) return true;
+    if (!cells.some((cell) => LETTER_OR_DIGIT.test(cell))) return true;
+    if (isHeaderAgain || isDecoration(cells)) {
+      consumer.passOver("headings or totals");
+      return true;
+    }
     const overflows = header !== null && cells.length > width && cells.slice(width).some((cell) => cell.trim() !== "");
     if (cells.length < width || overflows)
       return refuse(

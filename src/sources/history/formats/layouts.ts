@@ -1,6 +1,6 @@
 // The exports that differ only in the names of their fields. A new one is a row here.
 
-import { BrokenRow, type LogEntry, type LogFormat, type Outcome } from "../entry.ts";
+import { BrokenRow, type LogEntry, type LogFormat, type Outcome, type PassedOver } from "../entry.ts";
 import { fromAccessHistory } from "./access-history.ts";
 import { fromAuditLog, fromBigQueryJob } from "./bigquery.ts";
 import type { Row } from "./row.ts";
@@ -38,8 +38,8 @@ export interface Layout extends LogFormat {
   readonly escaped?: boolean;
   /** Its client writes TSV, whose escapes stay in the text when a spreadsheet saves that as CSV. */
   readonly mayBeTabEscaped?: boolean;
-  /** For what field names cannot say. Null passes the row over. */
-  readonly adjust?: (entry: LogEntry, row: Row) => LogEntry | null;
+  /** For what field names cannot say. */
+  readonly adjust?: (entry: LogEntry, row: Row) => LogEntry | PassedOver;
 }
 
 const SUCCESS = /^(?:success(?:ful)?|succeeded|finished|done|completed?|ok|regular|true)$/;
@@ -222,7 +222,8 @@ export const LAYOUTS: readonly Layout[] = [
     adjust: (entry, row) => {
       const type = row.keyword("type") ?? "queryfinish";
       const outcome = CLICKHOUSE_OUTCOMES.get(type) ?? outcomeOf(type);
-      return outcome === "started" || row.flag("is_initial_query") === false ? null : { ...entry, outcome };
+      if (outcome === "started") return "not yet finished";
+      return row.flag("is_initial_query") === false ? "parts of another entry" : { ...entry, outcome };
     },
   },
   {
@@ -244,6 +245,8 @@ export const LAYOUTS: readonly Layout[] = [
     name: "SQL Server Query Store",
     dialect: "tsql",
     caveat: "Query Store has no order or connections, and keeps no DDL.",
+    // By default it leaves out queries that are rare and cheap.
+    isSample: true,
     marks: ["query_sql_text"],
     fields: {
       sql: "query_sql_text",

@@ -22,9 +22,19 @@ interface Message {
   readonly user?: string | undefined;
   readonly database?: string | undefined;
   readonly client?: string | undefined;
+  readonly implied?: true | undefined;
 }
 
-const STATEMENT = /^\s*(duration: [\d.]+ ms\s+)?(?:statement|execute (?!fetch from )[^:\n]*):\s/i;
+const STATEMENT = /^\s*(?:duration: ([\d.]+) ms\s+)?(?:statement|execute (?!fetch from )[^:\n]*):\s/i;
+/** A statement's duration or plan, or a stage before or after its execution. */
+const ABOUT_STATEMENT =
+  /^\s*(?:duration: [\d.]+ ms\s*(?:$|(?:parse|bind) |plan:|execute fetch from )|execute fetch from )/i;
+/** pgAudit's lines, and SQL after a label that is not known, such as a translation of `statement`. */
+const OTHER_SQL =
+  /^\s*AUDIT:|:\s+\(*(?:select|with|insert|update|delete|merge|create|alter|truncate|copy|call|do|table|execute|refresh)\s/i;
+const SAMPLING = /^parameter "log_(?:statement|transaction)_sample_rate" changed to "0?\.\d*[1-9]/;
+/** Fewer may be those of transactions that began before the log did. */
+const MIN_STRAY_COMMITS = 5;
 const MAX_PROCESSES = 100_000;
 const CONNECTION = /^\s*(?:connection authorized|disconnection):/i;
 const SEVERITY = /^\s*(?:log|error|fatal|panic|warning|notice|info|debug\d?)\s*$/i;
@@ -46,8 +56,10 @@ function isFailure({ severity, statement }: Message): boolean {
 /** The connection goes by its process id, which all three forms have, so that they do not count one execution twice. */
 function messageReader(consumer: LogConsumer): (message: Message) => void {
   const started = new StartedStatements();
+  const noteTimed = sampleFinder(consumer);
   return (message) => {
-    const { line, severity, text, time, pid, user, database, client } = message;
+    const { line, severity, text, time, pid, user, database, client, implied } = message;
+    const [prefix, duration] = (severity === "log" && STATEMENT.exec(text)) || [];
     const emit = (sql: string, outcome: LogEntry["outcome"], reports?: LogEntry["reports"]): void =>
       guarded(consumer, line, () =>
         consumer.entry({
@@ -60,11 +72,13 @@ function messageReader(consumer: LogConsumer): (message: Message) => void {
           user,
           database,
           client,
+          implied,
+          duration: duration === undefined ? undefined : Number(duration),
         }),
       );
     if (isFailure(message)) return emit(started.failedIn(message), "error");
-    if (severity !== "log") return;
-    const [prefix, duration] = STATEMENT.exec(text) ?? [];
+    if (!SEVERITY.test(severity)) return consumer.passOver("parts of another entry");
+    if (severity !== "log" && !text.startsWith("AUDIT:")) return consumer.passOver("server messages");
     // With a duration it was logged after it ran.
     if (prefix && !duration) {
       const sql = text.slice(prefix.length);
@@ -73,8 +87,28 @@ function messageReader(consumer: LogConsumer): (message: Message) => void {
     }
     const isConnection = !prefix && CONNECTION.test(text);
     if (isConnection || text.startsWith("duration: ")) started.end(pid);
-    if (prefix) emit(text.slice(prefix.length), "done");
-    else if (isConnection) emit("", "done", DISCONNECTED);
+    if (prefix) {
+      const sql = text.slice(prefix.length);
+      noteTimed(pid, sql);
+      return emit(sql, "done");
+    }
+    if (isConnection) return emit("", "done", DISCONNECTED);
+    if (ABOUT_STATEMENT.test(text)) return consumer.passOver("parts of another entry");
+    if (OTHER_SQL.test(text)) return consumer.broken(line, "it holds SQL in a form that is not known");
+    if (SAMPLING.test(text)) consumer.sampled();
+    consumer.passOver("server messages");
+  };
+}
+
+/** Takes the statements that are logged with a duration. In a sample of them, most COMMITs have lost their BEGIN. */
+function sampleFinder(consumer: LogConsumer): (pid: string | undefined, sql: string) => void {
+  const begun = new Set<string | undefined>();
+  let strays = 0;
+  return (pid, sql) => {
+    if (begun.size > MAX_PROCESSES) begun.clear();
+    if (/(?:^|;)\s*(?:begin|start transaction)\b/i.test(sql)) begun.add(pid);
+    else if (/^\s*commit\b/i.test(sql)) strays += begun.delete(pid) ? -1 : 1;
+    if (strays >= MIN_STRAY_COMMITS) consumer.sampled();
   };
 }
 
@@ -117,7 +151,7 @@ export function structuredLogReader(kind: "csvlog" | "jsonlog", consumer: LogCon
     // A process id that comes round again is a new connection.
     const session = row.text("session_id")?.trim();
     if ((sessions.get(message.pid) ?? session) !== session)
-      report({ ...message, severity: "log", text: "disconnection:" });
+      report({ ...message, severity: "log", text: "disconnection:", implied: true });
     if (sessions.size > MAX_PROCESSES) sessions.clear();
     sessions.set(message.pid, session);
     report(message);
@@ -128,7 +162,7 @@ export function structuredLogReader(kind: "csvlog" | "jsonlog", consumer: LogCon
 }
 
 const STDERR_LINE =
-  /^(\S.{0,400}?|)\b(LOG|ERROR|FATAL|PANIC|WARNING|NOTICE|INFO|DEBUG\d?|DETAIL|HINT|STATEMENT|CONTEXT|QUERY|LOCATION): {2}(?:[\dA-Z]{5}: )?/;
+  /^(\S.{0,400}?|)\b(LOG|ERROR|FATAL|PANIC|WARNING|NOTICE|INFO|DEBUG\d?|DETAIL|HINT|STATEMENT|CONTEXT|QUERY|LOCATION): {2}(?:(?!AUDIT)[\dA-Z]{5}: )?/;
 const PREFIX_TIME =
   /\d{4}-\d\d-\d\d[\sT]\d\d:\d\d:\d\d(?:\.\d+)?(?:\s[A-Z]{3,4}\b|\s?[+-]\d\d(?::?\d\d)?\b|Z)?|^\d{10}\.\d{3}\b/;
 

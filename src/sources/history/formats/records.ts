@@ -3,7 +3,7 @@
 import { InputError } from "../../../model/errors.ts";
 import { TOTAL_LABEL } from "../../../text/csv/header.ts";
 import { BadTime, type TimeReader } from "../../../text/times.ts";
-import { BrokenRow, type LogConsumer, type LogEntry } from "../entry.ts";
+import { BrokenRow, type LogConsumer, type LogEntry, type PassedOver } from "../entry.ts";
 import { WITHHELD_TEXT } from "../reports/report.ts";
 import { ANY_TABLE, FIELD_ROLES, type Fields, LAYOUTS, type Layout, outcomeOf } from "./layouts.ts";
 import { LETTER_OR_DIGIT, plainName, type Row } from "./row.ts";
@@ -70,7 +70,7 @@ export function rowReader(layout: Layout, consumer: LogConsumer, escaped = false
   return consumer.times.onceSettled([layout.fields.time, layout.fields.lastTime], (row, line) =>
     guarded(consumer, line, () => {
       const entry = entryOf(row, line, layout, escaped, consumer.times);
-      if (!entry) return;
+      if (typeof entry === "string") return consumer.passOver(entry);
       if (layout.chunkWidth === undefined) return consumer.entry(entry);
       const sequence = Number(row.text("sequence"));
       if (!Number.isInteger(sequence)) throw new BrokenRow("its sequence is not a number");
@@ -93,10 +93,16 @@ export function guarded(consumer: LogConsumer, line: number, read: () => void): 
   }
 }
 
-function entryOf(row: Row, line: number, layout: Layout, tabEscaped: boolean, times: TimeReader): LogEntry | null {
+function entryOf(
+  row: Row,
+  line: number,
+  layout: Layout,
+  tabEscaped: boolean,
+  times: TimeReader,
+): LogEntry | PassedOver {
   const { fields, textLimit = Number.POSITIVE_INFINITY, chunkWidth } = layout;
   const logged = row.text(fields.sql);
-  if (!mayBeSql(logged) && isTotalOrUnits(row, fields)) return null;
+  if (!mayBeSql(logged) && isTotalOrUnits(row, fields)) return "headings or totals";
   // A fixed-width export pads its text with NULs.
   const text = logged?.endsWith("\0") ? logged.slice(0, logged.indexOf("\0")) : (logged ?? "");
   const isTabEscaped = tabEscaped || (layout.mayBeTabEscaped && ESCAPE_OUTSIDE_STRING.test(text));

@@ -1,0 +1,197 @@
+import { describe, expect, test } from "vitest";
+import { csv } from "../support/logs.ts";
+import { project, scanned } from "../support/project.ts";
+
+const DAYS = 20;
+const EVERY_DAY = [...Array(DAYS + 1).keys()];
+const dateOf = (day) => new Date(Date.UTC(2026, 11, 1 + day)).toISOString().slice(0, 10);
+const UNTIL = new Date(`${dateOf(DAYS)}T12:00Z`);
+const SCHEMA = "CREATE TABLE raw.members (id int, email text); CREATE TABLE ops.idle (id int, email text);";
+const READ = "statement: select email from raw.members";
+const WRITE = "statement: update raw.members set email = 'a' where id = 9";
+
+/** `messages` gives each day's. */
+function log(messages, { days = EVERY_DAY, database = "dw" } = {}) {
+  const line = (day) => (message, at) =>
+    `${dateOf(day)} 02:00:${String(at).padStart(2, "0")}.000 UTC [${day + 1}] app@${database} LOG:  ${message}\n`;
+  return days.flatMap((day) => messages(day).map(line(day))).join("");
+}
+
+async function verdict(logs, files = {}) {
+  const made = await scanned({ "lineage.yaml": "dialect: postgres", "schema.sql": SCHEMA, ...files });
+  const named = Object.fromEntries([logs].flat().map((text, at) => [`${at}.log`, text]));
+  await made.write(named).import(Object.keys(named));
+  const answer = made.ask((graph) => graph.unused({ days: DAYS, until: UNTIL }));
+  const idle = [...answer.unused, ...answer.cannotTell].find(({ dataset }) => dataset.endsWith("idle"));
+  return {
+    made,
+    answer,
+    ...idle,
+    why: idle.failed.map(({ condition, reason }) => `${condition}: ${reason}`).join("\n"),
+  };
+}
+
+function slowLog(seconds, extra = "") {
+  const entry = (day) =>
+    `# User@Host: app[app] @ localhost []  Id: 7\n# Query_time: ${seconds}  Lock_time: 0${extra}\nSET timestamp=${Date.parse(dateOf(day)) / 1000 + 7200};\nselect email from raw.members;\n`;
+  return EVERY_DAY.map(entry).join("");
+}
+
+function table(rows, dayOfRow) {
+  const row = (_, at) => ({ query_text: "select email from raw.members", start_time: `${dateOf(dayOfRow(at))} 02:00` });
+  return csv(Array.from({ length: rows }, row));
+}
+
+describe("whole logs earn it", () => {
+  test.each([
+    ["every statement", log(() => [READ, WRITE])],
+    ["every statement, with its duration", log(() => [`duration: 0.2 ms  ${WRITE}`, `duration: 900 ms  ${READ}`])],
+    ["a few days with no fast statement", log((day) => [`duration: ${day % 5 ? 30 : 0.2} ms  ${READ}`])],
+    [
+      "one file a day, and no SELECT at weekends",
+      EVERY_DAY.map((day) => log(() => [day % 7 > 4 ? WRITE : READ], { days: [day] })),
+    ],
+    ["a slow log beside a whole one", [log(() => [READ]), log(() => [`duration: 900 ms  ${READ}`])]],
+    ["a slow log with no threshold", slowLog("0.000120")],
+    ["a round number of rows, in order", table(100, (at) => Math.floor((at * (DAYS + 1)) / 100))],
+    ["a load of its own", log(() => [READ, "statement: insert into ops.idle select id, email from raw.members"])],
+    ["reads of the catalog", log(() => [READ, "statement: select relname from pg_catalog.pg_class"])],
+  ])("%s", async (_, logs) => {
+    expect(await verdict(logs)).toMatchObject({ safeToDrop: true, why: "" });
+  });
+});
+
+describe("logs that may leave a read out do not", () => {
+  const commits = ["duration: 0.1 ms  statement: COMMIT", `duration: 0.3 ms  ${READ}`];
+  test.each([
+    ["slow statements", log(() => [`duration: 5231.1 ms  ${READ}`]), /only slow statements/],
+    ["all writes, and slow reads", log(() => [WRITE, `duration: 250 ms  ${READ}`]), /only slow statements/],
+    ["MySQL's slow log", slowLog("2.5"), /only slow statements/],
+    ["writes", log(() => [WRITE]), /may record only writes/],
+    ["DDL", log(() => ["statement: alter table raw.members add column x int"]), /may record only writes/],
+    ["a setting that was changed", log((day) => [day < 5 ? READ : WRITE]), /only writes\n.*2026-12-05 to 2026-12-21/],
+    ["a hole inside one file", log(() => [READ], { days: [0, DAYS] }), /do not cover 2026-12-01 to 2026-12-21/],
+    ["one missing day", log((day) => (day === 9 ? [] : [READ])), /do not cover 2026-12-09 to 2026-12-11/],
+    [
+      "days with only server messages",
+      log((day) => [day === 9 ? "connection authorized: user=app" : READ]),
+      /not cover/,
+    ],
+    ["a hole that a log of writes spans", [log((day) => (day === 9 ? [] : [READ])), log(() => [WRITE])], /only writes/],
+    ["COMMITs with no BEGIN", log(() => commits), /only a sample/],
+    ["a rate limit", slowLog("0.000120", "\n# Log_slow_rate_type: query  Log_slow_rate_limit: 100"), /only a sample/],
+    ["a row limit, in no order", table(100, (at) => (at * 8) % (DAYS + 1)), /only a sample/],
+  ])("%s", async (_, logs, why) => {
+    const found = await verdict(logs);
+    expect(found.why).toMatch(why);
+    expect([found.safeToDrop, found.failed[0].condition]).toEqual([false, "whole-logs"]);
+  });
+
+  test("another server's", async () => {
+    const own = log(() => ["statement: select id from crm.raw.leads"], { days: [DAYS], database: "crm" });
+    const files = {
+      "schema.sql": `${SCHEMA.replace("ops.idle", "crm.ops.idle")} CREATE TABLE crm.raw.leads (id int);`,
+    };
+    expect((await verdict([log(() => [READ]), own], files)).why).toMatch(/the logs of crm do not cover/);
+  });
+
+  test("the answer says how to get the proof", async () => {
+    const { made } = await verdict(log(() => [`duration: 5231.1 ms  ${READ}`]));
+    expect((await made.run("unused", "--days", "20", "--as-of", dateOf(DAYS))).stdout).toMatch(
+      /do not drop on this alone.*\nBecause 0.log seems to hold only slow statements[\s\S]*To get the proof[\s\S]*log_statement/,
+    );
+  });
+});
+
+describe("what may be a view over it", () => {
+  const KPIS = "statement: select day from reporting.kpis";
+  test.each([
+    ["is selected", [KPIS], {}],
+    ["feeds a logged load", ["statement: insert into raw.members select 1, day from reporting.kpis"], {}],
+    [
+      "is under a known view",
+      ["statement: select day from v"],
+      { "v.sql": "CREATE VIEW v AS SELECT day FROM reporting.kpis" },
+    ],
+  ])("%s", async (_, messages, files) => {
+    const { why, answer } = await verdict(
+      log(() => [READ, ...messages]),
+      files,
+    );
+    expect(why).toMatch(/^known-definitions: \S*reporting.kpis was queried with no known definition/);
+    expect(answer.complete).toBe(false);
+  });
+
+  test.each([
+    ["is defined", { "v.sql": "CREATE VIEW reporting.kpis AS SELECT id AS day FROM raw.members" }],
+    ["is a source", { "lineage.yaml": "sources: [reporting.kpis]" }],
+  ])("is no doubt where it %s", async (_, files) => {
+    expect(
+      (
+        await verdict(
+          log(() => [READ, KPIS]),
+          files,
+        )
+      ).why,
+    ).toBe("");
+  });
+});
+
+describe("a writer that would take something else down", () => {
+  test.each([
+    ["a program", "insert into ops.idle (id) values ($1)", /a program wrote to it/],
+    [
+      "a statement with two targets",
+      "with gone as (delete from raw.members returning id) insert into ops.idle (id) select id from gone",
+      /also writes \S*raw.members/,
+    ],
+  ])("%s", async (_, sql, why) => {
+    expect((await verdict(log(() => [READ, `statement: ${sql}`]))).why).toMatch(why);
+  });
+
+  test("a procedure", async () => {
+    const files = { "p.sql": "CREATE PROCEDURE ops.night() LANGUAGE sql AS $$ TRUNCATE ops.idle $$;" };
+    expect(
+      (
+        await verdict(
+          log(() => [READ]),
+          files,
+        )
+      ).why,
+    ).toMatch(/^no-dependent: ops.night writes it/);
+  });
+});
+
+describe("each line of a log is accounted for", () => {
+  async function importOf(text) {
+    const made = project({ "a.log": text });
+    const { logs } = await made.import(["a.log"]);
+    return { made, lines: logs[0].lines };
+  }
+
+  test("PostgreSQL", async () => {
+    const messages = [
+      READ,
+      "duration: 0.4 ms",
+      "statement: SET timezone = 'UTC'",
+      "checkpoint starting: time",
+      "statement: FROBNICATE raw.members",
+      'AUDIT: SESSION,1,1,READ,SELECT,,,"table ops.idle",<not logged>',
+      "Anweisung: SELECT id FROM ops.idle",
+    ];
+    const { made, lines } = await importOf(log(() => messages, { days: [0] }));
+    expect(lines).toEqual({
+      used: 1,
+      passedOver: { "parts of another entry": 1, "moving no data": 1, "server messages": 1 },
+      gaps: 3,
+    });
+    expect(made.gaps().map(({ cause }) => cause.type)).toContain("broken-rows");
+  });
+
+  test("MySQL, and the summary", async () => {
+    const entries = ["Connect\tetl@localhost on dw", "Query\tSELECT a\nFROM t", "Ping\t\nnot a line of this log"];
+    const text = entries.map((entry) => `2026-03-02T01:00:00.000100Z    7 ${entry}\n`).join("");
+    const { stdout } = await project({ "a.log": text }).run("import", "a.log");
+    expect(stdout).toMatch(/Lines +2 used, 1 passed over \(commands that run no SQL: 1\), 1 gap\n/);
+  });
+});
