@@ -17,7 +17,8 @@ import { settledGaps } from "./gaps/accepted-gaps.ts";
 import { GapList } from "./gaps/gap-list.ts";
 import { withIncludeGaps } from "./gaps/includes.ts";
 import { addIndirectWriteGaps } from "./gaps/indirect-writes.ts";
-import { addOriginGaps, addStatementGaps } from "./gaps/origin-gaps.ts";
+import { addOriginGaps } from "./gaps/origin-gaps.ts";
+import { addStatementGaps } from "./gaps/statement-gaps.ts";
 import { addTransferGaps, findCrossings } from "./gaps/transfers.ts";
 import { applyHistory, findTwins, withoutRepeats } from "./history/logged-steps.ts";
 import { applySchemaTies, supersededSteps } from "./names/constraints-and-removals.ts";
@@ -63,7 +64,7 @@ export function link(unordered: readonly LinkedInput[], declared: readonly Decla
   applyNotes(configs, declarations);
   applyDataNotes(configs, declarations);
   recorded.settleOrigins();
-  for (const input of inputs) addStatementGaps(input, nodes, list);
+  addStatementGaps(inputs, nodes, list);
   addTransferGaps(crossings, steps, list);
   addIndirectWriteGaps(
     inputs,

@@ -31,6 +31,11 @@ export const GAP_KINDS = {
   },
   template: { severity: "warning", grain: "dataset", meaning: "a placeholder whose value is unknown" },
   unfollowed: { severity: "warning", grain: "dataset", meaning: "rows move in a way that is not followed" },
+  "opaque-call": {
+    severity: "warning",
+    grain: "dataset",
+    meaning: "a call to a routine that was not found, or not read in full",
+  },
   "reader-mismatch": { severity: "warning", grain: "dataset", meaning: "the two parsers disagree about tables" },
   "declared-mismatch": {
     severity: "warning",

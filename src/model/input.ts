@@ -1,6 +1,7 @@
 // What one input (a file version, a schema export, a lineage.yaml) contributes. Datasets go by key.
 
 import type { GapCause } from "./causes/index.ts";
+import { unique, uniqueValues } from "./collections.ts";
 import {
   type ColumnList,
   type Constraint,
@@ -58,6 +59,20 @@ export interface InputGap extends GapText {
   readonly onlyReads?: true | undefined;
   /** Whether it could involve any table. By default, unread SQL that mentions none could. */
   readonly projectWide?: boolean | undefined;
+  /** It is a gap only if it touches a known dataset, as `CALL p('orders')` does and `CALL p('fast')` does not. */
+  readonly onlyIfTouching?: true | undefined;
+}
+
+/** The first of some gaps with one cause, touching what any of them does. */
+export function joinedGaps(gaps: readonly InputGap[]): InputGap {
+  const [first] = gaps as [InputGap];
+  if (gaps.length === 1) return first;
+  return {
+    ...first,
+    touches: uniqueValues(gaps.flatMap(({ touches }) => touches)),
+    mentions: unique(gaps.flatMap(({ mentions = [] }) => mentions)),
+    writes: unique(gaps.flatMap(({ writes = [] }) => writes)),
+  };
 }
 
 /** A change to which tables exist, or to their columns. */

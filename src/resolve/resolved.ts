@@ -66,6 +66,8 @@ export interface RoutineSummary {
   readonly datasets: readonly DatasetRef[];
   /** Some of its body was not read. */
   readonly partial: boolean;
+  /** Its body calls what is opaque, or gives the caller a value that could not be worked out. */
+  readonly hasUnknowns?: true | undefined;
 }
 
 /** What is known from outside the script. */

@@ -16,7 +16,7 @@ import { resolveValue } from "./query/expressions.ts";
 import { resolveQuery } from "./query/queries.ts";
 import { Recorder } from "./recorder.ts";
 import type { ResolvedScript, ResolveOptions } from "./resolved.ts";
-import { noteCallsForEffect } from "./routine/calls.ts";
+import { noteCallsForEffect } from "./routine/opaque-calls.ts";
 import { isExpression, resolveAssignment, resolveCall, resolveExecute, runBlock } from "./routine/procedural.ts";
 import { namedResult, resolveRoutine, returnRows } from "./routine/routines.ts";
 import { variableName } from "./routine/variables.ts";

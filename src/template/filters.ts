@@ -1,6 +1,6 @@
 // Jinja's filters (`a | lower`) and tests (`a is none`), with those that dbt adds.
 
-import { groupBy } from "../model/collections.ts";
+import { groupBy, wordSet } from "../model/collections.ts";
 import { fault } from "./errors.ts";
 import { arithmetic, attributeOf, compare, contains, isNumeric, sliceOf } from "./operators.ts";
 import { joined, keepsUnknownArguments, type Methods, methodOf, percentFormat } from "./python.ts";
@@ -8,6 +8,7 @@ import {
   type Callable,
   holdsPlaceholder,
   isGiven,
+  isNone,
   isTrue,
   itemsOf,
   native,
@@ -41,7 +42,7 @@ const TESTS = byEachName<Tests[string]>({
   ...COMPARISONS,
   defined: (value) => !(value instanceof Undefined),
   undefined: (value) => value instanceof Undefined,
-  none: (value) => value === null,
+  none: isNone,
   true: (value) => value === true,
   false: (value) => value === false,
   sameas: (a, b) => a === b,
@@ -138,12 +139,16 @@ const FILTERS = byEachName<Methods<Value>[string]>({
   rejectattr: (value) => (args) => selected(value, false, ...args),
 });
 
+/** Their result rests on what a text says, so it is unknown where the text holds a placeholder. */
+const READS_TEXT = wordSet("int float abs round as_bool as_number");
+
 /** What is made of an unknown value is unknown, even by a filter that we do not have. */
 export function applyFilter(name: string, value: Value, ...[args, named]: Parameters<Callable>): Value {
   const inputs = keepsUnknownArguments(name) ? [value] : [value, ...args, ...named.values()];
   const unknown = inputs.find((input) => input instanceof Unknown);
   const filter = own(FILTERS, name);
   if (unknown) return unknown;
+  if (holdsPlaceholder(value) && READS_TEXT.has(name)) return new Unknown(`${value} | ${name}`);
   if (!filter) throw fault(`it uses the unknown filter ${name}`);
   return filter(value)(args, named);
 }

@@ -3,7 +3,7 @@
 import { compareText } from "../model/collections.ts";
 import { fault } from "./errors.ts";
 import { joined, methodOf, percentFormat, repeated } from "./python.ts";
-import { isGiven, itemsOf, spend, Thing, textOf, Undefined, Unknown, type Value } from "./values.ts";
+import { holdsPlaceholder, isGiven, isNone, itemsOf, spend, Thing, textOf, Undefined, Unknown, type Value } from "./values.ts";
 
 const OPERATORS: Readonly<Record<string, (a: number, b: number) => number>> = {
   "+": (a, b) => a + b,
@@ -39,6 +39,7 @@ export function isNumeric(value: Value): value is number | boolean {
 export function compare(a: Value, b: Value): number {
   spend(1);
   if (isNumeric(a) && isNumeric(b)) return Number(a) - Number(b);
+  if (a === null || b === null) return isNone(a) && isNone(b) ? 0 : Number.NaN;
   // A relation is compared by its name.
   const [first, second] = [a, b].map((side) => (side instanceof Thing ? (side.text ?? side) : side));
   if (typeof first === "string" && typeof second === "string") return compareText(textOf(first), second);
@@ -75,7 +76,10 @@ export function attributeOf(of: Value, key: Value, prefersItem = false): Value {
   const isSequence = typeof key === "number" && (Array.isArray(of) || typeof of === "string");
   const item = of instanceof Map ? of.get(key) : isSequence ? of.at(key) : undefined;
   const found = prefersItem && item !== undefined ? item : (methodOf(of, name) ?? item);
-  return found === undefined ? new Undefined(of instanceof Undefined ? `${of.name}.${name}` : name) : found;
+  if (found !== undefined) return found;
+  // `tables[target.name ~ '_db']`
+  if (holdsPlaceholder(key)) return new Unknown(name);
+  return new Undefined(of instanceof Undefined ? `${of.name}.${name}` : name);
 }
 
 export function sliceOf(of: Value, bounds: readonly Value[]): Value {

@@ -112,7 +112,9 @@ export function methodOf(self: Value, name: string): Callable | undefined {
   if (Array.isArray(self) && name !== "append") spend(0, self.length);
   if (!method || keepsUnknownArguments(name)) return method;
   return (args, named) => {
-    if (args[0] instanceof Unknown) return args[0];
+    const [first = null] = args;
+    if (first instanceof Unknown) return first;
+    if (self instanceof Map && holdsPlaceholder(first) && !self.has(first)) return new Unknown(first);
     const result = method(args, named);
     // `'{{ env }}_sales'.startswith('dev')` may be true or false.
     return typeof result === "boolean" && holdsPlaceholder(self) ? new Unknown(`${self}.${name}()`) : result;
@@ -128,20 +130,27 @@ function plainMethod(self: Value, name: string): Callable | undefined {
 export const FUNCTIONS: Readonly<Record<string, Value>> = {
   dict: dictOf,
   namespace: (args, named) => new Namespace(dictOf(args, named)),
-  set: native("value", (items) => [...new Set(itemsOf(items))]),
-  set_strict: native("value", (items) => [...new Set(itemsOf(items))]),
-  zip,
-  zip_strict: zip,
+  set: onKnown(distinct),
+  set_strict: onKnown(distinct),
+  zip: onKnown(zip),
+  zip_strict: onKnown(zip),
   tojson: native("value", (value) => JSON.stringify(toData(value))),
-  range: (args) => {
-    const unknown = args.find((arg) => arg instanceof Unknown);
-    if (unknown) return unknown;
+  range: onKnown((args) => {
     const [start = 0, stop = 0, step = 1] = (args.length === 1 ? [0, ...args] : args).map(Number);
     const count = Math.max(0, Math.ceil((stop - start) / step) || 0);
     spend(count);
     return Array.from({ length: count }, (_, at) => start + at * step);
-  },
+  }),
 };
+
+/** What rests on an unknown value is unknown. */
+export function onKnown(run: Callable): Callable {
+  return (args, named) => [...args, ...named.values()].find((arg) => arg instanceof Unknown) ?? run(args, named);
+}
+
+function distinct([items]: readonly Value[]): Value {
+  return [...new Set(itemsOf(items))];
+}
 
 function dictOf([first]: readonly Value[], named: ReadonlyMap<string, Value>): Dict {
   const entries = itemsOf(first instanceof Map ? [...first] : first).map((pair) => itemsOf(pair) as [Value, Value]);

@@ -2,7 +2,8 @@
 
 import { createContext, Script } from "node:vm";
 import { fault, pastLimit } from "./errors.ts";
-import { native, spend, Thing, textOf, Unknown, type Value } from "./values.ts";
+import { onKnown } from "./python.ts";
+import {holdsPlaceholder,  native, spend, Thing, textOf, Unknown, type Value } from "./values.ts";
 
 type Argument = Value | undefined;
 
@@ -69,24 +70,26 @@ function substituted(...[pattern, replacement, given, count, flags]: Argument[])
     .join("");
 }
 
-/** What rests on an unknown value is unknown. */
-function onKnown(parameters: string, run: (...args: Argument[]) => Value): Value {
-  return native(parameters, (...args) => args.find((arg) => arg instanceof Unknown) ?? run(...args));
+/** A search of text that holds a placeholder may find anything. */
+function search(run: (...args: Argument[]) => Value): Value {
+  return onKnown(
+    native("pattern string flags", (pattern, text = "", flags) =>
+      holdsPlaceholder(text) ? new Unknown(text) : run(pattern, text, flags),
+    ),
+  );
 }
-
-const SEARCH = "pattern string flags";
 
 export const RE = new Thing("modules.re", {
   ...FLAGS,
-  sub: onKnown("pattern repl string count flags", substituted),
-  search: onKnown(SEARCH, (pattern, text, flags) => matchOf(matchesOf(pattern, textOf(text), flags)[0])),
-  match: onKnown(SEARCH, (pattern, text, flags) =>
+  sub: onKnown(native("pattern repl string count flags", substituted)),
+  search: search((pattern, text, flags) => matchOf(matchesOf(pattern, textOf(text), flags)[0])),
+  match: search((pattern, text, flags) =>
     matchOf(matchesOf(pattern, textOf(text), flags).find(({ index }) => index === 0)),
   ),
-  findall: onKnown(SEARCH, (pattern, text, flags) =>
+  findall: search((pattern, text, flags) =>
     matchesOf(pattern, textOf(text), flags).map((found) =>
       found.length > 2 ? Array.from(found, (part) => part ?? "").slice(1) : (found.at(-1) ?? ""),
     ),
   ),
-  escape: onKnown("pattern", (text) => textOf(text).replace(/\W/g, "\\$&")),
+  escape: onKnown(native("pattern", (text) => textOf(text).replace(/\W/g, "\\$&"))),
 });

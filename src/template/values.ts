@@ -60,6 +60,8 @@ export class Thing {
   readonly call: Callable | undefined;
   /** How it prints, if it is meant to. */
   text: string | undefined;
+  /** Set where it may be none, as a table that may not exist is. Only a test asks, so it never prints as `None`. */
+  exists: (() => boolean) | undefined;
 
   constructor(name: string, attributes: Readonly<Record<string, Value>> | Thing["attribute"], call?: Callable) {
     this.name = name;
@@ -104,7 +106,11 @@ export function quoted(value: Value): string {
 
 export function isTrue(value: Value | undefined): boolean {
   if (Array.isArray(value)) return value.length > 0;
-  return value instanceof Map ? value.size > 0 : Boolean(value) && !(value instanceof Undefined);
+  return value instanceof Map ? value.size > 0 : Boolean(value) && !(value instanceof Undefined) && !isNone(value);
+}
+
+export function isNone(value: Value | undefined): boolean {
+  return value === null || (value instanceof Thing && value.exists?.() === false);
 }
 
 /** Neither missing nor none. */

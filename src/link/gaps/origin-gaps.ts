@@ -1,63 +1,10 @@
 // The gaps that only the whole graph shows.
 
-import { unique } from "../../model/collections.ts";
 import { hasDottedName, isSystemTable } from "../../model/dataset.ts";
-import { isUnread, type Touch } from "../../model/gap.ts";
-import type { InputGap } from "../../model/input.ts";
-import { lastPart } from "../../model/names.ts";
 import { noteAmbiguousName } from "../declarations/declarations.ts";
-import type { LinkedInput } from "../names/definitions.ts";
-import { placeIn } from "../names/definitions.ts";
 import { holdsPlaceholder, type Names } from "../names/names.ts";
 import type { Node, Nodes } from "../names/nodes.ts";
 import type { GapList } from "./gap-list.ts";
-
-export function addStatementGaps(input: LinkedInput, nodes: Nodes, gaps: GapList): void {
-  const { path, facts } = input;
-  const nodesOf = (touches: readonly Touch<string>[]): Touch<Node>[] =>
-    touches.flatMap((touch) => {
-      const dataset = nodes.byKey.get(touch.dataset);
-      return dataset ? [{ ...touch, dataset }] : [];
-    });
-  for (const gap of facts.gaps) {
-    const hides = gap.onlyReads && ("downstream" as const);
-    const named = mentioned(gap, nodes).map((dataset) => ({ dataset, hides }));
-    const fed = nodesOf((gap.writes ?? []).map((dataset) => ({ dataset, hides: "upstream" })));
-    const namesNothing =
-      (isUnread(gap.kind) || (gap.touches.length === 0 && gap.kind === "unmapped-export")) && named.length === 0;
-    gaps.add(
-      {
-        ...gap,
-        ...placeIn(input, gap.line),
-        ...(gap.file !== undefined && { file: gap.file }),
-        touches: [
-          ...nodesOf(gap.touches),
-          ...named,
-          ...fed,
-          ...(gap.within ?? []).flatMap((schema) => tablesIn(schema, nodes)),
-        ],
-        concerns: (gap.concerns ?? []).flatMap((key) => nodes.byKey.get(key) ?? []),
-        projectWide: gap.projectWide ?? namesNothing,
-      },
-      path,
-    );
-  }
-}
-
-function tablesIn({ dataset: schema, hides }: Touch<string>, nodes: Nodes): Touch<Node>[] {
-  const part = `.${lastPart(schema).toLowerCase()}.`;
-  return nodes.all
-    .filter((node) => hasDottedName(node) && `.${node.name.toLowerCase()}`.includes(part))
-    .map((dataset) => ({ dataset, hides }));
-}
-
-/** In `orders.id` the table is not the last part, so each run of parts from the start is tried. */
-function mentioned({ mentions = [], touches }: InputGap, nodes: Nodes): Node[] {
-  const prefixes = mentions.flatMap((name) => name.split(".").map((_, at, parts) => parts.slice(0, at + 1).join(".")));
-  return unique(unique(prefixes).flatMap((name) => nodes.mentionedAs(name))).filter(
-    ({ key }) => !touches.some(({ dataset, hides }) => dataset === key && hides !== "downstream"),
-  );
-}
 
 export function addOriginGaps(nodes: Nodes, names: Names, gaps: GapList): void {
   for (const node of nodes.all) {

@@ -10,8 +10,10 @@ export type StatementCause =
   | { readonly type: "placeholder"; readonly name: string; readonly tokens: string }
   /** `FROM sales_${year}` or `FROM IDENTIFIER($name)` */
   | { readonly type: "unknown-table-name"; readonly table: string }
-  /** `CALL p()`, where nothing defines it. */
+  /** `CALL p()`, `FROM f()` or `SELECT ops.tax(a)`, where nothing defines it. It may read any table. */
   | { readonly type: "unknown-routine"; readonly routine: string }
+  /** A call to a routine that is defined, and has a gap of its own. */
+  | { readonly type: "partly-read-routine"; readonly routine: string }
   /** `FROM #t`, where nothing fills it. */
   | { readonly type: "unfilled-temporary"; readonly table: string }
   /** `FROM t`, with several schemas on the search path. */

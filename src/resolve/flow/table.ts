@@ -1,4 +1,5 @@
 import { type ColumnList, type DatasetRef, isComplete } from "../../model/dataset.ts";
+import type { InputGap } from "../../model/input.ts";
 import type { Trace } from "./trace.ts";
 
 /** A column of a dataset, or with null its rows. There is one object for each, so that marks can replace sets. */
@@ -11,6 +12,8 @@ export class Origin {
   usedIn: object | null = null;
   /** What the running trace has found for it. */
   traces: Trace[] | null = null;
+  /** Set where it stands for a value that could not be worked out. Whatever the value reaches is touched by this gap. */
+  gap: InputGap | null = null;
 
   constructor(table: Table, column: string | null) {
     this.table = table;
@@ -71,6 +74,9 @@ export class Table implements DatasetRef {
 export const PARAMETERS = "(parameters)";
 export const RESULT = "(result)";
 export const TRIGGER_ROW = "(row)";
+
+/** Where the values come from that could not be worked out. No statement reads it, and no edge starts there. */
+export const UNKNOWN = "(unknown)";
 
 export function isStandIn(name: string | null): boolean {
   return name === PARAMETERS || name === RESULT || name === TRIGGER_ROW;

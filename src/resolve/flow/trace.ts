@@ -39,6 +39,8 @@ interface TraceOptions {
   readonly unusedIn?: object;
   /** Goes no further than these. */
   readonly stopsAt?: readonly Mask[];
+  /** Also gives the origins that stand for unknown values. */
+  readonly withUnknowns?: boolean;
 }
 
 /** Each origin comes back once for each kind, and once for all the value kinds together. */
@@ -56,11 +58,13 @@ class Tracer {
   private readonly rows: Flow | null;
   private readonly unusedIn: object | undefined;
   private readonly stopsAt: readonly Mask[] | undefined;
+  private readonly withUnknowns: boolean;
 
   constructor(options: TraceOptions | undefined) {
     this.rows = options?.rows ?? null;
     this.unusedIn = options?.unusedIn;
     this.stopsAt = options?.stopsAt;
+    this.withUnknowns = options?.withUnknowns ?? false;
   }
 
   visit(
@@ -75,7 +79,7 @@ class Tracer {
     const certain = certainAbove && flow.certain;
     let except = flow.except ? [...(exceptAbove ?? []), ...flow.except] : exceptAbove;
     if (origin) {
-      if (origin.usedIn === this.unusedIn) return;
+      if (origin.usedIn === this.unusedIn || (origin.gap && !this.withUnknowns)) return;
       const ownKind = path === null ? kind : combineKinds(kind, "transformation");
       record(this.traces, { origin, kind: ownKind, certain, path, except, evidence: evidence ?? flow });
       return;
@@ -177,7 +181,7 @@ function common(a: readonly string[] | null, b: readonly string[] | null): reado
 export function flatten(flow: Flow): Flow {
   const flat = new Flow();
 
-  for (const { origin, kind, certain, path, except, evidence } of trace(flow, "identity")) {
+  for (const { origin, kind, certain, path, except, evidence } of trace(flow, "identity", { withUnknowns: true })) {
     flat.add(Object.assign(new Flow(evidence.source, evidence.span, origin), { certain, path, except }), kind);
   }
   // A copy of one column, or of a star, still has its fields.

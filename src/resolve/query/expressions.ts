@@ -22,6 +22,7 @@ import { type Condition, keyPart } from "../flow/row-effects.ts";
 import type { Scope } from "../names/scope.ts";
 import { asScalar, callRoutine } from "../routine/calls.ts";
 import { constantTexts } from "../routine/constant-strings.ts";
+import { unknownFunctionValue } from "../routine/opaque-calls.ts";
 import { lookUp } from "./external-tables.ts";
 import {
   CARRIERS,
@@ -226,12 +227,16 @@ function resolveCall(call: Call, scope: Scope): Flow {
   scope.recorder.noteCall(call.name, call.start);
   const aggregates = isAggregate(name);
   const routine = aggregates ? undefined : session.findRoutine(call.name);
-  // A body that was not read in full may use any argument.
-  if (routine && !routine.partial) {
+  if (routine) {
     const result = callRoutine(asScalar(routine), args, scope, call);
-    return carrier(source, call)
+    const flow = carrier(source, call)
       .add(rowValue(result, call, scope), "transformation")
       .add(result.rows, "identity");
+    if (!routine.partial && routine.resultColumns.length > 0 && args.length <= routine.parameters.length) return flow;
+    // A body that is not SQL, or was not read in full, may use any argument. So may another overload, or a VARIADIC parameter.
+    const all = new Flow(source, call);
+    for (const arg of args) collect(arg, scope, "transformation", all);
+    return flow.add(all, "identity");
   }
   if (session.options.details && isSetReturning(name)) scope.recorder.listCalls.expands = true;
   const flow = new Flow(source, call);
@@ -252,6 +257,7 @@ function resolveCall(call: Call, scope: Scope): Flow {
       else collect(arg, scope, kind, flow);
     }
   }
+  flow.add(unknownFunctionValue(call, scope), kind);
   for (const key of call.steering) collect(key, scope, "conditional", flow);
   if (call.window) {
     const partition = addWindow(call.window, scope, flow);

@@ -14,7 +14,8 @@ import {
 import { carrier, Flow, field, NOTHING, shapeOf } from "../flow/flow.ts";
 import { type Column, column, DerivedRelation, isWildcard, type Relation, wildcard } from "../flow/relation.ts";
 import type { Scope } from "../names/scope.ts";
-import { callRoutine, noteUnknownRoutine } from "../routine/calls.ts";
+import { callRoutine } from "../routine/calls.ts";
+import { noteUnknownRoutine } from "../routine/opaque-calls.ts";
 import { collect, resolveValue } from "./expressions.ts";
 import { readOutside } from "./external-tables.ts";
 import { resolveQuery } from "./queries.ts";
@@ -47,7 +48,8 @@ export function resolveTableFunction(source: TableFunction, item: FromItem, scop
   const name = call.name.at(-1)?.key ?? "";
   const spelled = item.columnAliases.length > 0 ? item.columnAliases : source.columns;
   recorder.noteCall(call.name, call.start);
-  const routine = recorder.session.findRoutine(call.name);
+  const found = recorder.session.findRoutine(call.name);
+  const routine = found && (found.partial || found.resultColumns.length > 0) ? found : undefined;
   const given = routine ? callRoutine(routine, call.args, scope, call) : readOutside(call, scope);
   if (routine && given) recorder.rowEffects?.note(given.rows, scope.base, "unknown");
   if (given && spelled.length === 0) return given;
@@ -55,7 +57,7 @@ export function resolveTableFunction(source: TableFunction, item: FromItem, scop
   const fixed = FIXED_COLUMNS.get(name);
   const written = call.name.map(({ key }) => key).join(".");
   const isBuiltIn = fixed !== undefined || BUILT_IN.test(written);
-  if (!isBuiltIn) noteUnknownRoutine(call.name.map((part) => part.name).join("."), call, call.args, scope);
+  if (!isBuiltIn) noteUnknownRoutine(call.name, call, call.args, scope);
 
   const rows = new Flow();
   const base = new Flow();

@@ -2,19 +2,16 @@
 
 import { getOrAdd } from "../../model/collections.ts";
 import { STAR } from "../../model/edge.ts";
-import { type Expression, NONE, plainIdentifier, type Query, type Span, unlabelled } from "../../sql/ast.ts";
+import { type Expression, NONE, plainIdentifier, type Span } from "../../sql/ast.ts";
 import { carrier, either, Flow, field, NOTHING, uncertain } from "../flow/flow.ts";
-import { column, DerivedRelation, findColumn, type Relation } from "../flow/relation.ts";
+import { column, DerivedRelation, findColumn, type Relation, wildcard } from "../flow/relation.ts";
 import { isCallers, isStandIn, PARAMETERS, RESULT, type Table, TRIGGER_ROW } from "../flow/table.ts";
 import type { Scope } from "../names/scope.ts";
 import { resolveValue } from "../query/expressions.ts";
 import type { Edge, RoutineSummary } from "../resolved.ts";
 import { insertRows } from "../write/inserts.ts";
-import { constantTexts, mentionedNames, UNKNOWN_TEXT } from "./constant-strings.ts";
-
-const SERVER_FUNCTION = /^(?:pg_|lo_|txid_|information_schema\.|(?:set_config|setval|nextval|setseed)$)/;
-const ORDER =
-  /^(?:(?:f|fn|sp|usp)_)?(?:refresh|(?:re)?load|run|(?:re)?build|update|insert|upsert|merge|sync|process|populate|fill|create|archive|import|export|etl)(?:_|$)/;
+import { UNKNOWN_TEXT } from "./constant-strings.ts";
+import { unreadPartOf } from "./opaque-calls.ts";
 
 /** Gives the rows or the value that the routine returns. */
 export function callRoutine(routine: RoutineSummary, args: readonly Expression[], scope: Scope, span: Span): Relation {
@@ -55,14 +52,18 @@ export function callRoutine(routine: RoutineSummary, args: readonly Expression[]
       else target.feed(to.column, flow, edge.assumed);
     }
   }
+  const unread = unreadPartOf(routine, args, scope, span);
   for (const { name } of routine.parameters.filter(({ output }) => output)) {
     const variable = variableOf(given.get(name));
     const flow = carrier()
+      .add(unread, "transformation")
       .add(outputs.get(name) ?? NOTHING, "identity")
       .add(outputs.get("") ?? NOTHING, "identity");
     if (variable) recorder.assignments.push([variable, flow, UNKNOWN_TEXT]);
   }
-  const columns = [...results].map(([name, flow]) => column(plainIdentifier(name), flow));
+  const columns = [...results].map(([name, flow]) => column(plainIdentifier(name), flow.add(unread, "transformation")));
+  // The part that was not read may be all that returns anything.
+  if (columns.length === 0 && unread !== NOTHING) columns.push(wildcard(unread));
   return new DerivedRelation(columns, { rows, base: NOTHING, starred: NONE });
 }
 
@@ -114,33 +115,4 @@ export function asScalar(routine: RoutineSummary): RoutineSummary {
     return routine.resultColumns.map((column) => ({ ...edge, to: { dataset: RESULT, column }, kind: "conditional" }));
   });
   return { ...routine, edges };
-}
-
-/**
- * `SELECT refresh_marts()` is run for what it does. Built-in functions are too many to list, so an unknown one counts
- * only where its result is thrown away, it has a schema, or its name gives an order.
- */
-export function noteCallsForEffect(query: Query, discarded: boolean, scope: Scope): void {
-  const { session } = scope.recorder;
-  if (!session.options.dialect.functionsWrite || query.kind !== "select" || (query.from.length > 0 && !discarded))
-    return;
-  for (const { expression: call } of query.items) {
-    if (call.kind !== "call") continue;
-    const name = call.name.map(({ key }) => key).join(".");
-    const mayWrite =
-      !SERVER_FUNCTION.test(name) &&
-      ((discarded && query.from.length === 0) || call.name.length > 1 || ORDER.test(name));
-    if (mayWrite && !session.findRoutine(call.name) && name !== session.routine?.name.name)
-      noteUnknownRoutine(name, call, call.args, scope);
-  }
-}
-
-export function noteUnknownRoutine(name: string, span: Span, args: readonly Expression[], scope: Scope): void {
-  scope.recorder.gap("dynamic-sql", span, {
-    cause: { type: "unknown-routine", routine: name },
-    message: `${name} is called, and its definition was not found`,
-    fix: "Add the file that creates it to the scan, or declare what it reads and writes as a step in lineage.yaml.",
-    touches: [],
-    mentions: args.flatMap((arg) => constantTexts(unlabelled(arg), scope).values.flatMap(mentionedNames)),
-  });
 }

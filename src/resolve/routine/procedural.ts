@@ -13,7 +13,8 @@ import { resolveQuery } from "../query/queries.ts";
 import type { Session } from "../session.ts";
 import { runStatements } from "../statements.ts";
 import { insertRows } from "../write/inserts.ts";
-import { callRoutine, noteCallsForEffect, noteUnknownRoutine } from "./calls.ts";
+import { callRoutine } from "./calls.ts";
+import { isRecursive, noteCallsForEffect, noteUnknownRoutine } from "./opaque-calls.ts";
 import { constantTexts, exactText, mentionedNames, UNKNOWN_TEXT } from "./constant-strings.ts";
 import { NO_TEXT, variableName } from "./variables.ts";
 
@@ -87,8 +88,8 @@ export function resolveCall({ name, args, into }: RoutineCall, scope: Scope): vo
   if (result) return;
   for (const arg of args) resolveValue(unlabelled(arg), scope);
   const key = session.routineKey(name.parts);
-  if (SYSTEM_ROUTINE.test(key) || key === session.routine?.name.name.toLowerCase()) return;
-  noteUnknownRoutine(recorder.source.text.slice(name.start, name.end), name, args, scope);
+  if (SYSTEM_ROUTINE.test(key) || isRecursive(name.parts, scope)) return;
+  noteUnknownRoutine(name.parts, name, args, scope);
 }
 
 export function resolveExecute({ sql, args, variables, into }: Execute, scope: Scope): void {

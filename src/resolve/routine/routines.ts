@@ -114,7 +114,9 @@ function summarize(
 ): RoutineSummary {
   const { datasets } = session.names;
   const isShared = (dataset: string | null): boolean => isCallers(datasets.get(dataset ?? ""));
-  const edges = collapseScratch(body, datasets, true)
+  const collapsed = collapseScratch(body, datasets, true);
+  const gaps = collapsed.flatMap((statement) => statement.gaps);
+  const edges = collapsed
     .flatMap((statement) => statement.edges)
     .filter(
       ({ from, to, kind }) =>
@@ -129,7 +131,12 @@ function summarize(
   return {
     name: { name: name.name, key: session.routineKey(node.name.parts), kind: "routine" },
     parameters: node.parameters,
-    partial: body.some(({ gaps }) => gaps.some(({ kind }) => isUnread(kind))),
+    partial: gaps.some(({ kind }) => isUnread(kind)),
+    hasUnknowns:
+      gaps.some(
+        ({ kind, touches }) =>
+          kind === "opaque-call" || touches.some(({ dataset, hides }) => hides === "upstream" && isShared(dataset)),
+      ) || undefined,
     resultColumns: body.find(({ results }) => results)?.results ?? [],
     edges,
     datasets: used

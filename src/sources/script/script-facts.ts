@@ -6,9 +6,10 @@ import type { DatasetRef } from "../../model/dataset.ts";
 import { obscured } from "../../model/digest.ts";
 import { STAR } from "../../model/edge.ts";
 import { isUnread } from "../../model/gap.ts";
-import type { InputEdge, InputStep } from "../../model/input.ts";
+import { type InputEdge, type InputStep, joinedGaps } from "../../model/input.ts";
 import { endsWithParts, lastPart } from "../../model/names.ts";
 import { renamedFacts } from "../../model/step.ts";
+import { RESULT } from "../../resolve/flow/table.ts";
 import type { Edge, ResolvedScript, ResolvedStatement } from "../../resolve/resolved.ts";
 import { collapseScratch } from "../../resolve/write/scratch.ts";
 import { type BuiltFacts, FactsBuilder, type Use } from "../facts.ts";
@@ -53,6 +54,9 @@ class ScriptGatherer {
     for (const statement of statements) this.addStatement(statement);
     const scratch = scratchWords(script.statements, statements);
     for (const statement of statements) this.addGaps(statement, scratch);
+    // A variable or a scratch table carries a gap on to later statements, where it is still the same gap.
+    const repeats = groupBy(facts.gaps.splice(0), ({ line, cause }) => JSON.stringify([line, cause]));
+    for (const same of repeats.values()) facts.gaps.push(joinedGaps(same));
     for (const use of facts.uses.values()) if (this.ends.isDefined?.(use)) use.columns.clear();
     append(facts.constraints, script.constraints);
     append(facts.routines, script.definitions ?? []);
@@ -166,7 +170,7 @@ class ScriptGatherer {
   }
 
   private addGaps(statement: ResolvedStatement, scratch: ReadonlySet<string>): void {
-    const keyOf = (name: string | null): string => this.refOf(name, statement, "export").key;
+    const keyOf = (name: string | null): string => this.refOf(name === RESULT ? null : name, statement, "export").key;
     for (const gap of statement.gaps) {
       const touches = gap.touches.map((touch) => ({ ...touch, dataset: keyOf(touch.dataset) }));
       const mentions = gap.mentions?.map(obscured);

@@ -79,13 +79,15 @@ function parseRoutineDefinition(p: Cursor, sort: "procedure" | "function", name:
       return { ...routine, body: [...routine.body, ...parseInlineBody(p)] };
     } else skipItem(p);
   }
-  // A package's specification, or a function that lives outside the database.
-  if (!quoted) return sort === "procedure" && language !== "" ? foreignBody(language, name) : INERT;
-  const text = stringValue(p.textOf(quoted), p.dialect);
-  if (!SQL_LANGUAGES.has(language))
-    return sort === "procedure" || RUNS_SQL.test(text) ? foreignBody(language, name) : INERT;
+  // A package's specification only declares it.
+  if (!quoted && language === "") return INERT;
+  const text = quoted ? stringValue(p.textOf(quoted), p.dialect) : "";
   // Hive's CREATE FUNCTION f AS 'com.example.Class'
-  if (language === "" && !p.dialect.expressionBodies && /^[\w.$]+$/.test(text)) return INERT;
+  const isClass = language === "" && !p.dialect.expressionBodies && /^[\w.$]+$/.test(text);
+  if (!quoted || isClass || !SQL_LANGUAGES.has(language)) {
+    if (sort === "function" && !RUNS_SQL.test(text)) return routine;
+    return { ...routine, body: [p.statement(foreignBody(language || "another language", name), name.start)] };
+  }
   return { ...routine, body: parseBodyAt(p, quoted, sort === "function" && p.dialect.expressionBodies) };
 }
 

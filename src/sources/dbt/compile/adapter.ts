@@ -31,9 +31,11 @@ export function relationFrom(rendering: NodeRendering): Callable {
 
 /** A table may or may not exist, so both are tried. The node's own is missing first, as on a full refresh. */
 export function ifItExists(relation: Value | undefined, { run, subject }: NodeRendering): Value {
-  const text = textOf(relation);
-  const exists = text === subject.relation?.text ? run.choose("is_incremental") : !run.choose("a table is missing");
-  return exists ? (relation ?? null) : null;
+  if (!(relation instanceof Relation)) return relation ?? null;
+  const isOwn = relation.text === subject.relation?.text;
+  const exists = (): boolean => (isOwn ? run.choose("is_incremental") : !run.choose("a table is missing"));
+  // Other templates share the relation, so it is not changed.
+  return Object.assign(Object.create(relation) as Relation, { exists });
 }
 
 export function columnsIn(relation: Value | undefined, rendering: NodeRendering): Value {
