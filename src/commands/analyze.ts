@@ -43,7 +43,9 @@ function published(
   { line, reads, writes, edges, gaps }: ResolvedStatement,
   files: ReadonlySet<string | null>,
 ): StatementLineage {
-  const shown = gaps.filter(({ onlyIfTouching, touches }) => !onlyIfTouching || touches.length > 0).map(({ kind, message, fix, line, excerpt }) => ({ kind, message, fix, line, excerpt }));
+  const shown = gaps
+    .filter(({ onlyIfTouching, touches }) => !onlyIfTouching || touches.length > 0)
+    .map(({ kind, message, fix, line, excerpt }) => ({ kind, message, fix, line, excerpt }));
   if (files.size === 0) return { line, reads, writes, imports: [], exports: [], edges, gaps: shown };
   return {
     line,

@@ -2,10 +2,10 @@
 
 import { ACTIONS, type Action } from "../model/action.ts";
 import type { StatementCause } from "../model/causes/statement.ts";
-import { getOrAdd, unique } from "../model/collections.ts";
+import { addTo, getOrAdd, unique } from "../model/collections.ts";
 import { type Every, isValueKind, type Mask, type Scaling, STAR } from "../model/edge.ts";
 import { type GapKind, isUnread } from "../model/gap.ts";
-import type { InputGap, TableEvent } from "../model/input.ts";
+import { type InputGap, joinedGaps, type TableEvent } from "../model/input.ts";
 import type { Insertion, StepFacts, TokenFacts } from "../model/step.ts";
 import type { Expression, Identifier, Into, Span } from "../sql/ast.ts";
 import { expressionDigests, outlineOf } from "../sql/digests.ts";
@@ -14,11 +14,15 @@ import { Flow } from "./flow/flow.ts";
 import { type Relation, TableRelation } from "./flow/relation.ts";
 import { RowEffects } from "./flow/row-effects.ts";
 import { scalingsIn } from "./flow/scaling.ts";
-import type { Origin, Table } from "./flow/table.ts";
+import { Origin, RESULT, Table, UNKNOWN } from "./flow/table.ts";
 import { masksIn, type Trace, trace } from "./flow/trace.ts";
 import type { Edge, ResolvedStatement } from "./resolved.ts";
 import type { Texts } from "./routine/constant-strings.ts";
 import type { Session } from "./session.ts";
+
+type GapDetails = Omit<InputGap, "kind" | "line" | "cause"> & { readonly cause: StatementCause };
+
+const UNKNOWN_TABLE = new Table(UNKNOWN, UNKNOWN, "stand-in");
 
 interface WrittenColumn {
   readonly name: string;
@@ -72,7 +76,7 @@ export class Recorder {
   insertedWidth = 0;
   /** The columns of the rows that it gives back, in order. */
   results: readonly string[] | null = null;
-  private readonly gaps = new Map<string, InputGap>();
+  private readonly gaps = new Map<string, InputGap[]>();
   private readonly reads = new Map<Table, Flow>();
   private readonly targets = new Map<Table | null, Target>();
   private readonly edges: Edge[] = [];
@@ -119,12 +123,17 @@ export class Recorder {
   }
 
   /** One cause is one gap, however often the statement meets it. */
-  gap(kind: GapKind, span: Span, details: Omit<InputGap, "kind" | "line"> & { readonly cause: StatementCause }): void {
-    getOrAdd(this.gaps, JSON.stringify(details.cause), () => ({
-      kind,
-      line: this.source.lineAt(span.start),
-      ...details,
-    }));
+  gap(kind: GapKind, span: Span, details: GapDetails): InputGap {
+    const gap = { kind, line: this.source.lineAt(span.start), ...details };
+    addTo(this.gaps, JSON.stringify(details.cause), gap);
+    return gap;
+  }
+
+  /** Notes a gap, and gives the value that it hides. The gap then touches every column that the value reaches. */
+  unknownValue(kind: GapKind, span: Span, details: GapDetails): Flow {
+    const origin = new Origin(UNKNOWN_TABLE, "");
+    origin.gap = this.gap(kind, span, details);
+    return new Flow(this.source, span, origin);
   }
 
   /** The cause of a gap for SQL that is put together as it runs. */
@@ -164,7 +173,7 @@ export class Recorder {
       if (target.table && target.fills) fills.push(target.table.name);
     }
     const { action, edges, events, results, session } = this;
-    const gaps = [...this.gaps.values()];
+    const gaps = Array.from(this.gaps.values(), joinedGaps);
     const reads = [...linked].map((table) => table.name);
     const line = this.source.lineAt(this.span.start);
     return {
@@ -187,7 +196,7 @@ export class Recorder {
   }
 
   private facts(tokens: TokenFacts): StepFacts | undefined {
-    const isSeenWhole = this.action !== "call" && ![...this.gaps.values()].some(({ kind }) => isUnread(kind));
+    const isSeenWhole = this.action !== "call" && ![...this.gaps.values()].flat().some(({ kind }) => isUnread(kind));
     const rows = this.rowEffects?.finish(
       Array.from(this.targets.values(), ({ rows }) => rows),
       isSeenWhole,
@@ -201,7 +210,7 @@ export class Recorder {
     const { table } = target;
     const feeding = new Set<Table>();
     for (const written of target.columns.values()) {
-      const traces = trace(written.flow, "identity", target);
+      const traces = this.knownSources(written.flow, target, written.name);
       const maskOf =
         this.masks.size > 0 && traces.some(({ kind }) => kind !== "identity")
           ? masksIn(written.flow, this.masks)
@@ -223,12 +232,26 @@ export class Recorder {
     }
     const { trigger } = this.session.routine ?? {};
     if (trigger && table) target.rows.add(new Flow(this.source, this.span, trigger.table.rows), "table");
-    const traces = trace(target.rows, "identity");
+    const traces = this.knownSources(target.rows, target);
     for (const found of traces) if (found.kind !== "table") this.emit(found, table, null, feeding);
     for (const found of traces) {
       if (found.kind === "table" && !feeding.has(found.origin.table)) this.emit(found, table, null, feeding);
     }
     for (const source of feeding) linked.add(source);
+  }
+
+  /** Traces one of a target's columns, or its rows. Each unknown value on the way becomes a touch of its gap. */
+  private knownSources(flow: Flow, { table, rows }: Target, column?: string): Trace[] {
+    const traces = trace(
+      flow,
+      "identity",
+      column === undefined ? { withUnknowns: true } : { rows, withUnknowns: true },
+    );
+    if (!traces.some(({ origin }) => origin.gap)) return traces;
+    const touches = [{ dataset: table?.name ?? RESULT, column, hides: "upstream" as const }];
+    for (const { gap } of traces.map(({ origin }) => origin))
+      if (gap) addTo(this.gaps, JSON.stringify(gap.cause), { ...gap, touches });
+    return traces.filter(({ origin }) => !origin.gap);
   }
 
   /** A column that is set to a constant is still named, so renaming it breaks the statement. */

@@ -227,6 +227,8 @@ export const standard = {
   regexNames: false,
   /** `dictGet` and `joinGet` read the table that their first argument names. */
   lookupFunctions: false,
+  /** `tax(a)`, with no schema, may be someone's function that reads a table. */
+  bareUserFunctions: true,
   /** A function may change tables, so a script may call one for that alone. */
   functionsWrite: false,
   /** After an error, `COMMIT` rolls the transaction back. A rollback also undoes `SET search_path`. */

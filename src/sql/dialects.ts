@@ -64,6 +64,7 @@ const postgres: Dialect = {
 const redshift: Dialect = {
   ...standard,
   name: "redshift",
+  bareUserFunctions: false,
   runsShortInserts: true,
   blocksExecuteStrings: true,
   bareEnds: true,
@@ -127,6 +128,7 @@ const snowflake: Dialect = {
 const bigquery: Dialect = {
   ...standard,
   name: "bigquery",
+  bareUserFunctions: false,
   unnestsBarePaths: true,
   finalCommas: true,
   implicitLateral: true,
@@ -153,6 +155,7 @@ const bigquery: Dialect = {
 const tsql: Dialect = {
   ...standard,
   name: "tsql",
+  bareUserFunctions: false,
   bareCalls: "system",
   bareBeginBlocks: true,
   batchBodies: true,
@@ -216,6 +219,7 @@ const mysql: Dialect = {
 const sqlite: Dialect = {
   ...standard,
   name: "sqlite",
+  bareUserFunctions: false,
   doubleQuotedValues: true,
   bareTables: true,
   bracketNames: true,
@@ -257,6 +261,7 @@ const duckdb: Dialect = {
 const hive: Dialect = {
   ...standard,
   name: "hive",
+  bareUserFunctions: false,
   regexNames: true,
   pivotNames: "valueAlone",
   doubleQuotedStrings: true,
@@ -270,6 +275,7 @@ const hive: Dialect = {
 const spark: Dialect = {
   ...hive,
   name: "spark",
+  bareUserFunctions: true,
   dollarQuotes: true,
   nestedComments: true,
   fold: "none",
@@ -281,6 +287,7 @@ const spark: Dialect = {
 const trino: Dialect = {
   ...standard,
   name: "trino",
+  bareUserFunctions: false,
   anyTypedLiteral: true,
   strictAliases: true,
   dollarQuotes: true,
@@ -320,6 +327,7 @@ const oracle: Dialect = {
 const clickhouse: Dialect = {
   ...standard,
   name: "clickhouse",
+  bareUserFunctions: false,
   streamedRows: true,
   lookupFunctions: true,
   repeatsColumns: false,

@@ -3,7 +3,18 @@
 import { compareText } from "../model/collections.ts";
 import { fault } from "./errors.ts";
 import { joined, methodOf, percentFormat, repeated } from "./python.ts";
-import { holdsPlaceholder, isGiven, isNone, itemsOf, spend, Thing, textOf, Undefined, Unknown, type Value } from "./values.ts";
+import {
+  holdsPlaceholder,
+  isGiven,
+  isNone,
+  itemsOf,
+  spend,
+  Thing,
+  textOf,
+  Undefined,
+  Unknown,
+  type Value,
+} from "./values.ts";
 
 const OPERATORS: Readonly<Record<string, (a: number, b: number) => number>> = {
   "+": (a, b) => a + b,

@@ -3,7 +3,7 @@
 import { createContext, Script } from "node:vm";
 import { fault, pastLimit } from "./errors.ts";
 import { onKnown } from "./python.ts";
-import {holdsPlaceholder,  native, spend, Thing, textOf, Unknown, type Value } from "./values.ts";
+import { holdsPlaceholder, native, spend, Thing, textOf, Unknown, type Value } from "./values.ts";
 
 type Argument = Value | undefined;
 

@@ -17,7 +17,8 @@ const EXTENSION_SCHEMA = /^(?:public|extensions|postgis|main)$/;
 const ORDER =
   /^(?:(?:f|fn|sp|usp)_)?(?:refresh|(?:re)?load|run|(?:re)?build|update|insert|upsert|merge|sync|process|populate|fill|create|archive|import|export|etl)(?:_|$)/;
 
-const ADD_IT = "Add the file that creates it to the scan, or declare what it reads and writes as a step in lineage.yaml.";
+const ADD_IT =
+  "Add the file that creates it to the scan, or declare what it reads and writes as a step in lineage.yaml.";
 
 /** The value of a scalar function that the scan does not define, beyond what its arguments give it. */
 export function unknownFunctionValue(call: Call, scope: Scope): Flow {

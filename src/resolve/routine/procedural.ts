@@ -14,8 +14,8 @@ import type { Session } from "../session.ts";
 import { runStatements } from "../statements.ts";
 import { insertRows } from "../write/inserts.ts";
 import { callRoutine } from "./calls.ts";
-import { isRecursive, noteCallsForEffect, noteUnknownRoutine } from "./opaque-calls.ts";
 import { constantTexts, exactText, mentionedNames, UNKNOWN_TEXT } from "./constant-strings.ts";
+import { isRecursive, noteCallsForEffect, noteUnknownRoutine } from "./opaque-calls.ts";
 import { NO_TEXT, variableName } from "./variables.ts";
 
 const MAX_DYNAMIC_DEPTH = 3;

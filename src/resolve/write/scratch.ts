@@ -1,13 +1,14 @@
 // Collapsing scratch tables: `a -> #temp -> b` becomes `a -> b`.
 
-import { getOrAdd, unique } from "../../model/collections.ts";
+import { addTo, getOrAdd, unique } from "../../model/collections.ts";
 import type { DatasetRef } from "../../model/dataset.ts";
 import { combineKinds, type Endpoint, type Every, isRowKind, isValueKind, STAR } from "../../model/edge.ts";
+import type { Touch } from "../../model/gap.ts";
 import type { InputGap } from "../../model/input.ts";
 import { type RowKey, restated } from "../../model/row-effect.ts";
 import type { StepFacts } from "../../model/step.ts";
 import { chained, scalesAlike } from "../flow/scaling.ts";
-import { isSessionTable } from "../flow/table.ts";
+import { isSessionTable, RESULT } from "../flow/table.ts";
 import type { Edge, ResolvedStatement } from "../resolved.ts";
 import { boundedRows, joinedStepFacts, joinedTokens, NO_STEP_FACTS } from "../step-facts.ts";
 
@@ -18,6 +19,8 @@ interface Life {
   made: boolean;
   /** Edges into it from real datasets, by column in lower case. Its rows are under "". */
   readonly contents: Map<string, Map<string, Edge>>;
+  /** The gaps that hide where its contents come from, by column in lower case. Those of all its columns are under "". */
+  readonly gaps: Map<string, Set<InputGap>>;
   /** Of all the statements that have written it, with real datasets in place of scratch ones. */
   facts: StepFacts;
 }
@@ -56,7 +59,7 @@ function findLives(
   let anyScratch = false;
   const begin = (name: string, scratch: boolean, made = true): void => {
     anyScratch ||= scratch;
-    current.set(name, { scratch, made, contents: new Map(), facts: NO_STEP_FACTS });
+    current.set(name, { scratch, made, contents: new Map(), gaps: new Map(), facts: NO_STEP_FACTS });
   };
   const isSession = (name: string): boolean => isSessionTable(datasets.get(name) ?? { name, key: name, kind: "table" });
   const snapshot = (names: readonly string[]): Lives => {
@@ -126,12 +129,34 @@ function collapse(statement: ResolvedStatement, [read, written]: [Lives, Lives])
     fills: real(statement.fills),
     events: statement.events.filter(({ dataset }) => !isScratch(dataset)),
     gaps: [
+      ...passedGaps(statement, [read, written]),
       ...statement.gaps.filter(
         ({ kind, touches }) => kind !== "unexpanded-star" || !touches.every(({ dataset }) => isScratch(dataset)),
       ),
       ...unmade.map(([name]) => filledElsewhere(name, statement)),
     ],
   };
+}
+
+/** A gap upstream of a scratch table is upstream of what is read from it. Gives those that reach a real dataset here. */
+function passedGaps({ edges, gaps }: ResolvedStatement, [read, written]: [Lives, Lives]): InputGap[] {
+  const reached = new Map<InputGap, Touch<string>[]>();
+  const keepIn = (dataset: string, column: string | undefined, gap: InputGap): boolean => {
+    const life = written.get(dataset);
+    if (life?.scratch) getOrAdd(life.gaps, column?.toLowerCase() ?? "", () => new Set()).add(gap);
+    return life?.scratch ?? false;
+  };
+  for (const gap of gaps)
+    for (const { dataset, column, hides } of gap.touches) if (hides === "upstream") keepIn(dataset, column, gap);
+  for (const { from, to, kind } of edges) {
+    const held = (read.get(from.dataset) ?? written.get(from.dataset))?.gaps;
+    if (!held || held.size === 0 || kind === "reference") continue;
+    const keys = from.column === STAR ? [...held.keys()] : ["", STAR, from.column?.toLowerCase() ?? ""];
+    const [dataset, column] = [to.dataset ?? RESULT, to.column ?? undefined];
+    for (const gap of unique(keys.flatMap((key) => [...(held.get(key) ?? [])])))
+      if (!keepIn(dataset, column, gap)) addTo(reached, gap, { dataset, column, hides: "upstream" });
+  }
+  return Array.from(reached, ([gap, touches]) => ({ ...gap, touches }));
 }
 
 /** What was done to a scratch table's rows is done to its readers' too. */
