@@ -20,6 +20,7 @@ import { carrier, Flow, field, NOTHING, uncertain } from "../flow/flow.ts";
 import { asStruct, column, DerivedRelation, findColumn, type Relation, shapedLike } from "../flow/relation.ts";
 import { type Condition, keyPart } from "../flow/row-effects.ts";
 import type { Scope } from "../names/scope.ts";
+import type { RoutineSummary } from "../resolved.ts";
 import { asScalar, callRoutine } from "../routine/calls.ts";
 import { constantTexts } from "../routine/constant-strings.ts";
 import { unknownFunctionValue } from "../routine/opaque-calls.ts";
@@ -226,18 +227,8 @@ function resolveCall(call: Call, scope: Scope): Flow {
   if (found) return found;
   scope.recorder.noteCall(call.name, call.start);
   const aggregates = isAggregate(name);
-  const routine = aggregates ? undefined : session.findRoutine(call.name);
-  if (routine) {
-    const result = callRoutine(asScalar(routine), args, scope, call);
-    const flow = carrier(source, call)
-      .add(rowValue(result, call, scope), "transformation")
-      .add(result.rows, "identity");
-    if (!routine.partial && routine.resultColumns.length > 0 && args.length <= routine.parameters.length) return flow;
-    // A body that is not SQL, or was not read in full, may use any argument. So may another overload, or a VARIADIC parameter.
-    const all = new Flow(source, call);
-    for (const arg of args) collect(arg, scope, "transformation", all);
-    return flow.add(all, "identity");
-  }
+  const routine = aggregates && call.name.length === 1 ? undefined : session.findRoutine(call.name);
+  if (routine) return routineValue(routine, call, scope);
   if (session.options.details && isSetReturning(name)) scope.recorder.listCalls.expands = true;
   const flow = new Flow(source, call);
   flow.transparent = CARRIERS.has(name);
@@ -264,6 +255,19 @@ function resolveCall(call: Call, scope: Scope): Flow {
     scope.recorder.rowEffects?.window(flow, name, scope.base, partition);
   } else if (aggregates) scope.recorder.listCalls.aggregates = true;
   return flow;
+}
+
+function routineValue(routine: RoutineSummary, call: Call, scope: Scope): Flow {
+  const { source } = scope.recorder;
+  const result = callRoutine(asScalar(routine), call.args, scope, call);
+  const isTraced = routine.resultColumns.length > 0;
+  const flow = new Flow(source, call).add(rowValue(result, call, scope), "transformation").add(result.rows, "identity");
+  flow.transparent = isTraced;
+  if (isTraced && !routine.partial && call.args.length <= routine.parameters.length) return flow;
+  // A body that is not SQL, or was not read in full, may use any argument. So may another overload, or VARIADIC.
+  const all = new Flow(source, call);
+  for (const arg of call.args) collect(arg, scope, "transformation", all);
+  return flow.add(all, "identity");
 }
 
 function asWholeRow(ref: ColumnRef, scope: Scope): Flow | null {

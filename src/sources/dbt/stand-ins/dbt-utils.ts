@@ -1,7 +1,7 @@
 // The dbt_utils package.
 
 import { FUNCTIONS } from "../../../template/python.ts";
-import { isTrue, itemsOf, textOf, Unknown, type Value } from "../../../template/values.ts";
+import { type Callable, isTrue, itemsOf, textOf, Unknown } from "../../../template/values.ts";
 import { fromWarehouse, type NodeRendering } from "../compile/node-rendering.ts";
 import { quotedName } from "../compile/relation.ts";
 import { type Argument, computed, literal, macro, type StandIn, type StandIns, sql, sqlList } from "./define.ts";
@@ -39,8 +39,7 @@ export const DBT_UTILS: StandIns = {
   get_table_types_sql: sql("", "table_type"),
   group_by: macro("n", (rendering, count) => {
     rendering.run.need(count, "groups by");
-    const positions =
-      count instanceof Unknown ? [0] : itemsOf((FUNCTIONS.range as (args: Value[]) => Value)([count ?? 0]));
+    const positions = count instanceof Unknown ? [0] : itemsOf((FUNCTIONS.range as Callable)([count ?? 0], new Map()));
     return `group by ${positions.map((at) => Number(at) + 1).join(", ")}`;
   }),
   slugify: macro("string", (rendering, text) => (text instanceof Unknown ? text : slug(rendering.sql(text)))),
