@@ -75,7 +75,7 @@ function failIfUnread(hops: readonly Partial<Unread>[]): void {
 }
 
 export async function checkTheData(
-  options: GlobalOptions & AnswerOptions & { readonly now: string | undefined },
+  options: GlobalOptions & AnswerOptions & { readonly now: string | undefined; readonly allow: string[] | undefined },
   annotates: boolean,
 ): Promise<void> {
   const result = await (await import("../provenance/rules/data-check.ts")).checkData(options);

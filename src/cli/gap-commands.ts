@@ -61,6 +61,10 @@ export function addCheckCommand(cli: Argv<GlobalOptions>): void {
           conflicts: ["fail-on", "min-coverage"],
         })
         .option("now", { ...textOption("With --data, the time to judge freshness at"), implies: "data" })
+        .option("allow", {
+          ...listOption("With --data, a file or folder outside the repository to read"),
+          implies: "data",
+        })
         .example("$0 check --fail-on error,unmapped-export --min-coverage 90", ""),
     async (options) => {
       const format = formatOf(options) ?? (process.env.GITHUB_ACTIONS === "true" ? "github" : "text");

@@ -35,10 +35,11 @@ export function addImportCommand(cli: Argv<GlobalOptions>): void {
         .option("map", listOption("For any table of queries: ROLE=COLUMN, such as sql=statement,time=ran_at"))
         .option("date-order", textOption("dmy, mdy or ymd, for a log whose dates such as 03/04/2026 do not show it"))
         .option("time-zone", textOption("The zone of times that have none, such as Europe/Berlin. By default UTC"))
+        .option("encoding", textOption("That of a log which is not UTF-8, such as windows-1252"))
         .option("json", JSON_OPTION)
         .example("$0 import query_history.csv.gz", "")
         .example("$0 import target/manifest.json", ""),
-    async ({ files = [], db, dialect, schema, map = [], dateOrder, timeZone, json }) => {
+    async ({ files = [], db, dialect, schema, map = [], dateOrder, timeZone, encoding, json }) => {
       const sources = files.length === 0 ? ["-"] : withDash(files);
       if (sources.includes("-") && process.stdin.isTTY)
         throw new InputError("Name a log to import, or pipe one in. See lineage import --help.");
@@ -50,6 +51,7 @@ export function addImportCommand(cli: Argv<GlobalOptions>): void {
         map: columnMap(map),
         dateOrder: dateOrder as DateOrder | undefined,
         timeZone,
+        encoding,
       });
       await print(
         json

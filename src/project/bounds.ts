@@ -13,8 +13,8 @@ const MOST_LINKS = 40;
 export class Bounds {
   /** "the repository", or "the project" where there is no git. */
   readonly name: string;
+  readonly given: readonly string[];
   private readonly top: string;
-  private readonly given: readonly string[];
 
   /** `given` are the real paths of files and folders that the user named, which may be anywhere. */
   constructor(root: string, given: readonly string[] = []) {

@@ -1,9 +1,11 @@
 // Who CODEOWNERS says a file belongs to.
 
-import { existsSync } from "node:fs";
+import { statSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { getOrAdd, groupBy, unique } from "../model/collections.ts";
 import { readText } from "../text/read-file.ts";
+import { Bounds } from "./bounds.ts";
+import { repositoryOf } from "./git.ts";
 import { fromRoot } from "./paths.ts";
 
 /** In the order that GitHub looks, then GitLab's own. */
@@ -20,9 +22,13 @@ interface Rule {
 
 /** Takes paths from the project root. The file is looked for there and in each folder up to the repository's top. */
 export function codeOwners(root: string): (path: string) => readonly string[] {
+  const bounds = new Bounds(root);
+  const fileIn = (folder: string): string | undefined =>
+    PLACES.map((place) => join(folder, place)).find(
+      (path) => bounds.holds(path) && statSync(path, { throwIfNoEntry: false })?.isFile(),
+    );
   let top = root;
-  const fileIn = (folder: string): string | undefined => PLACES.map((place) => join(folder, place)).find(existsSync);
-  while (!fileIn(top) && !existsSync(join(top, ".git")) && top !== dirname(top)) top = dirname(top);
+  while (!fileIn(top) && top !== (repositoryOf(root) ?? root)) top = dirname(top);
   const file = fileIn(top);
   const sections = [...groupBy(file ? rulesIn(readText(file, file).text) : [], ({ section }) => section).values()];
   const known = new Map<string, string[]>();

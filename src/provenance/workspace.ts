@@ -1,9 +1,11 @@
 // The graph, the records and the data, open together.
 
+import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { bringUpToDate } from "../commands/own-store.ts";
 import { InputError } from "../model/errors.ts";
 import type { GraphReader } from "../model/graph-reader.ts";
+import { Bounds, realPathOf } from "../project/bounds.ts";
 import { findProject, type ProjectOptions } from "../project/location.ts";
 import { type LoadedRecords, readRecords } from "../project/records.ts";
 import { StoreInUse } from "../store/connection.ts";
@@ -18,11 +20,16 @@ export interface Workspace {
   readonly data: DataSources;
 }
 
+export interface WorkspaceOptions extends ProjectOptions {
+  /** Where this is set, data outside the repository is read only from these files and folders. */
+  readonly allow?: readonly string[] | undefined;
+}
+
 const MAX_TRIES = 8;
 
 /** It scans first, so that a fresh clone or a pulled record needs no step of its own. */
 export async function inWorkspace<Result>(
-  options: ProjectOptions,
+  options: WorkspaceOptions,
   work: (workspace: Workspace) => Result | Promise<Result>,
 ): Promise<Result> {
   await scanInTurn(options);
@@ -30,13 +37,14 @@ export async function inWorkspace<Result>(
 }
 
 export async function inScannedWorkspace<Result>(
-  options: ProjectOptions,
+  options: WorkspaceOptions,
   work: (workspace: Workspace) => Result | Promise<Result>,
 ): Promise<Result> {
   const { cwd, db } = findProject(options);
   const graph = new StoreReader(db);
   const root = graph.root() as string;
-  const data = new DataSources(root);
+  const allowed = options.allow?.map((path) => realPathOf(resolve(cwd, path)));
+  const data = new DataSources(root, allowed && new Bounds(root, allowed));
   try {
     return await work({ cwd, root, graph, records: readRecords(root), data });
   } finally {

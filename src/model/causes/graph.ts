@@ -12,6 +12,8 @@ export type GraphCause =
   /** A recorded run reads a file that has no receipt in `file`. */
   | { readonly type: "no-receipt"; readonly dataset: string; readonly file: string }
   | { readonly type: "damaged-record"; readonly file: string }
+  /** A name in a file or a log has bytes that are not UTF-8. */
+  | { readonly type: "wrong-encoding"; readonly file: string }
   | DeclarationCause;
 
 type DatasetFault =

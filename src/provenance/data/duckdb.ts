@@ -28,7 +28,8 @@ function source(path: string): string {
   return `${literal(path.replace(/[[*?]/g, "[$&]"))}, hive_partitioning = false`;
 }
 
-export async function openDuckDb(path: string, format: DuckFormat): Promise<Engine> {
+/** A database's views can read any file. With `allowed`, they can read only those files and folders. */
+export async function openDuckDb(path: string, format: DuckFormat, allowed?: readonly string[]): Promise<Engine> {
   const folder = join(tmpdir(), `lineage-${randomUUID()}`);
   const settings = { ...SETTINGS, temp_directory: folder };
   const instance = await (format === "duckdb"
@@ -36,6 +37,12 @@ export async function openDuckDb(path: string, format: DuckFormat): Promise<Engi
     : DuckDBInstance.create(":memory:", settings));
   const connection = await instance.connect();
   await connection.run("SET TimeZone = 'UTC'");
+  if (format === "duckdb" && allowed) {
+    const list = `[${allowed.map(literal)}]`;
+    await connection.run(
+      `SET allowed_directories = ${list}; SET allowed_paths = ${list}; SET enable_external_access = false`,
+    );
+  }
   const scratch = (): string => {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     return join(folder, "regular.csv");

@@ -8,6 +8,7 @@ import { type DataLocation, locationName } from "../../model/data.ts";
 import { type Dataset, spelling } from "../../model/dataset.ts";
 import { InputError } from "../../model/errors.ts";
 import { SuffixIndex } from "../../model/names.ts";
+import type { Bounds } from "../../project/bounds.ts";
 import { isPostgresUrl } from "../../sources/history/server-url.ts";
 import { dataFileKind } from "../../text/file-kinds.ts";
 import { readFailure } from "../../text/read-file.ts";
@@ -26,11 +27,14 @@ export function locationOf({ name, kind, data }: Dataset): DataLocation | undefi
 /** Holds each connection until it is closed. */
 export class DataSources {
   private readonly root: string;
+  private readonly bounds: Bounds | undefined;
   private readonly engines = new Map<string, Promise<Engine>>();
   private readonly tables = new Map<string, Promise<Table>>();
 
-  constructor(root: string) {
+  /** With `bounds`, no file outside them is read. */
+  constructor(root: string, bounds?: Bounds) {
     this.root = root;
+    this.bounds = bounds;
   }
 
   /** Where the dataset is a whole database, `having` picks its one table with those columns. */
@@ -81,9 +85,11 @@ export class DataSources {
       throw new InputError(`$${env} ${url ? "is not a postgres:// URL" : "is not set"}. Set it to the server's URL.`);
     }
     const path = resolve(this.root, file);
+    if (this.bounds?.holds(path) === false)
+      throw new InputError(`${file} leads out of ${this.bounds.name}. To read it, name it or its folder with --allow.`);
     const format = await formatOf(path, file);
     if (format === "sqlite") return (await import("./sqlite.ts")).openSqlite(path);
-    return (await import("./duckdb.ts")).openDuckDb(path, format);
+    return (await import("./duckdb.ts")).openDuckDb(path, format, this.bounds?.given);
   }
 }
 

@@ -15,6 +15,8 @@ import { type Measured, measure } from "./rules.ts";
 export interface DataCheckOptions extends ProjectOptions {
   /** The time to judge freshness at. With no zone it is UTC. By default the clock's. */
   readonly now?: string | Date | undefined;
+  /** Files and folders outside the repository whose data may be read. */
+  readonly allow?: readonly string[] | undefined;
 }
 
 export interface RuleResult extends Omit<Measured, "passed" | "where" | "order"> {
@@ -42,7 +44,7 @@ const MOST_ROWS = 100;
 
 export async function checkData(options: DataCheckOptions = {}): Promise<DataCheck> {
   const now = momentOf(options.now);
-  return inWorkspace(options, async (workspace) => {
+  return inWorkspace({ ...options, allow: options.allow ?? [] }, async (workspace) => {
     const results: RuleResult[] = [];
     for (const dataset of workspace.graph.datasets())
       for (const rule of dataset.rules ?? []) results.push(await resultOf(dataset, rule, now, workspace));

@@ -5,7 +5,7 @@ import { createReadStream } from "node:fs";
 import { pipeline } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { createGunzip } from "node:zlib";
-import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
+import { getBOMEncoding, TextDecoder } from "@exodus/bytes/encoding.js";
 import { InputError } from "../../model/errors.ts";
 import { readFailure } from "../../text/read-file.ts";
 import type { EventLog } from "../openlineage/events/event-log.ts";
@@ -28,6 +28,8 @@ export interface LogSource {
   readonly name: string;
   /** A file, or the bytes of standard input. */
   readonly from: string | AsyncIterable<Uint8Array>;
+  /** By default UTF-8. A byte-order mark overrules it. */
+  readonly encoding?: string | undefined;
 }
 
 export interface LogRead {
@@ -36,7 +38,11 @@ export interface LogRead {
   readonly events?: EventLog | undefined;
 }
 
-export async function readLog({ name, from }: LogSource, map: ColumnMap, consumer: LogConsumer): Promise<LogRead> {
+export async function readLog(
+  { name, from, encoding }: LogSource,
+  map: ColumnMap,
+  consumer: LogConsumer,
+): Promise<LogRead> {
   const hash = createHash("sha256");
   let events: EventLog | undefined;
   async function* hashed(): AsyncGenerator<Uint8Array> {
@@ -55,7 +61,7 @@ export async function readLog({ name, from }: LogSource, map: ColumnMap, consume
       if (inPlace) for await (const _ of chunks);
       await readParquet(inPlace ? from : await buffer(chunks), recordReader(map, consumer));
     } else {
-      const text = decoded(head, chunks);
+      const text = decoded(head, chunks, getBOMEncoding(head) ?? encoding ?? "utf-8");
       if (!startsWithEvents(text.head)) await readText(text, map, consumer);
       else events = await (await import("../openlineage/events/read.ts")).readEvents(name, text.chunks, text.head);
     }
@@ -99,8 +105,7 @@ interface Text {
   readonly chunks: AsyncIterable<string>;
 }
 
-function decoded(first: Buffer, bytes: AsyncIterable<Uint8Array>): Text {
-  const encoding = getBOMEncoding(first) ?? "utf-8";
+function decoded(first: Buffer, bytes: AsyncIterable<Uint8Array>, encoding: string): Text {
   async function* chunks(): AsyncGenerator<string> {
     const decoder = new TextDecoder(encoding);
     for await (const chunk of bytes) yield decoder.decode(chunk, { stream: true });
