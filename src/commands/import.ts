@@ -21,6 +21,7 @@ import { eventsDocument } from "../sources/openlineage/document.ts";
 import { describeJobs, type JobCounts } from "../sources/openlineage/jobs.ts";
 import { findDialect } from "../sql/dialects.ts";
 import type { HistoryStore } from "../store/history.ts";
+import { encodingNamed } from "../text/read-file.ts";
 import type { GuessedZone, TimeOptions } from "../text/times.ts";
 import { type DocumentReport, withDocument } from "./import-documents.ts";
 import { requireFiles } from "./scan.ts";
@@ -33,6 +34,8 @@ export interface ImportOptions extends ProjectOptions, TimeOptions {
   readonly schema?: readonly string[] | undefined;
   /** For any table of queries: which column has the `sql`, the `time`, the `user` and so on. */
   readonly map?: ColumnMap | undefined;
+  /** That of logs which are not UTF-8, such as windows-1252. */
+  readonly encoding?: string | undefined;
 }
 
 export interface ImportSummary
@@ -56,6 +59,7 @@ export interface ImportSummary
 export async function importLogs(sources: readonly string[], options: ImportOptions = {}): Promise<ImportSummary> {
   const project = findProject(options);
   const chosen = options.dialect === undefined ? undefined : findDialect(options.dialect);
+  const encoding = options.encoding === undefined ? undefined : encodingNamed(options.encoding);
   checkColumnMap(options.map ?? {});
   checkTimeOptions(options);
   requireFiles(project.cwd, options.schema);
@@ -94,7 +98,7 @@ export async function importLogs(sources: readonly string[], options: ImportOpti
       try {
         const intake = new Intake(pending, chosen, findDialect(config?.dialect), new LogTimes(options));
         const from = source === "-" ? process.stdin : source;
-        const { sha256, events } = await read({ name, from }, options.map ?? {}, intake);
+        const { sha256, events } = await read({ name, from, encoding }, options.map ?? {}, intake);
         if (events) {
           keep(eventsDocument(events, sha256));
           continue;
@@ -114,7 +118,11 @@ export async function importLogs(sources: readonly string[], options: ImportOpti
           broken,
           brokenAt: report.problems[0]?.line,
           schema,
-          settings: digest([options.map ?? {}, dialect, ...[options.dateOrder, options.timeZone].filter(Boolean)]),
+          settings: digest([
+            options.map ?? {},
+            dialect,
+            ...[options.dateOrder, options.timeZone, encoding].filter(Boolean),
+          ]),
         };
         const repeated = makeRoomFor(log, history);
         if (!repeated) pending.keep(log, newestFirst);

@@ -15,6 +15,7 @@ import { RecordedData } from "./declarations/recorded-data.ts";
 import { linkRuns } from "./declarations/run-steps.ts";
 import { settledGaps } from "./gaps/accepted-gaps.ts";
 import { GapList } from "./gaps/gap-list.ts";
+import { addGarbledNameGaps } from "./gaps/garbled-names.ts";
 import { withIncludeGaps } from "./gaps/includes.ts";
 import { addIndirectWriteGaps } from "./gaps/indirect-writes.ts";
 import { addOriginGaps } from "./gaps/origin-gaps.ts";
@@ -65,6 +66,7 @@ export function link(unordered: readonly LinkedInput[], declared: readonly Decla
   applyDataNotes(configs, declarations);
   recorded.settleOrigins();
   addStatementGaps(inputs, nodes, list);
+  addGarbledNameGaps(inputs, nodes, list);
   addTransferGaps(crossings, steps, list);
   addIndirectWriteGaps(
     inputs,
