@@ -2,6 +2,7 @@ import type { DataLocation, Rule } from "./data.ts";
 import { STAR } from "./edge.ts";
 import type { ReceiptSummary } from "./records.ts";
 import type { Usage } from "./runs.ts";
+import type { DatasetOrder } from "./timeline.ts";
 
 /** How a table, view, file or query is named inside one input, before partial names are joined to fuller ones. */
 export interface DatasetRef {
@@ -70,6 +71,8 @@ export interface Dataset extends Readonly<DataFacts> {
   readonly constraints?: readonly Constraint[] | undefined;
   readonly removals?: readonly Removal[] | undefined;
   readonly columnNotes?: Readonly<Record<string, ColumnNotes>> | undefined;
+  /** Only for walks. Exports leave it out. */
+  readonly order?: DatasetOrder | undefined;
 }
 
 /** A table's columns in order. A `*` among them stands for any number of unknown ones. */

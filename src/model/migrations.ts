@@ -6,6 +6,10 @@ const ROLLBACK_FILE = /(?:^|\/)(?:U\d[\d._]*__[^/]*|V?\d[^/]*[./_](?:down|rollba
 const ROLLBACK_MARK =
   /^[# \t]*--+[ \t]*(?:\+goose down|\+migrate down|migrate:down|\/\/ ?@undo|!downs|create above \/ drop below)\b/im;
 
+/** What only a migration tool's scripts look like. Other numbered scripts may be a nightly job's. */
+const MIGRATION =
+  /(?:^|\/)(?:(?:migrations?|migrate|evolutions)\/|V\d[\d._]*__[^/]*$|\d{14}_[^/]*$)|[./](?:up|migration)\.sql$/i;
+
 let collator: Intl.Collator | undefined;
 
 export function inRunningOrder(a: string, b: string): number {
@@ -17,6 +21,11 @@ export function inRunningOrder(a: string, b: string): number {
 /** The folder of the series that a script is in, if it is in one. */
 export function seriesOf(path: string): string | undefined {
   return NUMBERED.exec(path)?.[1];
+}
+
+/** True for a numbered script that runs only once. */
+export function isMigration(path: string): boolean {
+  return MIGRATION.test(path);
 }
 
 export function runsBefore(earlier: string, later: string): boolean {

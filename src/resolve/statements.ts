@@ -101,7 +101,7 @@ function readNotes(statement: Statement, recorder: Recorder): TokenFacts | undef
   const { node, source, notes = [] } = statement;
   for (const note of notes) {
     if (note.kind === "call") recorder.noteCall(note.name, note.start);
-    else if (note.kind !== "column") {
+    else if ("table" in note) {
       const { kind, table, words, start } = note;
       constraints.push({ kind, dataset: names.table(table).key, words, line: source.lineAt(start) });
     }

@@ -19,6 +19,7 @@ import type {
   Writer,
 } from "../model/input.ts";
 import { endsWithParts } from "../model/names.ts";
+import type { Timeline } from "../model/timeline.ts";
 
 /** A `DatasetUse` that is still being gathered. */
 export type Use = {
@@ -47,6 +48,7 @@ export class FactsBuilder {
   readonly routines: DefinedRoutine[] = [];
   readonly calls: Calls[] = [];
   readonly apart: [string, string][] = [];
+  timeline: Timeline | undefined;
 
   use({ name, key, kind }: DatasetRef): Use {
     return getOrAdd(this.uses, key, () => ({ name, key, kind, columns: new Set(), named: new Set() }));
@@ -87,6 +89,7 @@ export class FactsBuilder {
       ...(resources.length > 0 && { resources }),
       ...(routines.length > 0 && { routines }),
       ...(calls.length > 0 && { calls }),
+      ...(this.timeline && { timeline: this.timeline }),
     };
     return { facts: { datasets, events, gaps, transfers, writers, apart, ...rare }, steps };
   }

@@ -38,13 +38,16 @@ export type Note = { readonly start: number } & (
   | { readonly kind: Constraint["kind"]; readonly table: readonly Identifier[]; readonly words: readonly string[] }
   /** A call in a default, a check, an index or a policy. */
   | { readonly kind: "call"; readonly name: readonly Identifier[] }
+  /** GOTO, psql's `\if`, or a read of a table's past: the order of the text is not the order of effects. */
+  | { readonly kind: "jump" }
 );
 
 export type StatementNode =
   | { readonly kind: "query"; readonly query: Query }
   | CreateTable
   | AlterTable
-  | { readonly kind: "drop" | "truncate"; readonly names: readonly TableName[] }
+  /** `partly` is a TRUNCATE of some partitions. */
+  | { readonly kind: "drop" | "truncate"; readonly names: readonly TableName[]; readonly partly?: boolean }
   | { readonly kind: "rename" | "swap"; readonly pairs: readonly (readonly [TableName, TableName])[] }
   /** A whole schema or database is renamed, cloned or swapped. */
   | { readonly kind: "moveAll"; readonly from: TableName; readonly to: TableName; readonly swaps: boolean }
@@ -191,6 +194,8 @@ export interface CreateTable {
   temporary: boolean;
   /** ON COMMIT DROP */
   dropsOnCommit?: true;
+  /** The engine runs its query again at times of its own: a materialized view, a dynamic table or a stream. */
+  selfFilling?: true;
   ifNotExists: boolean;
   readonly columns: ColumnDefinition[];
   query: Query | null;

@@ -17,6 +17,7 @@ import { STAR } from "../../model/edge.ts";
 import { isResourceKey } from "../../model/input.ts";
 import { SuffixIndex } from "../../model/names.ts";
 import type { Usage } from "../../model/runs.ts";
+import type { DatasetOrder } from "../../model/timeline.ts";
 import { type Definitions, type LinkedInput, placeIn } from "./definitions.ts";
 
 export interface Place {
@@ -38,6 +39,7 @@ export interface Node extends DataFacts {
   usage?: Usage;
   constraints?: Constraint[];
   removals?: Removal[];
+  order?: DatasetOrder;
   source?: true;
   owner?: string | undefined;
   description?: string | undefined;
@@ -144,5 +146,6 @@ export function toDataset(node: Node): Dataset {
     recordedAs: node.recordedAs,
     constraints: node.constraints,
     removals: node.removals,
+    order: node.order,
   };
 }

@@ -23,7 +23,7 @@ export interface GraphData<Edges = readonly GraphEdge[]> {
 export type GraphStream = GraphData<Iterable<GraphEdge>>;
 
 export function wholeGraph<Edges>(graph: GraphReader, edges: Edges): GraphData<Edges> {
-  return { datasets: graph.datasets(), steps: graph.steps(), edges, gaps: graph.gaps() };
+  return { datasets: graph.datasets().map(withoutOrder), steps: graph.steps(), edges, gaps: graph.gaps() };
 }
 
 /** Everything upstream and downstream of a dataset or column. */
@@ -41,9 +41,13 @@ export function graphAround(graph: GraphReader, centre: Endpoint, options: WalkO
   return {
     centre,
     truncated: walks.some(({ truncated }) => truncated),
-    datasets: names.flatMap((name) => graph.dataset(name) ?? []),
+    datasets: names.flatMap((name) => graph.dataset(name) ?? []).map(withoutOrder),
     steps: graph.stepsNamed(unique(edges.map(({ step }) => step))),
     edges,
     gaps: [...new Map(met.map((gap) => [gap.id, gap])).values()],
   };
+}
+
+function withoutOrder({ order: _order, ...shown }: Dataset): Dataset {
+  return shown;
 }

@@ -6,6 +6,7 @@ import { type Endpoint, type GraphEdge, STAR } from "../../model/edge.ts";
 import { type Direction, GAP_KINDS, type GraphGap, isUnread, rankOf, type Touch } from "../../model/gap.ts";
 import type { GraphReader } from "../../model/graph-reader.ts";
 import type { ReceiptSummary } from "../../model/records.ts";
+import { Clock, type Time } from "./clock.ts";
 import { type Hop, hopsFrom } from "./hops.ts";
 
 export interface WalkOptions {
@@ -49,33 +50,50 @@ export function walk(graph: GraphReader, from: Endpoint, direction: Direction, o
   const { depth: limit = Number.POSITIVE_INFINITY, rows = false, follows = () => true } = options;
   const start = { ...from, depth: 0 };
   const reached = new Map([[keyOf(start), start]]);
-  const queue = new Set<WalkNode>([start]);
-  const links: WalkLink[] = [];
+  const links = new Map<string, WalkLink>();
   const edgesAt = new Map<string, readonly GraphEdge[]>();
+  const hopsAt = new Map<WalkNode, readonly Hop[]>();
+  const clock = new Clock(graph, direction);
+  // A node is visited again when the walk reaches it at a time from which more can be seen.
+  const visits: { readonly node: WalkNode; readonly time: Time; readonly depth: number }[] = [];
+  const visit = (node: WalkNode, time: Time, depth: number): void => {
+    if (clock.isNewVisit(keyOf(node), node.dataset, time)) visits.push({ node, time, depth });
+  };
   let truncated = false;
-  for (const node of queue) {
+  visit(start, null, 0);
+  for (const { node, time, depth } of visits) {
     const edges = getOrAdd(edgesAt, node.dataset, () => graph.edgesAt(node.dataset, direction).filter(follows));
-    const hops = spellingsAt(node, edges, direction, graph)
-      .flatMap((column) => hopsFrom({ ...node, column }, edges, direction, rows))
-      .map((hop) => spelled(hop, graph));
-    for (const [key, group] of groupBy(hops, ({ to }) => keyOf(to))) {
-      if (node.depth >= limit) {
+    const hops = getOrAdd(hopsAt, node, () =>
+      spellingsAt(node, edges, direction, graph)
+        .flatMap((column) => hopsFrom({ ...node, column }, edges, direction, rows))
+        .map((hop) => spelled(hop, graph)),
+    );
+    for (const [key, group] of groupBy(clock.openHops(hops, time), ({ to }) => keyOf(to))) {
+      if (depth >= limit) {
         truncated ||= !reached.has(key);
         continue;
       }
-      const to = getOrAdd(reached, key, () => ({ ...(group[0] as Hop).to, depth: node.depth + 1 }));
-      links.push({ from: node, to, edges: unique(group.map(({ edge }) => edge)) });
+      const to = getOrAdd(reached, key, () => ({ ...(group[0] as Hop).to, depth: depth + 1 }));
+      const pair = `${keyOf(node)}\0\0${key}`;
+      const crossed = [...(links.get(pair)?.edges ?? []), ...group.map(({ edge }) => edge)];
+      links.set(pair, { from: node, to, edges: unique(crossed) });
       // A statement that only names a column breaks without it, but passes nothing on.
-      if (node.column === null || group.some(({ edge }) => edge.kind !== "reference")) queue.add(to);
+      for (const hop of group)
+        if (node.column === null || hop.edge.kind !== "reference") visit(to, hop.time, depth + 1);
+    }
+    // A table that is rebuilt from itself is no hop between whole datasets, but it carries its rows past a reset.
+    for (const edge of node.column === null && time ? edges : []) {
+      const then = edge.from.dataset === edge.to.dataset ? clock.across(edge, time) : undefined;
+      if (then !== undefined) visit(node, then, depth);
     }
   }
-  const gaps = gapsMet(graph, queue, links, direction);
+  const gaps = gapsMet(graph, hopsAt.keys(), [...links.values()], direction);
   const caveats = graph.projectWideGaps().filter(({ id }) => !gaps.some((gap) => gap.id === id));
   return {
     direction,
     start,
     nodes: [...reached.values()].slice(1),
-    links,
+    links: [...links.values()],
     complete: gaps.length === 0 && !truncated,
     truncated,
     gaps,

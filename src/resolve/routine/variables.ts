@@ -54,6 +54,12 @@ export class Variables {
     return all;
   }
 
+  /** The tables that the values of the running statement's variables came from. */
+  tablesBehindUsed(): string[] {
+    const traces = unique(this.used).flatMap((name) => trace(this.all.get(name)?.flow ?? NOTHING, "identity"));
+    return unique(traces.map(({ origin }) => origin.table.name));
+  }
+
   value(name: string): Flow | null {
     const variable = this.all.size === 0 ? undefined : this.get(name);
     return variable && variable.role !== "setting" && variable.role !== "row" ? variable.flow : null;

@@ -62,6 +62,9 @@ function interpret(p: Cursor, line: string): StatementNode {
     case "source":
     case "start":
       return { kind: "include", path: first };
+    case "\\if":
+      p.notes.push({ kind: "jump", start: p.token.start });
+      return INERT;
     case "\\set":
     case ":setvar":
     case "define":

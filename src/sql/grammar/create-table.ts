@@ -24,6 +24,7 @@ const FILE_ENGINES =
 const TEMPORARY_WORDS = wordSet("TEMP TEMPORARY VOLATILE");
 /** Kinds of table that may be declared by name alone. */
 const SELF_FILLING = wordSet("EVENT STREAMING");
+const REFRESHED = wordSet("MATERIALIZED DYNAMIC STREAMING LIVE INCREMENTAL INTERACTIVE");
 const COPIED_PROPERTIES = wordSet("GRANTS TAGS");
 const DANGLING_WORDS = wordSet("BY WITH USING ON = , OPTIONS TBLPROPERTIES PARTITION PARTITIONED CLUSTER ORDER");
 const BEFORE_EXPRESSIONS = wordSet("BY KEY TTL");
@@ -34,6 +35,7 @@ export function parseCreateTable(p: Cursor, object: CreateTable["object"], modif
   const table = newTable(object, parseTableName(p));
   const afterName = p.token;
   table.ifNotExists = ifNotExists;
+  if (modifiers.some((word) => REFRESHED.has(word))) table.selfFilling = true;
   table.temporary =
     modifiers.some((word) => TEMPORARY_WORDS.has(word)) &&
     !(p.dialect.permanentGlobalTemporaries && modifiers.includes("GLOBAL"));
@@ -62,8 +64,10 @@ function endsDefinition(p: Cursor, table: CreateTable): boolean {
 
 function parseTableClause(p: Cursor, table: CreateTable): void {
   if (skipPhrase(p, HARMLESS)) return;
-  if (p.accept("AS", "REPLICA", "OF")) table.query = selectTable(parseTableName(p));
-  else if (p.accept("AS")) parseDefinition(p, table);
+  if (p.accept("AS", "REPLICA", "OF") || p.accept("REPLICA", "OF")) {
+    table.query = selectTable(parseTableName(p));
+    table.selfFilling = true;
+  } else if (p.accept("AS")) parseDefinition(p, table);
   else if (p.key === "SELECT" || (p.key === "(" && startsNestedQuery(p)) || atCommonTable(p))
     table.query = parseQuery(p);
   else if (p.key === "(" && table.columns.length === 0 && startsColumns(p, table)) parseElements(p, table);
@@ -72,8 +76,7 @@ function parseTableClause(p: Cursor, table: CreateTable): void {
     p.accept("AS");
     table.query = selectTable(parseTableName(p));
     while (!p.atEnd() && !endsWithoutSemicolon(p)) skipTableOption(p);
-  } else if (p.accept("REPLICA", "OF")) table.query = selectTable(parseTableName(p));
-  else if (p.accept("INHERITS")) table.parents.push(...p.parenthesized(parseTableName));
+  } else if (p.accept("INHERITS")) table.parents.push(...p.parenthesized(parseTableName));
   else if (p.accept("PARTITION", "OF")) table.parents.push(parseTableName(p));
   else if (p.accept("PARTITIONED", "BY") || p.accept("WITH", "PARTITION", "COLUMNS")) parsePartitionColumns(p, table);
   else if (table.object === "view" && p.accept("TO")) table.destination = parseTableName(p);
@@ -143,6 +146,7 @@ function parseEngine(p: Cursor, table: CreateTable): void {
     const first = p.peek();
     table.location = first.kind === "string" ? p.textOf(first).slice(1, -1) : p.textOf(engine);
   } else if (engine.key === "DISTRIBUTED") {
+    table.selfFilling = true;
     const [, database, local] = p.parenthesized(parseNameArgument);
     if (local) table.query = selectTable({ ...local, parts: [...(database?.parts ?? []), ...local.parts] });
     while (!p.atEnd() && !endsWithoutSemicolon(p)) skipTableOption(p);

@@ -96,6 +96,7 @@ export function parseCreatedObject(p: Cursor, modifiers: readonly string[]): Sta
 
 /** A synonym or a stream shows another table's rows, as a view does. */
 function parseStandIn(p: Cursor): StatementNode {
+  const isStream = p.previous.key === "STREAM";
   skipIfExists(p);
   const name = parseTableName(p);
   while (!p.accept("FOR") && !p.accept("ON") && !p.accept("CLONE")) skipItem(p);
@@ -104,6 +105,7 @@ function parseStandIn(p: Cursor): StatementNode {
     p.advance();
   }
   const view = newTable("view", name, selectTable(parseTableName(p)));
+  if (isStream) view.selfFilling = true;
   skipStatement(p);
   return view;
 }
@@ -144,8 +146,9 @@ export function parseTruncate(p: Cursor): StatementNode {
     p.accept("*");
     return name;
   });
+  const partly = p.key === "PARTITION" || p.at("WITH", "(");
   skipRemovalOptions(p);
-  return { kind: "truncate", names };
+  return { kind: "truncate", names, partly };
 }
 
 /** Only known options may follow, so that `DROP TABLE a b` cannot lose `b`. */

@@ -19,6 +19,7 @@ export function endSessionStatement(p: Cursor, ...changes: SessionChange[]): Sta
 
 /** A statement that moves no data, from its verb. */
 export function parseInert(p: Cursor): StatementNode {
+  if (p.key === "GOTO") p.notes.push({ kind: "jump", start: p.token.start });
   const change = parseChange(p);
   return change ? endSessionStatement(p, change) : skipStatement(p);
 }

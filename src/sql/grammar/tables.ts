@@ -209,6 +209,12 @@ function parseWithClause(p: Cursor, { source }: FromItem): boolean {
 
 /** Time travel: FOR SYSTEM_TIME AS OF x, VERSION AS OF 1, AS OF SCN 1, AT (OFFSET => -60). */
 function parseVersion(p: Cursor, item: FromItem): boolean {
+  const found = parseVersionClause(p, item);
+  if (found) p.notes.push({ kind: "jump", start: p.previous.start });
+  return found;
+}
+
+function parseVersionClause(p: Cursor, item: FromItem): boolean {
   const next = p.peek().key;
   if (next === "(" && TRAVEL_WORDS.has(p.key) && p.peek(3).key === "=>") {
     p.advance();

@@ -1,0 +1,86 @@
+// Keeps a walk to the order in which statements run: a read sees only the writes that can have come before it.
+
+import { getOrAdd } from "../../model/collections.ts";
+import type { GraphEdge } from "../../model/edge.ts";
+import type { Direction } from "../../model/gap.ts";
+import type { GraphReader } from "../../model/graph-reader.ts";
+import { countBefore, type DatasetOrder, type Moment, sees } from "../../model/timeline.ts";
+import type { Hop } from "./hops.ts";
+
+/**
+ * When a walk is at a dataset. Upstream that is the moment at which it was read. Downstream it is the moment at which
+ * `dataset`, which may lie behind some views, was written. Null is at any time.
+ */
+export type Time = { readonly at: Moment; readonly dataset: string } | null;
+
+interface Lookup extends Pick<DatasetOrder, "reads" | "writes"> {
+  readonly resets: ReadonlyMap<string, readonly number[]>;
+  readonly views: ReadonlySet<string>;
+}
+
+export class Clock {
+  private readonly graph: GraphReader;
+  private readonly isUpstream: boolean;
+  private readonly lookups = new Map<string, Lookup | null>();
+  /** For each place and each life of its table, how much the widest visit could see. */
+  private readonly visits = new Map<string, number>();
+
+  constructor(graph: GraphReader, direction: Direction) {
+    this.graph = graph;
+    this.isUpstream = direction === "upstream";
+  }
+
+  /** The hops that can be taken at a time, each with the time at which it arrives. */
+  openHops(hops: readonly Hop[], time: Time): (Hop & { readonly time: Time })[] {
+    return hops.flatMap(({ to, edge }) => {
+      const then = this.across(edge, time);
+      return then === undefined ? [] : { to, edge, time: then };
+    });
+  }
+
+  /** The time at the far end of an edge, or undefined where the edge cannot be taken at this one. */
+  across({ from, to, step }: GraphEdge, time: Time): Time | undefined {
+    const [source, target] = [this.lookup(from.dataset), this.lookup(to.dataset)];
+    if (!source && !target) return null;
+    const [read, write] = [source?.reads[step], target?.writes[step]];
+    const [near, far] = this.isUpstream ? [write, read] : [read, write];
+    if (time && near) {
+      const [reading, writing] = this.isUpstream ? [time.at, near] : [near, time.at];
+      if (!sees(reading, writing, this.resets(this.isUpstream ? to.dataset : time.dataset, reading))) return undefined;
+    }
+    // A view holds nothing itself. Nor does a change in place, at an unknown time, bring back what a reset removed.
+    const isInPlace = from.dataset === to.dataset && write?.[0] !== time?.at[0];
+    if (time && (source?.views.has(step) || isInPlace)) return time;
+    return far ? { at: far, dataset: this.isUpstream ? from.dataset : to.dataset } : null;
+  }
+
+  /** False where an earlier visit to the place, which is in `dataset`, could see all that one at this time can. */
+  isNewVisit(place: string, dataset: string, time: Time): boolean {
+    if (this.visits.has(place)) return false;
+    const [key, reach] = time ? this.viewpoint(place, dataset, time) : [place, 0];
+    if ((this.visits.get(key) ?? Number.NEGATIVE_INFINITY) >= reach) return false;
+    this.visits.set(key, reach);
+    return true;
+  }
+
+  /** Between the same two resets, a later read sees more, and an earlier write is seen by more. */
+  private viewpoint(place: string, dataset: string, { at, dataset: own }: NonNullable<Time>): [string, number] {
+    const [series, first, last] = at;
+    // Upstream of a view, the resets that count are those of the tables behind it.
+    const isView = this.isUpstream && this.graph.dataset(dataset)?.kind === "view";
+    const resets = this.resets(this.isUpstream ? dataset : own, at);
+    const life = isView ? first : countBefore(resets, this.isUpstream ? first : last);
+    return [`${place}\0${series}\0${life}\0${own}`, this.isUpstream ? last : -first];
+  }
+
+  private resets(dataset: string, [series]: Moment): readonly number[] {
+    return this.lookup(dataset)?.resets.get(series) ?? [];
+  }
+
+  private lookup(dataset: string): Lookup | null {
+    return getOrAdd(this.lookups, dataset, () => {
+      const order = this.graph.dataset(dataset)?.order;
+      return order ? { ...order, resets: new Map(order.resets), views: new Set(order.views) } : null;
+    });
+  }
+}
