@@ -5,7 +5,7 @@ export { diff } from "./commands/diff.ts";
 export { forget } from "./commands/forget.ts";
 export { type EventOptions, graphEvents } from "./commands/graph-events.ts";
 export { type ImportOptions, type ImportSummary, importLogs } from "./commands/import.ts";
-export { type Initialised, type InitOptions, init } from "./commands/init.ts";
+export { type Initialised, type InitOptions, init } from "./commands/init/init.ts";
 export { type LineageGraph, openGraph } from "./commands/lineage-graph.ts";
 export { type ScanOptions, scan } from "./commands/scan.ts";
 export type { ScanSummary } from "./commands/summary.ts";

@@ -21,7 +21,7 @@ export function addInitCommand(cli: Argv<GlobalOptions>): void {
         return print(
           `${JSON.stringify((await import("../project/declarations/json-schema.ts")).configJsonSchema(), null, 2)}\n`,
         );
-      const made = await (await import("../commands/init.ts")).init({ paths, dialect, schema, dryRun });
+      const made = await (await import("../commands/init/init.ts")).init({ paths, dialect, schema, dryRun });
       const lines = [
         ...row("Wrote", "lineage.yaml", paint),
         ...row("Paths", `${few(made.paths)} (${counted(made.files, "SQL file")})`, paint),
@@ -30,11 +30,19 @@ export function addInitCommand(cli: Argv<GlobalOptions>): void {
           few([...new Set([made.dialect ?? "no sign of one", ...Object.values(made.dialects)])]),
           paint,
         ),
+        ...row("Scopes", few(made.scopes.flatMap(({ folder, isLikely }) => (isLikely ? folder : []))), paint),
         ...row("Targets", few(made.targets), paint),
         ...row(
           "Sources",
           made.sources.length > 0
             ? `${few(made.sources.map(({ pattern }) => pattern))}. These are guesses: check them`
+            : "",
+          paint,
+        ),
+        ...row(
+          "Left out",
+          made.possibleSources.length > 0
+            ? `${few(made.possibleSources.map(({ pattern }) => pattern))}, which may be sources. They are comments in the file`
             : "",
           paint,
         ),

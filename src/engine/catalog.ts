@@ -1,7 +1,10 @@
 // What the other inputs say, as one input asks for it. The answers are recorded, so that an input is read again exactly
 // when one of them would now be different.
 
+import type { Binding } from "../link/names/choice.ts";
 import { Definitions } from "../link/names/definitions.ts";
+import type { Scopes } from "../link/names/scopes.ts";
+import { writtenKey } from "../model/bound-keys.ts";
 import { getOrAdd } from "../model/collections.ts";
 import { digest } from "../model/digest.ts";
 import { lastPart, SuffixIndex } from "../model/names.ts";
@@ -11,7 +14,7 @@ import type { Input } from "../sources/source.ts";
 /** A digest of the answer to each question. A question is a letter for its sort, then a key. */
 type Lookups = Input["lookups"];
 
-const [COLUMNS, AUTOMATIC, EXISTS, ROUTINE] = ["c", "a", "e", "r"];
+const [COLUMNS, AUTOMATIC, EXISTS, ROUTINE, BINDING] = ["c", "a", "e", "r", "b"];
 
 interface DefinedRoutine {
   readonly path: string;
@@ -19,6 +22,8 @@ interface DefinedRoutine {
 }
 
 export class InputCatalog {
+  /** Which table each file means by a shared name. It is replaced as a whole, and does not follow `set`. */
+  scopes: Scopes;
   private readonly definitions = new Definitions([]);
   private readonly routineNames = new SuffixIndex<DefinedRoutine>();
   private readonly routines = new Map<string, Map<string, RoutineSummary>>();
@@ -26,7 +31,8 @@ export class InputCatalog {
   private readonly onAsking: ((key: string) => void) | undefined;
 
   /** `onAsking` may add the definition of a table or a routine before it is looked for. */
-  constructor(inputs: Iterable<Input>, onAsking?: (key: string) => void) {
+  constructor(inputs: Iterable<Input>, scopes: Scopes, onAsking?: (key: string) => void) {
+    this.scopes = scopes;
     this.onAsking = onAsking;
     for (const input of inputs) this.set(input);
   }
@@ -44,21 +50,24 @@ export class InputCatalog {
     this.set({ ...input, facts: { ...input.facts, events: [] }, routines: [] });
   }
 
-  recording(reader: string): Catalog & { readonly lookups: Lookups } {
+  recording(reader: string): Catalog & { readonly lookups: Lookups; binding(key: string): Binding | undefined } {
     const routines = new Map<string, RoutineSummary | undefined>();
     const lookups: Record<string, string> = {};
     const noted = <Answer>(question: string, answer: Answer): Answer => {
       lookups[question] ??= digestOf(answer);
       return answer;
     };
+    const binding = (key: string): Binding | undefined => noted(BINDING + key, this.binding(key, reader));
     return {
       lookups,
+      binding,
+      bound: ({ key }) => binding(key)?.key ?? key,
       columns: ({ key }) => {
-        this.onAsking?.(key);
+        this.onAsking?.(writtenKey(key));
         return noted(COLUMNS + key, this.definitions.columns(key, reader));
       },
       automatic: ({ key }) => noted(AUTOMATIC + key, this.definitions.automatic(key)),
-      exists: ({ key }) => noted(EXISTS + key, this.definitions.creates(key)),
+      exists: ({ key }) => noted(EXISTS + key, this.exists(key, reader)),
       routine: (key) => {
         // Every call of a built-in function asks.
         if (!routines.has(key)) {
@@ -76,12 +85,20 @@ export class InputCatalog {
 
   /** `words` are the last parts of names. */
   asksAbout({ lookups }: Input, words: ReadonlySet<string>): boolean {
-    return Object.keys(lookups).some((question) => words.has(lastPart(question.slice(1))));
+    return Object.keys(lookups).some((question) => words.has(lastPart(writtenKey(question.slice(1)))));
+  }
+
+  /** A binding also follows from what fills a table and from lineage.yaml, so no list of words tells when it changes. */
+  isRebound({ path, lookups }: Input): boolean {
+    for (const question in lookups)
+      if (question.startsWith(BINDING) && digestOf(this.answer(question, path)) !== lookups[question]) return true;
+    return false;
   }
 
   /** The paths of the inputs whose definitions an input uses. That includes itself only through its own routines. */
   dependencies({ path, lookups }: Input): string[] {
-    return Object.keys(lookups).flatMap((question) =>
+    const questions = Object.keys(lookups).filter((question) => !question.startsWith(BINDING));
+    return questions.flatMap((question) =>
       question.startsWith(ROUTINE)
         ? this.routineMatches(question.slice(1)).map((found) => found.path)
         : this.definitions.definers(question.slice(1)).filter((definer) => definer !== path),
@@ -92,7 +109,18 @@ export class InputCatalog {
     const key = question.slice(1);
     if (question.startsWith(COLUMNS)) return this.definitions.columns(key, reader);
     if (question.startsWith(AUTOMATIC)) return this.definitions.automatic(key);
-    return question.startsWith(EXISTS) ? this.definitions.creates(key) : this.routine(key);
+    if (question.startsWith(BINDING)) return this.binding(key, reader);
+    return question.startsWith(EXISTS) ? this.exists(key, reader) : this.routine(key);
+  }
+
+  private binding(key: string, reader: string): Binding | undefined {
+    const binding = this.scopes.bind(reader, key);
+    return binding && { key: binding.key, others: binding.others };
+  }
+
+  private exists(key: string, reader: string): boolean {
+    const { key: bound = key, others = [] } = this.scopes.bind(reader, key) ?? {};
+    return [bound, ...others].some((own) => this.definitions.creates(own));
   }
 
   /** Of several definitions of one name, the last file's is the newest. Several different names are no answer. */

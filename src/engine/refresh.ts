@@ -1,6 +1,8 @@
 // Brings the inputs up to date: reads those that changed, then those whose view of the others has changed.
 
 import { isDeepStrictEqual } from "node:util";
+import { Scopes } from "../link/names/scopes.ts";
+import { writtenKey } from "../model/bound-keys.ts";
 import { append, compareText, getOrAdd } from "../model/collections.ts";
 import { digest } from "../model/digest.ts";
 import { lastPart } from "../model/names.ts";
@@ -10,6 +12,7 @@ import { packStep } from "../store/edge-rows.ts";
 import type { FreshInput } from "../store/inputs.ts";
 import { VERSION } from "../version.ts";
 import { InputCatalog } from "./catalog.ts";
+import { withOtherTables } from "./other-tables.ts";
 import type { Plan, SourcedInput } from "./plan.ts";
 import { type Progress, ReadQueue } from "./read-queue.ts";
 
@@ -44,15 +47,19 @@ class Refresher {
   private catalog: InputCatalog;
   /** True once an input has stopped naming a table, whose name the catalog then still has. */
   private hasLeftovers = false;
+  private hasLostInputs = false;
 
   constructor(plan: Plan, stored: Iterable<Input>) {
     this.planned = plan.inputs;
     for (const input of stored) {
       const { source, kind } = this.planned.get(input.path) ?? {};
       if (source === input.source && kind === input.kind) this.inputs.set(input.path, input);
-      else this.disturb(input);
+      else {
+        this.disturb(input);
+        this.hasLostInputs = true;
+      }
     }
-    this.catalog = new InputCatalog(this.inputs.values(), (key) => this.queue.hurry(key));
+    this.catalog = new InputCatalog(this.inputs.values(), this.scopes(), (key) => this.queue.hurry(key));
   }
 
   readChanged(onProgress: Progress | undefined): void {
@@ -65,8 +72,9 @@ class Refresher {
   /** Reads again, in dependency order, each input that the catalog would now answer differently. */
   settle(): void {
     const solved = new Set<string>();
-    for (let changed = this.disturbed.size + this.fresh.size > 0; changed; ) {
-      if (this.hasLeftovers) this.catalog = new InputCatalog(this.inputs.values());
+    for (let changed = this.hasLostInputs || this.disturbed.size + this.fresh.size > 0; changed; ) {
+      if (this.hasLeftovers) this.catalog = new InputCatalog(this.inputs.values(), this.scopes());
+      else this.catalog.scopes = this.scopes();
       this.hasLeftovers = false;
       const suspects = [...this.inputs.values()].filter((input) => this.isDisturbed(input));
       // With all that they depend on, which takes in any circle that they are part of.
@@ -88,6 +96,11 @@ class Refresher {
     }
     for (const input of this.fresh.values())
       if (this.rereads.has(input.path) && this.catalog.isStale(input)) this.keep(withUnsettledGap(input));
+  }
+
+  private scopes(): Scopes {
+    const declared = [...this.planned.values()].flatMap(({ declares }) => declares ?? []);
+    return new Scopes(this.inputs.values(), declared);
   }
 
   /** Also notes a new stamp or new runs of an input that is otherwise the same. */
@@ -136,8 +149,9 @@ class Refresher {
   private read(planned: SourcedInput): FreshInput | undefined {
     const { path, kind, source, stamp, runs } = planned;
     const catalog = this.catalog.recording(path);
-    const reading = planned.read(catalog);
-    if (!reading) return undefined;
+    const written = planned.read(catalog);
+    if (!written) return undefined;
+    const reading = withOtherTables(written, catalog, catalog.binding);
     // Packed at once, so that the edges of a large scan do not pile up as objects.
     const steps = reading.steps.map(packStep);
     const basis = { version: VERSION, stamp, fingerprint: planned.fingerprint(), lookups: catalog.lookups };
@@ -165,12 +179,12 @@ class Refresher {
   private disturb({ facts, routines = [] }: Input, onlyDefinitions = false): void {
     const named = onlyDefinitions ? [] : facts.datasets;
     for (const { key } of [...named, ...(facts.resources ?? []), ...routines.map(({ name }) => name)])
-      this.disturbed.add(lastPart(key));
-    for (const { dataset } of facts.events) this.disturbed.add(lastPart(dataset));
+      this.disturbed.add(lastPart(writtenKey(key)));
+    for (const { dataset } of facts.events) this.disturbed.add(lastPart(writtenKey(dataset)));
   }
 
   private isDisturbed(input: Input): boolean {
-    return this.fresh.has(input.path) || this.catalog.asksAbout(input, this.disturbed);
+    return this.fresh.has(input.path) || this.catalog.asksAbout(input, this.disturbed) || this.catalog.isRebound(input);
   }
 }
 

@@ -6,7 +6,7 @@ import type { Dataset } from "../model/dataset.ts";
 import { type GraphGap, rankOf } from "../model/gap.ts";
 import type { InputStep } from "../model/input.ts";
 import { RUNS_FILE } from "../model/records.ts";
-import { type Declared, NO_RECORDS } from "../sources/declared.ts";
+import { configsIn, type Declared, NO_RECORDS } from "../sources/declared.ts";
 import { applyDataNotes } from "./declarations/data-notes.ts";
 import { Declarations } from "./declarations/declarations.ts";
 import { linkManualSteps } from "./declarations/manual-steps.ts";
@@ -19,6 +19,7 @@ import { addGarbledNameGaps } from "./gaps/garbled-names.ts";
 import { withIncludeGaps } from "./gaps/includes.ts";
 import { addIndirectWriteGaps } from "./gaps/indirect-writes.ts";
 import { addOriginGaps } from "./gaps/origin-gaps.ts";
+import { addSharedNameGaps } from "./gaps/shared-names.ts";
 import { addStatementGaps } from "./gaps/statement-gaps.ts";
 import { addTransferGaps, findCrossings } from "./gaps/transfers.ts";
 import { applyHistory, findTwins, withoutRepeats } from "./history/logged-steps.ts";
@@ -26,6 +27,7 @@ import { applySchemaTies, supersededSteps } from "./names/constraints-and-remova
 import { addContestedGaps, applyOwnNotes } from "./names/dbt-notes.ts";
 import { Definitions, type LinkedInput } from "./names/definitions.ts";
 import { Nodes, toDataset } from "./names/nodes.ts";
+import { Scopes } from "./names/scopes.ts";
 
 export interface LinkedGraph {
   readonly datasets: readonly Dataset[];
@@ -41,7 +43,7 @@ export interface LinkedGraph {
 }
 
 export function link(unordered: readonly LinkedInput[], declared: readonly Declared[]): LinkedGraph {
-  const configs = declared.flatMap((each) => ("config" in each ? each.config : []));
+  const configs = configsIn(declared);
   const [records = NO_RECORDS] = declared.flatMap((each) => ("records" in each ? each.records : []));
   // Files come first, so that a gap points to one where it can.
   const ordered = withIncludeGaps(unordered).sort(
@@ -74,7 +76,8 @@ export function link(unordered: readonly LinkedInput[], declared: readonly Decla
     nodes,
     list,
   );
-  addOriginGaps(nodes, definitions.names, list);
+  const undecided = addSharedNameGaps(inputs, new Scopes(ordered, declared), nodes, list);
+  addOriginGaps(nodes, definitions.names, undecided, list);
   addContestedGaps(nodes, definitions.names, list);
   return {
     twins,

@@ -58,6 +58,8 @@ export interface DataFacts {
 export interface Dataset extends Readonly<DataFacts> {
   readonly name: string;
   readonly kind: string;
+  /** The folder or file that its name starts with, to tell it from another's table: `bakery` in `bakery/checks`. */
+  readonly scope?: string | undefined;
   /** The known columns in order, then any others that steps name. */
   readonly columns: readonly string[];
   /** True where `columns` is the whole list, so that any other name is a mistake. */
@@ -73,6 +75,11 @@ export interface Dataset extends Readonly<DataFacts> {
   readonly columnNotes?: Readonly<Record<string, ColumnNotes>> | undefined;
   /** Only for walks. Exports leave it out. */
   readonly order?: DatasetOrder | undefined;
+}
+
+/** Its name in SQL. */
+export function sqlNameOf({ name, scope }: Pick<Dataset, "name" | "scope">): string {
+  return scope === undefined ? name : name.slice(scope.length + 1);
 }
 
 /** A table's columns in order. A `*` among them stands for any number of unknown ones. */

@@ -77,6 +77,8 @@ export interface Catalog {
   automatic?(table: DatasetRef): readonly string[];
   /** True where something creates a table of just this name. */
   exists(table: DatasetRef): boolean;
+  /** The key of the table that the script means, where several go by the name. */
+  bound?(table: DatasetRef): string;
   routine(key: string): RoutineSummary | undefined;
 }
 

@@ -1,5 +1,6 @@
 // The one builder of an input's facts. SQL scripts, dbt's nodes, logs and OpenLineage's jobs all feed it.
 
+import { writtenKey } from "../model/bound-keys.ts";
 import { getOrAdd } from "../model/collections.ts";
 import type { DatasetRef } from "../model/dataset.ts";
 import { STAR } from "../model/edge.ts";
@@ -72,8 +73,11 @@ export class FactsBuilder {
     this.steps.push(step);
     const isTable = (key: string): boolean => this.at(key).kind !== "file";
     for (const from of step.reads.filter(isTable)) {
-      for (const to of step.writes.filter(isTable))
-        if (from !== to && (endsWithParts(from, to) || endsWithParts(to, from))) this.apart.push([from, to]);
+      for (const to of step.writes.filter(isTable)) {
+        const [read, written] = [writtenKey(from), writtenKey(to)];
+        if (read !== written && (endsWithParts(read, written) || endsWithParts(written, read)))
+          this.apart.push([from, to]);
+      }
     }
   }
 

@@ -1,5 +1,8 @@
 // Telling a dialect by the things that only it, or it and a few others, can say.
 
+import { getOrAdd } from "../model/collections.ts";
+import { dialectInPath, enclosing, folderOf } from "../model/folders.ts";
+
 /** For each dialect, how many of its signs a text shows. */
 export type DialectScores = Readonly<Record<string, number>>;
 
@@ -106,8 +109,35 @@ export function likeliestDialect(files: Iterable<DialectScores>): string {
   return [...totals].reduce((best, entry) => (entry[1] > best[1] ? entry : best), ["ansi", 0])[0];
 }
 
-/** A file goes with its neighbours unless it clearly speaks something else. */
-export function dialectOfFile(scores: DialectScores, common: string): string {
-  const own = likeliestDialect([scores]);
-  return (scores[own] ?? 0) >= (scores[common] ?? 0) + 2 ? own : common;
+/**
+ * The dialect of each file, by its path. A folder or a file goes with what is around it unless it clearly speaks something
+ * else.
+ */
+export function inferDialects(files: ReadonlyMap<string, DialectScores>): Map<string, string> {
+  const totals = new Map<string, Record<string, number>>();
+  for (const [path, scores] of files) {
+    for (const place of enclosing(path)) {
+      const total = getOrAdd(totals, place, (): Record<string, number> => ({}));
+      for (const [dialect, score] of Object.entries(scores)) total[dialect] = (total[dialect] ?? 0) + score;
+    }
+  }
+  const common = likeliestDialect(files.values());
+  const scoreAt = (place: string, dialect: string): number => totals.get(place)?.[dialect] ?? 0;
+  const namedBy = (place: string): string | undefined => dialectInPath(place.slice(place.lastIndexOf("/") + 1));
+  // `staging/mysql` may say only where the data came from. Names count once the SQL bears one of them out.
+  const trustsNames =
+    common === "ansi" ||
+    [...totals.keys()].some((place) => scoreAt(place, namedBy(place) ?? common) > scoreAt(place, common));
+  const chosen = new Map([[".", common]]);
+  const dialectAt = (place: string): string =>
+    getOrAdd(chosen, place, () => {
+      const around = dialectAt(folderOf(place));
+      // A file's name, as in `load_from_mysql.sql`, needs its own SQL to bear it out.
+      const named = namedBy(place);
+      if (named && (files.has(place) ? scoreAt(place, named) > scoreAt(place, around) : trustsNames)) return named;
+      const own = likeliestDialect([totals.get(place) ?? {}]);
+      const isNamedAbove = trustsNames && !files.has(place) && dialectInPath(place) !== undefined;
+      return !isNamedAbove && scoreAt(place, own) >= 2 * scoreAt(place, around) + 2 ? own : around;
+    });
+  return new Map([...files.keys()].map((path) => [path, dialectAt(path)]));
 }

@@ -158,6 +158,9 @@ test("any sequence of edits and rescans gives the graph of one fresh scan", asyn
     (t) => `SELECT FROM WHERE ${t} (;`,
     (t, _, c) => `CREATE FUNCTION f() RETURNS int AS $$ SELECT max(${c}) FROM ${t} $$ LANGUAGE sql;`,
     (t) => `CREATE TABLE ${t} AS SELECT f() AS x;`,
+    (t, u, c) => `CREATE TABLE ${t} AS SELECT id, ${c} FROM ${u};`,
+    (_, u, c) => `CREATE TABLE :v.a AS SELECT ${c} FROM ${u};`,
+    (t) => `INSERT INTO ${t} SELECT * FROM :v.a;`,
   ];
   const statement = fc
     .tuple(fc.constantFrom(...shapes), table, table, column)
@@ -166,10 +169,18 @@ test("any sequence of edits and rescans gives the graph of one fresh scan", asyn
   const config = fc.constantFrom(
     "sources: [a]",
     "defaults: { schema: s }",
+    "scopes: [p, q]",
+    "scopes: [q/r]",
     "steps: [{ name: sheet, reads: [b], writes: [c] }]",
   );
   const edit = fc.oneof(
-    { weight: 6, arbitrary: fc.tuple(fc.constantFrom("p/1.sql", "p/2.sql", "q/3.sql", "q/4.sql"), fc.option(script)) },
+    {
+      weight: 6,
+      arbitrary: fc.tuple(
+        fc.constantFrom("p/1.sql", "p/2.sql", "q/3.sql", "q/4.sql", "q/r/x.sql", "y.sql"),
+        fc.option(script),
+      ),
+    },
     { weight: 1, arbitrary: fc.tuple(fc.constant("lineage.yaml"), fc.option(config)) },
   );
   const rounds = fc.array(fc.tuple(fc.array(edit, { minLength: 1, maxLength: 4 }), fc.constantFrom(".", "p", "q")), {
@@ -187,7 +198,10 @@ test("any sequence of edits and rescans gives the graph of one fresh scan", asyn
     await fresh.scan({ dialect: "postgres" });
     expect(edited.exported("json")).toBe(fresh.exported("json"));
   });
-  await fc.assert(property, { seed: 20_260_813, numRuns: 80 });
+  await fc.assert(property, {
+    seed: Number(process.env.FUZZ_SEED ?? 20_260_813),
+    numRuns: Number(process.env.FUZZ_RUNS ?? 80),
+  });
 });
 
 test("edits to a large repository give the graph of one fresh scan", async () => {

@@ -6,8 +6,10 @@ import { holdsPlaceholder, type Names } from "../names/names.ts";
 import type { Node, Nodes } from "../names/nodes.ts";
 import type { GapList } from "./gap-list.ts";
 
-export function addOriginGaps(nodes: Nodes, names: Names, gaps: GapList): void {
+/** `explained` are nodes that another gap accounts for. */
+export function addOriginGaps(nodes: Nodes, names: Names, explained: ReadonlySet<Node>, gaps: GapList): void {
   for (const node of nodes.all) {
+    if (explained.has(node)) continue;
     const candidates = names.candidates(node.key).flatMap((key) => nodes.byKey.get(key) ?? []);
     const matched = wildcardMatches(node, nodes);
     if (candidates.length > 1) noteAmbiguousName(gaps, node, candidates, node.readAt);

@@ -1,5 +1,6 @@
 // What the logs add when they are linked with the rest: twins, usage and typed-in rows.
 
+import { writtenKey } from "../../model/bound-keys.ts";
 import { addTo, groupBy, unique } from "../../model/collections.ts";
 import { hasDottedName } from "../../model/dataset.ts";
 import type { Writer } from "../../model/input.ts";
@@ -17,7 +18,7 @@ export function findTwins(inputs: readonly LinkedInput[], names: Names): Map<str
   const twins = new Map<string, string>();
   if (!inputs.some(({ runs }) => runs)) return twins;
   const tables = (keys: readonly string[]): string[] =>
-    unique(keys.filter((key) => hasDottedName({ key })).map((key) => names.nodeOf(key))).sort();
+    unique(keys.filter((key) => hasDottedName({ key })).map((key) => names.nodeOf(writtenKey(key)))).sort();
   const identity = ({ signature, reads, writes }: Writer): string =>
     JSON.stringify([signature, tables(reads), tables(writes)]);
   const committed = groupBy(

@@ -2,6 +2,7 @@
 
 import { append, compareText, getOrAdd, groupBy, unique } from "../../model/collections.ts";
 import { type ColumnList, distinct, isComplete, UNKNOWN_COLUMNS } from "../../model/dataset.ts";
+import { nearestTo } from "../../model/folders.ts";
 import { applyEvent, type InputFacts, type InputKind, type TableEvent } from "../../model/input.ts";
 import { inRunningOrder, runsBefore, seriesOf } from "../../model/migrations.ts";
 import type { Runs } from "../../model/runs.ts";
@@ -81,7 +82,9 @@ export class Definitions {
     const complete = defined.filter(({ columns }) => isComplete(columns));
     const scanned = complete.filter(({ input }) => input.kind === "sql");
     const derived = complete.filter(({ events }) => !events.some((event) => event.kind === "create" && event.observed));
-    const chosen = [scanned, derived, complete].find((found) => found.length > 0) ?? defined;
+    // A table that is written for several engines may lose a column in one. The readers beside that one then break.
+    const nearest = reader === undefined ? scanned : nearestTo(reader, scanned, ({ input }) => input.path);
+    const chosen = [nearest, derived, complete].find((found) => found.length > 0) ?? defined;
     const merged =
       chosen.length === 1 ? (chosen[0]?.columns ?? []) : distinct(chosen.flatMap(({ columns }) => columns));
     // Migrations run in the order of their names. A logged change is undone by a later CREATE.

@@ -1,5 +1,6 @@
 // Joining partial names to fuller ones, so that one table is one node.
 
+import { meaningOf, writtenKey } from "../../model/bound-keys.ts";
 import { addTo, getOrAdd } from "../../model/collections.ts";
 import { hasDottedName } from "../../model/dataset.ts";
 import { type InputFacts, isResourceKey } from "../../model/input.ts";
@@ -9,7 +10,7 @@ import { Resources } from "./resources.ts";
 const PLACEHOLDER = /[{(]|(?:^|\.)[:&$%]/;
 
 export function holdsPlaceholder(key: string): boolean {
-  return PLACEHOLDER.test(key);
+  return PLACEHOLDER.test(writtenKey(key));
 }
 
 /** The keys that end in one last part. Only they can join each other. */
@@ -23,13 +24,17 @@ interface Family {
 export class Names {
   readonly resources = new Resources();
   private readonly families = new Map<string, Family>();
+  /** By the key that they stand for. */
+  private readonly aliases = new Map<string, Set<string>>();
 
   add({ datasets, apart, resources = [] }: InputFacts): void {
     for (const resource of resources) this.resources.add(resource);
     for (const { key } of datasets) {
       if (isResourceKey(key)) this.resources.use(key);
+      const target = meaningOf(key)?.alias;
+      if (target) getOrAdd(this.aliases, target, () => new Set()).add(key);
       const family =
-        hasDottedName({ key }) && !holdsPlaceholder(key) && !isResourceKey(key) ? this.familyOf(key) : null;
+        hasDottedName({ key }) && !holdsPlaceholder(key) && !isResourceKey(key) && !target ? this.familyOf(key) : null;
       if (!family || family.keys.has(key)) continue;
       family.keys.add(key);
       for (const suffix of suffixesOf(key)) addTo(family.fuller, suffix, key);
@@ -69,6 +74,8 @@ export class Names {
 
   /** The key of the node that a key belongs to. */
   nodeOf(key: string): string {
+    const target = meaningOf(key)?.alias;
+    if (target) return this.nodeOf(target);
     const claim = this.resources.claimOf(key);
     const home = claim && this.resources.homeOf(claim);
     if (claim) return home ? this.nodeOf(home.key) : claim.resource.key;
@@ -78,6 +85,11 @@ export class Names {
 
   /** Every key that belongs to the same node as this one. */
   spellings(key: string): string[] {
+    const keys = this.spellingsOf(key);
+    return this.aliases.size === 0 ? keys : keys.flatMap((name) => [name, ...(this.aliases.get(name) ?? [])]);
+  }
+
+  private spellingsOf(key: string): string[] {
     const node = this.nodeOf(key);
     const claim = this.resources.claimOf(node);
     if (claim) return [...claim.keys];

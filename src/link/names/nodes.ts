@@ -1,5 +1,6 @@
 // The graph's nodes, gathered from every input's uses of them.
 
+import { meaningOf } from "../../model/bound-keys.ts";
 import { getOrAdd, groupBy } from "../../model/collections.ts";
 import {
   type ColumnNotes,
@@ -19,6 +20,7 @@ import { SuffixIndex } from "../../model/names.ts";
 import type { Usage } from "../../model/runs.ts";
 import type { DatasetOrder } from "../../model/timeline.ts";
 import { type Definitions, type LinkedInput, placeIn } from "./definitions.ts";
+import { isUnqualified } from "./scopes.ts";
 
 export interface Place {
   readonly file: string;
@@ -28,6 +30,7 @@ export interface Place {
 export interface Node extends DataFacts {
   readonly key: string;
   name: string;
+  readonly scope?: string | undefined;
   kind: string;
   defined: readonly string[];
   /** Columns that steps name. */
@@ -78,8 +81,14 @@ export class Nodes {
     const ranked = groupBy([...refs.keys()].sort().reverse(), rank);
     const keys = [0, 1, 2].flatMap((place) => ranked.get(place) ?? []);
     const owners = new Map(keys.map((key) => [key, definitions.names.nodeOf(key)]));
-    for (const [key, owner] of owners) if (key === owner) this.add(refs.get(key) as DatasetRef);
-    for (const [key, owner] of owners) this.byKey.set(key, this.byKey.get(owner) as Node);
+    const own = keys.filter((key) => owners.get(key) === key).map((key) => refs.get(key) as DatasetRef);
+    const namesakes = groupBy(own, ({ name }) => name.toLowerCase());
+    for (const ref of own) {
+      const needsScope = isUnqualified(ref.name) || (namesakes.get(ref.name.toLowerCase())?.length ?? 0) > 1;
+      this.add(ref, needsScope ? meaningOf(ref.key)?.scope : undefined);
+    }
+    // A file that is held, and gone, may still be bound to a table that has left the graph.
+    for (const [key, owner] of owners) this.byKey.set(key, this.add({ ...(refs.get(key) as DatasetRef), key: owner }));
     for (const input of inputs) {
       for (const use of input.facts.datasets) {
         const node = this.byKey.get(use.key) as Node;
@@ -97,14 +106,16 @@ export class Nodes {
     return this.obscuredIndex.related(name);
   }
 
-  add({ name, key, kind }: DatasetRef): Node {
+  add({ name, key, kind }: DatasetRef, scope?: string): Node {
     return getOrAdd(this.byKey, key, () => {
-      let shown = name;
+      const scoped = scope === undefined ? name : `${scope}/${name}`;
+      let shown = scoped;
       for (let tries = 1; this.shownNames.has(shown); tries++)
-        shown = `${name} (${tries > 1 ? tries : key.startsWith("export:") ? "exported" : kind})`;
+        shown = `${scoped} (${tries > 1 ? tries : key.startsWith("export:") ? "exported" : kind})`;
       const node: Node = {
         key,
         name: shown,
+        scope,
         kind,
         defined: this.definitions.columns(key) ?? [],
         used: [],
@@ -132,6 +143,7 @@ export function toDataset(node: Node): Dataset {
   return {
     name,
     kind,
+    scope: node.scope,
     columns: columnsOf(node),
     columnsKnown: isComplete(node.defined),
     source,

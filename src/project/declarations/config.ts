@@ -81,6 +81,9 @@ const topLevel = {
   })
     .optional()
     .describe("What completes partial names"),
+  scopes: list.describe(
+    "Folders whose SQL runs in a database of its own, so that a table of one name in two is two tables",
+  ),
   targets: listOf(checkedBy(targetPattern)).describe(
     "Path patterns that name the table a bare SELECT fills, such as sql/{schema}/{table}.sql",
   ),

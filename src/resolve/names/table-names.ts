@@ -89,7 +89,7 @@ export class Namespace {
     const candidates = this.completions(parts);
     const found =
       creating || candidates.length === 1 ? candidates[0] : candidates.find((candidate) => this.exists(candidate));
-    const table = this.intern(datasetRef(found ?? (defaults.guess ? candidates[0] : undefined) ?? parts, dialect));
+    const table = this.bound(datasetRef(found ?? (defaults.guess ? candidates[0] : undefined) ?? parts, dialect));
     table.guessed = !found && defaults.guess === true;
     return table;
   }
@@ -118,6 +118,13 @@ export class Namespace {
     const isLocal = table.kind === "file" || isStandIn(table.name) || (this.options.defaults && isSessionTable(table));
     table.known = knownColumns((isLocal ? undefined : this.options.catalog.columns(table)) ?? UNKNOWN_COLUMNS);
     return table.known;
+  }
+
+  /** Where several tables go by the name, the catalog says which one this script means. */
+  private bound(ref: DatasetRef): Table {
+    return getOrAdd(this.byKey, ref.key, () =>
+      this.intern({ ...ref, key: this.options.catalog.bound?.(ref) ?? ref.key }),
+    );
   }
 
   private temporary(parts: readonly Identifier[]): Table {

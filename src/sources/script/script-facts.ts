@@ -1,6 +1,7 @@
 // From a resolved script to what it adds to the graph.
 
 import { ACTIONS } from "../../model/action.ts";
+import { writtenKey } from "../../model/bound-keys.ts";
 import { append, groupBy, unique } from "../../model/collections.ts";
 import type { DatasetRef } from "../../model/dataset.ts";
 import { obscured } from "../../model/digest.ts";
@@ -194,7 +195,7 @@ class ScriptGatherer {
 
   /** The statement that was not read may be the one that fills the target, which is then known only by name. */
   private filledTarget(target: DatasetRef): string {
-    const known = [...this.facts.uses.keys()].find((key) => endsWithParts(key, target.key)) ?? target.key;
+    const known = [...this.facts.uses.keys()].find((key) => endsWithParts(writtenKey(key), target.key)) ?? target.key;
     this.facts.use({ ...target, key: known }).filled = true;
     return known;
   }

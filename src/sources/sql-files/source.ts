@@ -6,7 +6,7 @@ import { namesDeclarations } from "../../project/configs.ts";
 import type { ConfiguredFile, LoadedFile, ScannedProject } from "../../project/scanned-project.ts";
 import type { FileSettings } from "../../project/settings.ts";
 import { findDialect } from "../../sql/dialects.ts";
-import { type DialectScores, dialectOfFile, likeliestDialect, scoreDialects } from "../../sql/infer-dialect.ts";
+import { type DialectScores, inferDialects, scoreDialects } from "../../sql/infer-dialect.ts";
 import { MAY_HOLD_SQL, SQL_FILE } from "../../text/file-kinds.ts";
 import { isColumnExport } from "../catalog/schema-file.ts";
 import type { Input, PlannedInput, Source } from "../source.ts";
@@ -47,8 +47,8 @@ export const sqlFileSource: Source<SqlFileMemo> = {
 
     return {
       inputs: [...groupBy(files.values(), ({ group }) => group).values()].flatMap((group) => {
-        const common = likeliestDialect(group.map(({ scores }) => scores ?? {}));
-        return group.map((file) => planned(file, common, project));
+        const inferred = inferDialects(new Map(group.map(({ path, scores }) => [path, scores ?? {}])));
+        return group.map((file) => planned(file, inferred.get(file.path), project));
       }),
       summary: (inputs) => ({
         skipped: {
@@ -80,10 +80,9 @@ function sqlFile(
 /** Most files share their settings with many others. The settings themselves are never stored: `vars` may hold credentials. */
 const settingsDigests = new WeakMap<FileSettings, string>();
 
-/** `common` is the dialect that was inferred for the file's group. */
-function planned(file: SqlFile, common: string, project: ScannedProject): PlannedInput<SqlFileMemo> {
+function planned(file: SqlFile, inferred: string | undefined, project: ScannedProject): PlannedInput<SqlFileMemo> {
   const { path, kind, held, stamp, settings, scores, load } = file;
-  const dialect = findDialect(scores ? dialectOfFile(scores, common) : settings.dialect).name;
+  const dialect = findDialect(settings.dialect ?? inferred).name;
   const how = `${dialect} ${getOrAdd(settingsDigests, settings, () => digest(settings))}`;
   return {
     path,

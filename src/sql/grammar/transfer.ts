@@ -59,6 +59,8 @@ function load(
 
 export function parseCopy(p: Cursor): StatementNode {
   const verb = p.advance();
+  // MonetDB's COPY 100 OFFSET 2 RECORDS INTO t
+  if (p.token.kind === "number" || p.key === "OFFSET") while (p.key !== "INTO") skipItem(p);
   if (p.accept("INTO")) return parseCopyInto(p, verb);
   if (p.accept("FILES", "INTO")) return parseFileCopy(p);
   if (p.key === "(") return parseCopyOut(p, parseQueryInParentheses(p));
@@ -210,11 +212,19 @@ export function parseExport(p: Cursor): StatementNode {
   return unloadTo(location, parseQuery(p));
 }
 
-/** Hive's IMPORT TABLE t FROM 'path' */
+/** Hive's IMPORT TABLE t FROM 'path', and HANA's IMPORT FROM CSV FILE 'path' INTO t. */
 export function parseImport(p: Cursor): StatementNode {
   const verb = p.advance();
   p.accept("EXTERNAL");
   if (p.at("FOREIGN", "SCHEMA")) return skipStatement(p);
+  if (p.accept("FROM")) {
+    while (p.token.kind !== "string") skipItem(p);
+    const file = p.string();
+    p.expect("INTO");
+    const target = parseTableName(p);
+    skipStatement(p);
+    return load(p, verb, target, file, NONE);
+  }
   p.expect("TABLE");
   const table = parseTableName(p);
   while (!p.accept("FROM")) skipItem(p);

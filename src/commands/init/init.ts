@@ -3,20 +3,20 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join, posix, resolve } from "node:path";
 import { escape as escapePattern } from "minimatch";
-import { compareText, groupBy, unique } from "../model/collections.ts";
-import type { Dataset } from "../model/dataset.ts";
-import { InputError } from "../model/errors.ts";
-import type { GapKind } from "../model/gap.ts";
-import { lastPart, parentOf } from "../model/names.ts";
-import { writable } from "../project/bounds.ts";
-import { CONFIG_NAMES, STORE_FOLDER } from "../project/location.ts";
-import { fromRoot } from "../project/paths.ts";
-import { inTemporaryFolder } from "../project/temporary-folder.ts";
-import { type Starter, starterYaml } from "../report/starter.ts";
-import { DIALECT_NAMES } from "../sql/dialects.ts";
-import { createFolder, replaceFile } from "../store/connection.ts";
-import { readingStore, type StoreReader } from "../store/reader.ts";
-import { type ScanOptions, scanInto } from "./scan.ts";
+import { compareText, groupBy, unique } from "../../model/collections.ts";
+import type { Dataset } from "../../model/dataset.ts";
+import { InputError } from "../../model/errors.ts";
+import { dialectInPath } from "../../model/folders.ts";
+import { writable } from "../../project/bounds.ts";
+import { CONFIG_NAMES, STORE_FOLDER } from "../../project/location.ts";
+import { fromRoot } from "../../project/paths.ts";
+import { inTemporaryFolder } from "../../project/temporary-folder.ts";
+import { type Starter, starterYaml } from "../../report/starter.ts";
+import { createFolder, replaceFile } from "../../store/connection.ts";
+import { readingStore, type StoreReader } from "../../store/reader.ts";
+import { type ScanOptions, scanInto } from "../scan.ts";
+import { likelyScopes } from "./likely-scopes.ts";
+import { likelySources } from "./likely-sources.ts";
 
 export interface InitOptions extends Pick<ScanOptions, "cwd" | "paths" | "dialect" | "schema" | "targets"> {
   /** Only give the text. */
@@ -39,8 +39,6 @@ const JSON_SCHEMA = `${STORE_FOLDER}/lineage.schema.json`;
 const MOST_PATHS = 6;
 /** So many bare SELECTs in files of one name are a convention. */
 const LEAST_QUERY_FILES = 5;
-/** So many tables of one schema, all loaded from files, are a delivery of data. */
-const LEAST_BULK_LOADS = 5;
 
 /** The file goes in the working directory. One that is there is never replaced. */
 export async function init(options: InitOptions = {}): Promise<Initialised> {
@@ -52,7 +50,7 @@ export async function init(options: InitOptions = {}): Promise<Initialised> {
   const [path, text] = [join(root, "lineage.yaml"), starterYaml(found)];
   if (!options.dryRun) {
     createFolder(writable(root, join(root, STORE_FOLDER)));
-    const { configJsonSchema } = await import("../project/declarations/json-schema.ts");
+    const { configJsonSchema } = await import("../../project/declarations/json-schema.ts");
     replaceFile(join(root, JSON_SCHEMA), JSON.stringify(configJsonSchema(), null, 2));
     writeFileSync(path, text, { flag: "wx" });
   }
@@ -85,11 +83,9 @@ async function survey(
   });
   // Again with those settings, so that each path has its own dialect and each query its table.
   return look("second.db", { paths, targets }, (graph) => {
-    const files = sqlFiles(graph).map(({ path, dialect }) => ({
-      path,
-      dialect: (options.dialect === undefined && dialectInPath(path)) || dialect,
-    }));
+    const files = sqlFiles(graph);
     const dialect = commonest(files);
+    const guesses = likelySources(graph);
     return {
       files: files.length,
       paths,
@@ -97,19 +93,12 @@ async function survey(
       dialects: dialect === undefined ? {} : Object.fromEntries(exceptions(files, "", dialect)),
       schema: stored(options.schema),
       targets,
-      sources: likelySources(graph),
+      scopes: likelyScopes(graph),
+      sources: guesses.filter(({ evidence }) => evidence),
+      possibleSources: guesses.filter(({ evidence }) => !evidence),
       jsonSchema: JSON_SCHEMA,
     };
   });
-}
-
-/** A folder such as `concepts_postgres` says more than a short file's syntax does. */
-function dialectInPath(path: string): string | undefined {
-  const endings = posix
-    .dirname(path)
-    .toLowerCase()
-    .match(/[a-z]+(?=\/|$)/g);
-  return endings?.findLast((word) => word !== "ansi" && DIALECT_NAMES.includes(word));
 }
 
 function commonest(files: readonly ScannedFile[]): string | undefined {
@@ -122,7 +111,7 @@ function exceptions(files: readonly ScannedFile[], folder: string, around: strin
   if (files.every(({ dialect }) => dialect === around)) return [];
   const children = groupBy(files, ({ path }) => folder + (/^[^/]*\/?/.exec(path.slice(folder.length))?.[0] ?? ""));
   return [...children].flatMap(([child, own]): [string, string][] => {
-    const dialect = commonest(own) ?? around;
+    const dialect = commonest(own) ?? (dialectInPath(child) === "ansi" ? "ansi" : around);
     const pattern = escapePattern(child, { magicalBraces: true });
     const inner = child.endsWith("/") ? exceptions(own, child, dialect) : [];
     return dialect === around ? inner : [...inner, [child.endsWith("/") ? `${pattern}**` : pattern, dialect]];
@@ -153,37 +142,4 @@ function likelyTargets(graph: StoreReader): string[] {
   const [[fileName, own] = ["", []]] = [...queries].sort(([, a], [, b]) => named(b, 2) - named(a, 2));
   if (named(own, 2) < LEAST_QUERY_FILES) return [];
   return [`${named(own, 3) * 2 > named(own, 2) ? "{database}/" : ""}{schema}/{table}/${fileName}`];
-}
-
-/**
- * A schema that no SQL derives is a source as a whole. In any other, a table with no origin is more likely a gap.
- * So are a few tables that are loaded from files, which is how work done by hand comes back.
- */
-function likelySources(graph: StoreReader): Starter["sources"] {
-  const feeders = groupBy(graph.pairs(), ([, to]) => to);
-  const derived = new Set(
-    [...feeders]
-      .filter(([, pairs]) => !pairs.some(([from]) => graph.dataset(from)?.kind === "file"))
-      .map(([table]) => ownSchema(table)),
-  );
-  const gaps = graph.gaps();
-  const tablesWith = (kind: GapKind): Map<string, string[]> =>
-    groupBy(unique(gaps.filter((gap) => gap.kind === kind).flatMap(({ datasets }) => datasets[0] ?? [])), ownSchema);
-  const [unfilled, loaded] = [tablesWith("unknown-origin"), tablesWith("unmapped-import")];
-  return unique([...unfilled.keys(), ...loaded.keys()])
-    .flatMap((schema) => {
-      const [read = [], fromFiles = []] = [unfilled.get(schema), loaded.get(schema)];
-      const tables = fromFiles.length >= LEAST_BULK_LOADS ? [...read, ...fromFiles] : read;
-      if (schema !== "" && derived.has(schema)) return [];
-      const isWhole = schema !== "" && tables.length === read.length + fromFiles.length;
-      return isWhole
-        ? [{ pattern: `${schema}.*`, tables: tables.length }]
-        : tables.map((pattern) => ({ pattern, tables: 1 }));
-    })
-    .sort((a, b) => compareText(a.pattern, b.pattern));
-}
-
-/** Without its database, which some files may write and others not. */
-function ownSchema(table: string): string {
-  return lastPart(parentOf(table));
 }

@@ -1,0 +1,65 @@
+// What a file's folder says about it. Paths are from the project root, which is ".".
+
+import { wordSet } from "./collections.ts";
+
+export function folderOf(path: string): string {
+  return path.slice(0, Math.max(0, path.lastIndexOf("/"))) || ".";
+}
+
+/** A folder and those around it, innermost first. */
+export function enclosing(folder: string): string[] {
+  return folder === "." ? [folder] : [folder, ...enclosing(folderOf(folder))];
+}
+
+export function wordsIn(path: string): string[] {
+  return path.toLowerCase().match(/[a-z]+|\d+/g) ?? [];
+}
+
+/** Of the items that lie at some folders, those that share the innermost folder with a path. */
+export function nearestTo<Item>(path: string, items: readonly Item[], pathOf: (item: Item) => string): readonly Item[] {
+  for (const folder of items.length > 1 ? enclosing(folderOf(path)).slice(0, -1) : []) {
+    const inside = items.filter((item) => pathOf(item).startsWith(`${folder}/`));
+    if (inside.length > 0) return inside;
+  }
+  return items;
+}
+
+/** The dialect that reads each engine's SQL best, by the words that people name a folder or a file with. */
+const DIALECT_WORDS: Readonly<Record<string, string>> = {
+  postgres: "postgres postgresql pg pgsql psql greenplum timescaledb cockroachdb",
+  redshift: "redshift",
+  snowflake: "snowflake",
+  bigquery: "bigquery bq gbq",
+  tsql: "tsql mssql sqlserver synapse",
+  mysql: "mysql mariadb",
+  sqlite: "sqlite",
+  duckdb: "duckdb duck",
+  spark: "spark sparksql databricks",
+  hive: "hive impala",
+  trino: "trino presto athena awsathena",
+  oracle: "oracle plsql",
+  clickhouse: "clickhouse",
+  ansi: "hana monetdb drill teradata vertica netezza exasol firebird",
+};
+const DIALECT_OF = new Map(
+  Object.entries(DIALECT_WORDS).flatMap(([dialect, words]) => words.split(" ").map((word) => [word, dialect])),
+);
+const VENDORS = wordSet("aws amazon apache azure google gcp sap sql server");
+
+/** `postgres` for `concepts_postgres/score/sofa.sql`. The innermost word wins. */
+export function dialectInPath(path: string): string | undefined {
+  return DIALECT_OF.get(wordsIn(path).findLast((word) => DIALECT_OF.has(word)) ?? "");
+}
+
+/** `concepts`, `concepts_postgres` and `duckdb/concepts` hold one product, written for several engines. */
+export function differOnlyByEngine(one: string, other: string): boolean {
+  const rest = (folder: string): string =>
+    wordsIn(folder)
+      .filter((word) => !DIALECT_OF.has(word) && !VENDORS.has(word))
+      .join();
+  const engines = (folder: string): string =>
+    wordsIn(folder)
+      .filter((word) => DIALECT_OF.has(word))
+      .join();
+  return engines(one) !== engines(other) && rest(one) === rest(other);
+}

@@ -1,0 +1,208 @@
+import { describe, expect, test } from "vitest";
+import { kindsOf, project, scanned, tableEdges } from "../support/project.ts";
+
+const CONFIG = "dialect: postgres\nsources: [loaves, cars]\n";
+const TWO_PRODUCTS = {
+  "lineage.yaml": CONFIG,
+  "bakery/build.sql": "CREATE TABLE checks AS SELECT loaf_id AS id, weight AS score FROM loaves;",
+  "bakery/report.sql": "CREATE TABLE bakery_report AS SELECT id, score FROM checks;",
+  "garage/build.sql": "CREATE TABLE checks AS SELECT car_id AS id, mileage AS score FROM cars;",
+  "garage/report.sql": "CREATE TABLE garage_report AS SELECT id, score FROM checks;",
+};
+const postgres = (files) => scanned(files, { dialect: "postgres" });
+const sharedNames = (made) => made.gaps().filter(({ cause }) => cause.type === "shared-names");
+
+describe("two folders that each create a table", () => {
+  test("have one each, and a reader means the nearest", async () => {
+    const made = await scanned(TWO_PRODUCTS);
+    expect(tableEdges(made.graph())).toEqual([
+      "bakery/checks -> bakery_report",
+      "bakery/checks -> garage_report?",
+      "cars -> garage/checks",
+      "garage/checks -> bakery_report?",
+      "garage/checks -> garage_report",
+      "loaves -> bakery/checks",
+    ]);
+    expect(made.gaps()).toMatchObject([{ kind: "ambiguous-name", fix: expect.stringContaining("scopes") }]);
+    expect(made.upstream("bakery_report.score").complete).toBe(false);
+    expect((await made.run("upstream", "checks")).stderr).toContain("bakery/checks or garage/checks");
+  });
+
+  test("are settled as two databases by `scopes`, or as one", async () => {
+    const made = await scanned(TWO_PRODUCTS);
+    await made.write({ "lineage.yaml": `${CONFIG}scopes: [bakery, garage/]` }).scan();
+    expect(made.upstream("bakery_report.score")).toMatchObject({
+      nodes: ["bakery/checks.score", "loaves.weight"],
+      complete: true,
+    });
+    await made.write({ "lineage.yaml": `${CONFIG}scopes: .` }).scan();
+    expect(made.upstream("bakery_report.score")).toMatchObject({
+      nodes: ["cars.mileage", "checks.score", "loaves.weight"],
+      complete: true,
+    });
+  });
+
+  test("give one gap, however many names they share", async () => {
+    const tables = (source) =>
+      Array.from({ length: 40 }, (_, at) => `CREATE VIEW v${at} AS SELECT x FROM ${at > 0 ? `v${at - 1}` : source};`);
+    const made = await scanned({
+      "lineage.yaml": CONFIG,
+      "a/sql/all.sql": tables("loaves").join("\n"),
+      "b/sql/all.sql": tables("cars").join("\n"),
+    });
+    expect(made.gaps()).toMatchObject([{ message: expect.stringContaining("and 37 more") }]);
+    expect(made.upstream("a/v39").nodes).not.toContain("cars");
+  });
+
+  test.each([
+    ["DDL and a load in each", "CREATE TABLE stg (x int);", "INSERT INTO stg SELECT x FROM SOURCE;", "stg"],
+    ["a schema in the name", "CREATE TABLE work.stg AS SELECT x FROM SOURCE;", "", "work.stg"],
+    ["a reader that adds the schema", "CREATE TABLE stg AS SELECT x FROM SOURCE;", "", "public.stg"],
+    ["a source of the same name", "CREATE TABLE stg AS SELECT x FROM SOURCE.stg;", "", "stg"],
+  ])("stay apart with %s", async (_, create, load, name) => {
+    const files = ["a", "b"].flatMap((folder) => [
+      [`${folder}/ddl/stg.sql`, create.replace("SOURCE", `raw_${folder}`)],
+      [`${folder}/etl/stg.sql`, load.replace("SOURCE", `raw_${folder}`)],
+      [`${folder}/etl/out.sql`, `CREATE TABLE out_${folder} AS SELECT * FROM ${name};`],
+    ]);
+    const made = await postgres({ ...Object.fromEntries(files), "lineage.yaml": "scopes: [a, b]" });
+    const { nodes } = made.upstream("out_a.x");
+    expect(nodes).toHaveLength(2);
+    expect(nodes[1]).toContain("raw_a");
+    await made.write({ "lineage.yaml": null }).scan();
+    expect(sharedNames(made)).toHaveLength(1);
+  });
+
+  test("leave a table that both only read as one", async () => {
+    const made = await postgres({
+      "a/t.sql": "CREATE TABLE orders AS SELECT x FROM raw.orders",
+      "b/t.sql": "CREATE TABLE orders AS SELECT y FROM raw.orders",
+    });
+    expect(tableEdges(made.graph())).toEqual(["raw.orders -> a/orders", "raw.orders -> b/orders"]);
+  });
+
+  test("are both uncertain for a reader that is no nearer to either", async () => {
+    const made = await scanned({ ...TWO_PRODUCTS, "adhoc/q.sql": "CREATE TABLE q AS SELECT score FROM checks" });
+    expect(tableEdges(made.graph())).toEqual(expect.arrayContaining(["bakery/checks -> q?", "garage/checks -> q?"]));
+    expect(kindsOf(made.gaps())).toEqual(["ambiguous-name"]);
+    await made.write({ "lineage.yaml": `${CONFIG}scopes: [bakery, garage]` }).scan();
+    expect(made.upstream("q").complete).toBe(false);
+  });
+
+  test("are told apart by a folder's name where the layout goes by layer", async () => {
+    const made = await postgres({
+      "ddl/shop/users.sql": "CREATE TABLE users (id int, email text, city text)",
+      "ddl/blog/users.sql": "CREATE TABLE users (id int, handle text, bio text)",
+      "reports/shop/q.sql": "CREATE TABLE q AS SELECT * FROM users",
+    });
+    expect(made.dataset("q").columns).toEqual(["id", "email", "city"]);
+  });
+
+  test("make no edges between each other where there are hundreds", async () => {
+    const files = Array.from({ length: 300 }, (_, at) => [
+      [`jobs/j${at}/a.sql`, `CREATE TABLE tmp AS SELECT x FROM in_${at}`],
+      [`jobs/j${at}/b.sql`, `CREATE TABLE out_${at} AS SELECT x FROM tmp`],
+    ]);
+    const made = await postgres(Object.fromEntries(files.flat()));
+    expect(made.edges()).toHaveLength(600);
+    expect(sharedNames(made)).toHaveLength(1);
+  });
+});
+
+test.each([
+  [
+    "migrations",
+    {
+      "m/1_a/up.sql": "CREATE TABLE t AS SELECT x FROM a",
+      "m/2_b/up.sql": "DROP TABLE t; CREATE TABLE t AS SELECT x FROM b",
+    },
+  ],
+  ["DDL apart from its load", { "ddl/t.sql": "CREATE TABLE t (x int)", "etl/t.sql": "INSERT INTO t SELECT x FROM a" }],
+  [
+    "DDL, and a rebuild",
+    { "ddl/t.sql": "CREATE TABLE t (x int)", "etl/t.sql": "DROP TABLE t; CREATE TABLE t AS SELECT x FROM a" },
+  ],
+  [
+    "a dump of the migrations",
+    { "db/dump.sql": "CREATE TABLE public.t (x int, y int)", "m/1.sql": "CREATE TABLE t (x int)" },
+  ],
+  [
+    "several engines",
+    {
+      "sql_pg/t.sql": "CREATE TABLE t AS SELECT x FROM a",
+      "sql_duckdb/t.sql": "CREATE TABLE t AS SELECT x + 1 AS x FROM a",
+    },
+  ],
+  [
+    "a full name",
+    { "p/t.sql": "CREATE TABLE dw.s.t AS SELECT x FROM a", "q/t.sql": "CREATE TABLE dw.s.t AS SELECT x FROM b" },
+  ],
+  [
+    "a temporary table",
+    {
+      "p/t.sql": "CREATE TABLE t AS SELECT x FROM a",
+      "q/t.sql": "CREATE TEMP TABLE t AS SELECT x FROM b; CREATE TABLE u AS SELECT x FROM t",
+    },
+  ],
+])("one table is not split by %s", async (_, files) => {
+  const made = await postgres(files);
+  expect(made.names().filter((name) => /\bt$/.test(name))).toHaveLength(1);
+  expect(sharedNames(made)).toEqual([]);
+});
+
+test("a reader sees the columns of its own engine's version of a table", async () => {
+  const made = await postgres({
+    "postgres/t.sql": "CREATE TABLE t AS SELECT x FROM a",
+    "postgres/q.sql": "SELECT y FROM t",
+    "duckdb/t.sql": "CREATE TABLE t AS SELECT x, y FROM a",
+    "duckdb/q.sql": "SELECT y FROM t",
+  });
+  expect(made.gaps().filter(({ kind }) => kind === "missing-column")).toMatchObject([{ file: "postgres/q.sql" }]);
+});
+
+describe("a log", () => {
+  const logged = (sql) => `2026-01-05 10:00:00 UTC [1] ana@bakery LOG:  statement: ${sql}\n`;
+
+  test("never makes a second table", async () => {
+    const { "garage/build.sql": _, ...files } = TWO_PRODUCTS;
+    const made = await scanned({ ...files, "pg.log": logged("CREATE TABLE checks AS SELECT 1 AS id FROM cars") });
+    await made.import(["pg.log"]);
+    expect(made.names().filter((name) => name.endsWith("checks"))).toHaveLength(1);
+  });
+
+  test("gives the same graph before a scan as after it", async () => {
+    const files = { ...TWO_PRODUCTS, "pg.log": logged("CREATE TABLE snap AS SELECT score FROM checks") };
+    const [first, second] = [await scanned(files), project(files)];
+    await first.import(["pg.log"]);
+    await second.import(["pg.log"]);
+    await second.scan();
+    expect(second.edges()).toEqual(first.edges());
+    expect(second.gaps()).toEqual(first.gaps());
+    expect(first.downstream("bakery/checks").nodes.join()).toContain("snap");
+  });
+});
+
+describe("a placeholder's table", () => {
+  test.each([
+    ["CREATE TABLE :TOPIC.current AS", ":topic.current"],
+    ["INSERT INTO {{ schema }}.current (reading)", "current"],
+    ["CREATE TABLE :target AS", ":target"],
+  ])("belongs to its file: %s", async (start, name) => {
+    const made = await postgres({
+      "load/tides.sql": `${start} SELECT height AS reading FROM raw_tides;`,
+      "load/winds.sql": `${start} SELECT speed AS reading FROM raw_winds;`,
+    });
+    const [tides] = made.downstream("raw_tides").nodes;
+    expect(tides).toMatch(new RegExp(`^load/tides.sql/.*${name}$`));
+    expect(made.upstream(tides)).toMatchObject({ nodes: ["raw_tides"], complete: false });
+  });
+
+  test("is shared with its readers where one file creates it", async () => {
+    const made = await postgres({
+      "a.sql": "CREATE TABLE :schema.t (x int)",
+      "b.sql": "INSERT INTO :schema.t SELECT x FROM a",
+      "c.sql": "CREATE TABLE c AS SELECT * FROM :schema.t",
+    });
+    expect(made.upstream("c.x").nodes).toEqual([":schema.t.x", "a.x"]);
+  });
+});
