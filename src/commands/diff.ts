@@ -31,7 +31,7 @@ export async function diffIn(target: Target, ref: string): Promise<Diff> {
   return inTemporaryFolder(async (folder) => {
     const [oldDb, newDb] = [join(folder, "before.db"), join(folder, "after.db")];
     if (existsSync(target.db)) await copyStore(target.db, newDb);
-    const { setUp } = await scanInto({ ...target, root, db: newDb });
+    const { setUp, acceptances } = await scanInto({ ...target, root, db: newDb });
     await copyStore(newDb, oldDb);
     const lent = [...setUp, ...readingStore(newDb, (store) => takenAsNow(store, root, repository))];
     const filesOf = (disk: ProjectFiles): ProjectFiles =>
@@ -44,7 +44,9 @@ export async function diffIn(target: Target, ref: string): Promise<Diff> {
     await scanInto({ ...target, root, db: oldDb, filesOf }).catch((error) => {
       throw error instanceof InputError ? new InputError(`At ${ref}: ${error.message}`) : error;
     });
-    return readingStore(oldDb, (before) => readingStore(newDb, (after) => compare(before, after, codeOwners(root))));
+    return readingStore(oldDb, (before) =>
+      readingStore(newDb, (after) => compare(before, after, codeOwners(root), acceptances)),
+    );
   });
 }
 

@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Progress } from "../engine/read-queue.ts";
 import { planUpdate } from "../engine/update.ts";
+import type { Acceptance } from "../link/gaps/accepted-gaps.ts";
 import { digest } from "../model/digest.ts";
 import type { ImportedLog } from "../model/runs.ts";
 import { Bounds, realPathOf } from "../project/bounds.ts";
@@ -63,6 +64,7 @@ export interface Updated {
   readonly summary: ScanSummary;
   /** The files and folders that the sources need, and that are seldom committed. */
   readonly setUp: readonly string[];
+  readonly acceptances: readonly Acceptance[];
 }
 
 export async function updateStore(
@@ -125,7 +127,11 @@ export async function updateStore(
     const summary = { ...summarize(scanning, update, open().reader()), snapshot, changed: !isSame, db };
     open().commit();
     if (isForgotten) open().erase();
-    return { summary, setUp: [...update.plan.sources.values()].flatMap(({ setUp = [] }) => setUp) };
+    return {
+      summary,
+      setUp: [...update.plan.sources.values()].flatMap(({ setUp = [] }) => setUp),
+      acceptances: project.configs.flatMap(({ accept }) => accept),
+    };
   } catch (error) {
     if (isNew) store?.discardIfEmpty();
     throw explained(error, db);

@@ -23,12 +23,15 @@ export async function planInputs(
   const storedBySource = groupBy(stored, ({ source }) => source);
   for (const { name, plan } of sources) {
     const earlier = [...plans.values()];
+    const isPlanned = (path: string): boolean => (inputs.get(path)?.source ?? name) !== name;
     const own = await plan({
       project,
       imports,
       stored: new Map(storedBySource.get(name)?.map((input) => [input.path, input])),
       planned: inputs,
-      isTaken: (path) => (inputs.get(path)?.source ?? name) !== name || earlier.some(({ claims }) => claims?.(path)),
+      isTaken: (path) => isPlanned(path) || earlier.some(({ claims }) => claims?.(path)),
+      isAccountedFor: (path) =>
+        isPlanned(path) || earlier.some(({ claims, handsOver }) => claims?.(path) && !handsOver?.(path)),
     });
     plans.set(name, own);
     for (const input of own.inputs) if (!inputs.has(input.path)) inputs.set(input.path, { ...input, source: name });

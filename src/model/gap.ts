@@ -30,6 +30,7 @@ export const GAP_KINDS = {
     meaning: "SQL that is built as it runs, or is not in the scan",
   },
   template: { severity: "warning", grain: "dataset", meaning: "a placeholder whose value is unknown" },
+  "unread-mention": { severity: "warning", grain: "dataset", meaning: "a file that was not read names a dataset" },
   unfollowed: { severity: "warning", grain: "dataset", meaning: "rows move in a way that is not followed" },
   "opaque-call": {
     severity: "warning",
@@ -56,6 +57,8 @@ export interface Touch<Name> {
   readonly dataset: Name;
   /** Set where only walks through this column are affected. */
   readonly column?: string | undefined;
+  /** Columns, in lower case, whose walks are not affected. */
+  readonly except?: readonly string[] | undefined;
   /** Set where only walks in this direction are affected. */
   readonly hides?: Direction | undefined;
 }

@@ -4,11 +4,14 @@ import type { Direction, GraphGap } from "./gap.ts";
 import type { InputFacts } from "./input.ts";
 import type { ImportedLog } from "./runs.ts";
 import type { Step } from "./step.ts";
+import type { UnreadText } from "./unread-text.ts";
 
 /** What the graph was made from. */
 export interface Evidence {
   /** SQL and schema files. */
   readonly files: number;
+  /** The other files that were searched for names, and the folders or paths that were looked through for them. */
+  readonly searched: { readonly files: number; readonly paths: readonly string[] };
   /** lineage.yaml and the other files of hand-written steps. */
   readonly declarations: number;
   /** The files of receipts and of recorded runs, where there are any. */
@@ -51,6 +54,10 @@ export interface GraphReader {
 export interface ComparedGraph extends GraphReader {
   /** The SQL and schema files that it was read from. */
   scripts(): readonly { readonly file: string; readonly facts: InputFacts }[];
+  /** What was only searched for names. */
+  unreadTexts(): readonly { readonly file: string; readonly unread: UnreadText }[];
+  /** The dataset that a key of an input's stands for. */
+  nameOf(key: string): string | undefined;
   /** All the files that it was read from. */
   files(): readonly { readonly path: string; readonly sha256: string }[];
 }

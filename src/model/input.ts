@@ -13,12 +13,14 @@ import {
 import type { EdgeFacts, Endpoint } from "./edge.ts";
 import type { GapText, Touch } from "./gap.ts";
 import type { Step } from "./step.ts";
+import type { UnreadText } from "./unread-text.ts";
 
 /**
  * `sql` is a scanned file of code, `schema` a file given with --schema, `config` a file of declarations, `records` one of
- * receipts or recorded runs, `log` a logged query, and `imported` a part of a document such as dbt's manifest.
+ * receipts or recorded runs, `log` a logged query, and `imported` a part of a document such as dbt's manifest. A
+ * `searched` file is not read, but only searched for names.
  */
-export type InputKind = "sql" | "schema" | "config" | "records" | "log" | "imported";
+export type InputKind = "sql" | "schema" | "config" | "records" | "log" | "imported" | "searched";
 
 /** The kinds that a scan counts as its files. */
 export function isFileKind(kind: InputKind): boolean {
@@ -186,6 +188,8 @@ export interface InputFacts {
   /** Names that one statement reads and writes, which are two tables although one ends in the other. */
   readonly apart: readonly (readonly [string, string])[];
   readonly resources?: readonly Resource[] | undefined;
+  /** Text that its source could not account for. Each known dataset that it names has a gap. */
+  readonly unread?: UnreadText | undefined;
   /** Other scripts that it runs, as their paths were written. */
   readonly includes?: readonly { readonly path: string; readonly line: number }[] | undefined;
 }

@@ -1,9 +1,10 @@
 // The paths that a store remembers, and the files that they take in.
 
-import { isAbsolute, resolve } from "node:path";
+import { isAbsolute, posix, resolve } from "node:path";
 import { minimatch } from "minimatch";
 import { compareText, getOrAdd, unique } from "../model/collections.ts";
 import { contentsOf, type FolderContents, isPattern, type ProjectFiles, pathsMatching } from "./files.ts";
+import { CONFIG_NAMES } from "./location.ts";
 import { fromRoot, isInside } from "./paths.ts";
 import type { PathOptions } from "./settings.ts";
 
@@ -28,6 +29,13 @@ export function covers(root: string, scanned: string, file: string): boolean {
 export function expanded(files: ProjectFiles, root: string, scanned: string): string[] {
   const path = resolve(root, scanned);
   return files.status(path) ? [path] : isPattern(scanned) ? pathsMatching(files, root, scanned) : [];
+}
+
+/** All that belongs to the project: the scanned paths, and the folder of each lineage.yaml. None is inside another. */
+export function projectPaths(root: string, scanned: readonly string[], configs: readonly string[]): string[] {
+  const folders = configs.filter((path) => CONFIG_NAMES.includes(posix.basename(path))).map(posix.dirname);
+  const all = unique([...folders, ...scanned]).sort(compareText);
+  return all.filter((path) => !all.some((other) => other !== path && covers(root, other, path)));
 }
 
 export class ScannedPaths {

@@ -21,6 +21,8 @@ export interface ConfiguredFile {
 export interface LoadedFile extends FileText {
   /** Why there is no text. */
   readonly problem?: string;
+  /** The problem is that it is binary or huge, as data often is. */
+  readonly isNotText?: boolean;
 }
 
 /** A larger file is a dump, not a query. It is a gap, and is not loaded. */
@@ -87,7 +89,12 @@ export class ScannedProject {
 
   /** A file of code that cannot be read is a gap, and never stops a scan. */
   load(path: string, encoding: string | undefined): LoadedFile {
-    const without = (problem: string): LoadedFile => ({ text: "", sha256: digest(problem), problem });
+    const without = (problem: string, isNotText = true): LoadedFile => ({
+      text: "",
+      sha256: digest(problem),
+      problem,
+      isNotText,
+    });
     if ((this.status(path)?.size ?? 0) > MAX_FILE_MEGABYTES * 2 ** 20)
       return without(`The file is over the limit of ${MAX_FILE_MEGABYTES} MB`);
     try {
@@ -95,7 +102,7 @@ export class ScannedProject {
       const isBinary = loaded.text.slice(0, 8000).split("\0", MAX_NULS + 2).length > MAX_NULS + 1;
       return isBinary ? without("The file is not text, or is UTF-16 with no byte-order mark") : loaded;
     } catch (error) {
-      if (error instanceof UnreadableFile) return without(error.message.replace(/\.$/, ""));
+      if (error instanceof UnreadableFile) return without(error.message.replace(/\.$/, ""), false);
       throw error;
     }
   }

@@ -4,6 +4,7 @@ import { declarationSource } from "./declarations.ts";
 import { historySource } from "./history/source.ts";
 import { openLineageSource } from "./openlineage/source.ts";
 import { recordSource } from "./records.ts";
+import { searchSource } from "./search/source.ts";
 import type { Source } from "./source.ts";
 import { sqlFileSource } from "./sql-files/source.ts";
 
@@ -16,4 +17,5 @@ export const SOURCES: readonly Source[] = [
   columnListSource,
   openLineageSource,
   historySource,
+  searchSource,
 ];

@@ -26,6 +26,8 @@ export interface SourceContext<Memo> {
   readonly planned: ReadonlyMap<string, PlannedInput>;
   /** True for a file that one of those sources has planned, or has claimed without reading. */
   isTaken(path: string): boolean;
+  /** True for a file that is taken, unless its source hands it over. */
+  isAccountedFor(path: string): boolean;
 }
 
 /** What `import` has put in the store. */
@@ -43,6 +45,8 @@ export interface SourcePlan<Memo = unknown> {
   readonly inputs: readonly PlannedInput<Memo>[];
   /** True for a file that is this source's business, although it is no input. */
   claims?(path: string): boolean;
+  /** True for a claimed file that may run all the same, and so must be searched. To hand over an input, see `InputFacts.unread`. */
+  handsOver?(path: string): boolean;
   /** Files and folders that it needs, and that are seldom committed. `diff` lends them to the commit. */
   readonly setUp?: readonly string[];
   /** Its part of the command's summary, from its inputs once they are read. */
@@ -110,7 +114,7 @@ export interface Skipped {
   readonly ignored: readonly string[];
   /** By `exclude` in lineage.yaml. */
   readonly excluded: readonly string[];
-  /** Scripts and notebooks, which may hold SQL. */
+  /** Code and settings that were only searched for names. */
   readonly otherCode: readonly string[];
   /** What dbt wrote or installed and does not build from, and what .dbtignore lists. */
   readonly byDbt: readonly string[];

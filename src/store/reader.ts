@@ -1,7 +1,7 @@
 // The current graph, read from SQLite as it is asked for.
 
 import type Database from "better-sqlite3";
-import { compareText, getOrAdd, groupBy, unique } from "../model/collections.ts";
+import { compareText, getOrAdd, groupBy, once, unique } from "../model/collections.ts";
 import { type Dataset, spelling } from "../model/dataset.ts";
 import type { Endpoint, GraphEdge } from "../model/edge.ts";
 import type { Direction, GraphGap } from "../model/gap.ts";
@@ -9,6 +9,8 @@ import type { ComparedGraph, Evidence, SurveyReader } from "../model/graph-reade
 import { type InputKind, isDeclaring } from "../model/input.ts";
 import { combined, type ImportedLog, type Runs } from "../model/runs.ts";
 import type { Step } from "../model/step.ts";
+import type { UnreadText } from "../model/unread-text.ts";
+import { projectPaths } from "../project/scanned-paths.ts";
 import { type Connection, connect, explained, latestSnapshot } from "./connection.ts";
 import { unpackEdges, unpackFacts } from "./edge-rows.ts";
 import { importedLogs } from "./history.ts";
@@ -41,6 +43,7 @@ const STEPS = `
   WHERE steps.name NOT IN superseded`;
 const NAMED = `
   AND steps.name IN (SELECT value FROM json_each($ids) UNION SELECT logged FROM twins WHERE committed IN (SELECT value FROM json_each($ids)))`;
+const HAS_UNREAD = `instr(facts, '"unread":{')`;
 const STEP_ORDER = "ORDER BY inputs.path, steps.id";
 const IN_ORDER = "ORDER BY inputs.path, links.rowid";
 
@@ -94,7 +97,6 @@ export class StoreReader implements SurveyReader, ComparedGraph {
     return this.query(sql).pluck().all(start, limit) as string[];
   }
 
-  /** The dataset that a key of an input's stands for. */
   nameOf(key: string): string | undefined {
     return (this.query("SELECT dataset FROM names WHERE key = ?").pluck().get(key) as string | null) ?? undefined;
   }
@@ -145,8 +147,15 @@ export class StoreReader implements SurveyReader, ComparedGraph {
     const { sql: scripts = 0, schema = 0, config = 0, records } = Object.fromEntries(counts);
     const updated = this.query("SELECT created_at FROM snapshots ORDER BY id DESC LIMIT 1").pluck().get() as string;
     const documents = this.query("SELECT DISTINCT name FROM documents ORDER BY name").pluck().all() as string[];
+    const configs = this.query("SELECT path FROM inputs WHERE kind = 'config'").pluck().all() as string[];
     return {
       files: scripts + schema,
+      searched: {
+        files: this.query(`SELECT count(*) FROM inputs WHERE kind = 'searched' AND ${HAS_UNREAD}`)
+          .pluck()
+          .get() as number,
+        paths: projectPaths(this.root() ?? "", this.scannedPaths(), configs),
+      },
       declarations: config,
       records,
       logs: this.logs(),
@@ -191,6 +200,11 @@ export class StoreReader implements SurveyReader, ComparedGraph {
     }));
     return this.scriptFacts;
   }
+
+  readonly unreadTexts = once((): ReturnType<ComparedGraph["unreadTexts"]> => {
+    const rows = this.query(`SELECT path, facts FROM inputs WHERE ${HAS_UNREAD} ORDER BY path`).raw().all();
+    return (rows as [string, string][]).map(([file, json]) => ({ file, ...parseStored<{ unread: UnreadText }>(json) }));
+  });
 
   /** The project's folder. */
   root(): string | undefined {

@@ -34,6 +34,4 @@ export function isFileOfRows(name: string): boolean {
 
 export const SQL_FILE =
   /\.(?:sql|ddl|dml|psql|pgsql|tsql|hql|bqsql|plsql|pls|pks|pkb|prc|fnc|trg|vw)$|\.sql\.(?:j2|jinja2?)$/i;
-/** Files that often hold SQL inside something else. They are counted, so that nobody takes them for read. */
-export const MAY_HOLD_SQL = /\.(?:py|ipynb|sqlx|lkml|scala|r|rmd|sas|dtsx|sql\.gz)$/i;
 export const DBT_PROJECT_FILE = "dbt_project.yml";

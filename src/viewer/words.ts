@@ -3,6 +3,7 @@
 import type { Dataset } from "../model/dataset.ts";
 import type { GapKind, GraphGap } from "../model/gap.ts";
 import type { Step } from "../model/step.ts";
+import { groundsOf } from "../questions/walk/evidence.ts";
 import { evidenceLine } from "../report/answers/parts.ts";
 import { asText } from "../report/document.ts";
 import { isCut } from "../report/page/contents.ts";
@@ -29,6 +30,7 @@ const GAP_TITLES: Partial<Record<GapKind, string>> = {
   truncated: "SQL cut short",
   "dynamic-sql": "Dynamic SQL",
   template: "Unfilled template",
+  "unread-mention": "Named in an unread file",
   "unexpanded-star": "Unexpanded SELECT *",
 };
 
@@ -57,7 +59,7 @@ export interface Verdict {
 export function verdictOf({ graph, isPart }: Page, trace: Trace | undefined, drawn: ReadonlySet<string>): Verdict {
   if (trace && !trace.isFinished)
     return { tone: "quiet", title: "Tracing", detail: "Following the rest of the route…" };
-  const all = trace?.gaps ?? graph.gaps();
+  const all = trace?.gaps ?? groundsOf(graph, graph.gaps()).gaps;
   const gaps = all.filter((gap) => !isCut(gap));
   const undrawn = gaps.filter(({ id }) => !drawn.has(id)).length;
   const caveats = trace?.walks.upstream.caveats.length ?? 0;

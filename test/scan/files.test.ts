@@ -85,7 +85,7 @@ describe("a file that cannot be read", () => {
       { kind: "unparsed", file: "dump.sql", message: expect.stringContaining("64 MB") },
       { kind: "unparsed", file: "link.sql", message: expect.stringContaining("does not exist") },
     ]);
-    expect(made.downstream("t").caveats).toEqual(["unparsed", "unparsed"]);
+    expect(made.downstream("t")).toMatchObject({ complete: false, gaps: ["unparsed", "unparsed"] });
   });
 
   test("is a gap where it is UTF-16 with no byte-order mark, and is read with one", async () => {

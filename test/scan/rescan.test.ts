@@ -181,6 +181,7 @@ test("any sequence of edits and rescans gives the graph of one fresh scan", asyn
         fc.option(script),
       ),
     },
+    { weight: 2, arbitrary: fc.tuple(fc.constantFrom("p/job.sh", "q/job.sh", "job.sh"), fc.option(script)) },
     { weight: 1, arbitrary: fc.tuple(fc.constant("lineage.yaml"), fc.option(config)) },
   );
   const rounds = fc.array(fc.tuple(fc.array(edit, { minLength: 1, maxLength: 4 }), fc.constantFrom(".", "p", "q")), {

@@ -112,7 +112,7 @@ function skippedLine({ skipped }: ScanSummary): string {
     [skipped.ignored, "ignored by .gitignore or as node_modules"],
     [skipped.excluded, "excluded by lineage.yaml"],
     [skipped.byDbt, "that dbt wrote or does not use"],
-    [skipped.otherCode, "in other languages, which may hold SQL"],
+    [skipped.otherCode, "in other languages or paths, only searched for names"],
     [skipped.rollbacks, "for rolling a migration back"],
   ] as const;
   return reasons

@@ -7,6 +7,9 @@ import { matchesPattern } from "../declarations/patterns.ts";
 import type { GapList } from "./gap-list.ts";
 import type { Crossing } from "./transfers.ts";
 
+export type Acceptance = Config["accept"][number];
+type AcceptableGap = Pick<GraphGap, "id" | "kind" | "datasets">;
+
 export function settledGaps(list: GapList, configs: readonly Config[], crossings: readonly Crossing[]): GraphGap[] {
   const known = new Set([...list.gaps, ...crossings].map(({ id }) => id));
   const closed = new Set<string>();
@@ -32,15 +35,24 @@ export function settledGaps(list: GapList, configs: readonly Config[], crossings
         else noteStale(id, lineOf("steps", index, "closes", at));
       }
     });
-    accept.forEach(({ gap: id, kind, dataset, reason }, index) => {
-      const fits = (gap: GraphGap): boolean =>
-        (id ?? gap.id) === gap.id &&
-        (kind ?? gap.kind) === gap.kind &&
-        (dataset === undefined || gap.datasets.some((name) => matchesPattern({ name, key: name }, dataset)));
-      const accepted = list.gaps.filter(fits);
+    accept.forEach((acceptance, index) => {
+      const { gap: id, kind, dataset, reason } = acceptance;
+      const accepted = list.gaps.filter((gap) => fits(gap, acceptance));
       for (const gap of accepted) reasons.set(gap.id, reason);
       if (accepted.length === 0) noteStale([id, kind, dataset].filter(Boolean).join(" "), lineOf("accept", index));
     });
   }
   return list.gaps.filter(({ id }) => !closed.has(id)).map((gap) => ({ ...gap, accepted: reasons.get(gap.id) }));
+}
+
+export function reasonToAccept(gap: AcceptableGap, acceptances: readonly Acceptance[]): string | undefined {
+  return acceptances.findLast((acceptance) => fits(gap, acceptance))?.reason;
+}
+
+function fits(gap: AcceptableGap, { gap: id, kind, dataset }: Acceptance): boolean {
+  return (
+    (id ?? gap.id) === gap.id &&
+    (kind ?? gap.kind) === gap.kind &&
+    (dataset === undefined || gap.datasets.some((name) => matchesPattern({ name, key: name }, dataset)))
+  );
 }

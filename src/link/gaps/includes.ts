@@ -7,7 +7,7 @@ import type { LinkedInput } from "../names/definitions.ts";
 export function withIncludeGaps(inputs: readonly LinkedInput[]): LinkedInput[] {
   const scanned = once(() =>
     groupBy(
-      inputs.map(({ path }) => stemOf(path)),
+      inputs.filter(({ kind }) => kind !== "searched").map(({ path }) => stemOf(path)),
       (path) => posix.basename(path),
     ),
   );

@@ -82,8 +82,12 @@ export class Judge {
         .map(({ kind, file, line }) => ({ kind, file, line, names })),
     );
     // SQL that was not read may fill the table by position, or select all of it.
+    const mayLoad = (gap: GraphGap, dataset: string): boolean =>
+      gap.kind === "unread-mention" && hides(gap, dataset, "upstream", change.required ? undefined : column);
     const unread = copies.flatMap(({ dataset }) =>
-      after.gapsAt(dataset).filter((gap) => isUnread(gap.kind) && hides(gap, dataset, "downstream")),
+      after
+        .gapsAt(dataset)
+        .filter((gap) => (isUnread(gap.kind) && hides(gap, dataset, "downstream")) || mayLoad(gap, dataset)),
     );
     const { gaps, complete } = groundsOf(after, unread);
     if (breaks.length + refreshes.length + constraints.length + gaps.length === 0) return change;

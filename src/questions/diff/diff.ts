@@ -1,5 +1,6 @@
 // Each change between two versions, classed by what it does to the rest.
 
+import type { Acceptance } from "../../link/gaps/accepted-gaps.ts";
 import { unique } from "../../model/collections.ts";
 import { STAR } from "../../model/edge.ts";
 import { type GraphGap, isUnread } from "../../model/gap.ts";
@@ -11,6 +12,7 @@ import { type Grounds, groundsOf } from "../walk/evidence.ts";
 import { walk } from "../walk/walk.ts";
 import { type Change, findChanges } from "./changes.ts";
 import { Judge } from "./classify.ts";
+import { UnreadFiles } from "./unread-files.ts";
 import { CLASSES, type ClassedChange, classed, type Findings } from "./verdict.ts";
 
 export interface Diff extends Grounds {
@@ -24,7 +26,13 @@ export interface Diff extends Grounds {
   readonly closedGaps: readonly GraphGap[];
 }
 
-export function diff(before: ComparedGraph, after: ComparedGraph, ownersOfFile: FileOwners): Diff {
+/** `acceptances` are those of the new version's lineage.yaml. */
+export function diff(
+  before: ComparedGraph,
+  after: ComparedGraph,
+  ownersOfFile: FileOwners,
+  acceptances: readonly Acceptance[],
+): Diff {
   const logs = new Set(after.logs().map(({ name }) => name));
   // Once a statement is edited, its logged runs no longer match it. Their gaps are no news.
   const onlyIn = (one: GraphReader, other: GraphReader): GraphGap[] => {
@@ -36,7 +44,9 @@ export function diff(before: ComparedGraph, after: ComparedGraph, ownersOfFile: 
   const unreadable = new Set(newGaps.filter(({ kind }) => isUnread(kind)).map(({ file }) => file));
   const judge = new Judge(before, after, new Set(closedGaps.map(({ id }) => id)), ownersOfFile);
   const errors = newGaps.filter(({ severity, accepted }) => severity === "error" && accepted === undefined);
-  const judged = (change: Change): ClassedChange => classed(withMisfits(judge.findings(change), errors, after));
+  const unread = new UnreadFiles(before, after, acceptances);
+  const judged = (change: Change): ClassedChange =>
+    classed(unread.addTo(withMisfits(judge.findings(change), errors, after)));
   const found = findChanges(before, after, unreadable);
   const isGone = ({ column, change }: Change): boolean => column === null && ["removed", "renamed"].includes(change);
   const gone = found.filter(isGone).map(judged);
@@ -51,11 +61,9 @@ export function diff(before: ComparedGraph, after: ComparedGraph, ownersOfFile: 
     filesBefore: before.scripts().length,
     changes,
     newGaps: newGaps.filter(({ severity, file }) => severity === "error" || !fallout.files.has(file)),
-    closedGaps,
-    ...groundsOf(
-      after,
-      changes.flatMap((change) => change.impact?.gaps ?? []),
-    ),
+    // A mention is not mended by removing what it names.
+    closedGaps: closedGaps.filter(({ id }) => !changes.some(({ mentions }) => mentions?.some((gap) => gap.id === id))),
+    ...groundsOf(after, [...changes.flatMap((change) => change.impact?.gaps ?? []), ...unread.editGaps()]),
   };
 }
 

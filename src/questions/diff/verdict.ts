@@ -14,6 +14,8 @@ export type Effect = Omit<Impact, "evidence" | "caveats" | "subjects">;
 export interface Findings extends Change {
   /** New gaps for an INSERT or a UNION whose sides it leaves with different numbers of columns. */
   readonly misfits?: readonly GraphGap[] | undefined;
+  /** The gaps of unread files that still name what is gone. */
+  readonly mentions?: readonly GraphGap[] | undefined;
   /** Incremental models and snapshots whose tables no longer match their queries. */
   readonly refreshes?: readonly Refresh[] | undefined;
   /** Its `breaks` are those that the new version has not mended. Something harmless that is added has none. */
@@ -46,6 +48,10 @@ export const CONDITIONS = {
       const isTied = constraints.length > 0 && found.change !== "added";
       return outcome(named > 0 || tied || calls.some(({ uncertain }) => !uncertain), calls.length > 0 || isTied);
     },
+  },
+  unnamed: {
+    failure: "a file that was not read still names it",
+    test: ({ mentions = [] }: Findings): Outcome => outcome(mentions.some(({ accepted }) => accepted === undefined)),
   },
   "lines-up": {
     failure: "columns no longer line up",

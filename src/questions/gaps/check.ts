@@ -4,6 +4,7 @@ import { InputError } from "../../model/errors.ts";
 import { type GraphGap, gapKind, SEVERITIES, type Severity } from "../../model/gap.ts";
 import type { Evidence, SurveyReader } from "../../model/graph-reader.ts";
 import { type Coverage, coverage } from "../survey/coverage.ts";
+import { isNothingRead } from "../walk/evidence.ts";
 import { type GapGroup, groupGaps } from "./gap-groups.ts";
 
 export interface CheckOptions {
@@ -30,7 +31,7 @@ export function check(graph: SurveyReader, { failOn = ["warning"], minCoverage: 
   const gaps = graph.gaps();
   const failing = groupGaps(graph, gaps.filter(fails));
   const evidence = graph.evidence();
-  if (evidence.files + evidence.logs.length === 0 && graph.pairs().length === 0)
+  if (isNothingRead(graph, evidence))
     throw new InputError("There is nothing to check: no SQL was found. Run `lineage scan PATH`.");
   const others = gaps.filter((gap) => !fails(gap));
   if (minimum === undefined) return { passed: failing.length === 0, failing, others, evidence };

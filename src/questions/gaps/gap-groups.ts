@@ -50,7 +50,8 @@ export function groupGaps(graph: GraphReader, gaps: readonly GraphGap[]): GapGro
 }
 
 /** Two gaps of one kind with the same key are closed by one change. */
-function keyOf({ kind, id, cause, datasets }: GraphGap): string {
+function keyOf({ kind, id, cause, datasets, file }: GraphGap): string {
+  if (kind === "unread-mention") return file ?? id;
   if (kind === "unknown-origin") return parentOf(datasets[0] ?? "") || id;
   if (kind === "ambiguous-column") return unique(datasets).sort().join();
   if (!SHARED_KINDS.has(kind) && datasets.length > 0) return id;

@@ -7,6 +7,7 @@ import { type Direction, GAP_KINDS, type GraphGap, isUnread, rankOf, type Touch 
 import type { GraphReader } from "../../model/graph-reader.ts";
 import type { ReceiptSummary } from "../../model/records.ts";
 import { Clock, type Time } from "./clock.ts";
+import { spares, withProjectWide } from "./evidence.ts";
 import { type Hop, hopsFrom } from "./hops.ts";
 
 export interface WalkOptions {
@@ -87,8 +88,11 @@ export function walk(graph: GraphReader, from: Endpoint, direction: Direction, o
       if (then !== undefined) visit(node, then, depth);
     }
   }
-  const gaps = gapsMet(graph, hopsAt.keys(), [...links.values()], direction);
-  const caveats = graph.projectWideGaps().filter(({ id }) => !gaps.some((gap) => gap.id === id));
+  const { gaps, caveats } = withProjectWide(
+    graph,
+    gapsMet(graph, hopsAt.keys(), [...links.values()], direction),
+    (gap) => ({ ...gap, at: [start] }),
+  );
   return {
     direction,
     start,
@@ -180,7 +184,7 @@ function isTransfer({ kind }: GraphGap): boolean {
 /** `crossed` are the edges out of the node's dataset that the walk used. */
 function affects(gap: GraphGap, touch: Touch<string>, { column }: WalkNode, crossed: readonly GraphEdge[]): boolean {
   if (column === null) return GAP_KINDS[gap.kind].grain === "dataset";
-  if (touch.column === undefined) return true;
+  if (touch.column === undefined) return !spares(touch, column);
   const isColumn = touch.column === STAR || touch.column.toLowerCase() === column.toLowerCase();
   // These two make one file's edges approximate, and say nothing of other routes through the table.
   if (gap.kind === "unexpanded-star")

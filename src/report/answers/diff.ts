@@ -4,7 +4,7 @@ import type { Diff } from "../../questions/diff/diff.ts";
 import { OUTCOMES, type Refresh } from "../../questions/diff/kept-tables.ts";
 import { CLASSES, type ClassedChange, CONDITIONS } from "../../questions/diff/verdict.ts";
 import { type Document, type Item, type Line, span } from "../document.ts";
-import { counted } from "../text.ts";
+import { counted, location } from "../text.ts";
 import { breakLine, constraintLine, countsText, ownersLine, selectionLine } from "./impact.ts";
 import { code, gapLine, groundsSection, named, names, place, section, sql } from "./parts.ts";
 
@@ -69,6 +69,7 @@ function changeItem(found: ClassedChange, limit: number): Item {
       breaks.length > limit && [`and ${counted(breaks.length - limit, "more statement")} (--all)`],
       ...selections.map((selection): Line => ["Breaks:", ...selectionLine(selection)]),
       ...misfits,
+      ...(found.mentions ?? []).slice(0, limit).map(mentionLine),
       ...(found.refreshes ?? []).slice(0, limit).map(refreshLine),
       ...constraints
         .slice(0, limit)
@@ -84,6 +85,12 @@ function changeItem(found: ClassedChange, limit: number): Item {
       found.class !== "harmless" && ownersLine(owners),
     ],
   };
+}
+
+function mentionLine(gap: GraphGap): Line {
+  const what =
+    gap.accepted === undefined ? `Mend it, or accept ${gap.id} in lineage.yaml.` : `Accepted: ${gap.accepted}`;
+  return ["Still named in", code(location(gap)), ".", what];
 }
 
 function refreshLine(refresh: Refresh): Line {

@@ -74,9 +74,16 @@ export function gapLine(gap: GraphGap): Line {
   return [span(COLOURS[severity], kind), ":", message, place(gap), accepted !== undefined && `Accepted: ${accepted}`];
 }
 
-export function evidenceLine({ files, declarations, records, logs, documents, updated }: Evidence): Line {
+function searchedText({ files, paths }: Evidence["searched"]): string {
+  const isPart = paths.length > 0 && !paths.includes(".");
+  if (files === 0) return isPart ? `nothing searched outside ${few(paths)}` : "";
+  return `${counted(files, "other file")} ${isPart ? `in ${few(paths)} ` : ""}searched for names`;
+}
+
+export function evidenceLine({ files, searched, declarations, records, logs, documents, updated }: Evidence): Line {
   const parts = [
     files > 0 || logs.length + documents.length === 0 ? counted(files, "file") : "",
+    searchedText(searched),
     few(documents),
     declarations > 0 ? `${counted(declarations, "file")} of declarations` : "",
     records ? `${counted(records, "file")} of records` : "",

@@ -44,6 +44,7 @@ export const dbtSource: Source<DbtMemo> = {
         ...files.values(),
       ],
       claims,
+      handsOver: (path) => projects.some((own) => own.ignores(path)),
       setUp: scanning.flatMap((own) => own.setUp),
       summary(inputs) {
         const { paths, ignored } = projects.length > 0 ? project.scanned.find(SQL_FILE) : { paths: [], ignored: [] };

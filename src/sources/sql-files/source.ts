@@ -7,7 +7,7 @@ import type { ConfiguredFile, LoadedFile, ScannedProject } from "../../project/s
 import type { FileSettings } from "../../project/settings.ts";
 import { findDialect } from "../../sql/dialects.ts";
 import { type DialectScores, inferDialects, scoreDialects } from "../../sql/infer-dialect.ts";
-import { MAY_HOLD_SQL, SQL_FILE } from "../../text/file-kinds.ts";
+import { SQL_FILE } from "../../text/file-kinds.ts";
 import { isColumnExport } from "../catalog/schema-file.ts";
 import type { Input, PlannedInput, Source } from "../source.ts";
 import { readSqlFile, type SqlFileMemo } from "./read-sql-file.ts";
@@ -54,7 +54,6 @@ export const sqlFileSource: Source<SqlFileMemo> = {
         skipped: {
           ignored: free([...sql.ignored, ...closed.ignored, ...scanned.packageFolders()]),
           excluded: [...excluded],
-          otherCode: free(scanned.find(MAY_HOLD_SQL).paths).filter((path) => !files.has(path)),
           rollbacks: inputs.filter(({ memo }) => memo?.hasRollback).map(({ path }) => path),
         },
       }),

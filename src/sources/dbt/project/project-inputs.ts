@@ -11,6 +11,7 @@ import type { LoadedFile, ScannedProject } from "../../../project/scanned-projec
 import type { FileSettings } from "../../../project/settings.ts";
 import { datasetRef, splitName } from "../../../resolve/names/table-names.ts";
 import type { Catalog } from "../../../resolve/resolved.ts";
+import { searchText } from "../../search/search-text.ts";
 import type { Input, PlannedInput, Reading } from "../../source.ts";
 import { inBuildOrder } from "../build-order.ts";
 import type { ColumnSource } from "../compile/node-rendering.ts";
@@ -20,8 +21,9 @@ import type { ManifestPart } from "../manifest/read-manifest.ts";
 import type { CompiledNode } from "../node.ts";
 import { refOf } from "../node-sql.ts";
 import type { DbtMemo, DbtSummary } from "../summary.ts";
-import type { DbtFile, Layout } from "./layout.ts";
+import type { DbtFile, Layout, Role } from "./layout.ts";
 import { type CompiledFile, DbtProject, type ProjectSettings } from "./scanned-project.ts";
+import { uncalledMacros } from "./uncalled-macros.ts";
 
 /** The roles of the files that are inputs only where a scanned path takes them in. The rest are always needed. */
 const HOLDS_QUERIES = /^(?:model|snapshot|analysis|test)$/;
@@ -156,6 +158,15 @@ export class ProjectInputs {
     return this.layout.generated.some((folder) => isInside(full, folder)) || this.layout.ignored.includes(full);
   }
 
+  /** True for one of the project's own files that .dbtignore lists. Something else may run it. */
+  ignores(path: string): boolean {
+    return this.layout.ignored.includes(resolve(this.host.root, path)) && !this.isInstalled(path);
+  }
+
+  private isInstalled(path: string): boolean {
+    return this.layout.installed.some((folder) => isInside(resolve(this.host.root, path), folder));
+  }
+
   /** True where the scan speaks for a manifest's file, even if only to say that it is gone. */
   supersedes(part: ManifestPart): boolean {
     const path = this.placeOf(part);
@@ -183,8 +194,9 @@ export class ProjectInputs {
     const types = nodes.map(({ type }) => type);
     const statements = nodes.filter(({ type }) => !/^(?:source|exposure|seed)$/.test(type)).length;
     const manifest = compiled ? "used" : isOutdated ? "outdated" : undefined;
+    const unread = this.unreadText(path);
     return {
-      facts,
+      facts: unread?.trim() ? { ...facts, unread: searchText(path, unread) } : facts,
       steps,
       sha256: this.load(path).sha256,
       dialect: dialect.name,
@@ -192,6 +204,21 @@ export class ProjectInputs {
       memo: { project: this.name, folder: this.folder, types, disabled: blind.disabled, manifest },
     };
   }
+
+  /** What no node accounts for. Another target or a var may switch a disabled node on, and a person may run a macro. */
+  private unreadText(path: string): string | undefined {
+    const file = this.files.get(path) as DbtFile;
+    if (this.isInstalled(path)) return undefined;
+    if (file.role === "macro") return this.uncalled().get(path);
+    return this.renderedBlind(file).disabled > 0 ? this.load(path).text : undefined;
+  }
+
+  private readonly uncalled = once((): ReadonlyMap<string, string> => {
+    const texts = (isWanted: (role: Role) => boolean): [string, string][] =>
+      [...this.paths].flatMap(([{ role }, path]) => (isWanted(role) ? [[path, this.load(path).text]] : []));
+    const callers = texts((role) => !["macro", "docs", "seed"].includes(role)).map(([, text]) => text);
+    return uncalledMacros(new Map(texts((role) => role === "macro")), callers);
+  });
 
   private get project(): DbtProject {
     const [part] = this.manifest.values();
@@ -223,6 +250,7 @@ export class ProjectInputs {
     return digest([
       this.load(path).sha256,
       rendered,
+      this.unreadText(path),
       shared,
       manifest,
       this.folder,

@@ -78,7 +78,12 @@ const ownGap = z.object({
   /** Linking finds it again after an import, unless another input closes it. */
   derived: flag,
   touches: z.array(
-    z.object({ dataset: text, column: z.string().optional(), hides: z.enum(["upstream", "downstream"]).optional() }),
+    z.object({
+      dataset: text,
+      column: z.string().optional(),
+      except: z.array(z.string()).readonly().optional(),
+      hides: z.enum(["upstream", "downstream"]).optional(),
+    }),
   ),
 });
 

@@ -1,0 +1,61 @@
+// Text in any language as names and signs, without its comments.
+
+import type { Language } from "./languages.ts";
+
+export interface Token {
+  /**
+   * A `name` is dotted, without quotes. A `ref` is the name in dbt's or Dataform's `ref('orders')`. A `hole` is a
+   * placeholder such as `${schema}`, without its signs. `quote` and `unquote` are the ends of a string, in a language with no bare values.
+   */
+  readonly kind: "name" | "ref" | "hole" | "sign" | "newline" | "quote" | "unquote";
+  readonly text: string;
+  readonly start: number;
+  readonly end: number;
+  /** False for a variable or a keyword of the file's own language. */
+  readonly isValue: boolean;
+}
+
+const PART = String.raw`[\p{L}\p{N}_]+`;
+const QUOTED = String.raw`\\?['"][\w.-]+\\?['"]`;
+const TOKEN = new RegExp(
+  [
+    // Not the `n` of `\nFROM`, nor the `quot` of `&quot;`.
+    String.raw`(\\[nrt]|&#?\w{2,4};|\\\r?\n)`,
+    String.raw`\b(?:ref|source)\(\s*(${QUOTED}(?:\s*,\s*${QUOTED})?)`,
+    String.raw`(\$?\{\{? ?[\w.]* ?\}\}?|\$\w+|%(?:\(\w+\))?[sI]\b)`,
+    String.raw`(${PART}(?:\\?["\`\]]?\.\.?\\?["\`[]?${PART}){0,9})`.replaceAll("\\`", "`"),
+    String.raw`[^\s"'\\]|\n`,
+  ].join("|"),
+  "gu",
+);
+
+export function* tokensOf(text: string, language: Language): Iterable<Token> {
+  const { commentOrString, hasBareValues } = language;
+  let from = 0;
+  for (const { 0: found, 1: comment, index } of text.matchAll(commentOrString)) {
+    if (comment === undefined && hasBareValues) continue;
+    yield* tokensIn(text, from, index, hasBareValues);
+    from = index + found.length;
+    if (comment !== undefined) continue;
+    yield { kind: "quote", text: "", start: index, end: index, isValue: false };
+    yield* tokensIn(text, index, from, true);
+    yield { kind: "unquote", text: "", start: from, end: from, isValue: false };
+  }
+  yield* tokensIn(text, from, text.length, hasBareValues);
+}
+
+function* tokensIn(text: string, from: number, to: number, isValue: boolean): Iterable<Token> {
+  for (const { 0: found, 1: space, 2: ref, 3: hole, 4: name, index } of text.slice(from, to).matchAll(TOKEN)) {
+    if (space !== undefined || found === "`") continue;
+    const kind = ref ? "ref" : hole ? "hole" : name ? "name" : found === "\n" ? "newline" : "sign";
+    const dotted = ref ?? hole ?? (name?.includes(".") ? name : undefined);
+    const start = from + index;
+    yield {
+      kind,
+      text: dotted?.match(/[\p{L}\p{N}_]+/gu)?.join(".") ?? found,
+      start,
+      end: start + found.length,
+      isValue,
+    };
+  }
+}
