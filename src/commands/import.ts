@@ -7,17 +7,17 @@ import { digest } from "../model/digest.ts";
 import { InputError } from "../model/errors.ts";
 import type { ImportedLog } from "../model/runs.ts";
 import { rootConfig } from "../project/configs.ts";
-import { DiskFiles } from "../project/disk-files.ts";
-import { isPattern, type ProjectFiles } from "../project/files.ts";
+import { isPattern } from "../project/files.ts";
 import { findProject, type ProjectOptions } from "../project/location.ts";
 import { fromRoot, isInside } from "../project/paths.ts";
-import { DOCUMENT_KINDS, documentKindOf, type StoredDocument } from "../sources/documents.ts";
+import type { StoredDocument } from "../sources/documents.ts";
 import { type ColumnMap, checkColumnMap } from "../sources/history/formats/records.ts";
 import { Intake, type LogReport } from "../sources/history/intake.ts";
 import { checkTimeOptions, LogTimes } from "../sources/history/log-times.ts";
-import { type LogRead, type LogSource, readLog } from "../sources/history/read-log.ts";
+import { readLog } from "../sources/history/read-log.ts";
 import { isPostgresUrl, serverName } from "../sources/history/server-url.ts";
-import { eventsDocument } from "../sources/openlineage/document.ts";
+import { type ImportedFile, withImportedFile } from "../sources/imported-file.ts";
+import { SOURCES } from "../sources/index.ts";
 import { describeJobs, type JobCounts } from "../sources/openlineage/jobs.ts";
 import { findDialect } from "../sql/dialects.ts";
 import type { HistoryStore } from "../store/history.ts";
@@ -83,27 +83,12 @@ export async function importLogs(sources: readonly string[], options: ImportOpti
       reports.push(outcome.report);
       added.push(document);
     };
-    for (const source of found) {
-      const name = importName(source, project.cwd, root);
-      const sort = isFile(source) ? await documentKindOf(source, name) : undefined;
-      if (sort) {
-        keep({
-          ...(await sort.read({ path: source, name, root, files: filesAround(source), dialect: chosen?.name })),
-          kind: sort.kind,
-          name,
-        });
-        continue;
-      }
+    const addLog = async (name: string, read: (intake: Intake) => Promise<string>): Promise<void> => {
       const pending = history.newImport();
       try {
         const intake = new Intake(pending, chosen, findDialect(config?.dialect), new LogTimes(options));
-        const from = source === "-" ? process.stdin : source;
-        const { sha256, events } = await read({ name, from, encoding }, options.map ?? {}, intake);
-        if (events) {
-          keep(eventsDocument(events, sha256));
-          continue;
-        }
-        const { newestFirst, ...report } = finished(intake, name);
+        const sha256 = await read(intake);
+        const { newestFirst, ...report } = intake.finish();
         const { format, dialect, first, last, stretches, databases, entries, broken } = report;
         const log = {
           name,
@@ -131,6 +116,18 @@ export async function importLogs(sources: readonly string[], options: ImportOpti
       } finally {
         pending.close();
       }
+    };
+    const addFile = async (file: ImportedFile): Promise<void> => {
+      const { name } = file;
+      const owner = SOURCES.find(({ documents }) => documents?.recognises(file));
+      if (owner?.documents)
+        return keep({ ...(await owner.documents.read(file, { root, dialect: chosen?.name })), kind: owner.name, name });
+      return addLog(name, (intake) => readLog(file, options.map ?? {}, intake).then(file.sha256));
+    };
+    for (const source of found) {
+      const name = importName(source, project.cwd, root);
+      if (isPostgresUrl(source)) await addLog(name, (intake) => readServer(source, intake));
+      else await withImportedFile(name, source === "-" ? process.stdin : source, encoding, addFile);
     }
     if (reports.some(({ kind }) => kind === "openlineage"))
       jobs = describeJobs(documents.flatMap(({ events }) => events ?? [])).counts;
@@ -153,16 +150,6 @@ export function importName(given: string, cwd: string, root: string): string {
       : fromRoot(root, resolve(cwd, given));
 }
 
-/** A manifest is held against the project that it lies in, one folder up. That is a path from the command line too. */
-function filesAround(document: string): ProjectFiles {
-  return new DiskFiles(dirname(dirname(document)));
-}
-
-/** A pipe can be read only once, so it is never looked into first. */
-function isFile(source: string): boolean {
-  return source !== "-" && !isPostgresUrl(source) && (statSync(source, { throwIfNoEntry: false })?.isFile() ?? false);
-}
-
 async function expand(source: string, cwd: string): Promise<string[]> {
   if (source === "-" || isPostgresUrl(source)) return [source];
   const path = resolve(cwd, source);
@@ -175,28 +162,19 @@ async function expand(source: string, cwd: string): Promise<string[]> {
     : globSync("**/[!_]*", { cwd: path, absolute: true, nodir: true, ignore: "**/*.md" });
   if (files.length === 0) throw new InputError(`${source} holds no files. Check the path.`);
   const leaders: string[] = [];
-  for (const file of files.filter((file) =>
-    DOCUMENT_KINDS.some(({ standsForFolder }) => standsForFolder === basename(file)),
-  ))
-    if (await documentKindOf(file, source)) leaders.push(file);
+  for (const file of files) {
+    const reader = SOURCES.find(({ documents }) => documents?.standsForFolder === basename(file))?.documents;
+    if (reader && (await withImportedFile(source, file, undefined, async (opened) => reader.recognises(opened))))
+      leaders.push(file);
+  }
   const isLed = (file: string): boolean => leaders.some((leader) => leader !== file && isInside(file, dirname(leader)));
   return files.filter((file) => !isLed(file)).sort();
 }
 
-/** A server has no checksum: it is different each time. */
-async function read(source: LogSource, map: ColumnMap, intake: Intake): Promise<LogRead> {
-  if (typeof source.from !== "string" || !isPostgresUrl(source.from)) return readLog(source, map, intake);
-  const { readServer } = await import("../sources/history/live-postgres.ts");
-  await readServer(source.from, intake);
-  return { sha256: "" };
-}
-
-function finished(intake: Intake, name: string): ReturnType<Intake["finish"]> {
-  try {
-    return intake.finish();
-  } catch (error) {
-    throw error instanceof InputError ? new InputError(`${name}: ${error.message}`) : error;
-  }
+/** Gives an empty checksum, since a server is different each time. */
+async function readServer(url: string, intake: Intake): Promise<string> {
+  await (await import("../sources/history/live-postgres.ts")).readServer(url, intake);
+  return "";
 }
 
 /** Removes an earlier reading of the same bytes or server that this one corrects. True where there is nothing to correct. */

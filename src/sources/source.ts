@@ -7,13 +7,15 @@ import type { ScannedProject } from "../project/scanned-project.ts";
 import type { Catalog, RoutineSummary } from "../resolve/resolved.ts";
 import type { DbtSummary } from "./dbt/summary.ts";
 import type { Declared } from "./declared.ts";
-import type { StoredDocument } from "./documents.ts";
+import type { DocumentReader, StoredDocument } from "./documents.ts";
 import type { Execution } from "./history/replay/execution.ts";
 
 /** `Memo` is what the source wants kept with each input. It is stored as JSON, and nothing else looks into it. */
 export interface Source<Memo = unknown> {
   /** Stored with each of its inputs. */
   readonly name: string;
+  /** Set where `import` takes documents for it. They are stored under its name, as their `kind`. */
+  readonly documents?: DocumentReader;
   plan(context: SourceContext<Memo>): SourcePlan<Memo> | Promise<SourcePlan<Memo>>;
 }
 

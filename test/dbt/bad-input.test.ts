@@ -108,7 +108,7 @@ test.each([
   [manifest({}).replace("dbt/manifest/v12", "dbt/run-results/v6"), "is a dbt run-results, and not a manifest"],
 ])("an artifact that cannot be used is named as such: %#", async (text, message) => {
   const { status, stderr } = await project({ "a.json": text }).run("import", "a.json");
-  expect([status, stderr]).toEqual([2, expect.stringContaining(`a.json ${message}`)]);
+  expect([status, stderr]).toEqual([2, expect.stringContaining(`a.json: it ${message}`)]);
 });
 
 test("a manifest's model with bad SQL keeps its dependencies", async () => {

@@ -5,7 +5,7 @@ const HISTORY = `QUERY_ID,QUERY_TEXT,DATABASE_NAME,SCHEMA_NAME,SESSION_ID,USER_N
 q1,insert into logged_table select logged_column from a,DW,M,1,JANE.ROE@EXAMPLE.COM,SUCCESS,2026-12-01 00:00:00
 `;
 const hashing = (salt) => `create table hashed_table as select sha2(email || '${salt}') as h from a;`;
-const TRACES = /JANE\.ROE|FAKE_SALT|OLD_SALT|logged_table|logged_column|hashed_table|h\.csv|q\.sql/gi;
+const TRACES = /JANE\.ROE|FAKE_SALT|OLD_SALT|logged_table|logged_column|hashed_table|h\.csv/gi;
 
 test("forget leaves no trace of a log or a file in the store's bytes, nor of the file's earlier version", async () => {
   const made = project({

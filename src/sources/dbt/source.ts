@@ -10,11 +10,13 @@ import type { PlannedInput, Source } from "../source.ts";
 import { inBuildOrder } from "./build-order.ts";
 import { factsOf } from "./facts.ts";
 import type { ManifestPart } from "./manifest/read-manifest.ts";
+import { manifestReader } from "./manifest/recognise.ts";
 import { findProjects } from "./project/find-projects.ts";
 import type { DbtMemo } from "./summary.ts";
 
 export const dbtSource: Source<DbtMemo> = {
   name: "dbt",
+  documents: manifestReader,
   async plan({ project, imports, stored }) {
     // Of two parts with one path, the later manifest's counts.
     const all = inOrderMade(imports.documents).flatMap(({ parts }) => parts);

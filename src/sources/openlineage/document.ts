@@ -3,18 +3,25 @@
 import { groupBy } from "../../model/collections.ts";
 import { digest } from "../../model/digest.ts";
 import { type InputGap, NO_FACTS } from "../../model/input.ts";
-import type { ReadyPart, StoredDocument } from "../documents.ts";
+import type { Document, DocumentReader, ReadyPart } from "../documents.ts";
 import type { EventLog, Sighting } from "./events/event-log.ts";
+import { startsWithEvents } from "./events/recognise.ts";
 import { Directory } from "./facts/directory.ts";
 import { foreignInput } from "./facts/foreign-job.ts";
 import { ownInput, type RestoredGaps } from "./facts/own-job.ts";
 import { describeJobs } from "./jobs.ts";
 
+export const eventsReader: DocumentReader = {
+  recognises: ({ head }) => startsWithEvents(head),
+  async read({ name, head, text, sha256 }) {
+    const events = await (await import("./events/read.ts")).readEvents(name, text, head);
+    return eventsDocument(events, await sha256());
+  },
+};
+
 /** Its subject is its bytes, so that a file which is written anew each day adds to what it held before. */
-export function eventsDocument(events: EventLog, sha256: string): StoredDocument {
+function eventsDocument(events: EventLog, sha256: string): Document {
   return {
-    kind: "openlineage",
-    name: events.file,
     subject: sha256,
     format: "OpenLineage",
     counts: { event: events.events },

@@ -3,10 +3,11 @@
 import { digest } from "../../model/digest.ts";
 import { inOrderMade } from "../documents.ts";
 import type { Source } from "../source.ts";
-import { eventParts } from "./document.ts";
+import { eventParts, eventsReader } from "./document.ts";
 
 export const openLineageSource: Source = {
   name: "openlineage",
+  documents: eventsReader,
   plan: ({ imports }) => ({
     inputs: eventParts(inOrderMade(imports.documents).flatMap(({ events }) => events ?? [])).map(
       ({ path, runs, facts, steps }) => ({

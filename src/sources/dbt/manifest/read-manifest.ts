@@ -3,16 +3,19 @@
 import { hash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { dirname, join, posix } from "node:path";
+import { text } from "node:stream/consumers";
 import { groupBy } from "../../../model/collections.ts";
 import type { ColumnList } from "../../../model/dataset.ts";
 import { InputError } from "../../../model/errors.ts";
 import { NO_FACTS } from "../../../model/input.ts";
+import { DiskFiles } from "../../../project/disk-files.ts";
 import type { ProjectFiles } from "../../../project/files.ts";
 import { fromRoot } from "../../../project/paths.ts";
 import { foldName } from "../../../sql/grammar/names.ts";
 import { DBT_PROJECT_FILE } from "../../../text/file-kinds.ts";
 import { readText } from "../../../text/read-file.ts";
-import type { Document, DocumentFile, Part, ReadyPart } from "../../documents.ts";
+import type { Document, DocumentOptions, Part, ReadyPart } from "../../documents.ts";
+import type { ImportedFile } from "../../imported-file.ts";
 import { COMPILE_IT, type CompiledNode, type Fields, fieldsOf, NO_SQL, textIn } from "../node.ts";
 import { readYaml } from "../project/yaml-file.ts";
 import { checksumsOf } from "./checksum.ts";
@@ -42,17 +45,21 @@ export interface ManifestPart {
 const [OLDEST, NEWEST] = [2, 12];
 const SCHEMA_VERSION = /\/dbt\/([\w-]+)\/v(\d+)\.json$/;
 
-export function readManifest({ path, name, root, files, dialect }: DocumentFile): Document {
-  const manifest = artifact(path, name, "manifest");
+export async function readManifest(file: ImportedFile, { root, dialect }: DocumentOptions): Promise<Document> {
+  const { name, path } = file;
+  const manifest = artifact(await text(file.text), "it", "manifest");
   const metadata = fieldsOf(manifest.metadata);
   const project = new ManifestProject(manifest, projectName(manifest), dialect);
-  const catalogPath = join(dirname(path), "catalog.json");
-  const columns = existsSync(catalogPath)
-    ? catalogColumns(artifact(catalogPath, fromRoot(root, catalogPath), "catalog"), project)
-    : undefined;
-  const folder = [dirname(dirname(path)), dirname(path)].find(
-    (near) => readYaml(files, join(near, DBT_PROJECT_FILE)).fields.name === project.name,
-  );
+  const catalogPath = path && join(dirname(path), "catalog.json");
+  const catalogName = catalogPath && existsSync(catalogPath) ? fromRoot(root, catalogPath) : undefined;
+  const columns =
+    catalogPath && catalogName
+      ? catalogColumns(artifact(readText(catalogPath, catalogName).text, catalogName, "catalog"), project)
+      : undefined;
+  // The manifest is held against the project that it lies in, which is thus a path from the command line too.
+  const nearby = path === undefined ? [] : [dirname(dirname(path)), dirname(path)];
+  const files = new DiskFiles(nearby[0] ?? root);
+  const folder = nearby.find((near) => readYaml(files, join(near, DBT_PROJECT_FILE)).fields.name === project.name);
   const own = [...project.nodes.values()].filter(({ fields }) => fields.original_file_path !== "");
   const place = { files, folder, shown: folder === undefined ? project.name : fromRoot(root, folder) };
   const parts = [
@@ -90,10 +97,10 @@ function versionOf(artifact: Fields): RegExpExecArray | null {
   return SCHEMA_VERSION.exec(String(fieldsOf(artifact.metadata).dbt_schema_version));
 }
 
-function artifact(path: string, name: string, wanted: "manifest" | "catalog"): Fields {
+function artifact(json: string, name: string, wanted: "manifest" | "catalog"): Fields {
   let fields: Fields;
   try {
-    fields = fieldsOf(JSON.parse(readText(path, name).text));
+    fields = fieldsOf(JSON.parse(json));
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error;
     throw new InputError(`${name} is damaged or cut short: it is not valid JSON. Have dbt write it again.`);
