@@ -32,7 +32,7 @@ import {
   resolveRename,
 } from "./write/table-definitions.ts";
 
-const READING_QUERIES = wordSet("select set pipeline values");
+const READING_QUERIES = wordSet("pipeline values");
 
 /** Takes the rows of a bare SELECT. */
 type Receiver = (scope: Scope, relation: Relation) => void;
@@ -59,7 +59,10 @@ export function resolveScript(statements: Iterable<Statement>, options: ResolveO
 }
 
 function onlyReads(query: Query): boolean {
-  return query.kind === "with" ? onlyReads(query.body) : READING_QUERIES.has(query.kind);
+  if (query.kind === "with") return onlyReads(query.body);
+  // `SELECT a INTO t FROM s UNION …` fills `t`.
+  if (query.kind === "set") return onlyReads(query.first);
+  return query.kind === "select" ? query.into === null : READING_QUERIES.has(query.kind);
 }
 
 export function runStatements(

@@ -17,7 +17,6 @@ export interface PlainRendering {
 /** SQL has braces of its own, as in `LIKE '{%'`, so an opener alone is no sign. */
 const SIGN_OF_JINJA =
   /\{%[-+]?\s*(?:if|for|set|macro|with|include|import|from|extends|raw|call|do|block|filter)\b|\{#[\s-]|\{\{-?\s*config\s*\(/;
-const MAX_PLACEHOLDER_LENGTH = 200;
 /** A dbt model that is scanned without its project may begin with `{{ config(…) }}`, which prints nothing. */
 const CONFIG = new Thing(
   "config",
@@ -55,7 +54,7 @@ export function renderPlainSql(text: string, vars: Readonly<Record<string, unkno
   if (failure && run) {
     texts.push(withoutStatements(pieces));
     problems.push({ ...failure.at(run.line), message: `it does not render (${failure.message})` });
-  } else if (untried === "branches") problems.push(pastLimit("branches").at(1));
+  } else if (untried) problems.push(pastLimit("branches").at(1));
   return { texts, problems: [...new Map(problems.map((problem) => [problem.message, problem])).values()] };
 }
 
@@ -81,7 +80,7 @@ function inFileOrder({ lines: a }: Rendered, { lines: b }: Rendered): number {
 }
 
 function placeholder(written: string): string {
-  return `{{ ${written.replace(/[{}]/g, "").replace(/\s+/g, " ").slice(0, MAX_PLACEHOLDER_LENGTH)} }}`;
+  return `{{ ${written.replace(/[{}]/g, "").replace(/\s+/g, " ")} }}`;
 }
 
 /** The SQL between the tags of a template that fails still says a great deal. */

@@ -10,7 +10,6 @@ export type Callable = (args: readonly Value[], named: ReadonlyMap<string, Value
 /** The work that one rendering may do, so that no loop or recursion goes on for ever. */
 const MAX_STEPS = 1_000_000;
 const CHARACTERS_PER_STEP = 100;
-const MAX_PLACEHOLDER_LENGTH = 4000;
 let steps = 0;
 
 export function resetBudget(): void {
@@ -39,7 +38,7 @@ export class Unknown {
   readonly reason: Reason | undefined;
 
   constructor(expression: string, reason?: Reason) {
-    this.expression = redact(expression).replace(/[{}]/g, "").replace(/\s+/g, " ").slice(0, MAX_PLACEHOLDER_LENGTH);
+    this.expression = redact(expression).replace(/[{}]/g, "").replace(/\s+/g, " ");
     this.reason = reason;
     spend(0, expression.length);
   }

@@ -1,12 +1,12 @@
 // Resolving a node's SQL, with dbt's tables known by their identity and not by their names.
 
 import type { TemplateCause } from "../../model/causes/template.ts";
-import { type ColumnList, type DatasetRef, distinct } from "../../model/dataset.ts";
-import { isUnread } from "../../model/gap.ts";
+import { type ColumnList, type DatasetRef, distinct, isSystemTable } from "../../model/dataset.ts";
+import { GAP_KINDS, isUnread } from "../../model/gap.ts";
 import type { InputGap } from "../../model/input.ts";
 import { endsWithParts } from "../../model/names.ts";
 import { splitName } from "../../resolve/names/table-names.ts";
-import type { Catalog, ResolvedStatement } from "../../resolve/resolved.ts";
+import type { Catalog, Edge, ResolvedStatement } from "../../resolve/resolved.ts";
 import { resolveScript } from "../../resolve/statements.ts";
 import { unreadStatement } from "../../resolve/unread.ts";
 import type { Identifier } from "../../sql/ast.ts";
@@ -122,9 +122,10 @@ export class NodeSql {
   }
 
   private addOthers(statements: readonly ResolvedStatement[]): void {
-    for (const statement of statements)
-      if (statement.action !== "select")
-        this.others.push(this.isReshaped ? this.withoutGuesses(statement) : this.withoutUnknownMacros(statement));
+    for (const given of statements) {
+      const statement = given.action === "select" ? asReferences(given) : given;
+      this.others.push(this.isReshaped ? this.withoutGuesses(statement) : this.withoutUnknownMacros(statement));
+    }
   }
 
   /** The node's own gap already names each unknown macro, so the resolver's gaps about them are left out. */
@@ -163,6 +164,19 @@ export class NodeSql {
       ),
     };
   }
+}
+
+/** The rows of a hook's or a macro's SELECT are not the node's, but the node fails without what that SELECT names. */
+function asReferences(statement: ResolvedStatement): ResolvedStatement {
+  const edges = statement.edges
+    .filter(({ from }) => !isSystemTable(from.dataset))
+    .map(({ from, certain, line }): Edge => {
+      const kind = from.column === null ? "table" : "reference";
+      return { from, to: { dataset: null, column: null }, kind, certain, line };
+    });
+  const reads = statement.reads.filter((name) => !isSystemTable(name));
+  const gaps = statement.gaps.filter(({ kind }) => GAP_KINDS[kind].grain === "dataset");
+  return { ...statement, action: "read", results: null, edges, reads, gaps };
 }
 
 function writtenName(parts: readonly Identifier[]): string {

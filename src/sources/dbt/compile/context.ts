@@ -8,6 +8,7 @@ import { hasTags, type Piece, piecesOf } from "../../../template/pieces.ts";
 import { RE } from "../../../template/regex.ts";
 import {
   type Callable,
+  holdsPlaceholder,
   isGiven,
   native,
   own,
@@ -248,12 +249,9 @@ function mayBeIncremental({ materialized }: Fields): boolean {
 
 /** An object with the fields that are known, and a placeholder for any other. */
 function recordOf(name: string, fields: Fields): Thing {
-  const field = (key: string): Value | undefined => (own(fields, key) === undefined ? undefined : toValue(fields[key]));
-  return new Thing(name, (key) => {
-    if (key === "get") return native("key default", (wanted, fallback = null) => field(textOf(wanted)) ?? fallback);
-    const value = field(key);
-    return value === undefined ? new Unknown(`${name}.${key}`) : value;
-  });
+  const known = (key: string): Value =>
+    own(fields, key) === undefined ? new Unknown(`${name}.${key}`) : toValue(fields[key]);
+  return new Thing(name, (key) => (key === "get" ? native("key", (wanted) => known(textOf(wanted))) : known(key)));
 }
 
 function configOf({ subject, configs }: NodeRendering): Thing {
@@ -291,7 +289,7 @@ function parser(parse: (text: string) => unknown): Callable {
     try {
       data = parse(text);
     } catch {
-      return fallback;
+      return holdsPlaceholder(text) ? new Unknown(text) : fallback;
     }
     return toValue(data);
   });

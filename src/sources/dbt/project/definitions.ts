@@ -104,6 +104,14 @@ export function isPython({ path }: DbtFile): boolean {
 export function seedHeader(text: string, delimiter: string): string[] {
   const [header] = csvRecords(text.replace(/^\s*[\r\n]/, "").slice(0, MAX_HEADER_LENGTH), delimiter);
   if (header?.hasBadQuotes) throw new InputError("The seed's header is not valid CSV.");
+  if (
+    text.length > MAX_HEADER_LENGTH &&
+    !text
+      .trimStart()
+      .slice(0, MAX_HEADER_LENGTH)
+      .match(/[\r\n]/)
+  )
+    throw new InputError("The seed's header is too long to be read.");
   return header?.cells.map((name) => name.trim()) ?? [];
 }
 
