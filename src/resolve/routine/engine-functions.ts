@@ -2,11 +2,11 @@
 // One list serves all dialects, since SQL of an unstated dialect may call any engine's.
 
 import { wordSet } from "../../model/collections.ts";
-import { isAggregate, isSetReturning } from "../query/functions.ts";
+import { isAggregate } from "../query/functions.ts";
 
 /** `name` is one part, in lower case. */
 export function isEngineFunction(name: string): boolean {
-  return NAMES.has(name) || isAggregate(name) || FAMILIES.test(name) || isSetReturning(name);
+  return NAMES.has(name) || isAggregate(name) || FAMILIES.test(name);
 }
 
 /**
@@ -18,7 +18,8 @@ const FAMILIES =
 
 /** PostgreSQL's and DuckDB's are from their catalogs. Those that take a query or a table's name are left out. */
 const NAMES = wordSet(`
-  abbrev abs acos acosd acosh add add_months adddate addgeometrycolumn addtime aes_decrypt aes_encrypt age aggregate
+  descriptor explode explode_outer inline inline_outer posexplode posexplode_outer split_to_table stack
+  strtok_split_to_table abbrev abs acos acosd acosh add add_months adddate addgeometrycolumn addtime aes_decrypt aes_encrypt age aggregate
   ago akeys all all_match any any_match app_name apply arg_max_null arg_max_nulls_last arg_min_null arg_min_nulls_last
   armor as_array as_binary as_boolean as_char as_date as_decimal as_double as_integer as_number as_object as_real
   as_time as_varchar ascii asciistr asin asind asinh assert_true at_timezone atan atan2 atan2d atand atanh atn2 avals

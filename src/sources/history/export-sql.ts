@@ -58,11 +58,12 @@ const BIGQUERY_WRITE = `IF(statement_type = 'SELECT' AND NOT STARTS_WITH(destina
     destination_table.table_id, '\` BY NAME '), '')`;
 
 // LISTAGG fails above 65,535 bytes, which is 16 chunks. A short chunk has lost the blank at its end.
+// A text that fills all 16 ends in a comment that is never closed, so that it is a gap even where the rest would parse.
 const REDSHIFT_WHOLE_TEXT = `sys_query_history h
 JOIN (
   SELECT query_id,
     LISTAGG(CASE WHEN OCTET_LENGTH(chunk) < 4000 THEN chunk || ' ' ELSE chunk END, '')
-      WITHIN GROUP (ORDER BY sequence) AS whole
+      WITHIN GROUP (ORDER BY sequence) || CASE WHEN MAX(sequence) = 15 THEN CHR(10) || '/' || '*' ELSE '' END AS whole
   FROM (SELECT DISTINCT query_id, sequence, RTRIM(text)::varchar(4000) AS chunk FROM sys_query_text) chunks
   WHERE sequence < 16
   GROUP BY query_id

@@ -22,6 +22,7 @@ const BEFORE_COMMAND_IN: readonly (readonly [statement: RegExp, before: string])
 ];
 /** A variable that is run: `xp_cmdshell @cmd`, or psql's `PROGRAM :'cmd'`. */
 const SHELL_VARIABLE = /(?:\bxp_cmdshell\]?\s*(?:@command_string\s*=\s*)?@|\bprogram\s+:'?)(\w+)/gi;
+/** Past this many, every variable is taken to hold a command. */
 const MAX_SHELL_VARIABLES = 20;
 
 /** Inside another string the quotes are doubled: EXECUTE 'COPY t FROM PROGRAM ''…''' */
@@ -52,7 +53,9 @@ export function withSafeCommandStrings(text: string): string {
     BEFORE_COMMAND,
     ...BEFORE_COMMAND_IN.flatMap(([statement, before]) => (statement.test(text) ? before : [])),
     // SET @cmd = '…'; EXEC xp_cmdshell @cmd
-    ...variables.slice(0, MAX_SHELL_VARIABLES).map((name) => String.raw`@${name}\b[\w ()]{0,40}\+?=|\\set\s+${name}`),
+    ...(variables.length > MAX_SHELL_VARIABLES ? ["\\w+"] : variables).map(
+      (name) => String.raw`@${name}\b[\w ()]{0,40}\+?=|\\set\s+${name}`,
+    ),
   ];
   const command = new RegExp(String.raw`((?:${befores.join("|")})\s*[EN]?)(${STRING})`, "gis");
   return text.replace(command, (_, before: string, string: string) => before + safeString(string));
