@@ -146,6 +146,8 @@ export const standard = {
   tableLiterals: false,
   /** Clauses such as ON CLUSTER may come between a new table's name and its columns. */
   lateColumnLists: false,
+  /** `PARTITION (day)` names a column, which an INSERT fills after all the others. */
+  partitionsAreColumns: false,
   /** ATTACH PARTITION names a table. */
   partitionsAreTables: true,
   /** `RENAME TO u` moves the table to the session's schema. */

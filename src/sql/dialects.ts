@@ -261,6 +261,7 @@ const duckdb: Dialect = {
 const hive: Dialect = {
   ...standard,
   name: "hive",
+  partitionsAreColumns: true,
   bareUserFunctions: false,
   regexNames: true,
   pivotNames: "valueAlone",

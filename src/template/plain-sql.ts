@@ -54,8 +54,21 @@ export function renderPlainSql(text: string, vars: Readonly<Record<string, unkno
   if (failure && run) {
     texts.push(withoutStatements(pieces));
     problems.push({ ...failure.at(run.line), message: `it does not render (${failure.message})` });
-  } else if (untried) problems.push(pastLimit("branches").at(1));
+  } else if (untried === "branches" || (untried && !hasSeparateTests(pieces)))
+    problems.push(pastLimit("branches").at(1));
   return { texts, problems: [...new Map(problems.map((problem) => [problem.message, problem])).values()] };
+}
+
+/** True where no two tests shape one statement, so that taking each branch once has shown all there is. */
+function hasSeparateTests(pieces: readonly Piece[]): boolean {
+  let followsTest = false;
+  for (const { kind, body } of pieces) {
+    const isInline = kind !== "text" && /\bif\b/.test(body);
+    if (kind === "set" || kind === "do" || (followsTest && (kind === "if" || isInline))) return false;
+    followsTest = kind === "text" ? followsTest && !body.includes(";") : followsTest || kind === "endif" || isInline;
+    if (kind === "else" || kind === "elif") followsTest = false;
+  }
+  return true;
 }
 
 /** Without the renderings that only leave out words of another, as `{% if a %} WHERE x {% endif %}` does. */

@@ -45,14 +45,16 @@ test("a Python model's ref is found after an apostrophe, and not in a comment", 
   expect(made.upstream("n").nodes).toEqual(["dw.raw.a"]);
 });
 
-test("a query that a macro sends is a step only if it writes", async () => {
+test("a query that a macro sends feeds the model no column, and the model needs what it names", async () => {
   const made = await dbtProject({
     "models/m.sql": `{% do run_query("select 'delete' from from") %}{% do run_query("select x from ops.seen") %}
       {% do run_query("select x into ops.copy from ops.t") %} select x from ${A}`,
   });
   expect(into(made, "ops.copy")).toEqual(["ops.t.x -> ops.copy.x identity"]);
-  expect(made.graph().datasets.map(({ name }) => name)).not.toContain("ops.seen");
-  expect(made.gaps().map(({ kind }) => kind)).toEqual(["unknown-origin"]);
+  expect(made.edges().filter((edge) => edge.startsWith("ops.seen"))).toEqual([
+    expect.stringMatching(/^ops.seen.x -> \S*m reference$/),
+  ]);
+  expect(made.gaps().map(({ kind }) => kind)).toEqual(["unknown-origin", "unknown-origin"]);
 });
 
 test("filters see the attributes of a table's columns", async () => {

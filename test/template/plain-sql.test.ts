@@ -34,6 +34,11 @@ test("an optional clause does not repeat its statement", () => {
   expect(read(sql)).toEqual({ count: 1, sources: ["t.x", "t.y", "t.z"], gaps: [] });
 });
 
+test("too many combinations of conditions in one statement are a gap", () => {
+  const columns = numbered(6, (n) => `{% if c${n} %}a${n}{% else %}b${n}{% endif %}`);
+  expect(read(`SELECT ${columns.join(", ")} FROM {% if t %}t{% else %}u{% endif %}`).gaps).toEqual(["template:1"]);
+});
+
 test("every branch of many independent conditions is read", () => {
   const sql = numbered(
     30,

@@ -1,12 +1,20 @@
 // Table functions that read a file, another server's table, or a query in a string.
 
 import { wordSet } from "../../model/collections.ts";
-import { type Call, type Expression, type Identifier, NONE, type Query, unlabelled } from "../../sql/ast.ts";
+import {
+  type Call,
+  type Expression,
+  type Identifier,
+  NONE,
+  plainIdentifier,
+  type Query,
+  unlabelled,
+} from "../../sql/ast.ts";
 import { findDialect } from "../../sql/dialects.ts";
 import { parseScript } from "../../sql/grammar/script.ts";
 import type { Source } from "../../sql/source.ts";
 import { either, Flow, NOTHING, uncertain } from "../flow/flow.ts";
-import { asStruct, DerivedRelation, type Relation, wildcard } from "../flow/relation.ts";
+import { asStruct, column, DerivedRelation, type Relation, wildcard } from "../flow/relation.ts";
 import { range, Scope } from "../names/scope.ts";
 import { splitName } from "../names/table-names.ts";
 import { constantTexts, mentionedNames, onlyText } from "../routine/constant-strings.ts";
@@ -22,6 +30,8 @@ const LOCAL_QUERIES = wordSet("query to_query crosstab result_scan");
 const CLUSTER_TABLES = wordSet("remote remotesecure cluster clusterallreplicas");
 /** The other server's dialect is not stated. */
 const LIKELY_DIALECTS = ["ansi", "mysql", "tsql"];
+/** What Delta's `table_changes` adds to a table's own. */
+const CHANGE_COLUMNS = ["_change_type", "_commit_version", "_commit_timestamp"].map(plainIdentifier);
 const LOOKUPS = /^(?:dictget|joinget|dicthas$)/;
 const MAX_DEPTH = 3;
 
@@ -40,13 +50,16 @@ export function readOutside(call: Call, scope: Scope): Relation | null {
       ? new DerivedRelation([wildcard(new Flow().add(asStruct(relation, null, null), "aggregation"))], relation)
       : relation;
   }
-  const written = name === "query_table" ? first : CLUSTER_TABLES.has(name) ? second : undefined;
+  const written =
+    name === "query_table" || name === "table_changes" ? first : CLUSTER_TABLES.has(name) ? second : undefined;
   if (!written) return null;
   const parts = [...nameIn(written, scope)];
   if (parts.length === 1 && third && written === second) parts.push(...nameIn(third, scope));
-  return parts.length > 0
-    ? scope.recorder.read(scope.recorder.session.names.table(parts), call)
-    : unreadQuery(call, scope);
+  if (parts.length === 0) return unreadQuery(call, scope);
+  const table = scope.recorder.read(scope.recorder.session.names.table(parts), call);
+  if (name !== "table_changes") return table;
+  const added = CHANGE_COLUMNS.map((each) => column(each, NOTHING));
+  return new DerivedRelation([...table.columns(scope.recorder.source, call), ...added], table);
 }
 
 /** ClickHouse's `dictGet('d', 'column', key)` and `joinGet`. Null for any other function. */
@@ -58,8 +71,8 @@ export function lookUp(call: Call, name: string, scope: Scope): Flow | null {
   const relation = recorder.read(recorder.session.names.table(parts), call);
   const flow = new Flow(recorder.source, call).add(relation.rows, "identity");
   const isOneColumn = name !== "dicthas" && attribute.kind === "literal";
-  const [column] = isOneColumn ? nameIn(attribute, scope) : NONE;
-  const value = column && scope.among([range(NONE, relation)], column, call);
+  const [wanted] = isOneColumn ? nameIn(attribute, scope) : NONE;
+  const value = wanted && scope.among([range(NONE, relation)], wanted, call);
   flow.add(value ?? uncertain(asStruct(relation, recorder.source, call)), "transformation");
   // The last argument of dictGetOrDefault is a value, and the others choose the row.
   const fallback = name.endsWith("ordefault") ? keys.pop() : undefined;

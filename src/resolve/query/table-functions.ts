@@ -24,7 +24,9 @@ import { fieldsOf } from "./stars.ts";
 
 /** The engines' own. Any other is someone's routine, and may read tables. */
 const BUILT_IN =
-  /^(?:(?:ml|ai|sys|information_schema|snowflake|pg_catalog|system|dbms_\w+)\.|(?:pos)?explode|inline|json|xml|regexp_|generat|pg_|fn_|duckdb_|pragma_|ts_|string_|str_|array_|st_|(?:unnest|table|rows|range|sequence|stack|values|nodes|glob|repeat|zeros|lateral|split|tumble|hop|session|appends|changes|changetable|table_changes|containstable|freetexttable|predict|validate|vector_search|gap_fill|range_sessionize|variant_explode|parse_url_tuple|exclude_columns|directory|infer_schema|view|aclexplode|current_\w+|now)$)/;
+  /^(?:(?:ml|ai|sys|information_schema|snowflake|pg_catalog|system|dbms_\w+)\.|(?:(?:pos)?explode|inline|json|xml|regexp_|pg_|duckdb_|pragma_|ts_(?!stat)|string_(?:split|to_)|array_|st_|current_|fn_(?:listext|my_perm|builtin_|dblog|trace_|get_audit|virtual|helpcoll|xe_))\w*$|(?:generator|generate_(?:series|subscripts|(?:\w+_)?array)|str_split|unnest|table|rows|range|sequence|stack|values|nodes|glob|repeat|zeros|lateral|split|tumble|hop|session|cumulate|appends|changes|changetable|containstable|freetexttable|predict|validate|vector_search|gap_fill|range_sessionize|variant_explode|parse_url_tuple|exclude_columns|directory|infer_schema|view|aclexplode|now)$)/;
+/** They add the bounds of a window of time to a table's own columns. */
+const WINDOWING = wordSet("tumble hop session cumulate");
 const UNNESTS = wordSet("unnest table rows");
 
 const MAP_ENTRY = ["key", "value"].map(plainIdentifier);
@@ -65,6 +67,7 @@ export function resolveTableFunction(source: TableFunction, item: FromItem, scop
   const values = call.args.map((arg) => argumentValue(arg, scope, rows, base, passed));
   const all = new Flow(recorder.source, call);
   all.transparent = UNNESTS.has(name) || name.startsWith("explode") || name.startsWith("inline");
+  all.certain = !WINDOWING.has(name);
   for (const value of values) all.add(value, "transformation");
 
   for (const key of call.steering) collect(key, scope, "conditional", all);

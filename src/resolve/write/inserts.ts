@@ -70,7 +70,11 @@ export function insertRows(
       ? given[0].flow
       : null;
   let columns: readonly Column[];
-  if (!names) columns = given;
+  if (!names)
+    columns =
+      placement.byName || !recorder.session.options.dialect.partitionsAreColumns
+        ? given
+        : withPartitionNames(given, placement);
   else if (fromFile) columns = names.map((name) => column(name, field(fromFile, name, null, null)));
   else if (isShort(given, names, placement, recorder)) columns = shifted(recorder, table, given, names);
   else columns = renameColumns(given, names).slice(0, names.length);
@@ -131,6 +135,14 @@ function targetNames(
   const automatic = table.automatic ?? recorder.session.options.catalog.automatic?.(table) ?? NONE;
   const unfilled = new Set([...automatic, ...partitions.map((partition) => partition.column.key)]);
   return [...all.filter(({ key }) => !unfilled.has(key)), ...filled];
+}
+
+/** The last values of `INSERT … PARTITION (day) SELECT …` are the partition's, even where the other columns are unknown. */
+function withPartitionNames(given: readonly Column[], { partitions = NONE }: Placement): readonly Column[] {
+  const names = partitions.filter(({ value }) => !value).map((partition) => partition.column);
+  const first = given.length - names.length;
+  if (names.length === 0 || first < 1 || given.slice(first).some(isWildcard)) return given;
+  return given.map((found, at) => column(names[at - first] ?? found, found.flow));
 }
 
 function isShort(

@@ -8,7 +8,7 @@ import { atConstraint, endsWithoutSemicolon, parseColumnDefinition, parseColumnO
 import { parseExpression } from "./expressions.ts";
 import { atCommonTable, startsNestedQuery } from "./keywords.ts";
 import { parseLocation, parseLocationOption } from "./locations.ts";
-import { parseName, parseTableName } from "./names.ts";
+import { parseName, parseTableName, toIdentifier } from "./names.ts";
 import { parseQuery } from "./query.ts";
 import { phrases, skipIfExists, skipItem, skipOption, skipParentheses, skipPhrase } from "./skip.ts";
 import { parseTableReference } from "./tables.ts";
@@ -21,6 +21,7 @@ const HARMLESS =
 const AFTER_QUERY = wordSet("WITH DISTRIBUTED NO COMMENT OPTION ON LIMIT PRIMARY UNIQUE");
 const FILE_ENGINES =
   /^(?:S3|URL|FILE|HDFS|KAFKA|MYSQL|POSTGRESQL|MONGODB|JDBC|ODBC|RABBITMQ|AZURE|ICEBERG|DELTALAKE|SQLITE)/;
+const FILE_FORMAT = /\b(?:using|stored\s+as)\s+(?:parquet|orc|avro|csv|json|text|textfile|hive)\b/i;
 const TEMPORARY_WORDS = wordSet("TEMP TEMPORARY VOLATILE");
 /** Kinds of table that may be declared by name alone. */
 const SELF_FILLING = wordSet("EVENT STREAMING");
@@ -131,9 +132,16 @@ function parseDefinition(p: Cursor, table: CreateTable): void {
 /** Hive's PARTITIONED BY (day string) adds columns; Spark's PARTITIONED BY (day) names some. */
 function parsePartitionColumns(p: Cursor, table: CreateTable): void {
   if (p.key !== "(") return;
+  const isFileFormat = p.dialect.partitionsAreColumns && FILE_FORMAT.test(p.source.text.slice(table.name.end, p.end));
   p.parenthesized(() => {
     if (p.peek().kind === "word" && table.columns.length > 0) table.columns.push(parseColumnDefinition(p));
-    else parseColumnOptions(p);
+    else {
+      // Spark moves it to the end of a table of plain files. Delta and Iceberg leave it in place.
+      const name = p.peek().key !== "(" && isFileFormat ? toIdentifier(p, p.token).key : undefined;
+      const at = table.columns.findIndex((column) => column.name.key === name);
+      if (at >= 0) table.columns.push(...table.columns.splice(at, 1));
+      parseColumnOptions(p);
+    }
   });
 }
 

@@ -26,6 +26,7 @@ import { parseType, skipIntervalUnit } from "./skip.ts";
 import { parseStar, patternAsStar } from "./star.ts";
 import { parseOver } from "./windows.ts";
 
+const REGISTERS = wordSet("DATE TIME TIMESTAMP TIMEZONE USER SCHEMA SERVER SQLID");
 const CONSTANTS = wordSet(`NULL TRUE FALSE DEFAULT CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP LOCALTIME LOCALTIMESTAMP
   CURRENT_USER SESSION_USER SYSTEM_USER CURRENT_ROLE CURRENT_CATALOG CURRENT_SCHEMA`);
 const LITERAL_TYPES =
@@ -239,6 +240,11 @@ function parseWord(p: Cursor): Expression {
       parsePath(p);
       if (p.key !== "OVER") return literal("other", start, p.end);
       return operation("other", windowKeys(parseOver(p)), { start, end: p.end });
+    // Db2's CURRENT TIMESTAMP
+    case "CURRENT":
+      if (!REGISTERS.has(next.key)) break;
+      p.advance();
+      return literal("other", start, p.advance().end);
     case "WITH":
       if (next.key === "(") return parseLocalValues(p);
       break;
