@@ -22,6 +22,8 @@ const CAUSES: readonly (readonly [RegExp, string])[] = [
     "cannot be opened, because better-sqlite3 is not built for this Node. Allow its install script, and run `npm rebuild better-sqlite3` where lineage is installed",
   ],
   [/^SQLITE_(?:CORRUPT|ERROR no such (?:table|column))/, "is damaged. Delete it, then scan and import again"],
+  // A damaged row can claim to be of any length.
+  [/^SQLITE_(?:NOMEM|TOOBIG)/, "needs more memory than there is. If memory is not short, the file is damaged"],
   [
     /^(?:SQLITE_(?:FULL|IOERR_(?:WRITE|SHMSIZE))|ENOSPC|EDQUOT|EFBIG)/,
     "cannot be written, because the disk or your quota is full. Free some space and try again",
