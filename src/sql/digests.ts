@@ -38,9 +38,12 @@ export function statementDigests({ source, start, end, notes = [] }: Statement, 
   let [whole, frame, own, partAt] = [1, 1, 1, 0];
   let token = lexer.scan(start);
   let inHead = token.key === "CREATE";
+  const windows: string[] = [];
   for (; token.start < end && token.kind !== "end"; token = lexer.scan(token.end)) {
     inHead &&= token.key !== "(" && token.key !== "AS" && token.key !== "SELECT";
     if (token.key === ";" || (inHead && RERUN_WORDS.has(token.key))) continue;
+    const window = token.key === "(" ? windowFrom(token, lexer, end) : undefined;
+    if (window) windows.push(outlineOf(source, window, dialect));
     const text = spelling(token, lexer);
     whole = mixed(whole, text);
     const part = parts[partAt];
@@ -55,7 +58,18 @@ export function statementDigests({ source, start, end, notes = [] }: Statement, 
     if (!part.copies) columns.push({ name: part.name, digest: shown(own), ...part.demands });
     [own, partAt] = [1, partAt + 1];
   }
-  return { digest: shown(whole), frame: shown(frame), columns };
+  return { digest: shown(whole), frame: shown(frame), columns, windows: windows.length > 0 ? windows : undefined };
+}
+
+/** The window that a bracket opens, if it opens one. Only a window starts with `(PARTITION BY` or `(ORDER BY`. */
+function windowFrom(bracket: Token, lexer: Lexer, limit: number): Span | undefined {
+  let token = lexer.scan(bracket.end);
+  if ((token.key !== "PARTITION" && token.key !== "ORDER") || lexer.scan(token.end).key !== "BY") return undefined;
+  for (let depth = 1; token.start < limit && token.kind !== "end"; token = lexer.scan(token.end)) {
+    depth += token.key === "(" ? 1 : token.key === ")" ? -1 : 0;
+    if (depth === 0) break;
+  }
+  return { start: bracket.end, end: token.start };
 }
 
 /** A routine's body in `$$` counts by its tokens too. */

@@ -18,6 +18,8 @@ export interface Route {
   readonly path: readonly Endpoint[];
   /** The nearest expression on that path. */
   readonly expression?: string | undefined;
+  /** Some hop of that path is a guess. */
+  readonly uncertain?: true | undefined;
 }
 
 export interface Fork {
@@ -77,7 +79,7 @@ export function routes(graph: SurveyReader, name?: string, limit = 10): Routes {
       .slice(0, wanted === undefined ? MOST_ROUTES : undefined);
     const own = shown.map((cluster) => walk(graph, representative(cluster), "upstream", { follows: givesValue }));
     walks.push(...own);
-    return { name: key, moreRoutes: clusters.length - shown.length, ...compared(shown, own) };
+    return { name: key, moreRoutes: clusters.length - shown.length, ...compared(shown, own, origins) };
   });
   return {
     forks,
@@ -118,7 +120,7 @@ function representative(cluster: readonly Member[]): Endpoint {
   return { dataset, column };
 }
 
-function compared(clusters: readonly (readonly Member[])[], walks: readonly Walk[]): Pick<Fork, "routes" | "partAt"> {
+function compared(clusters: readonly (readonly Member[])[], walks: readonly Walk[], roots: Origins): Pick<Fork, "routes" | "partAt"> {
   const uses = groupBy(
     walks.flatMap(({ start, nodes }) => [start, ...nodes]),
     keyOf,
@@ -130,15 +132,15 @@ function compared(clusters: readonly (readonly Member[])[], walks: readonly Walk
   );
   const routes = walks.map(({ start, nodes, links }, at): Route => {
     const inner = new Set(links.filter(({ from, to }) => from !== to).map(({ from }) => from));
-    const origins = [start, ...nodes].filter((node) => !inner.has(node));
+    const origins = [start, ...nodes].filter((node) => !inner.has(node) || roots.isOrigin(node));
     const firstLinks = new Map(links.toReversed().map((link) => [link.to, link]));
     const path: WalkNode[] = [origins.find((node) => !isShared(node)) ?? origins[0] ?? start];
     while (path[0] !== start) path.unshift(firstLinks.get(path[0] as WalkNode)?.from ?? start);
-    const expression = path
-      .flatMap((node) => (node === start ? [] : (firstLinks.get(node)?.edges ?? [])))
-      .find((edge) => edge.expression)?.expression;
+    const hops = path.slice(1).map((node) => firstLinks.get(node)?.edges ?? []);
+    const expression = hops.flat().find((edge) => edge.expression)?.expression;
+    const uncertain = hops.some((edges) => !edges.some(({ certain }) => certain)) || undefined;
     const datasets = unique([start.dataset, ...(clusters[at] ?? []).map(({ dataset }) => dataset)]);
-    return { datasets, origins: origins.map(plain), path: path.map(plain), expression };
+    return { datasets, origins: origins.map(plain), path: path.map(plain), expression, uncertain };
   });
   return { routes, partAt: [...new Map(partings.map((node) => [keyOf(node), plain(node)])).values()] };
 }

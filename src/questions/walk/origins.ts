@@ -3,6 +3,7 @@
 import { getOrAdd, groupBy, unique } from "../../model/collections.ts";
 import { type Endpoint, type GraphEdge, isValueKind, STAR } from "../../model/edge.ts";
 import type { GraphReader } from "../../model/graph-reader.ts";
+import type { Step } from "../../model/step.ts";
 import { type Hop, hopsFrom } from "./hops.ts";
 import { keyOf } from "./walk.ts";
 
@@ -24,6 +25,7 @@ export function givesValue({ kind, opaque }: GraphEdge): boolean {
 export class Origins {
   private readonly graph: GraphReader;
   private readonly known = new Map<string, Roots>();
+  private readonly unfilled = new Map<string, boolean>();
   private readonly edgesInto = new Map<string, Map<string | null, GraphEdge[]>>();
 
   constructor(graph: GraphReader) {
@@ -36,7 +38,7 @@ export class Origins {
     const open = new Set<string>();
     for (let top = stack.at(-1); top; top = stack.at(-1)) {
       const key = keyOf(top.at);
-      if (top.hops) this.known.set(key, this.joined(key, top.hops));
+      if (top.hops) this.known.set(key, this.joined(top.at, top.hops));
       if (this.known.has(key) || open.has(key)) stack.pop();
       else {
         open.add(key);
@@ -47,19 +49,26 @@ export class Origins {
     return this.known.get(keyOf(start)) as Roots;
   }
 
-  private joined(key: string, hops: readonly Hop[]): Roots {
+  /** True where the column's values begin, although an UPDATE may correct some of them. */
+  isOrigin({ dataset }: Endpoint): boolean {
+    return getOrAdd(this.unfilled, dataset, () => {
+      const ids = unique(this.graph.edgesAt(dataset, "upstream").map(({ step }) => step));
+      if (ids.length === 0) return true;
+      const hasOwnRows =
+        this.graph.dataset(dataset)?.source || this.graph.gapsAt(dataset).some(({ kind }) => kind === "unknown-origin");
+      // A source that a step loads from elsewhere has that step's origins.
+      const loads = ({ action, reads }: Step): boolean =>
+        action !== "update" && action !== "delete" && reads.some((read) => read !== dataset);
+      return Boolean(hasOwnRows) && !this.graph.stepsNamed(ids).some(loads);
+    });
+  }
+
+  private joined(at: Endpoint, hops: readonly Hop[]): Roots {
     // A source that is not known yet is on a cycle, and adds nothing to it.
     const sources = hops.flatMap(({ to }) => this.known.get(keyOf(to)) ?? []);
-    const [only] = sources;
+    const lists = [...sources.map(({ keys }) => keys), ...(hops.length === 0 || this.isOrigin(at) ? [[keyOf(at)]] : [])];
     return {
-      keys:
-        hops.length === 0
-          ? [key]
-          : only && sources.length === 1
-            ? only.keys
-            : unique(sources.flatMap(({ keys }) => keys))
-                .sort()
-                .slice(0, MOST_KEPT),
+      keys: lists.length === 1 ? (lists[0] as Roots["keys"]) : unique(lists.flat()).sort().slice(0, MOST_KEPT),
       computed: hops.some(({ edge }) => edge.kind !== "identity") || sources.some(({ computed }) => computed),
       aggregated: hops.some(({ edge }) => edge.kind === "aggregation") || sources.some(({ aggregated }) => aggregated),
       derived: sources.length > 0,
@@ -76,6 +85,6 @@ export class Origins {
       unique([at.column, STAR, null]).flatMap((column) => byColumn.get(column) ?? []),
       "upstream",
       false,
-    );
+    ).filter(({ to }) => keyOf(to) !== keyOf(at));
   }
 }

@@ -20,6 +20,11 @@ export function signatureOf({ action, edges, facts }: ResolvedStatement, { datas
     const source = mixed(hashOf(from.dataset) ^ outline, from.column?.toLowerCase() ?? "");
     sum += mixed(mixed(Math.imul(source, 31) ^ hashOf(to.dataset), to.column?.toLowerCase() ?? ""), kind) >>> 0;
   }
+  // Two windows or keys over the same columns give the same edges.
+  const keys = (facts?.rowEffects ?? []).flatMap((effect) =>
+    effect.type === "deduplicate" ? effect.key.columns.map(({ column }) => column?.toLowerCase() ?? "") : [],
+  );
+  for (const part of unique([...keys, ...(facts?.windows ?? [])])) sum += mixed(1, part) >>> 0;
   // These change which rows come out, and leave the edges as they are.
   const effects = (facts?.rowEffects ?? []).flatMap((effect) =>
     effect.type === "join" ? effect.side : effect.type === "unknown" ? [] : effect.type,
