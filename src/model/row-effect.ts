@@ -7,7 +7,12 @@ export interface RowFacts {
   readonly rowSources: readonly string[];
   /** Through all its CTEs and scratch tables. With none, each row of its source gives one row. */
   readonly rowEffects: readonly RowEffect[];
+  /** Source columns that any of its conditions equates, also through a function or a subquery: `lower(a) = b`, `a IN (SELECT b …)`. */
+  readonly matches?: readonly Match[] | undefined;
 }
+
+/** Each side has the source columns that its value is made from. */
+export type Match = readonly [readonly Endpoint[], readonly Endpoint[]];
 
 /** The source columns that a grouping or a de-duplication goes by. Under a UNION, those of every arm. */
 export interface RowKey {
@@ -73,6 +78,14 @@ export function restated(
   const parts = effect.key.columns.map(columnsOf);
   const computed = effect.key.computed || parts.some((part) => part.computed) || undefined;
   return { ...effect, over, key: { columns: parts.flatMap(({ columns }) => columns), computed } };
+}
+
+/** The same matches, where `columnsOf` says what each column now stands for. */
+export function restatedMatches(
+  { matches }: RowFacts,
+  columnsOf: (end: Endpoint) => readonly Endpoint[],
+): Match[] | undefined {
+  return matches?.map(([left, right]) => [left.flatMap(columnsOf), right.flatMap(columnsOf)]);
 }
 
 /** The source columns that `left = right` holds equal. */

@@ -1,5 +1,5 @@
 import type { Action } from "./action.ts";
-import { type RowFacts, restated } from "./row-effect.ts";
+import { type RowFacts, restated, restatedMatches } from "./row-effect.ts";
 import type { Runs } from "./runs.ts";
 
 /** One statement, or one hand-written stage, of the stored graph. */
@@ -83,7 +83,8 @@ export interface ColumnDemands {
 export function renamedFacts(facts: StepFacts, nameOf: (dataset: string) => string): StepFacts {
   const rowEffects = facts.rowEffects.map((effect) => restated(effect, (dataset) => [nameOf(dataset)]));
   const insertions = facts.insertions?.map((insertion) => ({ ...insertion, dataset: nameOf(insertion.dataset) }));
-  return { ...facts, rowSources: facts.rowSources.map(nameOf), rowEffects, insertions };
+  const matches = restatedMatches(facts, ({ dataset, column }) => [{ dataset: nameOf(dataset), column }]);
+  return { ...facts, rowSources: facts.rowSources.map(nameOf), matches, rowEffects, insertions };
 }
 
 /** A step as answers and exports show it. */

@@ -34,5 +34,6 @@ export function joinedTokens(all: readonly TokenFacts[]): TokenFacts {
 export function joinedStepFacts(all: readonly StepFacts[], ...more: PlainEffect[]): StepFacts {
   const over = unique(all.flatMap(({ rowSources }) => rowSources));
   const effects = [...all.flatMap(({ rowEffects }) => rowEffects), ...more.map((type) => ({ type, over }))];
-  return { ...boundedRows(over, effects), ...joinedTokens(all) };
+  const matches = uniqueValues(all.flatMap(({ matches = [] }) => matches));
+  return { ...boundedRows(over, effects), matches: matches.length > 0 ? matches : undefined, ...joinedTokens(all) };
 }

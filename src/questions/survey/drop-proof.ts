@@ -54,6 +54,8 @@ export class DropProof {
   readonly writers = new Map<string, Step[]>();
   /** Relations that were queried in the period, and that may be views over any table. */
   readonly unknownRelations: readonly string[];
+  /** The gaps of routines that are called and not defined, which may read any table. */
+  readonly unknownRoutines: readonly GraphGap[];
   readonly holesByDatabase = new Map<string, Objection[]>();
   /** What fails for every candidate. */
   readonly general: readonly Failure[];
@@ -65,6 +67,7 @@ export class DropProof {
     const steps = graph.steps();
     for (const step of steps) for (const name of step.writes) addTo(this.writers, name, step);
     this.unknownRelations = findUnknownRelations(this, steps);
+    this.unknownRoutines = graph.gaps().filter(({ cause }) => cause?.type === "unknown-routine");
     this.general = failures(({ forAll }) => forAll?.(this));
   }
 
@@ -186,14 +189,21 @@ function findUnknownRelations(proof: DropProof, steps: readonly Step[]): string[
   return unknown.sort();
 }
 
-function unknownDefinitions({ unknownRelations: names }: DropProof): Objection[] {
-  if (names.length === 0) return [];
-  const [was, it] = names.length === 1 ? ["was", "it"] : ["were", "each"];
+function unknownDefinitions({ unknownRelations, unknownRoutines }: DropProof): Objection[] {
+  const routines = unknownRoutines.flatMap(({ cause }) => (cause?.type === "unknown-routine" ? cause.routine : []));
+  const objection = (names: readonly string[], verb: string, risk: string, remedy: string): Objection[] => {
+    const [was, it] = names.length === 1 ? ["was", "it"] : ["were", "each"];
+    const reason = `${few(names)} ${was} ${verb} with no known definition, so ${it} may ${risk} any table`;
+    return names.length > 0 ? [{ reason, remedy }] : [];
+  };
   return [
-    {
-      reason: `${few(names)} ${was} queried with no known definition, so ${it} may be a view over any table`,
-      remedy: "Scan a dump of the schema, or import the live server. List a table where data begins under `sources`.",
-    },
+    ...objection(
+      unknownRelations,
+      "queried",
+      "be a view over",
+      "Scan a dump of the schema, or import the live server. List a table where data begins under `sources`.",
+    ),
+    ...objection(routines, "called", "read", "Scan the SQL that creates each routine, or close its gap with a step."),
   ];
 }
 

@@ -10,6 +10,7 @@ import { closest } from "../../model/spelling.ts";
 import { type Grounds, groundsOf } from "../walk/evidence.ts";
 import { columnUsage } from "../walk/usage.ts";
 import { type Walk, type WalkNode, walk } from "../walk/walk.ts";
+import { withMatchedValues } from "./matched-values.ts";
 
 /** Most exposed first. `unknown` is past a step that does not say which columns it passes on. */
 export const FORMS = ["copy", "transformed", "unknown", "hashed", "aggregated"] as const;
@@ -41,7 +42,7 @@ export interface Sensitive extends Grounds {
   readonly trails: readonly Trail[];
 }
 
-const INSIDE = /^(?:table|view|routine)$/;
+const INSIDE = /^(?:table|view|ephemeral|routine)$/;
 
 /** With no tags named, every tagged column. A dataset's own tag counts for all its columns only when it is named. */
 export function sensitive(graph: SurveyReader, tags: readonly string[] = []): Sensitive {
@@ -49,13 +50,14 @@ export function sensitive(graph: SurveyReader, tags: readonly string[] = []): Se
   requireTags(datasets, tags);
   const wanted = (given: readonly string[] = []): string[] =>
     given.filter((tag) => tags.some((name) => name.toLowerCase() === tag.toLowerCase()));
+  const matched = withMatchedValues(graph);
   const walks: Walk[] = [];
   const trails = datasets.flatMap(({ name, columns, columnNotes = {}, tags: own, usage }) =>
     unique([...Object.keys(columnNotes), ...(wanted(own).length > 0 ? columns : [])]).flatMap((column): Trail[] => {
       const noted = (Object.hasOwn(columnNotes, column) && columnNotes[column]?.tags) || [];
       const found = tags.length === 0 ? noted : unique(wanted([...noted, ...(own ?? [])]));
       if (found.length === 0) return [];
-      const followed = walk(graph, { dataset: name, column }, "downstream", { follows: carriesValue });
+      const followed = walk(matched, { dataset: name, column }, "downstream", { follows: carriesValue });
       walks.push(followed);
       return [
         {

@@ -54,9 +54,10 @@ export function unused(graph: SurveyReader, { days = 90, columns = false, until 
   );
   const leafNames = new Set(leaves.map(({ name }) => name));
   const tables = (columns ? graph.datasets() : leaves).filter(isTable);
-  const met = proof.unknownRelations.flatMap((name) =>
-    graph.gapsAt(name).filter(({ kind }) => kind === "unknown-origin"),
-  );
+  const met = [
+    ...proof.unknownRoutines,
+    ...proof.unknownRelations.flatMap((name) => graph.gapsAt(name).filter(({ kind }) => kind === "unknown-origin")),
+  ];
   const idle = (table: Dataset, column: string | null, reads: Activity | undefined): Idle => {
     const { name, kind, owner } = table;
     const candidate = { dataset: name, column, table, test: tested.get(name) };

@@ -32,7 +32,7 @@ function forkSection({ name, routes, moreRoutes, partAt }: Fork): Section {
   };
 }
 
-function routeItem({ datasets, origins, path, expression }: Route): Item {
+function routeItem({ datasets, origins, path, expression, uncertain }: Route): Item {
   const from =
     path.length > 1
       ? [
@@ -44,7 +44,7 @@ function routeItem({ datasets, origins, path, expression }: Route): Item {
         ]
       : ["is where it begins"];
   return {
-    line: [...list(datasets.map(named), 3), ...from],
+    line: [...list(datasets.map(named), 3), ...from, uncertain && "(uncertain)"],
     details: [expression !== undefined && [sql(expression)], path.length > 2 && route(path, "←")],
   };
 }

@@ -3,7 +3,7 @@
 
 import { addTo, append, unique, wordSet } from "../../model/collections.ts";
 import { isRowKind } from "../../model/edge.ts";
-import { equalPairs, type PlainEffect, type RowEffect, type RowFacts, type RowKey } from "../../model/row-effect.ts";
+import { equalPairs, type Match, type PlainEffect, type RowEffect, type RowFacts, type RowKey } from "../../model/row-effect.ts";
 import { asComparison, type Expression, type FromItem, type Join, NONE, type Select } from "../../sql/ast.ts";
 import type { Range } from "../names/scope.ts";
 import { boundedRows, MAX_EFFECTS } from "../step-facts.ts";
@@ -36,6 +36,8 @@ const RANKINGS = wordSet("row_number rank dense_rank");
 /** What holds only for the first of a ranking, with `#` in the ranking's place. */
 const FIRST_RANK = wordSet("#=1 #==1 #<=1 #<2 1=# 1==# 1>=# 2>#");
 
+const EQUATING = wordSet("= == <=> IN ISNOTDISTINCTFROM");
+
 export class RowEffects {
   /** An effect is worked out at the end, when a FROM list or a recursive CTE has all its tables. */
   private readonly noted = new Map<Flow, (() => RowEffect)[]>();
@@ -43,6 +45,8 @@ export class RowEffects {
   private readonly rankings = new Map<Flow, () => RowEffect>();
   /** For `FROM a, b`, what takes the pairs that the WHERE holds equal. */
   private readonly commaJoins = new Map<Flow, Pair[]>();
+  /** The two sides of each `=` and IN. */
+  private readonly equated: Pair[] = [];
 
   /** `base` leads to the tables that the effect is over. */
   note(rows: Flow, base: Flow, type: PlainEffect): void {
@@ -96,6 +100,7 @@ export class RowEffects {
   join(rows: Flow, side: Join["side"], left: readonly Range[], right: readonly Range[], { using, on }: Matching): void {
     const isBare = side === "inner" && using.length + on.length === 0;
     const pairs = isBare ? (this.commaJoins.get(rows) ?? []) : [...using];
+    append(this.equated, using);
     if (isBare) this.commaJoins.set(rows, pairs);
     for (const condition of on)
       if (this.sortParts(rows, condition, pairs) && side === "inner")
@@ -112,6 +117,11 @@ export class RowEffects {
 
   /** Takes out the parts that de-duplicate or, with `pairs`, hold two columns equal. True where any other is left. */
   private sortParts(rows: Flow, { expression, parts }: Condition, pairs: Pair[] | undefined): boolean {
+    for (const { span, inputs } of parts) {
+      const [left, sign = "", right] = asComparison(span as Expression) ?? NONE;
+      if (inputs.length === 2 && EQUATING.has(sign) && left?.kind !== "literal" && right?.kind !== "literal")
+        this.equated.push([inputs[0] as Flow, inputs[1] as Flow]);
+    }
     if (
       parts.length > 1 &&
       expression.kind === "operation" &&
@@ -149,7 +159,11 @@ export class RowEffects {
     const rowSources = [...sources];
     const effects = found.length > MAX_EFFECTS ? [] : found.map((effect) => effect());
     if (!isSeenWhole || found.length > MAX_EFFECTS) effects.push({ type: "unknown", over: rowSources });
-    return boundedRows(rowSources, effects);
+    const matches = this.equated
+      .slice(0, MAX_EFFECTS)
+      .map(([one, other]): Match => [keyOf([one]).columns, keyOf([other]).columns])
+      .filter((sides) => sides.every((columns) => columns.length > 0));
+    return { ...boundedRows(rowSources, effects), matches: matches.length > 0 ? matches : undefined };
   }
 }
 
