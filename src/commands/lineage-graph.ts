@@ -15,6 +15,7 @@ import { type Coverage, coverage } from "../questions/survey/coverage.ts";
 import { type Drift, drift } from "../questions/survey/drift.ts";
 import { type Routes, routes } from "../questions/survey/routes.ts";
 import { type Sensitive, sensitive } from "../questions/survey/sensitive.ts";
+import { TransferFiles } from "../project/transfer-files.ts";
 import { type Unused, type UnusedOptions, unused } from "../questions/survey/unused.ts";
 import { type GraphData, type GraphStream, graphAround, wholeGraph } from "../questions/walk/extract.ts";
 import { completions, findEndpoint } from "../questions/walk/find-name.ts";
@@ -90,7 +91,7 @@ export class LineageGraph {
   /** The same by cause, ranked by what depends on them, with the suspected manual stages. */
   gapReport(name?: string, kinds?: readonly GapKind[]): GapReport {
     const chosen = this.gaps(name).filter(({ kind }) => kinds?.includes(kind) ?? true);
-    return this.ask((reader) => gapReport(reader, chosen, name === undefined && !kinds ? chosen : reader.gaps()));
+    return this.ask((reader) => gapReport(reader, chosen, name === undefined && !kinds ? chosen : reader.gaps(), new TransferFiles(this.root)));
   }
 
   impact(...names: readonly string[]): Impact {

@@ -61,8 +61,8 @@ export interface TokenFacts {
   readonly frame: string;
   /** What those lists hold, at any depth and in order. Plain copies such as `a AS b` are left out: edges show them. */
   readonly columns: readonly DefinedColumn[];
-  /** The outline of each window, as in `OVER (PARTITION BY a ORDER BY b DESC)`. Edges show only its columns. */
-  readonly windows?: readonly string[] | undefined;
+  /** The outline of each window and ORDER BY, such as `PARTITION BY a ORDER BY b DESC`. Edges show only its columns. */
+  readonly orderings?: readonly string[] | undefined;
 }
 
 /** `total int NOT NULL`, `a + b AS total`, `SET total = 0`, or an unnamed item of such a list. */

@@ -21,9 +21,9 @@ export function boundedRows(rowSources: readonly string[], effects: readonly Row
 /** Digests that change when any of theirs does. */
 export function joinedTokens(all: readonly TokenFacts[]): TokenFacts {
   const joined = (digests: readonly string[]): string => digest(unique(digests)).slice(0, 8);
-  const windows = unique(all.flatMap(({ windows = [] }) => windows));
+  const orderings = unique(all.flatMap(({ orderings = [] }) => orderings));
   return {
-    windows: windows.length > 0 ? windows : undefined,
+    orderings: orderings.length > 0 ? orderings : undefined,
     digest: joined(all.map((one) => one.digest)),
     frame: joined(all.map(({ frame }) => frame)),
     columns: unique(all.flatMap(({ columns }) => columns)),

@@ -38,12 +38,16 @@ export function statementDigests({ source, start, end, notes = [] }: Statement, 
   let [whole, frame, own, partAt] = [1, 1, 1, 0];
   let token = lexer.scan(start);
   let inHead = token.key === "CREATE";
-  const windows: string[] = [];
+  const orderings: string[] = [];
+  let orderingEnd = start;
   for (; token.start < end && token.kind !== "end"; token = lexer.scan(token.end)) {
     inHead &&= token.key !== "(" && token.key !== "AS" && token.key !== "SELECT";
     if (token.key === ";" || (inHead && RERUN_WORDS.has(token.key))) continue;
-    const window = token.key === "(" ? windowFrom(token, lexer, end) : undefined;
-    if (window) windows.push(outlineOf(source, window, dialect));
+    const isOrdering = (token.key === "PARTITION" || token.key === "ORDER") && lexer.scan(token.end).key === "BY";
+    if (isOrdering && token.start >= orderingEnd) {
+      orderingEnd = clauseEnd(token, lexer, end);
+      orderings.push(outlineOf(source, { start: token.start, end: orderingEnd }, dialect));
+    }
     const text = spelling(token, lexer);
     whole = mixed(whole, text);
     const part = parts[partAt];
@@ -58,18 +62,17 @@ export function statementDigests({ source, start, end, notes = [] }: Statement, 
     if (!part.copies) columns.push({ name: part.name, digest: shown(own), ...part.demands });
     [own, partAt] = [1, partAt + 1];
   }
-  return { digest: shown(whole), frame: shown(frame), columns, windows: windows.length > 0 ? windows : undefined };
+  return { digest: shown(whole), frame: shown(frame), columns, orderings: orderings.length > 0 ? orderings : undefined };
 }
 
-/** The window that a bracket opens, if it opens one. Only a window starts with `(PARTITION BY` or `(ORDER BY`. */
-function windowFrom(bracket: Token, lexer: Lexer, limit: number): Span | undefined {
-  let token = lexer.scan(bracket.end);
-  if ((token.key !== "PARTITION" && token.key !== "ORDER") || lexer.scan(token.end).key !== "BY") return undefined;
-  for (let depth = 1; token.start < limit && token.kind !== "end"; token = lexer.scan(token.end)) {
+/** Where the brackets around a token close, or its statement ends. */
+function clauseEnd(first: Token, lexer: Lexer, limit: number): number {
+  let [token, depth] = [first, 0];
+  for (; token.start < limit && token.kind !== "end" && token.key !== ";"; token = lexer.scan(token.end)) {
     depth += token.key === "(" ? 1 : token.key === ")" ? -1 : 0;
-    if (depth === 0) break;
+    if (depth < 0) break;
   }
-  return { start: bracket.end, end: token.start };
+  return Math.min(token.start, limit);
 }
 
 /** A routine's body in `$$` counts by its tokens too. */

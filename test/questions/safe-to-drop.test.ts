@@ -137,14 +137,16 @@ describe("what may be a view over it", () => {
   });
 });
 
-test.each(["select ops.tax(email) from raw.members", "select ops.tax('a')", "select * from ops.rates()", "call ops.night()"])(
-  "a routine that is older than the log may read it: %s",
-  async (sql) => {
-    const { why, answer } = await verdict(log(() => [READ, `statement: ${sql}`]));
-    expect(why).toMatch(/known-definitions: ops.\w+ was called with no known definition/);
-    expect(answer.complete).toBe(false);
-  },
-);
+test.each([
+  "select ops.tax(email) from raw.members",
+  "select ops.tax('a')",
+  "select * from ops.rates()",
+  "call ops.night()",
+])("a routine that is older than the log may read it: %s", async (sql) => {
+  const { why, answer } = await verdict(log(() => [READ, `statement: ${sql}`]));
+  expect(why).toMatch(/known-definitions: ops.\w+ was called with no known definition/);
+  expect(answer.complete).toBe(false);
+});
 
 describe("a writer that would take something else down", () => {
   test.each([

@@ -34,7 +34,8 @@ describe("sensitive", () => {
   });
 
   test("through an equality in an UPDATE, and on from there", async () => {
-    const sql = "UPDATE e SET x = d.day FROM m JOIN d ON d.day = m.born WHERE m.id = e.id; CREATE VIEW v AS SELECT x FROM e;";
+    const sql =
+      "UPDATE e SET x = d.day FROM m JOIN d ON d.day = m.born WHERE m.id = e.id; CREATE VIEW v AS SELECT x FROM e;";
     expect(await sightings(sql)).toEqual(["e.x copy", "v.x copy"]);
   });
 
@@ -62,15 +63,17 @@ test.each([
       create table sales.weekly as select week, sum(contract) as revenue from raw.deals group by 1;`,
   };
   const [fork] = (await withLog(files, [sql])).ask((graph) => graph.routes("revenue").forks);
-  expect(fork.routes.map((route) => route.origins.map(({ column }) => column).sort()).sort()).toEqual([origins, ["contract"]]);
+  expect(fork.routes.map((route) => route.origins.map(({ column }) => column).sort()).sort()).toEqual([
+    origins,
+    ["contract"],
+  ]);
 });
 
 describe("drift", () => {
   const ranked = (window, test = "rn = 1") =>
     `select id, amount from (select id, amount, row_number() over ${window} as rn from raw.payments) r where ${test}`;
   const LATEST = "(partition by id order by at desc)";
-  const named = (window) =>
-    `select id, lag(amount) over w as before from raw.payments window w as ${window}`;
+  const named = (window) => `select id, lag(amount) over w as before from raw.payments window w as ${window}`;
   const first = (key, order) => `select distinct on (${key}) id, at, amount from raw.payments order by ${order}`;
   async function matching(committed, ran) {
     const files = { "lineage.yaml": "dialect: postgres", "v.sql": `create view v as ${committed};` };

@@ -120,7 +120,11 @@ function representative(cluster: readonly Member[]): Endpoint {
   return { dataset, column };
 }
 
-function compared(clusters: readonly (readonly Member[])[], walks: readonly Walk[], roots: Origins): Pick<Fork, "routes" | "partAt"> {
+function compared(
+  clusters: readonly (readonly Member[])[],
+  walks: readonly Walk[],
+  roots: Origins,
+): Pick<Fork, "routes" | "partAt"> {
   const uses = groupBy(
     walks.flatMap(({ start, nodes }) => [start, ...nodes]),
     keyOf,

@@ -66,7 +66,10 @@ export class Origins {
   private joined(at: Endpoint, hops: readonly Hop[]): Roots {
     // A source that is not known yet is on a cycle, and adds nothing to it.
     const sources = hops.flatMap(({ to }) => this.known.get(keyOf(to)) ?? []);
-    const lists = [...sources.map(({ keys }) => keys), ...(hops.length === 0 || this.isOrigin(at) ? [[keyOf(at)]] : [])];
+    const lists = [
+      ...sources.map(({ keys }) => keys),
+      ...(hops.length === 0 || this.isOrigin(at) ? [[keyOf(at)]] : []),
+    ];
     return {
       keys: lists.length === 1 ? (lists[0] as Roots["keys"]) : unique(lists.flat()).sort().slice(0, MOST_KEPT),
       computed: hops.some(({ edge }) => edge.kind !== "identity") || sources.some(({ computed }) => computed),

@@ -97,7 +97,7 @@ export function answerJson(answer: object): Iterable<string> {
 }
 
 export function gapReportJson(
-  { groups, suspected, evidence }: GapReport,
+  { groups, suspected, keptByHand, evidence }: GapReport,
   suggested: readonly Suggestion[] | undefined,
 ): Iterable<string> {
   const end = ({ gaps, tables, outside }: OpenTransfer): object => ({
@@ -108,6 +108,7 @@ export function gapReportJson(
   return answerJson({
     gaps: groups.flatMap(({ gaps }) => gaps),
     causes: groups.map(({ kind, affected, gaps }) => ({ kind, affected, gaps: gaps.map(({ id }) => id) })),
+    keptByHand,
     suspected: suspected.map(({ exported, imported, reasons }) => ({
       exported: end(exported),
       imported: end(imported),

@@ -3,7 +3,14 @@
 
 import { addTo, append, unique, wordSet } from "../../model/collections.ts";
 import { isRowKind } from "../../model/edge.ts";
-import { equalPairs, type Match, type PlainEffect, type RowEffect, type RowFacts, type RowKey } from "../../model/row-effect.ts";
+import {
+  equalPairs,
+  type Match,
+  type PlainEffect,
+  type RowEffect,
+  type RowFacts,
+  type RowKey,
+} from "../../model/row-effect.ts";
 import { asComparison, type Expression, type FromItem, type Join, NONE, type Select } from "../../sql/ast.ts";
 import type { Range } from "../names/scope.ts";
 import { boundedRows, MAX_EFFECTS } from "../step-facts.ts";

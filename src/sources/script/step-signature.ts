@@ -20,14 +20,13 @@ export function signatureOf({ action, edges, facts }: ResolvedStatement, { datas
     const source = mixed(hashOf(from.dataset) ^ outline, from.column?.toLowerCase() ?? "");
     sum += mixed(mixed(Math.imul(source, 31) ^ hashOf(to.dataset), to.column?.toLowerCase() ?? ""), kind) >>> 0;
   }
-  // Two windows or keys over the same columns give the same edges.
-  const keys = (facts?.rowEffects ?? []).flatMap((effect) =>
-    effect.type === "deduplicate" ? effect.key.columns.map(({ column }) => column?.toLowerCase() ?? "") : [],
-  );
-  for (const part of unique([...keys, ...(facts?.windows ?? [])])) sum += mixed(1, part) >>> 0;
+  // Two windows over the same columns give the same edges.
+  for (const outline of unique(facts?.orderings ?? [])) sum += mixed(1, outline) >>> 0;
   // These change which rows come out, and leave the edges as they are.
-  const effects = (facts?.rowEffects ?? []).flatMap((effect) =>
-    effect.type === "join" ? effect.side : effect.type === "unknown" ? [] : effect.type,
-  );
+  const effects = (facts?.rowEffects ?? []).flatMap((effect) => {
+    // A log has no values, so its `rn = 1` is a filter like any other.
+    if (effect.type === "deduplicate") return "filter";
+    return effect.type === "join" ? effect.side : effect.type === "unknown" ? [] : effect.type;
+  });
   return sum === 0 ? action : `${sum.toString(36)} ${unique(effects).sort().join()}`;
 }
