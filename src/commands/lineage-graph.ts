@@ -8,6 +8,7 @@ import type { Step } from "../model/step.ts";
 import { codeOwners } from "../project/codeowners.ts";
 import { findProject, type ProjectOptions } from "../project/location.ts";
 import { readRecords } from "../project/records.ts";
+import { TransferFiles } from "../project/transfer-files.ts";
 import { type Check, type CheckOptions, check } from "../questions/gaps/check.ts";
 import { type GapReport, gapReport } from "../questions/gaps/gap-report.ts";
 import { type Impact, impact } from "../questions/impact/impact.ts";
@@ -15,7 +16,6 @@ import { type Coverage, coverage } from "../questions/survey/coverage.ts";
 import { type Drift, drift } from "../questions/survey/drift.ts";
 import { type Routes, routes } from "../questions/survey/routes.ts";
 import { type Sensitive, sensitive } from "../questions/survey/sensitive.ts";
-import { TransferFiles } from "../project/transfer-files.ts";
 import { type Unused, type UnusedOptions, unused } from "../questions/survey/unused.ts";
 import { type GraphData, type GraphStream, graphAround, wholeGraph } from "../questions/walk/extract.ts";
 import { completions, findEndpoint } from "../questions/walk/find-name.ts";
@@ -91,7 +91,9 @@ export class LineageGraph {
   /** The same by cause, ranked by what depends on them, with the suspected manual stages. */
   gapReport(name?: string, kinds?: readonly GapKind[]): GapReport {
     const chosen = this.gaps(name).filter(({ kind }) => kinds?.includes(kind) ?? true);
-    return this.ask((reader) => gapReport(reader, chosen, name === undefined && !kinds ? chosen : reader.gaps(), new TransferFiles(this.root)));
+    return this.ask((reader) =>
+      gapReport(reader, chosen, name === undefined && !kinds ? chosen : reader.gaps(), new TransferFiles(this.root)),
+    );
   }
 
   impact(...names: readonly string[]): Impact {

@@ -39,7 +39,11 @@ export class TransferFiles {
 
   /** True where some file runs one script and then the other, with no pause between. */
   runsInTurn(first: string, second: string): boolean {
-    const nameOf = (path: string): string => path.split("/").slice(basename(first) === basename(second) ? -2 : -1).join("/");
+    const nameOf = (path: string): string =>
+      path
+        .split("/")
+        .slice(basename(first) === basename(second) ? -2 : -1)
+        .join("/");
     this.runners ??= contentsOf(this.files, this.root).files.filter(
       (path) => RUNNER.test(path) && (this.files.status(path)?.size ?? 0) < MAX_RUNNER_BYTES,
     );
@@ -53,7 +57,10 @@ export class TransferFiles {
 
   private textOf(path: string): string {
     try {
-      return this.files.read(path, path).toString().replace(/^\s*(?:#|--).*/gm, "");
+      return this.files
+        .read(path, path)
+        .toString()
+        .replace(/^\s*(?:#|--).*/gm, "");
     } catch {
       // A file that cannot be read leaves the pair suspected.
       return "";

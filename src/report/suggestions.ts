@@ -77,26 +77,61 @@ function behind({ edges }: OpenTransfer, column?: string): string[] {
   return unique(into.flatMap(({ from }) => (from.column === null ? [] : [`${from.dataset}.${from.column}`])));
 }
 
+/** The file at one end of a stage, where the step can name it: rows go straight between it and the table. */
+function fileOf({ path, outside, edges }: OpenTransfer): string | undefined {
+  return edges.some(({ from, to }) => from.dataset === outside || to.dataset === outside) ? path : undefined;
+}
+
+/** What a stage reads for one of the export's columns, or for any. */
+function stageInputs(exported: OpenTransfer, column?: string): string[] {
+  const file = fileOf(exported);
+  if (file === undefined) return behind(exported, column);
+  const all = unique(exported.edges.flatMap(({ to }) => to.column ?? []));
+  const wanted = column === undefined ? all : all.filter((name) => name.toLowerCase() === column.toLowerCase());
+  return wanted.map((name) => `${file}.${name}`);
+}
+
+/** What a stage writes, each with the column of the table that it is loaded into. */
+function stageOutputs(imported: OpenTransfer): Map<string, string> {
+  const file = fileOf(imported);
+  const { tables, columns, edges } = imported;
+  if (file === undefined) return new Map(columns.map((column) => [`${tables[0]}.${column}`, column]));
+  const loaded = edges.flatMap(({ from, to }): (readonly [string, string])[] => {
+    if (from.column === null || to.column === null) return [];
+    if (from.column !== STAR) return [[from.column, to.column]];
+    return (to.column === STAR ? columns : [to.column]).map((column) => [column, column]);
+  });
+  return new Map(loaded.map(([own, column]) => [`${file}.${own}`, column]));
+}
+
+/** The step goes from file to file, so that the export, the stage and the load make one chain. */
 function stageStep({ exported, imported, reasons }: SuspectedStage): Suggestion {
   const [table = ""] = imported.tables;
-  const columns = imported.columns.map((column) => {
-    const namesakes = behind(exported, column);
-    const guess =
-      namesakes.length === 0 ? ` ${comment("A guess: keep those that it comes from, or [] if it is typed in.")}` : "";
-    return `${inline(`${table}.${column}`)}: ${inline(namesakes.length > 0 ? namesakes : behind(exported))}${guess}`;
-  });
-  const gaps = idsOf(exported, imported);
+  const [from, anyInput] = [fileOf(exported), stageInputs(exported)];
+  const [columns, guesses]: [string[], string[]] = [[], []];
+  for (const [output, column] of anyInput.length > 0 ? stageOutputs(imported) : []) {
+    const namesakes = stageInputs(exported, column);
+    if (namesakes.length > 0) columns.push(`${inline(output)}: ${inline(namesakes)}`);
+    else guesses.push(`    ${inline(output)}: ${inline(anyInput)}`);
+  }
   const lines = step(
     `From ${exported.tables.map(lastPart).join(" and ")} to ${lastPart(table)} by hand`,
     "spreadsheet",
-    exported.tables,
-    [table],
+    from === undefined ? exported.tables : [from],
+    [fileOf(imported) ?? table],
     closing(exported, imported),
-    behind(exported).length > 0 ? columns : [],
+    columns,
   );
+  const advice = "A guess stays uncertain. Move it to `columns` with its true sources, or [] if it is typed in.";
   return {
-    gaps,
-    entries: { steps: [comment(`Suspected, because ${reasons.join("; ")}. Ask whoever does it.`), ...lines] },
+    gaps: idsOf(exported, imported),
+    entries: {
+      steps: [
+        comment(`Suspected, because ${reasons.join("; ")}. Ask whoever does it.`),
+        ...lines,
+        ...(guesses.length > 0 ? [`  guesses: ${comment(advice)}`, ...guesses] : []),
+      ],
+    },
   };
 }
 

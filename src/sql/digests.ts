@@ -62,7 +62,12 @@ export function statementDigests({ source, start, end, notes = [] }: Statement, 
     if (!part.copies) columns.push({ name: part.name, digest: shown(own), ...part.demands });
     [own, partAt] = [1, partAt + 1];
   }
-  return { digest: shown(whole), frame: shown(frame), columns, orderings: orderings.length > 0 ? orderings : undefined };
+  return {
+    digest: shown(whole),
+    frame: shown(frame),
+    columns,
+    orderings: orderings.length > 0 ? orderings : undefined,
+  };
 }
 
 /** Where the brackets around a token close, or its statement ends. */

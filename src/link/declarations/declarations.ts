@@ -55,7 +55,10 @@ export class Declarations {
     if (dotted.length > 0) return dotted.length > 1 && exact.length === 1 ? exact : dotted;
     const others = this.nodes.all.filter((node) => hasPathSuffix(node, name));
     const preferred = others.filter(({ key }) => !key.startsWith(use === "read" ? "import:" : "export:"));
-    return use !== "note" && preferred.length > 0 ? preferred : others;
+    const fitting = use !== "note" && preferred.length > 0 ? preferred : others;
+    // `a.csv` has no fuller spelling that would tell it from `old/a.csv`.
+    const whole = fitting.filter(({ key }) => key.slice(key.indexOf(":") + 1) === name);
+    return whole.length > 0 ? whole : fitting;
   }
 
   /** The one dataset that a name means. Failing that a new one, which stays apart. */

@@ -15,23 +15,26 @@ export interface GapReport {
 }
 
 /** A stage is suspected among all the gaps, and shown where either end is one of `chosen`. The page has no `project`. */
-export function gapReport(graph: GraphReader, chosen: readonly GraphGap[], all: readonly GraphGap[], project?: TransferEvidence): GapReport {
+export function gapReport(
+  graph: GraphReader,
+  chosen: readonly GraphGap[],
+  all: readonly GraphGap[],
+  project?: TransferEvidence,
+): GapReport {
   const ids = new Set(chosen.map(({ id }) => id));
   const isChosen = ({ gaps }: OpenTransfer): boolean => gaps.some(({ id }) => ids.has(id));
   const exports = openTransfers(graph, all, "unmapped-export");
   const imports = openTransfers(graph, all, "unmapped-import");
   const suspected = suspectedStages(graph, exports, imports, project);
   // A file that is exported has a producer.
-  const exported = new Set(exports.map(({ outside }) => outside?.replace(/ \(exported\)$/, "")));
+  const exported = new Set(exports.map(({ path }) => path));
   const paired = new Set(suspected.map(({ imported }) => imported));
-  const loads = imports.filter((load) => !paired.has(load) && !exported.has(load.outside)).flatMap(({ gaps }) => gaps);
+  const loads = imports.filter((load) => !paired.has(load) && !exported.has(load.path)).flatMap(({ gaps }) => gaps);
   const kept = project ? keptFiles(graph, loads, project) : [];
   return {
     keptByHand: chosen === all ? kept : kept.filter(({ gaps }) => gaps.some((id) => ids.has(id))),
     groups: groupGaps(graph, chosen),
-    suspected: suspected.filter(
-      ({ exported, imported }) => isChosen(exported) || isChosen(imported),
-    ),
+    suspected: suspected.filter(({ exported, imported }) => isChosen(exported) || isChosen(imported)),
     exports: exports.filter(isChosen),
     imports: imports.filter(isChosen),
     evidence: graph.evidence(),

@@ -26,9 +26,11 @@ export function keptFiles(graph: GraphReader, gaps: readonly GraphGap[], project
   const steps = graph.steps();
   const declared = new Set(steps.flatMap(({ origin, writes }) => (origin === "declared" ? writes : [])));
   const seeds = steps
-    .filter(({ action, writes }) => action === "seed" && !writes.some((name) => declared.has(name) || isExplained(name)))
+    .filter(
+      ({ action, writes }) => action === "seed" && !writes.some((name) => declared.has(name) || isExplained(name)),
+    )
     .map(({ file, writes }) => ({ file, tables: writes, gaps: [] }));
-  return [...groupBy<KeptFile, string>([...loads, ...seeds], ({ file }) => file)]
+  return [...groupBy<string, KeptFile>([...loads, ...seeds], ({ file }) => file)]
     .map(([file, all]) => ({
       file,
       tables: unique(all.flatMap(({ tables }) => tables)),

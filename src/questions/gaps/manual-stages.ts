@@ -72,7 +72,10 @@ export function suspectedStages(
   // Columns that several loads share are a common layout, and no sign of one stage.
   const byExport = groupBy(pairs, ({ exported }) => exported);
   return pairs
-    .filter((pair) => !pair.byColumns || byExport.get(pair.exported)?.every((other) => other === pair || other.score < pair.score))
+    .filter(
+      (pair) =>
+        !pair.byColumns || byExport.get(pair.exported)?.every((other) => other === pair || other.score < pair.score),
+    )
     .map(({ byColumns: _, ...stage }) => stage)
     .sort((a, b) => b.score - a.score);
 }
@@ -118,12 +121,13 @@ function isScripted(exported: OpenTransfer, imported: OpenTransfer, project: Tra
   if (!waits.some(Number.isNaN)) return waits.every((wait) => wait >= 0 && wait < MIN_EDIT_MS);
   const [out, back] = [exported.gaps[0], imported.gaps[0]];
   if (out?.file === undefined || back?.file === undefined) return false;
-  return out.file === back.file ? (out.line ?? 0) <= (back.line ?? 0) : (project?.runsInTurn(out.file, back.file) ?? false);
+  return out.file === back.file
+    ? (out.line ?? 0) <= (back.line ?? 0)
+    : (project?.runsInTurn(out.file, back.file) ?? false);
 }
 
 function traitsOf(transfer: OpenTransfer): Traits {
-  // Standard output and a spreadsheet client are no file's name.
-  const path = /[/\\.]/.test(transfer.outside ?? "") ? (transfer.outside ?? "") : "";
+  const path = transfer.path?.replace(/^\.\//, "") ?? "";
   const slash = Math.max(path.lastIndexOf("/"), path.lastIndexOf("\\"));
   const fileName = path.slice(slash + 1).toLowerCase();
   const words = (fileName.match(/\p{L}{3,}/gu) ?? []).filter((word) => !FILLER.has(word));

@@ -13,6 +13,8 @@ export interface OpenTransfer {
   readonly tables: readonly string[];
   /** The file or spreadsheet. Typed-in rows have none. */
   readonly outside: string | undefined;
+  /** That file's path as the SQL writes it. Standard output and a spreadsheet client have none. */
+  readonly path: string | undefined;
   /** As the file has them, or the table that it is loaded into. */
   readonly columns: readonly string[];
   readonly edges: readonly GraphEdge[];
@@ -49,6 +51,8 @@ export function openTransfers(
       gaps: own,
       tables,
       outside,
+      // A file that is also loaded is two datasets, and the name of one says which it is.
+      path: /[/\\.]/.test(outside ?? "") ? outside?.replace(/ \(exported\)$/, "") : undefined,
       edges,
       columns: unique(columns).filter((name) => name !== STAR),
       runs: runs.length > 0 ? combined(runs) : undefined,

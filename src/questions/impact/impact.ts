@@ -16,6 +16,8 @@ export interface Impact extends Grounds {
   readonly constraints: readonly Tie[];
   /** Columns, or for a whole dataset datasets, whose values come from it. Nearest first. */
   readonly values: readonly Endpoint[];
+  /** Those of `values` that it reaches only by a guess. */
+  readonly uncertain: readonly Endpoint[];
   /** Datasets whose rows it chooses. */
   readonly rows: readonly string[];
   /** The datasets in all three lists, by kind. */
@@ -40,6 +42,7 @@ export function impact(graph: GraphReader, subjects: readonly Endpoint[], owners
       .flatMap((each) => each.values)
       .map(({ dataset, column }) => [keyOf({ dataset, column }), { dataset, column }]),
   );
+  const certain = new Set(walks.flatMap(certainlyReached).map(keyOf));
   const rows = unique(changes.flatMap((each) => each.rows));
   const own = new Set(subjects.map(({ dataset }) => dataset));
   const affected = unique([
@@ -59,6 +62,7 @@ export function impact(graph: GraphReader, subjects: readonly Endpoint[], owners
     ),
     constraints: constraintsOn(graph, subjects),
     values: [...values.values()],
+    uncertain: [...values].flatMap(([key, end]) => (certain.has(key) ? [] : end)),
     rows,
     counts: countByKind(graph, affected),
     owners: ownersOf(graph, [...own, ...affected], steps, ownersOfFile),
@@ -72,6 +76,14 @@ export function impact(graph: GraphReader, subjects: readonly Endpoint[], owners
 export function countByKind(graph: GraphReader, datasets: readonly string[]): Record<string, number> {
   const byKind = groupBy(datasets, (name) => graph.dataset(name)?.kind ?? "table");
   return Object.fromEntries([...byKind].map(([kind, names]) => [kind, names.length]));
+}
+
+function certainlyReached({ start, links }: Walk): WalkNode[] {
+  const linksFrom = groupBy(links, ({ from }) => from);
+  const reached = new Set([start]);
+  for (const node of reached)
+    for (const { to, edges } of linksFrom.get(node) ?? []) if (edges.some(({ certain }) => certain)) reached.add(to);
+  return [...reached];
 }
 
 function changesIn({ start, nodes, links }: Walk): { values: WalkNode[]; rows: string[] } {

@@ -3,7 +3,7 @@ import type { Break, Selection, Tie } from "../../questions/impact/breaks.ts";
 import type { Impact } from "../../questions/impact/impact.ts";
 import type { Owner } from "../../questions/impact/owners.ts";
 import { type Document, type Item, type Line, span } from "../document.ts";
-import { activityText, counted } from "../text.ts";
+import { activityText, counted, few } from "../text.ts";
 import { code, groundsSection, list, named, names, place, section } from "./parts.ts";
 
 const FOUND_IN: Readonly<Record<Owner["from"], string>> = {
@@ -14,6 +14,7 @@ const FOUND_IN: Readonly<Record<Owner["from"], string>> = {
 
 export function impactDocument(impact: Impact, limit: number): Document {
   const { subjects, breaks, selections, constraints, values, rows, counts, owners } = impact;
+  const uncertain = groupBy(impact.uncertain, ({ dataset }) => dataset);
   const isIdle = breaks.length + constraints.length + selections.length + values.length + rows.length === 0;
   return [
     {
@@ -34,7 +35,9 @@ export function impactDocument(impact: Impact, limit: number): Document {
     ),
     section(["Values change"], [...groupBy(values, ({ dataset }) => dataset)], limit, ([dataset, own]): Item => {
       const columns = own.flatMap(({ column }) => column ?? []);
-      return { line: [named(dataset), columns.length > 0 && ":", ...names(columns, limit)] };
+      const guessed = uncertain.get(dataset)?.flatMap(({ column }) => column ?? []);
+      const note = guessed && (guessed.length === columns.length ? "(uncertain)" : `(uncertain: ${few(guessed)})`);
+      return { line: [named(dataset), columns.length > 0 && ":", ...names(columns, limit), note] };
     }),
     section(["Rows may change"], rows, limit, (dataset) => ({ line: [named(dataset)] })),
     section(["Warn"], owners, limit, ({ name, from, datasets }) => ({
