@@ -17,7 +17,7 @@ export interface Impact extends Grounds {
   /** Columns, or for a whole dataset datasets, whose values come from it. Nearest first. */
   readonly values: readonly Endpoint[];
   /** Those of `values` that it reaches only by a guess. */
-  readonly uncertain: readonly Endpoint[];
+  readonly uncertain?: readonly Endpoint[];
   /** Datasets whose rows it chooses. */
   readonly rows: readonly string[];
   /** The datasets in all three lists, by kind. */

@@ -14,7 +14,7 @@ const FOUND_IN: Readonly<Record<Owner["from"], string>> = {
 
 export function impactDocument(impact: Impact, limit: number): Document {
   const { subjects, breaks, selections, constraints, values, rows, counts, owners } = impact;
-  const uncertain = groupBy(impact.uncertain, ({ dataset }) => dataset);
+  const uncertain = groupBy(impact.uncertain ?? [], ({ dataset }) => dataset);
   const isIdle = breaks.length + constraints.length + selections.length + values.length + rows.length === 0;
   return [
     {
