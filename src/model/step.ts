@@ -29,9 +29,17 @@ export interface Step {
 export interface StepFacts extends RowFacts, TokenFacts {
   /** Its offsets in its file's text. SQL that a template or a string gave has none. */
   readonly span?: { readonly start: number; readonly end: number } | undefined;
+  /** Set in the body of a trigger or a rule. The step's `name` is the trigger's. */
+  readonly firedBy?: Firing | undefined;
   readonly insertions?: readonly Insertion[] | undefined;
   /** Set for a dbt node whose runs add to the table that earlier runs left. */
   readonly onSchemaChange?: SchemaPolicy | undefined;
+}
+
+export interface Firing {
+  readonly kind: "trigger" | "rule";
+  /** The table whose changes set it off. */
+  readonly table: string;
 }
 
 /** The new rows of an INSERT, a MERGE or a load. Columns are in lower case. */
@@ -84,12 +92,17 @@ export function renamedFacts(facts: StepFacts, nameOf: (dataset: string) => stri
   const rowEffects = facts.rowEffects.map((effect) => restated(effect, (dataset) => [nameOf(dataset)]));
   const insertions = facts.insertions?.map((insertion) => ({ ...insertion, dataset: nameOf(insertion.dataset) }));
   const matches = restatedMatches(facts, ({ dataset, column }) => [{ dataset: nameOf(dataset), column }]);
-  return { ...facts, rowSources: facts.rowSources.map(nameOf), matches, rowEffects, insertions };
+  const firedBy = facts.firedBy && { ...facts.firedBy, table: nameOf(facts.firedBy.table) };
+  return { ...facts, firedBy, rowSources: facts.rowSources.map(nameOf), matches, rowEffects, insertions };
 }
 
 /** A step as answers and exports show it. */
-export function publicStep({ action: _action, facts: _facts, ...shown }: Step): Omit<Step, "action" | "facts"> {
-  return shown;
+export function publicStep({
+  action: _action,
+  facts,
+  ...shown
+}: Step): Omit<Step, "action" | "facts"> & Pick<StepFacts, "firedBy"> {
+  return facts?.firedBy ? { ...shown, firedBy: facts.firedBy } : shown;
 }
 
 export function holdsLine({ line: first, lastLine = first }: Step, line: number): boolean {

@@ -252,7 +252,11 @@ export interface Routine {
   /** The table variable that a T-SQL function returns. */
   readonly resultTable: TableName | null;
   /** A trigger's table, which `new`, `old`, `inserted` and `deleted` stand for. */
-  readonly trigger: { readonly table: TableName; readonly rowNames: readonly string[] } | null;
+  readonly trigger: {
+    readonly table: TableName;
+    readonly rowNames: readonly string[];
+    readonly isRule: boolean;
+  } | null;
   readonly sort: "procedure" | "function";
   /** RETURNS TRIGGER */
   readonly servesTriggers: boolean;

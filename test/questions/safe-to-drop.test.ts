@@ -160,6 +160,27 @@ describe("a writer that would take something else down", () => {
     expect((await verdict(log(() => [READ, `statement: ${sql}`]))).why).toMatch(why);
   });
 
+  const viaFunction = (
+    body,
+  ) => `CREATE FUNCTION ops.audit() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN ${body}; RETURN new; END $$;
+    CREATE TRIGGER watch AFTER UPDATE ON raw.members FOR EACH ROW EXECUTE FUNCTION ops.audit();`;
+  test.each([
+    ["trigger", viaFunction("INSERT INTO ops.idle (id, email) VALUES (new.id, old.email)")],
+    ["trigger", viaFunction("INSERT INTO ops.idle (id) VALUES (1)")],
+    ["trigger", viaFunction("DELETE FROM ops.idle")],
+    ["trigger", "CREATE TRIGGER watch AFTER UPDATE ON raw.members BEGIN INSERT INTO ops.idle (id) VALUES (1); END;"],
+    ["rule", "CREATE RULE watch AS ON UPDATE TO raw.members DO ALSO INSERT INTO ops.idle (id) VALUES (old.id);"],
+  ])("a %s: %s", async (kind, sql) => {
+    const { why, made } = await verdict(
+      log(() => [READ, WRITE]),
+      { "t.sql": sql },
+    );
+    expect(why).toMatch(new RegExp(`^no-dependent: a ${kind} on \\S*raw.members writes it`));
+    expect((await made.run("impact", "idle")).stdout).toMatch(
+      new RegExp(`The ${kind} watch on \\S*raw.members writes \\S*ops.idle`),
+    );
+  });
+
   test("a procedure", async () => {
     const files = { "p.sql": "CREATE PROCEDURE ops.night() LANGUAGE sql AS $$ TRUNCATE ops.idle $$;" };
     expect(
@@ -197,6 +218,12 @@ describe("each line of a log is accounted for", () => {
       gaps: 3,
     });
     expect(made.gaps().map(({ cause }) => cause.type)).toContain("broken-rows");
+  });
+
+  test("colours are no part of a line", async () => {
+    const [prefix, sql] = log(() => [READ], { days: [0] }).split("LOG");
+    const { made, lines } = await importOf(`\x1b[32m${prefix}\x1b[1mLOG${sql.trim()}\x1b[0m\n`);
+    expect([lines, made.names()]).toEqual([{ used: 1, passedOver: {}, gaps: 0 }, ["dw.raw.members"]]);
   });
 
   test("MySQL, and the summary", async () => {

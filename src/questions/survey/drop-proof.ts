@@ -158,9 +158,13 @@ function columnWriters({ writers, graph }: DropProof, subject: Endpoint): string
 function tableWriters(proof: DropProof, table: string): string[] {
   const steps = (proof.writers.get(table) ?? []).filter(({ origin, reported }) => origin !== "declared" && !reported);
   const isLoaded = steps.some(({ reads }) => reads.some((read) => read !== table));
-  return steps.flatMap(({ action, name, reads, writes, runs, file, line }) => {
+  const triggersFirst = steps.toSorted((a, b) => Number(!a.facts?.firedBy) - Number(!b.facts?.firedBy));
+  return triggersFirst.flatMap(({ action, name, reads, writes, runs, facts, file, line }) => {
     const at = `(${file}:${line})`;
     if (ACTIONS[action].defines) return [];
+    const { kind, table: fired } = facts?.firedBy ?? {};
+    // A table's own triggers go with it.
+    if (kind) return fired === table ? [] : `a ${kind} on ${fired} writes it ${at}`;
     if (name !== undefined) return `${name} writes it, and would fail ${at}`;
     const others = writes.filter((other) => other !== table);
     if (others.length > 0) return `the statement that writes it also writes ${few(others)} ${at}`;

@@ -65,15 +65,23 @@ export function breakLine({ step, names: end, through, how, line, uncertain }: B
     shifts: ["goes by position, and its values no longer line up with the columns"],
     confuses: ["has a name that now also fits", code(end)],
   }[how];
+  const firedBy = step.facts?.firedBy;
+  const trigger = firedBy && [`The ${firedBy.kind}`, code(step.name ?? ""), "on", named(firedBy.table)];
+  const others = step.writes.filter((name) => how !== "writes" || name !== end.dataset);
+  const subject: Line = trigger
+    ? [...trigger, ...(others.length > 0 ? [", which writes", ...list(others.map(named), 2), ","] : [])]
+    : [
+        ...(step.origin === "declared"
+          ? [`"${step.name}", for`]
+          : how === "writes" || how === "omits" || how === "shifts"
+            ? [`The ${step.kind} into`]
+            : step.writes.length === 0
+              ? ["A statement"]
+              : []),
+        ...list(step.writes.map(named), 2),
+      ];
   return [
-    ...(step.origin === "declared"
-      ? [`"${step.name}", for`]
-      : how === "writes" || how === "omits" || how === "shifts"
-        ? [`The ${step.kind} into`]
-        : step.writes.length === 0
-          ? ["A statement"]
-          : []),
-    ...list(step.writes.map(named), 2),
+    ...subject,
     ...what,
     uncertain && "(uncertain)",
     ...(through.length > 0 ? [", which SELECT * brings through", ...names(through, 4)] : []),

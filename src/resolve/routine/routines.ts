@@ -61,7 +61,11 @@ export function resolveRoutine(node: Routine, scope: Scope): void {
     const digest = routineDigest(source, { start: node.name.end, end: span.end }, session.options.dialect);
     session.definitions.push({ name: name.name, line: source.lineAt(node.name.start), digest });
   }
-  for (const statement of body) session.statements.push(withoutStandIns(statement));
+  const firing = trigger && ({ kind: node.trigger?.isRule ? "rule" : "trigger", table: trigger.table.name } as const);
+  for (const statement of body.map(withoutStandIns)) {
+    const { facts } = statement;
+    session.statements.push(firing && facts ? { ...statement, facts: { ...facts, firedBy: firing } } : statement);
+  }
   if (trigger) dropTransitionTables(trigger.rowNames, node, session);
   Object.assign(session, { variables, routine, blockDepth });
 }
@@ -127,6 +131,15 @@ function summarize(
     )
     // Where it stands in its own file means nothing to a caller.
     .map(({ line: _line, expression: _expression, digest: _digest, outline: _outline, ...edge }): Edge => edge);
+  // A trigger writes these tables even where it takes nothing from its row: `INSERT INTO audit VALUES (now())`.
+  const written = node.servesTriggers ? unique(collapsed.flatMap(({ writes }) => writes)) : [];
+  for (const dataset of written.filter((table) => !isShared(table) && !edges.some(({ to }) => to.dataset === table)))
+    edges.push({
+      from: { dataset: TRIGGER_ROW, column: null },
+      to: { dataset, column: null },
+      kind: "table",
+      certain: true,
+    });
   const used = unique(edges.flatMap(({ from, to }) => [from.dataset, to.dataset ?? ""]));
   return {
     name: { name: name.name, key: session.routineKey(node.name.parts), kind: "routine" },

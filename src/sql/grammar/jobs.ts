@@ -42,7 +42,10 @@ export function parseTrigger(p: Cursor): StatementNode {
       rowNames.push(parseName(p).key);
     } else if (!p.acceptAny(EVENTS)) skipItem(p);
   }
-  return { ...newRoutine(name, [...body, ...parseTriggerBody(p)]), trigger: onTable ? { table, rowNames } : null };
+  return {
+    ...newRoutine(name, [...body, ...parseTriggerBody(p)]),
+    trigger: onTable ? { table, rowNames, isRule } : null,
+  };
 }
 
 function atTriggerBody(p: Cursor): boolean {

@@ -2,7 +2,7 @@
 
 import type { LogConsumer, LogEntry, LogFormat } from "../entry.ts";
 import { DISCONNECTED } from "../reports/report.ts";
-import type { LineReader } from "./lines.ts";
+import { type LineReader, plainLine } from "./lines.ts";
 import { StartedStatements } from "./postgres-errors.ts";
 import { guarded, idIn, type RowReader } from "./records.ts";
 import { plainName, positionsOf, type Row } from "./row.ts";
@@ -167,7 +167,7 @@ const PREFIX_TIME =
   /\d{4}-\d\d-\d\d[\sT]\d\d:\d\d:\d\d(?:\.\d+)?(?:\s[A-Z]{3,4}\b|\s?[+-]\d\d(?::?\d\d)?\b|Z)?|^\d{10}\.\d{3}\b/;
 
 export function isStderrLog(lines: readonly string[]): boolean {
-  return lines.some((line) => STDERR_LINE.test(line) && !line.includes('"LOG:'));
+  return lines.map(plainLine).some((line) => STDERR_LINE.test(line) && !line.includes('"LOG:'));
 }
 
 /** `log_line_prefix` is free-form, so each field is looked for by the way that the usual prefixes write it. */
