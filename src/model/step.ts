@@ -69,7 +69,7 @@ export interface TokenFacts {
   readonly frame: string;
   /** What those lists hold, at any depth and in order. Plain copies such as `a AS b` are left out: edges show them. */
   readonly columns: readonly DefinedColumn[];
-  /** The outline of each window and ORDER BY, such as `PARTITION BY a ORDER BY b DESC`. Edges show only its columns. */
+  /** The outline of each window, ORDER BY and DISTINCT ON, such as `PARTITION BY a ORDER BY b DESC`. Edges show only its columns. */
   readonly orderings?: readonly string[] | undefined;
 }
 

@@ -43,10 +43,10 @@ export function statementDigests({ source, start, end, notes = [] }: Statement, 
   for (; token.start < end && token.kind !== "end"; token = lexer.scan(token.end)) {
     inHead &&= token.key !== "(" && token.key !== "AS" && token.key !== "SELECT";
     if (token.key === ";" || (inHead && RERUN_WORDS.has(token.key))) continue;
-    const isOrdering = (token.key === "PARTITION" || token.key === "ORDER") && lexer.scan(token.end).key === "BY";
-    if (isOrdering && token.start >= orderingEnd) {
-      orderingEnd = clauseEnd(token, lexer, end);
-      orderings.push(outlineOf(source, { start: token.start, end: orderingEnd }, dialect));
+    const ordering = token.start >= orderingEnd ? orderingStart(token, lexer) : undefined;
+    if (ordering) {
+      orderingEnd = clauseEnd(ordering, lexer, end);
+      orderings.push(outlineOf(source, { start: ordering.start, end: orderingEnd }, dialect));
     }
     const text = spelling(token, lexer);
     whole = mixed(whole, text);
@@ -68,6 +68,15 @@ export function statementDigests({ source, start, end, notes = [] }: Statement, 
     columns,
     orderings: orderings.length > 0 ? orderings : undefined,
   };
+}
+
+/** The first token of `PARTITION BY …`, of `ORDER BY …`, or inside `DISTINCT ON (…)`. */
+function orderingStart(token: Token, lexer: Lexer): Token | undefined {
+  const { key } = token;
+  if (key !== "PARTITION" && key !== "ORDER" && key !== "DISTINCT") return undefined;
+  const next = lexer.scan(token.end);
+  if (key !== "DISTINCT") return next.key === "BY" ? token : undefined;
+  return next.key === "ON" ? lexer.scan(lexer.scan(next.end).end) : undefined;
 }
 
 /** Where the brackets around a token close, or its statement ends. */
