@@ -13,6 +13,8 @@ export type LogCause =
   | { readonly type: "unnamed-export" }
   /** `SET a = "b"`, in a dialect where that could be a column or a value. */
   | { readonly type: "quoted-word" }
+  /** A connection read some columns, and then inserted their namesakes into this table. */
+  | { readonly type: "suspected-script"; readonly table: string }
   /** Events that could not be read. The count tells apart two imports of one file's name. */
   | { readonly type: "broken-events"; readonly count: number }
   /** A job's run has an `extractionError` facet. */

@@ -21,12 +21,13 @@ import type { BuiltFacts } from "../facts.ts";
 import { gatherScript } from "../script/script-facts.ts";
 import type { Sink } from "./entry.ts";
 import type { Context } from "./replay/connection.ts";
-import type { Name } from "./replay/qualifier.ts";
+import type { Name, QualifiedStatement } from "./replay/qualifier.ts";
 import type { ReplayedQuery } from "./replay/sequences.ts";
 import type { Report } from "./reports/report.ts";
 import { resolveLogged } from "./reports/resolve-report.ts";
 import { SOME_NUMBER } from "./shapes/shape.ts";
 import type { StatementText } from "./shapes/statements.ts";
+import { suspectedScriptGaps } from "./suspected-scripts.ts";
 
 /** Enough to analyse a logged query again when the tables that it uses change. */
 export interface QueryScript {
@@ -37,6 +38,8 @@ export interface QueryScript {
   readonly doubtful: boolean;
   /** Set for an INSERT of constants, with whether it has several rows. */
   readonly literalRows?: "one" | "several" | undefined;
+  /** As in `ReplayedQuery`. */
+  readonly readBefore?: QueryScript["statements"] | undefined;
 }
 
 export interface LoggedQuery {
@@ -54,6 +57,7 @@ export function loggedQuery({
   first,
   lastTime,
   actors,
+  readBefore,
 }: ReplayedQuery): LoggedQuery {
   const { statements, scratch } = sequence;
   const values = statements.length === 1 ? statements[0]?.logged.values : undefined;
@@ -61,14 +65,8 @@ export function loggedQuery({
   const isLiteral = values && (!values.bound || (first.outcome === "total" && values.several));
   const script: QueryScript = {
     dialect: first.actor.dialect,
-    statements: statements.map(({ logged: { sql, report, unread, cut, mayHideColumns }, context }) => ({
-      sql,
-      report,
-      unread,
-      cut,
-      mayHideColumns,
-      ...context,
-    })),
+    statements: statements.map(textOf),
+    readBefore: readBefore.length > 0 ? readBefore.map(textOf) : undefined,
     scratch,
     sink,
     doubtful,
@@ -90,10 +88,16 @@ export function loggedQuery({
   return { id: `log:${sink ? digest([sequence.key, sink.name]) : sequence.key}`, script, runs };
 }
 
+function textOf({ logged, context }: QualifiedStatement): StatementText & Context {
+  const { sql, report, unread, cut, mayHideColumns } = logged;
+  return { sql, report, unread, cut, mayHideColumns, ...context };
+}
+
 interface QueryFacts extends BuiltFacts {
   readonly routines: readonly RoutineSummary[];
 }
 
+const STANDARD_INPUT = "import:standard input";
 const USAGE: DatasetRef = { name: "(usage)", key: "query:(usage)", kind: "query" };
 
 export function queryFacts(id: string, query: QueryScript, catalog: Catalog): QueryFacts {
@@ -106,6 +110,11 @@ export function queryFacts(id: string, query: QueryScript, catalog: Catalog): Qu
       : { name: sink.name, key: `export:${sink.name}`, kind: "file" };
   const facts = gatherScript(script, id, { result });
   if (query.statements.some(({ mayHideColumns }) => mayHideColumns)) facts.gaps.push(...quotedWordGaps(facts.steps));
+  const selects = (query.readBefore ?? []).map((select) =>
+    resolveQueryScript({ ...query, statements: [select], scratch: [] }, catalog),
+  );
+  // A load from a named file has a gap of its own, and can be paired with an export.
+  if (facts.transfers.every(({ from }) => from === STANDARD_INPUT)) facts.gaps.push(...suspectedScriptGaps(facts.steps, selects));
   for (const use of literalRows ? facts.uses.values() : [])
     if (use.filled) Object.assign(use, { filled: undefined, literalRows });
   for (const { reads, writes } of facts.steps)

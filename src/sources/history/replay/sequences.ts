@@ -6,6 +6,7 @@ import { digest } from "../../../model/digest.ts";
 import type { Sink } from "../entry.ts";
 import type { Actor, Execution } from "./execution.ts";
 import type { Name, QualifiedStatement } from "./qualifier.ts";
+import { RecentReads } from "./recent-reads.ts";
 import type { ScratchNames } from "./scratch-names.ts";
 
 /** A statement, after those that filled the scratch tables it reads, without repeats. Equal sequences are one object. */
@@ -32,6 +33,8 @@ export interface ReplayedQuery {
   doubtful: boolean;
   /** The real tables that it defines. */
   readonly defines: readonly string[];
+  /** Where it inserts rows that no table gives it: the SELECTs that came before it on some connection. */
+  readonly readBefore: QualifiedStatement[];
 }
 
 const NO_TABLES: readonly string[] = [];
@@ -44,7 +47,7 @@ export class ReplayedQueries {
   private counted = 0;
   readonly empty: Sequence = this.sequence([], []);
 
-  count(sequence: Sequence, execution: Execution, doubtful: boolean, defines: readonly string[]): void {
+  count(sequence: Sequence, execution: Execution, doubtful: boolean, defines: readonly string[]): ReplayedQuery {
     const sink = sequence.statements.at(-1)?.logged.action === "select" ? execution.actor.sink : undefined;
     let query = sequence.queries.find((candidate) => candidate.sink?.name === sink?.name);
     if (!query) {
@@ -59,6 +62,7 @@ export class ReplayedQueries {
         actors: new Set(),
         doubtful,
         defines,
+        readBefore: [],
       };
       sequence.queries.push(query);
       this.all.push(query);
@@ -73,6 +77,7 @@ export class ReplayedQueries {
     }
     query.doubtful &&= doubtful;
     query.actors.add(actor);
+    return query;
   }
 
   joined(sequence: Sequence, added: Pick<Sequence, "statements" | "scratch">): Sequence {
@@ -108,6 +113,7 @@ export class ScratchTracker {
   private readonly contents = new Map<string, Contents>();
   /** Real tables that the connection read and did not create. */
   private readonly foreign: Set<string>;
+  private readonly recent = new RecentReads();
   private readonly created = new Set<string>();
 
   constructor(queries: ReplayedQueries, names: ScratchNames, foreign: Set<string>) {
@@ -123,7 +129,7 @@ export class ScratchTracker {
     const isPlain = names.isEmpty() && this.created.size + creates.length + drops.length === 0 && !logged.redefines;
     const known = isPlain ? queries.plain.get(statement) : undefined;
     if (known) {
-      queries.count(known, execution, isDoubtful, NO_TABLES);
+      this.recent.note(queries.count(known, execution, isDoubtful, NO_TABLES), execution);
       return;
     }
     names.begin(statement);
@@ -149,7 +155,7 @@ export class ScratchTracker {
     if (!onlyScratch && !onlyDrops) {
       // A catalog's list of a table's columns says nothing of where its rows came from.
       const defined = logged.action === "swap" ? writes : creates;
-      queries.count(
+      const query = queries.count(
         sequence,
         execution,
         doubtful,
@@ -157,6 +163,7 @@ export class ScratchTracker {
           ? defined.filter((name) => names.identify(name) === null).map(({ full }) => full)
           : [],
       );
+      this.recent.note(query, execution);
     }
     for (const name of scratchWrites) {
       const key = names.identify(name) as string;
