@@ -132,7 +132,7 @@ function linkStep(
       const source = sources.get(mention) as Node;
       reads.add(source);
       source.readAt ??= mention.place;
-      add(endpoint(mention, source), to, !mention.unsettled && !feed.to.unsettled, mention.place.line);
+      add(endpoint(mention, source), to, !(mention.unsettled || feed.to.unsettled || feed.guessed), mention.place.line);
     }
   }
   // Closing a gap must carry the trail on. Where the step does not name the table, it goes through the file.

@@ -42,6 +42,7 @@ const step = fields({
   reads: list.describe("The tables, files or declared datasets that it reads. With none, it is an origin"),
   writes: list.describe("The tables, files or declared datasets that it fills"),
   columns: mapOf(list).describe("For each output column, the columns that it comes from, or [] if it is typed in"),
+  guesses: mapOf(list).describe("As `columns`, for sources that nobody has confirmed. They stay uncertain in answers"),
   closes: list.describe("Ids of the gaps that it accounts for, from `lineage gaps`"),
 })
   .refine(

@@ -22,6 +22,8 @@ export interface Feed {
   /** Empty where the target is typed in. */
   readonly from: readonly Mention[];
   readonly to: Mention;
+  /** Nobody has confirmed it. */
+  readonly guessed?: boolean;
 }
 
 export interface WrittenStep extends Pick<DeclaredStep, "name" | "kind" | "owner" | "closes"> {
@@ -54,10 +56,13 @@ function fromList({ path, lineOf }: Config, step: DeclaredStep, index: number): 
   const placeOf = (...keys: PropertyKey[]): RowPlace => ({ file: path, line: lineOf("steps", index, ...keys) });
   const whole = (key: "reads" | "writes"): Mention[] =>
     step[key].map((dataset, at) => ({ dataset, column: null, place: placeOf(key, at) }));
-  const columns = Object.entries(step.columns).map(([output, inputs]) => ({
-    from: inputs.map((input, at) => columnIn(input, step.reads, placeOf("columns", output, at))),
-    to: columnIn(output.trim(), step.writes, placeOf("columns", output)),
-  }));
+  const columns = (["columns", "guesses"] as const).flatMap((key) =>
+    Object.entries(step[key]).map(([output, inputs]) => ({
+      from: inputs.map((input, at) => columnIn(input, step.reads, placeOf(key, output, at))),
+      to: columnIn(output.trim(), step.writes, placeOf(key, output)),
+      guessed: key === "guesses",
+    })),
+  );
   // Each dataset that the step reads may reach each that it writes.
   const datasetsOf = (mentions: readonly Mention[]): Mention[] => {
     const first = new Map<string, Mention>();

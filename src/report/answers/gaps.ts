@@ -3,6 +3,7 @@ import { GAP_KINDS, type GraphGap } from "../../model/gap.ts";
 import { lastPart, parentOf } from "../../model/names.ts";
 import { type GapGroup, MOST_COUNTED } from "../../questions/gaps/gap-groups.ts";
 import type { GapReport } from "../../questions/gaps/gap-report.ts";
+import type { KeptFile } from "../../questions/gaps/kept-files.ts";
 import type { SuspectedStage } from "../../questions/gaps/manual-stages.ts";
 import type { OpenTransfer } from "../../questions/gaps/transfers.ts";
 import { type Document, type Item, type Line, type Section, span } from "../document.ts";
@@ -13,7 +14,7 @@ import { code, evidenceLine, list, named, names, place, prose, section } from ".
 const MAX_ALIKE_SHOWN = 3;
 
 /** `limit` is how many causes of each kind to show. With no limit, every gap has its own line. */
-export function gapsDocument({ groups, suspected, evidence }: GapReport, limit: number, ofKind = false): Document {
+export function gapsDocument({ groups, suspected, keptByHand, evidence }: GapReport, limit: number, ofKind = false): Document {
   const gaps = groups.flatMap((group) => group.gaps);
   const accepted = gaps.filter((gap) => gap.accepted !== undefined).length;
   const total =
@@ -22,6 +23,7 @@ export function gapsDocument({ groups, suspected, evidence }: GapReport, limit: 
       : `${counted(gaps.length, "gap")}${accepted > 0 ? `, ${accepted.toLocaleString("en")} of them accepted` : ""}.`;
   return [
     section(["Suspected manual stages"], suspected, limit, stageItem),
+    section(["Probably kept by hand: files that are loaded, and that nothing known produces"], keptByHand, limit, keptItem),
     ...gapSections(groups, limit),
     {
       lines: [
@@ -34,6 +36,10 @@ export function gapsDocument({ groups, suspected, evidence }: GapReport, limit: 
       ],
     },
   ];
+}
+
+function keptItem({ file, tables }: KeptFile): Item {
+  return { line: [code(file), "fills", ...list(tables.map(named), 3)] };
 }
 
 function stageItem({ exported, imported, reasons }: SuspectedStage): Item {
