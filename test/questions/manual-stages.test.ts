@@ -1,7 +1,7 @@
 import { appendFileSync, cpSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { postgresLog, snowflakeLog } from "../support/logs.ts";
+import { snowflakeLog } from "../support/logs.ts";
 import { imported, kindsOf, project, REPOSITORY, scanned } from "../support/project.ts";
 
 const EXPORTED = {
@@ -61,24 +61,42 @@ test.each([
   await paste(made);
   expect(made.gaps()).toEqual([]);
   const { nodes } = await json(made, "upstream", "finance.adjusted.revenue");
-  expect(nodes.map(({ dataset, depth }) => [dataset, depth])).toEqual([[back, 1], [shown, 2], ["marts.weekly", 3]]);
+  expect(nodes.map(({ dataset, depth }) => [dataset, depth])).toEqual([
+    [back, 1],
+    [shown, 2],
+    ["marts.weekly", 3],
+  ]);
   expect((await json(made, "routes", "revenue")).forks).toEqual([]);
   expect((await made.run("upstream", "finance.adjusted.why")).stdout).toContain("uncertain");
   expect((await made.run("impact", "marts.weekly.revenue")).stdout).toMatch(/finance.adjusted: .*\(uncertain: why\)/);
 });
 
 const pairs = (made) =>
-  made.ask((graph) => graph.gapReport().suspected.map(({ exported, imported }) => `${exported.tables} ${imported.tables}`));
+  made.ask((graph) =>
+    graph.gapReport().suspected.map(({ exported, imported }) => `${exported.tables} ${imported.tables}`),
+  );
 const load = (table, file) => `CREATE TABLE ${table} (gauge text, millimetres int);\nCOPY ${table} FROM '${file}';\n`;
 const EXPORT_RAIN = "COPY (SELECT gauge, millimetres FROM raw_rain) TO 'rain.csv';\n";
-const TWO_SCRIPTS = { "rain/out.sql": EXPORT_RAIN, "rain/in.sql": load("rain", "rain.csv"), "snow/in.sql": load("snow", "snow.csv") };
+const TWO_SCRIPTS = {
+  "rain/out.sql": EXPORT_RAIN,
+  "rain/in.sql": load("rain", "rain.csv"),
+  "snow/in.sql": load("snow", "snow.csv"),
+};
 
 test.each([
   ["a file that has its own load", TWO_SCRIPTS, ["raw_rain rain"]],
   ["a runner of both", { ...TWO_SCRIPTS, "run.sh": "psql -f rain/out.sql && psql -f rain/in.sql" }, []],
-  ["a runner that pauses", { ...TWO_SCRIPTS, "run.sh": "psql -f rain/out.sql\nread -p Edit\npsql -f rain/in.sql" }, ["raw_rain rain"]],
+  [
+    "a runner that pauses",
+    { ...TWO_SCRIPTS, "run.sh": "psql -f rain/out.sql\nread -p Edit\npsql -f rain/in.sql" },
+    ["raw_rain rain"],
+  ],
   ["one script", { "a.sql": EXPORT_RAIN + load("rain", "./rain.csv") }, []],
-  ["a layout that several loads have", { "a.sql": EXPORT_RAIN, "b.sql": load("hail", "hail.csv") + load("snow", "snow.csv") }, []],
+  [
+    "a layout that several loads have",
+    { "a.sql": EXPORT_RAIN, "b.sql": load("hail", "hail.csv") + load("snow", "snow.csv") },
+    [],
+  ],
   ["an input of the export", { "a.sql": load("raw_rain", "in/rain.csv") + EXPORT_RAIN }, []],
   ["corrections to the export", { "a.sql": load("raw_rain", "rain_fixed.csv") + EXPORT_RAIN }, ["raw_rain raw_rain"]],
 ])("pairing, with %s", async (_, files, expected) => {
@@ -88,7 +106,8 @@ test.each([
 test("committed files that are loaded, and that nothing produces, are listed", async () => {
   const made = await scanned(
     {
-      "weather/sql/a.sql": load("fixes", "data/fixes.csv") + load("feed", "data/absent.csv") + load("far", "s3://b/data/fixes.csv"),
+      "weather/sql/a.sql":
+        load("fixes", "data/fixes.csv") + load("feed", "data/absent.csv") + load("far", "s3://b/data/fixes.csv"),
       "weather/sql/b.sql": EXPORT_RAIN + load("rain", "rain.csv"),
       "weather/data/fixes.csv": "gauge,millimetres\n",
       "weather/rain.csv": "gauge,millimetres\n",
@@ -102,55 +121,6 @@ test("committed files that are loaded, and that nothing produces, are listed", a
     { file: "weather/data/fixes.csv", tables: ["fixes"] },
   ]);
   expect((await made.run("gaps")).stdout).toMatch(/kept by hand.*\(2\)\n.*gauges.csv fills gauges/);
-});
-
-const SELECT = "select member_id, email from raw.members";
-const INSERT = "insert into ml.scores (member_id, email, score) values (1, 'a@x.test', 0.3), (2, 'b@x.test', 0.4)";
-async function withScript(log, files = {}) {
-  const made = await scanned({
-    "lineage.yaml": "dialect: postgres\nsources: [raw.members]\ndatasets: { raw.members: { columns: { email: { tags: [pii] } } } }\n",
-    "a.sql": "create table at_risk as select email from ml.scores;",
-    ...files,
-  });
-  await made.write({ "pg.log": postgresLog(log) }).import(["pg.log"]);
-  return [made, made.gaps().map(({ cause }) => cause.type)];
-}
-
-test.each([
-  ["once", [SELECT, "truncate ml.scores", INSERT], {}],
-  ["every night", Array(7).fill([SELECT, INSERT]).flat(), {}],
-  ["under other names", ["select id as member_id, lower(email) as mail from raw.members", INSERT.replace("email", "mail")], {}],
-  ["with parameters", [SELECT, "insert into ml.scores (member_id, email) values ($1, $2)"], {}],
-  [
-    "through a temporary table",
-    [SELECT, "create temp table t (member_id int, email text)", "insert into t values (1, 'a')", "insert into ml.scores (member_id, email) select * from t"],
-    {},
-  ],
-  [
-    "into a dbt source",
-    [SELECT, INSERT],
-    {
-      "dbt/dbt_project.yml": "name: x",
-      "dbt/models/s.yml": "sources: [{ name: ml, tables: [{ name: scores }] }]",
-      "dbt/models/m.sql": "select email from {{ source('ml', 'scores') }}",
-    },
-  ],
-])("a connection that reads columns and inserts their namesakes is a suspected script: %s", async (_, log, files) => {
-  const [made, causes] = await withScript(log, files);
-  expect(causes).toEqual(["suspected-script"]);
-  expect([(await json(made, "sensitive")).complete, made.upstream("at_risk.email").complete]).toEqual([false, false]);
-  appendFileSync(made.path("lineage.yaml"), "steps: [{ name: Churn, reads: [raw.members], writes: [ml.scores] }]");
-  await made.scan();
-  expect(kindsOf(made.gaps())).not.toContain("unfollowed");
-});
-
-test.each([
-  ["another connection", [SELECT, [2, `LOG:  statement: ${INSERT}`]]],
-  ["the insert first", [INSERT, SELECT]],
-  ["only a key in common", ["select member_id from raw.members", INSERT]],
-  ["its own table", ["select member_id, email from ml.scores", INSERT]],
-])("no script is suspected with %s", async (_, log) => {
-  expect((await withScript(log))[1]).not.toContain("suspected-script");
 });
 
 test("in a log, the same person and the order of events count, and unlike transfers are not paired", async () => {

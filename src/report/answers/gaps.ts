@@ -14,7 +14,11 @@ import { code, evidenceLine, list, named, names, place, prose, section } from ".
 const MAX_ALIKE_SHOWN = 3;
 
 /** `limit` is how many causes of each kind to show. With no limit, every gap has its own line. */
-export function gapsDocument({ groups, suspected, keptByHand, evidence }: GapReport, limit: number, ofKind = false): Document {
+export function gapsDocument(
+  { groups, suspected, keptByHand, evidence }: GapReport,
+  limit: number,
+  ofKind = false,
+): Document {
   const gaps = groups.flatMap((group) => group.gaps);
   const accepted = gaps.filter((gap) => gap.accepted !== undefined).length;
   const total =
@@ -23,7 +27,12 @@ export function gapsDocument({ groups, suspected, keptByHand, evidence }: GapRep
       : `${counted(gaps.length, "gap")}${accepted > 0 ? `, ${accepted.toLocaleString("en")} of them accepted` : ""}.`;
   return [
     section(["Suspected manual stages"], suspected, limit, stageItem),
-    section(["Probably kept by hand: files that are loaded, and that nothing known produces"], keptByHand, limit, keptItem),
+    section(
+      ["Probably kept by hand: files that are loaded, and that nothing known produces"],
+      keptByHand,
+      limit,
+      keptItem,
+    ),
     ...gapSections(groups, limit),
     {
       lines: [

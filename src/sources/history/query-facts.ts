@@ -114,7 +114,8 @@ export function queryFacts(id: string, query: QueryScript, catalog: Catalog): Qu
     resolveQueryScript({ ...query, statements: [select], scratch: [] }, catalog),
   );
   // A load from a named file has a gap of its own, and can be paired with an export.
-  if (facts.transfers.every(({ from }) => from === STANDARD_INPUT)) facts.gaps.push(...suspectedScriptGaps(facts.steps, selects));
+  if (facts.transfers.every(({ from }) => from === STANDARD_INPUT))
+    facts.gaps.push(...suspectedScriptGaps(facts.steps, selects));
   for (const use of literalRows ? facts.uses.values() : [])
     if (use.filled) Object.assign(use, { filled: undefined, literalRows });
   for (const { reads, writes } of facts.steps)

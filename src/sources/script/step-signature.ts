@@ -26,7 +26,11 @@ export function signatureOf({ action, edges, facts }: ResolvedStatement, { datas
   const effects = (facts?.rowEffects ?? []).flatMap((effect) => {
     // A log has no values, so its `rn = 1` is a filter like any other.
     if (effect.type === "deduplicate") return "filter";
-    return effect.type === "join" ? effect.side : effect.type === "unknown" || effect.type === "rank" ? [] : effect.type;
+    return effect.type === "join"
+      ? effect.side
+      : effect.type === "unknown" || effect.type === "rank"
+        ? []
+        : effect.type;
   });
   return sum === 0 ? action : `${sum.toString(36)} ${unique(effects).sort().join()}`;
 }

@@ -30,7 +30,8 @@ export class RecentReads {
       if (this.reads.size > MOST_READS) this.reads.delete(this.reads.keys().next().value as QualifiedStatement);
     } else if (role === "inserts")
       for (const [select, at] of this.reads)
-        if (time - at < MOST_MS && readBefore.length < MOST_KEPT && !readBefore.includes(select)) readBefore.push(select);
+        if (time - at < MOST_MS && readBefore.length < MOST_KEPT && !readBefore.includes(select))
+          readBefore.push(select);
   }
 }
 
