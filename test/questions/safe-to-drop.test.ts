@@ -148,18 +148,10 @@ test.each([
   expect(answer.complete).toBe(false);
 });
 
-test.each([
-  ["job.py", 'run("select email from ops.idle")'],
-  ["dag.yml", "table: ops.idle"],
-])("a mention in %s fails it", async (file, text) => {
-  expect(
-    (
-      await verdict(
-        log(() => [READ]),
-        { [file]: text },
-      )
-    ).why,
-  ).toMatch(/^no-gap: /);
+test("whoever accepts a routine's gap says that it reads no table", async () => {
+  const files = { "lineage.yaml": "accept: [{ kind: opaque-call, reason: It only multiplies }]" };
+  const logs = log(() => [READ, "statement: select ops.tax(email) from raw.members"]);
+  expect((await verdict(logs, files)).why).toBe("");
 });
 
 describe("a writer that would take something else down", () => {

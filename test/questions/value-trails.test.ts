@@ -91,6 +91,12 @@ describe("drift", () => {
     expect(await matching(committed, ran)).toBe(0);
   });
 
+  test("psql's \\copy is the COPY that the server logs", async () => {
+    const query = "(select id from raw.payments order by 1)";
+    const files = { "lineage.yaml": "dialect: postgres", "a.sql": `\\copy ${query} to 'a.csv' csv\n` };
+    expect((await withLog(files, [`COPY ${query} TO STDOUT csv`])).ask((graph) => graph.drift().matching)).toBe(1);
+  });
+
   test("layout and qualifiers in a window do not count", async () => {
     expect(await matching(ranked(LATEST), ranked("( PARTITION BY payments.id\n ORDER BY at DESC )"))).toBe(1);
   });

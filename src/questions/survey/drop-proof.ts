@@ -54,7 +54,7 @@ export class DropProof {
   readonly writers = new Map<string, Step[]>();
   /** Relations that were queried in the period, and that may be views over any table. */
   readonly unknownRelations: readonly string[];
-  /** The gaps of routines that are called and not defined, which may read any table. */
+  /** The gaps of routines that are called and not defined, which may read any table. Accepting one says that it reads none. */
   readonly unknownRoutines: readonly GraphGap[];
   readonly holesByDatabase = new Map<string, Objection[]>();
   /** What fails for every candidate. */
@@ -67,7 +67,7 @@ export class DropProof {
     const steps = graph.steps();
     for (const step of steps) for (const name of step.writes) addTo(this.writers, name, step);
     this.unknownRelations = findUnknownRelations(this, steps);
-    this.unknownRoutines = graph.gaps().filter(({ cause }) => cause?.type === "unknown-routine");
+    this.unknownRoutines = graph.gaps().filter((gap) => isUnknownRoutine(gap) && gap.accepted === undefined);
     this.general = failures(({ forAll }) => forAll?.(this));
   }
 
@@ -104,9 +104,13 @@ function few(names: readonly string[], more = "more"): string {
 const CLOSE_GAPS = "Close each gap: `lineage gaps` says how.";
 
 function projectWideGaps({ graph }: DropProof): Objection[] {
-  const count = graph.projectWideGaps().length;
+  const count = graph.projectWideGaps().filter((gap) => !isUnknownRoutine(gap)).length;
   const reason = `${count === 1 ? "1 gap" : `${count} gaps`} could involve any table`;
   return count > 0 ? [{ reason, remedy: CLOSE_GAPS }] : [];
+}
+
+function isUnknownRoutine({ cause }: GraphGap): boolean {
+  return cause?.type === "unknown-routine";
 }
 
 function ownGaps(proof: DropProof, candidate: Candidate): Objection[] {
@@ -207,7 +211,12 @@ function unknownDefinitions({ unknownRelations, unknownRoutines }: DropProof): O
       "be a view over",
       "Scan a dump of the schema, or import the live server. List a table where data begins under `sources`.",
     ),
-    ...objection(routines, "called", "read", "Scan the SQL that creates each routine, or close its gap with a step."),
+    ...objection(
+      routines,
+      "called",
+      "read",
+      "Scan the SQL that creates each routine, or accept its gap if it reads no table.",
+    ),
   ];
 }
 

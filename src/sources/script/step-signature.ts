@@ -20,8 +20,8 @@ export function signatureOf({ action, edges, facts }: ResolvedStatement, { datas
     const source = mixed(hashOf(from.dataset) ^ outline, from.column?.toLowerCase() ?? "");
     sum += mixed(mixed(Math.imul(source, 31) ^ hashOf(to.dataset), to.column?.toLowerCase() ?? ""), kind) >>> 0;
   }
-  // Two windows over the same columns give the same edges.
-  for (const outline of unique(facts?.orderings ?? [])) sum += mixed(1, outline) >>> 0;
+  // Two windows over the same columns give the same edges. psql's `\copy` is one token, so its orderings are not known.
+  for (const outline of action === "export" ? [] : unique(facts?.orderings ?? [])) sum += mixed(1, outline) >>> 0;
   // These change which rows come out, and leave the edges as they are.
   const effects = (facts?.rowEffects ?? []).flatMap((effect) => {
     // A log has no values, so its `rn = 1` is a filter like any other.
