@@ -22,6 +22,7 @@ export type { ProjectOptions } from "./project/location.ts";
 export { type Card, type CardOptions, cards } from "./provenance/card/card-file.ts";
 export {
   type Finding,
+  type Jump,
   type Probe,
   type ProbeHop,
   type ProbeOptions,

@@ -1,6 +1,7 @@
 // `trace`, `probe`, `card` and `check --data`.
 
 import type { Argv } from "yargs";
+import { PERIODS } from "../provenance/data/periods.ts";
 import type { Unread } from "../provenance/data-flow.ts";
 import { annotation } from "../report/answers/check.ts";
 import { type AnswerOptions, printAnswer, withAnswerOptions } from "./answers.ts";
@@ -36,7 +37,10 @@ export function addDataCommands(cli: Argv<GlobalOptions>): void {
         .positional("column", { type: "string", demandOption: true, describe: "dataset.column" })
         .option("where", listOption("Conditions on the dataset's columns, joined by AND"))
         .option("key", listOption("The columns that name one record"))
-        .example(`$0 probe monthly_revenue.revenue --where "region = 'EU'"`, ""),
+        .option("by", { choices: PERIODS, describe: "Find the period that jumps, and the hop where it does" })
+        .option("time", { ...textOption("The column of dates for --by. By default the first"), implies: "by" })
+        .example(`$0 probe monthly_revenue.revenue --where "region = 'EU'"`, "")
+        .example("$0 probe monthly_revenue.revenue --by month", ""),
     async (options) => {
       const key = options.key?.flatMap((names) => names.split(",").map((name) => name.trim()));
       const result = await (await import("../provenance/probe/probe.ts")).probe(options.column, { ...options, key });

@@ -1,12 +1,15 @@
 // What a statement does to rows on their way from its sources to its target.
 
 import type { Endpoint } from "./edge.ts";
+import type { RowPlan } from "./row-plan.ts";
 
 export interface RowFacts {
   /** The datasets whose rows its result is made of, as opposed to those that only its subqueries look at. */
   readonly rowSources: readonly string[];
   /** Through all its CTEs and scratch tables. With none, each row of its source gives one row. */
   readonly rowEffects: readonly RowEffect[];
+  /** Absent where the statement does more than a plan can hold. */
+  readonly plan?: RowPlan | undefined;
   /** Source columns that any of its conditions equates, also through a function or a subquery: `lower(a) = b`, `a IN (SELECT b …)`. */
   readonly matches?: readonly Match[] | undefined;
 }

@@ -1,5 +1,6 @@
 import type { Action } from "./action.ts";
 import { type RowFacts, restated, restatedMatches } from "./row-effect.ts";
+import { planOver } from "./row-plan.ts";
 import type { Runs } from "./runs.ts";
 
 /** One statement, or one hand-written stage, of the stored graph. */
@@ -93,7 +94,15 @@ export function renamedFacts(facts: StepFacts, nameOf: (dataset: string) => stri
   const insertions = facts.insertions?.map((insertion) => ({ ...insertion, dataset: nameOf(insertion.dataset) }));
   const matches = restatedMatches(facts, ({ dataset, column }) => [{ dataset: nameOf(dataset), column }]);
   const firedBy = facts.firedBy && { ...facts.firedBy, table: nameOf(facts.firedBy.table) };
-  return { ...facts, firedBy, rowSources: facts.rowSources.map(nameOf), matches, rowEffects, insertions };
+  return {
+    ...facts,
+    firedBy,
+    plan: planOver(facts.plan, nameOf),
+    rowSources: facts.rowSources.map(nameOf),
+    matches,
+    rowEffects,
+    insertions,
+  };
 }
 
 /** A step as answers and exports show it. */

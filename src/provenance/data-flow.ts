@@ -1,6 +1,6 @@
 // Datasets with their data, and what a column of one is called in the next.
 
-import { getOrAdd, unique } from "../model/collections.ts";
+import { getOrAdd, groupBy, unique } from "../model/collections.ts";
 import { type Dataset, spelling } from "../model/dataset.ts";
 import type { GraphEdge } from "../model/edge.ts";
 import type { Step } from "../model/step.ts";
@@ -36,6 +36,7 @@ export class Flow {
   private readonly edges = new Map<string, readonly GraphEdge[]>();
   private readonly steps = new Map<string, Step>();
   private readonly tables = new Map<string, Table>();
+  private writers: Map<string, { readonly step: Step }[]> | undefined;
 
   constructor(workspace: Workspace) {
     this.workspace = workspace;
@@ -54,6 +55,20 @@ export class Flow {
     } catch (error) {
       return unreadBy(error);
     }
+  }
+
+  /** For a dataset whose rows are worked out, and not read. */
+  hold(name: string, table: Table): void {
+    this.tables.set(name, table);
+  }
+
+  /** The steps that write a dataset. Some, such as a DELETE, may have no edge. */
+  writersOf(name: string): Step[] {
+    this.writers ??= groupBy(
+      this.workspace.graph.steps().flatMap((step) => step.writes.map((written) => ({ written, step }))),
+      ({ written }) => written,
+    );
+    return this.writers.get(name)?.map(({ step }) => step) ?? [];
   }
 
   columnsOf(name: string): readonly string[] {

@@ -16,6 +16,7 @@ import { RowEffects } from "./flow/row-effects.ts";
 import { scalingsIn } from "./flow/scaling.ts";
 import { Origin, RESULT, Table, UNKNOWN } from "./flow/table.ts";
 import { masksIn, type Trace, trace } from "./flow/trace.ts";
+import { RowPlans } from "./plan/row-plans.ts";
 import type { Edge, ResolvedStatement } from "./resolved.ts";
 import type { Texts } from "./routine/constant-strings.ts";
 import type { Session } from "./session.ts";
@@ -53,6 +54,7 @@ export class Recorder {
   action: Action | "" = "";
   /** Null without `details`. */
   readonly rowEffects: RowEffects | null;
+  readonly rowPlans: RowPlans | null;
   /** What the calls in the SELECT that is being read do to its rows: `sum(a)` aggregates, and `unnest(a)` expands. */
   listCalls = { aggregates: false, expands: false };
   hasStar = false;
@@ -90,6 +92,7 @@ export class Recorder {
     this.source = source;
     this.span = span;
     this.rowEffects = session.options.details ? new RowEffects() : null;
+    this.rowPlans = session.options.details ? new RowPlans(session.options.dialect) : null;
   }
 
   /** Resolves SQL that stands in one of the statement's strings. */
@@ -203,7 +206,8 @@ export class Recorder {
     );
     const { start, end } = this.span;
     const insertions = this.insertions.length > 0 ? this.insertions : undefined;
-    return rows && { ...rows, ...tokens, insertions, span: this.source.isVerbatim ? { start, end } : undefined };
+    const plan = isSeenWhole ? this.rowPlans?.finish([...this.targets.values()], this) : undefined;
+    return rows && { ...rows, ...tokens, plan, insertions, span: this.source.isVerbatim ? { start, end } : undefined };
   }
 
   private emitTarget(target: Target, linked: Set<Table>): void {

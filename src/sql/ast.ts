@@ -247,6 +247,8 @@ export interface Join {
   /** Whose value a USING column takes. A semi or anti join shows no column of its right side. */
   readonly side: "inner" | "left" | "right" | "full" | "semi";
   readonly natural: boolean;
+  /** It does not give each pair that its condition holds for: ASOF, ANY, POSITIONAL, APPLY. */
+  readonly isSpecial?: boolean;
   readonly on: Expression[];
   using: readonly Identifier[];
 }

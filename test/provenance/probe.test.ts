@@ -20,7 +20,7 @@ test("the command points to a broken de-duplication step, and to a doubled sourc
   const probed = async (options) => (await succeeding(revenuePipeline(options), "probe", "monthly.revenue")).stdout;
   expect(await probed({})).toContain("Nothing moves unexpectedly");
   const broken = await probed({ staging: LATEST.replace("BY payment_id", "BY payment_id, received") });
-  expect(broken).toMatch(/→ +stg_payments.amount +64 +60 +5,952.23 +payment_id\? +sql\/1_staging.sql:1 cents \/ 100.0/);
+  expect(broken).toMatch(/→ +stg_payments.amount +64 +60 +5,952.23 +payment_id +sql\/1_staging.sql:1 cents \/ 100.0/);
   expect(broken).toContain(
     "Look at the step sql/1_staging.sql:1, which makes stg_payments: It is meant to remove repeats, but 4 rows",
   );
@@ -218,21 +218,21 @@ test("through scripts that rename and add up, the column is found by its sum, an
   expect(await findings(made, "b.csv.amount")).toEqual(["b.csv rows-lost?"]);
 });
 
-test("a filter is carried as far as its column is copied, and stays a value", async () => {
+test("a filter is carried through copies and expressions, and stays a value", async () => {
   const made = revenuePipeline();
   const { hops, findings: found } = await probe("monthly.revenue", {
     cwd: made.root,
     where: ["region = 'O''Hare'", "month=2026-08"],
   });
   expect(hops.map(({ dataset, rows, filters }) => [dataset, rows, filters.length])).toEqual([
-    ["raw_payments", 64, 0],
-    ["stg_payments", 60, 0],
-    ["paid", 11, 1],
+    ["raw_payments", 33, 1],
+    ["stg_payments", 30, 1],
+    ["paid", 6, 2],
     ["monthly", 1, 2],
   ]);
   expect(found).toEqual([]);
-  expect((await succeeding(made, "probe", "monthly.revenue", "--where", "month = '2026-08'")).stdout).toContain(
-    "The filter `month = '2026-08'` could not be carried to paid, because monthly.month is computed (substr(paid_on, 1, 7)).",
+  expect((await succeeding(made, "probe", "monthly.revenue", "--where", "payments > 5")).stdout).toContain(
+    "The filter `payments > 5` could not be carried to paid, because monthly.payments does not come from paid.",
   );
   const dated = await probe("paid.amount", {
     cwd: made.root,

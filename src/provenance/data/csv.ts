@@ -63,7 +63,8 @@ export async function csvRelation(path: string, duck: Duck): Promise<Relation> {
   }
   if (await endsInTotals(rows, names, duck.firstRow))
     throw new Error("its last row looks like a total, which would count everything twice. Remove that row");
-  return { name: "", sql: rows, unclear: layout.delimiter === ";" ? await unclearColumns(rows, names, duck) : [] };
+  const unclear = layout.delimiter === ";" ? await unclearColumns(rows, names, duck) : [];
+  return { name: "", sql: rows, unclear, isText: true };
 }
 
 /** Semicolons are used where the decimal mark is a comma. So 1.200 is unclear, unless its column also has a 1.5. */

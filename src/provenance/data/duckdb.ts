@@ -20,7 +20,7 @@ const SETTINGS = {
 /** A CSV file up to this size is parsed once and kept in memory. A larger one is parsed for each question. */
 const MOST_BYTES_KEPT = 256 << 20;
 
-const TABLES = `SELECT table_schema, table_name FROM information_schema.tables
+const TABLES = `SELECT table_schema, table_name, table_type FROM information_schema.tables
   WHERE table_catalog = current_database() ORDER BY 1, 2`;
 
 /** DuckDB takes a path for a pattern, and a folder such as `year=2026` for a column. */

@@ -12,6 +12,12 @@ export interface Relation {
   readonly sql: string;
   /** The columns in which a point could mark thousands as well as decimals. */
   readonly unclear?: readonly string[] | undefined;
+  /** What follows FROM where the order of the rows does not matter, if that differs. */
+  readonly unordered?: string | undefined;
+  /** The engine works out its rows at each read, so it cannot be out of date. */
+  readonly isView?: boolean | undefined;
+  /** Every column is text, as in a CSV file. */
+  readonly isText?: boolean | undefined;
 }
 
 export interface Engine {
@@ -26,6 +32,8 @@ export interface Engine {
   matches(text: string, pattern: string): string;
   /** SQL for whether a column's value is stored as a number, where that is quicker to ask than `matches`. */
   isNumber?(column: string): string;
+  /** The type to cast a time to, where that is not TIMESTAMP. */
+  readonly timeType?: string;
   close(): Promise<void>;
 }
 
@@ -49,9 +57,10 @@ export async function allRows(engine: Pick<Engine, "query">, sql: string): Promi
   return batches.flat();
 }
 
-/** From rows of a schema and a table. Those of `defaultSchema` go by their own names. */
+/** From rows of a schema, a table and its type. Those of `defaultSchema` go by their own names. */
 export function relationsFrom(rows: readonly (readonly Cell[])[], defaultSchema?: string): Relation[] {
-  return (rows as [string, string][]).map(([schema, table]) => ({
+  return (rows as [string, string, string][]).map(([schema, table, type]) => ({
+    isView: type === "VIEW",
     name: schema === defaultSchema ? table : `${schema}.${table}`,
     sql: `${identifier(schema)}.${identifier(table)}`,
   }));

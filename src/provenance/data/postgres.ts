@@ -8,7 +8,7 @@ const BEGIN = `BEGIN READ ONLY; SET LOCAL standard_conforming_strings = on; SET 
   SET LOCAL DateStyle = 'ISO'; SET LOCAL cursor_tuple_fraction = 1`;
 
 const TABLES = `
-  SELECT nspname, relname FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace
+  SELECT nspname, relname, CASE relkind WHEN 'v' THEN 'VIEW' END FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace
   WHERE relkind IN ('r', 'p', 'f', 'v', 'm') AND nspname !~ '^pg_' AND nspname <> 'information_schema' ORDER BY 1, 2`;
 
 export async function openPostgres(url: string): Promise<Engine> {
@@ -20,6 +20,13 @@ export async function openPostgres(url: string): Promise<Engine> {
   // The query that is running fails too, and reports it.
   client.on("error", () => {});
   await client.connect();
+  const rowsOf = async (text: string): Promise<Cell[][]> =>
+    (await client.query<Cell[]>({ text, rowMode: "array" })).rows;
+  return postgresEngine(rowsOf, () => client.end());
+}
+
+/** `rowsOf` runs SQL on one connection, and gives every value as text. */
+export function postgresEngine(rowsOf: (sql: string) => Promise<Cell[][]>, close: () => Promise<void>): Engine {
   const engine: Engine = {
     relations: async () => relationsFrom(await allRows(engine, TABLES)),
     async columnsOf({ sql }) {
@@ -29,23 +36,23 @@ export async function openPostgres(url: string): Promise<Engine> {
     },
     // Each query has its own transaction, so that one that fails costs no other.
     async *query(sql) {
-      await client.query(BEGIN);
+      await rowsOf(BEGIN);
       try {
-        await client.query(`DECLARE answer NO SCROLL CURSOR FOR ${sql}`);
+        await rowsOf(`DECLARE answer NO SCROLL CURSOR FOR ${sql}`);
         for (let isFull = true; isFull; ) {
-          const { rows } = await client.query<Cell[]>({ text: `FETCH ${BATCH_ROWS} FROM answer`, rowMode: "array" });
+          const rows = await rowsOf(`FETCH ${BATCH_ROWS} FROM answer`);
           isFull = rows.length === BATCH_ROWS;
           yield rows;
         }
       } finally {
-        await client.query("COMMIT");
+        await rowsOf("COMMIT");
       }
     },
     // Money's own text has a currency and the server's marks.
     cell: (column) =>
       `CASE WHEN pg_typeof(${column}) = 'money'::regtype THEN ${column}::text::money::numeric::text ELSE ${column}::text END`,
     matches: (text, pattern) => `${text} ~ ${literal(pattern)}`,
-    close: () => client.end(),
+    close,
   };
   return engine;
 }

@@ -1,8 +1,10 @@
 import Database from "better-sqlite3";
 import { getOrAdd } from "../../model/collections.ts";
 import { allRows, asCells, BATCH_ROWS, type Cell, type Engine, identifier, literal } from "./engine.ts";
+import { type Period, periodStart } from "./periods.ts";
 
-const TABLES = "SELECT name FROM sqlite_schema WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*' ORDER BY 1";
+const TABLES =
+  "SELECT name, type FROM sqlite_schema WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*' ORDER BY 1";
 
 export function openSqlite(path: string): Engine {
   const db = new Database(path, { readonly: true, fileMustExist: true });
@@ -10,12 +12,19 @@ export function openSqlite(path: string): Engine {
   db.function("regexp", { deterministic: true }, (pattern: string, text: Cell) =>
     text === null ? null : Number(getOrAdd(patterns, pattern, () => new RegExp(pattern)).test(text)),
   );
+  // A warehouse's tables may have been copied here, with its SQL left as it was.
+  db.function("date_trunc", { deterministic: true }, (period: Period | "hour", time: Cell) =>
+    period === "hour" ? time && `${time.slice(0, 13)}:00:00` : (periodStart(time, period) ?? null),
+  );
   const engine: Engine = {
+    timeType: "TEXT",
     relations: async () =>
       // An index would give the rows in another order, and so other numbers.
-      (await allRows(engine, TABLES)).map(([name]) => ({
+      (await allRows(engine, TABLES)).map(([name, type]) => ({
         name: `${name}`,
         sql: `${identifier(`${name}`)} NOT INDEXED`,
+        unordered: identifier(`${name}`),
+        isView: type === "view",
       })),
     columnsOf: async ({ sql }) =>
       db

@@ -25,12 +25,17 @@ const TIME = "^[0-9]{4}-[0-9]{2}-[0-9]{2}([ T][0-9]{2}:[0-9]{2}(:[0-9]{2}([.]0+)
 export class Table {
   readonly location: DataLocation;
   readonly columns: readonly string[];
-  private readonly engine: Engine;
+  readonly engine: Engine;
+  readonly relation: Relation;
   private readonly from: string;
   private readonly unclear: readonly string[];
+  /** SQL for what is read as a column, and is not one. */
+  private formula: string | undefined;
+  private typed: Promise<string[]> | undefined;
 
   constructor(engine: Engine, relation: Relation, columns: readonly string[], location: DataLocation) {
     this.engine = engine;
+    this.relation = relation;
     this.from = relation.sql;
     this.unclear = (location.decimal === undefined && relation.unclear) || [];
     this.columns = columns;
@@ -39,6 +44,13 @@ export class Table {
 
   get name(): string {
     return locationName(this.location);
+  }
+
+  /** The same rows, with one column, `name`, whose value is `sql`. */
+  computing(name: string, sql: string): Table {
+    const table = new Table(this.engine, this.relation, [name], this.location);
+    table.formula = `(${sql})`;
+    return table;
   }
 
   /** The column as the data spells it. */
@@ -58,7 +70,7 @@ export class Table {
 
   /** SQL for a column's number, and NULL where it is none. */
   number(column: string): string {
-    const [name, text, { decimal }] = [identifier(this.column(column)), this.text(column), this.location];
+    const [name, text, { decimal }] = [this.stored(column), this.text(column), this.location];
     const unclear = this.unclear.includes(this.column(column))
       ? `WHEN ${this.engine.matches(text, POINTED_THOUSANDS)} THEN NULL`
       : "";
@@ -103,6 +115,16 @@ export class Table {
     return operator === "=" ? `(${numeric} AND NOT ${this.engine.matches(text, "^0[0-9]")})` : numeric;
   }
 
+  /** SQL for each column as a query would use it. In a CSV file, a column that holds only numbers gives numbers. */
+  values(): Promise<string[]> {
+    const { columns, relation } = this;
+    const words = columns.map((column) => `count(CASE WHEN ${this.isUnlike(column, "0")} THEN 1 END)`);
+    this.typed ??= (relation.isText ? this.figures(words) : Promise.resolve([])).then((counts) =>
+      columns.map((column, at) => (counts[at] === "0" ? this.number(column) : identifier(column))),
+    );
+    return this.typed;
+  }
+
   /** One row of aggregates. */
   async figures(aggregates: readonly string[], where = "1 = 1"): Promise<Cell[]> {
     return [...((await this.all(`SELECT ${aggregates} FROM ${this.from} WHERE ${where}`))[0] ?? [])];
@@ -112,11 +134,21 @@ export class Table {
     return Number((await this.figures(["count(*)"], where))[0]);
   }
 
-  /** The rows, the sum, the sum of what is positive, how many rows have a value and a number, the least and the most. */
+  /**
+   * The rows, the sum, the sum of what is positive, how many rows have a value and a number, the least, the most, and
+   * how many numbers have a fraction of a cent.
+   */
   async sums(column: string, where: string): Promise<readonly Cell[]> {
     const values = `SELECT ${this.number(column)} AS n, ${this.text(column)} AS t FROM ${this.from} WHERE ${where}`;
-    const sql = `SELECT count(*), sum(n), sum(CASE WHEN n > 0 THEN n END), count(t), count(n), min(n), max(n) FROM (${values}) AS numbers`;
+    const sql = `SELECT count(*), sum(n), sum(CASE WHEN n > 0 THEN n END), count(t), count(n), min(n), max(n),
+      count(CASE WHEN abs(n * 100 - round(n * 100)) > 1e-6 THEN 1 END) FROM (${values}) AS numbers`;
     return (await this.all(sql))[0] ?? [];
+  }
+
+  /** For each value that the SQL `text` has: that value, its rows, and the sum of `column`. */
+  sumsBy(text: string, column: string | null, where: string): Promise<(readonly Cell[])[]> {
+    const sum = column === null ? "NULL" : `sum(${this.number(column)})`;
+    return this.all(`SELECT ${text}, count(*), ${sum} FROM ${this.from} WHERE ${where} GROUP BY 1`);
   }
 
   /** The end of a sentence about `count` values that are not numbers, with the first of them. */
@@ -185,8 +217,12 @@ export class Table {
     };
   }
 
+  private stored(column: string): string {
+    return this.formula ?? identifier(this.column(column));
+  }
+
   private cell(column: string): string {
-    return this.engine.cell(identifier(this.column(column)));
+    return this.engine.cell(this.stored(column));
   }
 
   private keys(columns: readonly string[]): string {

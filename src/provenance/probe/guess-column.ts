@@ -1,7 +1,8 @@
 import { figure } from "../../report/text.ts";
 import type { Flow } from "../data-flow.ts";
 import { isIdLike } from "./keys.ts";
-import type { Meter, Stop } from "./stops.ts";
+import type { Meter } from "./meter.ts";
+import type { Stop } from "./stops.ts";
 
 /**
  * Where a script gives its column a new name, the graph knows only the dataset that it came from. This gives the stop
@@ -16,8 +17,7 @@ export async function guessColumn(stop: Stop, child: Stop, flow: Flow, meter: Me
   if (columns.length === 1) stop.column = columns[0] as string;
   if (columns.length > 0 || !child.table || !child.traits.isScript) return undefined;
 
-  const whole = async (at: Stop): Promise<number | undefined> =>
-    (await meter.totals({ ...at, key: undefined }, [])).sum;
+  const whole = async (at: Stop): Promise<number | undefined> => (await meter.totals({ ...at, conditions: [] })).sum;
   const wanted = await whole(child);
   if (wanted === undefined) return undefined;
   const sums = new Map<string, number>();

@@ -4,29 +4,35 @@ import { unique } from "../../model/collections.ts";
 import { spelling } from "../../model/dataset.ts";
 import type { Endpoint } from "../../model/edge.ts";
 import { InputError } from "../../model/errors.ts";
-import type { ProjectOptions } from "../../project/location.ts";
 import { type Grounds, groundsOf } from "../../questions/walk/evidence.ts";
 import { findEndpoint } from "../../questions/walk/find-name.ts";
 import { givesValue } from "../../questions/walk/origins.ts";
 import { walk } from "../../questions/walk/walk.ts";
-import { counted } from "../../report/text.ts";
+import { PERIODS, type Period } from "../data/periods.ts";
 import { Table } from "../data/table.ts";
-import { Flow, type StepRef, type Unread, unreadBy } from "../data-flow.ts";
+import { Flow, type StepRef, type Unread } from "../data-flow.ts";
 import { stalenessOf } from "../staleness.ts";
-import { inWorkspace, problemIn } from "../workspace.ts";
-import { guessColumn } from "./guess-column.ts";
-import { Judge, type Verdict } from "./judge.ts";
-import { chooseKey } from "./keys.ts";
-import { keptRepeats } from "./repeats.ts";
-import { carried, type Key, Meter, type Stop, stopsOf } from "./stops.ts";
-import { whyUnjudged } from "./unjudged.ts";
-import { type Condition, parseWhere } from "./where.ts";
+import { inWorkspace, type Workspace, type WorkspaceOptions } from "../workspace.ts";
+import { measure } from "./hops.ts";
+import { judge, judgeLookups } from "./judge/judge.ts";
+import type { Outcome, Verdict } from "./judge/outcome.ts";
+import { type PeriodTotals, type Series, seriesOf } from "./jumps.ts";
+import type { Key } from "./keys.ts";
+import { Meter } from "./meter.ts";
+import { type Unmet, unmetConditions } from "./proof.ts";
+import { Replays } from "./replay/replay.ts";
+import { lookupsOf, type Stop, stopsOf } from "./stops.ts";
+import { parseWhere } from "./where.ts";
 
-export interface ProbeOptions extends ProjectOptions {
+export interface ProbeOptions extends WorkspaceOptions {
   /** Conditions on the dataset's own columns. All must hold. */
   readonly where?: string | readonly string[] | undefined;
   /** The columns that name one record, wherever a hop has them. */
   readonly key?: readonly string[] | undefined;
+  /** Also total each hop for each period, and find the one that jumps. */
+  readonly by?: Period | undefined;
+  /** The dataset's column that gives a row its period. By default the first that holds dates. */
+  readonly time?: string | undefined;
 }
 
 export interface ProbeHop extends Endpoint, Partial<Unread> {
@@ -36,13 +42,15 @@ export interface ProbeHop extends Endpoint, Partial<Unread> {
   readonly steps: readonly StepRef[];
   readonly expression?: string | undefined;
   readonly rows?: number | undefined;
-  readonly key?: Omit<Key, "isPromised"> | undefined;
+  readonly key?: Pick<Key, "columns" | "from"> | undefined;
   readonly distinctKeys?: number | undefined;
   readonly sum?: number | undefined;
   /** The conditions that its figures are under. */
   readonly filters: readonly string[];
   /** Those that could not be carried here from the next hop down. */
   readonly lostFilters: readonly { readonly filter: string; readonly reason: string }[];
+  /** With `by`, unless the time could not be carried here. */
+  readonly periods?: readonly PeriodTotals[] | undefined;
   /** What to know when reading its figures. */
   readonly notes: readonly string[];
 }
@@ -50,6 +58,16 @@ export interface ProbeHop extends Endpoint, Partial<Unread> {
 export interface Finding extends Verdict, Endpoint {
   /** Empty at a source. */
   readonly steps: readonly StepRef[];
+  /** With `by`, where it was found in the period that jumps. */
+  readonly period?: string | undefined;
+}
+
+/** The period that stands out most from its neighbours, and the furthest hop upstream at which it does. */
+export interface Jump extends Endpoint {
+  readonly period: string;
+  /** The probed column's sum for the period, or else its rows, and the usual one of the periods around it. */
+  readonly figure: number;
+  readonly usual: number;
 }
 
 /** A step at which nothing was found, and that cannot be called sound either. */
@@ -69,48 +87,75 @@ export interface Probe extends Grounds {
   readonly unjudged: readonly Unjudged[];
   /** The hops that the figure begins at. */
   readonly origins: readonly Endpoint[];
+  /** The tables off the figure's way that its steps join or filter by. What those are made from is not looked at. */
+  readonly lookups: readonly string[];
   readonly warnings: readonly string[];
+  /** The conditions of "Nothing moves unexpectedly" that fail. */
+  readonly unmet: readonly Unmet[];
+  /** With `by`: the column that gave the periods. */
+  readonly time?: string | undefined;
+  readonly jump?: Jump | undefined;
 }
 
 /** `name` is `dataset.column`. */
 export async function probe(name: string, options: ProbeOptions = {}): Promise<Probe> {
-  const conditions = [options.where ?? []].flat().flatMap(parseWhere);
-  const { key: givenKey = [] } = options;
-  return inWorkspace(options, async (workspace) => {
-    const { graph } = workspace;
-    const flow = new Flow(workspace);
-    const start = await columnNamed(name, flow);
-    const trail = walk(graph, start, "upstream", { follows: givesValue });
-    const stops = await stopsOf(trail, flow);
-    const last = stops.at(-1) as Stop;
-    last.conditions = conditions.map((one) => ({ ...one, column: last.table?.column(one.column) ?? one.column }));
-    const hasKey = ({ dataset }: Stop): boolean =>
-      givenKey.every((column) => spelling(flow.columnsOf(dataset), column));
-    if (!stops.some(hasKey))
-      throw new InputError(`No hop has the column ${givenKey.join(" together with ")}. Correct --key.`);
+  return inWorkspace(options, (workspace) => probeIn(workspace, name, options));
+}
 
-    const meter = new Meter();
-    const hops: ProbeHop[] = [];
-    for (const stop of stops.toReversed()) hops.unshift(await measured(stop, givenKey, flow, meter));
-    const judge = new Judge(flow, meter);
-    const findings = await findingsAt(stops, judge, flow, meter);
-    const unjudged = await unjudgedAt(stops, findings, judge, flow);
-    const warnings = await stalenessOf(
-      workspace,
-      stops.map(({ dataset }) => dataset),
-    );
-    const grounds = groundsOf(graph, trail.gaps);
-    return {
-      start,
-      hops,
-      findings,
-      unjudged,
-      origins: stops.filter(({ parents }) => parents.length === 0).map(({ dataset, column }) => ({ dataset, column })),
-      warnings,
-      ...grounds,
-      complete: grounds.complete && unjudged.length + warnings.length === 0 && !hops.some(({ problem }) => problem),
-    };
-  });
+export async function probeIn(workspace: Workspace, name: string, options: ProbeOptions): Promise<Probe> {
+  const conditions = [options.where ?? []].flat().flatMap(parseWhere);
+  const { key = [], by, time } = options;
+  if (by === undefined ? time !== undefined : !PERIODS.includes(by))
+    throw new InputError(`Give --by one of ${PERIODS.join(", ")}.`);
+  const { graph } = workspace;
+  const flow = new Flow(workspace);
+  const bench = { flow, meter: new Meter(), replays: new Replays(flow) };
+  const start = await columnNamed(name, flow);
+  const trail = walk(graph, start, "upstream", { follows: givesValue });
+  const stops = await stopsOf(trail, bench);
+  const datasets = unique(stops.map(({ dataset }) => dataset));
+  if (!datasets.some((dataset) => key.every((column) => spelling(flow.columnsOf(dataset), column))))
+    throw new InputError(`No hop has the column ${key.join(" together with ")}. Correct --key.`);
+
+  const measured = await measure(stops, conditions, key, bench);
+  const lookups = await lookupsOf(stops, bench);
+  const outcomes = new Map([...(await judgeLookups(lookups, bench)), ...(await judge(stops, bench))]);
+  const series = by && (await seriesOf(stops, by, time, flow));
+  const { jump } = series ?? {};
+  const findings = findingsIn(outcomes, flow);
+  if (jump) {
+    // What is a few retries in the whole may be a repeated load in one period.
+    const within = await stopsOf(trail, bench);
+    await measure(within, [...conditions, ...jump.conditions], key, bench);
+    const narrowed = findingsIn(await judge(within, bench), flow).map((one) => ({ ...one, period: jump.period }));
+    findings.unshift(...(narrowed.length > 0 ? narrowed : [jumpFinding(jump, flow)]));
+  }
+  const grounds = groundsOf(graph, trail.gaps);
+  const answer = {
+    start,
+    hops: measured.map((hop, at) => withPeriods(hop, series?.totals.get(stops[at] as Stop))),
+    findings: findings
+      .sort((a, b) => Number(b.certain) - Number(a.certain))
+      // A dataset may be on the way by several columns.
+      .filter((one, at, all) => all.findIndex(({ dataset }) => dataset === one.dataset) === at),
+    unjudged: [...outcomes].flatMap(([stop, reason]) =>
+      typeof reason === "string" ? { ...placeOf(stop, flow), reason } : [],
+    ),
+    origins: stops.filter(({ parents }) => parents.length === 0).map(({ dataset, column }) => ({ dataset, column })),
+    lookups: lookups.map(({ dataset }) => dataset),
+    warnings: await stalenessOf(workspace, datasets),
+    time: series?.time,
+    jump: jump && {
+      dataset: jump.stop.dataset,
+      column: jump.stop.column,
+      period: jump.period,
+      figure: jump.figure,
+      usual: jump.usual,
+    },
+    ...grounds,
+  };
+  const unmet = unmetConditions(answer);
+  return { ...answer, unmet, complete: grounds.complete && unmet.every(({ condition }) => condition === "sound") };
 }
 
 /** The data may have columns that the graph has never seen named. */
@@ -130,91 +175,24 @@ async function columnNamed(name: string, flow: Flow): Promise<Endpoint> {
   return found;
 }
 
-/** Every stop below this one has been measured. One that fails here counts as unread from then on. */
-async function measured(stop: Stop, givenKey: readonly string[], flow: Flow, meter: Meter): Promise<ProbeHop> {
-  const [child] = stop.children;
-  const guess = child && (await guessColumn(stop, child, flow, meter).catch(problemIn));
-  const { dataset, column, depth, edges, table } = stop;
-  const tried = child?.conditions.map((one) => ({ filter: one.text, result: carried(one, child, stop, flow) }));
-  if (tried) stop.conditions = tried.flatMap(({ result }) => (typeof result === "string" ? [] : result));
-  const lost = new Map(tried?.flatMap(({ filter, result }) => (typeof result === "string" ? [[filter, result]] : [])));
-  const hop = {
-    dataset,
-    column,
-    depth,
-    steps: flow.stepsOf(edges),
-    expression:
-      stop.traits.isScript || column === null ? undefined : edges.find(({ expression }) => expression)?.expression,
-    filters: unique(stop.conditions.map(({ text }) => text)),
-    lostFilters: [...lost].map(([filter, reason]) => ({ filter, reason })),
-    notes: [],
-  };
-  try {
-    stop.key = await chooseKey(stop, givenKey, flow, meter);
-    if (!table) return { ...hop, ...stop.unread };
-    const { rows, keys, sum, notNumbers } = await meter.totals(stop);
-    const notes = await unfitNotes(table, stop.conditions);
-    if (guess) notes.push(guess);
-    // A column of words simply has no sum.
-    stop.hasPartialSum =
-      notNumbers > 0 && (sum !== undefined || (await table.count(table.looksLikeNumber(column as string))) > 0);
-    if (stop.hasPartialSum) notes.push(`The sum leaves out ${await table.nonNumbers(column as string, notNumbers)}`);
-    if (stop.conditions.length > 0 && child?.traits.isScript)
-      notes.push(`Its filter was carried by name through a script, which may change the values that it looks at.`);
-    const key = stop.key && { columns: stop.key.columns, from: stop.key.from };
-    return { ...hop, location: table.name, rows, key, distinctKeys: keys, sum, notes };
-  } catch (error) {
-    stop.table = undefined;
-    return { ...hop, ...unreadBy(error) };
-  }
+function placeOf({ dataset, column, edges }: Stop, flow: Flow): Omit<Unjudged, "reason"> {
+  return { dataset, column, steps: flow.stepsOf(edges) };
 }
 
-async function unfitNotes(table: Table, conditions: readonly Condition[]): Promise<string[]> {
-  const notes: string[] = [];
-  for (const { column, operator, values, text } of conditions) {
-    const count = /^[<>]=?$/.test(operator) ? await table.count(table.isUnlike(column, values[0] ?? "")) : 0;
-    if (count > 0)
-      notes.push(`${text} cannot judge ${counted(count, "row")}, where ${column} is not a plain number or ISO date.`);
-  }
-  return unique(notes);
+function findingsIn(outcomes: ReadonlyMap<Stop, Outcome>, flow: Flow): Finding[] {
+  return [...outcomes].flatMap(([stop, one]) => (typeof one === "object" ? { ...placeOf(stop, flow), ...one } : []));
 }
 
-async function unjudgedAt(
-  stops: readonly Stop[],
-  findings: readonly Finding[],
-  judge: Judge,
-  flow: Flow,
-): Promise<Unjudged[]> {
-  const unjudged: Unjudged[] = [];
-  for (const stop of stops) {
-    const { dataset, column, table, parents, children, edges } = stop;
-    // A source's sum is spoken of at the step that reads it.
-    const isRead = parents.length === 0 && children.length > 0;
-    if (!table || isRead || findings.some((finding) => finding.dataset === dataset)) continue;
-    const reason = await whyUnjudged(stop, judge, flow);
-    if (reason) unjudged.push({ dataset, column, steps: flow.stepsOf(edges), reason });
-  }
-  return unjudged;
+/** For a jump that no fault accounts for. */
+function jumpFinding({ stop, period }: NonNullable<Series["jump"]>, flow: Flow): Finding {
+  const message =
+    stop.parents.length === 0
+      ? "The jump is in the source's own rows, which may be true."
+      : "The jump first shows here. Look at what the step chooses and computes, and at the tables that it joins.";
+  return { ...placeOf(stop, flow), kind: "period-jumped", certain: false, message, period };
 }
 
-async function findingsAt(stops: readonly Stop[], judge: Judge, flow: Flow, meter: Meter): Promise<Finding[]> {
-  const verdicts = new Map<Stop, Verdict>();
-  const isFirstRead = ({ parents }: Stop): boolean => !parents.some(({ table }) => table);
-  for (const stop of stops.filter(({ table }) => table)) {
-    const verdict = await (isFirstRead(stop) ? judge.source(stop) : judge.step(stop));
-    // A dataset may be on the way by several columns.
-    if (verdict && ![...verdicts.keys()].some(({ dataset }) => dataset === stop.dataset)) verdicts.set(stop, verdict);
-  }
-  const isExplained = [...verdicts.values()].some(
-    ({ kind, certain }) => kind === "rows-added" || (kind === "source-repeated" && certain),
-  );
-  const kept = await keptRepeats(stops, isExplained, { judge, meter, flow });
-  if (kept && !verdicts.get(kept[0])?.certain) verdicts.set(...kept);
-  return stops
-    .flatMap((stop) => {
-      const verdict = verdicts.get(stop);
-      const steps = isFirstRead(stop) ? [] : flow.stepsOf(stop.edges);
-      return verdict ? { dataset: stop.dataset, column: stop.column, ...verdict, steps } : [];
-    })
-    .sort((a, b) => Number(b.certain) - Number(a.certain));
+function withPeriods(hop: ProbeHop, periods: readonly PeriodTotals[] | string = ""): ProbeHop {
+  if (typeof periods !== "string") return { ...hop, periods };
+  return periods ? { ...hop, notes: [...hop.notes, `From here up there are no periods, because ${periods}.`] } : hop;
 }

@@ -1,27 +1,26 @@
-// The columns that a figure passes through, and their totals.
+// The columns that a figure passes through, and what a filter on one becomes at the next.
 
 import { getOrAdd, groupBy, unique } from "../../model/collections.ts";
+import { spelling } from "../../model/dataset.ts";
 import { type GraphEdge, STAR } from "../../model/edge.ts";
 import { sourcesFirst } from "../../model/order.ts";
+import type { Formula } from "../../model/row-plan.ts";
+import { hopsFrom } from "../../questions/walk/hops.ts";
+import { givesValue } from "../../questions/walk/origins.ts";
 import type { Walk, WalkNode } from "../../questions/walk/walk.ts";
-import { Table } from "../data/table.ts";
-import { rounded } from "../data/values.ts";
+import type { Table } from "../data/table.ts";
 import type { Flow, Unread } from "../data-flow.ts";
+import { problemIn } from "../workspace.ts";
+import type { Key } from "./keys.ts";
+import type { Meter, Selection } from "./meter.ts";
+import { enclosed, formulaOver, placeIn, type Rows } from "./replay/bind.ts";
+import { askedOf, noTable, type Replays } from "./replay/replay.ts";
 import { type Traits, traitsOf } from "./traits.ts";
-import { type Condition, whereSql } from "./where.ts";
+import { type Condition, holding, type Subject } from "./where.ts";
 
-export interface Key {
-  readonly columns: readonly string[];
-  /** `named` after the table, as `order_id` is for `orders`; or `guessed` on less. */
-  readonly from: "given" | "declared" | "grouping" | "named" | "guessed";
-  /** lineage.yaml says that this very dataset has one row for each. */
-  readonly isPromised?: boolean;
-}
-
-export interface Stop {
+export interface Stop extends Selection {
   readonly dataset: string;
   readonly depth: number;
-  /** As the data spells it. Null where only the rows count, or the column is not known. */
   column: string | null;
   table?: Table | undefined;
   unread?: Unread | undefined;
@@ -30,35 +29,27 @@ export interface Stop {
   /** Those that give it its value. */
   readonly edges: readonly GraphEdge[];
   readonly traits: Traits;
+  /** What its SQL gives from its sources, or why that is unknown. */
+  readonly replay: Rows | string;
+  /** Its other columns that later steps filter, join, group or rank by, or that such columns are made from. */
+  steering: readonly string[];
   conditions: readonly Condition[];
   key?: Key | undefined;
   /** It holds amounts that could not be read as numbers. */
   hasPartialSum?: boolean;
 }
 
-export interface Totals {
-  readonly rows: number;
-  readonly keys?: number | undefined;
-  /** The rows beyond the first of each key. */
-  readonly repeats: number;
-  /** Undefined where the column holds no number. */
-  readonly sum?: number | undefined;
-  /** What no choice among the rows can add up to more than. */
-  readonly ceiling: number;
-  /** Bounds on what one row adds to the sum. Zero is within them. */
-  readonly least: number;
-  readonly most: number;
-  readonly notNumbers: number;
+/** What the parts of a probe share. */
+export interface Bench {
+  readonly flow: Flow;
+  readonly meter: Meter;
+  readonly replays: Replays;
 }
 
 /** Origins first. */
-export async function stopsOf(walk: Walk, flow: Flow): Promise<Stop[]> {
+export async function stopsOf(walk: Walk, { flow, replays }: Bench): Promise<Stop[]> {
   const linksFrom = groupBy(walk.links, ({ from }) => from);
   const nodes = sourcesFirst([walk.start], (node) => linksFrom.get(node)?.map(({ to }) => to) ?? []);
-  const writers = groupBy(
-    flow.workspace.graph.steps().flatMap((step) => step.writes.map((name) => ({ name, step }))),
-    ({ name }) => name,
-  );
   const stops = new Map<WalkNode, Stop>();
   for (const node of nodes) {
     const { dataset, depth } = node;
@@ -66,64 +57,111 @@ export async function stopsOf(walk: Walk, flow: Flow): Promise<Stop[]> {
     const edges = links.flatMap((link) => link.edges);
     // Any that is not there yet is on a cycle.
     const parents = links.flatMap(({ to }) => (to.dataset === dataset ? [] : (stops.get(to) ?? [])));
-    const steps = writers.get(dataset)?.map(({ step }) => step) ?? [];
-    const traits = traitsOf(node, edges, steps, flow);
-    const stop: Stop = { dataset, depth, column: null, parents, children: [], edges, traits, conditions: [] };
-    const read = await flow.read(dataset, unique([node.column ?? walk.start.column ?? ""]));
-    if (read instanceof Table) stop.table = read;
-    else stop.unread = read;
+    const scan = await replays.scanOf(dataset, [node.column ?? walk.start.column ?? ""]);
     const arrival = walk.links.find(({ to }) => to === node)?.edges[0];
-    const column = node.column === STAR ? null : node.column;
-    stop.column = (arrival && flow.realName(dataset, column, arrival)) ?? column;
+    const named = node.column === STAR ? null : node.column;
+    const column = (arrival && flow.realName(dataset, named, arrival)) ?? named;
+    const [traits, replay] = [traitsOf(dataset, edges, flow), await replays.rowsOf(dataset)];
+    const stop: Stop = {
+      dataset,
+      depth,
+      column,
+      parents,
+      children: [],
+      edges,
+      traits,
+      replay,
+      steering: [],
+      conditions: [],
+    };
+    if (!("kind" in scan)) stop.unread = scan;
+    else if (column !== null && spelling(scan.names, column) && !spelling(scan.table.columns, column))
+      stop.unread = noTable(`${dataset}.${column}`, "of what its expression uses");
+    else stop.table = scan.table;
     for (const parent of parents) parent.children.push(stop);
     stops.set(node, stop);
   }
-  return [...stops.values()];
+  const all = [...stops.values()];
+  for (const stop of all.toReversed()) stop.steering = steeringOf(stop, flow);
+  return all;
 }
 
-/** The same condition on a source, or why there is none. */
-export function carried(condition: Condition, child: Stop, parent: Stop, flow: Flow): Condition | string {
-  const { column } = condition;
-  const found = flow.counterpart(child.dataset, column, parent.dataset);
-  if (!found) return `${child.dataset}.${column} does not come from ${parent.dataset}`;
-  if (found.how !== "computed") return { ...condition, column: found.columns[0] as string };
-  return `${child.dataset}.${column} is computed${found.expression ? ` (${found.expression})` : ""}`;
+/** The datasets off the figure's way that its steps join or filter by, and those that such a view shows. */
+export async function lookupsOf(stops: readonly Stop[], { flow, replays }: Bench): Promise<Stop[]> {
+  const lookups = new Map<string, Stop>();
+  const readers = new Set(stops);
+  for (const reader of readers)
+    for (const dataset of flow.parentsOf(reader.dataset)) {
+      if (stops.some((stop) => stop.dataset === dataset)) continue;
+      const [scan, replay] = [await replays.scanOf(dataset), await replays.rowsOf(dataset)];
+      const edges = flow.edgesInto(dataset).filter(givesValue);
+      const table = "kind" in scan ? scan.table : undefined;
+      const own = {
+        dataset,
+        depth: reader.depth + 1,
+        column: null,
+        table,
+        edges,
+        traits: traitsOf(dataset, edges, flow),
+      };
+      const lookup = getOrAdd(
+        lookups,
+        dataset,
+        (): Stop => ({ ...own, replay, parents: [], children: [], steering: [], conditions: [] }),
+      );
+      lookup.children.push(reader);
+      lookup.steering = steeringOf(lookup, flow);
+      if (table?.relation.isView) readers.add(lookup);
+    }
+  return [...lookups.values()].reverse();
 }
 
-/** Each question is put to the data once. */
-export class Meter {
-  private readonly known = new Map<string, Promise<unknown>>();
+function steeringOf({ dataset, column, children }: Stop, flow: Flow): string[] {
+  const used = children.flatMap((child) => {
+    const edges = flow.edgesInto(child.dataset);
+    const hops = [child.column ?? [], child.steering]
+      .flat()
+      .flatMap((name) => hopsFrom({ dataset: child.dataset, column: name }, edges, "upstream", false));
+    const choosing = edges.filter(({ to, kind }) => to.column === null && kind !== "sort");
+    return [...hops.map(({ to }) => to), ...choosing.map(({ from }) => from)];
+  });
+  const names = used.flatMap(
+    (end) => (end.dataset === dataset && spelling(flow.columnsOf(dataset), end.column ?? "")) || [],
+  );
+  return unique(names).filter((name) => name !== column);
+}
 
-  async totals(stop: Stop, conditions = stop.conditions, key = stop.key?.columns): Promise<Totals> {
-    const table = stop.table as Table;
-    const where = whereSql(table, conditions);
-    const [rows, sum, ceiling, filled, numbers, least, most] = await this.once(
-      [stop.dataset, stop.column, where],
-      () => (stop.column === null ? table.figures(["count(*)"], where) : table.sums(stop.column, where)),
-    );
-    const groups = key && [...(await this.repeats(stop, key, conditions))];
-    const total = (count: (times: number) => number): number | undefined =>
-      groups?.reduce((all, [times, keys]) => all + count(times) * keys, 0);
-    return {
-      rows: Number(rows),
-      keys: total(() => 1),
-      repeats: total((times) => times - 1) ?? 0,
-      sum: sum ? rounded(Number(sum)) : undefined,
-      ceiling: Number(ceiling ?? 0),
-      least: Math.min(0, Number(least ?? 0)),
-      most: Math.max(0, Number(most ?? 0)),
-      notNumbers: Number(filled ?? 0) - Number(numbers ?? 0),
-    };
+/** The same subject on a source of `child`, or why there is none. */
+export async function carried<Own extends Subject>(
+  subject: Own,
+  child: Stop,
+  parent: Stop,
+  flow: Flow,
+): Promise<Own | string> {
+  const { replay } = child;
+  const pieces: Formula[] = [];
+  for (const piece of subject.formula ?? [{ column: subject.column }]) {
+    if (typeof piece === "string" || !("column" in piece)) {
+      pieces.push([piece]);
+      continue;
+    }
+    const name = `${child.dataset}.${piece.column}`;
+    const found = flow.counterpart(child.dataset, piece.column, parent.dataset);
+    const at = typeof replay === "string" ? -1 : placeIn(replay.names, piece.column);
+    const formula =
+      found && found.how !== "computed"
+        ? [{ column: found.columns[0] as string }]
+        : at >= 0 && enclosed(formulaOver(replay as Rows, at, parent.dataset));
+    if (formula) pieces.push(formula);
+    else if (found) return `${name} is computed${found.expression ? ` (${found.expression})` : ""}`;
+    else return `${name} does not come from ${parent.dataset}`;
   }
-
-  /** How many combinations occur once, twice and so on, among the rows that have the first of the columns. */
-  repeats(stop: Stop, columns: readonly string[], conditions = stop.conditions): Promise<Map<number, number>> {
-    const table = stop.table as Table;
-    const where = `${whereSql(table, conditions)} AND ${table.text(columns[0] as string)} IS NOT NULL`;
-    return this.once([stop.dataset, columns, where], () => table.repeats(columns, where));
-  }
-
-  private once<Answer>(question: readonly unknown[], ask: () => Promise<Answer>): Promise<Answer> {
-    return getOrAdd(this.known, JSON.stringify(question), ask) as Promise<Answer>;
-  }
+  const formula = pieces.flat();
+  const [only] = formula.length === 1 ? formula : [];
+  if (typeof only === "object" && "column" in only) return { ...subject, column: only.column, formula: undefined };
+  const computed = { ...subject, formula };
+  const test = async (table: Table): Promise<unknown> =>
+    askedOf(table.count(`${(await holding(table, computed)).text(subject.column)} IS NULL`));
+  const problem = parent.table && (await test(parent.table).then(() => undefined, problemIn));
+  return problem ?? computed;
 }

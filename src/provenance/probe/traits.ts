@@ -1,8 +1,7 @@
-// What the steps into a dataset may rightly do to its rows and to a column's sum.
+// What the steps into a dataset do to its rows, and to one of its columns.
 
 import { ACTIONS } from "../../model/action.ts";
-import type { Endpoint, GraphEdge, Scaling } from "../../model/edge.ts";
-import { lastWord } from "../../model/names.ts";
+import type { GraphEdge, Scaling } from "../../model/edge.ts";
 import { RUNS_FILE } from "../../model/records.ts";
 import type { RowEffect } from "../../model/row-effect.ts";
 import type { Step } from "../../model/step.ts";
@@ -16,85 +15,80 @@ export interface Traits {
   readonly isLoad: boolean;
   /** The table is made afresh, so it holds nothing but what the step gave it. */
   readonly isRebuilt: boolean;
-  /** Rows of several statements or branches are put together. */
-  readonly combines: boolean;
-  /** It may rightly turn one row into several. */
-  readonly expands: boolean;
-  readonly groups: boolean;
+  /** An UPDATE, a DELETE, a MERGE or an upsert changes the rows that it was given. */
+  readonly isChanged: boolean;
+  /** What it does to the rows that the column comes from, and not to those that it only looks up. */
+  readonly effects: readonly RowEffect[];
   /** The column adds up, or counts, the rows of each group. */
   readonly adds: boolean;
-  readonly joins: boolean;
-  /** It may rightly leave rows out. This is true too where its SQL could not be seen. */
-  readonly selects: boolean;
+  /** Its SQL, or a script's name or counts, say that it removes repeats. */
   readonly deduplicates: boolean;
   /** How many duplicates its script says it removed. */
   readonly reported?: number | undefined;
-  /** Its one filter keeps the first of each group. */
-  readonly onlyDeduplicates: boolean;
-  /** The column's sum should be its source's, scaled so. */
-  readonly keepsSum?: Scaling | undefined;
+  /** The column is its source's, scaled so. */
+  readonly scaling?: Scaling | undefined;
 }
 
-export const COPY: Scaling = { factor: 1, slack: 0, truncation: 0 };
-
+const COPY: Scaling = { factor: 1, slack: 0, truncation: 0 };
 const NAMED_FOR_IT = /de-?_?dup|distinct|uniq/i;
 
-/** `edges` give the column its value. `writers` are all the steps that write the dataset. */
-export function traitsOf(at: Endpoint, edges: readonly GraphEdge[], writers: readonly Step[], flow: Flow): Traits {
-  const all = flow.edgesInto(at.dataset);
-  const fillers = writers.filter(
-    ({ id, action }) => action === "insert" || all.some((edge) => edge.step === id && givesValue(edge)),
+/** The steps that give a dataset rows, less those whose rows their script then throws away. */
+export function fillersOf(dataset: string, flow: Flow): Step[] {
+  const giving = new Set(flow.edgesInto(dataset).flatMap((edge) => (givesValue(edge) ? edge.step : [])));
+  const writers = flow.writersOf(dataset);
+  const emptiers = writers.filter(
+    (step) => step.action === "truncate" || (step.action === "delete" && !changesRows(step)),
   );
+  const isBefore = (one: Step, other: Step): boolean => one.file === other.file && one.line < other.line;
+  const isReplaced = (step: Step): boolean =>
+    emptiers.some((emptier) => isBefore(step, emptier) && writers.some((later) => isBefore(emptier, later)));
+  return writers
+    .filter((step) => !isReplaced(step))
+    .filter(({ id, action }) => action === "insert" || (action !== "update" && giving.has(id)));
+}
+
+export function hasEffect({ effects }: Pick<Traits, "effects">, ...types: RowEffect["type"][]): boolean {
+  return effects.some(({ type }) => types.includes(type));
+}
+
+/** `edges` give the column its value. */
+export function traitsOf(dataset: string, edges: readonly GraphEdge[], flow: Flow): Traits {
+  const fillers = fillersOf(dataset, flow);
   const isScript = fillers.some(({ origin }) => origin === "declared");
-  const effects = fillers.flatMap(({ facts }) => facts?.rowEffects ?? []);
-  // What is done to a table that is only looked up leaves this one's rows as they are.
-  const own = effects.filter(({ over }) => edges.some(({ from }) => over.includes(from.dataset)));
-  const has = (among: readonly RowEffect[], ...types: RowEffect["type"][]): boolean =>
-    among.some(({ type }) => types.includes(type));
-  const isChanged = writers.some(
-    ({ action, facts }) =>
-      action === "update" || action === "merge" || (action === "delete" && facts?.rowEffects.length !== 0),
-  );
-  const groups = has(own, "group");
-  const adds = groups && edges.some(({ masked }) => masked === "summary");
+  const sources = edges.map(({ from }) => from.dataset);
+  const effects = fillers
+    .flatMap(
+      ({ facts }): readonly RowEffect[] => facts?.rowEffects ?? (isScript ? [] : [{ type: "unknown", over: sources }]),
+    )
+    .filter((effect) => effect.type === "join" || effect.over.some((name) => sources.includes(name)));
+  const has = (...types: RowEffect["type"][]): boolean => hasEffect({ effects }, ...types);
+  const adds = has("group") && edges.some(({ masked }) => masked === "summary");
   const [reported] = fillers.flatMap((step) => reportedDuplicates(step, flow));
-  const filters = has(effects, "filter", "limit", "intersect", "except", "upsert", "unknown");
-  const removesRepeats = has(own, "distinct", "union", "deduplicate", "rank");
-  const isSeen = fillers.length > 0 && fillers.every(({ facts }) => facts);
+  const scalings = edges.map(({ kind, scaling }) => (kind === "identity" ? COPY : scaling));
   return {
     isScript,
-    isLoad: !isScript && edges.length > 0 && edges.every(({ from }) => flow.dataset(from.dataset).kind === "file"),
+    isLoad: !isScript && sources.length > 0 && sources.every((name) => flow.dataset(name).kind === "file"),
     isRebuilt: fillers.length === 1 && fillers.every(({ action }) => ACTIONS[action].creates),
-    combines: !isScript && (fillers.length > 1 || has(effects, "union", "union all") || isChanged),
-    expands: has(effects, "expand"),
-    groups,
+    isChanged: has("upsert") || flow.writersOf(dataset).some(changesRows),
+    effects,
     adds,
-    joins: has(effects, "join"),
-    selects: !isSeen || isChanged || filters || removesRepeats,
     deduplicates:
-      removesRepeats ||
-      (groups && !adds) ||
+      has("distinct", "union", "deduplicate", "rank") ||
+      (has("group") && !adds) ||
       (isScript && fillers.some(({ name = "" }) => NAMED_FOR_IT.test(name))) ||
       reported !== undefined,
     reported,
-    onlyDeduplicates: has(own, "deduplicate") && !filters,
-    keepsSum: isScript || isChanged || at.column === null ? undefined : sumRule(edges, groups),
+    scaling: scalings.every((one) => one && one.factor === scalings[0]?.factor) ? scalings[0] : undefined,
   };
 }
 
-/** In lower case, without its schema, or its folder and ending. */
-export function ownName(dataset: string, flow: Flow): string {
-  return lastWord(flow.dataset(dataset).kind === "file" ? dataset.replace(/\.[^/]*$/, "") : dataset);
+/** A DELETE of every row only makes way for the next load. */
+function changesRows({ action, facts }: Step): boolean {
+  return action === "update" || action === "merge" || (action === "delete" && facts?.rowEffects.length !== 0);
 }
 
 /** The duplicates that a recorded run says it removed. */
 function reportedDuplicates({ file, line }: Step, flow: Flow): number[] {
   const run = file === RUNS_FILE ? flow.workspace.records.runs.find((one) => one.line === line) : undefined;
   return Object.entries(run?.counts ?? {}).flatMap(([name, count]) => (/dup/i.test(name) ? count : []));
-}
-
-function sumRule(edges: readonly GraphEdge[], groups: boolean): Traits["keepsSum"] {
-  const [first, second] = edges;
-  if (first && edges.every(({ kind }) => kind === "identity")) return groups ? undefined : COPY;
-  return !second && groups === (first?.scaling?.summed ?? false) ? first?.scaling : undefined;
 }

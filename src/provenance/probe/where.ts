@@ -1,11 +1,15 @@
 // `--where`, read as conditions on single columns, so that each can be carried upstream and stays a value.
 
 import { InputError } from "../../model/errors.ts";
+import type { Formula } from "../../model/row-plan.ts";
 import { literal } from "../data/engine.ts";
 import type { Comparison, Table } from "../data/table.ts";
+import { formulaSql } from "./replay/query-writer.ts";
 
 export interface Condition {
   readonly column: string;
+  /** Upstream of a step that computes the column: how to compute it from this dataset's own. */
+  readonly formula?: Formula | undefined;
   readonly operator: Comparison | "in" | "not in" | "like" | "not like" | "is null" | "is not null";
   readonly values: readonly string[];
   /** As it was typed. */
@@ -60,8 +64,22 @@ function unquoted(given: string): string {
   return quote === undefined || inner === undefined ? text : inner.replaceAll(quote + quote, quote);
 }
 
-export function whereSql(table: Table, conditions: readonly Condition[]): string {
-  const parts = conditions.map(({ column, operator, values }) => {
+/** What a condition tests, or what a period is read from. */
+export type Subject = Pick<Condition, "column" | "formula">;
+
+export function columnsIn({ column, formula = [{ column }] }: Subject): string[] {
+  return formula.flatMap((piece) => (typeof piece === "object" && "column" in piece ? piece.column : []));
+}
+
+/** The table, with the subject as one of its columns. */
+export async function holding(table: Table, { column, formula }: Subject): Promise<Table> {
+  return formula ? table.computing(column, formulaSql(formula, table, await table.values())) : table;
+}
+
+export async function whereSql(whole: Table, conditions: readonly Condition[]): Promise<string> {
+  const parts = conditions.map(async (condition) => {
+    const { column, operator, values } = condition;
+    const table = await holding(whole, condition);
     const each = (sign: Comparison): string[] => values.map((value) => table.compare(column, sign, value));
     if (operator === "in") return `(${each("=").join(" OR ")})`;
     if (operator === "not in") return each("<>").join(" AND ");
@@ -71,5 +89,5 @@ export function whereSql(table: Table, conditions: readonly Condition[]): string
       return `LOWER(${table.text(column)}) ${operator} LOWER(${literal(values[0] ?? "")})`;
     return each(operator).join();
   });
-  return parts.join(" AND ") || "1 = 1";
+  return (await Promise.all(parts)).join(" AND ") || "1 = 1";
 }

@@ -65,6 +65,7 @@ export function addRange(item: FromItem, scope: Scope, rows: Flow): void {
       relation,
     );
   }
+  scope.recorder.rowPlans?.noteItem(item, relation);
   rows.add(relation.rows, "identity");
   scope.base.add(relation.base, "identity");
   const written = source.kind === "table" ? source.name.parts : source.kind === "function" ? source.call.name : NONE;

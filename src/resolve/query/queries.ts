@@ -43,6 +43,12 @@ const HIERARCHY_COLUMNS = ["level", "connect_by_isleaf", "connect_by_iscycle"].m
 );
 
 export function resolveQuery(query: Query, scope: Scope): Relation {
+  const relation = relationOf(query, scope);
+  scope.recorder.rowPlans?.noteQuery(query, relation, scope.recorder.source);
+  return relation;
+}
+
+function relationOf(query: Query, scope: Scope): Relation {
   switch (query.kind) {
     case "select":
       return resolveSelect(query, scope);
@@ -97,6 +103,7 @@ function resolveSelect(select: Select, outer: Scope): Relation {
   const order = addKeys(select.orderBy, columns, scope, "sort", rows);
   addLimits(select.limits, scope, rows, scope.base);
   rowEffects?.select(rows, scope.base, select, { groups, order, ...recorder.listCalls });
+  recorder.rowPlans?.noteSelect(select, recorder.listCalls);
   recorder.listCalls = listCalls;
   // A window that no function uses still names its columns.
   if (select.windows) {
@@ -251,7 +258,8 @@ function resolveCte(
   };
   const scope = query.kind === "with" ? bindCtes(query, outer) : outer;
   const body = query.kind === "with" ? query.body : query;
-  return named(
-    body.kind === "set" && bind ? resolveSet(body, scope, (anchor) => bind(named(anchor))) : resolveQuery(body, scope),
-  );
+  if (body.kind !== "set" || !bind) return named(resolveQuery(body, scope));
+  const relation = resolveSet(body, scope, (anchor) => bind(named(anchor)));
+  scope.recorder.rowPlans?.noteQuery(body, relation, scope.recorder.source);
+  return named(relation);
 }

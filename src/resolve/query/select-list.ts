@@ -72,7 +72,7 @@ function resolveItem({ expression, alias: own }: SelectItem, scope: Scope): Flow
 }
 
 /** A column keeps its name through casts and paths, and a call takes its function's, as in Postgres. */
-function impliedName(expression: Expression, before: readonly Column[]): Identifier {
+export function impliedName(expression: Expression, before: readonly Column[]): Identifier {
   let inner = expression;
   while (inner.kind === "operation" && inner.operator === "cast" && inner.operands[0]) inner = inner.operands[0];
   if (inner.kind === "column") return inner.parts[inner.parts.length - 1] as Identifier;

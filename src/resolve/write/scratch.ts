@@ -6,6 +6,7 @@ import { combineKinds, type Endpoint, type Every, isRowKind, isValueKind, STAR }
 import type { Touch } from "../../model/gap.ts";
 import type { InputGap } from "../../model/input.ts";
 import { type RowKey, restated } from "../../model/row-effect.ts";
+import { planOver } from "../../model/row-plan.ts";
 import type { StepFacts } from "../../model/step.ts";
 import { chained, scalesAlike } from "../flow/scaling.ts";
 import { isSessionTable, RESULT } from "../flow/table.ts";
@@ -179,6 +180,7 @@ function factsThrough(facts: StepFacts, read: Lives): StepFacts {
   return {
     ...facts,
     ...boundedRows(unique(facts.rowSources.flatMap(datasetsOf)), [...earlier, ...own]),
+    plan: planOver(facts.plan, (name) => (scratch(name) ? scratch(name)?.facts.plan : name)),
     ...joinedTokens([...[...read.keys()].flatMap((name) => scratch(name)?.facts ?? []), facts]),
   };
 }
@@ -194,6 +196,7 @@ function afterWriting(
   const columns = writer.columns.map((column) => ({ name: column.name, digest: column.digest }));
   const both = [before, fills ? { ...writer, columns } : { ...writer, columns, rowSources: [], rowEffects: [] }];
   if (fills && before.rowSources.length > 0) return joinedStepFacts(both, "union all");
+  if (fills && action !== "merge") return { ...joinedStepFacts(both), plan: writer.plan };
   return action === "delete" || action === "merge" ? joinedStepFacts(both, "filter") : joinedStepFacts(both);
 }
 

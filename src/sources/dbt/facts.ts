@@ -164,7 +164,11 @@ class MainStatement {
     const all = [...sql.queries.flatMap(({ facts }) => facts ?? []), ...unseen];
     if (all.length === 0) return undefined;
     const facts = sql.isWhole ? joinedStepFacts(all) : joinedStepFacts(all, "unknown");
-    return { ...facts, onSchemaChange: node.onSchemaChange };
+    // An incremental model should hold what a full refresh gives. Of other ways to render, any may be the one that ran.
+    const [first, ...others] = sql.queries;
+    const isSettled = others.length === 0 || others.some(({ reads }) => reads.includes(this.target ?? ""));
+    const plan = sql.isWhole && isSettled && node.type === "model" ? first?.facts?.plan : undefined;
+    return { ...facts, plan, onSchemaChange: node.onSchemaChange };
   }
 
   private add(edge: Edge): void {

@@ -12,6 +12,7 @@ import { parseTableFunction, parseTableReference, tableFunction } from "./tables
 const JOIN_WORDS =
   wordSet(`INNER LEFT RIGHT FULL OUTER CROSS NATURAL SEMI ANTI ANY ALL ASOF GLOBAL POSITIONAL PASTE ARRAY
   HASH LOOP MERGE REMOTE DIRECTED`);
+const SPECIAL_JOINS = wordSet("SEMI ANTI ANY ASOF POSITIONAL PASTE APPLY");
 const NOT_JOIN_CONDITIONS = wordSet("CONFLICT DUPLICATE COMMIT");
 const SIDES: Readonly<Record<string, Join["side"]>> = {
   LEFT: "left",
@@ -68,7 +69,8 @@ function parseJoined(p: Cursor, words: readonly string[]): FromItem {
   );
   // ClickHouse's semi joins, and anyone's RIGHT SEMI, do show the right side.
   const shown = side === "semi" && (words.includes("RIGHT") || p.dialect.semiJoinsShowBoth);
-  item.join = { side: shown ? "inner" : side, natural: words.includes("NATURAL"), on: [], using: NONE };
+  const isSpecial = words.some((word) => SPECIAL_JOINS.has(word));
+  item.join = { side: shown ? "inner" : side, natural: words.includes("NATURAL"), isSpecial, on: [], using: NONE };
   if (p.accept("MATCH_CONDITION")) item.join.on.push(parseExpression(p));
   return item;
 }

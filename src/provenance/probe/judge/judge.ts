@@ -1,0 +1,76 @@
+// Puts each stop through its checks.
+
+import { problemIn } from "../../workspace.ts";
+import type { Bench, Stop } from "../stops.ts";
+import type { Outcome } from "./outcome.ts";
+import { reconcile } from "./reconcile.ts";
+import { keptRepeats, reachesFigure } from "./repeats.ts";
+import { judgePassage, mergedRecords } from "./row-passage.ts";
+import { judgeSource } from "./sources.ts";
+import { judgeScript, judgeUnseenSql } from "./unseen-steps.ts";
+
+/** `stops` has the origins first. Those that could not be read get no outcome. */
+export async function judge(stops: readonly Stop[], bench: Bench): Promise<Map<Stop, Outcome>> {
+  const outcomes = new Map<Stop, Outcome>();
+  for (const stop of stops.filter(({ table }) => table))
+    outcomes.set(stop, await judgeStop(stop, bench).catch(problemIn));
+  const isExplained = [...outcomes.values()].some(
+    (one) => typeof one === "object" && (one.kind === "rows-added" || (one.kind === "source-repeated" && one.certain)),
+  );
+  const [stop, kept] = (await keptRepeats(stops, isExplained, bench)) ?? [];
+  const own = stop && outcomes.get(stop);
+  if (stop && !(typeof own === "object" && own.certain)) outcomes.set(stop, kept);
+  return outcomes;
+}
+
+/** A table that is only looked up counts where it is not what its SQL gives. One that cannot be told is taken as it is. */
+export async function judgeLookups(lookups: readonly Stop[], bench: Bench): Promise<Map<Stop, Outcome>> {
+  const outcomes = new Map<Stop, Outcome>();
+  for (const lookup of lookups) {
+    const { table, replay } = lookup;
+    const outcome = table && typeof replay !== "string" && (await reconcile(lookup, replay, bench).catch(problemIn));
+    if (typeof outcome === "object") outcomes.set(lookup, outcome);
+  }
+  return outcomes;
+}
+
+async function judgeStop(stop: Stop, bench: Bench): Promise<Outcome> {
+  const { parents, children, edges } = stop;
+  // A source's sum is spoken of at the step that reads it.
+  const unsummed =
+    parents.length > 0 || children.length === 0 ? [...parents, stop].find((one) => one.hasPartialSum) : undefined;
+  const partial = unsummed && `The sum of ${unsummed.dataset}.${unsummed.column} could not be read in full.`;
+  if (!parents.some(({ table }) => table))
+    return worst(
+      await judgeSource(stop, bench),
+      partial,
+      parents.length === 0 && edges.length > 0 ? OWN_ROWS : undefined,
+    );
+  const unread = parents.find(({ table }) => !table);
+  if (unread) return `Its source ${unread.dataset} could not be read.`;
+  const outcome = await (stop.traits.isScript ? judgeScript(stop, bench) : judgeSql(stop, bench));
+  return partial && (typeof outcome !== "object" || outcome.kind === "sum-changed") ? partial : outcome;
+}
+
+const OWN_ROWS = "It is computed from its own earlier values, which are gone.";
+
+async function judgeSql(stop: Stop, bench: Bench): Promise<Outcome> {
+  const { replay, key } = stop;
+  const merged = await mergedRecords(stop, bench);
+  if (typeof replay === "string") return merged ?? judgeUnseenSql(stop, replay, bench);
+  const table = await reconcile(stop, replay, bench).catch((error) => judgeUnseenSql(stop, problemIn(error), bench));
+  const passage = await judgePassage(stop, replay, bench).catch(
+    (error) => `Its rows cannot be followed through its joins, because ${problemIn(error)}.`,
+  );
+  // Rows that a join repeats do no harm where a later step removes them again.
+  const repeats =
+    typeof passage === "object" && passage.kind === "rows-added" && key
+      ? await bench.meter.keys(stop, key.columns)
+      : undefined;
+  const isUndone = key && repeats?.repeats && !(await reachesFigure(stop, key.columns, bench));
+  return worst(table, isUndone ? undefined : passage, merged);
+}
+
+function worst(...outcomes: Outcome[]): Outcome {
+  return outcomes.find((one) => typeof one === "object") ?? outcomes.find(Boolean);
+}

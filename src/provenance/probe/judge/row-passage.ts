@@ -1,0 +1,122 @@
+// How often each source row gets through a step's SQL. It should be once, unless a filter or a de-duplication says no.
+
+import { unique } from "../../../model/collections.ts";
+import { counted } from "../../../report/text.ts";
+import { literal } from "../../data/engine.ts";
+import type { Table } from "../../data/table.ts";
+import type { Flow } from "../../data-flow.ts";
+import { deduplicatedBy, isStated, keyAbove, namedKey } from "../keys.ts";
+import { type Rows, scansIn } from "../replay/bind.ts";
+import type { Marks } from "../replay/query-writer.ts";
+import { countMarks } from "../replay/replay.ts";
+import type { Bench, Stop } from "../stops.ts";
+import { fillersOf, hasEffect } from "../traits.ts";
+import { whereSql } from "../where.ts";
+import type { Outcome, Verdict } from "./outcome.ts";
+
+/** `markOf` gives SQL for the mark of a parent's row, or nothing to pass that parent over. */
+export async function marksOf(
+  stop: Stop,
+  markOf: (parent: Stop, table: Table) => string | undefined,
+): Promise<Omit<Marks, "choice">> {
+  const marks = new Map<string, string>();
+  for (const parent of stop.parents) {
+    const { dataset, table, conditions } = parent;
+    const mark = table && markOf(parent, table);
+    if (mark) marks.set(dataset, `CASE WHEN ${await whereSql(table, conditions)} THEN ${mark} END`);
+  }
+  return { of: ({ dataset }) => marks.get(dataset) ?? "NULL", mayBeLookedUp: !isAddedUp(stop) };
+}
+
+export function keyMark(table: Table, [first = "", ...others]: readonly string[]): string {
+  return [`(${table.key(first)})`, ...others.map((column) => `COALESCE(${table.key(column)}, '')`)].join(" || '|' || ");
+}
+
+function isAddedUp(stop: Stop): boolean {
+  const below = new Set([stop]);
+  for (const { children } of below) for (const child of children) below.add(child);
+  return [...below].some(({ traits }) => traits.adds);
+}
+
+/** A join or a union that gives a row more than once, or an inner join that drops rows. */
+export async function judgePassage(stop: Stop, rows: Rows, bench: Bench): Promise<Outcome> {
+  const { traits, column } = stop;
+  if (scansIn(rows).length === 1) return undefined;
+  const marks = await marksOf(stop, ({ dataset }) => `${literal(`${dataset} `)} || row_number() OVER ()`);
+  const once = await countMarks(rows, column, marks);
+  if (once.repeats > 0) {
+    const isCross = traits.effects.some((effect) => effect.type === "join" && effect.side === "cross");
+    const cause = hasEffect(traits, "join") ? await joinCause(stop, rows, bench) : "Its parts overlap.";
+    return {
+      kind: traits.adds ? "sum-changed" : "rows-added",
+      certain: isCross || (stop.key !== undefined && isStated(stop.key) && !traits.adds),
+      message: `It counts ${counted(once.repeats, "row")} of its source again. ${cause}`,
+    };
+  }
+  if (hasEffect(traits, "join")) {
+    // A join to rows that were chosen is a way to filter.
+    const keepsUnmatched = (dataset: string): boolean => !isChosen(dataset, bench.flow);
+    const lost = (await countMarks(rows, column, { ...marks, keepsUnmatched }, once.choice)).rows - once.rows;
+    const message = `Its join finds no match for ${counted(lost, "row")}, which is right only if it is meant to drop them.`;
+    if (lost > 0) return { kind: "rows-lost", certain: false, message };
+  }
+  return overlap(stop, rows, bench);
+}
+
+/** Whether a filter or a limit has had a part in a dataset's rows. */
+function isChosen(dataset: string, flow: Flow): boolean {
+  const upstream = new Set([dataset]);
+  for (const name of upstream)
+    for (const { facts } of fillersOf(name, flow)) {
+      if (facts && hasEffect({ effects: facts.rowEffects }, "filter", "limit", "intersect", "except")) return true;
+      for (const source of facts?.rowSources ?? []) upstream.add(source);
+    }
+  return false;
+}
+
+async function joinCause({ traits, parents }: Stop, rows: Rows, { meter }: Bench): Promise<string> {
+  const scans = scansIn(rows);
+  const ends = traits.effects.flatMap((effect) => (effect.type === "join" ? effect.equal.flat() : []));
+  const own = parents.length === 1 ? parents[0] : scans[0];
+  for (const { dataset, table } of scans.filter((scan) => scan.dataset !== own?.dataset)) {
+    const columns = unique(ends.flatMap((end) => (end.dataset === dataset && end.column) || []));
+    const count = columns.length > 0 && (await meter.keys({ table, column: null, conditions: [] }, columns));
+    if (count && count.repeats > 0)
+      return `It joins ${dataset}, where ${counted(count.repeats, "row")} ${count.repeats === 1 ? "repeats" : "repeat"} an earlier ${columns.join(", ")}, and each match counts.`;
+  }
+  return "Its join matches some rows more than once.";
+}
+
+/** Records that two of a union's sources both have, with the same key and value. */
+async function overlap(stop: Stop, rows: Rows, { meter }: Bench): Promise<Outcome> {
+  const { parents } = stop;
+  const isStacked = hasEffect(stop.traits, "union", "union all") || rows.kind === "union";
+  if (!isStacked || unique(parents.map(({ dataset }) => dataset)).length < 2) return undefined;
+  const recordOf = ({ key, column }: Stop): string[] | undefined =>
+    key && unique([...key.columns, column ?? []].flat());
+  const marks = await marksOf(stop, (parent, table) => parent.key && keyMark(table, recordOf(parent) ?? []));
+  let shared = (await countMarks(rows, stop.column, marks)).repeats;
+  for (const parent of parents.filter(({ key }) => key))
+    shared -= (await meter.keys(parent, recordOf(parent) ?? [])).repeats;
+  const message = `Its parts share ${counted(shared, "row")} with the same key and value. They overlap, unless they number their records separately.`;
+  return shared > 0 ? { kind: "rows-added", certain: false, message } : undefined;
+}
+
+/** A de-duplication that goes by less than the key which the table is said to have, or is named after. */
+export async function mergedRecords(stop: Stop, { flow, meter }: Bench): Promise<Verdict | undefined> {
+  const named = namedKey(stop, flow);
+  const key =
+    stop.key && isStated(stop.key) ? stop.key : named ? { columns: [named], from: "named" as const } : undefined;
+  for (const parent of stop.parents.filter(({ table }) => table)) {
+    const record = keyAbove(key, stop, parent, flow)?.columns;
+    for (const by of record ? deduplicatedBy(stop, parent, flow) : []) {
+      const beyond = async (more: readonly string[]): Promise<number> =>
+        (await meter.keys(parent, unique([...by, ...more]))).keys - (await meter.keys(parent, by)).keys;
+      const merged = await beyond(record ?? []);
+      if (merged === 0 || (parent.column !== null && (await beyond([parent.column])) === 0)) continue;
+      const message = `It keeps one row for each ${by.join(", ")}, and so drops ${counted(merged, "record")} with a ${record?.join(", ")} of their own. If they are meant to count as one, give it that key in lineage.yaml.`;
+      return { kind: "rows-lost", certain: false, message };
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,50 @@
+// When `probe` may say "Nothing moves unexpectedly". docs/provenance.md lists the same conditions.
+
+import type { GapKind } from "../../model/gap.ts";
+import { counted } from "../../report/text.ts";
+import type { Probe } from "./probe.ts";
+
+type Evidence = Pick<Probe, "hops" | "gaps" | "warnings" | "unjudged" | "findings">;
+
+/** The data itself shows what a star brings, and the verdict names the origins, of which it says nothing more. */
+const HARMLESS_GAPS: readonly GapKind[] = ["unexpanded-star", "unknown-origin"];
+
+/** Each condition, with the things that break it and how to say so. */
+const CONDITIONS = {
+  /** The data of every hop was read. */
+  read: ({ hops }) =>
+    said(
+      hops.filter(({ problem }) => problem),
+      "hop",
+      "could not be read",
+    ),
+  /** No gap could hide a step between the origins and the figure. */
+  traced: ({ gaps }) =>
+    said(
+      gaps.filter(({ kind }) => !HARMLESS_GAPS.includes(kind)),
+      "gap",
+      "could hide a step",
+    ),
+  /** The data is what the recorded runs read and wrote. */
+  current: ({ warnings }) => (warnings.length > 0 ? "the data is out of step with its records" : undefined),
+  /** For every step it is known what it should give. */
+  judged: ({ unjudged }) => said(unjudged, "hop", "could not be judged"),
+  /** Every step gives that, and every record counts once. */
+  sound: ({ findings }) => said(findings, "finding", "must be looked at"),
+} satisfies Record<string, (evidence: Evidence) => string | undefined>;
+
+export interface Unmet {
+  readonly condition: keyof typeof CONDITIONS;
+  readonly reason: string;
+}
+
+export function unmetConditions(evidence: Evidence): Unmet[] {
+  return Object.entries(CONDITIONS).flatMap(([condition, test]) => {
+    const reason = test(evidence);
+    return reason ? { condition: condition as Unmet["condition"], reason } : [];
+  });
+}
+
+function said(faults: readonly unknown[], noun: string, what: string): string | undefined {
+  return faults.length > 0 ? `${counted(faults.length, noun)} ${what}` : undefined;
+}
