@@ -11,8 +11,10 @@ import { commitOf, repositoryOf } from "../project/git.ts";
 import { findProject, type ProjectOptions } from "../project/location.ts";
 import { inTemporaryFolder } from "../project/temporary-folder.ts";
 import { diff as compare, type Diff } from "../questions/diff/diff.ts";
+import { SOURCES } from "../sources/index.ts";
 import { readingStore, type StoreReader } from "../store/reader.ts";
 import { copyStore } from "../store/writer.ts";
+import { absentTables } from "./absent-tables.ts";
 import { requireOwnStore } from "./own-store.ts";
 import { scanInto } from "./scan.ts";
 import type { Target } from "./update-store.ts";
@@ -44,6 +46,12 @@ export async function diffIn(target: Target, ref: string): Promise<Diff> {
     await scanInto({ ...target, root, db: oldDb, filesOf }).catch((error) => {
       throw error instanceof InputError ? new InputError(`At ${ref}: ${error.message}`) : error;
     });
+    const [old = [], current = []] = [oldDb, newDb].map((db) => readingStore(db, (store) => store.scripts()));
+    for (const [version, absent] of [
+      [{ db: oldDb, filesOf }, absentTables(old, current)],
+      [{ db: newDb }, absentTables(current, old)],
+    ] as const)
+      if (absent) await scanInto({ ...target, ...version, root, sources: [...(target.sources ?? SOURCES), absent] });
     return readingStore(oldDb, (before) =>
       readingStore(newDb, (after) => compare(before, after, codeOwners(root), acceptances)),
     );

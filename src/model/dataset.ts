@@ -99,9 +99,13 @@ export function hasDottedName({ key }: Pick<DatasetRef, "key">): boolean {
 const SYSTEM_TABLE =
   /(?:^|\.)(?:information_schema|pg_catalog|sys|account_usage|performance_schema)\.|^(?:system\.|pg_|svv_|stl_|sqlite_)|\.__tables__$/i;
 
+/** Oracle's data dictionary. A table such as `all_orders` or `user_events` is the user's. */
+const DICTIONARY_VIEW =
+  /^(?:g?v\$|dba_|(?:all|user)_(?:tab|cons|ind|part|mview|scheduler)_|(?:all|user)_(?:tables|views|indexes|constraints|objects|source|sequences|synonyms|triggers|procedures|dependencies|arguments|errors|mviews)$)/i;
+
 /** The engine fills these itself. */
 export function isSystemTable(name: string): boolean {
-  return SYSTEM_TABLE.test(name);
+  return SYSTEM_TABLE.test(name) || DICTIONARY_VIEW.test(name);
 }
 
 /** The first spelling of each name. */

@@ -44,7 +44,7 @@ const DIALECT_WORDS: Readonly<Record<string, string>> = {
 const DIALECT_OF = new Map(
   Object.entries(DIALECT_WORDS).flatMap(([dialect, words]) => words.split(" ").map((word) => [word, dialect])),
 );
-const VENDORS = wordSet("aws amazon apache azure google gcp sap sql server");
+const VENDORS = wordSet("aws amazon apache azure google gcp sap");
 
 /** `postgres` for `concepts_postgres/score/sofa.sql`. The innermost word wins. */
 export function dialectInPath(path: string): string | undefined {
@@ -53,13 +53,10 @@ export function dialectInPath(path: string): string | undefined {
 
 /** `concepts`, `concepts_postgres` and `duckdb/concepts` hold one product, written for several engines. */
 export function differOnlyByEngine(one: string, other: string): boolean {
-  const rest = (folder: string): string =>
-    wordsIn(folder)
-      .filter((word) => !DIALECT_OF.has(word) && !VENDORS.has(word))
-      .join();
-  const engines = (folder: string): string =>
-    wordsIn(folder)
-      .filter((word) => DIALECT_OF.has(word))
-      .join();
-  return engines(one) !== engines(other) && rest(one) === rest(other);
+  const isEngine = (word: string): boolean => DIALECT_OF.has(word) || VENDORS.has(word);
+  const [first, second] = [one, other].map((folder) => {
+    const words = wordsIn(folder.replace(/sql[-_ ]server/gi, "sqlserver")).filter((word) => word !== "sql");
+    return { engine: words.filter(isEngine).join(), rest: words.filter((word) => !isEngine(word)).join() };
+  });
+  return first?.engine !== second?.engine && first?.rest === second?.rest;
 }

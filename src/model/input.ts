@@ -188,6 +188,8 @@ export interface InputFacts {
   /** Names that one statement reads and writes, which are two tables although one ends in the other. */
   readonly apart: readonly (readonly [string, string])[];
   readonly resources?: readonly Resource[] | undefined;
+  /** Set by `diff`, for a table that this version lacks: the file that creates it in the other. */
+  readonly absentFrom?: string | undefined;
   /** Text that its source could not account for. Each known dataset that it names has a gap. */
   readonly unread?: UnreadText | undefined;
   /** Other scripts that it runs, as their paths were written. */

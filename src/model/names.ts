@@ -42,6 +42,11 @@ export class SuffixIndex<Value> {
     for (const suffix of suffixesOf(name)) addTo(this.longer, suffix, value);
   }
 
+  /** A second name for a value, which only fits where it is written whole. */
+  addWhole(name: string, value: Value): void {
+    addTo(this.exact, name, value);
+  }
+
   /** The entries with this name, or else those that end in it, or else the fullest ones that it ends in. */
   matches(name: string): readonly Value[] {
     return this.exact.get(name) ?? this.longer.get(name) ?? this.shorter(name)[0] ?? [];

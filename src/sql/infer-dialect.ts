@@ -132,12 +132,17 @@ export function inferDialects(files: ReadonlyMap<string, DialectScores>): Map<st
   const dialectAt = (place: string): string =>
     getOrAdd(chosen, place, () => {
       const around = dialectAt(folderOf(place));
-      // A file's name, as in `load_from_mysql.sql`, needs its own SQL to bear it out.
+      // A file's name, as in `load_from_mysql.sql`, gives way to its SQL and to a folder's name.
       const named = namedBy(place);
-      if (named && (files.has(place) ? scoreAt(place, named) > scoreAt(place, around) : trustsNames)) return named;
+      const isOverruled = (dialect: string): boolean =>
+        files.has(place) &&
+        (dialectInPath(folderOf(place)) !== undefined || scoreAt(place, dialect) < scoreAt(place, around));
+      if (named && trustsNames && !isOverruled(named)) return named;
       const own = likeliestDialect([totals.get(place) ?? {}]);
       const isNamedAbove = trustsNames && !files.has(place) && dialectInPath(place) !== undefined;
-      return !isNamedAbove && scoreAt(place, own) >= 2 * scoreAt(place, around) + 2 ? own : around;
+      // Among several dialects, one sign is enough for a folder that has none of the dialect around it.
+      const margin = trustsNames && !files.has(place) ? 1 : 2;
+      return !isNamedAbove && scoreAt(place, own) >= 2 * scoreAt(place, around) + margin ? own : around;
     });
   return new Map([...files.keys()].map((path) => [path, dialectAt(path)]));
 }

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { committed } from "../support/git.ts";
 import { kindsOf, project, scanned, tableEdges } from "../support/project.ts";
 
 const CONFIG = "dialect: postgres\nsources: [loaves, cars]\n";
@@ -40,6 +41,14 @@ describe("two folders that each create a table", () => {
       nodes: ["cars.mileage", "checks.score", "loaves.weight"],
       complete: true,
     });
+  });
+
+  test("can each be named in lineage.yaml", async () => {
+    const made = await scanned({
+      ...TWO_PRODUCTS,
+      "lineage.yaml": `${CONFIG}scopes: [bakery, garage]\nsteps: [{ name: s, reads: [garage/checks], writes: [plan.xlsx] }]`,
+    });
+    expect(made.downstream("garage/checks").nodes).toContain("plan.xlsx");
   });
 
   test("give one gap, however many names they share", async () => {
@@ -204,5 +213,60 @@ describe("a placeholder's table", () => {
       "c.sql": "CREATE TABLE c AS SELECT * FROM :schema.t",
     });
     expect(made.upstream("c.x").nodes).toEqual([":schema.t.x", "a.x"]);
+  });
+});
+
+describe("diff", () => {
+  const dbt = (name) => ({
+    [`${name}/dbt_project.yml`]: `name: ${name}\nversion: "1.0"\nconfig-version: 2`,
+    [`${name}/seeds/${name}_wells.csv`]: "well_id,depth\n1,20\n",
+    [`${name}/models/clean_wells.sql`]: `select well_id, depth from {{ ref('${name}_wells') }}`,
+  });
+  const TWO_DBT_PROJECTS = {
+    ...dbt("north"),
+    ...dbt("south"),
+    "north/scripts/deep.sql": "CREATE TABLE deep_wells AS SELECT well_id FROM clean_wells WHERE depth > 10;",
+  };
+  const diffed = async (files, changes) => {
+    const made = committed(files).write(changes);
+    const { status, stdout } = await made.run("diff", "HEAD", "--json");
+    const { changes: found, newGaps } = JSON.parse(stdout);
+    return { made, status, newGaps, changes: found.map((each) => `${each.class} ${each.change} ${each.dataset}`) };
+  };
+
+  test("and check catch a column that only the other folder's table still has", async () => {
+    const edit = { "bakery/build.sql": TWO_PRODUCTS["bakery/build.sql"].replace("AS score", "AS grams") };
+    const { made, status, changes } = await diffed(TWO_PRODUCTS, edit);
+    expect([status, changes[0]]).toEqual([1, "breaking renamed bakery/checks"]);
+    expect((await made.run("check", "--fail-on", "error")).stdout).toContain("bakery/report.sql");
+  });
+
+  test("does not let a reader fall to the other folder's table", async () => {
+    const files = { ...TWO_PRODUCTS, "lineage.yaml": `${CONFIG}scopes: [bakery, garage]` };
+    expect(await diffed(files, { "bakery/build.sql": null })).toMatchObject({
+      status: 1,
+      changes: ["breaking removed bakery/checks"],
+    });
+    expect((await diffed(TWO_PRODUCTS, { "bakery/build.sql": null })).status).toBe(1);
+  });
+
+  test("finds no break where a whole product comes or goes", async () => {
+    const gone = await diffed(TWO_PRODUCTS, { bakery: null });
+    expect(gone.changes.filter((change) => /breaking|garage\/checks/.test(change))).toEqual([]);
+    const { "garage/build.sql": build, "garage/report.sql": _, ...alone } = TWO_PRODUCTS;
+    const added = await diffed(alone, { "garage/build.sql": build });
+    expect(added.changes.filter((change) => /checks/.test(change))).toEqual(["harmless added garage/checks"]);
+    expect(kindsOf(added.newGaps)).toEqual(["ambiguous-name"]);
+  });
+
+  test("breaks a script beside a dbt project when that project's model goes", async () => {
+    const made = project(TWO_DBT_PROJECTS);
+    expect((await made.run("init", "--dry-run")).stdout).not.toContain("clean_wells");
+    await made.scan();
+    expect(made.upstream("deep_wells")).toMatchObject({ nodes: ["north.clean_wells", "north_wells"], complete: true });
+    expect(await diffed(TWO_DBT_PROJECTS, { "north/models/clean_wells.sql": null })).toMatchObject({
+      status: 1,
+      changes: ["breaking removed north.clean_wells"],
+    });
   });
 });

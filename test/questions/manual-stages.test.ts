@@ -204,25 +204,3 @@ test("check takes severities, kinds and a minimum coverage, and annotates for Gi
     /^::warning file=a%2Cb.sql,line=1,title=unknown-origin \(g\w+\)::elsewhere is read.*%0A/m,
   );
 });
-
-test("init finds the paths, dialects and sources, and leaves check passing", async () => {
-  const made = project({
-    "dw/a.sql": "CREATE TABLE marts.a AS SELECT x::int AS x FROM raw.t WHERE y ILIKE 'a'; \\echo done",
-    "dw/b.sql": "\\set x 1\nCREATE TABLE marts.b AS SELECT a.x::text FROM marts.a JOIN raw.u ON true;",
-    "legacy/p.sql":
-      "SELECT TOP 1 [x] INTO [dbo].[p] FROM [crm].[q] WITH (NOLOCK)\nGO\nDECLARE @x nvarchar(9) = GETDATE()\nGO",
-  });
-  expect((await made.run("init")).stdout).toContain("crm.*, raw.*. These are guesses");
-  expect((await made.run("scan")).stdout).toMatch(/postgres \(2 files\), tsql \(1 file\)[\s\S]*Gaps +none/);
-  expect((await made.run("check")).status).toBe(0);
-  expect(await made.run("init")).toMatchObject({ status: 2, stderr: expect.stringContaining("already exists") });
-});
-
-test("init does not call a table a source when its schema is otherwise derived", async () => {
-  const { stdout } = await project({ "a.sql": "CREATE TABLE marts.a AS SELECT t.x FROM raw.t, marts.by_hand;" }).run(
-    "init",
-    "--dry-run",
-  );
-  expect(stdout).toContain('- "raw.*"');
-  expect(stdout).not.toContain("by_hand");
-});

@@ -2,7 +2,7 @@
 
 import { compareText, groupBy, unique } from "../../model/collections.ts";
 import { type Dataset, sqlNameOf } from "../../model/dataset.ts";
-import type { GapKind } from "../../model/gap.ts";
+import { type GapKind, isUnread } from "../../model/gap.ts";
 import type { GraphReader } from "../../model/graph-reader.ts";
 import { lastPart, parentOf } from "../../model/names.ts";
 import type { SourceGuess } from "../../report/starter.ts";
@@ -32,7 +32,7 @@ export function likelySources(graph: GraphReader): SourceGuess[] {
   const isWrittenElsewhere = ({ name }: Dataset): boolean =>
     graph
       .gapsAt(name)
-      .filter(({ kind }) => !["unknown-origin", "ambiguous-name", "ambiguous-column", "unexpanded-star"].includes(kind))
+      .filter(({ kind }) => kind === "unread-mention" || isUnread(kind))
       .some(({ touches }) => touches.some(({ dataset, hides }) => dataset === name && hides !== "downstream"));
 
   const guesses = [...groupBy(unique([...tablesWith("unknown-origin"), ...loaded]), schemaOf)].flatMap(

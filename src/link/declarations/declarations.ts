@@ -3,6 +3,7 @@
 import { unique } from "../../model/collections.ts";
 import { hasDottedName, isComplete, spelling } from "../../model/dataset.ts";
 import type { Touch } from "../../model/gap.ts";
+import { listed } from "../../model/listed.ts";
 import { endsWithParts, SuffixIndex } from "../../model/names.ts";
 import { closest } from "../../model/spelling.ts";
 import type { Config } from "../../project/declarations/config.ts";
@@ -17,6 +18,7 @@ import { hasPathSuffix, matchesPattern } from "./patterns.ts";
 /** Each search for a near name goes through every dataset, so in a large graph only the first wrong names get one. */
 const MOST_SEARCHES = 10;
 const FEW_DATASETS = 300;
+const MOST_NAMED = 4;
 
 export class Declarations {
   readonly nodes: Nodes;
@@ -182,9 +184,7 @@ export function noteAmbiguousName(
   gaps.add({
     kind: "ambiguous-name",
     cause: { type: "partial-name", dataset: node.key },
-    message: `${node.name} could be ${unique(candidates.map(({ name }) => name))
-      .sort()
-      .join(" or ")}`,
+    message: `${node.name} could be ${listed(unique(candidates.map(({ name }) => name)).sort(), "or", MOST_NAMED)}`,
     fix: "Write the name in full, or set `defaults` (database, schema) in lineage.yaml.",
     ...place,
     touches: [

@@ -1,13 +1,13 @@
 // Holds the names in unread text against known ones. Linking does so for its gaps, and `diff` for what was removed.
 
 import { groupBy, once } from "../../model/collections.ts";
-import { type Dataset, isSystemTable } from "../../model/dataset.ts";
+import { type Dataset, isSystemTable, sqlNameOf } from "../../model/dataset.ts";
 import type { Resource } from "../../model/input.ts";
 import { SuffixIndex, stemOf } from "../../model/names.ts";
 import { columnTest, isDistinctive, nameDigest, type UnreadText, USE, wordDigest } from "../../model/unread-text.ts";
 import { dataFileKind } from "../../text/file-kinds.ts";
 
-export type Mentionable = Pick<Dataset, "name" | "kind" | "columns">;
+export type Mentionable = Pick<Dataset, "name" | "scope" | "kind" | "columns">;
 
 /** All that one file says of the datasets that one name may mean. */
 export interface UnreadMention<Known> {
@@ -60,7 +60,7 @@ export class MentionFinder<Known extends Mentionable> {
     );
     this.isColumn = (word) => columns().has(word);
     this.scripts = new Set(scripts.map((path) => stemOf(path.toLowerCase())));
-    for (const dataset of datasets) this.add(dataset.name.replace(/ \(.*\)$/, ""), dataset);
+    for (const dataset of datasets) this.add(sqlNameOf(dataset).replace(/ \(.*\)$/, ""), dataset);
     // `shop/model.shop.orders.v2` is `ref('orders')`, in whichever schema a target builds it.
     for (const [key, id] of new Map(resources.map(({ key, id }) => [key, id])))
       this.add(id.replace(/^.*?\.\w+\.|\.v\d+$/g, ""), datasetAt(key));

@@ -25,7 +25,10 @@ export function addMentionGaps(
   const searched = inputs.flatMap(({ path, facts: { unread } }) => (unread ? { path, unread } : []));
   if (searched.length === 0) return;
   const known = new Map(
-    nodes.all.map((node) => [node, { node, name: node.name, kind: node.kind, columns: columnsOf(node) }]),
+    nodes.all.map((node) => [
+      node,
+      { node, name: node.name, scope: node.scope, kind: node.kind, columns: columnsOf(node) },
+    ]),
   );
   const finder = new MentionFinder(
     [...known.values()].filter(({ kind }) => kind !== "routine"),

@@ -2,57 +2,89 @@
 
 import { boundKey, writtenKey } from "../../model/bound-keys.ts";
 import { compareText, getOrAdd, groupBy, unique } from "../../model/collections.ts";
+import { listed } from "../../model/listed.ts";
 import type { Candidate, Dispute } from "../names/choice.ts";
-import type { LinkedInput } from "../names/definitions.ts";
-import type { Node, Nodes } from "../names/nodes.ts";
+import { type LinkedInput, placeIn } from "../names/definitions.ts";
+import type { Node, Nodes, Place } from "../names/nodes.ts";
+import { isAbsent } from "../names/rivals.ts";
 import type { Scopes } from "../names/scopes.ts";
-import type { GapList } from "./gap-list.ts";
+import type { FoundGap, GapList } from "./gap-list.ts";
 
 const MOST_NAMED = 3;
 
-/** One gap for each set of folders, however many names they share. It gives back the nodes that stand for no table of their own. */
+interface Met extends Dispute {
+  readonly nodes: Set<Node>;
+  /** Where the name is first read. */
+  place: Place | undefined;
+}
+
+/** It gives back the nodes of names that are no nearer to one table than to another. These gaps account for them. */
 export function addSharedNameGaps(
   inputs: readonly LinkedInput[],
   scopes: Scopes,
   nodes: Nodes,
   gaps: GapList,
 ): ReadonlySet<Node> {
-  const disputes = new Map<Dispute, Set<Node>>();
+  const disputes = new Map<Dispute, Met>();
   const undecided = new Set<Node>();
-  for (const { path, facts } of inputs) {
-    const sources = new Map(facts.resources?.map(({ key, built, home }) => [key, built ? undefined : home?.key]));
-    for (const { key } of facts.datasets) {
-      const written = sources.get(key) ?? writtenKey(key);
-      const { open, key: bound } = scopes.bind(path, written) ?? {};
+  for (const input of inputs) {
+    const { datasets, resources } = input.facts;
+    const homes = new Map(resources?.map(({ key, built, home }) => [key, built ? undefined : home?.key]));
+    for (const { key, readAt } of datasets) {
+      const written = homes.get(key) ?? writtenKey(key);
+      const { open, key: bound } = scopes.bind(input.path, written) ?? {};
+      // dbt itself says which table a `ref` or a `source` means, as far as its own go.
+      if (!open || (homes.has(key) && !open.isSplit)) continue;
       const node = nodes.byKey.get(key) as Node;
-      if (!open || (sources.has(key) && open.tables.every(({ makers }) => makers[0]?.model))) continue;
-      getOrAdd(disputes, open, () => new Set(open.tables.flatMap((table) => nodeOf(table, nodes) ?? []))).add(node);
-      if (bound === key && key === written) undecided.add(node);
+      const met = getOrAdd(disputes, open, (): Met => {
+        const made = new Set(open.tables.flatMap((table) => nodesOf(table, nodes)));
+        return { ...open, nodes: made, place: undefined };
+      });
+      met.nodes.add(node);
+      if (readAt !== undefined) met.place ??= placeIn(input, readAt);
+      if (bound === written) undecided.add(node);
     }
   }
-  for (const alike of groupBy(disputes, ([{ folders }]) => folders.join("\0")).values()) {
-    alike.sort(([a], [b]) => compareText(a.name, b.name));
-    const [{ tables, folders }] = alike[0] as [Dispute, unknown];
-    const names = unique(alike.map(([{ name }]) => name));
-    gaps.add({
-      kind: "ambiguous-name",
-      cause: { type: "shared-names", folders },
-      message: `Files in ${few(folders)} each create ${names.length > 1 ? `tables called ${few(names)}` : `a table called ${names[0]}`}. They are kept apart, and each file is taken to mean the nearest`,
-      fix: `Under \`scopes\` in lineage.yaml, list each folder that has a database of its own. If they share one, list the folder above them. For a file outside these folders, write the table's name in full.`,
-      file: tables[0]?.makers[0]?.path,
-      touches: unique(alike.flatMap(([, touched]) => [...touched])).map((dataset) => ({ dataset })),
-    });
+  const real = [...disputes.values()]
+    .filter(({ tables }) => tables.filter((table) => !isAbsent(table)).length > 1)
+    .sort((a, b) => compareText(a.name, b.name));
+  // One gap for each set of folders, however many names they share.
+  for (const alike of groupBy(real, ({ isSplit, folders }) => [isSplit, ...folders].join("\0")).values()) {
+    const touches = unique(alike.flatMap((met) => [...met.nodes])).map((dataset) => ({ dataset }));
+    gaps.add({ kind: "ambiguous-name", ...wording(alike as [Met]), touches });
   }
   return undecided;
 }
 
-function nodeOf({ makers: [maker], meaning }: Candidate, nodes: Nodes): Node | undefined {
-  const key = maker?.key ?? "";
-  return nodes.byKey.get(!meaning ? key : "alias" in meaning ? meaning.alias : boundKey(key, meaning));
+function wording(alike: readonly [Met, ...Met[]]): Omit<FoundGap, "kind" | "touches"> {
+  const [{ tables, folders, isSplit, name, nodes, place }] = alike;
+  const names = unique(alike.map((met) => met.name));
+  const where = place ?? { file: tables[0]?.makers[0]?.path };
+  if (!isSplit) {
+    const others = names.length > 1 ? `, and likewise for ${listed(names.slice(1), "and", MOST_NAMED)}` : "";
+    return {
+      cause: { type: "nearest-table", folders },
+      message: `${name} could be ${listed(
+        [...nodes].map((node) => node.name),
+        "or",
+        MOST_NAMED,
+      )}, and is taken to be the nearest${others}`,
+      fix: "Write the name in full, or set `defaults` (database, schema) in a lineage.yaml in the file's folder.",
+      ...where,
+    };
+  }
+  return {
+    cause: { type: "shared-names", folders },
+    message: `Files in ${listed(folders, "and", MOST_NAMED)} each create ${names.length > 1 ? "tables" : "a table"} called ${listed(names, "and", MOST_NAMED)}. They are kept apart, and each file is taken to mean the nearest`,
+    fix: tables.every(({ isDeclared }) => isDeclared)
+      ? "The file is in none of their `scopes`. Move it into one, or write the table's name in full."
+      : "Under `scopes` in lineage.yaml, list each folder that has a database of its own. If they share one, list the folder above them.",
+    ...where,
+  };
 }
 
-function few(names: readonly string[]): string {
-  const shown =
-    names.length > MOST_NAMED + 1 ? [...names.slice(0, MOST_NAMED), `${names.length - MOST_NAMED} more`] : names;
-  return shown.length === 1 ? String(shown[0]) : `${shown.slice(0, -1).join(", ")} and ${shown.at(-1)}`;
+function nodesOf({ makers, meaning }: Candidate, nodes: Nodes): Node[] {
+  return makers.flatMap(
+    ({ key }) => nodes.byKey.get(!meaning ? key : "alias" in meaning ? meaning.alias : boundKey(key, meaning)) ?? [],
+  );
 }

@@ -3,9 +3,9 @@
 import { boundKey, type Meaning } from "../../model/bound-keys.ts";
 import { compareText, getOrAdd, groupBy, unique } from "../../model/collections.ts";
 import { enclosing, folderOf, wordsIn } from "../../model/folders.ts";
-import { lastPart, parentOf } from "../../model/names.ts";
+import { endsWithParts, lastPart, parentOf } from "../../model/names.ts";
 import { holdsPlaceholder } from "./names.ts";
-import { homeOf, type Maker, type Rival } from "./rivals.ts";
+import { homeOf, isAbsent, type Maker, type Rival } from "./rivals.ts";
 
 /** With no `meaning`, the table's name tells it from the others. */
 export type Candidate = Rival & { readonly meaning?: Meaning | undefined };
@@ -15,6 +15,8 @@ export interface Dispute {
   readonly name: string;
   readonly tables: readonly Candidate[];
   readonly folders: readonly string[];
+  /** False where their schemas, or dbt, tell the tables apart, so that only a partial name is in doubt. */
+  readonly isSplit: boolean;
 }
 
 export interface Binding {
@@ -38,13 +40,12 @@ export class Choice {
   /** The table that all files in a scope or a dbt project mean. */
   private readonly settledIn = new Map<string, Candidate>();
   private readonly dispute: Dispute;
-  private readonly isSplit: boolean;
 
   /** `all` are the tables that `key` fits, and `scopes` the folders that lineage.yaml lists. */
   constructor(key: string, all: readonly Candidate[], scopes: ReadonlySet<string>) {
     this.key = key;
     this.all = all;
-    this.isSplit = all.some(({ meaning }) => meaning && "scope" in meaning);
+    const isSplit = all.some(({ meaning }) => meaning && "scope" in meaning);
     for (const table of all) {
       for (const maker of table.makers) {
         if (maker.key === key) this.byFile.set(maker.path, table);
@@ -61,11 +62,12 @@ export class Choice {
     if (undeclared.length === 1 && !this.settledIn.has(".")) this.settledIn.set(".", undeclared[0] as Candidate);
     const tables = undeclared.length > 1 ? undeclared : all;
     const folders = unique(tables.flatMap((table) => this.foldersOf(table))).sort(compareText);
-    this.dispute = { name: lastPart(key), tables, folders };
+    this.dispute = { name: lastPart(key), tables, folders, isSplit };
   }
 
   of(path: string): Binding | undefined {
-    const { all, key, dispute, isSplit } = this;
+    const { all, key, dispute } = this;
+    const { isSplit } = dispute;
     if (all.length <= 1 && !isSplit) return undefined;
     const own = this.byFile.get(path);
     const settled = this.settledIn.get(enclosing(folderOf(path)).find((folder) => this.settledIn.has(folder)) ?? "");
@@ -75,8 +77,9 @@ export class Choice {
     const nearest = this.nearest(path);
     // Where only their schemas tell the tables apart and none is nearer, it is a partial name like any other.
     if (!nearest && !isSplit) return undefined;
-    const others = dispute.tables.length > MOST_OTHERS ? [] : dispute.tables.filter((table) => table !== nearest);
-    return { key: nearest ? this.keyOf(nearest) : key, others: others.map((table) => this.keyOf(table)), open };
+    const rivals = dispute.tables.length > MOST_OTHERS ? [] : dispute.tables;
+    const others = rivals.filter((table) => table !== nearest && !isAbsent(table)).map((table) => ownKeyOf(table, key));
+    return { key: nearest ? this.keyOf(nearest) : key, others, open };
   }
 
   private keyOf({ meaning, makers }: Candidate): string {
@@ -100,4 +103,11 @@ export class Choice {
       .sort((a, b) => b.shared - a.shared);
     return best && best.shared > (second?.shared ?? 0) ? best.table : undefined;
   }
+}
+
+/** The key that a table is created under. Of several, the one that `written` fits. */
+function ownKeyOf({ makers, meaning }: Candidate, written: string): string {
+  const fitting = makers.find(({ key }) => endsWithParts(key, written) || endsWithParts(written, key));
+  const { key } = (fitting ?? makers[0]) as Maker;
+  return boundKey(key, meaning ?? { alias: key });
 }

@@ -125,6 +125,7 @@ export class Nodes {
       this.all.push(node);
       if (hasDottedName(node)) {
         this.index.add(name.toLowerCase(), node);
+        if (scope !== undefined) this.index.addWhole(scoped.toLowerCase(), node);
         this.dottedNames.push([name.toLowerCase(), node]);
         this.obscuredIndex = undefined;
       }

@@ -80,7 +80,13 @@ function merged(sides: readonly Rival[]): Rival[] {
   return rivals;
 }
 
+/** Only the other version that `diff` compares has it. */
+export function isAbsent({ makers }: Rival): boolean {
+  return makers.every(({ facts }) => facts.absentFrom !== undefined);
+}
+
 export function areOneTable(one: Rival, other: Rival): boolean {
+  if (isAbsent(one) || isAbsent(other)) return false;
   if (one.makers.some((maker) => hasFullName(maker) && other.makers.some(({ key }) => key === maker.key))) return true;
   const isPort = one.folders.some((folder) => other.folders.some((theirs) => differOnlyByEngine(folder, theirs)));
   if (isPort && overlap(one, other, sourcesOf) > 0) return true;
@@ -96,11 +102,12 @@ function overlap(one: Rival, other: Rival, listOf: (maker: Maker) => string[]): 
   return shorter === 0 ? 1 : (first ?? []).filter((item) => known.has(item)).length / shorter;
 }
 
-/** The last parts of the tables that it fills the table from. */
+/** The last parts of the tables that it fills the table from, apart from those that it makes itself, such as partitions. */
 function sourcesOf({ key, facts }: Maker): string[] {
+  const own = new Set(facts.events.map(({ dataset }) => dataset));
   return facts.writers
     .filter(({ writes }) => writes.some((written) => writtenKey(written) === key))
-    .flatMap(({ reads }) => reads.filter((read) => hasDottedName({ key: read })))
+    .flatMap(({ reads }) => reads.filter((read) => hasDottedName({ key: read }) && !own.has(read)))
     .map((read) => lastPart(writtenKey(read)).toLowerCase());
 }
 

@@ -37,7 +37,10 @@ export class Scopes {
       ),
     );
     // A log, a manifest or a schema file speaks of tables, and never makes a second one.
-    const files = [...inputs].filter(({ kind }) => kind === "sql");
+    const files = [...inputs].flatMap((input) => {
+      const { absentFrom } = input.facts;
+      return absentFrom === undefined ? (input.kind === "sql" ? input : []) : { ...input, path: absentFrom };
+    });
     for (const file of files) {
       for (const maker of makersIn(file)) addTo(this.makers, familyOf(maker.key), maker);
       for (const pair of file.facts.apart) this.apart.add(pair.map(writtenKey).sort().join("\0"));

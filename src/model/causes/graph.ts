@@ -13,6 +13,8 @@ export type GraphCause =
   | { readonly type: "no-receipt"; readonly dataset: string; readonly file: string }
   /** These folders each create tables of the same names. */
   | { readonly type: "shared-names"; readonly folders: readonly string[] }
+  /** `orders`, where one of these folders creates `a.orders`, another `b.orders`, and one is nearer. */
+  | { readonly type: "nearest-table"; readonly folders: readonly string[] }
   | { readonly type: "damaged-record"; readonly file: string }
   /** A name in a file or a log has bytes that are not UTF-8. */
   | { readonly type: "wrong-encoding"; readonly file: string }

@@ -5,7 +5,7 @@ import { resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { getOrAdd } from "../../model/collections.ts";
 import { type DataLocation, locationName } from "../../model/data.ts";
-import { type Dataset, spelling } from "../../model/dataset.ts";
+import { type Dataset, spelling, sqlNameOf } from "../../model/dataset.ts";
 import { InputError } from "../../model/errors.ts";
 import { SuffixIndex } from "../../model/names.ts";
 import type { Bounds } from "../../project/bounds.ts";
@@ -44,7 +44,7 @@ export class DataSources {
       if (dataset.kind === "ephemeral") throw new NoData(`${dataset.name} is an ephemeral model, so it has no table.`);
       if (!location)
         throw new NoData(`Nothing says where the data of ${dataset.name} is. Give it \`data\` in lineage.yaml.`);
-      return this.open(location, dataset.kind === "file" ? undefined : dataset.name, having);
+      return this.open(location, dataset.kind === "file" ? undefined : sqlNameOf(dataset), having);
     });
   }
 

@@ -53,9 +53,14 @@ export function groupGaps(graph: GraphReader, gaps: readonly GraphGap[]): GapGro
 function keyOf({ kind, id, cause, datasets, file }: GraphGap): string {
   if (kind === "unread-mention") return file ?? id;
   if (kind === "unknown-origin") return parentOf(datasets[0] ?? "") || id;
+  // A script of loads, or the tables of the same few schemas.
+  if (cause.type === "open-transfer") return file ?? id;
+  if (cause.type === "contested-name") return cause.type;
+  if (cause.type === "partial-name") return unique(datasets.map(parentOf)).sort().join();
   if (kind === "ambiguous-column") return unique(datasets).sort().join();
   if (!SHARED_KINDS.has(kind) && datasets.length > 0) return id;
   // One macro or one way of building SQL, whatever its arguments.
+  if (cause.type === "warehouse-answer") return cause.type;
   if (cause.type === "placeholder") return cause.name;
   return cause.type === "dynamic-sql" ? cause.type : JSON.stringify(cause);
 }

@@ -6,6 +6,7 @@ import { type Dataset, spelling } from "../../model/dataset.ts";
 import type { Endpoint } from "../../model/edge.ts";
 import { InputError } from "../../model/errors.ts";
 import type { GraphReader, SurveyReader } from "../../model/graph-reader.ts";
+import { listed } from "../../model/listed.ts";
 import { endsWithParts, lastWord, parentOf, stemOf } from "../../model/names.ts";
 import { closest } from "../../model/spelling.ts";
 
@@ -76,6 +77,7 @@ function theOne(datasets: readonly Dataset[], typed: string): Dataset {
     `${typed} could be ${listed(
       datasets.map(({ name }) => name),
       "or",
+      MAX_LISTED,
     )}. Give more of the name.`,
   );
 }
@@ -94,7 +96,7 @@ function unlistedColumn(graph: GraphReader, { name, columns, columnsKnown }: Dat
   const hint = nearest
     ? `Did you mean ${name}.${nearest}?`
     : columns.length > 0
-      ? `It has ${listed(columns, "and")}.`
+      ? `It has ${listed(columns, "and", MAX_LISTED)}.`
       : `Ask about ${name} as a whole.`;
   throw new InputError(
     `${columnsKnown ? `${name} has no column` : `No scanned SQL names a column of ${name} called`} ${column}. ${hint}`,
@@ -116,12 +118,6 @@ function suggestions(graph: GraphReader, name: string): string {
     .flatMap((dataset) => dataset.columns.map((column) => `${dataset.name}.${column}`));
   const nearest = closest(name, [...datasets.map((dataset) => dataset.name), ...columns], 3);
   return nearest.length > 0
-    ? `Did you mean ${listed(nearest, "or")}?`
+    ? `Did you mean ${listed(nearest, "or", MAX_LISTED)}?`
     : "`lineage export --format json` lists every name.";
-}
-
-function listed(names: readonly string[], conjunction: string): string {
-  const shown =
-    names.length > MAX_LISTED ? [...names.slice(0, MAX_LISTED), `${names.length - MAX_LISTED} more`] : names;
-  return shown.length === 1 ? String(shown[0]) : `${shown.slice(0, -1).join(", ")} ${conjunction} ${shown.at(-1)}`;
 }

@@ -6,18 +6,30 @@ import type { GapReport } from "../../questions/gaps/gap-report.ts";
 import type { KeptFile } from "../../questions/gaps/kept-files.ts";
 import type { SuspectedStage } from "../../questions/gaps/manual-stages.ts";
 import type { OpenTransfer } from "../../questions/gaps/transfers.ts";
-import { type Document, type Item, type Line, type Section, span } from "../document.ts";
+import { asText, type Document, type Item, type Line, type Section, span } from "../document.ts";
 import { COLOURS } from "../gaps.ts";
 import { counted, location } from "../text.ts";
 import { code, evidenceLine, list, named, names, place, prose, section } from "./parts.ts";
 
 const MAX_ALIKE_SHOWN = 3;
+const LINES_ON_A_SCREEN = 50;
 
-/** `limit` is how many causes of each kind to show. With no limit, every gap has its own line. */
-export function gapsDocument(
+/** It shows up to `limit` causes of each kind, and fewer where they would not fit one screen. With no limit, every gap has its own line. */
+export function gapsDocument(report: GapReport, limit: number, ofKind = false): Document {
+  const document = fullDocument(report, limit, ofKind);
+  if (!Number.isFinite(limit) || asText(document, (_, text) => text).split("\n").length <= LINES_ON_A_SCREEN)
+    return document;
+  if (limit > 1) return gapsDocument(report, limit - 1, ofKind);
+  const brief = document.map(
+    (part) => part && { ...part, items: (part.items ?? []).slice(0, 1).map(({ line }) => ({ line })) },
+  );
+  return [...brief, { lines: [["This is the first of each kind. For the rest:", code("lineage gaps --kind KIND")]] }];
+}
+
+function fullDocument(
   { groups, suspected, keptByHand, evidence }: GapReport,
   limit: number,
-  ofKind = false,
+  ofKind: boolean,
 ): Document {
   const gaps = groups.flatMap((group) => group.gaps);
   const accepted = gaps.filter((gap) => gap.accepted !== undefined).length;

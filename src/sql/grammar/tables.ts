@@ -97,13 +97,20 @@ function atArguments(p: Cursor): boolean {
   return !(p.dialect.optionalSemicolons && p.startsLine() && startsNestedQuery(p));
 }
 
-/** Spark's csv.`/path` and DuckDB's "data.csv" name files. */
+/** Spark's csv.`/path`, Drill's dfs.tmp.`data.csv` and DuckDB's "data.csv" name files. */
 export function tableOrFile(name: TableName): FromSource {
   const last = name.parts.at(-1);
   const prefixed = name.parts.length === 1 || (name.parts.length === 2 && FILE_FORMATS.has(name.parts[0]?.key ?? ""));
   if (last && last.form !== "plain" && prefixed && FILE_NAME.test(last.name))
     return { kind: "file", location: last.name };
-  return { kind: "table", name };
+  const path =
+    name.parts[0]?.key === "dfs"
+      ? name.parts
+          .slice(2)
+          .map((part) => part.name)
+          .join(".")
+      : "";
+  return FILE_NAME.test(path) ? { kind: "file", location: path } : { kind: "table", name };
 }
 
 function parseParenthesizedSource(p: Cursor): FromSource {
