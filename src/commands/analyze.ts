@@ -2,7 +2,7 @@ import type { ColumnList, DatasetRef } from "../model/dataset.ts";
 import type { GapText } from "../model/gap.ts";
 import { SuffixIndex } from "../model/names.ts";
 import type { Catalog, Edge, ResolvedStatement } from "../resolve/resolved.ts";
-import { readScript } from "../sources/script/read-script.ts";
+import { readTemplate } from "../sources/script/read-template.ts";
 import { findDialect } from "../sql/dialects.ts";
 
 export interface AnalyzeOptions {
@@ -29,11 +29,13 @@ export interface StatementLineage {
 
 /** The lineage of each statement in `sql`, one hop each. Bad SQL becomes a gap: only an unknown dialect throws. */
 export function analyze(sql: string, options: AnalyzeOptions = {}): { statements: StatementLineage[] } {
-  const script = readScript(sql, {
-    dialect: findDialect(options.dialect),
-    catalog: schemaCatalog(options.schema ?? {}),
-    vars: options.vars,
-  });
+  const script = readTemplate(
+    { text: sql, dialect: findDialect(options.dialect) },
+    {
+      catalog: schemaCatalog(options.schema ?? {}),
+      vars: options.vars,
+    },
+  );
   const files = new Set<string | null>();
   for (const { name, kind } of script.datasets.values()) if (kind === "file") files.add(name);
   return { statements: script.statements.map((statement) => published(statement, files)) };

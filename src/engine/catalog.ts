@@ -2,10 +2,11 @@
 // when one of them would now be different.
 
 import type { Binding } from "../link/names/choice.ts";
-import { Definitions } from "../link/names/definitions.ts";
+import { anyOf, Definitions } from "../link/names/definitions.ts";
 import type { Scopes } from "../link/names/scopes.ts";
 import { writtenKey } from "../model/bound-keys.ts";
 import { getOrAdd } from "../model/collections.ts";
+import type { ColumnList } from "../model/dataset.ts";
 import { digest } from "../model/digest.ts";
 import { lastPart, SuffixIndex } from "../model/names.ts";
 import type { Catalog, RoutineSummary } from "../resolve/resolved.ts";
@@ -52,6 +53,7 @@ export class InputCatalog {
 
   recording(reader: string): Catalog & { readonly lookups: Lookups; binding(key: string): Binding | undefined } {
     const routines = new Map<string, RoutineSummary | undefined>();
+    const shapes = new Map<string, readonly ColumnList[]>();
     const lookups: Record<string, string> = {};
     const noted = <Answer>(question: string, answer: Answer): Answer => {
       lookups[question] ??= digestOf(answer);
@@ -64,8 +66,12 @@ export class InputCatalog {
       bound: ({ key }) => binding(key)?.key ?? key,
       columns: ({ key }) => {
         this.onAsking?.(writtenKey(key));
-        return noted(COLUMNS + key, this.definitions.columns(key, reader));
+        const all = this.definitions.shapes(key, reader);
+        noted(COLUMNS + key, asAnswer(all));
+        if (all && all.length > 1) shapes.set(key, all);
+        return all && anyOf(all);
       },
+      shapes: ({ key }) => shapes.get(key),
       automatic: ({ key }) => noted(AUTOMATIC + key, this.definitions.automatic(key)),
       exists: ({ key }) => noted(EXISTS + key, this.exists(key, reader)),
       routine: (key) => {
@@ -107,7 +113,7 @@ export class InputCatalog {
 
   private answer(question: string, reader: string): unknown {
     const key = question.slice(1);
-    if (question.startsWith(COLUMNS)) return this.definitions.columns(key, reader);
+    if (question.startsWith(COLUMNS)) return asAnswer(this.definitions.shapes(key, reader));
     if (question.startsWith(AUTOMATIC)) return this.definitions.automatic(key);
     if (question.startsWith(BINDING)) return this.binding(key, reader);
     return question.startsWith(EXISTS) ? this.exists(key, reader) : this.routine(key);
@@ -138,6 +144,10 @@ export class InputCatalog {
   private routineMatches(key: string): DefinedRoutine[] {
     return this.routineNames.matches(key).filter((found) => this.routines.get(found.path)?.has(found.key));
   }
+}
+
+function asAnswer(shapes: readonly ColumnList[] | undefined): unknown {
+  return shapes?.length === 1 ? shapes[0] : shapes;
 }
 
 /** Every reader of a table gets the same list. */

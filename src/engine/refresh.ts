@@ -3,7 +3,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { Scopes } from "../link/names/scopes.ts";
 import { writtenKey } from "../model/bound-keys.ts";
-import { append, compareText, getOrAdd } from "../model/collections.ts";
+import { append, compareText, getOrAdd, groupBy } from "../model/collections.ts";
 import { digest } from "../model/digest.ts";
 import { lastPart } from "../model/names.ts";
 import { groupedSourcesFirst } from "../model/order.ts";
@@ -48,6 +48,8 @@ class Refresher {
   /** True once an input has stopped naming a table, whose name the catalog then still has. */
   private hasLeftovers = false;
   private hasLostInputs = false;
+  /** True once the order of scripts may have changed, and with it what any of them sees of a table. */
+  private isReordered = false;
 
   constructor(plan: Plan, stored: Iterable<Input>) {
     this.planned = plan.inputs;
@@ -57,6 +59,7 @@ class Refresher {
       else {
         this.disturb(input);
         this.hasLostInputs = true;
+        this.isReordered = true;
       }
     }
     this.catalog = new InputCatalog(this.inputs.values(), this.scopes(), (key) => this.queue.hurry(key));
@@ -72,10 +75,11 @@ class Refresher {
   /** Reads again, in dependency order, each input that the catalog would now answer differently. */
   settle(): void {
     const solved = new Set<string>();
-    for (let changed = this.hasLostInputs || this.disturbed.size + this.fresh.size > 0; changed; ) {
+    for (let changed = this.hasLostInputs || this.isReordered || this.disturbed.size + this.fresh.size > 0; changed; ) {
       if (this.hasLeftovers) this.catalog = new InputCatalog(this.inputs.values(), this.scopes());
       else this.catalog.scopes = this.scopes();
       this.hasLeftovers = false;
+      if (this.isReordered) this.disturbOrdered();
       const suspects = [...this.inputs.values()].filter((input) => this.isDisturbed(input));
       // With all that they depend on, which takes in any circle that they are part of.
       const dependencies = new Map(suspects.map(({ path }): [string, string[]] => [path, []]));
@@ -117,7 +121,8 @@ class Refresher {
     this.inputs.set(old.path, updated);
     this.touched.push(updated);
     if (hasNewRuns) this.catalog.set(updated);
-    // The time of a logged CREATE decides which definition stands.
+    // The time of a logged query decides which ALTERs it saw, and that of a CREATE which definition stands.
+    this.isReordered ||= hasNewRuns;
     if (hasNewRuns && old.facts.events.length > 0) this.disturb(old);
     return true;
   }
@@ -170,6 +175,8 @@ class Refresher {
     const old = this.inputs.get(input.path);
     const hasSameNames = old !== undefined && namesIn(old) === namesIn(input);
     this.hasLeftovers ||= old !== undefined && !hasSameNames;
+    // A new script may be what a runner's include means.
+    this.isReordered ||= !old || orderIn(old) !== orderIn(input);
     for (const version of old ? [old, input] : [input]) this.disturb(version, hasSameNames);
     this.inputs.set(input.path, input);
     this.fresh.set(input.path, input);
@@ -183,6 +190,14 @@ class Refresher {
     for (const { dataset } of facts.events) this.disturbed.add(lastPart(writtenKey(dataset)));
   }
 
+  /** Order shows only in a table that is altered, or that several scripts create. */
+  private disturbOrdered(): void {
+    this.isReordered = false;
+    const events = [...this.inputs.values()].flatMap(({ facts }) => facts.events);
+    for (const [word, own] of groupBy(events, ({ dataset }) => lastPart(writtenKey(dataset))))
+      if (own.length > 1 || own[0]?.kind !== "create") this.disturbed.add(word);
+  }
+
   private isDisturbed(input: Input): boolean {
     return this.fresh.has(input.path) || this.catalog.asksAbout(input, this.disturbed) || this.catalog.isRebound(input);
   }
@@ -190,6 +205,10 @@ class Refresher {
 
 function namesIn({ facts: { datasets, apart, resources } }: Input): string {
   return JSON.stringify([datasets.map(({ key }) => key), apart, resources]);
+}
+
+function orderIn({ facts: { includes, order } }: Input): string {
+  return JSON.stringify([includes, order]);
 }
 
 function withUnsettledGap(input: FreshInput): FreshInput {

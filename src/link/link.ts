@@ -28,6 +28,7 @@ import { addContestedGaps, applyOwnNotes } from "./names/dbt-notes.ts";
 import { Definitions, type LinkedInput } from "./names/definitions.ts";
 import { Nodes, toDataset } from "./names/nodes.ts";
 import { Scopes } from "./names/scopes.ts";
+import { applyOrder } from "./order/dataset-order.ts";
 
 export interface LinkedGraph {
   readonly datasets: readonly Dataset[];
@@ -55,6 +56,7 @@ export function link(unordered: readonly LinkedInput[], declared: readonly Decla
   const nodes = new Nodes(inputs, definitions);
   applyHistory(inputs, nodes);
   applySchemaTies(inputs, nodes, definitions);
+  applyOrder(inputs, nodes, definitions.order);
   const list = new GapList();
   applyOwnNotes(inputs, nodes, list);
   const declarations = new Declarations(configs, nodes, list);

@@ -13,6 +13,7 @@ import {
 import type { EdgeFacts, Endpoint } from "./edge.ts";
 import type { GapText, Touch } from "./gap.ts";
 import type { Step } from "./step.ts";
+import type { ScriptOrder, Timeline } from "./timeline.ts";
 import type { UnreadText } from "./unread-text.ts";
 
 /**
@@ -78,7 +79,11 @@ export function joinedGaps(gaps: readonly InputGap[]): InputGap {
 }
 
 /** A change to which tables exist, or to their columns. */
-export type TableEvent = { readonly dataset: string } & (
+export type TableEvent = {
+  readonly dataset: string;
+  /** Its time in a script that includes others. */
+  readonly at?: number | undefined;
+} & (
   | {
       readonly kind: "create";
       readonly columns: ColumnList;
@@ -174,6 +179,15 @@ export interface Calls {
   readonly lines: readonly number[];
 }
 
+/** Another script that a script runs. */
+export interface Include {
+  /** As it was written. */
+  readonly path: string;
+  readonly line: number;
+  /** Its time in the runner's timeline, if it runs exactly once. */
+  readonly at?: number | undefined;
+}
+
 /** All that linking needs of an input, so that an unchanged one's steps never have to be loaded. */
 export interface InputFacts {
   readonly datasets: readonly DatasetUse[];
@@ -192,8 +206,9 @@ export interface InputFacts {
   readonly absentFrom?: string | undefined;
   /** Text that its source could not account for. Each known dataset that it names has a gap. */
   readonly unread?: UnreadText | undefined;
-  /** Other scripts that it runs, as their paths were written. */
-  readonly includes?: readonly { readonly path: string; readonly line: number }[] | undefined;
+  readonly includes?: readonly Include[] | undefined;
+  readonly timeline?: Timeline | undefined;
+  readonly order?: ScriptOrder | undefined;
 }
 
 export const NO_FACTS: InputFacts = { datasets: [], events: [], gaps: [], transfers: [], writers: [], apart: [] };

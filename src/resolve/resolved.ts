@@ -8,6 +8,7 @@ import type { StepFacts } from "../model/step.ts";
 import type { Identifier } from "../sql/ast.ts";
 import type { Dialect } from "../sql/dialects.ts";
 import type { Parameter } from "../sql/statements.ts";
+import type { Timing } from "./timing.ts";
 
 export interface Edge extends EdgeFacts {
   /** As `digest`, without the expression's values. A step's signature is made from it. */
@@ -39,6 +40,8 @@ export interface ResolvedStatement {
   /** The routine whose body it is in. */
   readonly routine: string | null;
   readonly inLoop: boolean;
+  /** Found only with `details`. */
+  readonly timing?: Timing | undefined;
   /** It is under an IF or in a loop, so it may not run. */
   readonly optional?: boolean;
   /** It wrote a scratch table, which has been collapsed. */
@@ -73,6 +76,8 @@ export interface RoutineSummary {
 /** What is known from outside the script. */
 export interface Catalog {
   columns(table: DatasetRef): ColumnList | undefined;
+  /** After `columns`: the several lists that it joined, where it is not known which ALTERs have run. */
+  shapes?(table: DatasetRef): readonly ColumnList[] | undefined;
   /** The columns, in lower case, that an INSERT with no list passes over. */
   automatic?(table: DatasetRef): readonly string[];
   /** True where something creates a table of just this name. */

@@ -21,6 +21,7 @@ import { isExpression, resolveAssignment, resolveCall, resolveExecute, runBlock 
 import { namedResult, resolveRoutine, returnRows } from "./routine/routines.ts";
 import { variableName } from "./routine/variables.ts";
 import { Session } from "./session.ts";
+import { timingOf } from "./timing.ts";
 import { crossCheck, noteSkipped, resolveUnreadable } from "./unread.ts";
 import { writeColumns } from "./write/inserts.ts";
 import {
@@ -37,16 +38,19 @@ const READING_QUERIES = wordSet("pipeline values");
 /** Takes the rows of a bare SELECT. */
 type Receiver = (scope: Scope, relation: Relation) => void;
 
-export function resolveScript(statements: Iterable<Statement>, options: ResolveOptions): ResolvedScript {
+/** Stands among statements, and resolves what is no SQL, such as the lineage that a log reports. */
+export type Interlude = (session: Session) => void;
+
+export function resolveScript(items: Iterable<Statement | Interlude>, options: ResolveOptions): ResolvedScript {
   const session = new Session(options);
   const { target } = options;
-  if (target === undefined) runStatements(statements, session);
-  else {
-    const all = [...statements];
-    const last = all.findLastIndex(({ node }) => node.kind === "query" && onlyReads(node.query));
-    const fill: Receiver = ({ recorder }, relation) =>
-      createFrom(recorder, session.names.table(splitName(target, options.dialect), "permanent"), relation, false);
-    all.forEach((statement, at) => void runStatements([statement], session, at === last ? fill : null));
+  const all = target === undefined ? undefined : [...items];
+  const last = all?.findLast((item) => "node" in item && item.node.kind === "query" && onlyReads(item.node.query));
+  const fill: Receiver = ({ recorder }, relation) =>
+    createFrom(recorder, session.names.table(splitName(target ?? "", options.dialect), "permanent"), relation, false);
+  for (const item of all ?? items) {
+    if ("node" in item) runStatements([item], session, item === last ? fill : null);
+    else item(session);
   }
   return {
     statements: session.statements,
@@ -84,6 +88,7 @@ export function runStatements(
       resolveUnreadable({ kind: "unreadable", cause: "limit", reason, at: statement }, recorder);
     }
     if (statement.skipped.length > 0) noteSkipped(statement, recorder);
+    const readEarlier = session.variables.tablesBehindUsed();
     applyAssignments(recorder);
     session.lastResult = recorder.result;
     const resolved = recorder.finish(session.options.details ? readNotes(statement, recorder) : undefined);
@@ -94,7 +99,8 @@ export function runStatements(
       resolved.action !== "" &&
       resolved.action !== "unread" &&
       crossCheck(statement, resolved, session);
-    session.statements.push(mismatch ? { ...resolved, gaps: [...resolved.gaps, mismatch] } : resolved);
+    const timing = session.options.details ? timingOf(statement, resolved, readEarlier, session) : undefined;
+    session.statements.push({ ...resolved, timing, gaps: mismatch ? [...resolved.gaps, mismatch] : resolved.gaps });
   }
 }
 
@@ -189,6 +195,7 @@ function resolveNode(node: StatementNode, scope: Scope, receiver: Receiver | nul
       session.spool = node.location === null ? null : { location: node.location, once: node.once };
       break;
     case "include":
+      session.names.shareAll();
       session.includes.push({ path: node.path, line: recorder.source.lineAt(recorder.span.start) });
       break;
     case "unreadable":

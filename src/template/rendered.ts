@@ -1,7 +1,5 @@
 // A template's output, with the way back from each of its lines to a line of the file.
 
-import { Source } from "../sql/source.ts";
-
 export interface Rendered {
   readonly text: string;
   /** For each of its lines, the line of the file. */
@@ -34,6 +32,6 @@ export function renderedFrom(outputs: readonly Output[], firstLine: number): Ren
 }
 
 /** Lines past the end of the list come from its last. */
-export function sourceOf({ text, lines }: Rendered): Source {
-  return new Source(text, (line) => lines[line - 1] ?? lines.at(-1) ?? 1);
+export function lineIn({ lines }: Rendered, line: number): number {
+  return lines[line - 1] ?? lines.at(-1) ?? 1;
 }

@@ -3,7 +3,9 @@
 import { spelling } from "../../model/dataset.ts";
 import type { InputRemoval } from "../../model/input.ts";
 import { runsBefore, seriesOf } from "../../model/migrations.ts";
-import { creates, createsAnew, type Definitions, type LinkedInput } from "./definitions.ts";
+import { creates, createsAnew } from "../order/column-changes.ts";
+import { readDefinitions } from "../order/dataset-order.ts";
+import type { Definitions, LinkedInput } from "./definitions.ts";
 import type { Node, Nodes } from "./nodes.ts";
 
 /** A table that is only dropped or indexed is no node, so these attach to the nodes that there are. */
@@ -37,11 +39,13 @@ function isUndone({ column }: InputRemoval, file: string, definitions: Definitio
 
 /** A table keeps the rows that an earlier migration gave it. A view keeps nothing of an earlier definition. */
 export function supersededSteps(inputs: readonly LinkedInput[], nodes: Nodes, definitions: Definitions): string[] {
+  const copied = readDefinitions(nodes);
   const isReplaced = (key: string, path: string): boolean =>
     nodes.byKey.get(key)?.kind === "view" &&
     definitions.contributions(key).some((later) => runsBefore(path, later.input.path) && createsAnew(later));
   return inputs
     .filter(({ kind, path, facts }) => kind === "sql" && !facts.resources && seriesOf(path) !== undefined)
     .flatMap(({ path, facts }) => facts.writers.filter(({ writes }) => writes.some((key) => isReplaced(key, path))))
-    .map(({ step }) => step);
+    .map(({ step }) => step)
+    .filter((step) => !copied.has(step));
 }

@@ -1,11 +1,12 @@
 // What all the inputs together say about each table's columns.
 
-import { append, compareText, getOrAdd, groupBy, unique } from "../../model/collections.ts";
+import { append, getOrAdd, groupBy, unique } from "../../model/collections.ts";
 import { type ColumnList, distinct, isComplete, UNKNOWN_COLUMNS } from "../../model/dataset.ts";
 import { nearestTo } from "../../model/folders.ts";
 import { applyEvent, type InputFacts, type InputKind, type TableEvent } from "../../model/input.ts";
-import { inRunningOrder, runsBefore, seriesOf } from "../../model/migrations.ts";
 import type { Runs } from "../../model/runs.ts";
+import { type Contribution, creates, seenBy, shapesAfter } from "../order/column-changes.ts";
+import { RunOrder } from "../order/run-order.ts";
 import { Names } from "./names.ts";
 
 export interface LinkedInput {
@@ -20,13 +21,9 @@ export function placeIn({ path, runs }: LinkedInput, line: number | undefined): 
   return runs ? { file: runs.file, line: runs.line } : { file: path, line: line ?? 1 };
 }
 
-interface Contribution {
-  readonly input: LinkedInput;
-  readonly events: readonly TableEvent[];
-}
-
 export class Definitions {
   readonly names = new Names();
+  readonly order = new RunOrder();
   /** By key, then by the input's path. */
   private readonly byKey = new Map<string, Map<string, Contribution>>();
   private readonly keysOf = new Map<string, readonly string[]>();
@@ -37,6 +34,7 @@ export class Definitions {
 
   set(input: LinkedInput): void {
     this.names.add(input.facts);
+    this.order.set(input);
     for (const key of this.keysOf.get(input.path) ?? []) this.byKey.get(key)?.delete(input.path);
     const grouped = groupBy(input.facts.events, ({ dataset }) => dataset);
     for (const [key, events] of grouped) getOrAdd(this.byKey, key, () => new Map()).set(input.path, { input, events });
@@ -58,41 +56,53 @@ export class Definitions {
     return [...(this.byKey.get(key)?.values() ?? [])].some(creates);
   }
 
-  /**
-   * A script replays its own changes as it goes, so `reader` names the one to leave out.
-   * Where definitions differ, a column in any of them counts, and the repository's win over an export's.
-   */
+  /** Every column that the table may have for `reader`, or with no reader, when all scripts have run. */
   columns(key: string, reader?: string): ColumnList | undefined {
-    const all = seenBy(reader, this.contributions(key));
-    if (all.length === 0) return undefined;
-    const [event, another] = all.length === 1 ? (all[0] as Contribution).events : [];
-    if (event?.kind === "create" && !another && event.columns.length > 0) return event.columns;
+    const shapes = this.shapes(key, reader);
+    return shapes && anyOf(shapes);
+  }
+
+  /** One list of columns, or several where it is not known whether another script's ALTER has run. */
+  shapes(key: string, reader?: string): ColumnList[] | undefined {
+    const { sure, unsure } = seenBy(reader, this.contributions(key), this.order);
+    if (sure.length + unsure.length === 0) return undefined;
     const ranAt = ({ input }: Contribution): string => input.runs?.last ?? "";
-    all.sort(
-      (a, b) =>
-        compareText(ranAt(a), ranAt(b)) ||
-        inRunningOrder(a.input.path, b.input.path) ||
-        compareText(a.input.path, b.input.path),
-    );
-    const current = withSeriesJoined(all);
-    const creating = current.filter(creates);
+    const creating = sure.filter(creates);
+    // A logged change is undone by a later CREATE.
+    const createdAt = creating.map(ranAt).sort().at(-1) ?? "";
+    const changes = sure
+      .filter((change) => !creates(change) && (!change.input.runs || ranAt(change) >= createdAt))
+      .flatMap(({ events }) => events);
+    return shapesAfter(changes.reduce(applyEvent, this.created(creating, reader)), unsure);
+  }
+
+  /** Where definitions differ, a column in any of them counts, and the repository's win over an export's. */
+  private created(creating: readonly Contribution[], reader: string | undefined): ColumnList {
     const defined = creating.flatMap(({ input, events }) =>
       versions(events).map((columns) => ({ input, events, columns })),
     );
     const complete = defined.filter(({ columns }) => isComplete(columns));
-    const scanned = complete.filter(({ input }) => input.kind === "sql");
+    const scanned = complete.some(({ input }) => input.kind === "sql")
+      ? defined.filter(({ input, columns }) => input.kind === "sql" && (isComplete(columns) || this.isOpenEnded(input)))
+      : [];
     const derived = complete.filter(({ events }) => !events.some((event) => event.kind === "create" && event.observed));
     // A table that is written for several engines may lose a column in one. The readers beside that one then break.
     const nearest = reader === undefined ? scanned : nearestTo(reader, scanned, ({ input }) => input.path);
     const chosen = [nearest, derived, complete].find((found) => found.length > 0) ?? defined;
-    const merged =
-      chosen.length === 1 ? (chosen[0]?.columns ?? []) : distinct(chosen.flatMap(({ columns }) => columns));
-    // Migrations run in the order of their names. A logged change is undone by a later CREATE.
-    const createdAt = creating.length > 0 ? ranAt(creating.at(-1) as Contribution) : "";
-    const changes = current
-      .filter((change) => !creating.includes(change) && (!change.input.runs || ranAt(change) >= createdAt))
-      .flatMap(({ events }) => events);
-    return changes.reduce(applyEvent, merged.length > 0 ? merged : UNKNOWN_COLUMNS);
+    const merged = anyOf(chosen.map(({ columns }) => columns));
+    return merged.length > 0 ? merged : UNKNOWN_COLUMNS;
+  }
+
+  /** False where a script's stars lead only round a circle, as from a table to its backup and back, and so add nothing. */
+  private isOpenEnded(start: LinkedInput): boolean {
+    const inputs = new Set([start]);
+    for (const { facts } of inputs) {
+      const starred = facts.gaps.flatMap(({ kind, touches }) => (kind === "unexpanded-star" ? touches : []));
+      const makers = starred.map(({ dataset }) => this.contributions(dataset).filter(creates));
+      if (makers.length === 0 || makers.some((found) => found.length === 0)) return true;
+      for (const { input, events } of makers.flat()) if (!versions(events).every(isComplete)) inputs.add(input);
+    }
+    return false;
   }
 
   contributions(key: string): Contribution[] {
@@ -102,42 +112,9 @@ export class Definitions {
   }
 }
 
-export function creates({ events }: Contribution): boolean {
-  return events.some(({ kind }) => kind === "create");
-}
-
-export function createsAnew({ events }: Contribution): boolean {
-  return events.some((event) => event.kind === "create" && !event.ifAbsent);
-}
-
-/** A migration sees a table as the earlier ones left it. */
-function seenBy(reader: string | undefined, all: readonly Contribution[]): Contribution[] {
-  const others = all.filter(({ input }) => input.path !== reader);
-  if (reader === undefined || seriesOf(reader) === undefined) return others;
-  const [earlier, later] = [false, true].map((wanted) =>
-    others.filter(({ input }) => runsBefore(reader, input.path) === wanted),
-  ) as [Contribution[], Contribution[]];
-  if (earlier.some(creates) || !later.some(creates)) return earlier;
-  // It runs before the table is made, so the numbers are not the true order. It sees the table until that is made again.
-  const [, remade] = later
-    .filter(createsAnew)
-    .map(({ input }) => input.path)
-    .sort(inRunningOrder);
-  return [...earlier, ...later.filter(({ input }) => remade === undefined || runsBefore(input.path, remade))];
-}
-
-/** A series of migrations counts as one script, from the last of them that makes the table anew. */
-function withSeriesJoined(ordered: readonly Contribution[]): readonly Contribution[] {
-  if (ordered.length === 1) return ordered;
-  const series = groupBy(
-    ordered,
-    (each) => (each.input.kind === "sql" ? seriesOf(each.input.path) : undefined) ?? each,
-  );
-  return [...series.values()].map((scripts) => {
-    const from = scripts.findLastIndex(createsAnew);
-    const live = scripts.slice(Math.max(0, from));
-    return { input: (live[0] as Contribution).input, events: live.flatMap(({ events }) => events) };
-  });
+/** The columns that are in any of the lists. A lone list stays the same object, whose digest is kept. */
+export function anyOf(lists: readonly ColumnList[]): ColumnList {
+  return lists.length === 1 ? (lists[0] as ColumnList) : distinct(lists.flat());
 }
 
 /** The columns after each CREATE in one file and the changes that follow it. */

@@ -7,9 +7,10 @@ import { InputError } from "../../model/errors.ts";
 import type { GraphReader, SurveyReader } from "../../model/graph-reader.ts";
 import type { Activity } from "../../model/runs.ts";
 import { closest } from "../../model/spelling.ts";
+import { Clock, type Time } from "../walk/clock.ts";
 import { type Grounds, groundsOf } from "../walk/evidence.ts";
 import { columnUsage } from "../walk/usage.ts";
-import { type Walk, type WalkNode, walk } from "../walk/walk.ts";
+import { keyOf, type Walk, type WalkNode, walk } from "../walk/walk.ts";
 import { withMatchedValues } from "./matched-values.ts";
 
 /** Most exposed first. `unknown` is past a step that does not say which columns it passes on. */
@@ -103,20 +104,32 @@ function formOf({ opaque, masked, kind }: GraphEdge, from: WalkNode): Form {
   return opaque || from.column === null ? "unknown" : kind === "identity" ? "copy" : "transformed";
 }
 
+/** One way in which the value reaches a node. `rank` is its form's place in `FORMS`. */
+interface Arrival {
+  readonly node: WalkNode;
+  readonly time: Time;
+  readonly rank: number;
+  readonly certain: boolean;
+  readonly before?: Arrival;
+}
+
 function sightingsIn({ start, nodes, links }: Walk, graph: GraphReader): Sighting[] {
   const linksFrom = groupBy(links, ({ from }) => from);
-  const routes = new Map<WalkNode, { rank: number; from: WalkNode; edge: GraphEdge; certain: boolean }>();
+  const clock = new Clock(graph, "downstream");
+  const arrivals: Arrival[] = [{ node: start, time: null, rank: 0, certain: true }];
+  const routes = new Map<WalkNode, Arrival & { readonly edge: GraphEdge }>();
+  clock.isNewVisit(keyOf(start), start.dataset, null);
   // One pass for each form, so that a node is first reached by its most exposed route.
   for (let rank = 0; rank < FORMS.length; rank++) {
-    const reached = new Set([start, ...routes.keys()]);
-    for (const from of reached) {
-      for (const { to, edges } of linksFrom.get(from) ?? []) {
-        const edge = reached.has(to)
-          ? undefined
-          : edges.find((candidate) => FORMS.indexOf(formOf(candidate, from)) <= rank);
-        if (!edge) continue;
-        routes.set(to, { rank, from, edge, certain: edge.certain && (routes.get(from)?.certain ?? true) });
-        reached.add(to);
+    for (const before of arrivals) {
+      for (const { from, to, edges } of linksFrom.get(before.node) ?? []) {
+        for (const edge of edges.filter((candidate) => FORMS.indexOf(formOf(candidate, from)) <= rank)) {
+          const time = clock.across(edge, before.time);
+          if (time === undefined || !clock.isNewVisit(keyOf(to), to.dataset, time)) continue;
+          const arrival = { node: to, time, rank, before, edge, certain: edge.certain && before.certain };
+          arrivals.push(arrival);
+          if (!routes.has(to)) routes.set(to, arrival);
+        }
       }
     }
   }
@@ -124,8 +137,8 @@ function sightingsIn({ start, nodes, links }: Walk, graph: GraphReader): Sightin
     const route = routes.get(node);
     if (!route) return [];
     const path: Endpoint[] = [];
-    for (let at: WalkNode | undefined = node; at; at = routes.get(at)?.from)
-      path.unshift({ dataset: at.dataset, column: at.column });
+    for (let at: Arrival | undefined = route; at; at = at.before)
+      path.unshift({ dataset: at.node.dataset, column: at.node.column });
     const { dataset, column } = node;
     const { kind = "table", usage } = graph.dataset(dataset) ?? {};
     const { file, line, expression } = route.edge;

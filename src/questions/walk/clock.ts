@@ -57,14 +57,16 @@ export class Clock {
   /** False where an earlier visit to the place, which is in `dataset`, could see all that one at this time can. */
   isNewVisit(place: string, dataset: string, time: Time): boolean {
     if (this.visits.has(place)) return false;
-    const [key, reach] = time ? this.viewpoint(place, dataset, time) : [place, 0];
+    const [key, reach] = this.viewpoint(place, dataset, time);
     if ((this.visits.get(key) ?? Number.NEGATIVE_INFINITY) >= reach) return false;
     this.visits.set(key, reach);
     return true;
   }
 
-  /** Between the same two resets, a later read sees more, and an earlier write is seen by more. */
-  private viewpoint(place: string, dataset: string, { at, dataset: own }: NonNullable<Time>): [string, number] {
+  /** The place's life between two resets, and how much of it is seen: more by a later read, or of an earlier write. */
+  viewpoint(place: string, dataset: string, time: Time): [life: string, reach: number] {
+    if (!time) return [place, 0];
+    const { at, dataset: own } = time;
     const [series, first, last] = at;
     // Upstream of a view, the resets that count are those of the tables behind it.
     const isView = this.isUpstream && this.graph.dataset(dataset)?.kind === "view";

@@ -40,6 +40,8 @@ export class Table implements DatasetRef {
   kind: string;
   /** Null until the catalog has been asked, or the script defines the table. */
   known: KnownColumns | null = null;
+  /** Other scripts may have given it columns since this one defined it. */
+  isShared = false;
   /** The script has created it, and has not dropped it since. */
   created = false;
   /** Its schema is the first on a search path, and may be a later one. */

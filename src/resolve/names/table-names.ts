@@ -1,7 +1,8 @@
 // From a name as written to the one Table that it means in this script.
 
 import { getOrAdd } from "../../model/collections.ts";
-import { type DatasetRef, UNKNOWN_COLUMNS } from "../../model/dataset.ts";
+import { type DatasetRef, distinct, UNKNOWN_COLUMNS } from "../../model/dataset.ts";
+import { STAR } from "../../model/edge.ts";
 import type { Identifier } from "../../sql/ast.ts";
 import type { Dialect } from "../../sql/dialects.ts";
 import { foldName } from "../../sql/grammar/names.ts";
@@ -109,14 +110,22 @@ export class Namespace {
     });
   }
 
+  /** Another script runs here, and may alter any table. */
+  shareAll(): void {
+    for (const table of this.datasets.values()) table.isShared = true;
+  }
+
   standIn(name: string): Table {
     return this.intern({ name, key: name, kind: "stand-in" });
   }
 
   columnsOf(table: Table): KnownColumns {
-    if (table.known) return table.known;
+    if (table.known && !table.isShared) return table.known;
     const isLocal = table.kind === "file" || isStandIn(table.name) || (this.options.defaults && isSessionTable(table));
-    table.known = knownColumns((isLocal ? undefined : this.options.catalog.columns(table)) ?? UNKNOWN_COLUMNS);
+    const outside = isLocal ? undefined : this.options.catalog.columns(table);
+    const added = outside?.filter((name) => name !== STAR) ?? [];
+    table.known = knownColumns(table.known ? distinct([...table.known.names, ...added]) : (outside ?? UNKNOWN_COLUMNS));
+    table.isShared = false;
     return table.known;
   }
 

@@ -67,7 +67,15 @@ function findLives(
     for (const name of names) if (!keepsInherited && !current.has(name) && isSession(name)) begin(name, true, false);
     return new Map(names.flatMap((name) => (current.has(name) ? [[name, current.get(name) as Life]] : [])));
   };
-  const lives = statements.map(({ reads, writes, events }): [Lives, Lives] => {
+  const lives = statements.map(({ reads, writes, events, timing }): [Lives, Lives] => {
+    // An included script may use any of the tables, so they stay in the graph.
+    if (timing?.includes) {
+      for (const [name, life] of current) {
+        if (isSession(name)) continue;
+        life.scratch = false;
+        current.delete(name);
+      }
+    }
     const before = snapshot(reads);
     for (const event of events) {
       const life = current.get(event.dataset);

@@ -23,7 +23,11 @@ function record(recorder: Recorder, table: Table, event: TableEvent): void {
   table.known = knownColumns(
     applyEvent(starts ? UNKNOWN_COLUMNS : recorder.session.names.columnsOf(table).names, event),
   );
-  if (starts) table.created = event.kind === "create";
+  if (starts) {
+    table.created = event.kind === "create";
+    // IF NOT EXISTS keeps the table that earlier runs left.
+    table.isShared = event.kind === "create" && event.ifAbsent === true && !event.temporary;
+  }
 }
 
 function define(

@@ -7,12 +7,11 @@ import type { InputGap } from "../../model/input.ts";
 import { endsWithParts } from "../../model/names.ts";
 import { splitName } from "../../resolve/names/table-names.ts";
 import type { Catalog, Edge, ResolvedStatement } from "../../resolve/resolved.ts";
-import { resolveScript } from "../../resolve/statements.ts";
 import { unreadStatement } from "../../resolve/unread.ts";
 import type { Identifier } from "../../sql/ast.ts";
-import { parseScript } from "../../sql/grammar/script.ts";
 import { readTables } from "../../sql/second-reader.ts";
-import { sourceOf } from "../../template/rendered.ts";
+import { lineIn } from "../../template/rendered.ts";
+import { readScript } from "../script/read-script.ts";
 import type { NodeOptions } from "./facts.ts";
 import type { CompiledNode, Sql, Table } from "./node.ts";
 
@@ -80,7 +79,7 @@ export class NodeSql {
   };
 
   private resolve(sql: Sql, target: string | undefined): readonly ResolvedStatement[] {
-    const { catalog, dialect } = this.options;
+    const { catalog, dialect, defaults } = this.options;
     const ownKey = this.node.self?.resource.key;
     // An incremental run reads the table that a full refresh made.
     const own: Catalog = {
@@ -89,14 +88,17 @@ export class NodeSql {
         table.key === ownKey && this.isWhole && this.columns.length > 0 ? this.columns : catalog.columns(table),
     };
     const secondReader = this.node.problems.length === 0 ? readTables : undefined;
-    const script = resolveScript(parseScript(sourceOf(sql), dialect), {
-      ...this.options,
-      catalog: own,
-      declared: this.declared,
-      target,
-      secondReader,
-      details: true,
-    });
+    const script = readScript(
+      { text: sql.text, lineOf: (line) => lineIn(sql, line), dialect, scope: defaults },
+      {
+        ...this.options,
+        catalog: own,
+        declared: this.declared,
+        target,
+        secondReader,
+        details: true,
+      },
+    );
     for (const [name, ref] of script.datasets) if (!this.datasets.has(name)) this.datasets.set(name, ref);
     return script.statements;
   }

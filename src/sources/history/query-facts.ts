@@ -10,21 +10,22 @@ import { SCRATCH } from "../../resolve/flow/table.ts";
 import { splitName } from "../../resolve/names/table-names.ts";
 import type { Catalog, ResolvedScript, RoutineSummary } from "../../resolve/resolved.ts";
 import { mentionedNames } from "../../resolve/routine/constant-strings.ts";
+import { type Interlude, runStatements } from "../../resolve/statements.ts";
 import { CUT_SHORT } from "../../resolve/unread.ts";
 import { NONE } from "../../sql/ast.ts";
 import { type Dialect, findDialect } from "../../sql/dialects.ts";
-import { parseScript } from "../../sql/grammar/script.ts";
 import { readTables } from "../../sql/second-reader.ts";
 import { Source } from "../../sql/source.ts";
-import type { Statement, StatementNode } from "../../sql/statements.ts";
+import type { StatementNode } from "../../sql/statements.ts";
 import type { BuiltFacts } from "../facts.ts";
+import { readScripts } from "../script/read-script.ts";
+import type { Script } from "../script/script.ts";
 import { gatherScript } from "../script/script-facts.ts";
 import type { Sink } from "./entry.ts";
 import type { Context } from "./replay/connection.ts";
 import type { Name, QualifiedStatement } from "./replay/qualifier.ts";
 import type { ReplayedQuery } from "./replay/sequences.ts";
-import type { Report } from "./reports/report.ts";
-import { resolveLogged } from "./reports/resolve-report.ts";
+import { resolveReport } from "./reports/resolve-report.ts";
 import { SOME_NUMBER } from "./shapes/shape.ts";
 import type { StatementText } from "./shapes/statements.ts";
 import { suspectedScriptGaps } from "./suspected-scripts.ts";
@@ -108,7 +109,7 @@ export function queryFacts(id: string, query: QueryScript, catalog: Catalog): Qu
     : sink.kind === "dashboard"
       ? { ...sink, key: sink.name.toLowerCase() }
       : { name: sink.name, key: `export:${sink.name}`, kind: "file" };
-  const facts = gatherScript(script, id, { result });
+  const facts = gatherScript(script, id, { result, isInOrder: !query.doubtful });
   if (query.statements.some(({ mayHideColumns }) => mayHideColumns)) facts.gaps.push(...quotedWordGaps(facts.steps));
   const selects = (query.readBefore ?? []).map((select) =>
     resolveQueryScript({ ...query, statements: [select], scratch: [] }, catalog),
@@ -149,8 +150,8 @@ function quotedWordGaps(steps: readonly InputStep[]): InputGap[] {
 
 function resolveQueryScript(query: QueryScript, catalog: Catalog): ResolvedScript {
   const dialect = findDialect(query.dialect);
-  const statements = query.statements.flatMap((statement) => parsed(statement, dialect));
-  const script = resolveLogged(statements, {
+  const parts = query.statements.flatMap((statement) => partsOf(statement, dialect));
+  const script = readScripts(parts, {
     dialect,
     catalog,
     defaults: { guess: true },
@@ -198,19 +199,22 @@ function resolveQueryScript(query: QueryScript, catalog: Catalog): ResolvedScrip
 }
 
 /** A USE that sets the connection's defaults, then the statement. */
-function parsed(
+function partsOf(
   { sql, report, unread, cut, database, schemas }: QueryScript["statements"][number],
   dialect: Dialect,
-): (Statement | Report)[] {
-  const source = new Source(sql, () => 1);
+): (Script | Interlude)[] {
+  const lineOf = (): number => 1;
   const whole = { start: 0, end: sql.length };
-  const statement = (node: StatementNode): Statement => ({ ...whole, node, source, skipped: NONE });
+  const statement =
+    (node: StatementNode): Interlude =>
+    (session) =>
+      runStatements([{ ...whole, node, source: new Source(sql, lineOf), skipped: NONE }], session);
   const use = statement({
     kind: "use",
     database: splitName(database ?? "", dialect)[0] ?? null,
     schemas: schemas.length > 0 || database === null ? schemas.flatMap((schema) => splitName(schema, dialect)) : null,
   });
-  if (report) return [use, report];
-  if (unread === undefined) return [use, ...parseScript(source, dialect)];
+  if (report) return [use, (session) => resolveReport(report, session)];
+  if (unread === undefined) return [use, { text: sql, lineOf, dialect }];
   return [use, statement({ kind: "unreadable", cause: cut ? "truncated" : "syntax", reason: unread, at: whole })];
 }

@@ -16,6 +16,7 @@ import { collapseScratch } from "../../resolve/write/scratch.ts";
 import { type BuiltFacts, FactsBuilder, type Use } from "../facts.ts";
 import { removalsIn } from "./removals.ts";
 import { signatureOf } from "./step-signature.ts";
+import { TimelineBuilder } from "./timeline.ts";
 
 interface Ends {
   /** The table that the file is meant to fill. */
@@ -24,6 +25,8 @@ interface Ends {
   readonly result?: DatasetRef;
   /** True where a table's columns are all known, so that those which the script names say nothing new. */
   readonly isDefined?: (table: DatasetRef) => boolean;
+  /** Its statements are known to run, and in the order that they are given. */
+  readonly isInOrder?: boolean;
 }
 
 export function scriptFacts(script: ResolvedScript, path: string, ends: Ends): BuiltFacts {
@@ -52,7 +55,13 @@ class ScriptGatherer {
   gather(): FactsBuilder {
     const { facts, script } = this;
     const statements = withoutSpentReads(collapseScratch(script.statements, script.datasets));
-    for (const statement of statements) this.addStatement(statement);
+    const timeline = new TimelineBuilder(this.ends.isInOrder ? script.statements : []);
+    for (const [at, statement] of statements.entries()) {
+      const step = this.addStatement(statement, timeline.amongIncludes(at));
+      const keyOf = (name: string): string | undefined => facts.uses.get(script.datasets.get(name)?.key ?? "")?.key;
+      timeline.add(at, statement, step, keyOf);
+    }
+    facts.timeline = timeline.finish();
     const scratch = scratchWords(script.statements, statements);
     for (const statement of statements) this.addGaps(statement, scratch);
     // A variable or a scratch table carries a gap on to later statements, where it is still the same gap.
@@ -93,14 +102,15 @@ class ScriptGatherer {
     return table ?? this.facts.use(this.refOf(name, statement, side));
   }
 
-  private addStatement(statement: ResolvedStatement): void {
+  /** Gives the id of the step that it makes. `at` is its time, in a script that includes others. */
+  private addStatement(statement: ResolvedStatement, at: number | undefined): string | undefined {
     const { line, routine, results, facts } = statement;
     const action = statement.action || "read";
     for (const event of statement.events) {
       if (event.kind !== "drop")
-        this.facts.events.push({ ...event, dataset: this.use(event.dataset, statement, "export").key });
+        this.facts.events.push({ ...event, dataset: this.use(event.dataset, statement, "export").key, at });
     }
-    if (statement.edges.length + statement.writes.length === 0) return;
+    if (statement.edges.length + statement.writes.length === 0) return undefined;
     const edges = statement.edges
       .filter((edge) => !this.repeatsReference(edge))
       .map((edge) => this.addEdge(edge, statement));
@@ -138,6 +148,7 @@ class ScriptGatherer {
     this.facts.addStep(step);
     if (action !== "select")
       this.facts.writers.push({ step: step.id, reads, writes, signature: signatureOf(statement, this.script) });
+    return step.id;
   }
 
   /** A seed script names the same columns in thousands of INSERTs, and the first says it all. */

@@ -6,20 +6,18 @@ import { datasetRef, splitName } from "../../resolve/names/table-names.ts";
 import type { Catalog, ResolveOptions } from "../../resolve/resolved.ts";
 import { redact } from "../../text/secrets/redact.ts";
 import type { Reading, ReadingCounts } from "../source.ts";
-import { readScript } from "./read-script.ts";
+import { readTemplate } from "./read-template.ts";
+import type { Script } from "./script.ts";
 import { scriptFacts } from "./script-facts.ts";
-
-/** SQL as a source hands it over. */
-export interface Script extends Pick<ResolveOptions, "dialect" | "defaults" | "vars" | "target" | "crossCheck"> {
-  readonly text: string;
-}
+import { includeTimes } from "./timeline.ts";
 
 export function readScriptInput(
   path: string,
   script: Script,
   catalog: Catalog,
+  { vars, target, crossCheck }: Pick<ResolveOptions, "vars" | "target" | "crossCheck"> = {},
 ): Omit<Reading, "memo"> & { readonly counts: ReadingCounts } {
-  const { dialect, target } = script;
+  const { dialect, order } = script;
   // The tables whose columns are all known, by the catalog or by the script's own CREATE.
   const defined = new Set<string | undefined>();
   const columns: Catalog["columns"] = (table): ColumnList | undefined => {
@@ -27,17 +25,21 @@ export function readScriptInput(
     if (isComplete(known ?? [])) defined.add(table.key);
     return known;
   };
-  const resolved = readScript(script.text, { ...script, catalog: { ...catalog, columns }, details: true });
+  const resolved = readTemplate(script, { vars, target, crossCheck, catalog: { ...catalog, columns }, details: true });
   const { statements, routines, includes, datasets } = resolved;
   for (const event of statements.flatMap(({ events }) => events))
     if (event.kind === "create" && isComplete(event.columns)) defined.add(datasets.get(event.dataset)?.key);
   const { facts, steps } = scriptFacts(resolved, path, {
     target: target ? datasetRef(splitName(target, dialect), dialect) : undefined,
     isDefined: ({ key }) => defined.has(key),
+    isInOrder: true,
   });
-  const runs = includes.map((include) => ({ ...include, path: redact(include.path) }));
+  const times = includes.length > 0 ? includeTimes(statements) : [];
+  // A loop's body is resolved several times, which repeats its includes.
+  const timeOf = (at: number): number | undefined => (times.length === includes.length ? times[at] : undefined);
+  const runs = includes.map((include, at) => ({ ...include, path: redact(include.path), at: timeOf(at) }));
   return {
-    facts: runs.length > 0 ? { ...facts, includes: runs } : facts,
+    facts: { ...facts, ...(runs.length > 0 && { includes: runs }), ...(order && { order }) },
     steps,
     routines,
     dialect: dialect.name,

@@ -40,7 +40,8 @@ export function readSqlFile(
   const header = headerSettings(text);
   const forward = withoutRollback(path, text);
   const dialect = dialectNamed(header.dialect ?? chosen.dialect, path);
-  const reading = readScriptInput(path, { ...settings, ...header, text: forward, dialect }, catalog);
+  const options = { ...settings, ...header };
+  const reading = readScriptInput(path, { text: forward, dialect, scope: options.defaults }, catalog, options);
   return {
     ...reading,
     sha256,

@@ -5,15 +5,15 @@ import { spelling } from "../../../model/dataset.ts";
 import { type Endpoint, STAR } from "../../../model/edge.ts";
 import type { InputGap } from "../../../model/input.ts";
 import type { Table } from "../../../resolve/flow/table.ts";
-import type { Edge, ResolvedScript, ResolvedStatement, ResolveOptions } from "../../../resolve/resolved.ts";
-import { Session } from "../../../resolve/session.ts";
+import type { Edge, ResolvedStatement } from "../../../resolve/resolved.ts";
+import type { Session } from "../../../resolve/session.ts";
 import { runStatements } from "../../../resolve/statements.ts";
 import { unreadStatement } from "../../../resolve/unread.ts";
 import { type FromSource, fromItem, NONE, type Query, selectAll, type TableName } from "../../../sql/ast.ts";
 import type { Dialect } from "../../../sql/dialects.ts";
 import { foldName } from "../../../sql/grammar/names.ts";
 import { Source } from "../../../sql/source.ts";
-import { newInsert, newTable, type Statement, type StatementNode } from "../../../sql/statements.ts";
+import { newInsert, newTable, type StatementNode } from "../../../sql/statements.ts";
 import type { Access, Place, Report, ReportedColumn, TablePath } from "./report.ts";
 
 const NO_TEXT = { source: new Source(""), start: 0, end: 0, skipped: NONE };
@@ -31,18 +31,7 @@ const UNTOLD: Readonly<Record<"withheld-text" | "unnamed-export", Pick<InputGap,
   },
 };
 
-/** `resolveScript`, for statements among which some are reports. */
-export function resolveLogged(items: readonly (Statement | Report)[], options: ResolveOptions): ResolvedScript {
-  const session = new Session(options);
-  for (const item of items) {
-    if ("node" in item) runStatements([item], session);
-    else resolveReport(item, session);
-  }
-  const { statements, names, routines, includes, constraints } = session;
-  return { statements, datasets: names.datasets, routines: unique(routines.values()), includes, constraints };
-}
-
-function resolveReport(report: Report, session: Session): void {
+export function resolveReport(report: Report, session: Session): void {
   const { dialect } = session.options;
   // What these do to each column depends on the tables' definitions, which the resolver knows.
   const run = (node: StatementNode): void => runStatements([{ ...NO_TEXT, node }], session);

@@ -3,6 +3,7 @@
 import type { Action } from "../../../model/action.ts";
 import { unique } from "../../../model/collections.ts";
 import type { Catalog, ResolvedScript } from "../../../resolve/resolved.ts";
+import { type Interlude, resolveScript } from "../../../resolve/statements.ts";
 import { type Expression, type Span, unlabelled } from "../../../sql/ast.ts";
 import type { Dialect } from "../../../sql/dialects.ts";
 import { parseScript } from "../../../sql/grammar/script.ts";
@@ -10,7 +11,7 @@ import { Source } from "../../../sql/source.ts";
 import type { SessionChange, Statement, StatementNode } from "../../../sql/statements.ts";
 import type { LogEntry } from "../entry.ts";
 import type { PathChange, Report } from "../reports/report.ts";
-import { resolveLogged } from "../reports/resolve-report.ts";
+import { resolveReport } from "../reports/resolve-report.ts";
 import type { Masked } from "./quoted-values.ts";
 import { SOME_STRING } from "./shape.ts";
 import { masked } from "./unparsed-text.ts";
@@ -160,7 +161,8 @@ function dataStatement(statement: Statement, sql: string, dialect: Dialect): Dat
 }
 
 function resolvedAlone(statement: Statement | Report, dialect: Dialect): ResolvedScript {
-  return resolveLogged([statement], { dialect, catalog: NO_CATALOG, defaults: {} });
+  const item: Statement | Interlude = "node" in statement ? statement : (session) => resolveReport(statement, session);
+  return resolveScript([item], { dialect, catalog: NO_CATALOG, defaults: {} });
 }
 
 /** What happens when it runs. A routine's body does not run when the routine is created. */
