@@ -71,7 +71,7 @@ export class Origins {
       ...(hops.length === 0 || this.isOrigin(at) ? [[keyOf(at)]] : []),
     ];
     return {
-      keys: lists.length === 1 ? (lists[0] as Roots["keys"]) : unique(lists.flat()).sort().slice(0, MOST_KEPT),
+      keys: lists.length === 1 ? (lists[0] as Roots["keys"]) : firstOf(unique(lists.flat()).sort(), keyOf(at)),
       computed: hops.some(({ edge }) => edge.kind !== "identity") || sources.some(({ computed }) => computed),
       aggregated: hops.some(({ edge }) => edge.kind === "aggregation") || sources.some(({ aggregated }) => aggregated),
       derived: sources.length > 0,
@@ -90,4 +90,9 @@ export class Origins {
       false,
     ).filter(({ to }) => keyOf(to) !== keyOf(at));
   }
+}
+
+/** A list that is cut ends in its column's own key, so that two which differ only past the cut never pass for one. */
+function firstOf(keys: string[], own: string): string[] {
+  return keys.length > MOST_KEPT ? [...keys.slice(0, MOST_KEPT), own] : keys;
 }
