@@ -6,7 +6,7 @@ import { type ColumnList, type DatasetRef, hasDottedName, isSystemTable } from "
 import { obscured } from "../../model/digest.ts";
 import { STAR } from "../../model/edge.ts";
 import { isUnread } from "../../model/gap.ts";
-import { type InputGap, joinedFacts, NO_FACTS } from "../../model/input.ts";
+import { type InputGap, joinedFacts, joinedGaps, NO_FACTS } from "../../model/input.ts";
 import { endsWithParts } from "../../model/names.ts";
 import type { StepFacts } from "../../model/step.ts";
 import { scalesAlike } from "../../resolve/flow/scaling.ts";
@@ -228,6 +228,7 @@ class MainStatement {
 
   /** Each way of rendering repeats most of the others' gaps. */
   private addGap(gap: InputGap): void {
-    getOrAdd(this.gaps, JSON.stringify(gap.cause), () => gap);
+    const cause = JSON.stringify(gap.cause);
+    this.gaps.set(cause, joinedGaps([this.gaps.get(cause) ?? [], gap].flat()));
   }
 }
