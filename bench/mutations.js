@@ -12,6 +12,7 @@ import { digest } from "../dist/model/digest.js";
 import { lastPart } from "../dist/model/names.js";
 import { inTemporaryFolder } from "../dist/project/temporary-folder.js";
 import { diff } from "../dist/questions/diff/diff.js";
+import { classed } from "../dist/questions/diff/verdict.js";
 import { findBreaks } from "../dist/questions/impact/breaks.js";
 import { walk } from "../dist/questions/walk/walk.js";
 import { readingStore } from "../dist/store/reader.js";
@@ -75,7 +76,7 @@ function grep({ dataset, column }, ownFiles) {
   const wanted = new RegExp(`\\b${words.at(-1)}\\b`, "i");
   return files.map(([path]) => {
     const lines = texts.get(path).split("\n");
-    return shown(path, lines.findIndex((line) => wanted.test(line)) + 1);
+    return { path, line: lines.findIndex((line) => wanted.test(line)) + 1 };
   });
 }
 
@@ -86,7 +87,13 @@ function shown(path, line) {
 function audit(graph) {
   const defining = graph.steps().filter(({ action }) => ACTIONS[action].defines || ACTIONS[action].creates);
   const stepsOf = groupBy(defining, ({ writes }) => writes[0]);
-  const tables = graph.datasets().filter(({ name, kind }) => /^(?:table|view)$/.test(kind) && stepsOf.has(name));
+  const writersOf = groupBy(graph.steps(), ({ writes }) => writes[0]);
+  const tables = graph
+    .datasets()
+    .filter(
+      ({ name, kind }) =>
+        /^(?:table|view)$/.test(kind) && stepsOf.get(name)?.some(({ action }) => ACTIONS[action].creates),
+    );
   const nameOf = ({ dataset, column }) => (column === null ? dataset : `${dataset}.${column}`);
   const wholes = picked(
     tables.map(({ name }) => ({ dataset: name, column: null })),
@@ -97,20 +104,27 @@ function audit(graph) {
     columnsKnown ? columns.map((column) => ({ dataset: name, column })) : [],
   );
   const results = [...wholes, ...picked(columns, TABLES + COLUMNS - wholes.length, nameOf)].map((end) => {
-    const steps = stepsOf.get(end.dataset);
+    const steps = (end.column === null ? writersOf : stepsOf).get(end.dataset);
     const after = without(graph, end, new Set(steps.map(({ id }) => id)));
     const { changes } = diff(graph, after, () => [], []);
     const change = changes.find(({ dataset, column }) => dataset === end.dataset && column === end.column);
-    const verdict = change?.unmet.join() === "unnamed,no-gap" ? "breaking only by a mention" : change?.class;
+    const isByMention = change?.class === "breaking" && classed({ ...change, mentions: [] }).class !== "breaking";
+    const verdict = isByMention ? "breaking only by a mention" : change?.class;
     return { end, verdict: verdict ?? "not seen", hits: grep(end, new Set(steps.map(({ file }) => file))) };
   });
   for (const [verdict, all] of groupBy(results, ({ verdict }) => verdict))
     console.log(
       `${verdict}: ${all.length}, of which a plain search finds ${all.filter(({ hits }) => hits.length > 0).length}`,
     );
-  for (const { end, verdict, hits } of results)
-    if (verdict === "not seen" || (verdict === "harmless" && hits.length > 0))
-      console.log(`\n${verdict}: ${nameOf(end)}${hits.map((hit) => `\n  ${hit}`).join("")}`);
+  const searched = new Set(graph.unreadTexts().map(({ file }) => file));
+  for (const { end, verdict, hits } of results) {
+    // A change that is not harmless disagrees only where an unread file should have made it breaking.
+    const against = hits.filter(({ path }) => verdict !== "changing" || searched.has(path));
+    if (!verdict.startsWith("breaking") && against.length > 0)
+      console.log(
+        `\n${verdict}: ${nameOf(end)}${against.map(({ path, line }) => `\n  ${shown(path, line)}`).join("")}`,
+      );
+  }
   const mentions = graph.gaps().filter(({ kind }) => kind === "unread-mention");
   console.log(`\n${mentions.length} mention gaps in ${new Set(mentions.map(({ file }) => file)).size} files, such as:`);
   for (const { datasets, file, line } of picked(mentions, GAPS, ({ id }) => id))

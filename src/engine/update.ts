@@ -32,7 +32,11 @@ export async function planUpdate(
 ): Promise<Update> {
   const plan = await planInputs(sources, project, imports, stored.values());
   const { inputs, fresh, touched } = refresh(plan, stored.values(), onProgress);
-  const removed = [...stored.values()].filter(({ path }) => !inputs.has(path));
+  // A file that is now only searched has left the graph too.
+  const removed = [...stored.values()].filter(({ path, kind }) => {
+    const now = inputs.get(path)?.kind;
+    return now === undefined || (now === "searched" && kind !== now);
+  });
   const hasNewRuns = touched.some(({ path, runs }) => runs !== stored.get(path)?.runs);
   if (fresh.size + removed.length === 0 && !hasNewRuns)
     return { plan, inputs, fresh: [], removed, touched, graph: undefined };

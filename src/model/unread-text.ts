@@ -27,6 +27,8 @@ export interface UnreadText {
   readonly names: readonly (readonly [name: string, line: number, use: number])[];
   /** The digests of all its words, one after another. Any of them may be a column. */
   readonly words: string;
+  /** It only tests what it names, and passes no data on. So it matters to `diff`, and is no gap in a walk. */
+  readonly onlyTests?: boolean | undefined;
 }
 
 /** 48 bits: two words of one project all but never share a digest. */

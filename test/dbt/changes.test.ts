@@ -53,9 +53,10 @@ test("a deleted model breaks its reader, even where a missing package might have
 test.each([
   ["a model", { "models/n.sql": "select id from {{ ref('m') }}" }, 1],
   ["a macro", { "macros/net.sql": "{% macro net() %}gross{% endmacro %}" }, 2],
-  ["a model's columns", { "models/m.sql": `select id from ${A}` }, 2],
+  // The macro's file is among these, since nothing calls it any more.
+  ["a model's columns", { "models/m.sql": `select id from ${A}` }, 3],
   ["a new model", { "models/q.sql": "select * from {{ ref('n') }}" }, 1],
-  ["a deleted model", { "models/m.sql": null }, 1],
+  ["a deleted model", { "models/m.sql": null }, 2],
 ])("a rescan after a change to %s reads only what it affects, and equals a first scan", async (_, edit, read) => {
   const made = await scanned(FILES);
   expect((await made.write(edit).scan()).files.read).toBe(read);

@@ -132,7 +132,8 @@ export class Surroundings {
       return { kind: "flag", role: roleOfFlag(text, this.text.slice(Math.max(0, start - 200), start)), values: 0 };
     if (previous === "for" && after.startsWith(" in ") && this.stringAt === undefined)
       return { kind: "loop", role: roleOfKey(text), values: 0 };
-    if (KEY_END.test(after) || (previous === "<" && after.startsWith(">")))
+    const endsSentence = isValue && after.startsWith(":") && this.previous?.kind === "name";
+    if ((KEY_END.test(after) && !endsSentence) || (previous === "<" && after.startsWith(">")))
       return { kind: "setting", role: roleOfKey(text), values: 0 };
     const isEcho = this.hasBareValues && !this.frame.key && (text === "echo" || text === "printf");
     return isEcho ? { kind: "command", role: "prose", values: 0 } : undefined;

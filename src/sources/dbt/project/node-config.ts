@@ -1,7 +1,7 @@
 // A node's configuration, from dbt_project.yml, its properties and its own `config()`.
 
 import { isDeepStrictEqual } from "node:util";
-import { wordSet } from "../../../model/collections.ts";
+import { unique, wordSet } from "../../../model/collections.ts";
 import type { SchemaPolicy } from "../../../model/step.ts";
 import { hasTags } from "../../../template/pieces.ts";
 import { toData, Unknown, type Value } from "../../../template/values.ts";
@@ -74,23 +74,41 @@ export function rendered<Data>(data: Data, project: Project, owner: string): Dat
   return render(data, 4) as Data;
 }
 
-/** The columns without which `dbt build` fails. `listed` are those of its properties. */
-export function constraintsOf(config: Fields, listed: unknown): CompiledNode["constraints"] {
-  const columns = listOf(listed).map(fieldsOf);
+/** The columns without which `dbt build` fails. */
+export function constraintsOf(config: Fields, properties: Fields = {}): CompiledNode["constraints"] {
+  const columns = listOf(properties.columns).map(fieldsOf);
+  const testsOf = ({ tests, data_tests }: Fields): readonly unknown[] => listOf(tests ?? data_tests);
   const named = (chosen: readonly Fields[]): string[] => chosen.flatMap(({ name }) => textsIn(name));
-  const tested = columns.filter(({ tests, data_tests }) => listOf(tests ?? data_tests).length > 0);
+  const tested = columns.filter((column) => testsOf(column).length > 0);
   // A key, and the name of a tested column, may be an expression.
   const wordsIn = (texts: readonly string[]): string[] => texts.join(" ").match(/[\p{L}\p{N}_]+/gu) ?? [];
   const all = [
     ["unique key", wordsIn(textsIn(config.unique_key))],
     ["contract", fieldsOf(config.contract).enforced === true ? named(columns) : []],
-    ["test", wordsIn(named(tested))],
+    [
+      "test",
+      unique(
+        wordsIn([
+          ...named(tested),
+          ...[properties, ...tested].flatMap(testsOf).flatMap((test) => columnArguments(test)),
+        ]),
+      ),
+    ],
   ] as const;
   return all
     .map(([kind, words]) => ({ kind, words: words.map((word) => word.toLowerCase()) }))
     .filter(({ words }) => words.length > 0);
 }
 
+/** The arguments of a generic test that may name its own table's columns, without the strings in them. */
+function columnArguments(data: unknown, depth = 4): string[] {
+  return Object.entries(depth > 0 ? fieldsOf(data) : {}).flatMap(([key, value]) => [
+    ...(COLUMN_ARGUMENT.test(key) ? textsIn(value).map((text) => text.replace(/'[^']*'/g, "")) : []),
+    ...(key === "meta" ? [] : columnArguments(value, depth - 1)),
+  ]);
+}
+
+const COLUMN_ARGUMENT = /^(?!compare|to_|other).*(?:column|expression|where|condition|group_by|partition_by)/;
 const REBUILT = wordSet("view table ephemeral materialized_view dynamic_table");
 const POLICIES = ["fail", "append_new_columns", "sync_all_columns"] as const;
 

@@ -5,6 +5,7 @@ import { getOrAdd, groupBy, once } from "../../../model/collections.ts";
 import { digest } from "../../../model/digest.ts";
 import { InputError } from "../../../model/errors.ts";
 import { isUnread } from "../../../model/gap.ts";
+import type { UnreadText } from "../../../model/unread-text.ts";
 import { fromRoot, isInside } from "../../../project/paths.ts";
 import { covers } from "../../../project/scanned-paths.ts";
 import type { LoadedFile, ScannedProject } from "../../../project/scanned-project.ts";
@@ -22,8 +23,8 @@ import type { CompiledNode } from "../node.ts";
 import { refOf } from "../node-sql.ts";
 import type { DbtMemo, DbtSummary } from "../summary.ts";
 import type { DbtFile, Layout, Role } from "./layout.ts";
+import { uncalledMacros, unfollowedProperties } from "./left-unread.ts";
 import { type CompiledFile, DbtProject, type ProjectSettings } from "./scanned-project.ts";
-import { uncalledMacros } from "./uncalled-macros.ts";
 
 /** The roles of the files that are inputs only where a scanned path takes them in. The rest are always needed. */
 const HOLDS_QUERIES = /^(?:model|snapshot|analysis|test)$/;
@@ -194,9 +195,9 @@ export class ProjectInputs {
     const types = nodes.map(({ type }) => type);
     const statements = nodes.filter(({ type }) => !/^(?:source|exposure|seed)$/.test(type)).length;
     const manifest = compiled ? "used" : isOutdated ? "outdated" : undefined;
-    const unread = this.unreadText(path);
+    const unread = this.unreadIn(path);
     return {
-      facts: unread?.trim() ? { ...facts, unread: searchText(path, unread) } : facts,
+      facts: unread ? { ...facts, unread } : facts,
       steps,
       sha256: this.load(path).sha256,
       dialect: dialect.name,
@@ -205,12 +206,20 @@ export class ProjectInputs {
     };
   }
 
+  private unreadIn(path: string): UnreadText | undefined {
+    const { text, onlyTests } = this.unreadText(path);
+    const unread = searchText(path, text);
+    return unread.names.length > 0 ? { ...unread, onlyTests } : undefined;
+  }
+
   /** What no node accounts for. Another target or a var may switch a disabled node on, and a person may run a macro. */
-  private unreadText(path: string): string | undefined {
+  private unreadText(path: string): { text: string; onlyTests?: boolean } {
     const file = this.files.get(path) as DbtFile;
-    if (this.isInstalled(path)) return undefined;
-    if (file.role === "macro") return this.uncalled().get(path);
-    return this.renderedBlind(file).disabled > 0 ? this.load(path).text : undefined;
+    if (this.isInstalled(path)) return { text: "" };
+    if (file.role === "macro") return { text: this.uncalled().get(path) ?? "" };
+    const { text } = this.load(path);
+    if (file.role === "properties") return unfollowedProperties(text);
+    return { text: this.renderedBlind(file).disabled > 0 ? text : "" };
   }
 
   private readonly uncalled = once((): ReadonlyMap<string, string> => {
@@ -250,7 +259,7 @@ export class ProjectInputs {
     return digest([
       this.load(path).sha256,
       rendered,
-      this.unreadText(path),
+      this.unreadIn(path),
       shared,
       manifest,
       this.folder,

@@ -251,7 +251,7 @@ export class DbtProject implements Project {
     const notes = this.properties.notes([...properties, { config, columns: properties.at(-1)?.columns }]);
     const queries = type === "snapshot" ? compiled.queries.map((sql) => asSnapshot(sql, config)) : compiled.queries;
     const lastLine = code && line + code.text.trimEnd().split("\n").length - 1;
-    const constraints = constraintsOf(config, properties.at(-1)?.columns);
+    const constraints = constraintsOf(config, properties.at(-1));
     const onSchemaChange = schemaPolicyOf(type, config);
     const node = {
       type,
