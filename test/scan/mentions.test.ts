@@ -1,0 +1,240 @@
+import { chmodSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { project, scanned, storedBytes } from "../support/project.ts";
+
+const WAREHOUSE = {
+  "sql/build.sql": `CREATE TABLE orders (id int, total int, placed date);
+    CREATE TABLE geo_inputs (id int, postcode text);
+    CREATE TABLE sales.refunds (id int, amount int, geo_code text);
+    CREATE TABLE geo_code (id int);`,
+  "sql/geo_inputs.sql": "INSERT INTO geo_inputs SELECT id, 'x' FROM orders;",
+  "lineage.yaml": "dialect: postgres\npaths: [sql]\nsources: ['*']",
+};
+
+const mentionsIn = (gaps) => gaps.filter(({ kind }) => kind === "unread-mention");
+const places = (gaps) => mentionsIn(gaps).map(({ datasets, file, line }) => `${datasets} ${file}:${line}`);
+const notebook = (cells, indent) =>
+  JSON.stringify({ cells: cells.map(([type, ...source]) => ({ cell_type: type, source, outputs: [] })) }, null, indent);
+
+// Each is a file's name, its text, and the dataset that it names on its last line.
+const MENTIONS = [
+  ["run.sh", 'psql -c "select id from orders"', "orders"],
+  ["run.sh", "psql <<EOF\nselect 1\n  from events e,\n  orders o", "orders"],
+  ["run.sh", "pg_dump -t orders > out", "orders"],
+  ["run.sh", "for table in users orders; do dump $table; done", "orders"],
+  ["run.sh", "psql -c \"\\\\copy orders from 'a.csv'\"", "orders"],
+  ["run.sh", 'echo "truncate orders;" | psql', "orders"],
+  ["run.sh", `bq extract "\${PROJECT}:\${DATASET}.geo_inputs" "$OUT"`, "geo_inputs"],
+  ["run.sh", "for f in *.sql; do psql -f $f; done\nexport_table geo_inputs", "geo_inputs"],
+  ["Makefile", "dump:\n\tsqoop export --table orders", "orders"],
+  ["job.py", 'q = ("SELECT id "\n  "FROM orders")', "orders"],
+  ["job.py", 'q = "select id"\nq += " from orders"', "orders"],
+  ["job.py", 'q = f"""select id\nfrom {schema}.orders"""', "orders"],
+  ["job.py", 'q = "SELECT id\\nFROM orders"', "orders"],
+  ["job.py", 'df.to_sql("orders", con)', "orders"],
+  ["job.py", 'class Order(Base):\n    __tablename__ = "orders"', "orders"],
+  ["job.py", 'TABLES = [\n    "orders"]', "orders"],
+  ["job.py", 'run(["sqoop", "--table", "orders"])', "orders"],
+  ["job.py", 'load({"source_table": "orders"})', "orders"],
+  ["job.py", 'load("public.orders")', "orders"],
+  ["job.py", 'load("prod.sales.refunds")', "sales.refunds"],
+  ["job.py", 'mask("sales.refunds.amount")', "sales.refunds"],
+  ["job.py", 'q = "with orders as (select * from orders) select 1"', "orders"],
+  [
+    "job.py",
+    "# Databricks notebook source\nx = 1\n# COMMAND ----------\n# MAGIC %sql\n# MAGIC select 1 from orders",
+    "orders",
+  ],
+  ["job.ts", "const rows = await db.query(`select id\n from orders`);", "orders"],
+  ["job.js", 'knex("orders").select("id");', "orders"],
+  ["job.rb", "q = <<~SQL\n  select id from orders", "orders"],
+  ["job.R", 'x <- tbl(con, "orders")', "orders"],
+  ["Job.java", '@Table(name = "orders")', "orders"],
+  ["Job.cs", 'var q = @"select id\n from [dbo].[orders]";', "orders"],
+  ["job.go", 'q := "UPDATE \\"sales\\".\\"refunds\\" SET amount = 1"', "sales.refunds"],
+  ["job.unheard", "input geo_inputs", "geo_inputs"],
+  ["sync.yaml", "tables:\n- name: users\n- name: orders", "orders"],
+  ["sync.yaml", "description: It (mostly\ninput: geo_inputs", "geo_inputs"],
+  ["sync.yaml", "summary:\n  table: orders", "orders"],
+  ["run.sh", 'echo "Took $(count geo_inputs) rows"', "geo_inputs"],
+  ["job.py", 'summary = print(load("all of geo_inputs"))', "geo_inputs"],
+  ["sync.json", '{"job": {\n"tableName": "orders"}}', "orders"],
+  ["sync.toml", 'tables = ["users", "orders"]', "orders"],
+  ["mapper.xml", "<select>\nselect id from orders</select>", "orders"],
+  ["job.ktr", "<step><table>orders</table></step>", "orders"],
+  ["orders.lkml", "view: a {\n  sql_table_name: orders ;;", "orders"],
+  ["daily.sqlx", `select 1 from \${ref("orders")}`, "orders"],
+  ["adhoc/old.sql", "-- geo_inputs\nselect 1 from `my-project.sales.refunds`", "sales.refunds"],
+  ["report.Rmd", "geo_inputs\n```{sql connection=con}\nselect 1 from orders", "orders"],
+];
+
+const OTHERS = [
+  ["README.md", "SELECT id FROM orders"],
+  ["rows.csv", "geo_inputs"],
+  ["rows.json", '{"table": "orders"}\n{"table": "orders"}'],
+  ["package-lock.json", '{"geo_inputs": 1}'],
+  ["dist/app.js", '"select id from orders"'],
+  ["app.min.js", '"select id from orders"'],
+  ["picture", Buffer.from("\0\0\0\0\0\0 geo_inputs")],
+  ["job.py", '# select id from orders\ndef f():\n    """Reads geo_inputs."""\n    geo_inputs = 1'],
+  ["job.py", 'from orders import x\nlog("Took 3 rows from orders")\nkind = "orders"'],
+  ["job.py", 'print("Building geo_inputs")\nTask(task_id="geo_inputs", sql="sql/geo_inputs.sql")'],
+  ["job.py", 'df["geo_code"]; q = "select geo_code from events"'],
+  ["job.py", 'q = "with orders as (select 1) select extract(year from orders) from orders"'],
+  ["job.py", 'q = """select 1 from events\n-- join orders\n"""; r = "select 1 from archive.refunds"'],
+  ["job.js", '/* "geo_inputs" */ import x from "orders"; // "geo_inputs"'],
+  ["run.sh", "psql -f geo_inputs.sql; cp geo_inputs.csv out/geo_inputs/ # geo_inputs"],
+  ["run.sh", "for name in geo_inputs other; do psql -f $name.sql; done"],
+  ["run.sh", "dbt run --select other geo_inputs"],
+  ["sync.yaml", "description: |\n  Built from geo_inputs\n  FROM time to time\nname: orders"],
+  ["sync.json", '{"geo_code": 3, "table": "orders-api", "kind": "orders"}'],
+  ["look.ipynb", notebook([["markdown", "geo_inputs"]])],
+];
+
+const inFolders = (cases) => Object.fromEntries(cases.map(([name, text], at) => [`${at}/${name}`, text]));
+
+test("a name is a mention where it stands as a table, or is distinctive", async () => {
+  const made = await scanned({ ...WAREHOUSE, ...inFolders(MENTIONS) });
+  const wanted = MENTIONS.map(([name, text, dataset], at) => `${dataset} ${at}/${name}:${text.split("\n").length}`);
+  expect(places(made.gaps()).sort()).toEqual(wanted.sort());
+});
+
+test("prose, comments, data, build output, columns and scripts that are run are no mentions", async () => {
+  expect(places((await scanned({ ...WAREHOUSE, ...inFolders(OTHERS) })).gaps())).toEqual([]);
+});
+
+test("a plain word counts in a list of tables", async () => {
+  const made = await scanned({ ...WAREHOUSE, "job.py": 'KEPT = ["orders", "refunds", "geo_inputs"]' });
+  expect(mentionsIn(made.gaps()).length).toBe(3);
+});
+
+test("a notebook's mention is on its line of the file", async () => {
+  const cells = [
+    ["code", "%%sql\n", "select 1 from orders"],
+    ["code", "!bq extract geo_inputs"],
+  ];
+  const made = await scanned({ ...WAREHOUSE, "a.ipynb": notebook(cells, 1), "b.ipynb": notebook(cells) });
+  expect(places(made.gaps())).toEqual([
+    "orders a.ipynb:7",
+    "geo_inputs a.ipynb:14",
+    "orders b.ipynb:1",
+    "geo_inputs b.ipynb:1",
+  ]);
+});
+
+describe("a mention touches", () => {
+  const completeness = async (code) => {
+    const made = await scanned({ ...WAREHOUSE, "job.py": code });
+    const downstream = ["geo_inputs", "geo_inputs.id", "geo_inputs.postcode"].map((name) => made.downstream(name));
+    return [...downstream, made.upstream("geo_inputs")].map(({ complete }) => complete);
+  };
+
+  test.each([
+    ['"select postcode from geo_inputs"', [false, true, false, true]],
+    ['"select count(*) from geo_inputs"', [false, true, true, true]],
+    ['"select g.* from geo_inputs g"', [false, false, false, true]],
+    ['f"select {wanted} from geo_inputs"', [false, false, false, true]],
+    ['"select " + wanted + " from geo_inputs"', [false, false, false, true]],
+    ['"insert into geo_inputs (postcode) values (1)"', [false, true, false, false]],
+    ['"insert into geo_inputs values (1, 2)"', [false, false, false, false]],
+    ['copy("geo_inputs")', [false, false, false, false]],
+  ])("only what %s could", async (code, wanted) => {
+    expect(await completeness(code)).toEqual(wanted);
+  });
+
+  test("impact, unused, sensitive and the evidence", async () => {
+    const made = await scanned({
+      ...WAREHOUSE,
+      "lineage.yaml": `${WAREHOUSE["lineage.yaml"]}\ndatasets: { orders: { columns: { id: { tags: [pii] } } } }`,
+      "job.ts": 'query("SELECT id FROM geo_inputs")',
+    });
+    for (const args of [["impact", "orders.id"], ["unused"], ["sensitive"]]) {
+      const answer = JSON.parse((await made.run(...args, "--json")).stdout);
+      expect([answer.complete, places(answer.gaps)]).toEqual([false, ["geo_inputs job.ts:1"]]);
+    }
+    expect((await made.run("impact", "orders.total")).stdout).toMatch(/1 other file searched for names.*\nComplete/);
+  });
+});
+
+describe("the project is", () => {
+  const files = { "sql/t.sql": "CREATE TABLE t (x int)", "sql/a.py": '"SELECT x FROM t"', "b.py": '"SELECT x FROM t"' };
+
+  test("the scanned paths, where there is no lineage.yaml", async () => {
+    const made = await scanned(files, { paths: ["sql"] });
+    expect(places(made.gaps())).toEqual(["t sql/a.py:1"]);
+    expect((await made.run("gaps")).stdout).toContain("1 other file in sql searched for names");
+  });
+
+  test("the folder of lineage.yaml, less what it excludes and what git ignores", async () => {
+    const more = { "old/c.py": files["b.py"], "d.py": files["b.py"], ".gitignore": "d.py" };
+    const made = await scanned({ ...files, ...more, "lineage.yaml": "paths: [sql]\nexclude: [old]" });
+    expect(places(made.gaps())).toEqual(["t b.py:1", "t sql/a.py:1"]);
+  });
+});
+
+test("a step with the file's name accounts for what it reads and writes, and for nothing else", async () => {
+  const made = await scanned({
+    ...WAREHOUSE,
+    "lineage.yaml": `${WAREHOUSE["lineage.yaml"]}\nsteps: [{ name: jobs/enrich.py, reads: [orders], writes: [report] }]`,
+    "jobs/enrich.py": '"SELECT 1 FROM orders JOIN geo_inputs"',
+  });
+  expect(places(made.gaps())).toEqual(["geo_inputs jobs/enrich.py:1"]);
+});
+
+test("dbt's disabled and ignored files are searched, and what it writes is not", async () => {
+  const made = await scanned({
+    "dbt_project.yml": "name: pool",
+    "models/swims.sql": "{{ config(alias='all_swims') }} select 1 as swimmer, 2 as laps",
+    "models/totals.sql": "{{ config(enabled=var('totals', false)) }}\nselect laps from {{ ref('swims') }}",
+    "models/old.sql": "select laps from prod.all_swims",
+    "target/compiled/totals.sql": "select laps from all_swims",
+    ".dbtignore": "old.sql",
+  });
+  expect(mentionsIn(made.gaps()).map(({ file }) => file)).toEqual(["models/old.sql", "models/totals.sql"]);
+  expect(["laps", "swimmer"].map((column) => made.downstream(`all_swims.${column}`).complete)).toEqual([false, true]);
+});
+
+test("a macro that no node calls is searched, until one does", async () => {
+  const made = await scanned({
+    "dbt_project.yml": "name: pool",
+    "models/swims.sql": "select 1 as laps",
+    "macros/all.sql": `{% macro pool() %} {{ ref('swims') }} {% endmacro %}
+      {% macro total() %} select sum(laps) as laps from {{ pool() }} {% endmacro %}`,
+    "macros/all.yml": "macros:\n  - name: total",
+  });
+  expect(mentionsIn(made.gaps())).toMatchObject([{ file: "macros/all.sql", line: 1 }]);
+  expect(mentionsIn((await made.write({ "models/totals.sql": "{{ total() }}" }).scan()).gaps)).toEqual([]);
+});
+
+test("nothing of a searched file can be read in the store", async () => {
+  const made = await scanned({
+    ...WAREHOUSE,
+    "job.py": `connect("hunter_two"); "select 1 from orders where x = 'Ada'"`,
+  });
+  expect(places(made.gaps())).toEqual(["orders job.py:1"]);
+  expect(storedBytes(made)).not.toMatch(/hunter|\bAda\b/);
+});
+
+describe("a file that cannot be searched", () => {
+  const wide = Buffer.from("select id from orders", "utf16le");
+
+  test.each(["sql/c.sql", "job.py"])("makes every answer incomplete until it is accepted: %s", async (name) => {
+    const made = await scanned({ ...WAREHOUSE, [name]: wide });
+    expect(JSON.parse((await made.run("impact", "orders.id", "--json")).stdout).complete).toBe(false);
+    expect(made.downstream("orders").complete).toBe(false);
+    const accept = `accept: [{ gap: ${made.gaps()[0].id}, reason: It is never run }]`;
+    await made.write({ "lineage.yaml": `${WAREHOUSE["lineage.yaml"]}\n${accept}` }).scan();
+    expect(made.downstream("orders")).toMatchObject({ complete: true, caveats: { length: 1 } });
+  });
+
+  test.skipIf(process.getuid?.() === 0)("is a gap whatever its name, where permission is denied", async () => {
+    const made = project({ ...WAREHOUSE, nightly: "x" });
+    chmodSync(made.path("nightly"), 0);
+    expect(mentionsIn((await made.scan()).gaps)).toMatchObject([{ file: "nightly", projectWide: true }]);
+  });
+});
+
+test("with nothing read, nothing is complete", async () => {
+  const made = await scanned({ "definitions/daily.sqlx": `SELECT 1 FROM \${ref("bookings")}` });
+  expect((await made.run("unused")).stdout).toMatch(/Incomplete.*\n.*No SQL, log or step has been read/);
+});
