@@ -18,6 +18,7 @@ import { GapList } from "./gaps/gap-list.ts";
 import { addGarbledNameGaps } from "./gaps/garbled-names.ts";
 import { withIncludeGaps } from "./gaps/includes.ts";
 import { addIndirectWriteGaps } from "./gaps/indirect-writes.ts";
+import { addMentionGaps } from "./gaps/mentions.ts";
 import { addOriginGaps } from "./gaps/origin-gaps.ts";
 import { addSharedNameGaps } from "./gaps/shared-names.ts";
 import { addStatementGaps } from "./gaps/statement-gaps.ts";
@@ -71,6 +72,11 @@ export function link(unordered: readonly LinkedInput[], declared: readonly Decla
   recorded.settleOrigins();
   addStatementGaps(inputs, nodes, list);
   addGarbledNameGaps(inputs, nodes, list);
+  const accounts = [
+    ...steps.map(({ step }) => ({ step, files: [step.name ?? ""] })),
+    ...runSteps.map((step, at) => ({ step, files: recorded.runs[at]?.run.code.map(({ file }) => file) ?? [] })),
+  ];
+  addMentionGaps(inputs, accounts, nodes, list);
   addTransferGaps(crossings, steps, list);
   addIndirectWriteGaps(
     inputs,

@@ -22,7 +22,9 @@ export function addMentionGaps(
   nodes: Nodes,
   gaps: GapList,
 ): void {
-  const searched = inputs.flatMap(({ path, facts: { unread } }) => (unread ? { path, unread } : []));
+  const searched = inputs.flatMap(({ path, facts: { unread } }) =>
+    unread && !unread.onlyTests ? { path, unread } : [],
+  );
   if (searched.length === 0) return;
   const known = new Map(
     nodes.all.map((node) => [
