@@ -39,6 +39,8 @@ export interface EdgeFacts {
   readonly starred?: true | undefined;
   /** Every route of the value goes through a hash, or through a count, sum or the like. */
   readonly masked?: Mask | undefined;
+  /** A `conditional` edge whose source can be read back from the target: `CASE WHEN dx = 'HIV' THEN 'yes' END`. */
+  readonly recodes?: true | undefined;
   /** Every route of the value only scales, rounds or sums it. An `identity` edge needs none. */
   readonly scaling?: Scaling | undefined;
   /** A `table` edge behind which any column may flow: a hand-written step, or SQL read only in part. */

@@ -15,7 +15,7 @@ import { type Relation, TableRelation } from "./flow/relation.ts";
 import { RowEffects } from "./flow/row-effects.ts";
 import { scalingsIn } from "./flow/scaling.ts";
 import { Origin, RESULT, Table, UNKNOWN } from "./flow/table.ts";
-import { masksIn, type Trace, trace } from "./flow/trace.ts";
+import { masksIn, recodedIn, type Trace, trace } from "./flow/trace.ts";
 import { RowPlans } from "./plan/row-plans.ts";
 import type { Edge, ResolvedStatement } from "./resolved.ts";
 import type { Texts } from "./routine/constant-strings.ts";
@@ -221,6 +221,8 @@ export class Recorder {
           : null;
       const scalings =
         this.rowEffects && traces.some(({ kind }) => kind !== "identity") ? scalingsIn(written.flow) : null;
+      const recoded =
+        this.rowEffects && traces.some(({ kind }) => kind === "conditional") ? recodedIn(written.flow) : null;
       for (const found of traces) {
         const isValue = isValueKind(found.kind);
         this.emit(
@@ -230,6 +232,7 @@ export class Recorder {
           feeding,
           isValue ? maskOf?.(found) : undefined,
           isValue ? scalings?.get(found.origin) : undefined,
+          found.kind === "conditional" && recoded?.has(found.origin),
         );
       }
       if (traces.length === 0 && table) this.emitConstant(table, written);
@@ -283,6 +286,7 @@ export class Recorder {
     linked: Set<Table>,
     masked?: Mask,
     scaling?: Scaling,
+    recodes?: boolean,
   ): void {
     const { origin, kind, evidence } = found;
     const { source, span } = evidence;
@@ -304,6 +308,7 @@ export class Recorder {
       assumed: written?.assumed || undefined,
       starred: (origin.column !== null && this.namedOrigins?.has(origin) === false) || undefined,
       masked,
+      recodes: recodes || undefined,
       scaling: kind === "identity" ? undefined : scaling,
       path: found.path ?? undefined,
       except: isStar ? this.leftOut(found, target, written) : undefined,

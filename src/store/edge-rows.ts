@@ -15,7 +15,7 @@ export interface PackedStep {
 /** The fields that few edges have: all that have no place in a row. */
 type Extra = Omit<
   EdgeFacts,
-  "kind" | "certain" | "assumed" | "opaque" | "starred" | "masked" | "expression" | "digest" | "line"
+  "kind" | "certain" | "assumed" | "opaque" | "starred" | "masked" | "recodes" | "expression" | "digest" | "line"
 >;
 
 /**
@@ -27,7 +27,7 @@ type Link = [values: (string | null | Extra)[], rows: number[], digests?: number
 /** From, to, kind with flags, line, expression, extra. The order of EDGE_KINDS is part of the store's format. */
 const ROW_LENGTH = 6;
 const KIND_MASK = 15;
-const [UNCERTAIN, ASSUMED, OPAQUE, STARRED, HASHED, SUMMED] = [16, 32, 64, 128, 256, 512];
+const [UNCERTAIN, ASSUMED, OPAQUE, STARRED, HASHED, SUMMED, RECODES] = [16, 32, 64, 128, 256, 512, 1024];
 
 export function packStep({ id, edges, ...details }: InputStep): PackedStep {
   const links = [...groupBy(edges, ({ from }) => from.dataset)].flatMap(([source, leaving]) =>
@@ -69,13 +69,14 @@ export function packEdges(edges: readonly InputEdge[]): string {
   return JSON.stringify(digests.some(Boolean) ? [values, rows, digests] : [values, rows]);
 }
 
-function flagsOf({ kind, certain, assumed, opaque, starred, masked }: EdgeFacts): number {
+function flagsOf({ kind, certain, assumed, opaque, starred, masked, recodes }: EdgeFacts): number {
   return (
     EDGE_KINDS.indexOf(kind) |
     (certain ? 0 : UNCERTAIN) |
     (assumed ? ASSUMED : 0) |
     (opaque ? OPAQUE : 0) |
     (starred ? STARRED : 0) |
+    (recodes ? RECODES : 0) |
     (masked === undefined ? 0 : masked === "hash" ? HASHED : SUMMED)
   );
 }
@@ -103,6 +104,7 @@ export function unpackEdges(packed: string, source: string, target: string): Inp
       opaque: flags & OPAQUE ? true : undefined,
       starred: flags & STARRED ? true : undefined,
       masked: flags & HASHED ? "hash" : flags & SUMMED ? "summary" : undefined,
+      recodes: flags & RECODES ? true : undefined,
       path: extra?.path,
       except: extra?.except,
       scaling: extra?.scaling,

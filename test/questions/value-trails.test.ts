@@ -39,6 +39,31 @@ describe("sensitive", () => {
     expect(await sightings(sql)).toEqual(["e.x copy", "v.x copy"]);
   });
 
+  test.each([
+    ["CASE WHEN born = '2000-01-01' THEN 'millennium' ELSE 'other' END", true],
+    ["CASE extract(year FROM born) WHEN 2000 THEN 1 END", true],
+    ["upper(CASE WHEN born < '1960-01-01' AND id IS NOT NULL THEN 'old' END)", true],
+    ["max(CASE WHEN born < '1960-01-01' THEN 1 ELSE 0 END)", true],
+    ["iif(born < '1960-01-01', 'old', 'young')", true],
+    ["sum(CASE WHEN born < '1960-01-01' THEN 1 ELSE 0 END)", false],
+    ["CASE WHEN born IS NOT NULL THEN 1 END", false],
+    ["CASE WHEN born < '1960-01-01' THEN pension ELSE wage END", false],
+    ["string_agg(town, ',' ORDER BY born)", false],
+  ])("through %s: %s", async (value, isFollowed) => {
+    const expected = isFollowed ? ["o.csv.x transformed", "o.x transformed"] : [];
+    const exported = "COPY (SELECT x FROM o) TO 'o.csv';";
+    expect(await sightings(`CREATE TABLE o AS SELECT ${value} AS x FROM m; ${exported}`)).toEqual(expected);
+    const staged = `CREATE TEMP TABLE t AS SELECT ${value} AS x FROM m; CREATE TABLE o AS SELECT x FROM t;`;
+    expect(await sightings(`${staged} ${exported}`)).toEqual(expected);
+  });
+
+  test.each([
+    "CREATE TEMP TABLE t AS SELECT born AS b FROM m; CREATE TABLE o AS SELECT d.day AS x FROM t JOIN d ON d.day = t.b;",
+    "CREATE TEMP TABLE t AS SELECT d.day FROM m JOIN d ON d.day = m.born; CREATE TABLE o AS SELECT day AS x FROM t;",
+  ])("through an equality and a temporary table: %s", async (sql) => {
+    expect(await sightings(sql)).toEqual(["o.x copy"]);
+  });
+
   test("an ephemeral model is inside the warehouse", async () => {
     const made = await scanned({
       "dbt_project.yml": "name: gym",

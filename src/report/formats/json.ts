@@ -27,7 +27,9 @@ export function publicGap({
 
 function* publicEdges(edges: Iterable<GraphEdge>): Iterable<GraphEdge> {
   for (const edge of edges)
-    yield edge.scaling || edge.digest ? { ...edge, scaling: undefined, digest: undefined } : edge;
+    yield edge.scaling || edge.digest || edge.recodes
+      ? { ...edge, scaling: undefined, digest: undefined, recodes: undefined }
+      : edge;
 }
 
 /** One line for each item of a list, which reads, diffs and greps well at any size. */

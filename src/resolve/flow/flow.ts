@@ -27,8 +27,8 @@ export class Flow {
   shape: Relation | null = null;
   /** Its value is one of its inputs', or a list of them, so a field of it is that field of theirs. */
   transparent = false;
-  /** Its inputs' values cannot be read back from it. */
-  mask: Mask | null = null;
+  /** Its inputs' values cannot be read back from it. Under `steering` they only choose among other values. */
+  mask: Mask | "steering" | null = null;
   fields: Map<string, readonly [Identifier, Flow]> | null = null;
 
   /** Marks of the running trace. */

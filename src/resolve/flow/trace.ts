@@ -38,7 +38,7 @@ interface TraceOptions {
   /** Leaves out the origins that this statement has given an edge. */
   readonly unusedIn?: object;
   /** Goes no further than these. */
-  readonly stopsAt?: readonly Mask[];
+  readonly stopsAt?: readonly Flow["mask"][];
   /** Also gives the origins that stand for unknown values. */
   readonly withUnknowns?: boolean;
 }
@@ -57,7 +57,7 @@ class Tracer {
   readonly deferred: Visit[] = [];
   private readonly rows: Flow | null;
   private readonly unusedIn: object | undefined;
-  private readonly stopsAt: readonly Mask[] | undefined;
+  private readonly stopsAt: readonly Flow["mask"][] | undefined;
   private readonly withUnknowns: boolean;
 
   constructor(options: TraceOptions | undefined) {
@@ -134,6 +134,12 @@ export function masksIn(flow: Flow, masks: ReadonlySet<Mask>): (found: Trace) =>
     if (!encloses(found.evidence, open)) found.evidence = open;
     return undefined;
   };
+}
+
+/** The origins that steer a value in such a way that they can be read back from it. */
+export function recodedIn(flow: Flow): Set<Origin> {
+  const traces = trace(flow, "identity", { stopsAt: ["hash", "summary", "steering"] });
+  return new Set(traces.flatMap(({ origin, kind }) => (kind === "conditional" ? origin : [])));
 }
 
 export function encloses(outer: Flow | null, inner: Flow): boolean {

@@ -164,9 +164,33 @@ function resolveArray(expression: Operation, scope: Scope): Flow {
 
 function resolveCase(expression: Case, scope: Scope): Flow {
   const flow = carrier(scope.recorder.source, expression);
-  for (const condition of expression.conditions) collect(condition, scope, "conditional", flow);
+  // A result that is no column is a code for its condition, unless that only asks whether there is a value.
+  const hasCodes = expression.results.some(({ kind }) => kind !== "column");
+  for (const condition of expression.conditions)
+    collect(condition, scope, "conditional", hasCodes && !testsPresence(condition) ? flow : steering(flow));
   for (const result of expression.results) flow.add(resolveValue(result, scope), "transformation");
   return flow;
+}
+
+/** `a IS NULL`, `a <> ''` and their opposites. */
+function testsPresence(condition: Expression): boolean {
+  if (condition.kind !== "operation") return false;
+  const { operator, operands, signs } = condition;
+  if (operator === "logic") return operands.every(testsPresence);
+  const [, other] = operands;
+  if (other)
+    return (
+      operands.length === 2 && other.kind === "literal" && other.type === "string" && other.end - other.start === 2
+    );
+  return /^IS(?:NOT)?NULL$/.test(signs.at(-1) ?? "");
+}
+
+/** A part of `value` for the inputs that steer it, and cannot be read back from it. */
+function steering(value: Flow): Flow {
+  const part = new Flow();
+  part.mask = "steering";
+  value.add(part, "conditional");
+  return part;
 }
 
 function resolveSubquery(expression: Subquery, scope: Scope): Flow {
@@ -232,8 +256,9 @@ function resolveCall(call: Call, scope: Scope): Flow {
   if (session.options.details && isSetReturning(name)) scope.recorder.listCalls.expands = true;
   const flow = new Flow(source, call);
   flow.transparent = CARRIERS.has(name);
-  if (session.options.details) flow.mask = maskOf(name, aggregates);
-  if (flow.mask !== null) scope.recorder.masks.add(flow.mask);
+  const mask = session.options.details ? maskOf(name, aggregates) : null;
+  flow.mask = mask;
+  if (mask !== null) scope.recorder.masks.add(mask);
   const kind = aggregates ? "aggregation" : "transformation";
 
   if (countsRows(name, args))
@@ -249,7 +274,7 @@ function resolveCall(call: Call, scope: Scope): Flow {
     }
   }
   flow.add(unknownFunctionValue(call, scope), kind);
-  for (const key of call.steering) collect(key, scope, "conditional", flow);
+  for (const key of call.steering) collect(key, scope, "conditional", steering(flow));
   if (call.window) {
     const partition = addWindow(call.window, scope, flow);
     scope.recorder.rowEffects?.window(flow, name, scope.base, partition);
