@@ -95,8 +95,8 @@ function requireTags(datasets: readonly Dataset[], tags: readonly string[]): voi
 }
 
 /** Past a step that names no columns, the value may be in any, so the walk goes on with whole datasets. */
-function carriesValue({ kind, opaque, from }: GraphEdge): boolean {
-  return opaque === true || (isValueKind(kind) && from.column !== null);
+function carriesValue({ kind, opaque, recodes, from }: GraphEdge): boolean {
+  return opaque === true || ((isValueKind(kind) || recodes === true) && from.column !== null);
 }
 
 function formOf({ opaque, masked, kind }: GraphEdge, from: WalkNode): Form {

@@ -1,17 +1,17 @@
 // Collapsing scratch tables: `a -> #temp -> b` becomes `a -> b`.
 
-import { addTo, getOrAdd, unique } from "../../model/collections.ts";
+import { addTo, getOrAdd, unique, uniqueValues } from "../../model/collections.ts";
 import type { DatasetRef } from "../../model/dataset.ts";
 import { combineKinds, type Endpoint, type Every, isRowKind, isValueKind, STAR } from "../../model/edge.ts";
 import type { Touch } from "../../model/gap.ts";
 import type { InputGap } from "../../model/input.ts";
-import { type RowKey, restated } from "../../model/row-effect.ts";
+import { type RowKey, restated, restatedMatches } from "../../model/row-effect.ts";
 import { planOver } from "../../model/row-plan.ts";
 import type { StepFacts } from "../../model/step.ts";
 import { chained, scalesAlike } from "../flow/scaling.ts";
 import { isSessionTable, RESULT } from "../flow/table.ts";
 import type { Edge, ResolvedStatement } from "../resolved.ts";
-import { boundedRows, joinedStepFacts, joinedTokens, NO_STEP_FACTS } from "../step-facts.ts";
+import { boundedRows, joinedStepFacts, joinedTokens, MAX_EFFECTS, NO_STEP_FACTS } from "../step-facts.ts";
 
 /** One table from its creation to its end. A name that is created twice has two lives. */
 interface Life {
@@ -185,8 +185,13 @@ function factsThrough(facts: StepFacts, read: Lives): StepFacts {
   };
   const earlier = facts.rowSources.flatMap((name) => scratch(name)?.facts.rowEffects ?? []);
   const own = facts.rowEffects.map((effect) => restated(effect, datasetsOf, columnsOf));
+  const matches = [
+    ...[...read.keys()].flatMap((name) => scratch(name)?.facts.matches ?? []),
+    ...(restatedMatches(facts, (end) => columnsOf(end).columns) ?? []),
+  ];
   return {
     ...facts,
+    matches: matches.length > 0 ? uniqueValues(matches).slice(-MAX_EFFECTS) : undefined,
     ...boundedRows(unique(facts.rowSources.flatMap(datasetsOf)), [...earlier, ...own]),
     plan: planOver(facts.plan, (name) => (scratch(name) ? scratch(name)?.facts.plan : name)),
     ...joinedTokens([...[...read.keys()].flatMap((name) => scratch(name)?.facts ?? []), facts]),
@@ -219,6 +224,10 @@ function filledElsewhere(name: string, { line }: ResolvedStatement): InputGap {
   };
 }
 
+function isReadable({ kind, masked, recodes }: Edge): boolean {
+  return recodes === true || (isValueKind(kind) && masked === undefined);
+}
+
 function keep(edges: Map<string, Edge>, edge: Edge): void {
   const { from, to, kind } = edge;
   const key = [from.dataset, from.column, to.dataset, to.column, isValueKind(kind) ? "" : kind].join("\0");
@@ -231,7 +240,7 @@ function keep(edges: Map<string, Edge>, edge: Edge): void {
   const starred = edge.starred && (!earlier || earlier.starred) ? true : undefined;
   const scaling =
     !earlier || (earlier.kind === kind && scalesAlike(earlier.scaling, edge.scaling)) ? edge.scaling : undefined;
-  edges.set(key, earlier ? { ...best, masked, starred, scaling } : edge);
+  edges.set(key, earlier ? { ...best, masked, recodes: earlier.recodes ?? edge.recodes, starred, scaling } : edge);
 }
 
 /** The edges from real datasets that an edge out of a scratch table stands for. */
@@ -264,6 +273,7 @@ function through({ contents }: Life, later: Edge): Edge[] {
       assumed: later.assumed ?? (byName || column === STAR ? earlier.assumed : undefined),
       starred: earlier.starred && later.starred,
       masked: earlier.masked ?? later.masked,
+      recodes: (kind === "conditional" && [earlier, later].every(isReadable)) || undefined,
       scaling:
         kind !== "identity" && [earlier, later].every(isScaled) ? chained(earlier.scaling, later.scaling) : undefined,
       path: earlier.path ?? (earlier.kind === "identity" ? later.path : undefined),
