@@ -4,6 +4,7 @@ import type { GraphGap } from "../../model/gap.ts";
 import { closest } from "../../model/spelling.ts";
 import type { Config } from "../../project/declarations/config.ts";
 import { matchesPattern } from "../declarations/patterns.ts";
+import { withOneCaveatPerCause } from "./caveats.ts";
 import type { GapList } from "./gap-list.ts";
 import type { Crossing } from "./transfers.ts";
 
@@ -42,7 +43,9 @@ export function settledGaps(list: GapList, configs: readonly Config[], crossings
       if (accepted.length === 0) noteStale([id, kind, dataset].filter(Boolean).join(" "), lineOf("accept", index));
     });
   }
-  return list.gaps.filter(({ id }) => !closed.has(id)).map((gap) => ({ ...gap, accepted: reasons.get(gap.id) }));
+  return withOneCaveatPerCause(
+    list.gaps.filter(({ id }) => !closed.has(id)).map((gap) => ({ ...gap, accepted: reasons.get(gap.id) })),
+  );
 }
 
 export function reasonToAccept(gap: AcceptableGap, acceptances: readonly Acceptance[]): string | undefined {

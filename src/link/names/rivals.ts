@@ -5,7 +5,7 @@ import { writtenKey } from "../../model/bound-keys.ts";
 import { compareText, groupBy, unique } from "../../model/collections.ts";
 import { hasDottedName, isComplete } from "../../model/dataset.ts";
 import { differOnlyByEngine, enclosing, folderOf } from "../../model/folders.ts";
-import type { InputFacts, Resource } from "../../model/input.ts";
+import type { InputFacts, Resource, Writer } from "../../model/input.ts";
 import { seriesOf } from "../../model/migrations.ts";
 import { lastPart } from "../../model/names.ts";
 
@@ -103,20 +103,25 @@ function overlap(one: Rival, other: Rival, listOf: (maker: Maker) => string[]): 
 }
 
 /** The last parts of the tables that it fills the table from, apart from those that it makes itself, such as partitions. */
-function sourcesOf({ key, facts }: Maker): string[] {
-  const own = new Set(facts.events.map(({ dataset }) => dataset));
-  return facts.writers
-    .filter(({ writes }) => writes.some((written) => writtenKey(written) === key))
-    .flatMap(({ reads }) => reads.filter((read) => hasDottedName({ key: read }) && !own.has(read)))
+function sourcesOf(maker: Maker): string[] {
+  const own = new Set(maker.facts.events.map(({ dataset }) => dataset));
+  return writersOf(maker)
+    .flatMap(({ reads }) => reads)
+    .filter((read) => hasDottedName({ key: read }) && !own.has(read))
     .map((read) => lastPart(writtenKey(read)).toLowerCase());
 }
 
 /** Only those that the file names itself. What a star brings depends on how names were bound. */
-function columnsOf({ key, facts }: Maker): string[] {
-  if (facts.datasets.some(({ starred }) => starred)) return [];
-  return facts.events
-    .flatMap((event) =>
-      event.kind === "create" && writtenKey(event.dataset) === key && isComplete(event.columns) ? event.columns : [],
-    )
-    .map((column) => column.toLowerCase());
+function columnsOf(maker: Maker): string[] {
+  const { key, facts } = maker;
+  const reads = new Set(writersOf(maker)[0]?.reads);
+  if (facts.datasets.some((use) => use.starred && reads.has(use.key))) return [];
+  const created = facts.events.find(({ kind, dataset }) => kind === "create" && writtenKey(dataset) === key);
+  return created?.kind === "create" && isComplete(created.columns)
+    ? created.columns.map((column) => column.toLowerCase())
+    : [];
+}
+
+function writersOf({ key, facts }: Maker): Writer[] {
+  return facts.writers.filter(({ writes }) => writes.some((written) => writtenKey(written) === key));
 }
