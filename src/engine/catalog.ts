@@ -66,6 +66,10 @@ export class InputCatalog {
       bound: ({ key }) => binding(key)?.key ?? key,
       columns: ({ key }) => {
         this.onAsking?.(writtenKey(key));
+        for (const ancestor of this.definitions.ancestors(key)) {
+          this.onAsking?.(writtenKey(ancestor));
+          noted(COLUMNS + ancestor, asAnswer(this.definitions.shapes(ancestor, reader)));
+        }
         const all = this.definitions.shapes(key, reader);
         noted(COLUMNS + key, asAnswer(all));
         if (all && all.length > 1) shapes.set(key, all);

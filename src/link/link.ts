@@ -29,6 +29,7 @@ import { addContestedGaps, applyOwnNotes } from "./names/dbt-notes.ts";
 import { Definitions, type LinkedInput } from "./names/definitions.ts";
 import { Nodes, toDataset } from "./names/nodes.ts";
 import { Scopes } from "./names/scopes.ts";
+import { applySteersAndPartitions } from "./names/steers-and-partitions.ts";
 import { applyOrder } from "./order/dataset-order.ts";
 
 export interface LinkedGraph {
@@ -85,6 +86,7 @@ export function link(unordered: readonly LinkedInput[], declared: readonly Decla
     list,
   );
   const undecided = addSharedNameGaps(inputs, new Scopes(ordered, declared), nodes, list);
+  applySteersAndPartitions(inputs, nodes);
   addOriginGaps(nodes, definitions.names, undecided, list);
   addContestedGaps(nodes, definitions.names, list);
   return {

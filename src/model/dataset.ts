@@ -19,13 +19,40 @@ export interface ColumnNotes {
   readonly description?: string | undefined;
 }
 
-/** Something that names a table, and moves no data. `type` is a `%TYPE` or a `%ROWTYPE`. The last three kinds are dbt's. */
+/** Something that names a table, and moves no data. */
 export interface Constraint {
-  readonly kind: "index" | "foreign key" | "policy" | "type" | "unique key" | "contract" | "test";
+  readonly kind:
+    | "index"
+    | "foreign key"
+    | "policy"
+    | "trigger"
+    /** `%TYPE`, `%ROWTYPE` or `RETURNS SETOF t` */
+    | "type"
+    /** A check or a key in the table's own definition. */
+    | "table constraint"
+    | "partition key"
+    | "child table"
+    /** COMMENT, GRANT, ANALYZE, ALTER COLUMN and the like. */
+    | "statement"
+    /** These three are dbt's. */
+    | "unique key"
+    | "contract"
+    | "test"
+    /** Only an input has these two: what a foreign key with no list refers to, and a statement that drops constraints. */
+    | "primary key"
+    | "release";
   /** The names in it, in lower case. Those of the table's columns are among them. */
   readonly words: readonly string[];
+  /** It does not spell them, so it outlives a new name. */
+  readonly isImplicit?: true | undefined;
   readonly file: string;
   readonly line: number;
+}
+
+/** A column, or with null a dataset's rows, decides which rows `dataset` has, although no edge says so. */
+export interface Steer {
+  readonly column: string | null;
+  readonly dataset: string;
 }
 
 /** A statement that drops or renames a table or a column, which no later migration brings back. */
@@ -72,6 +99,9 @@ export interface Dataset extends Readonly<DataFacts> {
   readonly usage?: Usage | undefined;
   readonly constraints?: readonly Constraint[] | undefined;
   readonly removals?: readonly Removal[] | undefined;
+  readonly steers?: readonly Steer[] | undefined;
+  /** The tables that hold its rows. */
+  readonly partitions?: readonly string[] | undefined;
   readonly columnNotes?: Readonly<Record<string, ColumnNotes>> | undefined;
   /** Only for walks. Exports leave it out. */
   readonly order?: DatasetOrder | undefined;

@@ -1,5 +1,5 @@
 /** OpenLineage's kinds, plus `reference` and `table`. docs/graph.md explains each. */
-export type EdgeKind = ValueKind | SteeringKind | RowKind | "reference" | "table";
+export type EdgeKind = ValueKind | SteeringKind | RowKind | "reference" | "table" | Implied;
 
 /** The target column's value comes from the source. */
 export type ValueKind = "identity" | "transformation" | "aggregation";
@@ -7,6 +7,12 @@ export type ValueKind = "identity" | "transformation" | "aggregation";
 export type SteeringKind = "conditional" | "window";
 /** The source decides which rows the target has, or their order. */
 export type RowKind = "filter" | "join" | "group_by" | "sort";
+
+/**
+ * The source decides the target's rows, although no clause says so: a column under DISTINCT, or in an IF around the
+ * statement. Only the resolver has edges of this kind. The graph keeps them as a dataset's `steers`.
+ */
+export type Implied = "implied";
 
 export type Mask = "hash" | "summary";
 
@@ -97,6 +103,7 @@ export function isValueKind(kind: EdgeKind): kind is ValueKind {
 export function combineKinds(later: EdgeKind, earlier: EdgeKind): EdgeKind {
   if (earlier === "identity" || earlier === later) return later;
   if (later === "identity") return earlier;
+  if (later === "implied" || earlier === "implied") return "implied";
   return strength(earlier) > strength(later) ? earlier : later;
 }
 

@@ -8,6 +8,7 @@ import {
   type DatasetNotes,
   type DatasetRef,
   type Removal,
+  type Steer,
   UNKNOWN_COLUMNS,
 } from "./dataset.ts";
 import type { EdgeFacts, Endpoint } from "./edge.ts";
@@ -96,6 +97,10 @@ export type TableEvent = {
       readonly observed?: true | undefined;
     }
   | { readonly kind: "drop" }
+  /** It has its parent's columns, and its parent shows its rows: INHERITS, PARTITION OF or ATTACH PARTITION. */
+  | { readonly kind: "inherit"; readonly parent: string; readonly isPartition: boolean }
+  /** To just after another column, or with null to the front. */
+  | { readonly kind: "move"; readonly column: string; readonly after: string | null }
   | { readonly kind: "add" | "remove"; readonly column: string }
   | { readonly kind: "rename"; readonly column: string; readonly to: string }
 );
@@ -119,6 +124,7 @@ export interface DatasetUse extends DatasetRef {
   readonly bases?: readonly string[] | undefined;
   /** The first line that inserts, updates or deletes its rows. */
   readonly changedAt?: number | undefined;
+  readonly steers?: Steer[] | undefined;
   /** A plain SELECT in a log reads it. */
   readonly selected?: true | undefined;
   /** A logged INSERT gives it constants. How often that ran says whether a person typed them. */
@@ -197,6 +203,10 @@ export interface InputFacts {
   readonly writers: readonly Writer[];
   readonly constraints?: readonly InputConstraint[] | undefined;
   readonly removals?: readonly InputRemoval[] | undefined;
+  /** Faults with the cause `refused`, which only `diff` looks at. */
+  readonly refusals?: readonly InputGap[] | undefined;
+  /** The names of the scratch tables that it makes, which are no datasets. */
+  readonly scratch?: readonly string[] | undefined;
   readonly routines?: readonly DefinedRoutine[] | undefined;
   readonly calls?: readonly Calls[] | undefined;
   /** Names that one statement reads and writes, which are two tables although one ends in the other. */
@@ -221,6 +231,7 @@ export function joinedFacts(all: readonly InputFacts[]): InputFacts {
     transfers: all.flatMap(({ transfers }) => transfers),
     writers: all.flatMap(({ writers }) => writers),
     constraints: all.flatMap(({ constraints = [] }) => constraints),
+    refusals: all.flatMap(({ refusals = [] }) => refusals),
     removals: all.flatMap(({ removals = [] }) => removals),
     calls: all.flatMap(({ calls = [] }) => calls),
     apart: all.flatMap(({ apart }) => apart),
@@ -232,8 +243,15 @@ export function joinedFacts(all: readonly InputFacts[]): InputFacts {
 export function applyEvent(columns: ColumnList, event: TableEvent): ColumnList {
   if (event.kind === "create") return event.columns;
   if (event.kind === "drop") return UNKNOWN_COLUMNS;
+  if (event.kind === "inherit") return columns;
   const isSubject = (name: string): boolean => name.toLowerCase() === event.column.toLowerCase();
   if (event.kind === "remove") return columns.filter((name) => !isSubject(name));
   if (event.kind === "rename") return columns.map((name) => (isSubject(name) ? event.to : name));
+  if (event.kind === "move") {
+    const others = columns.filter((name) => !isSubject(name));
+    const at = others.findIndex((name) => name.toLowerCase() === event.after?.toLowerCase()) + 1;
+    if (at === 0 && event.after !== null) return columns;
+    return [...others.slice(0, at), ...columns.filter(isSubject), ...others.slice(at)];
+  }
   return columns.some(isSubject) ? columns : [...columns, event.column];
 }

@@ -3,14 +3,14 @@
 import { ACTIONS, type Action } from "../model/action.ts";
 import type { StatementCause } from "../model/causes/statement.ts";
 import { addTo, getOrAdd, unique } from "../model/collections.ts";
-import { type Every, isValueKind, type Mask, type Scaling, STAR } from "../model/edge.ts";
+import { type Endpoint, type Every, isValueKind, type Mask, type Scaling, STAR } from "../model/edge.ts";
 import { type GapKind, isUnread } from "../model/gap.ts";
 import { type InputGap, joinedGaps, type TableEvent } from "../model/input.ts";
 import type { Insertion, StepFacts, TokenFacts } from "../model/step.ts";
 import type { Expression, Identifier, Into, Span } from "../sql/ast.ts";
 import { expressionDigests, outlineOf } from "../sql/digests.ts";
 import type { Source } from "../sql/source.ts";
-import { Flow } from "./flow/flow.ts";
+import { either, Flow } from "./flow/flow.ts";
 import { type Relation, TableRelation } from "./flow/relation.ts";
 import { RowEffects } from "./flow/row-effects.ts";
 import { scalingsIn } from "./flow/scaling.ts";
@@ -19,6 +19,7 @@ import { masksIn, recodedIn, type Trace, trace } from "./flow/trace.ts";
 import { RowPlans } from "./plan/row-plans.ts";
 import type { Edge, ResolvedStatement } from "./resolved.ts";
 import type { Texts } from "./routine/constant-strings.ts";
+import { implied } from "./routine/control.ts";
 import type { Session } from "./session.ts";
 
 type GapDetails = Omit<InputGap, "kind" | "line" | "cause"> & { readonly cause: StatementCause };
@@ -62,6 +63,8 @@ export class Recorder {
   createsIfAbsent = false;
   /** Every column that the SQL names, whether or not an output depends on it. */
   readonly named = new Flow();
+  /** The condition that it evaluates, or what decides the rows that its query finds. */
+  readonly tested = new Flow();
   readonly events: TableEvent[] = [];
   readonly insertions: Insertion[] = [];
   /** Variables that its expressions set, which take their values when it ends. */
@@ -81,6 +84,7 @@ export class Recorder {
   private readonly gaps = new Map<string, InputGap[]>();
   private readonly reads = new Map<Table, Flow>();
   private readonly targets = new Map<Table | null, Target>();
+  private readonly steered = new Map<Table | null, Flow>();
   private readonly edges: Edge[] = [];
   private readonly calls: { name: string; line: number }[] = [];
   private readonly digests = new Map<Span, ReturnType<typeof expressionDigests>>();
@@ -119,6 +123,20 @@ export class Recorder {
 
   target(table: Table | null): Target {
     return getOrAdd(this.targets, table, () => new Target(table));
+  }
+
+  /** Notes that `cause` decides a table's rows, without making the statement a writer of that table. */
+  steer(table: Table | null, cause: Flow): void {
+    if (this.session.options.details) getOrAdd(this.steered, table, () => new Flow()).add(cause, "implied");
+  }
+
+  /** What decides the rows that it found or changed. */
+  outcome(): Flow {
+    return implied(this.tested, ...Array.from(this.targets.values(), ({ rows }) => rows), ...this.reads.values());
+  }
+
+  hasOutcome(): boolean {
+    return this.tested.inputs.length + this.targets.size + this.reads.size > 0;
   }
 
   leaf(table: Table, name: Pick<Identifier, "name" | "key">, span: Span): Flow {
@@ -189,6 +207,7 @@ export class Recorder {
       writes,
       fills,
       edges,
+      implied: this.impliedEdges(),
       gaps,
       events,
       results,
@@ -196,6 +215,25 @@ export class Recorder {
       inLoop: session.inLoop,
       optional: session.optional,
     };
+  }
+
+  private impliedEdges(): Edge[] | undefined {
+    if (!this.session.options.details) return undefined;
+    const edgesInto = (table: Table | null, flow: Flow): Edge[] =>
+      trace(flow, "identity", { withImplied: true })
+        .filter(({ kind }) => kind === "implied")
+        .map(({ origin, kind }) => ({
+          from: { dataset: origin.table.name, column: origin.column },
+          to: { dataset: table?.name ?? null, column: null },
+          kind,
+          certain: true,
+        }));
+    const { current } = this.session.control;
+    const edges = [
+      ...[...this.targets.values()].flatMap(({ table, rows }) => edgesInto(table, either([rows, current]))),
+      ...[...this.steered].flatMap(([table, causes]) => edgesInto(table, causes)),
+    ];
+    return edges.length > 0 ? edges : undefined;
   }
 
   private facts(tokens: TokenFacts): StepFacts | undefined {
@@ -265,6 +303,12 @@ export class Recorder {
   private emitConstant({ name: dataset, kind }: Table, { name: column, assumed }: WrittenColumn): void {
     if (column !== STAR && !assumed && kind !== "file" && !(this.action && ACTIONS[this.action].creates))
       this.nameOwn(dataset, column);
+  }
+
+  /** Each column of `from`, even one that is added later, is its namesake in `to`. */
+  shareColumns(from: Table, to: Table, certain: boolean): void {
+    const [source, target] = [from, to].map(({ name }) => ({ dataset: name, column: STAR })) as [Endpoint, Endpoint];
+    this.edges.push({ from: source, to: target, kind: "identity", certain, line: this.source.lineAt(this.span.start) });
   }
 
   /** Notes that the statement names a column of the table that it writes. */

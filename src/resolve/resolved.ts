@@ -33,6 +33,8 @@ export interface ResolvedStatement {
   /** The written datasets that gain rows, as opposed to being defined, emptied or corrected. */
   readonly fills: readonly string[];
   readonly edges: readonly Edge[];
+  /** Edges of the kind `implied`. Found only with `details`. */
+  readonly implied?: readonly Edge[] | undefined;
   readonly gaps: readonly InputGap[];
   readonly events: readonly TableEvent[];
   /** The columns of the rows that it gives back, if it gives any. */

@@ -7,6 +7,7 @@ import type { Relation } from "./flow/relation.ts";
 import type { Table } from "./flow/table.ts";
 import { datasetRef, Namespace } from "./names/table-names.ts";
 import type { ResolvedScript, ResolvedStatement, ResolveOptions, RoutineSummary } from "./resolved.ts";
+import { Control } from "./routine/control.ts";
 import { Variables } from "./routine/variables.ts";
 
 /** The routine whose body is being read. */
@@ -25,8 +26,11 @@ export class Session {
   readonly constraints: InputConstraint[] = [];
   readonly definitions: DefinedRoutine[] = [];
   variables = new Variables();
+  control = new Control();
   routine: RoutineContext | null = null;
   inLoop = false;
+  /** In an IF's condition, or where a loop says what it runs over. */
+  inHead = false;
   /** Under an IF or in a loop. */
   optional = false;
   /** Inside BEGIN … END, where SELECT … INTO names variables. */

@@ -5,7 +5,7 @@ import type { TokenFacts } from "../model/step.ts";
 import { type Into, plainIdentifier, type Query } from "../sql/ast.ts";
 import { statementDigests } from "../sql/digests.ts";
 import type { Statement, StatementNode } from "../sql/statements.ts";
-import { carrier } from "./flow/flow.ts";
+import { carrier, NOTHING } from "./flow/flow.ts";
 import { column, DerivedRelation, EMPTY_RELATION, type Relation } from "./flow/relation.ts";
 import { TRIGGER_ROW } from "./flow/table.ts";
 import { ResolveLimit } from "./limit.ts";
@@ -92,6 +92,7 @@ export function runStatements(
     applyAssignments(recorder);
     session.lastResult = recorder.result;
     const resolved = recorder.finish(session.options.details ? readNotes(statement, recorder) : undefined);
+    if (session.options.details) followControl(statement, recorder);
     // A block or a routine has added its inner statements, and is no statement besides them.
     if (session.statements.length > before && resolved.edges.length + resolved.gaps.length === 0) continue;
     const mismatch =
@@ -112,17 +113,34 @@ function readNotes(statement: Statement, recorder: Recorder): TokenFacts | undef
     if (note.kind === "call") recorder.noteCall(note.name, note.start);
     else if ("table" in note) {
       const { kind, table, words, start } = note;
-      constraints.push({ kind, dataset: names.table(table).key, words, line: source.lineAt(start) });
+      constraints.push({
+        kind,
+        dataset: table.length > 0 ? names.table(table).key : "",
+        words,
+        line: source.lineAt(start),
+      });
+      if (note.cascades && (node.kind === "createTable" || node.kind === "alterTable"))
+        recorder.steer(names.table(node.name.parts), recorder.open(names.table(table), node.name).base);
     }
   }
   if (node.kind === "block" || node.kind === "routine" || node.kind === "inert") return undefined;
   return variables.endStatement(statementDigests(statement, options.dialect));
 }
 
+function followControl({ node, notes = [] }: Statement, recorder: Recorder): void {
+  const { control } = recorder.session;
+  if (recorder.hasOutcome()) control.lastOutcome = recorder.outcome();
+  if (node.kind !== "return" && !notes.some(({ kind }) => kind === "exit" || kind === "jump")) return;
+  // `EXIT WHEN done`
+  if (node.kind === "assign") control.heedLast();
+  control.noteExit();
+}
+
 function applyAssignments(recorder: Recorder): void {
-  const { variables, routine, names } = recorder.session;
+  const { variables, routine, names, control, optional, options } = recorder.session;
   for (const [name, flow, texts] of recorder.assignments) {
-    variables.assign(name, flow, texts);
+    const isSteered = optional && options.details && control.current !== NOTHING;
+    variables.assign(name, isSteered ? carrier().add(flow, "identity").add(control.current, "identity") : flow, texts);
     // A trigger's `new.total := …` sets a column of its table.
     if (routine && name.startsWith("new."))
       recorder.target(routine.trigger?.table ?? names.standIn(TRIGGER_ROW)).feed(name.slice("new.".length), flow);
@@ -180,6 +198,9 @@ function resolveNode(node: StatementNode, scope: Scope, receiver: Receiver | nul
       break;
     case "return": {
       const { value } = node;
+      // A trigger that returns no row keeps that row out of its table.
+      if (value?.kind === "literal" && session.routine)
+        recorder.steer(session.names.standIn(TRIGGER_ROW), session.control.current);
       if (value === null) deliver(namedResult(recorder), scope, null);
       else
         deliver(
@@ -214,6 +235,7 @@ function resolveNode(node: StatementNode, scope: Scope, receiver: Receiver | nul
 function deliver(relation: Relation, scope: Scope, receiver: Receiver | null): void {
   const { recorder } = scope;
   const { session } = recorder;
+  recorder.tested.add(relation.rows, "identity");
   if (recorder.into) deliverInto(recorder.into, relation, scope);
   else if (relation === EMPTY_RELATION) return;
   else if (recorder.assignments.length > 0 && session.options.dialect.equalsSetsVariables) {

@@ -48,6 +48,7 @@ export class FactsBuilder {
   readonly resources: Resource[] = [];
   readonly routines: DefinedRoutine[] = [];
   readonly calls: Calls[] = [];
+  readonly scratch: string[] = [];
   readonly apart: [string, string][] = [];
   timeline: Timeline | undefined;
 
@@ -86,8 +87,12 @@ export class FactsBuilder {
       const starred = use.readAt === undefined ? [] : [...use.columns].filter((column) => !named.has(column));
       return { ...use, columns: [...use.columns], starred: starred.length > 0 ? starred : undefined };
     });
-    const { events, gaps, transfers, writers, apart, constraints, removals, resources, routines, calls, steps } = this;
+    const isRefusal = ({ cause }: InputGap): boolean => cause.type === "refused";
+    const [gaps, refusals] = [this.gaps.filter((gap) => !isRefusal(gap)), this.gaps.filter(isRefusal)];
+    const { events, transfers, writers, apart, constraints, removals, resources, routines, calls, steps } = this;
     const rare = {
+      ...(refusals.length > 0 && { refusals }),
+      ...(this.scratch.length > 0 && { scratch: this.scratch }),
       ...(constraints.length > 0 && { constraints }),
       ...(removals.length > 0 && { removals }),
       ...(resources.length > 0 && { resources }),

@@ -35,7 +35,15 @@ export type Note = { readonly start: number } & (
       readonly demands: ColumnDemands | undefined;
     }
   /** `words` are in lower case. Those that are columns of the table count. */
-  | { readonly kind: Constraint["kind"]; readonly table: readonly Identifier[]; readonly words: readonly string[] }
+  | {
+      readonly kind: Constraint["kind"];
+      readonly table: readonly Identifier[];
+      readonly words: readonly string[];
+      /** ON DELETE CASCADE or SET NULL, or the same on update. */
+      readonly cascades?: boolean;
+    }
+  /** The statements after it may not run: a bare RETURN, EXIT, CONTINUE and the like. */
+  | { readonly kind: "exit" }
   /** A call in a default, a check, an index or a policy. */
   | { readonly kind: "call"; readonly name: readonly Identifier[] }
   /** GOTO, psql's `\if`, or a read of a table's past: the order of the text is not the order of effects. */
@@ -116,6 +124,8 @@ export interface Insert {
   readonly byName: boolean;
   /** A load whose file names its fields, as JSON does, so that their order does not matter. */
   readonly readsNames?: boolean;
+  /** ATTACH PARTITION or INHERIT, by which the target shows this table's rows from now on. */
+  readonly adopts?: { readonly heir: TableName; readonly isPartition: boolean };
   readonly upserts: readonly Upsert[];
   /** `conflicts` for INSERT IGNORE and REPLACE, and `surplus` for INSERT TOP (n). */
   readonly leavesOut: "conflicts" | "surplus" | null;
@@ -203,6 +213,7 @@ export interface CreateTable {
   readonly like: TableName[];
   /** Tables that show its rows as their own: INHERITS and PARTITION OF. */
   readonly parents: TableName[];
+  isPartition?: true;
   /** Where an external table's rows are kept. */
   location: string | null;
   /** The table that a ClickHouse materialized view fills. */
@@ -215,12 +226,16 @@ export interface AlterTable {
   readonly changes: readonly ColumnChange[];
 }
 
-export type ColumnChange =
+/** `ifExists` is set by IF NOT EXISTS too. */
+export type ColumnChange = { readonly ifExists?: boolean } & (
   | { readonly kind: "add"; readonly column: ColumnDefinition }
   | { readonly kind: "drop"; readonly name: Identifier }
   /** `… AFTER other`, or with null `… FIRST`. */
   | { readonly kind: "move"; readonly name: Identifier; readonly after: Identifier | null }
-  | { readonly kind: "rename"; readonly name: Identifier; readonly to: Identifier };
+  | { readonly kind: "rename"; readonly name: Identifier; readonly to: Identifier }
+  /** `ALTER c TYPE int USING value` */
+  | { readonly kind: "convert"; readonly name: Identifier; readonly value: Expression }
+);
 
 export interface VariableAssignment {
   /** In lower case. Several take the columns of one row. */

@@ -65,13 +65,14 @@ describe("loads by position", () => {
     expect(verdict(await compared("postgres", files, { "t.sql": table(from, "s") + table(into) }))).toBe(expected);
   });
 
-  test.each([["ALTER TABLE t MODIFY b bigint AFTER a;", "changing same-data"]])(
-    "the migration %s",
-    async (migration, expected) => {
-      const files = { "db/1.sql": table("a, b"), "load.sql": "LOAD DATA INFILE 'x.csv' INTO TABLE t;" };
-      expect(verdict(await compared("mysql", files, { "db/2.sql": migration }))).toBe(expected);
-    },
-  );
+  test.each([
+    ["ALTER TABLE t MODIFY b int FIRST;", BREAKS],
+    ["ALTER TABLE t CHANGE a a int AFTER b;", BREAKS],
+    ["ALTER TABLE t MODIFY b bigint AFTER a;", "changing same-data"],
+  ])("the migration %s", async (migration, expected) => {
+    const files = { "db/1.sql": table("a, b"), "load.sql": "LOAD DATA INFILE 'x.csv' INTO TABLE t;" };
+    expect(verdict(await compared("mysql", files, { "db/2.sql": migration }))).toBe(expected);
+  });
 
   test("a load that an earlier migration did, or that is mended along with the table, does not break", async () => {
     const files = { "db/1.sql": table("a, b"), "db/2.sql": "COPY t FROM '/x';", "job.sql": "COPY t FROM '/y';" };

@@ -1,6 +1,6 @@
 // What scripts say of a table without moving its rows: that they constrain it, drop it or replace it.
 
-import { spelling } from "../../model/dataset.ts";
+import { type Constraint, spelling } from "../../model/dataset.ts";
 import type { InputRemoval } from "../../model/input.ts";
 import { runsBefore, seriesOf } from "../../model/migrations.ts";
 import { creates, createsAnew } from "../order/column-changes.ts";
@@ -15,8 +15,7 @@ export function applySchemaTies(inputs: readonly LinkedInput[], nodes: Nodes, de
     if (kind === "log") continue;
     for (const { dataset, ...constraint } of facts.constraints ?? []) {
       const node = nodeOf(dataset);
-      if (!node) continue;
-
+      if (!node || constraint.kind === "release") continue;
       node.constraints ??= [];
       node.constraints.push({ ...constraint, file });
     }
@@ -28,6 +27,17 @@ export function applySchemaTies(inputs: readonly LinkedInput[], nodes: Nodes, de
       node.removals.push({ column, to: column === null && to !== undefined ? nodeOf(to)?.name : to, file, line });
     }
   }
+  for (const node of nodes.all) if (node.constraints) node.constraints = withKeysResolved(node.constraints);
+}
+
+/** `REFERENCES t` with no list names the columns of t's primary key. */
+function withKeysResolved(all: readonly Constraint[]): Constraint[] {
+  const key = all.findLast(({ kind }) => kind === "primary key")?.words ?? [];
+  return all
+    .filter(({ kind }) => kind !== "primary key")
+    .map((one) =>
+      one.kind === "foreign key" && one.words.length === 0 ? { ...one, words: key, isImplicit: true as const } : one,
+    );
 }
 
 function isUndone({ column }: InputRemoval, file: string, definitions: Definitions, { key }: Node): boolean {

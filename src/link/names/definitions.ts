@@ -1,7 +1,7 @@
 // What all the inputs together say about each table's columns.
 
 import { append, getOrAdd, groupBy, unique } from "../../model/collections.ts";
-import { type ColumnList, distinct, isComplete, UNKNOWN_COLUMNS } from "../../model/dataset.ts";
+import { type ColumnList, distinct, isComplete, spelling, UNKNOWN_COLUMNS } from "../../model/dataset.ts";
 import { nearestTo } from "../../model/folders.ts";
 import { applyEvent, type InputFacts, type InputKind, type TableEvent } from "../../model/input.ts";
 import type { Runs } from "../../model/runs.ts";
@@ -64,6 +64,30 @@ export class Definitions {
 
   /** One list of columns, or several where it is not known whether another script's ALTER has run. */
   shapes(key: string, reader?: string): ColumnList[] | undefined {
+    // An heir has its ancestors' columns as they are now, whatever they were when it was made.
+    return this.ancestors(key).reduce(
+      (shapes, ancestor) => {
+        const inherited = anyOf(this.ownShapes(ancestor, reader) ?? []);
+        if (!isComplete(inherited)) return shapes;
+        const ever = this.contributions(ancestor).flatMap(({ events }) => events.flatMap(namesIn));
+        return shapes?.map((own) =>
+          distinct([...inherited, ...own.filter((name) => spelling(ever, name) === undefined)]),
+        );
+      },
+      this.ownShapes(key, reader),
+    );
+  }
+
+  /** The tables that it is a partition of or inherits from, nearest first. */
+  ancestors(key: string): string[] {
+    const line = new Set([key]);
+    for (const heir of line)
+      for (const { events } of this.contributions(heir))
+        for (const event of events) if (event.kind === "inherit") line.add(event.parent);
+    return [...line].slice(1);
+  }
+
+  private ownShapes(key: string, reader?: string): ColumnList[] | undefined {
     const { sure, unsure } = seenBy(reader, this.contributions(key), this.order);
     if (sure.length + unsure.length === 0) return undefined;
     const ranAt = ({ input }: Contribution): string => input.runs?.last ?? "";
@@ -125,4 +149,14 @@ function versions(events: readonly TableEvent[]): ColumnList[] {
     else if (found[0]) found[0] = applyEvent(found[0], event);
   }
   return found;
+}
+
+function namesIn(event: TableEvent): readonly string[] {
+  return event.kind === "create"
+    ? event.columns
+    : event.kind === "rename"
+      ? [event.to]
+      : "column" in event
+        ? [event.column]
+        : [];
 }

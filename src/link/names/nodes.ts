@@ -12,6 +12,7 @@ import {
   hasDottedName,
   isComplete,
   type Removal,
+  type Steer,
 } from "../../model/dataset.ts";
 import { obscured } from "../../model/digest.ts";
 import { STAR } from "../../model/edge.ts";
@@ -42,6 +43,8 @@ export interface Node extends DataFacts {
   usage?: Usage;
   constraints?: Constraint[];
   removals?: Removal[];
+  steers?: Steer[];
+  partitions?: string[];
   order?: DatasetOrder;
   source?: true;
   owner?: string | undefined;
@@ -159,6 +162,8 @@ export function toDataset(node: Node): Dataset {
     recordedAs: node.recordedAs,
     constraints: node.constraints,
     removals: node.removals,
+    steers: node.steers,
+    partitions: node.partitions,
     order: node.order,
   };
 }

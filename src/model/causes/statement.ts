@@ -34,5 +34,12 @@ export type StatementCause =
   | { readonly type: "uneven-insert"; readonly table: string; readonly given: number; readonly wanted: number }
   /** The two sides of a UNION or its kin have these numbers of columns. */
   | { readonly type: "uneven-set"; readonly tables: readonly string[]; readonly widths: readonly number[] }
+  /**
+   * An engine would refuse the statement, unless we have misread it. So it is no gap of the graph, and counts only in
+   * `diff`, where a change brings it about. `names` tell two such faults apart.
+   */
+  | { readonly type: "refused"; readonly reason: Refusal; readonly names: readonly (string | number)[] }
   /** Tables that only the second reader finds. */
   | { readonly type: "reader-mismatch"; readonly tables: readonly string[] };
+
+export type Refusal = "widths" | "position" | "repeated-name" | "ambiguous-name" | "no-such-name";

@@ -49,7 +49,10 @@ export function findChanges(
   unreadable: ReadonlySet<string | undefined>,
 ): Change[] {
   const [old, current] = [definitionsIn(before), definitionsIn(after)];
-  const added = new Set([...current.values()].filter(({ name }) => !old.has(name)));
+  const scratch = lostScratch(before, after);
+  const added = new Set(
+    [...current.values()].filter(({ name }) => !old.has(name) && !scratch.some(({ dataset }) => dataset === name)),
+  );
   const changes = [...old.values()].flatMap((was): Change[] => {
     const now = current.get(was.name);
     const knowsLess = (now?.steps.length ?? 0) < was.steps.length || (was.columnsKnown && !now?.columnsKnown);
@@ -57,16 +60,18 @@ export function findChanges(
     if (now?.kind === "ephemeral" && was.kind !== now.kind)
       return [{ ...whole(now), change: "redefined", after: "an ephemeral model, which is not built" }];
     if (isHidden) return [{ ...whole(was), change: "redefined", after: "SQL that cannot be read" }];
-    const isOnlyLogged = now?.steps.length === 0 && was.steps.some(({ action }) => ACTIONS[action].creates);
+    // Logs, and statements that still write to it, keep a table in the graph when nothing creates it any more.
+    const isUnmade =
+      now !== undefined && isCreated(was) && !isCreated(now) && (now.steps.length === 0 || !now.columnsKnown);
     if (
       fills(was) &&
       !fills(now) &&
-      !isOnlyLogged &&
+      !isUnmade &&
       (now || !was.steps.some(({ action }) => ACTIONS[action].defines)) &&
       was.kind === "table"
     )
       return [{ ...whole(was), change: "unfilled" }];
-    if (now && !isOnlyLogged) return changesIn(was, now, after);
+    if (now && !isUnmade) return changesIn(was, now, after);
     const renamed = [...added].find((other) => was.columns.length > 0 && signatureOf(other) === signatureOf(was));
     if (renamed) added.delete(renamed);
     return [
@@ -77,7 +82,31 @@ export function findChanges(
   });
   const fresh = [...added].filter(({ steps }) => steps.length === 0 || steps.some(({ action }) => action !== "alter"));
   const edits = [...changes, ...fresh.map((definition): Change => ({ ...whole(definition), change: "added" }))];
-  return [...withMigrations(edits, before, after), ...routineChanges(before, after, unreadable)];
+  return [...withMigrations(edits, before, after), ...scratch, ...routineChanges(before, after, unreadable)];
+}
+
+function isCreated({ name, steps }: Definition): boolean {
+  return steps.some(({ action, writes }) => ACTIONS[action].creates && writes[0] === name);
+}
+
+/** A scratch table is no dataset, until a script stops making it and goes on using it. */
+function lostScratch(before: ComparedGraph, after: ComparedGraph): Change[] {
+  const scripts = new Map(after.scripts().map(({ file, facts }) => [file, facts]));
+  return before.scripts().flatMap(({ file, facts: { scratch = [] } }) => {
+    const { scratch: still = [], datasets = [], constraints = [] } = scripts.get(file) ?? {};
+    return scratch
+      .filter((name) => !still.includes(name))
+      .flatMap((name): Change[] => {
+        const key = datasets.find((use) => use.name === name)?.key;
+        const now = key === undefined ? undefined : after.dataset(after.nameOf(key) ?? name);
+        const isUsed = now ? !now.columnsKnown : constraints.some(({ dataset }) => dataset === name.toLowerCase());
+        const isMade = scripts.get(file)?.events.some(({ kind, dataset }) => kind === "create" && dataset === key);
+        const dataset = now?.name ?? name;
+        return isUsed && !isMade && !before.dataset(dataset)
+          ? [{ dataset, column: null, change: "removed", file }]
+          : [];
+      });
+  });
 }
 
 function fills(definition: Definition | undefined): boolean {

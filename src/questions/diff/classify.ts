@@ -1,7 +1,7 @@
 // What one change does to the statements and datasets that remain.
 
 import { ACTIONS } from "../../model/action.ts";
-import { unique } from "../../model/collections.ts";
+import { addTo, groupBy, unique } from "../../model/collections.ts";
 import { spelling } from "../../model/dataset.ts";
 import type { Endpoint, GraphEdge } from "../../model/edge.ts";
 import { type GraphGap, isUnread } from "../../model/gap.ts";
@@ -13,11 +13,12 @@ import { type Break, constraintsOn, findBreaks, isStarred, selectionsOf } from "
 import { countByKind, impact } from "../impact/impact.ts";
 import { type FileOwners, ownersOf } from "../impact/owners.ts";
 import { groundsOf, hides } from "../walk/evidence.ts";
-import { walk } from "../walk/walk.ts";
+import { keyOf, walk } from "../walk/walk.ts";
 import type { Change } from "./changes.ts";
 import { Insertions } from "./insertions.ts";
 import { type ColumnChange, type Refresh, refreshesFor } from "./kept-tables.ts";
 import { callsOf } from "./routine-changes.ts";
+import { hasRunBy, Ties } from "./ties.ts";
 import type { Effect, Findings } from "./verdict.ts";
 
 export class Judge {
@@ -28,8 +29,8 @@ export class Judge {
   private readonly ownersOfFile: FileOwners;
   private readonly uncommitted: ReadonlySet<string>;
   private readonly insertions: Insertions;
-  /** The steps of incremental models and snapshots, by their tables. */
-  private readonly builders: ReadonlyMap<string | undefined, Step>;
+  private readonly ties: Ties;
+  private readonly writers: ReadonlyMap<string, readonly Step[]>;
 
   constructor(before: ComparedGraph, after: ComparedGraph, closedGaps: ReadonlySet<string>, ownersOfFile: FileOwners) {
     this.before = before;
@@ -38,9 +39,10 @@ export class Judge {
     this.closedGaps = closedGaps;
     this.ownersOfFile = ownersOfFile;
     this.insertions = new Insertions(before, after);
-    this.builders = new Map(
-      after.steps().flatMap((step) => (step.facts?.onSchemaChange ? [[step.writes[0], step]] : [])),
-    );
+    this.ties = new Ties(before, after);
+    const writers = new Map<string, Step[]>();
+    for (const step of after.steps()) for (const name of step.writes) addTo(writers, name, step);
+    this.writers = writers;
     this.uncommitted = new Set(
       before
         .steps()
@@ -124,7 +126,13 @@ export class Judge {
     const isRead = (end: Endpoint): boolean =>
       findBreaks(this.after, walk(this.after, end, "downstream")).breaks.some(({ how }) => how === "reads") ||
       constraintsOn(this.after, [end]).length > 0;
-    return refreshesFor(change, ends, this.before, (dataset) => this.builders.get(dataset), isRead);
+    return refreshesFor(
+      change,
+      ends,
+      this.before,
+      (dataset) => this.writers.get(dataset)?.find(({ facts }) => facts?.onSchemaChange),
+      isRead,
+    );
   }
 
   private effectOn(graph: GraphReader, subjects: readonly Endpoint[]): Effect {
@@ -160,7 +168,15 @@ export class Judge {
     const { before, after } = this;
     const earlier = walk(before, subject, "downstream");
     const found = findBreaks(before, earlier);
-    const lost = [...found.carriers].filter(([end]) => end === earlier.start || !this.stillHas(end));
+    const gone = new Set<string>();
+    const lost = [...found.carriers].filter(
+      ([end]) =>
+        (end === earlier.start || !this.stillHas(end) || this.losesAfter(change, end, gone)) && gone.add(keyOf(end)),
+    );
+    // A table takes its partitions with it.
+    for (const [{ dataset, column }, through] of change.migrated && change.change === "removed" ? lost : [])
+      for (const partition of (column === null && before.dataset(dataset)?.partitions) || [])
+        lost.push([{ dataset: partition, column }, through]);
     const shifted = found.breaks.filter(
       ({ how, step }) =>
         how === "position" &&
@@ -173,18 +189,28 @@ export class Judge {
       lost.map(([end]) => end),
     );
     const dangling = found.breaks.filter(({ step }) => this.stillRefers(step, change));
-    const breaks = [
+    const failing = [
       ...lost.flatMap(([end, through]) => this.stillNaming(end, through)),
       ...shifted,
       ...(subject.column === null ? [] : this.shiftedBy(change)),
       ...dangling,
-    ].filter(
-      ({ step }, at, all) => !this.hasRunBy(step, change) && all.findIndex((other) => other.step.id === step.id) === at,
-    );
-    const constraints = constraintsOn(
-      after,
+    ].filter(({ step }) => !this.isDone(step, change));
+    const breaks = [
+      ...groupBy(
+        [
+          ...failing,
+          ...this.dependents(
+            change,
+            lost.map(([end]) => end),
+          ),
+        ],
+        ({ step }) => step.id,
+      ).values(),
+    ].flatMap((same) => same.slice(0, 1));
+    const constraints = this.ties.brokenBy(
+      change,
       lost.map(([end]) => end),
-    ).filter(({ kind }) => !change.migrated || (kind !== "index" && change.change === "removed"));
+    );
     // A step that does not say which columns it reads may read this one.
     const opaque = after
       .edgesAt(subject.dataset, "downstream")
@@ -240,13 +266,37 @@ export class Judge {
     return this.after.stepsNamed(ids).some((step) => step.file === file && step.action === action);
   }
 
-  /** An earlier migration is done with by then, unless it made a view that is still there. */
-  private hasRunBy(step: Step, { file = "", line = 0, migrated }: Change): boolean {
-    const isEarlier = step.file === file ? migrated && step.line <= line : runsBefore(step.file, file);
-    if (!isEarlier || (!migrated && this.oldFiles.has(file))) return false;
-    const [view = ""] = step.writes;
-    if (step.action !== "create view" && step.name === undefined) return true;
-    return this.after.dataset(view)?.removals?.some(({ column }) => column === null) ?? false;
+  /** An earlier migration is done with by then, unless it made a routine, or a view that is still there. */
+  private isDone(step: Step, change: Change): boolean {
+    const { file = "", migrated } = change;
+    if (!hasRunBy(step, change) && (migrated || this.oldFiles.has(file) || !runsBefore(step.file, file))) return false;
+    return (step.action !== "create view" && step.name === undefined) || this.isDropped(step.writes[0] ?? "");
+  }
+
+  private isDropped(dataset: string): boolean {
+    return this.after.dataset(dataset)?.removals?.some(({ column }) => column === null) ?? false;
+  }
+
+  /** A view's star was expanded when it was made, and a generated column is computed anew, so both need a dropped column. */
+  private dependents(change: Change, lost: readonly Endpoint[]): Break[] {
+    if (!change.migrated || change.change !== "removed") return [];
+    return lost.flatMap((names) => {
+      const edges = this.after.edgesAt(names.dataset, "downstream").filter(({ from }) => from.column === names.column);
+      const steps = new Map(
+        this.after.stepsNamed(unique(edges.map(({ step }) => step))).map((step) => [step.id, step]),
+      );
+      return edges.flatMap(({ step: id, to, line }): Break[] => {
+        const step = steps.get(id);
+        if (!step || names.column === null || !hasRunBy(step, change) || this.isDropped(to.dataset)) return [];
+        const isGenerated =
+          step.action === "create table" &&
+          to.dataset === names.dataset &&
+          to.column !== names.column &&
+          this.stillHas(to);
+        const isNeeded = step.action === "create view" || (isGenerated && !this.ties.mayBeReleased(step, change));
+        return isNeeded ? [{ step, names, through: [], how: "reads", line: line ?? step.line }] : [];
+      });
+    });
   }
 
   /** A dataset further down may now make the column itself, as `new_name AS old_name` does. */
@@ -255,6 +305,16 @@ export class Judge {
     if (!now || column === null) return false;
     if (now.columnsKnown) return spelling(now.columns, column) !== undefined;
     return this.after.edgesAt(dataset, "upstream").some((edge) => edge.to.column === column && !isStarred(edge));
+  }
+
+  /** A script that may run before or after an ALTER has the columns of both. Those that only a star brings go in the end. */
+  private losesAfter(change: Change, { dataset, column }: Endpoint, gone: ReadonlySet<string>): boolean {
+    const edges = change.migrated
+      ? this.after.edgesAt(dataset, "upstream").filter(({ to }) => to.column === column)
+      : [];
+    const isLost = (edge: GraphEdge): boolean =>
+      isStarred(edge) && gone.has(keyOf(edge.from)) && !hasRunBy({ file: edge.file, line: edge.line ?? 0 }, change);
+    return edges.length > 0 && edges.every(isLost);
   }
 
   private stillNaming(names: Endpoint, through: readonly string[]): Break[] {
@@ -267,22 +327,23 @@ export class Judge {
       .edgesAt(dataset, "upstream")
       .filter((edge) => isIt(edge.to) && !edge.assumed && !isStarred(edge));
     const edges = new Map<string, GraphEdge>([...writing, ...reading].reverse().map((edge) => [edge.step, edge]));
-    return this.after
-      .stepsNamed([...edges.keys()])
-      .filter(
-        (step) =>
-          (step.origin !== "log" || this.uncommitted.has(step.id)) &&
-          !(step.writes.includes(dataset) && ACTIONS[step.action].defines),
-      )
+    // A TRUNCATE or an ALTER has no edge.
+    const others = column === null ? (this.writers.get(dataset) ?? []).filter(({ id }) => !edges.has(id)) : [];
+    const defines = ({ action, writes }: Step): boolean =>
+      column === null
+        ? writes[0] === dataset && ACTIONS[action].creates === true
+        : writes[0] === dataset && ACTIONS[action].defines === true;
+    return [...this.after.stepsNamed([...edges.keys()]), ...others]
+      .filter((step) => (step.origin !== "log" || this.uncommitted.has(step.id)) && !defines(step))
       .map((step) => {
-        const edge = edges.get(step.id) as GraphEdge;
+        const edge = edges.get(step.id);
         return {
           step,
           names: { dataset, column },
           through,
-          how: reading.includes(edge) ? "reads" : "writes",
-          line: edge.line ?? step.line,
-          uncertain: !edge.certain || undefined,
+          how: edge && reading.includes(edge) ? "reads" : "writes",
+          line: edge?.line ?? step.line,
+          uncertain: edge?.certain === false || undefined,
         };
       });
   }

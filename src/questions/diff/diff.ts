@@ -2,18 +2,15 @@
 
 import type { Acceptance } from "../../link/gaps/accepted-gaps.ts";
 import { unique } from "../../model/collections.ts";
-import { STAR } from "../../model/edge.ts";
 import { type GraphGap, isUnread } from "../../model/gap.ts";
 import type { ComparedGraph, GraphReader } from "../../model/graph-reader.ts";
-import { holdsLine } from "../../model/step.ts";
-import { isStarred } from "../impact/breaks.ts";
 import type { FileOwners } from "../impact/owners.ts";
 import { type Grounds, groundsOf } from "../walk/evidence.ts";
-import { walk } from "../walk/walk.ts";
 import { type Change, findChanges } from "./changes.ts";
 import { Judge } from "./classify.ts";
+import { newRefusals, withMisfits } from "./misfits.ts";
 import { UnreadFiles } from "./unread-files.ts";
-import { CLASSES, type ClassedChange, classed, type Findings } from "./verdict.ts";
+import { CLASSES, type ClassedChange, classed } from "./verdict.ts";
 
 export interface Diff extends Grounds {
   /** A change is breaking, or a new gap is an error. */
@@ -39,7 +36,7 @@ export function diff(
     const known = new Set(other.gaps().map(({ id }) => id));
     return one.gaps().filter(({ id, file }) => !known.has(id) && !logs.has(file ?? ""));
   };
-  const newGaps = onlyIn(after, before);
+  const newGaps = [...onlyIn(after, before), ...newRefusals(before, after)];
   const closedGaps = onlyIn(before, after);
   const unreadable = new Set(newGaps.filter(({ kind }) => isUnread(kind)).map(({ file }) => file));
   const judge = new Judge(before, after, new Set(closedGaps.map(({ id }) => id)), ownersOfFile);
@@ -85,19 +82,4 @@ function falloutOf(
   for (const { file, writes } of steps) if (!same.has(file)) for (const name of writes) below.delete(name);
   const files = steps.filter(({ writes }) => writes.some((name) => below.has(name))).map(({ file }) => file);
   return { datasets: below, files: new Set(files) };
-}
-
-function withMisfits(change: Findings, errors: readonly GraphGap[], graph: GraphReader): Findings {
-  if (change.column === null || (change.change !== "added" && change.change !== "removed")) return change;
-  const counting = errors.filter(
-    ({ kind, touches }) => kind === "missing-column" && touches.some(({ column }) => column === STAR),
-  );
-  if (counting.length === 0) return change;
-  const own = { dataset: change.dataset, column: null };
-  const links = walk(graph, own, "downstream", { follows: isStarred }).links.flatMap(({ edges }) => edges);
-  const steps = graph.stepsNamed(unique([...links, ...graph.edgesAt(own.dataset, "upstream")].map(({ step }) => step)));
-  const misfits = counting.filter(({ file, line = 0 }) =>
-    steps.some((step) => step.file === file && holdsLine(step, line)),
-  );
-  return misfits.length > 0 ? { ...change, misfits } : change;
 }

@@ -12,7 +12,7 @@ export type Effect = Omit<Impact, "evidence" | "caveats" | "subjects">;
 
 /** A change, and all that was found to follow from it. */
 export interface Findings extends Change {
-  /** New gaps for an INSERT or a UNION whose sides it leaves with different numbers of columns. */
+  /** Other errors that it brings about, such as a UNION whose sides now have different numbers of columns. */
   readonly misfits?: readonly GraphGap[] | undefined;
   /** The gaps of unread files that still name what is gone. */
   readonly mentions?: readonly GraphGap[] | undefined;
@@ -36,17 +36,23 @@ const outcome = (breaks: boolean, doubts = false): Outcome => (breaks ? "breaks"
 const broken = ({ impact }: Findings, ...ways: Break["how"][]): Break[] =>
   impact?.breaks.filter(({ how }) => ways.includes(how)) ?? [];
 
+const misfits = (found: Findings, ofName: boolean): boolean =>
+  found.misfits?.some(
+    ({ cause }) =>
+      (cause.type === "missing-column" || (cause.type === "refused" && cause.reason === "no-such-name")) === ofName,
+  ) ?? false;
+
 export const CONDITIONS = {
   unused: {
     failure: "something still uses it",
     test(found: Findings): Outcome {
       const { selections = [], constraints = [] } = found.impact ?? {};
-      const calls = broken(found, "calls");
+      const others = [...broken(found, "calls"), ...(found.change === "added" ? [] : constraints)];
       const named = broken(found, "reads", "writes").length + selections.length;
-      // A migration may have dropped the constraint first, or drop it along with the column.
-      const tied = !found.migrated && found.change !== "added" && constraints.length > 0;
-      const isTied = constraints.length > 0 && found.change !== "added";
-      return outcome(named > 0 || tied || calls.some(({ uncertain }) => !uncertain), calls.length > 0 || isTied);
+      return outcome(
+        named > 0 || others.some(({ uncertain }) => !uncertain) || misfits(found, true),
+        others.length > 0,
+      );
     },
   },
   unnamed: {
@@ -57,7 +63,8 @@ export const CONDITIONS = {
     failure: "columns no longer line up",
     test: (found: Findings): Outcome =>
       outcome(
-        broken(found, "position", "shifts", "omits", "confuses").length + (found.misfits?.length ?? 0) > 0 ||
+        broken(found, "position", "shifts", "omits").length > 0 ||
+          misfits(found, false) ||
           (found.change === "added" && (found.impact?.constraints.length ?? 0) > 0),
       ),
   },

@@ -17,10 +17,10 @@ export interface Break {
   /** The datasets that `SELECT *` carries it through to get there. */
   readonly through: readonly string[];
   /**
-   * `position` is an INSERT from a star or a file: it survives a new name, and not a dropped column. The last three are
-   * only in `diff`: its values land in other columns than before, it leaves out a required one, or a name in it now fits two.
+   * `position` is an INSERT from a star or a file: it survives a new name, and not a dropped column. The last two are
+   * only in `diff`: its values land in other columns than before, or it leaves out a required one.
    */
-  readonly how: "reads" | "writes" | "calls" | "position" | "shifts" | "omits" | "confuses";
+  readonly how: "reads" | "writes" | "calls" | "position" | "shifts" | "omits";
   readonly line: number;
   /** The name is one of several that the statement may mean. */
   readonly uncertain?: true | undefined;
@@ -32,7 +32,9 @@ export interface Selection extends Activity {
 }
 
 /** An index, a foreign key, a policy or a type that names it. */
-export interface Tie extends Omit<Constraint, "words"> {
+export interface Tie extends Pick<Constraint, "kind" | "file" | "line"> {
+  /** In `diff`, a migration may have dropped it. */
+  readonly uncertain?: true | undefined;
   readonly names: Endpoint;
 }
 
@@ -103,10 +105,14 @@ export function selectionsOf(graph: GraphReader, ends: Iterable<Endpoint>): Sele
   });
 }
 
+export function isPartOfTable(kind: Constraint["kind"]): boolean {
+  return kind === "table constraint" || kind === "partition key";
+}
+
 export function constraintsOn(graph: GraphReader, ends: readonly Endpoint[]): Tie[] {
   return ends.flatMap(({ dataset, column }) =>
     (graph.dataset(dataset)?.constraints ?? [])
-      .filter(({ words }) => column === null || words.includes(column.toLowerCase()))
+      .filter(({ kind, words }) => (column === null ? !isPartOfTable(kind) : words.includes(column.toLowerCase())))
       .map(({ kind, file, line }) => ({ kind, file, line, names: { dataset, column } })),
   );
 }

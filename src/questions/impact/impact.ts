@@ -1,10 +1,10 @@
 // What a change to a table or a column would break, and whose values and rows it would change.
 
 import { groupBy, unique } from "../../model/collections.ts";
-import type { Endpoint } from "../../model/edge.ts";
+import { type Endpoint, STAR } from "../../model/edge.ts";
 import type { GraphReader } from "../../model/graph-reader.ts";
 import { type Grounds, groundsOf } from "../walk/evidence.ts";
-import { keyOf, type Walk, type WalkNode, walk } from "../walk/walk.ts";
+import { keyOf, type Walk, type WalkLink, type WalkNode, walk } from "../walk/walk.ts";
 import { type Break, constraintsOn, findBreaks, type Selection, selectionsOf, type Tie } from "./breaks.ts";
 import { type FileOwners, type Owner, ownersOf } from "./owners.ts";
 
@@ -43,7 +43,12 @@ export function impact(graph: GraphReader, subjects: readonly Endpoint[], owners
       .map(({ dataset, column }) => [keyOf({ dataset, column }), { dataset, column }]),
   );
   const certain = new Set(walks.flatMap(certainlyReached).map(keyOf));
-  const rows = unique(changes.flatMap((each) => each.rows));
+  const steered = steeredWalks(graph, walks);
+  const whole = new Set(subjects.filter(({ column }) => column === null).map(({ dataset }) => dataset));
+  const rows = unique([
+    ...changes.flatMap((each) => each.rows),
+    ...steered.flatMap(({ start, nodes }) => [start, ...nodes]).map(({ dataset }) => dataset),
+  ]).filter((name) => !whole.has(name));
   const own = new Set(subjects.map(({ dataset }) => dataset));
   const affected = unique([
     ...breaks.flatMap(({ step }) => step.writes),
@@ -68,9 +73,38 @@ export function impact(graph: GraphReader, subjects: readonly Endpoint[], owners
     owners: ownersOf(graph, [...own, ...affected], steps, ownersOfFile),
     ...groundsOf(
       graph,
-      walks.flatMap(({ gaps }) => gaps),
+      [...walks, ...steered].flatMap(({ gaps }) => gaps),
     ),
   };
+}
+
+/** A walk from each further dataset whose rows are steered by what `walks` reach. No dataset is in two of them. */
+function steeredWalks(graph: GraphReader, walks: readonly Walk[]): Walk[] {
+  const all = [...walks];
+  const passing = ({ start, links }: Walk): WalkNode[] =>
+    unique([start, ...links.filter(passesOn).map(({ to }) => to)]);
+  const seen = new Set(walks.flatMap(passing).flatMap(({ dataset, column }) => (column === null ? dataset : [])));
+  for (const each of all) {
+    for (const { dataset, column } of passing(each)) {
+      const fits = (own: string | null): boolean =>
+        column === null ||
+        (own !== null && ([own, column].includes(STAR) || own.toLowerCase() === column.toLowerCase()));
+      for (const steer of graph.dataset(dataset)?.steers ?? []) {
+        if (seen.has(steer.dataset) || !fits(steer.column)) continue;
+        const next = walk(graph, { dataset: steer.dataset, column: null }, "downstream", {
+          follows: ({ to }) => !seen.has(to.dataset),
+        });
+        for (const node of [next.start, ...next.nodes]) seen.add(node.dataset);
+        all.push(next);
+      }
+    }
+  }
+  return all.slice(walks.length);
+}
+
+/** Only naming a column changes nothing. */
+function passesOn({ from, edges }: WalkLink): boolean {
+  return from.column === null || edges.some(({ kind }) => kind !== "reference");
 }
 
 export function countByKind(graph: GraphReader, datasets: readonly string[]): Record<string, number> {
@@ -93,12 +127,7 @@ function changesIn({ start, nodes, links }: Walk): { values: WalkNode[]; rows: s
     for (const { to, edges } of linksFrom.get(node) ?? [])
       if (start.column === null ? edges.some((edge) => edge.to.column !== null) : to.column !== null) valued.add(to);
   }
-  // Only naming a column changes nothing.
-  const passedOn = new Set(
-    links
-      .filter(({ from, edges }) => from.column === null || edges.some(({ kind }) => kind !== "reference"))
-      .map(({ to }) => to),
-  );
+  const passedOn = new Set(links.filter(passesOn).map(({ to }) => to));
   return {
     values: nodes.filter((node) => valued.has(node)),
     rows: nodes

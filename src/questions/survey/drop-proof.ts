@@ -144,8 +144,10 @@ function dependents(proof: DropProof, candidate: Candidate): Objection[] {
 function needsIt({ kind, words }: Constraint, column: string | null): boolean {
   return (
     kind !== "index" &&
+    kind !== "table constraint" &&
+    kind !== "statement" &&
     (column === null
-      ? kind === "foreign key" || kind === "type"
+      ? kind === "foreign key" || kind === "type" || kind === "child table"
       : words.includes(column.toLowerCase()) || (words.length === 0 && kind === "foreign key"))
   );
 }

@@ -48,6 +48,6 @@ export function graphAround(graph: GraphReader, centre: Endpoint, options: WalkO
   };
 }
 
-function withoutOrder({ order: _order, ...shown }: Dataset): Dataset {
+function withoutOrder({ order: _order, steers: _steers, ...shown }: Dataset): Dataset {
   return shown;
 }

@@ -63,7 +63,6 @@ export function breakLine({ step, names: end, through, how, line, uncertain }: B
     omits: ["omits", code(end)],
     position: ["takes", code(end), "by position, so only a drop breaks it"],
     shifts: ["goes by position, and its values no longer line up with the columns"],
-    confuses: ["has a name that now also fits", code(end)],
   }[how];
   const firedBy = step.facts?.firedBy;
   const trigger = firedBy && [`The ${firedBy.kind}`, code(step.name ?? ""), "on", named(firedBy.table)];

@@ -188,8 +188,8 @@ export function shapedLike(struct: Flow, first: Flow): Flow {
 }
 
 /** Several columns travelling together, each as it is. */
-export function asRow(columns: readonly Column[]): Flow {
-  const row = asStruct(new DerivedRelation(columns), null, null);
+export function asRow(columns: readonly Column[], starred: readonly Table[] = NONE): Flow {
+  const row = asStruct(new DerivedRelation(columns, { ...NO_ROWS, starred }), null, null);
   row.kinds.fill("identity");
   return row;
 }

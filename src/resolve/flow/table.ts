@@ -48,6 +48,8 @@ export class Table implements DatasetRef {
   guessed = false;
   /** Columns, in lower case, that the engine fills, and that an INSERT with no list passes over. */
   automatic: readonly string[] | null = null;
+  /** Its partitions, and the tables that inherit from it. */
+  readonly heirs: Table[] = [];
   readonly rows: Origin = new Origin(this, null);
   private readonly origins = new Map<string, Origin>();
 

@@ -18,10 +18,10 @@ const MAX_PATH_LIST = 200;
 
 /** Past this depth a walk goes on from a list, so that a long chain of CTEs cannot overflow the stack. */
 const MAX_DEPTH = 200;
-const UNCERTAIN_SHIFT = 11;
+const UNCERTAIN_SHIFT = EDGE_KINDS.length + 1;
 
 function bitOf(kind: EdgeKind): number {
-  return 1 << EDGE_KINDS.indexOf(kind);
+  return 1 << (kind === "implied" ? EDGE_KINDS.length : EDGE_KINDS.indexOf(kind));
 }
 
 type Visit = readonly [
@@ -41,6 +41,8 @@ interface TraceOptions {
   readonly stopsAt?: readonly Flow["mask"][];
   /** Also gives the origins that stand for unknown values. */
   readonly withUnknowns?: boolean;
+  /** Also gives the origins that are only `implied`. */
+  readonly withImplied?: boolean;
 }
 
 /** Each origin comes back once for each kind, and once for all the value kinds together. */
@@ -59,11 +61,13 @@ class Tracer {
   private readonly unusedIn: object | undefined;
   private readonly stopsAt: readonly Flow["mask"][] | undefined;
   private readonly withUnknowns: boolean;
+  private readonly withImplied: boolean;
 
   constructor(options: TraceOptions | undefined) {
     this.rows = options?.rows ?? null;
     this.unusedIn = options?.unusedIn;
     this.stopsAt = options?.stopsAt;
+    this.withImplied = options?.withImplied ?? false;
     this.withUnknowns = options?.withUnknowns ?? false;
   }
 
@@ -104,9 +108,9 @@ class Tracer {
       const input = inputs[at] as Flow;
       const hop = kinds[at] as EdgeKind;
       if (hop === "identity") this.visit(input, kind, certain, except, evidence, depth + 1);
-      else if (this.rows && (isRowKind(hop) || hop === "table"))
+      else if (this.rows && (isRowKind(hop) || hop === "table" || hop === "implied"))
         this.rows.add(sameEvidence(flow, certain).add(input, hop), "identity");
-      else {
+      else if (hop !== "implied" || this.withImplied) {
         const combined = combineKinds(kind, hop);
         const explains = combined !== kind || (combined === hop && flow.span !== null && !encloses(evidence, flow));
         this.visit(input, combined, certain, except, explains ? flow.span && flow : evidence, depth + 1);
@@ -187,7 +191,10 @@ function common(a: readonly string[] | null, b: readonly string[] | null): reado
 export function flatten(flow: Flow): Flow {
   const flat = new Flow();
 
-  for (const { origin, kind, certain, path, except, evidence } of trace(flow, "identity", { withUnknowns: true })) {
+  for (const { origin, kind, certain, path, except, evidence } of trace(flow, "identity", {
+    withUnknowns: true,
+    withImplied: true,
+  })) {
     flat.add(Object.assign(new Flow(evidence.source, evidence.span, origin), { certain, path, except }), kind);
   }
   // A copy of one column, or of a star, still has its fields.

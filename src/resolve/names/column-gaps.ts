@@ -1,9 +1,11 @@
 // The gaps that arise from a column's name.
 
+import type { Refusal } from "../../model/causes/statement.ts";
 import { unique } from "../../model/collections.ts";
 import { closest } from "../../model/spelling.ts";
 import type { ColumnRef, Identifier, Span } from "../../sql/ast.ts";
 import { either, type Flow, uncertain } from "../flow/flow.ts";
+import { type Column, isWildcard } from "../flow/relation.ts";
 import type { Table } from "../flow/table.ts";
 import { trace } from "../flow/trace.ts";
 import type { Recorder } from "../recorder.ts";
@@ -69,4 +71,41 @@ export function noteUnknownQualifier(recorder: Recorder, ref: ColumnRef): void {
     excerpt: recorder.source.excerpt(ref.start, ref.end),
     touches: [],
   });
+}
+
+/** Notes what would make an engine refuse the statement. See the cause `refused`. */
+export function noteRefusal(recorder: Recorder, reason: Refusal, message: string, ...names: (string | number)[]): void {
+  if (!recorder.session.options.details) return;
+  recorder.gap("missing-column", recorder.span, {
+    cause: { type: "refused", reason, names },
+    message,
+    fix: "Correct the statement, or the definition that it depends on.",
+    touches: [],
+  });
+}
+
+/** `given` columns stand where `wanted` are needed, or with `mayBeMore` at least as many. `what` names the place. */
+export function checkWidth(
+  recorder: Recorder,
+  what: string,
+  given: readonly Column[],
+  wanted: number,
+  mayBeMore = false,
+): void {
+  const { length } = given;
+  if (length === 0 || length === wanted || (mayBeMore && length > wanted) || given.some(isWildcard)) return;
+  noteRefusal(recorder, "widths", `${what} has ${wanted} columns, and is given ${length}`, what, length, wanted);
+}
+
+/** For `(t).a` and `record.a`, where a star over known columns made the row. */
+export function checkField(recorder: Recorder, { shape }: Flow, name: Identifier): void {
+  if (!shape || shape.starred.length === 0 || shape.wildcards.length > 0 || shape.named(name, null, null)) return;
+  const tables = shape.starred.map((table) => table.name);
+  noteRefusal(
+    recorder,
+    "no-such-name",
+    `A row of ${tables.join(" and ")} has no field ${name.name}`,
+    name.key,
+    ...tables,
+  );
 }

@@ -8,7 +8,7 @@ import type { Table } from "../flow/table.ts";
 import { trace } from "../flow/trace.ts";
 import { noteUnknownColumns } from "../query/placeholders.ts";
 import type { Recorder } from "../recorder.ts";
-import { noteAmbiguous, noteMissing, noteUnknownQualifier } from "./column-gaps.ts";
+import { checkField, noteAmbiguous, noteMissing, noteRefusal, noteUnknownQualifier } from "./column-gaps.ts";
 
 /** One item of a FROM list. */
 export interface Range {
@@ -51,6 +51,8 @@ export class Scope {
   possiblyShared: readonly Column[] = NONE;
   /** The tables with known columns that its stars have expanded. */
   readonly starred: Table[] = [];
+  /** The calls in its select list that give several rows: `unnest(tags)`. */
+  readonly expanding: Flow[] = [];
   /** The select list's aliases so far. */
   aliases: Map<string, Flow> | null = null;
   /** An alias wins over a table whose columns are unknown. */
@@ -178,7 +180,10 @@ export class Scope {
     }
     if (!flow) {
       const record = session.variables.path(parts);
-      if (record) return record;
+      if (record) {
+        checkField(this.recorder, session.variables.value(first.key) ?? NOTHING, parts[1] as Identifier);
+        return record;
+      }
       const mayBeStruct = session.options.dialect.structPaths && (!lacking || this.known(this.ranges, first, ref));
       flow = mayBeStruct ? this.find(first, ref) : null;
     }
@@ -220,6 +225,8 @@ export class Scope {
       if (candidate.reach === "qualified" || (candidate.merged.length > 0 && candidate.merged.includes(name.key)))
         continue;
       const flow = candidate.relation.named(name, this.recorder.source, span);
+      if (flow && found)
+        noteRefusal(this.recorder, "ambiguous-name", `${name.name} is a column of two tables in FROM`, name.key);
       if (flow && found && (flow.origin === null || flow.origin !== found.origin) && flow !== found)
         return this.oneOf([found, flow], name, span);
       found ??= flow;

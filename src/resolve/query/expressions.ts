@@ -1,5 +1,6 @@
 // From an expression to the flow of its value.
 
+import { wordSet } from "../../model/collections.ts";
 import { combineKinds, type EdgeKind } from "../../model/edge.ts";
 import type { Operation } from "../../sql/ast.ts";
 import {
@@ -16,9 +17,10 @@ import {
   type Window,
 } from "../../sql/ast.ts";
 import { stringValue } from "../../sql/literals.ts";
-import { carrier, Flow, field, NOTHING, uncertain } from "../flow/flow.ts";
+import { carrier, either, Flow, field, NOTHING, uncertain } from "../flow/flow.ts";
 import { asStruct, column, DerivedRelation, findColumn, type Relation, shapedLike } from "../flow/relation.ts";
 import { type Condition, keyPart } from "../flow/row-effects.ts";
+import { checkField } from "../names/column-gaps.ts";
 import type { Scope } from "../names/scope.ts";
 import type { RoutineSummary } from "../resolved.ts";
 import { asScalar, callRoutine } from "../routine/calls.ts";
@@ -39,10 +41,17 @@ import { resolveQuery } from "./queries.ts";
 import { resolveItems } from "./select-list.ts";
 import { expandStar } from "./stars.ts";
 
+/** These tell how the statement before went: PL/pgSQL's FOUND, T-SQL's @@ROWCOUNT and PL/SQL's SQL%ROWCOUNT. */
+const OUTCOMES = wordSet("found sql sqlrowcount sqlfound sqlnotfound @@rowcount @@row_count");
+
 export function resolveValue(expression: Expression, scope: Scope): Flow {
   const { source } = scope.recorder;
   switch (expression.kind) {
     case "column":
+      if (scope.ranges.length === 0 && expression.parts.length === 1 && OUTCOMES.has(expression.parts[0]?.key ?? ""))
+        return either(
+          [scope.column(expression), scope.recorder.session.control.lastOutcome].filter((flow) => flow !== NOTHING),
+        );
       return scope.recorder.macros ? resolveMacro(expression, scope, scope.recorder.macros) : scope.column(expression);
     case "literal":
       return NOTHING;
@@ -143,6 +152,7 @@ function resolveVariable(name: string, span: Expression, scope: Scope): Flow {
       ? field(star.flow, plainIdentifier(name), source, span)
       : (relation.columns(source, span)[Number(name.slice(1)) - 1]?.flow ?? NOTHING);
   }
+  if (OUTCOMES.has(name)) return session.control.lastOutcome;
   if (name.startsWith("{{")) return macroValue(span, scope) ?? NOTHING;
   return session.variables.value(name) ?? session.variables.value(name.slice(1)) ?? NOTHING;
 }
@@ -215,6 +225,8 @@ function resolveAccess(expression: Access, scope: Scope): Flow {
   // Oracle's :new.total
   const row = base.kind === "variable" ? session.variables.path([plainIdentifier(base.name.slice(1))]) : null;
   let flow = row ?? resolveValue(base, scope);
+  const [first] = expression.steps;
+  if (first && !("index" in first)) checkField(scope.recorder, flow, first);
   for (const step of expression.steps) {
     if (!("index" in step)) flow = field(flow, step, source, expression);
     else {
@@ -256,6 +268,7 @@ function resolveCall(call: Call, scope: Scope): Flow {
   if (session.options.details && isSetReturning(name)) scope.recorder.listCalls.expands = true;
   const flow = new Flow(source, call);
   flow.transparent = CARRIERS.has(name);
+  if (session.options.details && isSetReturning(name)) scope.expanding.push(flow);
   const mask = session.options.details ? maskOf(name, aggregates) : null;
   flow.mask = mask;
   if (mask !== null) scope.recorder.masks.add(mask);

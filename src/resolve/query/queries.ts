@@ -28,6 +28,7 @@ import {
 } from "../flow/relation.ts";
 import { keyPart } from "../flow/row-effects.ts";
 import { encloses } from "../flow/trace.ts";
+import { checkWidth, noteRefusal } from "../names/column-gaps.ts";
 import type { Scope } from "../names/scope.ts";
 import { resolveInsert, resolveMultiInsert } from "../write/inserts.ts";
 import { resolveDelete, resolveMerge, resolveUpdate } from "../write/row-changes.ts";
@@ -89,6 +90,10 @@ function resolveSelect(select: Select, outer: Scope): Relation {
   carryRunningValues(select.items, scope);
   const columns = resolveItems(select.items, scope, true);
   addFilters(select.where, scope, rows);
+  if (recorder.session.options.details) {
+    for (const { flow } of select.distinct === true ? columns : NONE) rows.add(flow, "implied");
+    for (const flow of scope.expanding) rows.add(flow, "implied");
+  }
 
   // `SELECT order.id … GROUP BY id`
   select.items.forEach(({ expression, alias }, at) => {
@@ -169,15 +174,17 @@ export function addKeys(
         : undefined;
     if (chosen) flow.add(chosen.flow, kind);
     else if (key.kind === "literal" && key.type === "number")
-      flow.add(columnAt(columns, Number(source.text.slice(key.start, key.end))), kind);
+      flow.add(columnAt(columns, Number(source.text.slice(key.start, key.end)), scope), kind);
     else collect(key, scope, kind, flow);
     rows.add(flow, "identity");
     return scope.recorder.rowEffects ? keyPart(key, flow.inputs) : flow;
   });
 }
 
-function columnAt(columns: readonly Column[], position: number): Flow {
-  return (columns.slice(0, position).find(isWildcard) ?? columns[position - 1])?.flow ?? NOTHING;
+function columnAt(columns: readonly Column[], position: number, { recorder }: Scope): Flow {
+  const found = columns.slice(0, position).find(isWildcard) ?? columns[position - 1];
+  if (!found) noteRefusal(recorder, "position", `The select list has no column number ${position}`, position);
+  return found?.flow ?? NOTHING;
 }
 
 function pack(relation: Relation, packing: NonNullable<Select["packing"]>, scope: Scope): Relation {
@@ -253,6 +260,7 @@ function resolveCte(
 ): Relation {
   const named = (relation: Relation): Relation => {
     if (columns.length + added.length === 0) return relation;
+    checkWidth(outer.recorder, "A CTE's list", relation.columns(null, null), columns.length, true);
     const extra = added.map((name) => column(name, NOTHING));
     return new DerivedRelation([...renameColumns(relation.columns(null, null), columns), ...extra], relation);
   };

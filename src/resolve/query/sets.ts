@@ -14,6 +14,7 @@ import {
   shapedLike,
   wildcard,
 } from "../flow/relation.ts";
+import { checkWidth } from "../names/column-gaps.ts";
 import { range, type Scope } from "../names/scope.ts";
 import type { Recorder } from "../recorder.ts";
 import { addLimits } from "./expressions.ts";
@@ -44,7 +45,7 @@ export function resolveSet(set: SetOperation, scope: Scope, onAnchor?: (relation
     const others = arm.columns(source, span);
     facts.rows.add(arm.rows, "identity");
     scope.recorder.rowEffects?.note(facts.rows, facts.base, operator === "union" && all ? "union all" : operator);
-    if (!byName && scope.recorder.hasStar) noteUnevenArms(scope.recorder, [first, arm], [columns, others]);
+    if (!byName) noteUnevenArms(scope.recorder, [first, arm], [columns, others]);
     if (operator === "except") {
       for (const { flow } of others) facts.rows.add(flow, "filter");
       continue;
@@ -57,6 +58,8 @@ export function resolveSet(set: SetOperation, scope: Scope, onAnchor?: (relation
     for (const { flow } of byName ? NONE : arm.wildcards)
       if (flow.origin) scope.recorder.noteStar(flow.origin.table, span);
   }
+  if (scope.recorder.session.options.details && set.rest.some(({ operator, all }) => operator !== "union" || !all))
+    for (const { flow } of columns) facts.rows.add(flow, "implied");
   const relation = new DerivedRelation(columns, facts);
   if (set.orderBy.length + set.limits.length > 0) {
     // Some engines let ORDER BY see the last arm's tables.
@@ -73,7 +76,11 @@ function noteUnevenArms(recorder: Recorder, arms: readonly Relation[], lists: re
   const widths = lists.map(({ length }) => length);
   const [first, second] = widths;
   const tables = unique(arms.flatMap(({ starred }) => starred));
-  if (first === second || tables.length === 0 || lists.some((list) => list.some(isWildcard))) return;
+  if (first === second || lists.some((list) => list.some(isWildcard))) return;
+  if (tables.length === 0) {
+    checkWidth(recorder, "A set operation", lists[1] ?? NONE, first ?? 0);
+    return;
+  }
   recorder.gap("missing-column", recorder.span, {
     cause: { type: "uneven-set", tables: tables.map(({ name }) => name), widths },
     message: `One side of a set operation has ${first} columns, and the other ${second}`,

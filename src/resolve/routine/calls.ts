@@ -6,6 +6,7 @@ import { type Expression, NONE, plainIdentifier, type Span } from "../../sql/ast
 import { carrier, either, Flow, field, NOTHING, uncertain } from "../flow/flow.ts";
 import { column, DerivedRelation, findColumn, type Relation, wildcard } from "../flow/relation.ts";
 import { isCallers, isStandIn, PARAMETERS, RESULT, type Table, TRIGGER_ROW } from "../flow/table.ts";
+import { checkField } from "../names/column-gaps.ts";
 import type { Scope } from "../names/scope.ts";
 import { resolveValue } from "../query/expressions.ts";
 import type { Edge, RoutineSummary } from "../resolved.ts";
@@ -34,9 +35,25 @@ export function callRoutine(routine: RoutineSummary, args: readonly Expression[]
     const { from, to } = edge;
     if (!isTriggers(from.dataset) && !isCallers(tables.get(from.dataset)) && !isCallers(tables.get(to.dataset ?? "")))
       continue;
+    if (edge.kind === "reference") {
+      recorder.named.add(leaf(tableOf(from.dataset), edge, scope, span), "identity");
+      continue;
+    }
+    if (edge.kind === "implied" && to.dataset !== null && to.dataset !== RESULT && to.dataset !== PARAMETERS) {
+      const given = from.column === null ? recorder.session.control.current : parameterValue(edge, values);
+      recorder.steer(
+        tableOf(to.dataset),
+        from.dataset === PARAMETERS ? given : leaf(tableOf(from.dataset), edge, scope, span),
+      );
+      continue;
+    }
     if (trigger && isTriggers(from.dataset) && from.column === STAR && to.column !== null && to.dataset !== null) {
       if (!isStandIn(to.dataset)) feedWholeRow(recorder.open(trigger.table, span), tableOf(to.dataset), edge, scope);
       continue;
+    }
+    if (from.dataset === PARAMETERS && edge.path !== undefined) {
+      for (const path of edge.path.split(", "))
+        checkField(recorder, values.get(from.column ?? "") ?? NOTHING, plainIdentifier(path.split(".")[0] ?? ""));
     }
     const input =
       from.dataset === PARAMETERS ? parameterValue(edge, values) : leaf(tableOf(from.dataset), edge, scope, span);
@@ -111,7 +128,13 @@ function variableOf(arg: Expression | undefined): string | undefined {
 /** In an expression, an argument that only chooses the function's rows steers its value. */
 export function asScalar(routine: RoutineSummary): RoutineSummary {
   const edges = routine.edges.flatMap((edge): Edge[] => {
-    if (edge.from.dataset !== PARAMETERS || edge.to.dataset !== RESULT || edge.to.column !== null) return [edge];
+    if (
+      edge.kind === "implied" ||
+      edge.from.dataset !== PARAMETERS ||
+      edge.to.dataset !== RESULT ||
+      edge.to.column !== null
+    )
+      return [edge];
     return routine.resultColumns.map((column) => ({ ...edge, to: { dataset: RESULT, column }, kind: "conditional" }));
   });
   return { ...routine, edges };

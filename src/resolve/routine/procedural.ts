@@ -38,19 +38,32 @@ export function resolveAssignment({ names, value }: VariableAssignment, scope: S
     else variables.assign(name, NOTHING, NO_TEXT);
   } else if (!isExpression(value)) {
     if (name === undefined) noteCallsForEffect(value, true, scope);
-    variables.assignRow(names, resolveQuery(value, scope), recorder);
+    const relation = resolveQuery(value, scope);
+    recorder.tested.add(relation.rows, "identity");
+    variables.assignRow(names, relation, recorder);
   } else {
     const flow = resolveValue(value, scope);
+    if (name === undefined || recorder.session.inHead) recorder.tested.add(flow, "identity");
     const row = names.length > 1 ? shapeOf(flow) : null;
     if (row) variables.assignRow(names, row, recorder);
     else for (const each of names) recorder.assignments.push([each, flow, constantTexts(value, scope)]);
   }
 }
 
-export function runBlock({ flow, heads, bodies }: Block, session: Session): void {
+export function runBlock(block: Block, session: Session): void {
+  session.control.within(() => runControlled(block, session));
+}
+
+function runControlled({ flow, heads, bodies }: Block, session: Session): void {
   const runners = bodies.map((body) => (): void => runStatements(body, session));
   session.blockDepth++;
-  runStatements(heads, session);
+  session.inHead = true;
+  for (const head of heads) {
+    const { lastOutcome } = session.control;
+    runStatements([head], session);
+    if (session.control.lastOutcome !== lastOutcome) session.control.heedLast();
+  }
+  session.inHead = false;
   const { optional } = session;
   session.optional ||= flow !== "sequence";
   if (flow === "sequence") for (const run of runners) run();

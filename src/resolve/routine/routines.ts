@@ -1,6 +1,6 @@
 // Reading a routine's body, and summing it up for its callers.
 
-import { unique } from "../../model/collections.ts";
+import { unique, uniqueValues } from "../../model/collections.ts";
 import { STAR } from "../../model/edge.ts";
 import { isUnread } from "../../model/gap.ts";
 import { plainIdentifier } from "../../sql/ast.ts";
@@ -10,6 +10,7 @@ import { Flow, NOTHING } from "../flow/flow.ts";
 import type { Relation } from "../flow/relation.ts";
 import { column, DerivedRelation } from "../flow/relation.ts";
 import { isCallers, isStandIn, PARAMETERS, RESULT, TRIGGER_ROW } from "../flow/table.ts";
+import { checkWidth } from "../names/column-gaps.ts";
 import { tableNamed } from "../names/computed-names.ts";
 import type { Scope } from "../names/scope.ts";
 import { datasetRef } from "../names/table-names.ts";
@@ -19,14 +20,15 @@ import type { Edge, ResolvedStatement, RoutineSummary } from "../resolved.ts";
 import type { Session } from "../session.ts";
 import { runStatements } from "../statements.ts";
 import { writeColumns } from "../write/inserts.ts";
-import { collapseScratch } from "../write/scratch.ts";
+import { collapseScratch, impliedEdges } from "../write/scratch.ts";
+import { Control } from "./control.ts";
 import { Variables } from "./variables.ts";
 
 const DEFAULT_ROW_NAMES = ["new", "old"];
 
 export function resolveRoutine(node: Routine, scope: Scope): void {
   const { session, source, span } = scope.recorder;
-  const { names, variables, routine, blockDepth } = session;
+  const { names, variables, control, routine, blockDepth } = session;
   const ref = datasetRef(node.name.parts, session.options.dialect, "routine");
   const name = names.intern({ ...ref, key: `routine:${ref.key}` });
   const trigger = node.trigger && { table: tableNamed(node.trigger.table, scope), rowNames: node.trigger.rowNames };
@@ -38,6 +40,9 @@ export function resolveRoutine(node: Routine, scope: Scope): void {
   session.variables = new Variables();
   session.blockDepth = 1;
   const parameters = names.standIn(PARAMETERS);
+  // The rows of the parameters stand for whatever decides that it is called.
+  if (session.options.details)
+    session.control = new Control(new Flow(source, span, (trigger?.table ?? parameters).rows));
   // Postgres's trigger functions are written apart from their tables.
   const row = new Flow(source, span, (trigger?.table ?? names.standIn(TRIGGER_ROW)).origin(STAR, STAR));
   for (const rowName of trigger?.rowNames ?? DEFAULT_ROW_NAMES) session.variables.declare(rowName, "row", row);
@@ -67,7 +72,7 @@ export function resolveRoutine(node: Routine, scope: Scope): void {
     session.statements.push(firing && facts ? { ...statement, facts: { ...facts, firedBy: firing } } : statement);
   }
   if (trigger) dropTransitionTables(trigger.rowNames, node, session);
-  Object.assign(session, { variables, routine, blockDepth });
+  Object.assign(session, { variables, control, routine, blockDepth });
 }
 
 /** The trigger's function, earlier in this script, took the names of the changed rows for tables. */
@@ -100,6 +105,8 @@ export function namedResult({ session }: Recorder): Relation {
 export function returnRows(recorder: Recorder, relation: Relation): void {
   const { names, routine } = recorder.session;
   const given = relation.columns(recorder.source, recorder.span);
+  if (routine?.resultColumns.length)
+    checkWidth(recorder, `The result of ${routine.name.name}`, given, routine.resultColumns.length);
   writeColumns(
     recorder,
     names.standIn(RESULT),
@@ -120,8 +127,16 @@ function summarize(
   const isShared = (dataset: string | null): boolean => isCallers(datasets.get(dataset ?? ""));
   const collapsed = collapseScratch(body, datasets, true);
   const gaps = collapsed.flatMap((statement) => statement.gaps);
-  const edges = collapsed
-    .flatMap((statement) => statement.edges)
+  // A field of the trigger's row that goes nowhere is still named.
+  const onlyNamed = collapsed
+    .flatMap((statement) => (session.options.details ? statement.edges : []))
+    .filter(({ from, to, kind }) => from.dataset === TRIGGER_ROW && (to.dataset === null || kind === "reference"))
+    .filter(({ from }) => from.column !== null && from.column !== STAR)
+    .map(({ from }): Edge => ({ from, to: { dataset: TRIGGER_ROW, column: null }, kind: "reference", certain: true }));
+  const edges = [
+    ...collapsed.flatMap((statement) => statement.edges),
+    ...uniqueValues(impliedEdges(body, datasets, true).flat()),
+  ]
     .filter(
       ({ from, to, kind }) =>
         to.dataset !== null &&
@@ -130,10 +145,13 @@ function summarize(
         (isShared(from.dataset) || isShared(to.dataset) || (node.servesTriggers && !from.dataset.includes("."))),
     )
     // Where it stands in its own file means nothing to a caller.
-    .map(({ line: _line, expression: _expression, digest: _digest, outline: _outline, ...edge }): Edge => edge);
+    .map(({ line: _line, expression: _expression, digest: _digest, outline: _outline, ...edge }): Edge => edge)
+    .concat(uniqueValues(onlyNamed));
   // A trigger writes these tables even where it takes nothing from its row: `INSERT INTO audit VALUES (now())`.
   const written = node.servesTriggers ? unique(collapsed.flatMap(({ writes }) => writes)) : [];
-  for (const dataset of written.filter((table) => !isShared(table) && !edges.some(({ to }) => to.dataset === table)))
+  for (const dataset of written.filter(
+    (table) => !isShared(table) && !edges.some(({ to, kind }) => to.dataset === table && kind !== "implied"),
+  ))
     edges.push({
       from: { dataset: TRIGGER_ROW, column: null },
       to: { dataset, column: null },
@@ -168,5 +186,15 @@ function withoutStandIns(statement: ResolvedStatement): ResolvedStatement {
         ? { ...edge, to: { dataset: null, column: edge.to.column }, assumed: undefined }
         : edge,
   );
-  return { ...alone, gaps: statement.gaps, edges, writes: real(statement.writes), fills: real(statement.fills) };
+  const implied = statement.implied
+    ?.filter(({ from }) => !isStandIn(from.dataset))
+    .map((edge): Edge => (isStandIn(edge.to.dataset) ? { ...edge, to: { dataset: null, column: null } } : edge));
+  return {
+    ...alone,
+    gaps: statement.gaps,
+    edges,
+    implied,
+    writes: real(statement.writes),
+    fills: real(statement.fills),
+  };
 }

@@ -122,7 +122,7 @@ export class Variables {
     const set = (variable: string, flow: Flow): number => recorder.assignments.push([variable, flow, UNKNOWN_TEXT]);
     if (name === undefined) return;
     if (names.length > 1) for (const [at, each] of names.entries()) set(each, columns[at]?.flow ?? NOTHING);
-    else if (!only || columns.length > 1) set(name, asRow(columns));
+    else if (!only || columns.length > 1) set(name, asRow(columns, relation.starred));
     else {
       // It may be a plain variable, or a record of one field.
       set(name, only.flow);

@@ -16,7 +16,7 @@ import {
 } from "../flow/relation.ts";
 import type { Table } from "../flow/table.ts";
 import { trace } from "../flow/trace.ts";
-import { recordMissing } from "../names/column-gaps.ts";
+import { checkWidth, recordMissing } from "../names/column-gaps.ts";
 import { tableNamed } from "../names/computed-names.ts";
 import { range, type Scope } from "../names/scope.ts";
 import { addCondition, resolveValue } from "../query/expressions.ts";
@@ -25,6 +25,7 @@ import { renameColumns, resolveItems } from "../query/select-list.ts";
 import type { Recorder } from "../recorder.ts";
 import { variableName } from "../routine/variables.ts";
 import { applyAssignments, openTarget, type Writable } from "./row-changes.ts";
+import { noteHeir } from "./table-definitions.ts";
 
 /** Writes the columns under the names that they have. */
 export function writeColumns(
@@ -69,6 +70,8 @@ export function insertRows(
     given.length === 1 && given[0] && isWildcard(given[0]) && given[0].flow.origin?.table.kind === "file"
       ? given[0].flow
       : null;
+  if (names && placement.listed.length > 0)
+    checkWidth(recorder, `An INSERT into ${table.name}`, given, names.length, true);
   let columns: readonly Column[];
   if (!names)
     columns =
@@ -190,6 +193,16 @@ export function resolveInsert(insert: Insert, outer: Scope): Relation {
   const writable = openTarget(insert.target, scope);
   const { table } = writable;
   recorder.action ||= table.kind === "file" ? "export" : "insert";
+  const { adopts } = insert;
+  if (adopts) {
+    const { open, keys } = recorder.session.names.columnsOf(table);
+    const shared = relation
+      .columns(recorder.source, recorder.span)
+      .filter((found) => open || isWildcard(found) || keys.includes(found.key));
+    writeColumns(recorder, table, shared, relation.rows);
+    noteHeir(recorder, tableNamed(adopts.heir, scope), table, adopts.isPartition);
+    return EMPTY_RELATION;
+  }
   const written = insertRows(recorder, table, relation, { ...insert, listed: insert.columns });
   for (const { column: name, value } of insert.partitions) {
     if (value) recorder.target(table).feed(targetColumn(recorder, table, name, value), resolveValue(value, outer));
@@ -200,6 +213,9 @@ export function resolveInsert(insert: Insert, outer: Scope): Relation {
       relation.base,
       insert.leavesOut === "surplus" ? "limit" : "upsert",
     );
+  // With no key named, any value may be the one that clashes.
+  if (insert.leavesOut === "conflicts" || insert.upserts.some(({ keys }) => keys.length === 0))
+    for (const { flow } of written) recorder.steer(table, flow);
   if (insert.upserts.length > 0) {
     const sources = insert.upserts[0]?.seesSources && insert.query.kind === "select" ? selected : null;
     const inner = (sources ?? outer).child();

@@ -50,6 +50,24 @@ export function collapseScratch(
   return keepDeadEnds(collapsed, statements, lives);
 }
 
+/** The `implied` edges of each statement, between real datasets. They are collapsed apart, so that they alter no other edge. */
+export function impliedEdges(
+  statements: readonly ResolvedStatement[],
+  datasets: ReadonlyMap<string, DatasetRef>,
+  keepsInherited = false,
+): (readonly Edge[])[] {
+  if (statements.every(({ implied }) => !implied)) return [];
+  const joined = statements.map(({ implied = [], ...statement }) => ({
+    ...statement,
+    facts: undefined,
+    edges: [...statement.edges, ...implied],
+    reads: unique([...statement.reads, ...implied.map(({ from }) => from.dataset)]),
+  }));
+  return collapseScratch(joined, datasets, keepsInherited).map(({ edges }) =>
+    edges.filter(({ kind }) => kind === "implied"),
+  );
+}
+
 /** For each statement, the lives of the names that it reads and of those that it writes. Null where none is scratch. */
 function findLives(
   statements: readonly ResolvedStatement[],
@@ -248,7 +266,13 @@ function through({ contents }: Life, later: Edge): Edge[] {
   const { column } = later.from;
   const into = (key: string): Edge[] => [...(contents.get(key)?.values() ?? [])];
   // Whatever chose the scratch table's rows chooses its readers' too.
-  const edges = into("").map((earlier): Edge => ({ ...earlier, to: { dataset: later.to.dataset, column: null } }));
+  const edges = into("").map(
+    (earlier): Edge => ({
+      ...earlier,
+      to: { dataset: later.to.dataset, column: null },
+      kind: later.kind === "implied" ? later.kind : earlier.kind,
+    }),
+  );
   if (column === null) {
     const sources = unique(
       [...contents.values()].flatMap((group) => [...group.values()].map(({ from }) => from.dataset)),

@@ -2,12 +2,14 @@
 
 import { unique } from "../../model/collections.ts";
 import { UNKNOWN_COLUMNS } from "../../model/dataset.ts";
+import { STAR } from "../../model/edge.ts";
 import { applyEvent, type TableEvent } from "../../model/input.ts";
 import { type Identifier, NONE, plainIdentifier, type TableName } from "../../sql/ast.ts";
 import type { AlterTable, ColumnDefinition, CreateTable, StatementNode } from "../../sql/statements.ts";
 import { field, NOTHING } from "../flow/flow.ts";
 import { type Column, column, isWildcard, type Relation } from "../flow/relation.ts";
 import { knownColumns, type Table } from "../flow/table.ts";
+import { checkWidth, noteRefusal } from "../names/column-gaps.ts";
 import { tableNamed } from "../names/computed-names.ts";
 import { range, type Scope } from "../names/scope.ts";
 import { isInSessionSchema } from "../names/table-names.ts";
@@ -27,6 +29,30 @@ function record(recorder: Recorder, table: Table, event: TableEvent): void {
     table.created = event.kind === "create";
     // IF NOT EXISTS keeps the table that earlier runs left.
     table.isShared = event.kind === "create" && event.ifAbsent === true && !event.temporary;
+  } else passOn(table, event);
+}
+
+function passOn({ heirs }: Table, event: TableEvent, seen = new Set<Table>()): void {
+  for (const heir of heirs.filter((found) => !seen.has(found))) {
+    if (heir.known) heir.known = knownColumns(applyEvent(heir.known.names, event));
+    passOn(heir, event, seen.add(heir));
+  }
+}
+
+/** The edges from the heir to its parent are written by now. What is done to the parent reaches the heir too. */
+export function noteHeir(recorder: Recorder, heir: Table, parent: Table, isPartition: boolean): void {
+  const { options, constraints } = recorder.session;
+  if (!options.details) return;
+  parent.heirs.push(heir);
+  recorder.events.push({ kind: "inherit", dataset: heir.name, parent: parent.name, isPartition });
+  // An UPDATE of a parent reaches the tables that inherit from it, and an INSERT does not.
+  recorder.shareColumns(parent, heir, isPartition);
+  if (isPartition) {
+    recorder.shareColumns(heir, parent, true);
+    recorder.target(parent).fills = false;
+  } else {
+    const line = recorder.source.lineAt(recorder.span.start);
+    constraints.push({ kind: "child table", dataset: parent.key, words: [], line });
   }
 }
 
@@ -60,9 +86,22 @@ export function createFrom(
 ): void {
   const given = relation.columns(recorder.source, recorder.span);
   const columns = listed.length > 0 ? placed(given, listed, recorder) : given;
+  checkWidth(recorder, table.name, given, listed.length, true);
+  checkDistinct(
+    recorder,
+    table,
+    columns.map(({ key }) => key),
+  );
   recorder.action ||= table.kind === "view" ? "create view" : "create table";
   writeColumns(recorder, table, columns, relation.rows);
   define(recorder, table, [...columns, ...listed], temporary);
+}
+
+function checkDistinct(recorder: Recorder, { name }: Table, keys: readonly string[]): void {
+  const seen = new Set<string>();
+  const repeated = keys.find((key) => key !== STAR && (seen.has(key) || !seen.add(key)));
+  if (repeated)
+    noteRefusal(recorder, "repeated-name", `${name} would have two columns called ${repeated}`, name, repeated);
 }
 
 /** MySQL matches a column list to the query by name. Everyone else goes by position. */
@@ -103,6 +142,7 @@ export function resolveCreate(node: CreateTable, scope: Scope): void {
       own.columns(recorder.source, node.name).filter(({ key }) => open || keys.includes(key)),
       own.rows,
     );
+    noteHeir(recorder, table, parent, node.isPartition === true);
   }
   if (node.location !== null) {
     const file = recorder.read(recorder.session.names.file(node.location), node.name);
@@ -134,11 +174,26 @@ export function resolveAlter({ name, changes }: AlterTable, scope: Scope): void 
   recorder.action = "alter";
   recorder.target(table);
   for (const change of changes) {
+    const { keys, open } = recorder.session.names.columnsOf(table);
+    if (
+      (change.kind === "drop" || change.kind === "rename") &&
+      !open &&
+      !change.ifExists &&
+      !keys.includes(change.name.key)
+    )
+      noteRefusal(recorder, "no-such-name", `${dataset} has no column ${change.name.name}`, change.name.key, dataset);
+    if (change.kind === "rename" && change.name.key !== change.to.key)
+      checkDistinct(recorder, table, [...keys, change.to.key]);
+    if (change.kind === "add" && !change.ifExists) checkDistinct(recorder, table, [...keys, change.column.name.key]);
     if (change.kind === "add") {
       record(recorder, table, { kind: "add", dataset, column: change.column.name.name });
       if (change.column.automatic) table.automatic = [...(table.automatic ?? NONE), change.column.name.key];
       resolveGenerated([change.column], table, scope);
     } else if (change.kind === "drop") record(recorder, table, { kind: "remove", dataset, column: change.name.name });
+    else if (change.kind === "move")
+      record(recorder, table, { kind: "move", dataset, column: change.name.name, after: change.after?.name ?? null });
+    else if (change.kind === "convert")
+      resolveGenerated([{ name: change.name, computed: change.value, automatic: false }], table, scope);
     else if (change.kind === "rename" && change.name.name !== change.to.name) {
       recorder.target(table).feed(change.to.name, recorder.leaf(table, change.name, name));
       record(recorder, table, { kind: "rename", dataset, column: change.name.name, to: change.to.name });

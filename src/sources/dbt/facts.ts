@@ -142,6 +142,9 @@ class MainStatement {
       writes: target === null ? [] : [target],
       fills: target === null ? [] : [target],
       edges,
+      implied: sql.queries.flatMap(({ implied = [] }) =>
+        implied.map((edge) => ({ ...edge, to: { dataset: target, column: null } })),
+      ),
       gaps: [...this.gaps.values()],
       events: isTable ? [{ kind: "create", dataset: target, columns, temporary: false }] : [],
       results: target === null ? columns : null,

@@ -8,6 +8,7 @@ export function removalsIn(statements: readonly ResolvedStatement[], keyOf: (nam
     // A routine's statements run when it is called, which may be never.
     if (routine !== null) continue;
     events.forEach((event, at) => {
+      if (event.kind === "move" || event.kind === "inherit") return;
       const dataset = keyOf(event.dataset);
       const named = event.kind === "rename" ? event.to : event.kind === "add" ? event.column : undefined;
       const kept = byTable.get(dataset)?.filter(({ column }) => column?.toLowerCase() !== named?.toLowerCase()) ?? [];

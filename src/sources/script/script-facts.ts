@@ -12,7 +12,7 @@ import { endsWithParts, lastPart } from "../../model/names.ts";
 import { renamedFacts } from "../../model/step.ts";
 import { RESULT } from "../../resolve/flow/table.ts";
 import type { Edge, ResolvedScript, ResolvedStatement } from "../../resolve/resolved.ts";
-import { collapseScratch } from "../../resolve/write/scratch.ts";
+import { collapseScratch, impliedEdges } from "../../resolve/write/scratch.ts";
 import { type BuiltFacts, FactsBuilder, type Use } from "../facts.ts";
 import { removalsIn } from "./removals.ts";
 import { signatureOf } from "./step-signature.ts";
@@ -68,7 +68,11 @@ class ScriptGatherer {
     const repeats = groupBy(facts.gaps.splice(0), ({ line, cause }) => JSON.stringify([line, cause]));
     for (const same of repeats.values()) facts.gaps.push(joinedGaps(same));
     for (const use of facts.uses.values()) if (this.ends.isDefined?.(use)) use.columns.clear();
+    this.addSteers(statements);
     append(facts.constraints, script.constraints);
+    const made = script.statements.flatMap(({ events }) => events.filter(({ kind }) => kind === "create"));
+    const isScratch = (name: string): boolean => scratch.has(lastPart(name.toLowerCase()));
+    append(facts.scratch, unique(made.map(({ dataset }) => dataset).filter(isScratch)));
     append(facts.routines, script.definitions ?? []);
     const calls = statements.flatMap((statement) => statement.calls ?? []);
     for (const [name, all] of groupBy(calls, (call) => call.name))
@@ -107,7 +111,12 @@ class ScriptGatherer {
     const { line, routine, results, facts } = statement;
     const action = statement.action || "read";
     for (const event of statement.events) {
-      if (event.kind !== "drop")
+      if (event.kind === "inherit") {
+        const [dataset = "", parent = ""] = [event.dataset, event.parent].map(
+          (name) => this.use(name, statement, "export").key,
+        );
+        this.facts.events.push({ ...event, dataset, parent });
+      } else if (event.kind !== "drop")
         this.facts.events.push({ ...event, dataset: this.use(event.dataset, statement, "export").key, at });
     }
     if (statement.edges.length + statement.writes.length === 0) return undefined;
@@ -149,6 +158,22 @@ class ScriptGatherer {
     if (action !== "select")
       this.facts.writers.push({ step: step.id, reads, writes, signature: signatureOf(statement, this.script) });
     return step.id;
+  }
+
+  private addSteers(statements: readonly ResolvedStatement[]): void {
+    const seen = new Set<string>();
+    impliedEdges(this.script.statements, this.script.datasets).forEach((edges, at) => {
+      const statement = statements[at] as ResolvedStatement;
+      for (const { from, to } of edges) {
+        const source = this.facts.uses.get(this.refOf(from.dataset, statement, "import").key);
+        const { key: dataset } = this.refOf(to.dataset, statement, "export");
+        const key = `${source?.key}\0${from.column}\0${dataset}`;
+        if (!source || seen.has(key) || (from.column === null && source.key === dataset)) continue;
+        seen.add(key);
+        source.steers ??= [];
+        source.steers.push({ column: from.column, dataset });
+      }
+    });
   }
 
   /** A seed script names the same columns in thousands of INSERTs, and the first says it all. */

@@ -83,7 +83,9 @@ export class TimelineBuilder {
       if (kind === "drop") this.carried.delete(`${moment[0]} ${dataset}`);
     if (alwaysRuns(statement, moment)) this.addResets(statement, moment, keyOf);
     const passesOn = statement.edges.some(({ from, to, kind }) => kind !== "reference" || from.dataset !== to.dataset);
-    if (step === undefined || timing.runs === "any time" || !passesOn) return;
+    // A table and its parent share their rows from then on.
+    const isLasting = timing.runs === "any time" || statement.events.some(({ kind }) => kind === "inherit");
+    if (step === undefined || isLasting || !passesOn) return;
     const isOneTurn = moment[2] - moment[1] < TICK.count;
     const creates = statement.events.some(({ kind }) => kind === "create") ? "table" : undefined;
     this.steps.push({

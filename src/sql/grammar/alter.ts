@@ -3,7 +3,14 @@
 import { wordSet } from "../../model/collections.ts";
 import { fromItem, type Identifier, NONE, selectFile, selectTable, type TableName } from "../ast.ts";
 import type { Cursor } from "../cursor.ts";
-import { type ColumnChange, type ColumnDefinition, insertInto, newTable, type StatementNode } from "../statements.ts";
+import {
+  type ColumnChange,
+  type ColumnDefinition,
+  insertInto,
+  newInsert,
+  newTable,
+  type StatementNode,
+} from "../statements.ts";
 import type { Token } from "../tokens.ts";
 import { parseAssignments, parseRowChoice } from "./change.ts";
 import {
@@ -16,6 +23,7 @@ import {
 import { parseConstraintOption } from "./constraints.ts";
 import { parseCreatedObject, parseModifiers } from "./create.ts";
 import { parseCreateTable } from "./create-table.ts";
+import { parseExpression } from "./expressions.ts";
 import { skipPermission, skipStatement } from "./inert.ts";
 import { endsStatement, isName, startsAnotherStatement, startsNestedQuery } from "./keywords.ts";
 import { parseColumnName, parseName, parseOneOrMore, parsePath, parseTableName, toIdentifier } from "./names.ts";
@@ -119,7 +127,7 @@ function parseMoveClause(p: Cursor, name: TableName): StatementNode | null {
   if (p.accept("MODIFY", "QUERY") || p.acceptIf(p.key === "AS" && startsNestedQuery(p, p.peek())))
     return newTable("view", name, parseQuery(p));
   if (p.accept("APPEND", "FROM")) return insertInto(name, selectTable(parseTableName(p)));
-  if (p.accept("INHERIT")) return insertInto(parseTableName(p), selectTable(name));
+  if (p.accept("INHERIT")) return adoption(parseTableName(p), name, false);
   if (p.accept("SET", "LOCATION")) return insertInto(name, selectFile(p.string(), name));
   if (p.at("UPDATE") || p.at("DELETE", "WHERE")) return parseMutation(p, name);
   if (PARTITION_MOVES.has(p.key) && (p.key === "SWITCH" || p.peek().key.endsWith("PARTITION"))) {
@@ -151,11 +159,15 @@ function parseMutation(p: Cursor, name: TableName): StatementNode {
   return { kind: "query", query: { kind: "update", targets, assignments, from: NONE, ...parseRowChoice(p, NONE) } };
 }
 
+function adoption(parent: TableName, heir: TableName, isPartition: boolean): StatementNode {
+  const insert = newInsert(fromItem({ kind: "table", name: parent }), selectTable(heir));
+  return { kind: "query", query: { ...insert, adopts: { heir, isPartition } } };
+}
+
 function parsePartitionMove(p: Cursor, name: TableName): StatementNode {
   const verb = p.advance().key;
   // Postgres's ATTACH PARTITION t makes t's rows the parent's.
-  if (p.acceptIf(verb === "ATTACH" && p.dialect.partitionsAreTables))
-    return insertInto(name, selectTable(parseTableName(p)));
+  if (p.acceptIf(verb === "ATTACH" && p.dialect.partitionsAreTables)) return adoption(name, parseTableName(p), true);
   while (!p.atEnd()) {
     if (p.accept("WITH", "TABLE") || p.accept("FROM")) return insertInto(name, selectTable(parseTableName(p)));
     if (p.accept("TO", "TABLE") || (verb === "SWITCH" && p.accept("TO")))
@@ -172,21 +184,22 @@ function parseColumnChange(p: Cursor, lastVerb: string, changes: ColumnChange[])
   if (!continues && p.token.kind !== "word") p.fail("a change");
   const verb = continues ? lastVerb : p.advance().key;
   const explicit = p.accept("COLUMN") || p.accept("COLUMNS");
-  skipIfExists(p);
+  const ifExists = skipIfExists(p);
   if (p.atEnd() && (explicit || NEEDS_OBJECT.has(verb))) p.fail("what to change");
   const isColumn = explicit || (!(NOT_COLUMNS.has(p.key) || atConstraint(p)) && (isName(p.token) || p.key === "("));
   const first = p.token;
   let carried = "";
   if (isColumn && verb === "ADD") {
-    for (const column of parseOneOrMore(p, parseAddedColumn).flat()) changes.push({ kind: "add", column });
+    for (const column of parseOneOrMore(p, parseAddedColumn).flat()) changes.push({ kind: "add", column, ifExists });
     carried = verb;
   } else if (isColumn && verb === "DROP" && (explicit || continues || !p.dialect.dropsConstraints)) {
-    for (const [name, field] of parseOneOrMore(p, parsePath)) if (name && !field) changes.push({ kind: "drop", name });
+    for (const [name, field] of parseOneOrMore(p, parsePath))
+      if (name && !field) changes.push({ kind: "drop", name, ifExists });
     carried = verb;
   } else if (isColumn && (verb === "RENAME" || (verb === "CHANGE" && atNewColumnName(p)))) {
     const name = parseColumnName(p);
     if (verb === "RENAME") p.expect("TO");
-    changes.push({ kind: "rename", name, to: parseColumnName(p) });
+    changes.push({ kind: "rename", name, to: parseColumnName(p), ifExists });
   }
   const rest = p.token;
   const last = changes.at(-1);
@@ -204,7 +217,11 @@ function parseColumnChange(p: Cursor, lastVerb: string, changes: ColumnChange[])
 function parseAlteredColumn(p: Cursor, verb: string, changes: ColumnChange[]): void {
   const first = p.token;
   const name = toIdentifier(p, first);
-  while (p.key !== "," && p.key !== ")" && !p.atEnd() && !endsChange(p, verb)) parseConstraintOption(p);
+  while (p.key !== "," && p.key !== ")" && !p.atEnd() && !endsChange(p, verb)) {
+    if (p.acceptIf(p.key === "USING" && p.token !== first))
+      changes.push({ kind: "convert", name, value: parseExpression(p) });
+    else parseConstraintOption(p);
+  }
   p.noteColumn(first.start, name.key, false, alteredDemands(p, first));
   notePlace(p, first, name, changes);
 }

@@ -41,7 +41,8 @@ export function parseConstraintOption(p: Cursor): void {
   if (p.acceptIf(first.key === "REFERENCES" && isName(p.peek()))) {
     const table = parseTableName(p).parts;
     const words = p.key === "(" ? p.parenthesized(parseAnyName).map(({ key }) => key) : [];
-    p.notes.push({ kind: "foreign key", start: first.start, table, words });
+    const cascades = p.key === "ON" && [2, 5, 6].some((ahead) => ["CASCADE", "SET"].includes(p.peek(ahead).key));
+    p.notes.push({ kind: "foreign key", start: first.start, table, words, cascades });
     return;
   }
   skipOption(p);

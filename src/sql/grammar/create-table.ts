@@ -78,8 +78,10 @@ function parseTableClause(p: Cursor, table: CreateTable): void {
     table.query = selectTable(parseTableName(p));
     while (!p.atEnd() && !endsWithoutSemicolon(p)) skipTableOption(p);
   } else if (p.accept("INHERITS")) table.parents.push(...p.parenthesized(parseTableName));
-  else if (p.accept("PARTITION", "OF")) table.parents.push(parseTableName(p));
-  else if (p.accept("PARTITIONED", "BY") || p.accept("WITH", "PARTITION", "COLUMNS")) parsePartitionColumns(p, table);
+  else if (p.accept("PARTITION", "OF")) {
+    table.parents.push(parseTableName(p));
+    table.isPartition = true;
+  } else if (p.accept("PARTITIONED", "BY") || p.accept("WITH", "PARTITION", "COLUMNS")) parsePartitionColumns(p, table);
   else if (table.object === "view" && p.accept("TO")) table.destination = parseTableName(p);
   else if (p.accept("ON", "COMMIT", "DROP")) table.temporary = table.dropsOnCommit = true;
   else if (p.accept("LOCATION")) {

@@ -8,7 +8,7 @@ import { parseOneStatement } from "./blocks.ts";
 import { parseExpression } from "./expressions.ts";
 import { skipStatement } from "./inert.ts";
 import { atLabel } from "./keywords.ts";
-import { parseName, parseTableName } from "./names.ts";
+import { parseAnyName, parseName, parseTableName } from "./names.ts";
 import { newRoutine, parseBatchBody } from "./routines.ts";
 import { parseStatements } from "./script.ts";
 import { skipIfExists, skipItem } from "./skip.ts";
@@ -27,7 +27,11 @@ export function parseTrigger(p: Cursor): StatementNode {
   const name = parseTableName(p);
   // T-SQL's CREATE RULE is a check on a value.
   if (isRule && !p.at("AS", "ON")) return skipStatement(p);
-  while (!p.accept(isRule ? "TO" : "ON")) if (!p.acceptAny(EVENTS)) skipItem(p);
+  const watched: string[] = [];
+  while (!p.accept(isRule ? "TO" : "ON")) {
+    if (p.accept("UPDATE", "OF")) watched.push(...p.list(parseAnyName).map(({ key }) => key));
+    else if (!p.acceptAny(EVENTS)) skipItem(p);
+  }
   const onTable = !TRIGGER_SCOPES.has(p.key);
   const table = parseTableName(p);
   const rowNames = [...ROW_NAMES];
@@ -42,8 +46,10 @@ export function parseTrigger(p: Cursor): StatementNode {
       rowNames.push(parseName(p).key);
     } else if (!p.acceptAny(EVENTS)) skipItem(p);
   }
+  const actions = parseTriggerBody(p);
+  if (onTable) p.notes.push({ kind: "trigger", start: table.start, table: table.parts, words: watched });
   return {
-    ...newRoutine(name, [...body, ...parseTriggerBody(p)]),
+    ...newRoutine(name, [...body, ...actions]),
     trigger: onTable ? { table, rowNames, isRule } : null,
   };
 }

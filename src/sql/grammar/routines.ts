@@ -10,8 +10,8 @@ import { parseBegin, parseOneStatement } from "./blocks.ts";
 import { parseArgumentValue, parseOutputColumn } from "./calls.ts";
 import { parseExpression } from "./expressions.ts";
 import { skipStatement } from "./inert.ts";
-import { atLabel, startsNestedQuery } from "./keywords.ts";
-import { parseAnyName, parseTableName } from "./names.ts";
+import { atLabel, isName, startsNestedQuery } from "./keywords.ts";
+import { parseAnyName, parseTableName, toIdentifier } from "./names.ts";
 import { parseQuery } from "./query.ts";
 import { parseRoutineCall } from "./routine-calls.ts";
 import { parseQuotedBody, parseStatements } from "./script.ts";
@@ -122,12 +122,32 @@ function parseParameter(p: Cursor): Parameter {
     output = p.advance().key.endsWith("OUT") || output;
   const { key } = parseAnyName(p);
   if (p.peek().key !== "BEGIN" && !p.startsLine()) p.accept("AS");
+  noteBorrowedType(p);
   while (!AFTER_PARAMETER.has(p.key) && (p.key !== "WITH" || atTimeZone(p))) {
     output ||= p.key === "OUT" || p.key === "OUTPUT";
     if (p.key === "<") skipAngleBrackets(p);
     else skipItem(p);
   }
   return { name: key, output };
+}
+
+/** Looks ahead at `t.a%TYPE` or `t%ROWTYPE`. In Postgres a table's bare name is its row's type. */
+function noteBorrowedType(p: Cursor, first = p.token): void {
+  const path: Identifier[] = [];
+  let token = first;
+  for (; isName(token); token = p.after(token)) {
+    path.push(toIdentifier(p, token));
+    token = p.after(token);
+    if (token.key !== ".") break;
+  }
+  const words = token.key === "%" && p.after(token).key === "TYPE" ? path.splice(-1).map(({ key }) => key) : [];
+  if (path.length > 0 && (token.key === "%" || (p.dialect.functionsWrite && token.key !== "(")))
+    p.notes.push({
+      kind: words.length > 0 && p.dialect.functionsWrite ? "statement" : "type",
+      start: first.start,
+      table: path,
+      words,
+    });
 }
 
 function parseResult(p: Cursor, routine: Routine): Routine {
@@ -138,6 +158,7 @@ function parseResult(p: Cursor, routine: Routine): Routine {
   }
   if (p.accept("TRIGGER")) return { ...routine, servesTriggers: true };
   if (!p.at("TABLE", "(")) {
+    noteBorrowedType(p, p.key === "SETOF" ? p.peek() : p.token);
     parseType(p);
     return routine;
   }

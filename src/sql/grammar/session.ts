@@ -2,12 +2,14 @@
 
 import { wordSet } from "../../model/collections.ts";
 import type { Cursor } from "../cursor.ts";
-import type { SessionChange, StatementNode } from "../statements.ts";
+import { assign, evaluate, type SessionChange, type StatementNode } from "../statements.ts";
+import { parseExpression } from "./expressions.ts";
 import { skipStatement } from "./inert.ts";
 import { endsStatement, isName, startsAnotherStatement } from "./keywords.ts";
 import { parseAnyName } from "./names.ts";
 
 const TRANSACTION_NOUNS = wordSet("TRANSACTION TRAN WORK");
+const EXITS = wordSet("EXIT CONTINUE BREAK LEAVE ITERATE");
 const SWITCHES = /^'?(?:(0|off|false)|1|on|true)'?$/i;
 
 /** Passes the rest of a statement that makes these changes. */
@@ -20,8 +22,24 @@ export function endSessionStatement(p: Cursor, ...changes: SessionChange[]): Sta
 /** A statement that moves no data, from its verb. */
 export function parseInert(p: Cursor): StatementNode {
   if (p.key === "GOTO") p.notes.push({ kind: "jump", start: p.token.start });
+  if (EXITS.has(p.key)) return parseExit(p);
+  // GET DIAGNOSTICS n = ROW_COUNT
+  if (p.at("GET", "DIAGNOSTICS") && p.peek(4).key === "ROW_COUNT") {
+    const { start, end } = p.peek(4);
+    const name = p.textOf(p.peek(2)).toLowerCase();
+    p.advance();
+    skipStatement(p);
+    return assign([name], { kind: "variable", start, end, name: "@@rowcount" });
+  }
   const change = parseChange(p);
   return change ? endSessionStatement(p, change) : skipStatement(p);
+}
+
+/** `EXIT outer WHEN done` */
+function parseExit(p: Cursor): StatementNode {
+  p.notes.push({ kind: "exit", start: p.advance().start });
+  p.acceptIf(p.peek().key === "WHEN");
+  return p.accept("WHEN") ? evaluate(parseExpression(p)) : skipStatement(p);
 }
 
 function parseChange(p: Cursor): SessionChange | null {

@@ -17,6 +17,7 @@ import { parseBareCall, parsePrepare, parseRoutineCall } from "./routine-calls.t
 import { parseAnonymousProcedure, parseDo } from "./routines.ts";
 import { parseAutocommit, parseInert } from "./session.ts";
 import { skipItem, skipParentheses } from "./skip.ts";
+import { noteTies } from "./ties.ts";
 import {
   parseBulkInsert,
   parseCopy,
@@ -46,6 +47,13 @@ const USE_LEVELS = wordSet("DATABASE SCHEMA CATALOG NAMESPACE");
 const EXPLAINED_VERBS = wordSet("INSERT UPDATE DELETE MERGE CREATE REPLACE EXECUTE");
 
 export function parseStatement(p: Cursor): StatementNode {
+  const first = p.token;
+  const node = parseByVerb(p);
+  noteTies(p, first, node);
+  return node;
+}
+
+function parseByVerb(p: Cursor): StatementNode {
   if (p.key === "WITH" && p.peek(3).key === "PROCEDURE") return parseAnonymousProcedure(p);
   if (p.key === "SELECT" || p.key === "WITH") return parseSetConfig(p) ?? parseQueryStatement(p);
   const early = parseClientCommand(p) ?? parseAssignment(p);

@@ -327,7 +327,7 @@ export function parsePerform(p: Cursor): StatementNode {
 
 /** RETURN, PL/pgSQL's RETURN QUERY and RETURN NEXT, and PL/SQL's PIPE ROW. */
 export function parseReturn(p: Cursor): StatementNode {
-  p.advance();
+  p.notes.push({ kind: "exit", start: p.advance().start });
   if (p.acceptBefore("NEXT", ";")) return { kind: "return", value: null };
   if (!p.accept("NEXT") && !p.accept("ROW") && p.peek().key !== ";") p.accept("QUERY");
   if (p.acceptIf(p.key === "EXECUTE" && !p.dialect.optionalSemicolons)) return parseDynamicSql(p, null);

@@ -1,0 +1,68 @@
+// Statements that the new version's own errors show to fail, and the changes that they fail by.
+
+import { gapId } from "../../link/gaps/gap-list.ts";
+import { groupBy, unique } from "../../model/collections.ts";
+import type { GraphGap } from "../../model/gap.ts";
+import type { ComparedGraph, GraphReader } from "../../model/graph-reader.ts";
+import { holdsLine, type Step } from "../../model/step.ts";
+import { isStarred } from "../impact/breaks.ts";
+import { walk } from "../walk/walk.ts";
+import type { Findings } from "./verdict.ts";
+
+/** What an engine would now refuse in the files that both versions have. A fault that was there before is our misreading. */
+export function newRefusals(before: ComparedGraph, after: ComparedGraph): GraphGap[] {
+  const refusalsIn = (graph: ComparedGraph): GraphGap[] =>
+    graph.scripts().flatMap(({ file, facts: { refusals = [] } }) =>
+      refusals.map(({ kind, cause, message, fix, line }): GraphGap => {
+        const id = gapId(kind, cause, file);
+        return {
+          id,
+          kind,
+          cause,
+          severity: "error",
+          message,
+          fix,
+          file,
+          line,
+          datasets: [],
+          touches: [],
+          projectWide: false,
+        };
+      }),
+    );
+  const sortOf = ({ file, cause }: GraphGap): string =>
+    JSON.stringify([file, cause.type === "refused" && (cause.reason === "widths" ? cause.names[0] : cause)]);
+  const known = new Set(refusalsIn(before).map(sortOf));
+  const oldFiles = new Set(before.scripts().map(({ file }) => file));
+  return refusalsIn(after).filter((gap) => oldFiles.has(gap.file ?? "") && !known.has(sortOf(gap)));
+}
+
+/** Adds the errors in the statements that define the changed table, or that its columns reach by name or through stars. */
+export function withMisfits(change: Findings, errors: readonly GraphGap[], graph: GraphReader): Findings {
+  const { dataset, column, to } = change;
+  const names = [column, to].map((name) => name?.toLowerCase());
+  const concerns = ({ cause }: GraphGap): boolean => {
+    if (cause.type === "missing-column") return change.change !== "added" && names.includes(cause.column.toLowerCase());
+    if (cause.type === "refused" && cause.reason !== "widths" && cause.reason !== "position")
+      return cause.names.some((name) => names.includes(String(name)));
+    const isOfWidth = cause.type === "refused" || cause.type === "uneven-insert" || cause.type === "uneven-set";
+    return isOfWidth && (change.change === "added" || change.change === "removed");
+  };
+  const candidates = column === null ? [] : errors.filter(concerns);
+  if (candidates.length === 0) return change;
+  const { start, nodes } = walk(graph, { dataset, column: null }, "downstream", { follows: isStarred });
+  const edges = [start, ...nodes].flatMap((node) => [
+    ...graph.edgesAt(node.dataset, "downstream"),
+    ...graph.edgesAt(node.dataset, "upstream"),
+  ]);
+  const stepsIn = groupBy(graph.stepsNamed(unique(edges.map(({ step }) => step))), ({ file }) => file);
+  const told = change.impact?.breaks.map(({ step }) => step) ?? [];
+  const misfits = candidates.filter(({ file = "", line = 0, cause }) => {
+    const holdsIt = (step: Step): boolean => step.file === file && holdsLine(step, line);
+    // A statement that fills a scratch table, or only defines one, has no edge.
+    const isNear =
+      stepsIn.has(file) || file === change.file || (cause.type === "refused" && cause.names.includes(dataset));
+    return isNear && !told.some(holdsIt);
+  });
+  return misfits.length > 0 ? { ...change, misfits } : change;
+}

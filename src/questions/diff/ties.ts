@@ -1,0 +1,95 @@
+// The constraints, and the statements that move no data, which still name what a change takes away.
+
+import { groupBy, once } from "../../model/collections.ts";
+import { type Constraint, spelling } from "../../model/dataset.ts";
+import type { Endpoint } from "../../model/edge.ts";
+import type { ComparedGraph } from "../../model/graph-reader.ts";
+import { runsBefore } from "../../model/migrations.ts";
+import { endsWithParts, lastPart } from "../../model/names.ts";
+import { isPartOfTable, type Tie } from "../impact/breaks.ts";
+import type { Change } from "./changes.ts";
+
+type Place = Pick<Constraint, "file" | "line">;
+
+/** Once these exist, an engine refuses to drop what they name. The others go along with it. */
+const BLOCKING: Readonly<Record<"table" | "column", readonly Constraint["kind"][]>> = {
+  table: ["foreign key", "child table"],
+  column: ["foreign key", "policy", "trigger", "partition key"],
+};
+
+export class Ties {
+  private readonly before: ComparedGraph;
+  private readonly after: ComparedGraph;
+
+  constructor(before: ComparedGraph, after: ComparedGraph) {
+    this.before = before;
+    this.after = after;
+  }
+
+  /** `lost` are the changed table or column, and its copies. */
+  brokenBy(change: Change, lost: readonly Endpoint[]): Tie[] {
+    const isDrop = change.change === "removed";
+    return lost.flatMap((names) =>
+      this.on(names, isDrop).flatMap(({ kind, file, line }): Tie | [] => {
+        const tie = { kind, file, line, names };
+        // A routine's body is bound anew each time that it runs.
+        if (!hasRunBy(tie, change) || (kind === "type" && (isDrop || names.column !== null))) return tie;
+        if (!isDrop || !BLOCKING[names.column === null ? "table" : "column"].includes(kind)) return [];
+        return this.mayBeReleased(tie, change) ? { ...tie, uncertain: true } : tie;
+      }),
+    );
+  }
+
+  /** Whether something since the constraint was made has dropped it, or the table that it is part of. */
+  mayBeReleased(made: Place, change: Change): boolean {
+    const isSince = ({ file, line }: Place): boolean =>
+      file === made.file ? line >= made.line : !runsBefore(file, made.file);
+    return this.releases().some((release) => isSince(release) && release.dataset !== change.dataset);
+  }
+
+  private on({ dataset, column }: Endpoint, isDrop: boolean): Constraint[] {
+    // A table that is gone is no dataset any more, so the scripts are asked.
+    if (column === null)
+      return (this.byLastPart().get(lastPart(dataset.toLowerCase())) ?? []).filter(({ kind, key }) => {
+        const known = this.before.nameOf(key) ?? this.after.nameOf(key);
+        const isIt = known === undefined ? endsWithParts(dataset.toLowerCase(), key.toLowerCase()) : known === dataset;
+        return isIt && !isPartOfTable(kind) && kind !== "primary key";
+      });
+    const naming = (graph: ComparedGraph): Constraint[] =>
+      graph.dataset(dataset)?.constraints?.filter(({ words }) => spelling(words, column) !== undefined) ?? [];
+    // A foreign key to the primary key now refers to nothing, where that has gone with the column.
+    const orphans = (this.after.dataset(dataset)?.constraints ?? []).filter(
+      ({ isImplicit, words, file }) =>
+        isDrop &&
+        isImplicit &&
+        words.length === 0 &&
+        naming(this.before).some((old) => old.isImplicit && old.file === file),
+    );
+    return [...naming(this.after).filter(({ isImplicit }) => isDrop || !isImplicit), ...orphans];
+  }
+
+  private readonly byLastPart = once(() =>
+    groupBy(
+      this.after
+        .scripts()
+        .flatMap(
+          ({ file, facts }) => facts.constraints?.map(({ dataset: key, ...own }) => ({ ...own, key, file })) ?? [],
+        ),
+      ({ key }) => lastPart(key.toLowerCase()),
+    ),
+  );
+
+  private readonly releases = once((): (Place & { readonly dataset?: string | undefined })[] =>
+    this.after
+      .scripts()
+      .flatMap(({ file, facts: { constraints = [], removals = [] } }) => [
+        ...constraints.filter(({ kind }) => kind === "release").map(({ line }) => ({ file, line })),
+        ...removals.map(({ dataset, line }) => ({ file, line, dataset: this.after.nameOf(dataset) })),
+      ]),
+  );
+}
+
+/** Whether a statement is done with by the time that a migration makes the change. */
+export function hasRunBy(place: Place, { file = "", line = 0, migrated }: Change): boolean {
+  return migrated === true && (place.file === file ? place.line <= line : runsBefore(place.file, file));
+}
