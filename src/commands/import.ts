@@ -23,6 +23,7 @@ import { findDialect } from "../sql/dialects.ts";
 import type { HistoryStore } from "../store/history.ts";
 import { encodingNamed } from "../text/read-file.ts";
 import type { GuessedZone, TimeOptions } from "../text/times.ts";
+import { VERSION } from "../version.ts";
 import { type DocumentReport, withDocument } from "./import-documents.ts";
 import { requireFiles } from "./scan.ts";
 import type { ScanSummary } from "./summary.ts";
@@ -104,6 +105,7 @@ export async function importLogs(sources: readonly string[], options: ImportOpti
           brokenAt: report.problems[0]?.line,
           schema,
           settings: digest([
+            VERSION,
             options.map ?? {},
             dialect,
             ...[options.dateOrder, options.timeZone, encoding].filter(Boolean),
@@ -129,10 +131,15 @@ export async function importLogs(sources: readonly string[], options: ImportOpti
       if (isPostgresUrl(source)) await addLog(name, (intake) => readServer(source, intake));
       else await withImportedFile(name, source === "-" ? process.stdin : source, encoding, addFile);
     }
+    // An earlier version may have stored more of a log than this one does.
+    const remaining = new Set([...history.imports().values()].map(({ settings, sha256 }) => settings + sha256));
+    const erases = [...before.logs.values()].some(({ settings, sha256 }) => !remaining.has(settings + sha256));
+    if (erases) history.sweep();
     if (reports.some(({ kind }) => kind === "openlineage"))
       jobs = describeJobs(documents.flatMap(({ events }) => events ?? [])).counts;
     return {
       replayUntil: changed ? Number.POSITIVE_INFINITY : undefined,
+      erases,
       documents,
       changedDocuments: [...added, ...before.documents.filter((old) => !documents.includes(old))],
     };

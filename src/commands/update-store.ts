@@ -23,6 +23,7 @@ import type { Imports, Input, Source } from "../sources/source.ts";
 import { explained, StoreInUse } from "../store/connection.ts";
 import type { HistoryStore } from "../store/history.ts";
 import { StoreWriter } from "../store/writer.ts";
+import { VERSION } from "../version.ts";
 import { type ScanSummary, summarize } from "./summary.ts";
 
 /** Which store to change, and from what. */
@@ -56,7 +57,9 @@ export interface Request {
   readonly replayUntil?: number | undefined;
   readonly documents?: readonly StoredDocument[];
   readonly changedDocuments?: readonly StoredDocument[];
-  /** Set where what is taken out must leave no trace in the store's bytes. */
+  /** What is replaced must leave no trace in the store's bytes. */
+  readonly erases?: boolean;
+  /** Set for `forget`, which fails if a trace has to stay for now. */
   readonly isForgotten?: (path: string) => boolean;
 }
 
@@ -126,7 +129,13 @@ export async function updateStore(
     open().touch(update.touched);
     const summary = { ...summarize(scanning, update, open().reader()), snapshot, changed: !isSame, db };
     open().commit();
-    if (isForgotten) open().erase();
+    // What an earlier version read may have held secrets that this one drops.
+    const isUpgrade = update.fresh.some(({ path }) => (before.inputs.get(path)?.version ?? VERSION) !== VERSION);
+    const isErased = (isForgotten || request.erases || isUpgrade) && open().erase();
+    if (isForgotten && !isErased)
+      throw new StoreInUse(
+        `It is out of the graph, but another program is reading ${db}. Its bytes go when that program closes the store.`,
+      );
     return {
       summary,
       setUp: [...update.plan.sources.values()].flatMap(({ setUp = [] }) => setUp),

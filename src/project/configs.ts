@@ -39,7 +39,7 @@ export async function loadConfigs(scanned: ScannedPaths, known: readonly string[
   const wanted = new Set([...CONFIG_NAMES, ...candidates].filter((path) => files.status(resolve(root, path))));
   const configs: LoadedConfig[] = [];
   for (const path of wanted) {
-    const config = path === own?.path ? own : await readDeclarations(files, root, path);
+    const config = path === own?.path ? own : await readDeclarations(files, root, path, own?.encoding);
     configs.push(config);
     for (const included of listedPaths(config, "include", files, root)) wanted.add(included);
   }
@@ -66,7 +66,7 @@ export function listedPaths(
       throw new InputError(`${config.path}:${config.lineOf(key, at)}: ${written} ${why}`);
     };
     const path = resolve(folder, written);
-    const how = `lineage scan ${key === "schema" ? "--schema " : ""}${fromRoot(root, path)}`;
+    const how = `lineage scan ${key === "schema" ? "--schema " : config.paths.length === 0 ? ". " : ""}${fromRoot(root, path)}`;
     if (!files.bounds.holds(path))
       refuse(`leads out of ${files.bounds.name}. To read it all the same, name it on the command line: ${how}`);
     if (key !== "include" || files.status(path)) return fromRoot(root, path);

@@ -5,6 +5,7 @@ import type { InputGap } from "../model/input.ts";
 import { lastPart } from "../model/names.ts";
 import type { Span } from "../sql/ast.ts";
 import type { Statement, Unreadable } from "../sql/statements.ts";
+import { LOST_BYTE, NAME_THE_ENCODING } from "../text/encodings.ts";
 import { redact } from "../text/secrets/redact.ts";
 import type { Table } from "./flow/table.ts";
 import { splitName } from "./names/table-names.ts";
@@ -59,7 +60,10 @@ export function resolveUnreadable({ cause, reason, at }: Unreadable, recorder: R
     recorder.gap(found ? "partly-parsed" : "unparsed", at, {
       ...facts,
       message,
-      fix: `Correct the SQL, or name its dialect if that is not ${session.options.dialect.name}. If it is valid, ${DECLARE_IT}.`,
+      // In Shift JIS and its kin, part of a letter can look like a backslash or a bracket.
+      fix: text.includes(LOST_BYTE)
+        ? `The file is not in UTF-8. ${NAME_THE_ENCODING}`
+        : `Correct the SQL, or name its dialect if that is not ${session.options.dialect.name}. If it is valid, ${DECLARE_IT}.`,
     });
   }
 }

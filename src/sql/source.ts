@@ -38,8 +38,8 @@ export class Source {
   quote(start: number, end: number): string {
     if (start === this.lastQuote.start && end === this.lastQuote.end) return this.lastQuote.text;
     const written = this.text.slice(start, Math.min(end, start + 8 * QUOTE_WIDTH));
-    // A secret in an expression is in a string.
-    const lines = written.includes("'") || written.includes('"') || written.includes("$") ? redact(written) : written;
+    // A secret in an expression is in a string, or is a key in hex.
+    const lines = /['"$]|0x/.test(written) ? redact(written) : written;
     const safe = UNTIDY.test(lines) ? lines.replace(LINE_COMMENT_OR_BLANKS, " ") : lines;
     const text =
       safe.length > QUOTE_WIDTH || end - start > written.length ? `${safe.slice(0, QUOTE_WIDTH - 1)}…` : safe;

@@ -6,7 +6,7 @@ import type { LinkedGraph } from "../link/link.ts";
 import { isTracked } from "../project/git.ts";
 import type { StoredDocument } from "../sources/documents.ts";
 import type { Input } from "../sources/source.ts";
-import { type Connection, connect, latestSnapshot, StoreInUse } from "./connection.ts";
+import { type Connection, connect, latestSnapshot } from "./connection.ts";
 import { writeDerived } from "./derived.ts";
 import { replaceDocuments, storedDocuments } from "./documents.ts";
 import { HistoryStore } from "./history.ts";
@@ -119,14 +119,11 @@ export class StoreWriter {
     this.db.exec("COMMIT");
   }
 
-  /** After a commit. SQLite leaves deleted rows in free pages and in its log, so the file is written anew. */
-  erase(): void {
+  /** After a commit. SQLite leaves deleted rows in free pages and in its log, so the file is written anew. False if a reader still holds the log. */
+  erase(): boolean {
     this.db.exec("VACUUM");
     const [{ busy }] = this.db.pragma("wal_checkpoint(TRUNCATE)") as [{ busy: number }];
-    if (busy)
-      throw new StoreInUse(
-        `It is out of the graph, but another program is reading ${this.path}. Its bytes go when that program closes the store.`,
-      );
+    return !busy;
   }
 
   /** Removes a store in which nothing was ever committed. */

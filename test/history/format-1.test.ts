@@ -35,3 +35,16 @@ test("an old store and a new import give what two new imports give", async () =>
   expect(new Set(outline(old).steps.map(([, , count]) => count))).toEqual(new Set([2]));
   expect(old.exported("json")).not.toMatch(/derived_from|hunter/);
 });
+
+test("a log that the first release read is read again, in place of that reading", async () => {
+  const old = project({
+    ".lineage/lineage.db": gunzipSync(readFileSync(join(FIXTURE, "lineage.db.gz"))),
+    ...logsOn(1),
+  });
+  const { logs } = await old.import(["1"]);
+  expect(logs.map(({ repeated }) => repeated)).toEqual([false, false, false]);
+  const fresh = project(logsOn(1));
+  await fresh.import(["1"]);
+  expect(outline(old)).toEqual(outline(fresh));
+  expect((await old.import(["1"])).logs.map(({ repeated }) => repeated)).toEqual([true, true, true]);
+});

@@ -27,6 +27,7 @@ export const COMMANDS = [
   "sqoop import --connect jdbc:oracle:thin:scott/§@db:1521:orcl",
   "influx query -t §",
   "vsql -w §",
+  "unrar p -hp§ /d/a.rar",
   "curl -u bob:§ https://example.com/x.csv",
   "curl -su bob:§ https://example.com/x.csv",
   'curl -H "Authorization: Bearer §" https://example.com/x.csv',

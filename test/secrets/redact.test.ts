@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { safeShell } from "../../src/text/secrets/command.ts";
-import { keptNames, recordedCommand, recordedNote } from "../../src/text/secrets/records.ts";
+import { keptNames, recordedCommand, recordedNote, recordedRequest } from "../../src/text/secrets/records.ts";
 import { redact, redactComments, safeLocation } from "../../src/text/secrets/redact.ts";
 import { COMMANDS, wordsOf } from "./passwords.ts";
 
@@ -94,6 +94,20 @@ test.each([
 ])("%j stays as it is", (text) => {
   expect(redact(text)).toBe(text);
 });
+
+test.each([
+  'AES_DECRYPT(a, "xyzzy")',
+  "AES_DECRYPT(a, 0xF3229A0B371ED2D9)",
+  "crypt('xyzzy', gen_salt('bf'))",
+  "aws_commons.create_aws_credentials('xyzzy', 'xyzzy', '')",
+])("the key in %s is dropped", (text) => {
+  expect(redact(text)).not.toMatch(/xyzzy|F3229/);
+});
+
+test.each(["isql dsn ann xyzzy", "db2 connect to s user ann using xyzzy", "sqlldr userid=scott/xyzzy"])(
+  "a request that starts with a program that logs in is a command: %s",
+  (request) => expect(recordedRequest(request)).not.toContain("xyzzy"),
+);
 
 test("a person's reason stays as it is, unless it quotes a login", () => {
   const reason = "Ran it again with --fix, since row 7 was in cents";

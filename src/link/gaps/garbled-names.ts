@@ -2,11 +2,10 @@
 
 import { getOrAdd, groupBy, unique } from "../../model/collections.ts";
 import { lastPart } from "../../model/names.ts";
+import { LOST_BYTE, NAME_THE_ENCODING } from "../../text/encodings.ts";
 import { type LinkedInput, placeIn } from "../names/definitions.ts";
 import type { Node, Nodes } from "../names/nodes.ts";
 import type { GapList } from "./gap-list.ts";
-
-const LOST = "\uFFFD";
 
 /** One gap for each file or log, on its tables and on every table that one of their names could be. */
 export function addGarbledNameGaps(inputs: readonly LinkedInput[], nodes: Nodes, gaps: GapList): void {
@@ -20,15 +19,13 @@ export function addGarbledNameGaps(inputs: readonly LinkedInput[], nodes: Nodes,
     const { name, input } = found[0] as (typeof found)[number];
     const keys = unique(found.map(({ input }) => input)).flatMap(({ facts }) => facts.datasets.map(({ key }) => key));
     const touched = unique(keys).flatMap((key) =>
-      key.includes(LOST) ? getOrAdd(lookalikes, outlineOf(key), () => []) : (nodes.byKey.get(key) as Node),
+      key.includes(LOST_BYTE) ? getOrAdd(lookalikes, outlineOf(key), () => []) : (nodes.byKey.get(key) as Node),
     );
     gaps.add({
       kind: "unparsed",
       cause: { type: "wrong-encoding", file },
       message: `${file} is not in UTF-8, so names such as ${name} could not be read`,
-      fix: input.runs
-        ? "Import it again with its encoding, such as --encoding windows-1252."
-        : "Give its encoding in lineage.yaml, such as `encoding: windows-1252`, or save it as UTF-8.",
+      fix: NAME_THE_ENCODING,
       ...placeIn(input, undefined),
       touches: unique(touched).map((dataset) => ({ dataset })),
     });
@@ -36,7 +33,7 @@ export function addGarbledNameGaps(inputs: readonly LinkedInput[], nodes: Nodes,
 }
 
 function garbledNames({ facts }: LinkedInput): string[] {
-  const isGarbled = (name: string): boolean => name.includes(LOST);
+  const isGarbled = (name: string): boolean => name.includes(LOST_BYTE);
   return [
     ...facts.datasets.flatMap(({ name, columns }) => (isGarbled(name) ? name : columns.filter(isGarbled))),
     ...facts.events.flatMap((event) => (event.kind === "create" ? event.columns.filter(isGarbled) : [])),
@@ -50,5 +47,5 @@ function garbledNames({ facts }: LinkedInput): string[] {
 function outlineOf(key: string): string {
   return lastPart(key)
     .toLowerCase()
-    .replace(/\P{ASCII}.*/su, LOST);
+    .replace(/\P{ASCII}.*/su, LOST_BYTE);
 }

@@ -19,6 +19,7 @@ export async function readDeclarations(
   files: ProjectFiles,
   root: string,
   shown: string,
+  encoding?: string,
 ): Promise<Config & { readonly sha256: string }> {
   const path = resolve(root, shown);
   if (/\.(?:xls|xlsb|ods)$/i.test(path))
@@ -28,7 +29,7 @@ export async function readDeclarations(
     const { sheets, sha256 } = await readWorkbook(files, path, shown);
     return { ...sheetConfig(sheets, shown), sha256 };
   }
-  const { text, sha256 } = textOf(files.read(path, shown));
+  const { text, sha256 } = textOf(files.read(path, shown), encoding);
   if (/\.[ct]sv$/i.test(path)) return { ...(await import("./sheet.ts")).parseCsv(text, shown), sha256 };
   if (/\.json$/i.test(path)) return { ...(await import("./json-map.ts")).parseJson(text, shown), sha256 };
   return { ...(await import("./config.ts")).parseConfig(text, shown), sha256 };

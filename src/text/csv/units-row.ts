@@ -7,7 +7,7 @@ const WORDS = `sec second millisecond min minute h hr hour d day wk week mo mont
   mile mi ft in inch ha litre liter gal mph kph rpm psi ppm ppb mmhg db c f deg degc degf degree celsius percent pct byte kb mb gb tb
   pc piece unit item count qty each ea row number integer int float decimal numeric dollar euro cent pound thousand million
   usd eur gbp jpy cny chf cad aud inr sek nok dkk pln brl mxn date time datetime timestamp utc iso`;
-const SYMBOLS = new RegExp(String.raw`^(?:${SYMBOL}|[%‰#]|[°º][CFNE]?|[kM]?\p{Sc}[kM]?)$`, "u");
+const SYMBOLS = new RegExp(String.raw`^(?:${SYMBOL}|[%‰#]|[°º][CFNE]?|[kM]?\p{Sc}[kM]?|\(?'?000s?)$`, "u");
 const NAMES = new RegExp(`^(?:${WORDS.split(/\s+/).join("|")})s?$|^(?:yy(?:yy)?|mm|dd|hh|ss|[-.:T ])+$`, "i");
 /** What such a row has over a column of text, besides a remark in brackets. */
 const NO_UNIT = /^(?:[-–—]*|units?:?|text|string|id|code|name|[([].*[)\]])$/i;

@@ -10,10 +10,13 @@ const OTHER_TEXT = String.raw`--[^\n]{0,300}\n|"[^"\n]{0,300}"`;
 const STRING_OR_PARENTHESIS = new RegExp(`${STRING}|${OTHER_TEXT}|[()]`, "g");
 const STRINGS = new RegExp(`${STRING}|${OTHER_TEXT}`, "g");
 
-/** They take keys and passwords by position. */
-const KEYED_FUNCTION =
-  /(?:^|\.)(?:\w*crypt\w*|hmac\w*|s3\w*|gcs|iceberg\w*(?<!_scan)|deltalake|hudi|mysql|postgresql|remote\w*|mongodb|redis|azure\w*|openrowset|opendatasource)$/i;
-const WEB_FUNCTION = /http|curl|webhook|(?:^|[._])(?:headers?|request|authentication|credential)$/i;
+const CIPHER_FUNCTION = /(?:^|\.)(?:\w*crypt\w*|hmac\w*)$/i;
+/** A key in a cipher's call that is not in single quotes: MySQL's "key", or 0xF3. The first argument is the data. */
+const BARE_KEY = /(?<=,\s{0,40})(?:"[^"]*"|0x[\da-f]{8,})(?=\s*[,)])/gi;
+/** They take the place of the data, and then keys and passwords by position. */
+const REMOTE_FUNCTION =
+  /(?:^|\.)(?:s3\w*|gcs|iceberg\w*(?<!_scan)|deltalake|hudi|mysql|postgresql|remote\w*|mongodb|redis|azure\w*|openrowset|opendatasource)$/i;
+const WEB_FUNCTION = /http|curl|webhook|(?:^|[._])(?:headers?|request|authentication)$|credentials?$/i;
 const URL_FIRST = /\s*'https?:\/\//iy;
 /** They may be given a URL, and send nothing to it. */
 const TEXT_FUNCTION =
@@ -34,7 +37,7 @@ const HARMLESS_OPTION =
 
 export function withSafeCalls(text: string): string {
   const sendsArguments = (name: string, gap: string, start: number): boolean => {
-    if (KEYED_FUNCTION.test(name)) return true;
+    if (CIPHER_FUNCTION.test(name) || REMOTE_FUNCTION.test(name)) return true;
     URL_FIRST.lastIndex = start;
     // With a blank before the parenthesis it is more likely a table: order_header (status text DEFAULT 'new')
     return gap === "" && (WEB_FUNCTION.test(name) || (URL_FIRST.test(text) && !TEXT_FUNCTION.test(name)));
@@ -77,13 +80,15 @@ function endOfList(text: string, start: number): number {
   return STRING_OR_PARENTHESIS.lastIndex;
 }
 
-/** The first argument says where the data is. It and URLs are left to the rules for URLs and connections. */
+/** A remote function's first argument, and any URL, are left to the rules for URLs and connections. */
 function safeCall(list: string, name: string): string {
-  const firstAt = KEYED_FUNCTION.test(name) && !/passphrase/i.test(name) ? list.search(/[^\s(]/) : -1;
-  return list.replace(STRINGS, (string, at: number) =>
-    !string.startsWith("'") || at === firstAt || isUrl(string.slice(1)) || HARMLESS_ARGUMENT.test(string)
-      ? string
-      : hiddenString(string),
+  const firstAt = REMOTE_FUNCTION.test(name) ? list.search(/[^\s(]/) : -1;
+  return (CIPHER_FUNCTION.test(name) ? list.replace(BARE_KEY, hiddenString) : list).replace(
+    STRINGS,
+    (string, at: number) =>
+      !string.startsWith("'") || at === firstAt || isUrl(string.slice(1)) || HARMLESS_ARGUMENT.test(string)
+        ? string
+        : hiddenString(string),
   );
 }
 

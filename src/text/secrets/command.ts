@@ -110,7 +110,8 @@ class CommandReader {
   safeWord(word: string): string {
     const { flag } = this;
     this.flag = undefined;
-    if (word === "" || word === "-") return word;
+    // A log's shape has `?` in place of a value.
+    if (word === "" || word === "-" || word === "?") return word;
     if (this.program === undefined && !word.startsWith("-")) return this.firstWord(word);
     this.program ??= "";
     if (word === "--") {
@@ -156,7 +157,10 @@ class CommandReader {
       ONE_DASH_FLAGS.has(word.slice(1).toLowerCase()) || JOINED_FLAGS.get(this.program ?? "")?.test(word);
     if (isAllFlags || (this.isFileTool && PLAIN_ARGUMENT.test(word))) return word;
     // -pSECRET. The rest may also be more of a flag's name, so the next word is still read as a value.
-    return word.slice(0, 2) + this.value(word.slice(2), word.slice(0, 2));
+    const [letter, rest] = [word.slice(0, 2), word.slice(2)];
+    // Only a known program's -hNAME is a host: rar's -hpSECRET is not.
+    const isUnclear = !isKnownProgram(this.program ?? "") && PLACE_FLAG.test(letter.slice(1));
+    return letter + (isUnclear ? HIDDEN : this.value(rest, letter));
   }
 
   private mayTakeSecret(flag: string): boolean {

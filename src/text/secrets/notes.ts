@@ -15,21 +15,24 @@ const LOGIN = /(?<![^\s"'(])(\w+[/:])(?!\/)\S+@(?=\w)/g;
 const IN_SENTENCE = /^(?:the|with|and|is|use|[a-z]+,)$/;
 const FLAG = /^["'`]?--?[A-Za-z]/;
 
-/** With `anyFlag`, text that has any flag is taken for a command. Otherwise it needs a program or a flag that logs in. */
-export function safeNote(text: string, anyFlag = false): string {
-  const start = startOfCommand(text, anyFlag) ?? text.length;
+/**
+ * With `oftenCommand`, text is taken for a command if it has any flag, or a program that logs in and a word after it.
+ * Otherwise it needs both such a program and a flag, or a flag that announces a secret.
+ */
+export function safeNote(text: string, oftenCommand = false): string {
+  const start = startOfCommand(text, oftenCommand) ?? text.length;
   const safe = text.slice(0, start) + safeShell(text.slice(start));
   return safe.replace(NOTED_SECRET, `$1 ${HIDDEN}`).replace(LOGIN, `$1${HIDDEN}@`);
 }
 
-function startOfCommand(text: string, anyFlag: boolean): number | undefined {
+function startOfCommand(text: string, oftenCommand: boolean): number | undefined {
   let client: number | undefined;
   for (const { 0: word, index } of text.matchAll(/[^\s`]+/g)) {
     if (client === undefined && CLIENTS.has(programName(word))) client = index;
     else if (IN_SENTENCE.test(word)) client = undefined;
-    else if (client !== undefined && (FLAG.test(word) || /^\w+\/\S/.test(word))) return client;
-    else if (FLAG.test(word) && (anyFlag || announcesSecret(word))) return index;
-    else if (anyFlag && /^[A-Z][A-Z\d]*_[A-Z\d_]+=/.test(word)) return index;
+    else if (client !== undefined && (oftenCommand || FLAG.test(word) || /^\w+\/\S/.test(word))) return client;
+    else if (FLAG.test(word) && (oftenCommand || announcesSecret(word))) return index;
+    else if (oftenCommand && /^[A-Z][A-Z\d]*_[A-Z\d_]+=/.test(word)) return index;
   }
   return undefined;
 }

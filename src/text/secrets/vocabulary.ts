@@ -10,7 +10,8 @@ export const FILE_TOOLS = wordSet(`cat zcat gzcat gzip gunzip pigz unpigz bzip2 
 export const CLIENTS = wordSet(`curl wget psql pg_dump pg_restore mysql mysqldump mysqladmin mysqlimport mariadb
   mariadb-dump sqlcmd osql isql bcp sqlplus sqlldr expdp impdp snowsql beeline sqoop clickhouse-client cqlsh mongo mongosh
   mongoexport mongoimport mongodump mongorestore redis-cli ssh sshpass scp sftp ftp lftp rsync smbclient ldapsearch aws az
-  azcopy gcloud gsutil bq s3cmd rclone openssl gpg zip unzip 7z docker kubectl powershell pwsh`);
+  azcopy gcloud gsutil bq s3cmd rclone openssl gpg zip unzip 7z docker kubectl powershell pwsh db2 bteq vsql nzsql hdbsql influx cypher-shell
+  impala-shell trino dtexec sqlpackage`);
 
 /** The word after their `-c` is a command line. */
 export const SHELLS = wordSet("sh bash dash zsh ksh");
