@@ -13,7 +13,7 @@ export function periodStart(time: Cell, period: Period): string | undefined {
   const [, year, week, month, day = "01"] = /^(\d{4})-(?:W(\d\d)$|(\d\d)(?:$|-(\d\d)))/.exec(time ?? "") ?? [];
   // The 4th of January is always in the first week.
   const date = new Date(week ? `${year}-01-04` : `${year}-${month}-${day}`);
-  if (Number.isNaN(date.getTime())) return undefined;
+  if (!year || Number.isNaN(date.getTime())) return undefined;
   if (week || period === "week")
     date.setUTCDate(date.getUTCDate() - ((date.getUTCDay() + 6) % 7) + 7 * (Number(week ?? 1) - 1));
   if (period !== "day" && period !== "week")

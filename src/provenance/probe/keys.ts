@@ -8,7 +8,7 @@ import type { Table } from "../data/table.ts";
 import { isIsoTime } from "../data/values.ts";
 import type { Flow } from "../data-flow.ts";
 import { pickingGroups } from "./replay/bind.ts";
-import type { Bench, Stop } from "./stops.ts";
+import { type Bench, holdsBelow, type Stop } from "./stops.ts";
 import { whereSql } from "./where.ts";
 
 export interface Key {
@@ -188,10 +188,13 @@ async function guesses(stop: Stop, known: readonly Key[], bench: Bench): Promise
     .filter((column) => column !== undefined)
     .filter((column) => !known.some(({ columns }) => columns.includes(column)));
   const keys: Key[] = first ? [first, ...others].map((column) => ({ columns: [column], from: "named" })) : [];
-  const ids = (stop.table as Table).columns.filter((column) => isIdLike(column) && column !== first);
+  // That a later step removes repeats is reason to look for them by every column, whatever it is called.
+  const isSought = stop.column !== null && holdsBelow(stop, ({ deduplicates }) => deduplicates);
+  const ids = (stop.table as Table).columns.filter((column) => (isSought || isIdLike(column)) && column !== first);
   for (const id of ids) {
     const { repeats } = await meter.keys(stop, [id]);
-    if (repeats === 0 || (await hasCopies(stop, [id], bench))) keys.push({ columns: [id], from: "guessed" });
+    if ((repeats === 0 && isIdLike(id)) || (await hasCopies(stop, [id], bench)))
+      keys.push({ columns: [id], from: "guessed" });
   }
   return keys;
 }

@@ -6,8 +6,6 @@ import type { Endpoint } from "../../model/edge.ts";
 import { InputError } from "../../model/errors.ts";
 import { type Grounds, groundsOf } from "../../questions/walk/evidence.ts";
 import { findEndpoint } from "../../questions/walk/find-name.ts";
-import { givesValue } from "../../questions/walk/origins.ts";
-import { walk } from "../../questions/walk/walk.ts";
 import { PERIODS, type Period } from "../data/periods.ts";
 import { Table } from "../data/table.ts";
 import { Flow, type StepRef, type Unread } from "../data-flow.ts";
@@ -21,7 +19,7 @@ import type { Key } from "./keys.ts";
 import { Meter } from "./meter.ts";
 import { type Unmet, unmetConditions } from "./proof.ts";
 import { Replays } from "./replay/replay.ts";
-import { lookupsOf, type Stop, stopsOf } from "./stops.ts";
+import { lookupsOf, type Stop, stopsOf, trailOf } from "./stops.ts";
 import { parseWhere } from "./where.ts";
 
 export interface ProbeOptions extends WorkspaceOptions {
@@ -111,7 +109,7 @@ export async function probeIn(workspace: Workspace, name: string, options: Probe
   const flow = new Flow(workspace);
   const bench = { flow, meter: new Meter(), replays: new Replays(flow) };
   const start = await columnNamed(name, flow);
-  const trail = walk(graph, start, "upstream", { follows: givesValue });
+  const trail = await trailOf(start, bench);
   const stops = await stopsOf(trail, bench);
   const datasets = unique(stops.map(({ dataset }) => dataset));
   if (!datasets.some((dataset) => key.every((column) => spelling(flow.columnsOf(dataset), column))))

@@ -6,8 +6,8 @@ import type { Probe } from "./probe.ts";
 
 type Evidence = Pick<Probe, "hops" | "gaps" | "warnings" | "unjudged" | "findings">;
 
-/** The data itself shows what a star brings, and the verdict names the origins, of which it says nothing more. */
-const HARMLESS_GAPS: readonly GapKind[] = ["unexpanded-star", "unknown-origin"];
+/** The data itself shows which columns a table has. The verdict names the origins, and says nothing of what fills them. */
+const HARMLESS_GAPS: readonly GapKind[] = ["unexpanded-star", "ambiguous-column", "unknown-origin"];
 
 /** Each condition, with the things that break it and how to say so. */
 const CONDITIONS = {

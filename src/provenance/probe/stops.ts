@@ -2,12 +2,12 @@
 
 import { getOrAdd, groupBy, unique } from "../../model/collections.ts";
 import { spelling } from "../../model/dataset.ts";
-import { type GraphEdge, STAR } from "../../model/edge.ts";
+import { type Endpoint, type GraphEdge, STAR } from "../../model/edge.ts";
 import { sourcesFirst } from "../../model/order.ts";
 import type { Formula } from "../../model/row-plan.ts";
 import { hopsFrom } from "../../questions/walk/hops.ts";
 import { givesValue } from "../../questions/walk/origins.ts";
-import type { Walk, WalkNode } from "../../questions/walk/walk.ts";
+import { keyOf, type Walk, type WalkNode, walk } from "../../questions/walk/walk.ts";
 import type { Table } from "../data/table.ts";
 import type { Flow, Unread } from "../data-flow.ts";
 import { problemIn } from "../workspace.ts";
@@ -44,6 +44,21 @@ export interface Bench {
   readonly flow: Flow;
   readonly meter: Meter;
   readonly replays: Replays;
+}
+
+/** The way of a column's value. Where the SQL leaves open which table a name belongs to, the data settles it. */
+export async function trailOf(start: Endpoint, { flow, replays }: Bench): Promise<Walk> {
+  const { graph } = flow.workspace;
+  const whole = walk(graph, start, "upstream", { follows: givesValue });
+  const lacking = new Set<string>();
+  for (const { dataset, column } of whole.nodes) {
+    const scan = await replays.scanOf(dataset, [column ?? start.column ?? ""]);
+    if ("kind" in scan && column !== null && column !== STAR && !spelling(scan.names, column))
+      lacking.add(keyOf({ dataset, column }));
+  }
+  const isRuledOut = ({ certain, assumed, from }: GraphEdge): boolean =>
+    !certain && !assumed && lacking.has(keyOf(from));
+  return walk(graph, start, "upstream", { follows: (edge) => givesValue(edge) && !isRuledOut(edge) });
 }
 
 /** Origins first. */
@@ -129,6 +144,13 @@ function steeringOf({ dataset, column, children }: Stop, flow: Flow): string[] {
     (end) => (end.dataset === dataset && spelling(flow.columnsOf(dataset), end.column ?? "")) || [],
   );
   return unique(names).filter((name) => name !== column);
+}
+
+/** Whether something holds for a stop, or for one between it and the figure. */
+export function holdsBelow(stop: Stop, test: (traits: Traits) => boolean): boolean {
+  const below = new Set([stop]);
+  for (const { children } of below) for (const child of children) below.add(child);
+  return [...below].some(({ traits }) => test(traits));
 }
 
 /** The same subject on a source of `child`, or why there is none. */

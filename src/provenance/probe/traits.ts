@@ -1,6 +1,7 @@
 // What the steps into a dataset do to its rows, and to one of its columns.
 
 import { ACTIONS } from "../../model/action.ts";
+import { spelling } from "../../model/dataset.ts";
 import type { GraphEdge, Scaling } from "../../model/edge.ts";
 import { RUNS_FILE } from "../../model/records.ts";
 import type { RowEffect } from "../../model/row-effect.ts";
@@ -15,8 +16,6 @@ export interface Traits {
   readonly isLoad: boolean;
   /** The table is made afresh, so it holds nothing but what the step gave it. */
   readonly isRebuilt: boolean;
-  /** An UPDATE, a DELETE, a MERGE or an upsert changes the rows that it was given. */
-  readonly isChanged: boolean;
   /** What it does to the rows that the column comes from, and not to those that it only looks up. */
   readonly effects: readonly RowEffect[];
   /** The column adds up, or counts, the rows of each group. */
@@ -69,7 +68,6 @@ export function traitsOf(dataset: string, edges: readonly GraphEdge[], flow: Flo
     isScript,
     isLoad: !isScript && sources.length > 0 && sources.every((name) => flow.dataset(name).kind === "file"),
     isRebuilt: fillers.length === 1 && fillers.every(({ action }) => ACTIONS[action].creates),
-    isChanged: has("upsert") || flow.writersOf(dataset).some(changesRows),
     effects,
     adds,
     deduplicates:
@@ -80,6 +78,16 @@ export function traitsOf(dataset: string, edges: readonly GraphEdge[], flow: Flo
     reported,
     scaling: scalings.every((one) => one && one.factor === scalings[0]?.factor) ? scalings[0] : undefined,
   };
+}
+
+/** A statement that deletes or merges some of a dataset's rows, or updates one of `columns`. */
+export function changerOf(dataset: string, columns: readonly string[], flow: Flow): Step | undefined {
+  const sets = ({ id, facts }: Step): boolean => {
+    const edges = flow.workspace.graph.edgesAt(dataset, "upstream").filter(({ step }) => step === id);
+    const names = [...edges.map(({ to }) => to.column), ...(facts?.columns.map(({ name }) => name) ?? [])];
+    return !facts || names.some((name) => name && spelling(columns, name));
+  };
+  return flow.writersOf(dataset).find((step) => changesRows(step) && (step.action !== "update" || sets(step)));
 }
 
 /** A DELETE of every row only makes way for the next load. */

@@ -111,7 +111,7 @@ function periodSection({ hops, jump, time }: Probe, limit: number): Section | fa
 function jumpLine({ jump }: Probe): Line {
   if (!jump) return ["No period stands out from those around it."];
   const figures = `${figure(jump.figure)}, where the periods around it have about ${figure(jump.usual)}.`;
-  return [span("literal", jump.period), "jumps to", figures, "It first does at", named(jump), "."];
+  return [jump.period, "jumps to", figures, "It first does at", named(jump), "."];
 }
 
 function calm({ unmet, origins, lookups }: Probe): Section {

@@ -4,11 +4,11 @@ import { unique } from "../../../model/collections.ts";
 import { counted, figure } from "../../../report/text.ts";
 import type { Table } from "../../data/table.ts";
 import type { Totals } from "../meter.ts";
-import { placeIn, type Rows } from "../replay/bind.ts";
+import { CannotReplay, placeIn, type Rows } from "../replay/bind.ts";
 import type { Variant } from "../replay/query-writer.ts";
 import { askedOf, replayed } from "../replay/replay.ts";
 import type { Bench, Stop } from "../stops.ts";
-import { hasEffect } from "../traits.ts";
+import { changerOf, hasEffect } from "../traits.ts";
 import { columnsIn } from "../where.ts";
 import type { Outcome, Verdict } from "./outcome.ts";
 
@@ -20,12 +20,17 @@ interface Figures extends Totals {
   readonly digests: readonly number[];
 }
 
-export async function reconcile(stop: Stop, rows: Rows, { meter }: Bench): Promise<Outcome> {
+export async function reconcile(stop: Stop, rows: Rows, { flow, meter }: Bench): Promise<Outcome> {
   const { traits } = stop;
   const own = stop.table as Table;
   // A column that the SQL does not fill has its table's default.
   const steering = own.relation.isView ? [] : stop.steering.filter((name) => placeIn(rows.names, name) >= 0);
   const wanted = unique([stop.column ?? [], stop.conditions.flatMap(columnsIn), steering].flat());
+  const changer = changerOf(stop.dataset, wanted, flow);
+  if (changer)
+    throw new CannotReplay(
+      `the ${changer.action.toUpperCase()} at ${changer.file}:${changer.line} changes it in place`,
+    );
   const { table, missing, leftOut } = await replayed(rows, wanted);
   const unknownValue = missing.get(stop.column ?? "");
   const selection = {
@@ -46,7 +51,7 @@ export async function reconcile(stop: Stop, rows: Rows, { meter }: Bench): Promi
   const unlessView = (reason: string): Outcome => (own.relation.isView ? undefined : reason);
   const rowsText = `Its SQL gives ${counted(expected.rows, "row")} from its sources, and it has ${figure(actual.rows)}`;
 
-  if (leftOut && (actual.rows <= expected.rows || traits.isChanged))
+  if (leftOut && actual.rows <= expected.rows)
     return unlessView(`Its rows cannot be worked out from its sources, because a filter uses ${leftOut}.`);
   const { truncation = 0 } = traits.scaling ?? {};
   const isSame = agree(actual, expected);
@@ -76,7 +81,8 @@ export async function reconcile(stop: Stop, rows: Rows, { meter }: Bench): Promi
   const other = compared.find((_, at) => actual.digests[at] !== expected.digests[at]);
   const difference =
     figures.join(". ") || `Later steps go by its ${other}, whose values are not those that its sources give`;
-  if (traits.isChanged) return `${difference}. An UPDATE, a DELETE or a merge of its rows may account for that.`;
+  if (hasEffect(traits, "upsert"))
+    return `${difference}. That it skips or replaces the rows that it already has may account for that.`;
   const ties = [await expecting({ ties: "ASC" }), await expecting({ ties: "DESC" })] as const;
   const isTied = !agree(...ties);
   if (isTied && isAmong(actual, [expected, ...ties]))

@@ -1,6 +1,7 @@
 // How often each source row gets through a step's SQL. It should be once, unless a filter or a de-duplication says no.
 
 import { unique } from "../../../model/collections.ts";
+import { spelling } from "../../../model/dataset.ts";
 import { counted } from "../../../report/text.ts";
 import { literal } from "../../data/engine.ts";
 import type { Table } from "../../data/table.ts";
@@ -9,7 +10,7 @@ import { deduplicatedBy, isStated, keyAbove, namedKey } from "../keys.ts";
 import { type Rows, scansIn } from "../replay/bind.ts";
 import type { Marks } from "../replay/query-writer.ts";
 import { countMarks } from "../replay/replay.ts";
-import type { Bench, Stop } from "../stops.ts";
+import { type Bench, holdsBelow, type Stop } from "../stops.ts";
 import { fillersOf, hasEffect } from "../traits.ts";
 import { whereSql } from "../where.ts";
 import type { Outcome, Verdict } from "./outcome.ts";
@@ -25,17 +26,11 @@ export async function marksOf(
     const mark = table && markOf(parent, table);
     if (mark) marks.set(dataset, `CASE WHEN ${await whereSql(table, conditions)} THEN ${mark} END`);
   }
-  return { of: ({ dataset }) => marks.get(dataset) ?? "NULL", mayBeLookedUp: !isAddedUp(stop) };
+  return { of: ({ dataset }) => marks.get(dataset) ?? "NULL", mayBeLookedUp: !holdsBelow(stop, ({ adds }) => adds) };
 }
 
 export function keyMark(table: Table, [first = "", ...others]: readonly string[]): string {
   return [`(${table.key(first)})`, ...others.map((column) => `COALESCE(${table.key(column)}, '')`)].join(" || '|' || ");
-}
-
-function isAddedUp(stop: Stop): boolean {
-  const below = new Set([stop]);
-  for (const { children } of below) for (const child of children) below.add(child);
-  return [...below].some(({ traits }) => traits.adds);
 }
 
 /** A join or a union that gives a row more than once, or an inner join that drops rows. */
@@ -74,12 +69,14 @@ function isChosen(dataset: string, flow: Flow): boolean {
   return false;
 }
 
-async function joinCause({ traits, parents }: Stop, rows: Rows, { meter }: Bench): Promise<string> {
+async function joinCause({ dataset: own, parents }: Stop, rows: Rows, { flow, meter }: Bench): Promise<string> {
   const scans = scansIn(rows);
-  const ends = traits.effects.flatMap((effect) => (effect.type === "join" ? effect.equal.flat() : []));
-  const own = parents.length === 1 ? parents[0] : scans[0];
-  for (const { dataset, table } of scans.filter((scan) => scan.dataset !== own?.dataset)) {
-    const columns = unique(ends.flatMap((end) => (end.dataset === dataset && end.column) || []));
+  const ends = flow.edgesInto(own).flatMap(({ kind, from }) => (kind === "join" ? from : []));
+  const repeated = parents.length === 1 ? parents[0] : scans[0];
+  for (const { dataset, table } of scans.filter((scan) => scan.dataset !== repeated?.dataset)) {
+    const columns = unique(
+      ends.flatMap((end) => (end.dataset === dataset && spelling(table.columns, end.column ?? "")) || []),
+    );
     const count = columns.length > 0 && (await meter.keys({ table, column: null, conditions: [] }, columns));
     if (count && count.repeats > 0)
       return `It joins ${dataset}, where ${counted(count.repeats, "row")} ${count.repeats === 1 ? "repeats" : "repeat"} an earlier ${columns.join(", ")}, and each match counts.`;
@@ -88,16 +85,19 @@ async function joinCause({ traits, parents }: Stop, rows: Rows, { meter }: Bench
 }
 
 /** Records that two of a union's sources both have, with the same key and value. */
-async function overlap(stop: Stop, rows: Rows, { meter }: Bench): Promise<Outcome> {
+async function overlap(stop: Stop, rows: Rows, { flow, meter }: Bench): Promise<Outcome> {
   const { parents } = stop;
   const isStacked = hasEffect(stop.traits, "union", "union all") || rows.kind === "union";
   if (!isStacked || unique(parents.map(({ dataset }) => dataset)).length < 2) return undefined;
-  const recordOf = ({ key, column }: Stop): string[] | undefined =>
-    key && unique([...key.columns, column ?? []].flat());
-  const marks = await marksOf(stop, (parent, table) => parent.key && keyMark(table, recordOf(parent) ?? []));
+  const isKept = ({ dataset, key }: Stop): boolean =>
+    key?.columns.every((name) => flow.heir(dataset, name, stop.dataset)) ?? false;
+  const keyed = parents.filter((parent) => parent.key && (parent.column !== null || isKept(parent)));
+  const recordOf = ({ key, column }: Stop): string[] => unique([key?.columns ?? [], column ?? []].flat());
+  const marks = await marksOf(stop, (parent, table) =>
+    keyed.includes(parent) ? keyMark(table, recordOf(parent)) : undefined,
+  );
   let shared = (await countMarks(rows, stop.column, marks)).repeats;
-  for (const parent of parents.filter(({ key }) => key))
-    shared -= (await meter.keys(parent, recordOf(parent) ?? [])).repeats;
+  for (const parent of keyed) shared -= (await meter.keys(parent, recordOf(parent))).repeats;
   const message = `Its parts share ${counted(shared, "row")} with the same key and value. They overlap, unless they number their records separately.`;
   return shared > 0 ? { kind: "rows-added", certain: false, message } : undefined;
 }

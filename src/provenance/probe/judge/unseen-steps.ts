@@ -6,7 +6,7 @@ import type { Flow } from "../../data-flow.ts";
 import { keyAbove } from "../keys.ts";
 import { HALF_CENT, type Totals } from "../meter.ts";
 import { type Bench, carried, type Stop } from "../stops.ts";
-import { hasEffect } from "../traits.ts";
+import { changerOf, hasEffect } from "../traits.ts";
 import type { Condition } from "../where.ts";
 import type { Outcome, Verdict } from "./outcome.ts";
 
@@ -29,7 +29,13 @@ export async function judgeUnseenSql(stop: Stop, reason: string, bench: Bench): 
   const { factor = Number.NaN, slack = 0 } = traits.scaling ?? {};
   const isSameSum =
     Math.abs((after.sum ?? 0) - (before.sum ?? 0) * factor) <= slack * before.rows + before.margin + after.margin;
-  const chooses = hasEffect(traits, "filter", "limit", "intersect", "except", "expand", "unknown");
+  // A MERGE is there to keep a table like its source, and an UPDATE or a DELETE to make it differ.
+  const changer = changerOf(stop.dataset, [stop.column ?? [], stop.steering].flat(), bench.flow);
+  const isAltered = changer !== undefined && changer.action !== "merge";
+  const chooses =
+    isAltered ||
+    traits.deduplicates ||
+    hasEffect(traits, "filter", "limit", "intersect", "except", "expand", "unknown");
   if (!chooses && after.rows === before.rows && (stop.column === null || isSameSum)) return undefined;
   const added = hasEffect(traits, "expand", "unknown") ? undefined : addedRepeats(stop, passage, false);
   return added ?? `${rowsText(passage)}. What it should give is not known, because ${reason}.`;

@@ -216,6 +216,21 @@ export function refsIn(term: Term): Ref[] {
   return term.filter((piece) => typeof piece === "object" && "range" in piece);
 }
 
+/** Without those that only steer it, after WHEN, FILTER or OVER. */
+export function valueRefsIn(term: Term): Ref[] {
+  const steers = [false];
+  return refsIn(
+    term.filter((piece, at) => {
+      if (piece === "(") steers.push(steers.at(-1) || term[at - 1] === "FILTER" || term[at - 1] === "OVER");
+      else if (piece === "CASE") steers.push(true);
+      else if (piece === ")" || piece === "END") steers.pop();
+      else if (piece === "WHEN" || piece === "THEN" || piece === "ELSE")
+        steers[steers.length - 1] = piece === "WHEN" || (steers.at(-2) ?? false);
+      return !steers.at(-1);
+    }),
+  );
+}
+
 export function aggregates(term: Term): boolean {
   return term.some((piece) => typeof piece === "string" && AGGREGATING.has(piece)) || term.includes("OVER");
 }

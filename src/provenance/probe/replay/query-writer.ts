@@ -15,6 +15,7 @@ import {
   type Scan,
   type Select,
   type Term,
+  valueRefsIn,
 } from "./bind.ts";
 
 /** Ways to run a plan other than as written. */
@@ -38,8 +39,8 @@ export interface Marks {
   readonly keepsUnmatched?: (dataset: string) => boolean;
 }
 
-/** The place of the column whose rows are marked, or -1 where the rows themselves count. */
-type Followed = number | undefined;
+/** The places of the columns whose source rows are marked. With none, the rows themselves count. */
+type Followed = readonly number[] | undefined;
 
 export class QueryWriter {
   /** Queries for the marks of the rows that each sum or count adds up. */
@@ -87,7 +88,7 @@ export class QueryWriter {
     const kept = this.conditions(ranks, sql);
     const keys = groupBy?.filter((key) => !key.every(isConstant)).map(sql) ?? [];
 
-    const value = items[followed ?? -1] ?? [];
+    const value = followed?.flatMap((at) => items[at] ?? []) ?? [];
     const marked = followed === undefined ? undefined : this.markedRange(select, value);
     const from = this.from(select, marked, value);
     const mark = marked ? `${this.ranges.get(marked)?.alias}.mark` : "CAST(NULL AS TEXT)";
@@ -110,7 +111,8 @@ export class QueryWriter {
     const conditions = ranges.map(({ on }) => (on ? this.term(on, []) : "1 = 1"));
     const joined = ranges.map((range, at) => {
       const { alias, wanted = [] } = this.ranges.get(range) ?? {};
-      const followed = range === marked ? (refsIn(value).find((ref) => ref.range === range)?.at ?? -1) : undefined;
+      const followed =
+        range === marked ? valueRefsIn(value).flatMap((ref) => (ref.range === range ? ref.at : [])) : undefined;
       const source = `(${this.query(range.rows, [...wanted], followed)}) AS ${alias}`;
       return at === 0 ? `FROM ${source}` : `${this.sideOf(range, ranges, marked)} JOIN ${source} ON ${conditions[at]}`;
     });
@@ -120,10 +122,7 @@ export class QueryWriter {
   private sideOf(range: Range, ranges: readonly Range[], marked: Range | undefined): string {
     const { plan, on } = range;
     if (plan.join === "left" || plan.join === "right" || plan.join === "full") return plan.join;
-    const isEquality = on?.every((piece) =>
-      typeof piece === "string" ? /^(?:=|AND|[()])$/.test(piece) : "range" in piece,
-    );
-    if (!marked || !isEquality || ranges.indexOf(range) < ranges.indexOf(marked)) return "inner";
+    if (!marked || !on || !onlyMatches(on) || ranges.indexOf(range) < ranges.indexOf(marked)) return "inner";
     const others = range === marked ? ranges.slice(0, ranges.indexOf(range)) : [range];
     const keeps = others.every(
       ({ rows }) => rows.kind === "scan" && this.variant.marks?.keepsUnmatched?.(rows.dataset),
@@ -135,7 +134,7 @@ export class QueryWriter {
   private markedRange({ ranges, groupBy }: Select, value: Term): Range | undefined {
     const { choice = 0, mayBeLookedUp } = this.variant.marks ?? {};
     if (value.some((piece) => typeof piece === "object" && "rows" in piece)) unknown("a subquery");
-    const own = unique(refsIn(value).map(({ range }) => range));
+    const own = unique(valueRefsIn(value).map(({ range }) => range));
     const used = ranges.filter((range) => own.includes(range));
     const isLookedUp = mayBeLookedUp && !groupBy && used.length === 1 && used[0] !== ranges[0];
     // In `amount - refund`, a row of either range counts in full however the other is matched.
@@ -201,4 +200,16 @@ function unknown(what: string): never {
 
 function isConstant(piece: Term[number]): boolean {
   return typeof piece === "string" || "text" in piece;
+}
+
+/** Whether a join's condition only holds its two sides equal, and so is not there to choose rows. */
+function onlyMatches(on: Term): boolean {
+  const parts: Term[number][][] = [[]];
+  for (const piece of on) {
+    if (piece === "AND") parts.push([]);
+    else parts.at(-1)?.push(piece);
+  }
+  return parts.every(
+    (part) => part.includes("=") && !part.includes("OR") && unique(refsIn(part).map(({ range }) => range)).length > 1,
+  );
 }

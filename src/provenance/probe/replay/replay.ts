@@ -127,7 +127,7 @@ export async function countMarks(
   let best: MarkCount | undefined;
   for (let choice = only ?? 0, choices = choice + 1; choice < choices && best?.repeats !== 0; choice++) {
     const writer = new QueryWriter(firstTable(rows).engine, { marks: { ...marks, choice } });
-    const result = writer.query(rows, [], column === null ? -1 : placeIn(rows.names, column));
+    const result = writer.query(rows, [], column === null ? [] : [placeIn(rows.names, column)]);
     const count = { rows: 0, repeats: 0, choice };
     for (const sql of [...writer.addedMarks, result]) {
       const [all, different] = await askedOf(tableOver(sql, [], rows).figures(["count(mark)", "count(DISTINCT mark)"]));
