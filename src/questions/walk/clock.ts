@@ -13,6 +13,10 @@ import type { Hop } from "./hops.ts";
  */
 export type Time = { readonly at: Moment; readonly dataset: string } | null;
 
+export interface TimedHop extends Hop {
+  readonly time: Time;
+}
+
 interface Lookup extends Pick<DatasetOrder, "reads" | "writes"> {
   readonly resets: ReadonlyMap<string, readonly number[]>;
   readonly views: ReadonlySet<string>;
@@ -31,7 +35,7 @@ export class Clock {
   }
 
   /** The hops that can be taken at a time, each with the time at which it arrives. */
-  openHops(hops: readonly Hop[], time: Time): (Hop & { readonly time: Time })[] {
+  openHops(hops: readonly Hop[], time: Time): TimedHop[] {
     return hops.flatMap(({ to, edge }) => {
       const then = this.across(edge, time);
       return then === undefined ? [] : { to, edge, time: then };

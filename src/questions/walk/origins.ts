@@ -4,7 +4,8 @@ import { getOrAdd, groupBy, unique } from "../../model/collections.ts";
 import { type Endpoint, type GraphEdge, isValueKind, STAR } from "../../model/edge.ts";
 import type { GraphReader } from "../../model/graph-reader.ts";
 import type { Step } from "../../model/step.ts";
-import { type Hop, hopsFrom } from "./hops.ts";
+import { Clock, type Time, type TimedHop } from "./clock.ts";
+import { hopsFrom } from "./hops.ts";
 import { keyOf } from "./walk.ts";
 
 export interface Roots {
@@ -24,29 +25,31 @@ export function givesValue({ kind, opaque }: GraphEdge): boolean {
 
 export class Origins {
   private readonly graph: GraphReader;
+  private readonly clock: Clock;
   private readonly known = new Map<string, Roots>();
   private readonly unfilled = new Map<string, boolean>();
   private readonly edgesInto = new Map<string, Map<string | null, GraphEdge[]>>();
 
   constructor(graph: GraphReader) {
     this.graph = graph;
+    this.clock = new Clock(graph, "upstream");
   }
 
   of(start: Endpoint): Roots {
     // Its own stack, because a chain of tables can be longer than the call stack.
-    const stack: { readonly at: Endpoint; hops?: Hop[] }[] = [{ at: start }];
+    const stack: { readonly to: Endpoint; readonly time: Time; hops?: TimedHop[] }[] = [{ to: start, time: null }];
     const open = new Set<string>();
     for (let top = stack.at(-1); top; top = stack.at(-1)) {
-      const key = keyOf(top.at);
-      if (top.hops) this.known.set(key, this.joined(top.at, top.hops));
+      const key = this.visitOf(top).join();
+      if (top.hops) this.known.set(key, this.joined(top.to, top.hops));
       if (this.known.has(key) || open.has(key)) stack.pop();
       else {
         open.add(key);
-        top.hops = this.sourcesOf(top.at);
-        for (const { to } of top.hops) stack.push({ at: to });
+        top.hops = this.sourcesOf(top.to, top.time);
+        for (const { to, time } of top.hops) stack.push({ to, time });
       }
     }
-    return this.known.get(keyOf(start)) as Roots;
+    return this.known.get(this.visitOf({ to: start, time: null }).join()) as Roots;
   }
 
   /** True where the column's values begin, although an UPDATE may correct some of them. */
@@ -63,9 +66,9 @@ export class Origins {
     });
   }
 
-  private joined(at: Endpoint, hops: readonly Hop[]): Roots {
+  private joined(at: Endpoint, hops: readonly TimedHop[]): Roots {
     // A source that is not known yet is on a cycle, and adds nothing to it.
-    const sources = hops.flatMap(({ to }) => this.known.get(keyOf(to)) ?? []);
+    const sources = hops.flatMap((hop) => this.known.get(this.visitOf(hop).join()) ?? []);
     const lists = [
       ...sources.map(({ keys }) => keys),
       ...(hops.length === 0 || this.isOrigin(at) ? [[keyOf(at)]] : []),
@@ -78,17 +81,26 @@ export class Origins {
     };
   }
 
-  private sourcesOf(at: Endpoint): Hop[] {
+  private visitOf({ to, time }: Pick<TimedHop, "to" | "time">): [life: string, reach: number] {
+    return this.clock.viewpoint(keyOf(to), to.dataset, time);
+  }
+
+  private sourcesOf(at: Endpoint, time: Time): TimedHop[] {
     if (at.column === null) return [];
     const byColumn = getOrAdd(this.edgesInto, at.dataset, () =>
       groupBy(this.graph.edgesAt(at.dataset, "upstream").filter(givesValue), ({ to }) => to.column),
     );
-    return hopsFrom(
+    const hops = hopsFrom(
       at,
       unique([at.column, STAR, null]).flatMap((column) => byColumn.get(column) ?? []),
       "upstream",
       false,
-    ).filter(({ to }) => keyOf(to) !== keyOf(at));
+    );
+    // A column that is set from itself has no other origins for that, unless it was read before a reset.
+    const [life] = this.visitOf({ to: at, time });
+    return this.clock
+      .openHops(hops, time)
+      .filter((hop) => keyOf(hop.to) !== keyOf(at) || (time !== null && this.visitOf(hop)[0] !== life));
   }
 }
 
