@@ -24,6 +24,7 @@ import { addSharedNameGaps } from "./gaps/shared-names.ts";
 import { addStatementGaps } from "./gaps/statement-gaps.ts";
 import { addTransferGaps, findCrossings } from "./gaps/transfers.ts";
 import { applyHistory, findTwins, withoutRepeats } from "./history/logged-steps.ts";
+import { addSuspectedScriptGaps } from "./history/suspected-scripts.ts";
 import { applySchemaTies, supersededSteps } from "./names/constraints-and-removals.ts";
 import { addContestedGaps, applyOwnNotes } from "./names/dbt-notes.ts";
 import { Definitions, type LinkedInput } from "./names/definitions.ts";
@@ -77,6 +78,11 @@ export function link(unordered: readonly LinkedInput[], declared: readonly Decla
     ...steps.map(({ step }) => ({ step, files: [step.name ?? ""] })),
     ...runSteps.map((step, at) => ({ step, files: recorded.runs[at]?.run.code.map(({ file }) => file) ?? [] })),
   ];
+  addSuspectedScriptGaps(
+    inputs,
+    accounts.map(({ step }) => step),
+    declarations,
+  );
   addMentionGaps(inputs, accounts, nodes, list);
   addTransferGaps(crossings, steps, list);
   addIndirectWriteGaps(

@@ -161,6 +161,8 @@ export function isResourceKey(key: string): boolean {
 export interface Writer extends Pick<Step, "reads" | "writes"> {
   readonly step: string;
   readonly signature: string;
+  /** As in its step's facts. */
+  readonly orderings?: readonly string[] | undefined;
   /** It is a dbt node's, which has no signature, since what runs is not what was read. */
   readonly builds?: true | undefined;
 }
@@ -201,6 +203,8 @@ export interface InputFacts {
   readonly gaps: readonly InputGap[];
   readonly transfers: readonly Transfer[];
   readonly writers: readonly Writer[];
+  /** Linking makes one gap of those on a table, unless a step explains it. */
+  readonly suspectedScripts?: readonly InputGap[] | undefined;
   readonly constraints?: readonly InputConstraint[] | undefined;
   readonly removals?: readonly InputRemoval[] | undefined;
   /** Faults with the cause `refused`, which only `diff` looks at. */

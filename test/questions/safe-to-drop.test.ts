@@ -154,6 +154,20 @@ test("whoever accepts a routine's gap says that it reads no table", async () => 
   expect((await verdict(logs, files)).why).toBe("");
 });
 
+test.each([
+  ["job.py", 'run("select email from ops.idle")'],
+  ["dag.yml", "table: ops.idle"],
+])("a mention in %s fails it", async (file, text) => {
+  expect(
+    (
+      await verdict(
+        log(() => [READ]),
+        { [file]: text },
+      )
+    ).why,
+  ).toMatch(/^no-gap: /);
+});
+
 describe("a writer that would take something else down", () => {
   test.each([
     ["a program", "insert into ops.idle (id) values ($1)", /a program wrote to it/],

@@ -122,6 +122,19 @@ describe("drift", () => {
     expect((await withLog(files, [`COPY ${query} TO STDOUT csv`])).ask((graph) => graph.drift().matching)).toBe(1);
   });
 
+  test.each([
+    [LATEST, 1],
+    ["(partition by id, at order by at desc)", 0],
+  ])("a dbt model that ran with %s", async (window, count) => {
+    const files = {
+      "dbt_project.yml": "name: shop",
+      "models/s.yml": "sources: [{ name: raw, tables: [{ name: payments }] }]",
+      "models/latest.sql": ranked(LATEST).replace("raw.payments", "{{ source('raw', 'payments') }}"),
+    };
+    const made = await withLog(files, [`create view shop.latest as (${ranked(window)})`]);
+    expect(made.ask((graph) => graph.drift().matching)).toBe(count);
+  });
+
   test("layout and qualifiers in a window do not count", async () => {
     expect(await matching(ranked(LATEST), ranked("( PARTITION BY payments.id\n ORDER BY at DESC )"))).toBe(1);
   });

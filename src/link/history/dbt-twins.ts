@@ -30,20 +30,33 @@ export class Builds {
     const [target = "", ...more] = tablesOf(logged.writes);
     const [build] = more.length === 0 ? (this.byTarget.get(target) ?? []) : [];
     if (!build) return undefined;
-    const used = this.columnsUsed(build);
+    const parts = this.partsOf(build);
+    const used = this.columnsUsed(parts);
     const tables = tablesOf([...logged.reads, ...logged.writes]);
     const isSame = tables.size === used.size && [...tables].every((table) => used.has(table));
     const isCovered = datasets.every(({ key, columns }) => {
       const known = used.get(this.names.nodeOf(key));
       return !known || columns.every((column) => known.has(column.toLowerCase()));
     });
-    return isSame && isCovered ? build.writer.step : undefined;
+    // A macro may add a window, and a branch may leave one out. Only one in place of another is a difference.
+    const [own, ran] = [parts.flatMap(({ writer }) => writer.orderings ?? []), logged.orderings ?? []];
+    const isReordered = own.some((one) => !ran.includes(one)) && ran.some((one) => !own.includes(one));
+    return isSame && isCovered && !isReordered ? build.writer.step : undefined;
   }
 
-  /** By table, with the ephemeral models that it reads opened up. */
-  private columnsUsed(build: Build): Map<string, Set<string>> {
-    const used = new Map<string, Set<string>>();
+  /** A model, and the ephemeral models that are pasted into it. */
+  private partsOf(build: Build): Build[] {
     const builds = new Set([build]);
+    for (const { writer, facts } of builds)
+      for (const { key, kind } of facts.datasets)
+        if (kind === "ephemeral" && writer.reads.includes(key))
+          for (const inner of this.byTarget.get(this.names.nodeOf(key)) ?? []) builds.add(inner);
+    return [...builds];
+  }
+
+  /** By table. */
+  private columnsUsed(builds: readonly Build[]): Map<string, Set<string>> {
+    const used = new Map<string, Set<string>>();
     for (const { writer, facts } of builds) {
       const named = facts.datasets.filter(({ key }) => writer.reads.includes(key) || writer.writes.includes(key));
       for (const { key, kind, columns } of named) {
@@ -51,8 +64,7 @@ export class Builds {
         const created = facts.events.flatMap((event) =>
           event.kind === "create" && event.dataset === key ? event.columns : [],
         );
-        if (kind === "ephemeral") for (const inner of this.byTarget.get(table) ?? []) builds.add(inner);
-        else
+        if (kind !== "ephemeral")
           used.set(
             table,
             new Set([...(used.get(table) ?? []), ...[...columns, ...created].map((column) => column.toLowerCase())]),

@@ -67,7 +67,15 @@ function nodeFacts(node: CompiledNode, stepPrefix: string, path: string, options
   if (node.self && first) {
     const { id, reads, writes } = first;
     facts.writers = facts.writers.filter(({ step }) => step !== id);
-    if (node.type !== "exposure") facts.writers.unshift({ step: id, reads, writes, signature: "", builds: true });
+    if (node.type !== "exposure")
+      facts.writers.unshift({
+        step: id,
+        reads,
+        writes,
+        signature: "",
+        orderings: first.facts?.orderings,
+        builds: true,
+      });
   }
   // A model that reads `legacy.orders` is not that table, although its own name may be just `orders`.
   const home = node.self?.resource.home?.key ?? "";

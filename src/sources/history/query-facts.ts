@@ -115,8 +115,9 @@ export function queryFacts(id: string, query: QueryScript, catalog: Catalog): Qu
     resolveQueryScript({ ...query, statements: [select], scratch: [] }, catalog),
   );
   // A load from a named file has a gap of its own, and can be paired with an export.
-  if (facts.transfers.every(({ from }) => from === STANDARD_INPUT))
-    facts.gaps.push(...suspectedScriptGaps(facts.steps, selects));
+  const suspected = facts.transfers.every(({ from }) => from === STANDARD_INPUT)
+    ? suspectedScriptGaps(facts.steps, selects)
+    : [];
   for (const use of literalRows ? facts.uses.values() : [])
     if (use.filled) Object.assign(use, { filled: undefined, literalRows });
   for (const { reads, writes } of facts.steps)
@@ -128,7 +129,9 @@ export function queryFacts(id: string, query: QueryScript, catalog: Catalog): Qu
   facts.steps = facts.steps.filter(({ writes }) => !writes.includes(USAGE.key));
   facts.uses.delete(USAGE.key);
   if (facts.uses.has(result.key)) facts.at(result.key).filled = true;
-  return { ...facts.finish(), routines: script.routines };
+  const built = facts.finish();
+  const suspectedScripts = suspected.length > 0 ? suspected : undefined;
+  return { ...built, facts: { ...built.facts, suspectedScripts }, routines: script.routines };
 }
 
 function quotedWordGaps(steps: readonly InputStep[]): InputGap[] {

@@ -156,7 +156,13 @@ class ScriptGatherer {
     };
     this.facts.addStep(step);
     if (action !== "select")
-      this.facts.writers.push({ step: step.id, reads, writes, signature: signatureOf(statement, this.script) });
+      this.facts.writers.push({
+        step: step.id,
+        reads,
+        writes,
+        signature: signatureOf(statement, this.script),
+        orderings: facts?.orderings,
+      });
     return step.id;
   }
 
