@@ -42,7 +42,8 @@ export interface PlanRange {
 }
 
 export type PlanItem =
-  | { readonly name: string; readonly value: Formula }
+  /** With no `value`, it is the column of that name, in the range `of`. Most items are, and plans are stored. */
+  | { readonly name: string; readonly value?: Formula; readonly of?: string | undefined }
   /** `star` is the alias before `.*`, or empty. */
   | { readonly star: string; readonly except: readonly string[] };
 

@@ -182,6 +182,26 @@ describe("a table is held against what its SQL gives", () => {
     expect(stdout).toContain("a filter uses random.");
   });
 
+  test("a table that may be filled by a file that was not read is no origin", async () => {
+    const made = built(PAYMENTS, PAID);
+    expect(await verdict(made, "payments.amount")).toBe("not traced");
+    made.write({ "load.rb": 'db.execute("INSERT INTO payments SELECT * FROM other")' });
+    expect(await verdict(made, "t.amount")).toBe("not traced");
+  });
+
+  test("a partitioned table is one origin, and a count does not follow what is only looked up", async () => {
+    const count =
+      "CREATE TABLE t AS SELECT count(*) AS n FROM payments p LEFT JOIN refunds r ON r.payment_id = p.payment_id";
+    const partitioned = `CREATE TABLE payments (payment_id int, amount int) PARTITION BY RANGE (payment_id);
+      CREATE TABLE early PARTITION OF payments FOR VALUES FROM (0) TO (99);`;
+    const made = built(PAYMENTS, partitioned + count, { ran: count, dialect: "postgres" });
+    expect(await probe("t.n", { cwd: made.root })).toMatchObject({
+      hops: [{ dataset: "payments" }, { dataset: "t" }],
+      lookups: ["refunds"],
+      unmet: [],
+    });
+  });
+
   test("a plan keeps no constant that could be a secret", async () => {
     const columns = "'k3y-9f8e7d' AS a, 'opensesame' AS token, pgp_sym_decrypt(status, 'letmein') AS b";
     const made = project({ "a.sql": `CREATE TABLE t AS SELECT ${columns} FROM payments WHERE password = 'hunter2'` });

@@ -8,10 +8,11 @@ const FILES = {
     FROM orders o JOIN raw.shops s ON s.id = o.shop WHERE s.code <> 'hunter2' GROUP BY s.id;`,
 };
 
-test("a step's facts come back under the graph's names, and hold no values", async () => {
+test("a step's facts come back under the graph's names, and only its plan holds the values that its edges show", async () => {
   const reader = new StoreReader((await scanned(FILES)).db);
   const { action, facts } = reader.steps().find(({ file }) => file === "totals.sql");
   const { scaling } = reader.edgesAt("totals", "upstream").find(({ to }) => to.column === "total");
+  const filter = reader.edgesAt("totals", "upstream").find(({ kind }) => kind === "filter");
   reader.close();
   const [shop, over] = [{ dataset: "raw.shops", column: "id" }, ["raw.orders", "raw.shops"]];
   expect([action, scaling]).toEqual(["create table", { factor: 0.01, slack: 0, truncation: 0, summed: true }]);
@@ -27,7 +28,10 @@ test("a step's facts come back under the graph's names, and hold no values", asy
     { type: "group", over, key: { columns: [shop] } },
   ]);
   expect(facts.span).toEqual({ start: 0, end: FILES["totals.sql"].indexOf(";") });
-  expect(JSON.stringify(facts)).not.toContain("hunter2");
+  expect(JSON.stringify({ ...facts, plan: undefined })).not.toContain("hunter2");
+  expect(facts.plan.tables).toEqual(over);
+  expect(facts.plan.query.where).toEqual([[{ column: "code", of: "s" }, "<>", { text: "hunter2" }]]);
+  expect(filter.expression).toBe("s.code <> 'hunter2'");
 });
 
 test("exports and answers leave them out", async () => {

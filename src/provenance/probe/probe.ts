@@ -128,7 +128,10 @@ export async function probeIn(workspace: Workspace, name: string, options: Probe
     const narrowed = findingsIn(await judge(within, bench), flow).map((one) => ({ ...one, period: jump.period }));
     findings.unshift(...(narrowed.length > 0 ? narrowed : [jumpFinding(jump, flow)]));
   }
-  const grounds = groundsOf(graph, trail.gaps);
+  const grounds = groundsOf(
+    graph,
+    trail.gaps.filter(({ at }) => at.some(({ dataset }) => datasets.includes(dataset))),
+  );
   const answer = {
     start,
     hops: measured.map((hop, at) => withPeriods(hop, series?.totals.get(stops[at] as Stop))),

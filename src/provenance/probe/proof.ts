@@ -1,13 +1,10 @@
 // When `probe` may say "Nothing moves unexpectedly". docs/provenance.md lists the same conditions.
 
-import type { GapKind } from "../../model/gap.ts";
+import type { GraphGap } from "../../model/gap.ts";
 import { counted } from "../../report/text.ts";
 import type { Probe } from "./probe.ts";
 
 type Evidence = Pick<Probe, "hops" | "gaps" | "warnings" | "unjudged" | "findings">;
-
-/** The data itself shows which columns a table has. The verdict names the origins, and says nothing of what fills them. */
-const HARMLESS_GAPS: readonly GapKind[] = ["unexpanded-star", "ambiguous-column", "unknown-origin"];
 
 /** Each condition, with the things that break it and how to say so. */
 const CONDITIONS = {
@@ -19,12 +16,7 @@ const CONDITIONS = {
       "could not be read",
     ),
   /** No gap could hide a step between the origins and the figure. */
-  traced: ({ gaps }) =>
-    said(
-      gaps.filter(({ kind }) => !HARMLESS_GAPS.includes(kind)),
-      "gap",
-      "could hide a step",
-    ),
+  traced: (evidence) => said(openGaps(evidence), "gap", "could hide a step"),
   /** The data is what the recorded runs read and wrote. */
   current: ({ warnings }) => (warnings.length > 0 ? "the data is out of step with its records" : undefined),
   /** For every step it is known what it should give. */
@@ -42,6 +34,18 @@ export function unmetConditions(evidence: Evidence): Unmet[] {
   return Object.entries(CONDITIONS).flatMap(([condition, test]) => {
     const reason = test(evidence);
     return reason ? { condition: condition as Unmet["condition"], reason } : [];
+  });
+}
+
+/** Those that the data does not settle. */
+function openGaps({ gaps, hops }: Evidence): GraphGap[] {
+  const unfilled = gaps.flatMap(({ kind, datasets }) => (kind === "unknown-origin" ? datasets : []));
+  return gaps.filter(({ kind, datasets, accepted }) => {
+    // The verdict names the origins, and says nothing of what fills them. With no step at all, it would say nothing.
+    if (kind === "unknown-origin") return hops.length === 1;
+    // Had an unread file changed a table that a step fills, the table would not match that step's SQL.
+    if (kind === "unread-mention" && !datasets.some((name) => unfilled.includes(name))) return false;
+    return kind !== "unexpanded-star" && kind !== "ambiguous-column" && accepted === undefined;
   });
 }
 

@@ -7,7 +7,7 @@ import { sourcesFirst } from "../../model/order.ts";
 import type { Formula } from "../../model/row-plan.ts";
 import { hopsFrom } from "../../questions/walk/hops.ts";
 import { givesValue } from "../../questions/walk/origins.ts";
-import { keyOf, type Walk, type WalkNode, walk } from "../../questions/walk/walk.ts";
+import { keyOf, type Walk, type WalkLink, type WalkNode, walk } from "../../questions/walk/walk.ts";
 import type { Table } from "../data/table.ts";
 import type { Flow, Unread } from "../data-flow.ts";
 import { problemIn } from "../workspace.ts";
@@ -49,6 +49,10 @@ export interface Bench {
 /** The way of a column's value. Where the SQL leaves open which table a name belongs to, the data settles it. */
 export async function trailOf(start: Endpoint, { flow, replays }: Bench): Promise<Walk> {
   const { graph } = flow.workspace;
+  // A table and its partition each count as filling the other, and are the same rows.
+  const isMutual = ({ step, from, to }: GraphEdge): boolean =>
+    from.dataset !== to.dataset &&
+    graph.edgesAt(from.dataset, "upstream").some((back) => back.step === step && back.from.dataset === to.dataset);
   const whole = walk(graph, start, "upstream", { follows: givesValue });
   const lacking = new Set<string>();
   for (const { dataset, column } of whole.nodes) {
@@ -58,12 +62,17 @@ export async function trailOf(start: Endpoint, { flow, replays }: Bench): Promis
   }
   const isRuledOut = ({ certain, assumed, from }: GraphEdge): boolean =>
     !certain && !assumed && lacking.has(keyOf(from));
-  return walk(graph, start, "upstream", { follows: (edge) => givesValue(edge) && !isRuledOut(edge) });
+  return walk(graph, start, "upstream", {
+    follows: (edge) => givesValue(edge) && !isRuledOut(edge) && !isMutual(edge),
+  });
 }
 
 /** Origins first. */
 export async function stopsOf(walk: Walk, { flow, replays }: Bench): Promise<Stop[]> {
-  const linksFrom = groupBy(walk.links, ({ from }) => from);
+  const linksFrom = groupBy(
+    walk.links.filter((link) => link.to.column !== null || givesRows(link, flow)),
+    ({ from }) => from,
+  );
   const nodes = sourcesFirst([walk.start], (node) => linksFrom.get(node)?.map(({ to }) => to) ?? []);
   const stops = new Map<WalkNode, Stop>();
   for (const node of nodes) {
@@ -101,10 +110,22 @@ export async function stopsOf(walk: Walk, { flow, replays }: Bench): Promise<Sto
   return all;
 }
 
+/** A count is of the rows that a step starts from, and not of those that it looks up with a left join or a function. */
+function givesRows({ to: { dataset }, edges }: WalkLink, flow: Flow): boolean {
+  return edges.some(({ step, opaque }) => {
+    const { facts } = flow.step(step);
+    const joins = facts?.rowEffects.flatMap((effect) => (effect.type === "join" ? effect : [])) ?? [];
+    const isLookedUp = joins.some(
+      ({ side, joined, over }) => side === "left" && joined.includes(dataset) && !over.includes(dataset),
+    );
+    return opaque || !facts || (facts.rowSources.includes(dataset) && !isLookedUp);
+  });
+}
+
 /** The datasets off the figure's way that its steps join or filter by, and those that such a view shows. */
 export async function lookupsOf(stops: readonly Stop[], { flow, replays }: Bench): Promise<Stop[]> {
   const lookups = new Map<string, Stop>();
-  const readers = new Set(stops);
+  const readers = new Set(stops.filter(({ parents }) => parents.length > 0));
   for (const reader of readers)
     for (const dataset of flow.parentsOf(reader.dataset)) {
       if (stops.some((stop) => stop.dataset === dataset)) continue;

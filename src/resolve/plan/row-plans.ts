@@ -45,10 +45,11 @@ export class RowPlans {
     this.selects.set(select, calls);
   }
 
-  /** Undefined unless the statement fills one target from a query that a plan can hold. */
+  /** Undefined unless the statement fills one table from a query that a plan can hold. */
   finish([target, second]: readonly Target[], { action, source, span }: Recorder): RowPlan | undefined {
     const [rows] = target?.rows.inputs ?? [];
-    const query = target?.fills && !second && rows ? this.renamed(rows, [...target.columns.keys()]) : undefined;
+    const query =
+      target?.table && target.fills && !second && rows ? this.renamed(rows, [...target.columns.keys()]) : undefined;
     if (!query || this.tables.length === 0) return undefined;
     const isEmpty = action === "create table" && NO_DATA.test(source.text.slice(Math.max(0, span.end - 40), span.end));
     const none = { from: [{ source: query, alias: "" }], items: ALL_COLUMNS, where: [["FALSE"]] };
@@ -155,6 +156,9 @@ function itemOf({ expression, alias, aliases }: SelectItem, formulas: Formulas):
   }
   const { name } = alias ?? impliedName(expression, []);
   const value = formulas.of(expression);
+  const [only] = value;
+  if (value.length === 1 && typeof only === "object" && "column" in only && only.column === name)
+    return { name, of: only.of };
   const pieces = value.filter((piece) => typeof piece === "object");
   const isPrivate =
     !pieces.some((piece) => "column" in piece) &&

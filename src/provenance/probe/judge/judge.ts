@@ -1,7 +1,7 @@
 // Puts each stop through its checks.
 
 import { problemIn } from "../../workspace.ts";
-import type { Bench, Stop } from "../stops.ts";
+import { type Bench, holdsBelow, type Stop } from "../stops.ts";
 import type { Outcome } from "./outcome.ts";
 import { reconcile } from "./reconcile.ts";
 import { keptRepeats, reachesFigure } from "./repeats.ts";
@@ -67,7 +67,8 @@ async function judgeSql(stop: Stop, bench: Bench): Promise<Outcome> {
     typeof passage === "object" && passage.kind === "rows-added" && key
       ? await bench.meter.keys(stop, key.columns)
       : undefined;
-  const isUndone = key && repeats?.repeats && !(await reachesFigure(stop, key.columns, bench));
+  const mayBeUndone = stop.children.some((child) => holdsBelow(child, ({ deduplicates }) => deduplicates));
+  const isUndone = mayBeUndone && key && repeats?.repeats && !(await reachesFigure(stop, key.columns, bench));
   return worst(table, isUndone ? undefined : passage, merged);
 }
 

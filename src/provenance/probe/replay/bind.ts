@@ -118,7 +118,10 @@ export function bind({ tables, query }: RowPlan, scanOf: (dataset: string) => Sc
       range.on = on ? termOf(on) : pairs?.slice(1);
     }
     for (const item of plan.items) {
-      const listed = "star" in item ? starred(item.star, ranges) : [[item.name, termOf(item.value)] as const];
+      const listed =
+        "star" in item
+          ? starred(item.star, ranges)
+          : [[item.name, termOf(item.value ?? [{ column: item.name, of: item.of }])] as const];
       for (const [name, term] of listed) {
         if ("except" in item && item.except.includes(name.toLowerCase())) continue;
         names.push(name);
