@@ -20,6 +20,8 @@ export const USE = {
   mayBeScript: 64,
   /** It is the whole of a string or a setting. */
   alone: 128,
+  /** Besides, it is an item of a list, or a value in a file of settings. */
+  listed: 256,
 } as const;
 
 export interface UnreadText {

@@ -26,11 +26,14 @@ export function suggestions({ groups, suspected, exports, imports }: GapReport):
     ...exports.filter((transfer) => !paired.has(transfer)).map(exportStep),
     ...imports.filter((transfer) => !paired.has(transfer)).map(importStep),
   ];
-  const covered = new Set(transfers.flatMap(({ gaps }) => gaps));
+  const scripts = groups
+    .filter(({ gaps: [first] }) => first?.cause.type === "named-in-unread-file" && first.accepted === undefined)
+    .map(({ gaps }) => scriptStep(gaps));
+  const covered = new Set([...transfers, ...scripts].flatMap(({ gaps }) => gaps));
   const others = groups
     .flatMap(({ gaps }) => gaps)
     .filter(({ id, accepted }) => accepted === undefined && !covered.has(id));
-  return [...transfers, ...others.map(otherSuggestion)];
+  return [...transfers, ...scripts, ...others.map(otherSuggestion)];
 }
 
 /** One document. A key with only comments under it is an empty list. */
@@ -170,6 +173,13 @@ function importStep(imported: OpenTransfer): Suggestion {
       ],
     },
   };
+}
+
+/** One step for all the mentions in a file. Its name ties it to the file, so it needs no `closes`. */
+function scriptStep(gaps: readonly GraphGap[]): Suggestion {
+  const lines = step(gaps[0]?.file ?? "", "script", unique(gaps.flatMap(({ datasets }) => datasets)), [], []);
+  const advice = "Move what it writes to `writes`, add its other outputs, then take the comment marks off.";
+  return { gaps: gaps.map(({ id }) => id), entries: { steps: [advice, ...lines].map(comment) } };
 }
 
 /** Only a person can say what unread SQL does, or that a fault does not matter. Those are left as comments to fill in. */

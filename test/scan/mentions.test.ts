@@ -181,6 +181,25 @@ test("a step with the file's name accounts for what it reads and writes, and for
   expect(places(made.gaps())).toEqual(["geo_inputs jobs/enrich.py:1"]);
 });
 
+test("the suggested step for a file closes its gaps", async () => {
+  const made = await scanned({ ...WAREHOUSE, "job.py": '"SELECT 1 FROM orders JOIN geo_inputs"' });
+  const { stdout } = await made.run("gaps", "--suggest");
+  const steps = stdout
+    .replace(/.*Move what.*\n/, "")
+    .replaceAll("# ", "")
+    .replace("writes: []", "writes: [report]");
+  await made.write({ "lineage.yaml": `${WAREHOUSE["lineage.yaml"]}\n${steps}` }).scan();
+  expect([places(made.gaps()), made.downstream("geo_inputs").nodes]).toEqual([[], ["report"]]);
+});
+
+test("a name with a schema may also mean a table that is known without one", async () => {
+  const made = await scanned({
+    "a.sql": "CREATE TABLE east.orders (x int); CREATE TABLE west.orders (x int); CREATE TABLE orders (x int)",
+    "job.py": '"SELECT x FROM east.orders"',
+  });
+  expect(places(made.gaps())).toEqual(["east.orders,orders job.py:1"]);
+});
+
 test("dbt's disabled and ignored files are searched, and what it writes is not", async () => {
   const made = await scanned({
     "dbt_project.yml": "name: pool",

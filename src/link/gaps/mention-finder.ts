@@ -24,6 +24,8 @@ interface Spelling<Known> {
   readonly dataset: Known;
   readonly parts: readonly string[];
   readonly digests: readonly string[];
+  /** It is dbt's name for the dataset, and no table's. */
+  readonly isAlias: boolean;
 }
 
 interface Hit<Known> {
@@ -31,13 +33,13 @@ interface Hit<Known> {
   readonly name: string;
   readonly line: number;
   readonly use: number;
-  /** An ordinary word, which is all of a string. It counts only among other names. */
+  /** An ordinary word, which is listed. It counts only among other names. */
   readonly isPlain: boolean;
 }
 
 /** No program can name these as it names a table. */
 const NAMELESS_KINDS = /^(?:file|query|test|dashboard|analysis)$/;
-/** A file with this many strings that are each a table's name is a list of tables. */
+/** A file that lists this many names of tables is taken to mean tables by them. */
 const LEAST_IN_LIST = 3;
 const DEFAULT_SCHEMAS = ["public", "dbo", "main"];
 
@@ -63,13 +65,13 @@ export class MentionFinder<Known extends Mentionable> {
     for (const dataset of datasets) this.add(sqlNameOf(dataset).replace(/ \(.*\)$/, ""), dataset);
     // `shop/model.shop.orders.v2` is `ref('orders')`, in whichever schema a target builds it.
     for (const [key, id] of new Map(resources.map(({ key, id }) => [key, id])))
-      this.add(id.replace(/^.*?\.\w+\.|\.v\d+$/g, ""), datasetAt(key));
+      this.add(id.replace(/^.*?\.\w+\.|\.v\d+$/g, ""), datasetAt(key), true);
   }
 
   mentionsIn(text: UnreadText): UnreadMention<Known>[] {
     const found = text.names.flatMap(([name, line, use]) => this.hitsOf(name.split("."), line, use));
     const isListOfTables =
-      new Set(found.flatMap(({ name, use }) => (use & USE.alone ? name : []))).size >= LEAST_IN_LIST;
+      new Set(found.flatMap(({ name, use }) => (use & USE.listed ? name : []))).size >= LEAST_IN_LIST;
     const hits = found.filter(({ isPlain }) => isListOfTables || !isPlain);
     const test = once(() => columnTest(text));
     const merged = [...groupBy(hits, ({ dataset }) => dataset).values()].map((all): Hit<Known> => {
@@ -89,38 +91,40 @@ export class MentionFinder<Known extends Mentionable> {
     }));
   }
 
-  private add(name: string, dataset: Known | undefined): void {
+  private add(name: string, dataset: Known | undefined, isAlias = false): void {
     if (!dataset || NAMELESS_KINDS.test(dataset.kind) || isSystemTable(name)) return;
     const digests = nameDigest(name).split(".");
-    this.index.add(digests.slice(-2).join("."), { dataset, parts: name.split("."), digests });
+    this.index.add(digests.slice(-2).join("."), { dataset, parts: name.split("."), digests, isAlias });
     if (digests.length > 1) this.schemas.add(digests.at(-2) as string);
   }
 
   private hitsOf(written: readonly string[], line: number, use: number): Hit<Known>[] {
-    const hit = ({ dataset, parts }: Spelling<Known>, shared: number, isPlain: boolean): Hit<Known> => {
-      return { dataset, name: parts.slice(-shared).join(".").toLowerCase(), line, use, isPlain };
-    };
-    const whole = this.fitting(written).flatMap(([spelling, shared]) => {
+    const whole = this.fitting(written).flatMap(({ spelling, shared, name }) => {
       const strength = this.strengthOf(spelling, shared, written, use);
-      return strength === "none" ? [] : hit(spelling, shared, strength === "plain");
+      return strength === "none" ? [] : { dataset: spelling.dataset, name, line, use, isPlain: strength === "plain" };
     });
     if (whole.length > 0 || written.length === 1 || use & (USE.table | USE.call)) return whole;
     // `sales.orders.total` or `geo_inputs.total`
     return this.fitting(written.slice(0, -1))
-      .filter(([{ parts }, shared]) => shared > 1 || isDistinctive(parts.at(-1) ?? ""))
-      .filter(([{ dataset }]) => dataset.columns.some((column) => wordDigest(column) === written.at(-1)))
-      .map(([spelling, shared]) => hit(spelling, shared, false));
+      .filter(({ spelling, shared }) => shared > 1 || isDistinctive(spelling.parts.at(-1) ?? ""))
+      .filter(({ spelling }) => spelling.dataset.columns.some((column) => wordDigest(column) === written.at(-1)))
+      .map(({ spelling, name }) => ({ dataset: spelling.dataset, name, line, use, isPlain: false }));
   }
 
-  /** Those that share the most parts with the name, each with how many. */
-  private fitting(written: readonly string[]): (readonly [Spelling<Known>, number])[] {
+  /** Those that share the most parts with what is written, and those whose whole name it ends in. */
+  private fitting(written: readonly string[]): { spelling: Spelling<Known>; shared: number; name: string }[] {
     const found = this.index.related(written.slice(-2).join(".")).map((spelling) => {
       let shared = 1;
       while (shared < written.length && written.at(-1 - shared) === spelling.digests.at(-1 - shared)) shared++;
-      return [spelling, shared] as const;
+      return { spelling, shared };
     });
-    const most = found.reduce((best, [, shared]) => Math.max(best, shared), 0);
-    return found.filter(([, shared]) => shared === most);
+    const [best] = found.sort((a, b) => b.shared - a.shared);
+    const name = best?.spelling.parts.slice(-best.shared).join(".").toLowerCase() ?? "";
+    return found
+      .filter(
+        ({ spelling: { parts, isAlias }, shared }) => shared === best?.shared || (shared === parts.length && !isAlias),
+      )
+      .map((fit) => ({ ...fit, name }));
   }
 
   private strengthOf(
@@ -139,6 +143,6 @@ export class MentionFinder<Known extends Mentionable> {
     if (dataFileKind(dataset.name)) return "none";
     const isQualified = shared > 1 || this.schemas.has(written.at(-2) ?? "");
     if (isQualified || (use & USE.distinctive && isDistinctive(last))) return "clear";
-    return use & USE.alone && written.length === 1 && !this.isColumn(word) ? "plain" : "none";
+    return use & USE.listed && written.length === 1 && !this.isColumn(word) ? "plain" : "none";
   }
 }

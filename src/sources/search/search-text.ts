@@ -9,7 +9,7 @@ import { type Token, tokensOf } from "./tokens.ts";
 
 /** `$name.sql`, `{name}.sql`, `*.sql` or `name + ".sql"` */
 const MAKES_SQL_PATH = /(?:[}*"']|\$\w+|%s)\.sql\b/;
-const WORTH_KEEPING = USE.table | USE.call | USE.distinctive | USE.alone;
+const WORTH_KEEPING = USE.table | USE.call | USE.distinctive | USE.listed;
 
 /** A source that cannot account for a file, or for a part of one, gives this as its input's `unread`. */
 export function searchText(path: string, text: string): UnreadText {
@@ -32,7 +32,8 @@ export function searchText(path: string, text: string): UnreadText {
 }
 
 /** Each name and placeholder with its `USE`, which is 0 where it can be no more than a column. */
-function* usesIn({ text, language }: Passage): Iterable<readonly [Token, number]> {
+function* usesIn(passage: Passage): Iterable<readonly [Token, number]> {
+  const { text, language } = passage;
   const sql = new SqlPlaces(text, language.isSql ?? false);
   const surroundings = new Surroundings(text, language.hasBareValues);
   for (const token of tokensOf(text, language)) {
@@ -43,12 +44,17 @@ function* usesIn({ text, language }: Passage): Iterable<readonly [Token, number]
     else if (token.kind === "ref") yield [token, USE.table | USE.whole];
     else if (token.kind === "hole") yield [token, 0];
     else if (standing && (standing.role !== "secret" || sql.isInQuery))
-      yield [token, place === "none" || !token.isValue ? 0 : looseUse(text, token, standing, sql.isInQuery)];
+      yield [token, place === "none" || !token.isValue ? 0 : looseUse(passage, token, standing, sql.isInQuery)];
   }
 }
 
 /** Of a value that SQL's keywords say nothing about. Anything may be done with it. */
-function looseUse(text: string, token: Token, { role, isListItem }: Standing, isInQuery: boolean): number {
+function looseUse(
+  { text, language }: Passage,
+  token: Token,
+  { role, isListItem }: Standing,
+  isInQuery: boolean,
+): number {
   const [before, after] = [text.slice(Math.max(0, token.start - 8), token.start), text.slice(token.end, token.end + 3)];
   const isQualified = token.text.includes(".");
   // `sql/orders` and `orders-api` are no tables, but `sales/tables/orders` and `my-project.sales.orders` are.
@@ -60,7 +66,7 @@ function looseUse(text: string, token: Token, { role, isListItem }: Standing, is
     USE.whole |
     (role === "table" ? USE.table : 0) |
     (isDistinctive(lastPart(token.text)) ? USE.distinctive : 0) |
-    (isAlone && !isInQuery ? USE.alone : 0) |
+    (isAlone && !isInQuery ? USE.alone | (isListItem || language.hasBareValues ? USE.listed : 0) : 0) |
     (role === "column" || (isInQuery && role !== "table") ? USE.mayBeColumn : 0) |
     (isListItem && !isInQuery && !isQualified ? USE.mayBeScript : 0)
   );
