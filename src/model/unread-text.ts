@@ -35,7 +35,10 @@ export interface UnreadText {
 
 /** 48 bits: two words of one project all but never share a digest. */
 const DIGEST_LENGTH = 8;
-const WORD = /[\p{L}\p{N}_]+/gu;
+
+export function wordsOf(text: string): string[] {
+  return text.match(/[\p{L}\p{N}_]+/gu) ?? [];
+}
 
 /** True for `geo_inputs` and `StockItems`, which no sentence holds by chance. */
 export function isDistinctive(word: string): boolean {
@@ -51,8 +54,8 @@ export function nameDigest(name: string): string {
   return name.split(".").map(wordDigest).join(".");
 }
 
-/** Gives a test of whether the text has every word of a column's name. */
-export function columnTest({ words }: UnreadText): (column: string) => boolean {
+/** Gives a test of whether the text has every word of a name. */
+export function wordTest({ words }: UnreadText): (name: string) => boolean {
   const digests = new Set(words.match(new RegExp(`.{${DIGEST_LENGTH}}`, "g")));
-  return (column) => (column.match(WORD) ?? []).every((word) => digests.has(wordDigest(word)));
+  return (name) => wordsOf(name).every((word) => digests.has(wordDigest(word)));
 }

@@ -6,7 +6,7 @@ const WAREHOUSE = {
   "sql/build.sql": `CREATE TABLE orders (id int, total int, placed date);
     CREATE TABLE geo_inputs (id int, postcode text);
     CREATE TABLE sales.refunds (id int, amount int, geo_code text);
-    CREATE TABLE geo_code (id int);`,
+    CREATE TABLE geo_code (id int); CREATE TABLE "Order Lines" (id int);`,
   "sql/geo_inputs.sql": "INSERT INTO geo_inputs SELECT id, 'x' FROM orders;",
   "lineage.yaml": "dialect: postgres\npaths: [sql]\nsources: ['*']",
 };
@@ -58,6 +58,12 @@ const MENTIONS = [
   ["sync.yaml", "summary:\n  table: orders", "orders"],
   ["run.sh", 'echo "Took $(count geo_inputs) rows"', "geo_inputs"],
   ["job.py", 'summary = print(load("all of geo_inputs"))', "geo_inputs"],
+  ["job.py", 'q = f"select id from {NAME}"\nNAME = "orders"', "orders"],
+  ["run.sh", 'for t in users orders; do psql -c "select 1 from $t"; done', "orders"],
+  ["job.py", 'q = "merge into users u using orders o on true"', "orders"],
+  ["job.py", `q = 'select 1 from "Order Lines"'`, "Order Lines"],
+  ["Job.scala", 'read.option("dbtable", "orders")', "orders"],
+  ["sync.properties", "table.include.list=users,orders", "orders"],
   ["sync.json", '{"job": {\n"tableName": "orders"}}', "orders"],
   ["sync.toml", 'tables = ["users", "orders"]', "orders"],
   ["mapper.xml", "<select>\nselect id from orders</select>", "orders"],

@@ -3,8 +3,8 @@
 import { groupBy, once } from "../../model/collections.ts";
 import { type Dataset, isSystemTable, sqlNameOf } from "../../model/dataset.ts";
 import type { Resource } from "../../model/input.ts";
-import { SuffixIndex, stemOf } from "../../model/names.ts";
-import { columnTest, isDistinctive, nameDigest, type UnreadText, USE, wordDigest } from "../../model/unread-text.ts";
+import { lastPart, SuffixIndex, stemOf } from "../../model/names.ts";
+import { isDistinctive, type UnreadText, USE, wordDigest, wordsOf, wordTest } from "../../model/unread-text.ts";
 import { dataFileKind } from "../../text/file-kinds.ts";
 
 export type Mentionable = Pick<Dataset, "name" | "scope" | "kind" | "columns">;
@@ -69,11 +69,13 @@ export class MentionFinder<Known extends Mentionable> {
   }
 
   mentionsIn(text: UnreadText): UnreadMention<Known>[] {
-    const found = text.names.flatMap(([name, line, use]) => this.hitsOf(name.split("."), line, use));
+    const test = once(() => wordTest(text));
+    const found = text.names
+      .flatMap(([name, line, use]) => this.hitsOf(name.split("."), line, use))
+      .filter(({ name }) => wordsOf(lastPart(name)).length === 1 || test()(lastPart(name)));
     const isListOfTables =
       new Set(found.flatMap(({ name, use }) => (use & USE.listed ? name : []))).size >= LEAST_IN_LIST;
     const hits = found.filter(({ isPlain }) => isListOfTables || !isPlain);
-    const test = once(() => columnTest(text));
     const merged = [...groupBy(hits, ({ dataset }) => dataset).values()].map((all): Hit<Known> => {
       const asTable = all.find(({ use }) => use & USE.table);
       // Beside `FROM geo_inputs`, the `geo_inputs.id` of its select list says nothing more.
@@ -93,9 +95,14 @@ export class MentionFinder<Known extends Mentionable> {
 
   private add(name: string, dataset: Known | undefined, isAlias = false): void {
     if (!dataset || NAMELESS_KINDS.test(dataset.kind) || isSystemTable(name)) return;
-    const digests = nameDigest(name).split(".");
-    this.index.add(digests.slice(-2).join("."), { dataset, parts: name.split("."), digests, isAlias });
-    if (digests.length > 1) this.schemas.add(digests.at(-2) as string);
+    const parts = name.split(".");
+    // The search meets `[Order Lines]` by its first word, and `order-lines` by its last.
+    const words = wordsOf(parts.at(-1) ?? "");
+    for (const word of new Set([...words.slice(0, 1), ...words.slice(-1)])) {
+      const digests = [...parts.slice(0, -1), word].map(wordDigest);
+      this.index.add(digests.slice(-2).join("."), { dataset, parts, digests, isAlias });
+    }
+    if (parts.length > 1) this.schemas.add(wordDigest(parts.at(-2) as string));
   }
 
   private hitsOf(written: readonly string[], line: number, use: number): Hit<Known>[] {
@@ -139,6 +146,7 @@ export class MentionFinder<Known extends Mentionable> {
     if ((use & USE.mayBeScript && this.scripts.has(word)) || (use & USE.mayBeColumn && this.isColumn(word)))
       return "none";
     if (use & USE.table) return "clear";
+    if (wordsOf(word).length > 1) return "none";
     // Some engines call a table `orders.csv`, but such a string is a file.
     if (dataFileKind(dataset.name)) return "none";
     const isQualified = shared > 1 || this.schemas.has(written.at(-2) ?? "");

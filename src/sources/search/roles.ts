@@ -7,7 +7,10 @@ type Rows = readonly (readonly [Role, RegExp])[];
 
 /** Each is held against a name in snake case. The first that fits counts. */
 const OF_ANY: Rows = [
-  ["table", /(?:^|_)(?:(?:db|data)?table|tbl|relation)s?(?:_?(?:name|id|ref|list)s?)?$|^tables_|^view_names?$/],
+  [
+    "table",
+    /(?:^|_)(?:(?:db|data)?table|tbl|relation)s?(?:_?(?:name|id|ref|list)s?)?$|^tables_|(?:^|_)table_\w*list$|^view_names?$/,
+  ],
   ["column", /(?:^|_)(?:col|column|field)s?(?:_?names?)?$/],
 ];
 const OF_KEYS: Rows = [
@@ -23,7 +26,7 @@ const OF_FUNCTIONS: Rows = [
 ];
 
 export function roleOfKey(name: string): Role | undefined {
-  return roleIn(OF_KEYS, name);
+  return roleIn(OF_KEYS, name.replaceAll(".", "_"));
 }
 
 export function roleOfFunction(name: string): Role | undefined {

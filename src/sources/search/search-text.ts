@@ -1,5 +1,6 @@
 // One pass over text that no source reads, for all that could be a dataset's name.
 
+import { getOrAdd } from "../../model/collections.ts";
 import { lastPart } from "../../model/names.ts";
 import { isDistinctive, nameDigest, type UnreadText, USE, wordDigest } from "../../model/unread-text.ts";
 import { lineCounter, type Passage, passagesOf } from "./passages.ts";
@@ -9,32 +10,45 @@ import { type Token, tokensOf } from "./tokens.ts";
 
 /** `$name.sql`, `{name}.sql`, `*.sql` or `name + ".sql"` */
 const MAKES_SQL_PATH = /(?:[}*"']|\$\w+|%s)\.sql\b/;
-const WORTH_KEEPING = USE.table | USE.call | USE.distinctive | USE.listed;
+const TELLING = USE.table | USE.call | USE.distinctive | USE.listed | USE.alone;
 
 /** A source that cannot account for a file, or for a part of one, gives this as its input's `unread`. */
 export function searchText(path: string, text: string): UnreadText {
-  const names = new Map<string, UnreadText["names"][number]>();
+  const found = new Map<string, { name: string; line: number; use: number }>();
   const words = new Set<string>();
   const unwanted = MAKES_SQL_PATH.test(text) ? 0 : USE.mayBeScript;
+  let hasUnknownTable = false;
   for (const passage of passagesOf(path, text)) {
     const lineAt = lineCounter(passage.text);
-    for (const [token, allUses] of usesIn(passage)) {
+    const sql = new SqlPlaces(passage.text, passage.language.isSql ?? false);
+    for (const [token, allUses] of usesIn(passage, sql)) {
       const [name, use] = [token.text.toLowerCase(), allUses & ~unwanted];
       for (const word of name.split(".")) words.add(word);
-      const isKept = (use & WORTH_KEEPING || (use && name.includes("."))) && !/^[\d.]+$/.test(name);
-      if (!isKept || names.has(`${name} ${use}`)) continue;
+      if (!(use & TELLING || (use && name.includes("."))) || /^[\d.]+$/.test(name)) continue;
       const line = passage.line + (passage.isOneLine ? 0 : lineAt(token.start) - 1);
-      names.set(`${name} ${use}`, [nameDigest(name), line, use]);
+      getOrAdd(found, `${name} ${use}`, () => ({ name, line, use }));
     }
+    hasUnknownTable ||= sql.hasUnknownTable;
   }
-  // Sorted, so that the order of the words is not kept.
-  return { names: [...names.values()], words: Array.from(words, wordDigest).sort().join("") };
+  // Any string of the file may be what `FROM {name}` is given.
+  const asValue = hasUnknownTable ? USE.table | USE.mayBeColumn : 0;
+  return {
+    names: [...found.values()]
+      .map(({ name, line, use }) => ({
+        name,
+        line,
+        use: use & USE.alone && !(use & (USE.table | USE.distinctive | USE.mayBeColumn)) ? use | asValue : use,
+      }))
+      .filter(({ name, use }) => use & TELLING & ~USE.alone || name.includes("."))
+      .map(({ name, line, use }) => [nameDigest(name), line, use]),
+    // Sorted, so that the order of the words is not kept.
+    words: Array.from(words, wordDigest).sort().join(""),
+  };
 }
 
 /** Each name and placeholder with its `USE`, which is 0 where it can be no more than a column. */
-function* usesIn(passage: Passage): Iterable<readonly [Token, number]> {
+function* usesIn(passage: Passage, sql: SqlPlaces): Iterable<readonly [Token, number]> {
   const { text, language } = passage;
-  const sql = new SqlPlaces(text, language.isSql ?? false);
   const surroundings = new Surroundings(text, language.hasBareValues);
   for (const token of tokensOf(text, language)) {
     const standing = surroundings.take(token);
@@ -52,14 +66,14 @@ function* usesIn(passage: Passage): Iterable<readonly [Token, number]> {
 function looseUse(
   { text, language }: Passage,
   token: Token,
-  { role, isListItem }: Standing,
+  { role, isListItem, isLoopItem }: Standing,
   isInQuery: boolean,
 ): number {
   const [before, after] = [text.slice(Math.max(0, token.start - 8), token.start), text.slice(token.end, token.end + 3)];
   const isQualified = token.text.includes(".");
   // `sql/orders` and `orders-api` are no tables, but `sales/tables/orders` and `my-project.sales.orders` are.
   const isPart = /^(?:\/|-\w)/.test(after) || /(?<!tables)\/$/.test(before) || (!isQualified && /\w-$/.test(before));
-  const isAlone = /(?:["']|[:-] )$/.test(before) && /^(?:\\?["']|\r?\n|$)/.test(after);
+  const isAlone = isLoopItem || (/(?:["']|[:-] )$/.test(before) && /^(?:\\?["']|\r?\n|$)/.test(after));
   if (isPart || role === "label" || (role === "prose" && !isAlone)) return 0;
   return (
     USE.writes |

@@ -23,6 +23,8 @@ const WHOLE_ROW = /^(?:row_to_json|to_json\w*|jsonb?_agg|columns)$/;
 const WRITES_WHOLE = USE.table | USE.writes | USE.whole;
 
 export class SqlPlaces {
+  /** True once a placeholder or a variable has stood for a table: `FROM {name}`. */
+  hasUnknownTable = false;
   private queries: Query[] = [{}];
   private readonly ctes = new Set<string>();
   /** The `USE` of the next name, after a keyword that a table or a routine follows. */
@@ -30,6 +32,8 @@ export class SqlPlaces {
   private previous = "";
   private beforePrevious = "";
   private isCommented = false;
+  /** The statement is a MERGE or a DELETE, which a table may follow USING in. */
+  private isWriting = false;
   private readonly text: string;
   private readonly isSql: boolean;
 
@@ -47,6 +51,7 @@ export class SqlPlaces {
   endStatement(): void {
     this.queries = [{}];
     this.ctes.clear();
+    this.isWriting = false;
     this.expected = 0;
   }
 
@@ -75,7 +80,9 @@ export class SqlPlaces {
   private takeHole(token: Token): void {
     if (this.query.clause === "select") this.query.listsColumns = false;
     // A table still follows `${schema}.`
-    if (!this.isFollowedBy(token, /^[\s+"'`\]]*[.:]/)) this.expected = 0;
+    if (this.isFollowedBy(token, /^[\s+"'`\]]*[.:]/)) return;
+    this.hasUnknownTable ||= (this.expected & USE.table) > 0;
+    this.expected = 0;
   }
 
   private takeSign(token: Token): undefined {
@@ -120,6 +127,7 @@ export class SqlPlaces {
     const isSurelySql = this.isSql || token.text === word.toUpperCase();
     if (WHOLE_ROW.test(word)) for (const outer of this.queries.slice(-3)) outer.listsColumns = false;
     if (AFTER_FROM.has(word) && query.clause === "from") query.clause = "other";
+    this.isWriting ||= (previous === "merge" && word === "into") || (previous === "delete" && word === "from");
     switch (word) {
       case "select":
         // Not `--select`, nor `df.select(`.
@@ -139,6 +147,7 @@ export class SqlPlaces {
       case "join":
         return isSurelySql || query.clause === "from" || BEFORE_JOIN.has(previous) ? this.reading() : 0;
       case "using":
+        return isSurelySql || this.isWriting ? this.reading() : 0;
       case "references":
         return isSurelySql ? this.reading() : 0;
       case "into":

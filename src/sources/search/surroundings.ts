@@ -1,5 +1,6 @@
 // Follows brackets, strings, keys and indentation, to tell what each value in a file is given to.
 
+import { isDistinctive } from "../../model/unread-text.ts";
 import { type Role, roleOfFlag, roleOfFunction, roleOfKey } from "./roles.ts";
 import type { Token } from "./tokens.ts";
 
@@ -23,6 +24,8 @@ export interface Standing {
   readonly role: Role | undefined;
   /** It is one of several, in a list or a loop. */
   readonly isListItem: boolean;
+  /** It is a bare word in `for name in a b`. */
+  readonly isLoopItem?: boolean;
 }
 
 const KEY_END = /^(?:\\?["'])?[ \t]{0,9}(?::(?![:\w/])|:=|=(?!=)|<-)/;
@@ -122,7 +125,12 @@ export class Surroundings {
     if (frame.key && token.isValue) frame.key.values++;
     const { kind, key: outer } = this.outerFrame;
     if (frame.key?.kind === "flag" && role !== "label") frame.key = undefined;
-    return { role, isListItem: outer ? outer.kind === "loop" || outer.values > 1 : kind === "list" || this.isDashed };
+    const isLoopItem = outer?.kind === "loop" && this.hasBareValues;
+    return {
+      role,
+      isLoopItem,
+      isListItem: outer ? outer.kind === "loop" || outer.values > 1 : kind === "list" || this.isDashed,
+    };
   }
 
   private keyAt(token: Token): Key | undefined {
@@ -132,6 +140,9 @@ export class Surroundings {
       return { kind: "flag", role: roleOfFlag(text, this.text.slice(Math.max(0, start - 200), start)), values: 0 };
     if (previous === "for" && after.startsWith(" in ") && this.stringAt === undefined)
       return { kind: "loop", role: roleOfKey(text), values: 0 };
+    // `option("dbtable", "orders")`
+    if (this.previous?.kind === "quote" && /^["'],/.test(after) && roleOfKey(text) === "table" && !isDistinctive(text))
+      return { kind: "flag", role: "table", values: 0 };
     const endsSentence = isValue && after.startsWith(":") && this.previous?.kind === "name";
     if ((KEY_END.test(after) && !endsSentence) || (previous === "<" && after.startsWith(">")))
       return { kind: "setting", role: roleOfKey(text), values: 0 };

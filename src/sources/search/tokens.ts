@@ -1,5 +1,6 @@
 // Text in any language as names and signs, without its comments.
 
+import { wordsOf } from "../../model/unread-text.ts";
 import type { Language } from "./languages.ts";
 
 export interface Token {
@@ -52,7 +53,7 @@ function* tokensIn(text: string, from: number, to: number, isValue: boolean): It
     const start = from + index;
     yield {
       kind,
-      text: dotted?.match(/[\p{L}\p{N}_]+/gu)?.join(".") ?? found,
+      text: dotted === undefined ? found : wordsOf(dotted).join("."),
       start,
       end: start + found.length,
       isValue,
