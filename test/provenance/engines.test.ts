@@ -125,6 +125,14 @@ test("a Postgres table is versioned by its rows, its URL is never kept, and a se
   );
 });
 
+test("a table that Postgres grouped by day in its own time zone is not called out of date", async () => {
+  const daily = "CREATE TABLE daily AS SELECT paid_at::date AS day, sum(amount) AS total FROM payments GROUP BY 1";
+  await postgres(`SET TimeZone = 'America/New_York'; CREATE TABLE payments AS
+    SELECT n AS id, n AS amount, timestamptz '2026-08-01 00:30' + n * interval '1 hour' AS paid_at FROM generate_series(1, 47) n; ${daily}`);
+  const made = project({ "lineage.yaml": "dialect: postgres\ndata: { env: SHOP_URL }", "a.sql": daily });
+  expect((await probe("daily.total", { cwd: made.root, where: "day = 2026-08-02" })).unmet).toEqual([]);
+});
+
 test("DuckDB opens a database read-only, and is told never to fetch an extension", async () => {
   const made = project();
   await duck(made.path("a.duckdb"), TABLE);

@@ -149,6 +149,7 @@ describe("a table is held against what its SQL gives", () => {
     ["a DELETE", `${PAID}\nDELETE FROM t WHERE amount < 15`, "", "not judged"],
     ["two INSERTs", `${PAID}\nINSERT INTO t SELECT * FROM payments WHERE status <> 'ok'`, "", ""],
     ["two that overlap", `${PAID}\nINSERT INTO t SELECT * FROM payments WHERE amount > 25`, "", "t rows-added?"],
+    ["a star over a join", "CREATE TABLE t AS SELECT * FROM payments LEFT JOIN refunds USING (payment_id)", "", ""],
     ["an OFFSET", "CREATE TABLE t AS SELECT * FROM payments LIMIT 5 OFFSET 2", "", "not judged"],
     ["an EXCEPT", "CREATE TABLE t AS SELECT amount FROM payments EXCEPT SELECT 11", "", "not judged"],
     [
@@ -187,6 +188,14 @@ describe("a table is held against what its SQL gives", () => {
     expect(await verdict(made, "payments.amount")).toBe("not traced");
     made.write({ "load.rb": 'db.execute("INSERT INTO payments SELECT * FROM other")' });
     expect(await verdict(made, "t.amount")).toBe("not traced");
+  });
+
+  test("a column that an INSERT fills by its position alone is no origin", async () => {
+    const made = built(
+      `${PAYMENTS}; CREATE TABLE t (a, b)`,
+      "INSERT INTO t SELECT payment_id, amount * 2 FROM payments",
+    );
+    expect(await verdict(made, "t.b")).toContain("not judged");
   });
 
   test("a partitioned table is one origin, and a count does not follow what is only looked up", async () => {

@@ -34,6 +34,8 @@ export interface Engine {
   isNumber?(column: string): string;
   /** The type to cast a time to, where that is not TIMESTAMP. */
   readonly timeType?: string;
+  /** The same connection in the server's own time zone, in which its tables were probably built. Otherwise times are in UTC. */
+  readonly inOwnZone?: Engine | undefined;
   close(): Promise<void>;
 }
 

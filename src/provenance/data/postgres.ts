@@ -4,7 +4,7 @@ import { allRows, BATCH_ROWS, type Cell, type Engine, literal, relationsFrom } f
 const CONNECT_TIMEOUT_MS = 10_000;
 
 /** The settings that `literal` and the reading of times rely on, whatever the server's are. */
-const BEGIN = `BEGIN READ ONLY; SET LOCAL standard_conforming_strings = on; SET LOCAL TimeZone = 'UTC';
+const BEGIN = `BEGIN READ ONLY; SET LOCAL standard_conforming_strings = on;
   SET LOCAL DateStyle = 'ISO'; SET LOCAL cursor_tuple_fraction = 1`;
 
 const TABLES = `
@@ -26,8 +26,13 @@ export async function openPostgres(url: string): Promise<Engine> {
 }
 
 /** `rowsOf` runs SQL on one connection, and gives every value as text. */
-export function postgresEngine(rowsOf: (sql: string) => Promise<Cell[][]>, close: () => Promise<void>): Engine {
+export function postgresEngine(
+  rowsOf: (sql: string) => Promise<Cell[][]>,
+  close: () => Promise<void>,
+  isUtc = true,
+): Engine {
   const engine: Engine = {
+    inOwnZone: isUtc ? postgresEngine(rowsOf, close, false) : undefined,
     relations: async () => relationsFrom(await allRows(engine, TABLES)),
     async columnsOf({ sql }) {
       const columns = `SELECT attname FROM pg_attribute
@@ -36,7 +41,7 @@ export function postgresEngine(rowsOf: (sql: string) => Promise<Cell[][]>, close
     },
     // Each query has its own transaction, so that one that fails costs no other.
     async *query(sql) {
-      await rowsOf(BEGIN);
+      await rowsOf(isUtc ? `${BEGIN}; SET LOCAL TimeZone = 'UTC'` : BEGIN);
       try {
         await rowsOf(`DECLARE answer NO SCROLL CURSOR FOR ${sql}`);
         for (let isFull = true; isFull; ) {

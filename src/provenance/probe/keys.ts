@@ -35,7 +35,7 @@ export function isStated({ from }: Key): boolean {
 
 /** `stops` has the origins first. */
 export async function chooseKeys(stops: readonly Stop[], given: readonly string[], bench: Bench): Promise<void> {
-  const { flow, meter } = bench;
+  const { flow } = bench;
   // What people and the SQL say of a dataset holds for the rows that it is made from too.
   const said = new Map<Stop, Key[]>();
   for (const stop of stops.toReversed()) {
@@ -58,12 +58,17 @@ export async function chooseKeys(stops: readonly Stop[], given: readonly string[
     if (grouping && !keys.some(isStated)) keys.unshift({ columns: grouping, from: "grouping" });
     if (!stop.traits.adds && !keys.some(isStated)) {
       keys.push(...stop.parents.flatMap((parent) => keyBelow(parent, stop, flow) ?? []));
-      if (keys.length === 0 || !stop.parents.some(({ table }) => table))
+      const isOrigin = !stop.parents.some(({ table }) => table);
+      if (keys.length === 0 || (isOrigin && !(await firstRepeating(stop, keys, bench))))
         keys.push(...(await guesses(stop, keys, bench)));
     }
-    stop.key = keys[0];
-    for (const key of keys.toReversed()) if ((await meter.keys(stop, key.columns)).repeats > 0) stop.key = key;
+    stop.key = (await firstRepeating(stop, keys, bench)) ?? keys[0];
   }
+}
+
+async function firstRepeating(stop: Stop, keys: readonly Key[], { meter }: Bench): Promise<Key | undefined> {
+  for (const key of keys) if ((await meter.keys(stop, key.columns)).repeats > 0) return key;
+  return undefined;
 }
 
 /** The columns as the dataset spells them, where it has them all. */

@@ -109,7 +109,7 @@ export async function probeIn(workspace: Workspace, name: string, options: Probe
   const flow = new Flow(workspace);
   const bench = { flow, meter: new Meter(), replays: new Replays(flow) };
   const start = await columnNamed(name, flow);
-  const trail = await trailOf(start, bench);
+  const trail = trailOf(start, graph);
   const stops = await stopsOf(trail, bench);
   const datasets = unique(stops.map(({ dataset }) => dataset));
   if (!datasets.some((dataset) => key.every((column) => spelling(flow.columnsOf(dataset), column))))

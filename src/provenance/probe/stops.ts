@@ -3,11 +3,12 @@
 import { getOrAdd, groupBy, unique } from "../../model/collections.ts";
 import { spelling } from "../../model/dataset.ts";
 import { type Endpoint, type GraphEdge, STAR } from "../../model/edge.ts";
+import type { GraphReader } from "../../model/graph-reader.ts";
 import { sourcesFirst } from "../../model/order.ts";
 import type { Formula } from "../../model/row-plan.ts";
 import { hopsFrom } from "../../questions/walk/hops.ts";
 import { givesValue } from "../../questions/walk/origins.ts";
-import { keyOf, type Walk, type WalkLink, type WalkNode, walk } from "../../questions/walk/walk.ts";
+import { type Walk, type WalkLink, type WalkNode, walk } from "../../questions/walk/walk.ts";
 import type { Table } from "../data/table.ts";
 import type { Flow, Unread } from "../data-flow.ts";
 import { problemIn } from "../workspace.ts";
@@ -46,33 +47,38 @@ export interface Bench {
   readonly replays: Replays;
 }
 
-/** The way of a column's value. Where the SQL leaves open which table a name belongs to, the data settles it. */
-export async function trailOf(start: Endpoint, { flow, replays }: Bench): Promise<Walk> {
-  const { graph } = flow.workspace;
+/** The way of a column's value. */
+export function trailOf(start: Endpoint, graph: GraphReader): Walk {
   // A table and its partition each count as filling the other, and are the same rows.
   const isMutual = ({ step, from, to }: GraphEdge): boolean =>
     from.dataset !== to.dataset &&
     graph.edgesAt(from.dataset, "upstream").some((back) => back.step === step && back.from.dataset === to.dataset);
-  const whole = walk(graph, start, "upstream", { follows: givesValue });
-  const lacking = new Set<string>();
-  for (const { dataset, column } of whole.nodes) {
+  return walk(graph, start, "upstream", { follows: (edge) => givesValue(edge) && !isMutual(edge) });
+}
+
+/** Where the SQL leaves open which of several tables has a column, the data settles it. */
+async function settledLinks({ links, start }: Walk, { flow, replays }: Bench): Promise<Map<WalkNode, WalkLink[]>> {
+  const ruledOut = new Set<WalkLink>();
+  for (const link of links) {
+    const { dataset, column } = link.to;
     const scan = await replays.scanOf(dataset, [column ?? start.column ?? ""]);
-    if ("kind" in scan && column !== null && column !== STAR && !spelling(scan.names, column))
-      lacking.add(keyOf({ dataset, column }));
+    const isOpen = link.edges.every(({ certain, assumed, from }) => !assumed && (!certain || from.column === STAR));
+    const isAbsent = column !== null && column !== STAR && "kind" in scan && !spelling(scan.names, column);
+    if (column === null ? !givesRows(link, flow) : isOpen && isAbsent) ruledOut.add(link);
   }
-  const isRuledOut = ({ certain, assumed, from }: GraphEdge): boolean =>
-    !certain && !assumed && lacking.has(keyOf(from));
-  return walk(graph, start, "upstream", {
-    follows: (edge) => givesValue(edge) && !isRuledOut(edge) && !isMutual(edge),
-  });
+  const all = groupBy(links, ({ from }) => from);
+  const kept = groupBy(
+    links.filter((link) => !ruledOut.has(link)),
+    ({ from }) => from,
+  );
+  // With no source left, the hop would pass for an origin.
+  return new Map([...all, ...kept]);
 }
 
 /** Origins first. */
-export async function stopsOf(walk: Walk, { flow, replays }: Bench): Promise<Stop[]> {
-  const linksFrom = groupBy(
-    walk.links.filter((link) => link.to.column !== null || givesRows(link, flow)),
-    ({ from }) => from,
-  );
+export async function stopsOf(walk: Walk, bench: Bench): Promise<Stop[]> {
+  const { flow, replays } = bench;
+  const linksFrom = await settledLinks(walk, bench);
   const nodes = sourcesFirst([walk.start], (node) => linksFrom.get(node)?.map(({ to }) => to) ?? []);
   const stops = new Map<WalkNode, Stop>();
   for (const node of nodes) {

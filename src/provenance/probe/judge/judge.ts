@@ -2,6 +2,7 @@
 
 import { problemIn } from "../../workspace.ts";
 import { type Bench, holdsBelow, type Stop } from "../stops.ts";
+import { fillersOf } from "../traits.ts";
 import type { Outcome } from "./outcome.ts";
 import { reconcile } from "./reconcile.ts";
 import { keptRepeats, reachesFigure } from "./repeats.ts";
@@ -35,24 +36,29 @@ export async function judgeLookups(lookups: readonly Stop[], bench: Bench): Prom
 }
 
 async function judgeStop(stop: Stop, bench: Bench): Promise<Outcome> {
-  const { parents, children, edges } = stop;
+  const { parents, children } = stop;
   // A source's sum is spoken of at the step that reads it.
   const unsummed =
     parents.length > 0 || children.length === 0 ? [...parents, stop].find((one) => one.hasPartialSum) : undefined;
   const partial = unsummed && `The sum of ${unsummed.dataset}.${unsummed.column} could not be read in full.`;
   if (!parents.some(({ table }) => table))
-    return worst(
-      await judgeSource(stop, bench),
-      partial,
-      parents.length === 0 && edges.length > 0 ? OWN_ROWS : undefined,
-    );
+    return worst(await judgeSource(stop, bench), partial, parents.length === 0 ? whyNoOrigin(stop, bench) : undefined);
   const unread = parents.find(({ table }) => !table);
   if (unread) return `Its source ${unread.dataset} could not be read.`;
   const outcome = await (stop.traits.isScript ? judgeScript(stop, bench) : judgeSql(stop, bench));
   return partial && (typeof outcome !== "object" || outcome.kind === "sum-changed") ? partial : outcome;
 }
 
-const OWN_ROWS = "It is computed from its own earlier values, which are gone.";
+/** A column can have no source in the graph, and still be some step's work. */
+function whyNoOrigin({ dataset, edges }: Stop, { flow }: Bench): string | undefined {
+  if (edges.length > 0) return "It is computed from its own earlier values, which are gone.";
+  const filler = fillersOf(dataset, flow).find(({ facts, writes }) =>
+    facts?.rowSources.some((name) => !writes.includes(name)),
+  );
+  return (
+    filler && `${filler.file}:${filler.line} fills it from other tables, and is not seen to give this column a source.`
+  );
+}
 
 async function judgeSql(stop: Stop, bench: Bench): Promise<Outcome> {
   const { replay, key } = stop;

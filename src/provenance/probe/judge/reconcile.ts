@@ -2,7 +2,7 @@
 
 import { unique } from "../../../model/collections.ts";
 import { counted, figure } from "../../../report/text.ts";
-import type { Table } from "../../data/table.ts";
+import { Table } from "../../data/table.ts";
 import type { Totals } from "../meter.ts";
 import { CannotReplay, placeIn, type Rows } from "../replay/bind.ts";
 import type { Variant } from "../replay/query-writer.ts";
@@ -61,6 +61,17 @@ export async function reconcile(stop: Stop, rows: Rows, { flow, meter }: Bench):
   const sound = blind && `Later steps go by its ${blind}, which cannot be worked out, because ${missing.get(blind)}.`;
   if (isSame && truncation === 0) return sound;
 
+  const inOwnZone = ({ engine, relation, columns, location }: Table): Promise<Figures> =>
+    figuresOf(new Table(engine.inOwnZone ?? engine, relation, columns, location));
+  if (
+    !isSame &&
+    !leftOut &&
+    !unknownValue &&
+    table.engine.inOwnZone &&
+    agree(await inOwnZone(own), await inOwnZone(table))
+  )
+    return sound;
+
   // Engines differ in how they divide whole numbers, and the data may have been copied from another.
   const exact = await expecting({ keepsRemainders: true });
   if (agree(actual, exact)) return sound;
@@ -95,7 +106,7 @@ export async function reconcile(stop: Stop, rows: Rows, { flow, meter }: Bench):
       : figures.length > 0
         ? moved
         : "values-changed";
-  // Times are read in UTC, so a table that was built in another zone has the same sum in other groups.
+  // A table that was built in yet another time zone has the same sum in other groups.
   const certain = traits.isRebuilt && !leftOut && !isTied && (hasSum || (!isGrouped && figures.length > 0));
   return { kind, certain, message: `${difference}. ${causeOf(stop, kind)}` };
 }
