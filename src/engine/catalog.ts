@@ -5,11 +5,12 @@ import type { Binding } from "../link/names/choice.ts";
 import { anyOf, Definitions } from "../link/names/definitions.ts";
 import type { Scopes } from "../link/names/scopes.ts";
 import { writtenKey } from "../model/bound-keys.ts";
-import { getOrAdd } from "../model/collections.ts";
+import { compareText, getOrAdd } from "../model/collections.ts";
 import type { ColumnList } from "../model/dataset.ts";
 import { digest } from "../model/digest.ts";
 import { lastPart, SuffixIndex } from "../model/names.ts";
 import type { Catalog, RoutineSummary } from "../resolve/resolved.ts";
+import { overloaded } from "../resolve/routine/overloads.ts";
 import type { Input } from "../sources/source.ts";
 
 /** A digest of the answer to each question. A question is a letter for its sort, then a key. */
@@ -135,14 +136,11 @@ export class InputCatalog {
 
   /** Of several definitions of one name, the last file's is the newest. Several different names are no answer. */
   private routine(key: string): RoutineSummary | undefined {
-    const matches = this.routineMatches(key);
-    const last = matches.reduce<DefinedRoutine | undefined>(
-      (best, found) => (best && best.path > found.path ? best : found),
-      undefined,
-    );
-    return last && matches.every((found) => found.key === last.key)
-      ? this.routines.get(last.path)?.get(last.key)
-      : undefined;
+    const matches = this.routineMatches(key).sort((a, b) => compareText(a.path, b.path));
+    if (matches.some((found) => found.key !== matches[0]?.key)) return undefined;
+    return matches
+      .flatMap((found) => this.routines.get(found.path)?.get(found.key) ?? [])
+      .reduce<RoutineSummary | undefined>((earlier, later) => overloaded(later, earlier), undefined);
   }
 
   private routineMatches(key: string): DefinedRoutine[] {

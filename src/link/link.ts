@@ -23,6 +23,7 @@ import { addOriginGaps } from "./gaps/origin-gaps.ts";
 import { addSharedNameGaps } from "./gaps/shared-names.ts";
 import { addStatementGaps } from "./gaps/statement-gaps.ts";
 import { addTransferGaps, findCrossings } from "./gaps/transfers.ts";
+import { addUnwrittenColumnGaps } from "./gaps/unwritten-columns.ts";
 import { applyHistory, findTwins, withoutRepeats } from "./history/logged-steps.ts";
 import { addSuspectedScriptGaps } from "./history/suspected-scripts.ts";
 import { applySchemaTies, supersededSteps } from "./names/constraints-and-removals.ts";
@@ -93,6 +94,8 @@ export function link(unordered: readonly LinkedInput[], declared: readonly Decla
   );
   const undecided = addSharedNameGaps(inputs, new Scopes(ordered, declared), nodes, list);
   applySteersAndPartitions(inputs, nodes);
+  const declaredWrites = [...steps.map(({ step }) => step), ...runSteps].flatMap(({ writes }) => writes);
+  addUnwrittenColumnGaps(inputs, declaredWrites, nodes, list);
   addOriginGaps(nodes, definitions.names, undecided, list);
   addContestedGaps(nodes, definitions.names, list);
   return {

@@ -120,6 +120,8 @@ export interface DatasetUse extends DatasetRef {
   readonly filled?: true | undefined;
   /** Columns that an INSERT by position is assumed to fill, since the table's own are unknown, and its line. */
   readonly assumed?: { readonly columns: string[]; readonly line: number } | undefined;
+  /** The columns, in lower case, that its statements give a value or a default. A `*` stands for all. */
+  readonly given?: readonly string[] | undefined;
   /** For a view, the datasets that it shows. */
   readonly bases?: readonly string[] | undefined;
   /** The first line that inserts, updates or deletes its rows. */

@@ -10,11 +10,11 @@ import type { Insertion, StepFacts, TokenFacts } from "../model/step.ts";
 import type { Expression, Identifier, Into, Span } from "../sql/ast.ts";
 import { expressionDigests, outlineOf } from "../sql/digests.ts";
 import type { Source } from "../sql/source.ts";
-import { either, Flow } from "./flow/flow.ts";
+import { either, Flow, unknownFlow } from "./flow/flow.ts";
 import { type Relation, TableRelation } from "./flow/relation.ts";
 import { RowEffects } from "./flow/row-effects.ts";
 import { scalingsIn } from "./flow/scaling.ts";
-import { Origin, RESULT, Table, UNKNOWN } from "./flow/table.ts";
+import { type Origin, RESULT, type Table } from "./flow/table.ts";
 import { masksIn, recodedIn, type Trace, trace } from "./flow/trace.ts";
 import { RowPlans } from "./plan/row-plans.ts";
 import type { Edge, ResolvedStatement } from "./resolved.ts";
@@ -23,8 +23,6 @@ import { implied } from "./routine/control.ts";
 import type { Session } from "./session.ts";
 
 type GapDetails = Omit<InputGap, "kind" | "line" | "cause"> & { readonly cause: StatementCause };
-
-const UNKNOWN_TABLE = new Table(UNKNOWN, UNKNOWN, "stand-in");
 
 interface WrittenColumn {
   readonly name: string;
@@ -152,9 +150,7 @@ export class Recorder {
 
   /** Notes a gap, and gives the value that it hides. The gap then touches every column that the value reaches. */
   unknownValue(kind: GapKind, span: Span, details: GapDetails): Flow {
-    const origin = new Origin(UNKNOWN_TABLE, "");
-    origin.gap = this.gap(kind, span, details);
-    return new Flow(this.source, span, origin);
+    return unknownFlow(this.gap(kind, span, details));
   }
 
   /** The cause of a gap for SQL that is put together as it runs. */
@@ -294,8 +290,12 @@ export class Recorder {
     );
     if (!traces.some(({ origin }) => origin.gap)) return traces;
     const touches = [{ dataset: table?.name ?? RESULT, column, hides: "upstream" as const }];
-    for (const { gap } of traces.map(({ origin }) => origin))
-      if (gap) addTo(this.gaps, JSON.stringify(gap.cause), { ...gap, touches });
+    const hasSource = column === undefined || traces.some(({ origin, kind }) => !origin.gap && isValueKind(kind));
+    for (const { origin, kind } of traces) {
+      const { gap, countsOnlyAlone } = origin;
+      if (gap && !(countsOnlyAlone && (hasSource || !isValueKind(kind))))
+        addTo(this.gaps, JSON.stringify(gap.cause), { ...gap, touches });
+    }
     return traces.filter(({ origin }) => !origin.gap);
   }
 

@@ -71,6 +71,8 @@ export interface RoutineSummary {
   readonly datasets: readonly DatasetRef[];
   /** Some of its body was not read. */
   readonly partial: boolean;
+  /** Set where several routines have its name: all of them. */
+  readonly overloads?: readonly RoutineSummary[] | undefined;
   /** Its body calls what is opaque, or gives the caller a value that could not be worked out. */
   readonly hasUnknowns?: true | undefined;
 }
@@ -118,4 +120,6 @@ export interface ResolveOptions {
   readonly details?: boolean | undefined;
   /** Asks the second reader about every statement, not only those that the first could not read. */
   readonly crossCheck?: boolean | undefined;
+  /** A parameter stands for a constant that the SQL was run with, as in a log. */
+  readonly parametersAreValues?: boolean | undefined;
 }

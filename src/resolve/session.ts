@@ -1,7 +1,8 @@
 // What carries over from one statement of a script to the next.
 
 import type { DatasetRef } from "../model/dataset.ts";
-import type { DefinedRoutine, InputConstraint } from "../model/input.ts";
+import type { DefinedRoutine, InputConstraint, InputGap } from "../model/input.ts";
+import { parentOf } from "../model/names.ts";
 import type { Identifier } from "../sql/ast.ts";
 import type { Relation } from "./flow/relation.ts";
 import type { Table } from "./flow/table.ts";
@@ -15,6 +16,8 @@ export interface RoutineContext {
   readonly name: DatasetRef;
   readonly trigger: { readonly table: Table; readonly rowNames: readonly string[] } | null;
   readonly resultColumns: readonly Identifier[];
+  /** Its body is one query or value, where a bare name may be a parameter in every dialect. */
+  readonly isExpression: boolean;
 }
 
 export class Session {
@@ -27,6 +30,8 @@ export class Session {
   readonly definitions: DefinedRoutine[] = [];
   variables = new Variables();
   control = new Control();
+  /** The gap for each variable that is used, and set outside the script or the routine. */
+  readonly unknownVariables = new Map<string, InputGap>();
   routine: RoutineContext | null = null;
   inLoop = false;
   /** In an IF's condition, or where a loop says what it runs over. */
@@ -56,8 +61,13 @@ export class Session {
 
   findRoutine(parts: readonly Identifier[]): RoutineSummary | undefined {
     const key = parts.length === 1 ? (parts[0] as Identifier).key : this.routineKey(parts);
+    // In a package, a member calls another by its own name.
+    const sibling = this.routine && `${parentOf(this.routine.name.name).toLowerCase()}.${key}`;
     return (
-      this.routines.get(key) ?? this.routines.get((parts.at(-1) as Identifier).key) ?? this.options.catalog.routine(key)
+      this.routines.get(sibling ?? key) ??
+      this.routines.get(key) ??
+      this.routines.get((parts.at(-1) as Identifier).key) ??
+      this.options.catalog.routine(key)
     );
   }
 }

@@ -2,25 +2,25 @@
 
 import { wordSet } from "../model/collections.ts";
 import type { TokenFacts } from "../model/step.ts";
-import { type Into, plainIdentifier, type Query } from "../sql/ast.ts";
+import type { Into, Query } from "../sql/ast.ts";
 import { statementDigests } from "../sql/digests.ts";
 import type { Statement, StatementNode } from "../sql/statements.ts";
 import { carrier, NOTHING } from "./flow/flow.ts";
-import { column, DerivedRelation, EMPTY_RELATION, type Relation } from "./flow/relation.ts";
+import { EMPTY_RELATION, type Relation } from "./flow/relation.ts";
 import { TRIGGER_ROW } from "./flow/table.ts";
 import { ResolveLimit } from "./limit.ts";
 import { tableNamed } from "./names/computed-names.ts";
 import { Scope } from "./names/scope.ts";
 import { splitName } from "./names/table-names.ts";
-import { resolveValue } from "./query/expressions.ts";
 import { resolveQuery } from "./query/queries.ts";
 import { Recorder } from "./recorder.ts";
 import type { ResolvedScript, ResolveOptions } from "./resolved.ts";
 import { noteCallsForEffect } from "./routine/opaque-calls.ts";
 import { isExpression, resolveAssignment, resolveCall, resolveExecute, runBlock } from "./routine/procedural.ts";
-import { namedResult, resolveRoutine, returnRows } from "./routine/routines.ts";
+import { namedResult, resolveRoutine, returnedValue, returnRows } from "./routine/routines.ts";
 import { variableName } from "./routine/variables.ts";
 import { Session } from "./session.ts";
+import { skippedNameGap } from "./skipped-text.ts";
 import { timingOf } from "./timing.ts";
 import { crossCheck, noteSkipped, resolveUnreadable } from "./unread.ts";
 import { writeColumns } from "./write/inserts.ts";
@@ -101,7 +101,9 @@ export function runStatements(
       resolved.action !== "unread" &&
       crossCheck(statement, resolved, session);
     const timing = session.options.details ? timingOf(statement, resolved, readEarlier, session) : undefined;
-    session.statements.push({ ...resolved, timing, gaps: mismatch ? [...resolved.gaps, mismatch] : resolved.gaps });
+    const skipped = session.options.details && skippedNameGap(statement, resolved, recorder);
+    const gaps = [...resolved.gaps, mismatch, skipped].filter((gap) => !!gap);
+    session.statements.push({ ...resolved, timing, gaps });
   }
 }
 
@@ -185,7 +187,7 @@ function resolveNode(node: StatementNode, scope: Scope, receiver: Receiver | nul
       for (const assignment of node.assignments) resolveAssignment(assignment, scope);
       break;
     case "block":
-      runBlock(node, session);
+      runBlock(node, recorder);
       break;
     case "routine":
       resolveRoutine(node, scope);
@@ -202,14 +204,7 @@ function resolveNode(node: StatementNode, scope: Scope, receiver: Receiver | nul
       if (value?.kind === "literal" && session.routine)
         recorder.steer(session.names.standIn(TRIGGER_ROW), session.control.current);
       if (value === null) deliver(namedResult(recorder), scope, null);
-      else
-        deliver(
-          isExpression(value)
-            ? new DerivedRelation([column(plainIdentifier("result"), resolveValue(value, scope))])
-            : resolveQuery(value, scope),
-          scope,
-          null,
-        );
+      else deliver(isExpression(value) ? returnedValue(value, scope) : resolveQuery(value, scope), scope, null);
       break;
     }
     case "spool":

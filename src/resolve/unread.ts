@@ -1,5 +1,6 @@
 // Statements that the grammar could not read, and what the second reader makes of them.
 
+import { unique } from "../model/collections.ts";
 import { digest } from "../model/digest.ts";
 import type { InputGap } from "../model/input.ts";
 import { lastPart } from "../model/names.ts";
@@ -7,14 +8,17 @@ import type { Span } from "../sql/ast.ts";
 import type { Statement, Unreadable } from "../sql/statements.ts";
 import { LOST_BYTE, NAME_THE_ENCODING } from "../text/encodings.ts";
 import { redact } from "../text/secrets/redact.ts";
+import { unknownFlow } from "./flow/flow.ts";
 import type { Table } from "./flow/table.ts";
 import { splitName } from "./names/table-names.ts";
 import type { Recorder } from "./recorder.ts";
 import type { ResolvedStatement } from "./resolved.ts";
 import { mentionedNames } from "./routine/constant-strings.ts";
+import { maySet } from "./routine/opaque-calls.ts";
 import type { Session } from "./session.ts";
 
 const PLACEHOLDER_NAME = /[\w.]+/;
+const VARIABLE = /(?<!@)@?\w+/g;
 const DECLARE_IT = "declare what it reads and writes as a step in lineage.yaml";
 export const SET_VARS = "Give the placeholder's value under `vars` in lineage.yaml.";
 
@@ -30,9 +34,15 @@ export function unreadStatement(line: number, gap: InputGap): ResolvedStatement 
   return { ...nothing, line, action: "unread", gaps: [gap], inLoop: false };
 }
 
-export function resolveUnreadable({ cause, reason, at }: Unreadable, recorder: Recorder): void {
-  const { source, span, session } = recorder;
+export function resolveUnreadable(node: Unreadable, recorder: Recorder): void {
+  const { source, span } = recorder;
   const text = source.text.slice(span.start, span.end);
+  const gap = noteUnreadable(node, text, recorder);
+  maySet(unique(text.toLowerCase().match(VARIABLE) ?? []), unknownFlow(gap), recorder);
+}
+
+function noteUnreadable({ cause, reason, at }: Unreadable, text: string, recorder: Recorder): InputGap {
+  const { source, span, session } = recorder;
   const unread = { type: "unread-sql", tokens: recorder.outline(span) } as const;
   const facts = {
     cause: cause === "dynamic" ? recorder.dynamicCause(span) : unread,
@@ -42,30 +52,27 @@ export function resolveUnreadable({ cause, reason, at }: Unreadable, recorder: R
   };
   recorder.action = "unread";
   if (cause === "dynamic")
-    recorder.gap("dynamic-sql", at, { ...facts, message: capitalized(reason), fix: `${capitalized(DECLARE_IT)}.` });
-  else if (cause === "truncated") {
-    addSecondReading(text, recorder);
-    recorder.gap("truncated", at, { ...facts, ...CUT_SHORT });
-  } else if (cause === "placeholder") {
-    recorder.gap("template", at, {
+    return recorder.gap("dynamic-sql", at, {
       ...facts,
-      message: "A placeholder stands for part of the statement, which cannot be read without it",
-      fix: SET_VARS,
+      message: capitalized(reason),
+      fix: `${capitalized(DECLARE_IT)}.`,
     });
-  } else {
-    const found = cause === "syntax" && addSecondReading(text, recorder);
-    const message = found
-      ? `Only the statement's tables could be read: ${reason}`
-      : `The statement could not be read: ${reason}`;
-    recorder.gap(found ? "partly-parsed" : "unparsed", at, {
-      ...facts,
-      message,
-      // In Shift JIS and its kin, part of a letter can look like a backslash or a bracket.
-      fix: text.includes(LOST_BYTE)
-        ? `The file is not in UTF-8. ${NAME_THE_ENCODING}`
-        : `Correct the SQL, or name its dialect if that is not ${session.options.dialect.name}. If it is valid, ${DECLARE_IT}.`,
-    });
+  if (cause === "placeholder") {
+    const message = "A placeholder stands for part of the statement, which cannot be read without it";
+    return recorder.gap("template", at, { ...facts, message, fix: SET_VARS });
   }
+  const found = cause !== "limit" && addSecondReading(text, recorder);
+  if (cause === "truncated") return recorder.gap("truncated", at, { ...facts, ...CUT_SHORT });
+  return recorder.gap(found ? "partly-parsed" : "unparsed", at, {
+    ...facts,
+    message: found
+      ? `Only the statement's tables could be read: ${reason}`
+      : `The statement could not be read: ${reason}`,
+    // In Shift JIS and its kin, part of a letter can look like a backslash or a bracket.
+    fix: text.includes(LOST_BYTE)
+      ? `The file is not in UTF-8. ${NAME_THE_ENCODING}`
+      : `Correct the SQL, or name its dialect if that is not ${session.options.dialect.name}. If it is valid, ${DECLARE_IT}.`,
+  });
 }
 
 function addSecondReading(text: string, recorder: Recorder): boolean {

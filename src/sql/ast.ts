@@ -62,6 +62,8 @@ export interface CastType {
   readonly name: string;
   /** The 2 of `numeric(10, 2)`. */
   readonly scale: number | null;
+  /** The names in `ROW(x int, y int)`. */
+  readonly fields?: readonly Identifier[];
 }
 
 export interface Case extends Span {

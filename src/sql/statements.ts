@@ -44,6 +44,8 @@ export type Note = { readonly start: number } & (
     }
   /** The statements after it may not run: a bare RETURN, EXIT, CONTINUE and the like. */
   | { readonly kind: "exit" }
+  /** Options and the like, which the grammar passed over. */
+  | { readonly kind: "skipped"; readonly end: number }
   /** A call in a default, a check, an index or a policy. */
   | { readonly kind: "call"; readonly name: readonly Identifier[] }
   /** GOTO, psql's `\if`, or a read of a table's past: the order of the text is not the order of effects. */
@@ -198,6 +200,8 @@ export interface ColumnDefinition {
 }
 
 export interface CreateTable {
+  /** The table that keeps the earlier versions of its rows. */
+  history?: TableName;
   readonly kind: "createTable";
   readonly object: "table" | "view";
   readonly name: TableName;
@@ -238,6 +242,8 @@ export type ColumnChange = { readonly ifExists?: boolean } & (
 );
 
 export interface VariableAssignment {
+  /** It declares a constant or a cursor, which nothing can set again. */
+  readonly isFixed?: boolean;
   /** In lower case. Several take the columns of one row. */
   readonly names: readonly string[];
   readonly value: Expression | Query | { readonly kind: "text"; readonly text: string } | null;
@@ -253,6 +259,8 @@ export interface Block {
 }
 
 export interface Parameter {
+  /** The first word of its type, which tells overloads apart. */
+  readonly type: string;
   readonly name: string;
   readonly output: boolean;
 }
@@ -279,6 +287,8 @@ export interface Routine {
 }
 
 export interface RoutineCall {
+  /** The variables that take its result: `EXEC @n = p` or `CALL p() INTO :n`. */
+  readonly variables?: readonly TableName[];
   readonly kind: "call";
   readonly name: TableName;
   readonly args: readonly Expression[];

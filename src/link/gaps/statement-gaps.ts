@@ -1,28 +1,42 @@
 // The gaps that the inputs found in their own statements, placed on the graph's datasets.
 
+import type { GapCause } from "../../model/causes/index.ts";
 import { addTo, unique, uniqueValues } from "../../model/collections.ts";
 import { hasDottedName } from "../../model/dataset.ts";
 import { isUnread, type Touch } from "../../model/gap.ts";
 import type { InputGap } from "../../model/input.ts";
-import { lastPart } from "../../model/names.ts";
+import { lastPart, SuffixIndex } from "../../model/names.ts";
 import { type LinkedInput, placeIn } from "../names/definitions.ts";
 import type { Node, Nodes } from "../names/nodes.ts";
 import type { FoundGap, GapList } from "./gap-list.ts";
 
+/** Each of these is one gap, however many files meet it. The last two are common in SQL that is sound. */
+const SHARED_CAUSES: { readonly [Type in GapCause["type"]]?: Pick<FoundGap, "severity" | "onlyInWalks"> } = {
+  "unknown-routine": {},
+  "partly-read-routine": {},
+  "unknown-variable": { severity: "info" },
+  "uncalled-routine": { severity: "info", onlyInWalks: true },
+};
+
 export function addStatementGaps(inputs: readonly LinkedInput[], nodes: Nodes, gaps: GapList): void {
-  // A routine that cannot be followed is one gap, however many places call it.
-  const calls = new Map<string, FoundGap[]>();
+  const shared = new Map<string, FoundGap[]>();
+  const called = new SuffixIndex(
+    unique(inputs.flatMap(({ facts }) => facts.calls ?? []).map(({ name }) => name)).map(
+      (name) => [name, name] as const,
+    ),
+  );
   for (const input of inputs) {
     for (const gap of input.facts.gaps) {
       const found = placed(gap, input, nodes);
       const { cause } = gap;
-      if (gap.onlyIfTouching && found.touches.length === 0) continue;
-      if (cause.type === "unknown-routine" || cause.type === "partly-read-routine")
-        addTo(calls, `${cause.type} ${cause.routine.toLowerCase()}`, found);
+      if (gap.onlyIfTouching && onNodes(gap.touches, nodes).length + mentioned(gap, nodes).length === 0) continue;
+      if (cause.type === "uncalled-routine" && called.related(cause.routine.toLowerCase()).length > 0) continue;
+      if (SHARED_CAUSES[cause.type])
+        addTo(shared, JSON.stringify(cause).toLowerCase(), { ...found, ...SHARED_CAUSES[cause.type] });
       else gaps.add(found, input.path);
     }
   }
-  for (const all of calls.values()) {
+  for (const all of shared.values()) {
     const touches = all.flatMap((call) => call.touches.map((touch) => ({ ...touch, dataset: touch.dataset.key })));
     gaps.add({
       ...((all.find(({ kind }) => isUnread(kind)) ?? all[0]) as FoundGap),

@@ -1,6 +1,8 @@
 // Gaps that reading all the inputs together shows. Their ids are digests of the fields' values, in the order given here.
 
 export type GraphCause =
+  /** Statements fill a table, and leave some of its columns out. */
+  | { readonly type: "unwritten-columns"; readonly dataset: string }
   | { readonly type: "unreadable-file" }
   /** Inputs that define each other's tables were read as often as allowed, and still disagree. */
   | { readonly type: "unsettled" }

@@ -8,12 +8,20 @@ export type StatementCause =
   | { readonly type: "dynamic-sql"; readonly tokens: string; readonly routine?: string | undefined }
   /** `{{ kit.mix(a) }}` in place of a clause or of columns. `name` is the macro or variable that it starts with. */
   | { readonly type: "placeholder"; readonly name: string; readonly tokens: string }
+  /** `ENGINE = Buffer(db, orders)`: a table is named among options, or in a call to the engine's own procedure. */
+  | { readonly type: "skipped-name"; readonly tokens: string }
   /** `FROM sales_${year}` or `FROM IDENTIFIER($name)` */
   | { readonly type: "unknown-table-name"; readonly table: string }
   /** `CALL p()`, `FROM f()` or `SELECT ops.tax(a)`, where nothing defines it. It may read any table. */
   | { readonly type: "unknown-routine"; readonly routine: string }
   /** A call to a routine that is defined, and has a gap of its own. */
   | { readonly type: "partly-read-routine"; readonly routine: string }
+  /** `SELECT @rate AS rate`, where nothing sets it. Parameters by position, such as `$1`, are all called `?`. */
+  | { readonly type: "unknown-variable"; readonly name: string }
+  /** `INSERT INTO t VALUES (@parameter)`, in a routine that nothing is seen to call. */
+  | { readonly type: "uncalled-routine"; readonly routine: string }
+  /** A loop whose variables were still gaining sources when the last pass ended. */
+  | { readonly type: "unsettled-loop" }
   /** `FROM #t`, where nothing fills it. */
   | { readonly type: "unfilled-temporary"; readonly table: string }
   /** `FROM t`, with several schemas on the search path. */

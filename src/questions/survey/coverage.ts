@@ -105,7 +105,7 @@ function columnsOf(graph: GraphReader, name: string, withSources: boolean): Cove
     if (column === STAR) return "its columns are not all known";
     if (named.length > 0) return named.some(({ certain }) => certain) ? undefined : "its source is uncertain";
     const gap = gaps.find((candidate) => hides(candidate, name, "upstream", column));
-    if (gap) return `${gap.kind}: ${gap.message}`;
+    if (gap && gap.cause.type !== "unwritten-columns") return `${gap.kind}: ${gap.message}`;
     return near.length > 0 ? "only its source tables are known" : isWritten(column) ? undefined : "no step writes it";
   };
   const hasUnnamed = !columnsKnown && (starred.length > 0 || columns.length === 0);

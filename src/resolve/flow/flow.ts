@@ -2,10 +2,11 @@
 // the cost stays linear; `trace.ts` flattens the graph once for each column that is written.
 
 import { type EdgeKind, isValueKind, type Mask, STAR } from "../../model/edge.ts";
+import type { InputGap } from "../../model/input.ts";
 import type { Identifier, Span } from "../../sql/ast.ts";
 import type { Source } from "../../sql/source.ts";
 import type { Relation } from "./relation.ts";
-import type { Origin } from "./table.ts";
+import { Origin, Table, UNKNOWN } from "./table.ts";
 
 const NO_INPUTS: never[] = [];
 
@@ -57,6 +58,13 @@ export class Flow {
 
 /** A constant. */
 export const NOTHING = new Flow();
+
+const UNKNOWN_TABLE = new Table(UNKNOWN, UNKNOWN, "stand-in");
+
+/** A value that could not be worked out. The gap touches every column that it reaches. */
+export function unknownFlow(gap: InputGap, countsOnlyAlone = false): Flow {
+  return new Flow(null, null, Object.assign(new Origin(UNKNOWN_TABLE, ""), { gap, countsOnlyAlone }));
+}
 
 /** A value that passes on its inputs' fields. */
 export function carrier(source: Source | null = null, span: Span | null = null): Flow {

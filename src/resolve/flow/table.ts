@@ -14,6 +14,8 @@ export class Origin {
   traces: Trace[] | null = null;
   /** Set where it stands for a value that could not be worked out. Whatever the value reaches is touched by this gap. */
   gap: InputGap | null = null;
+  /** The gap touches only a column whose value has no other source. */
+  countsOnlyAlone = false;
 
   constructor(table: Table, column: string | null) {
     this.table = table;

@@ -36,7 +36,8 @@ export function noteMissing(recorder: Recorder, ranges: readonly Range[], name: 
     tables.length > 0
       ? tables.map((table) => table.name)
       : ranges.map(({ names }) => names.at(-1)?.name ?? "a subquery");
-  recordMissing(recorder, tables, where, name, offered, span);
+  const unknown = recordMissing(recorder, tables, where, name, offered, span);
+  if (tables.length === 0) return unknown;
   const flow = either(tables.map((table) => recorder.leaf(table, name, span)));
   return tables.length > 1 ? uncertain(flow) : flow;
 }
@@ -48,9 +49,9 @@ export function recordMissing(
   name: Identifier,
   offered: readonly string[],
   span: Span,
-): void {
+): Flow {
   const [suggestion] = closest(name.name, offered, 1);
-  recorder.gap("missing-column", span, {
+  return recorder.unknownValue("missing-column", span, {
     cause: { type: "missing-column", column: name.name, tables: where },
     message: `${where.join(" or ")} has no column ${name.name}`,
     fix: `${suggestion ? `Did you mean ${suggestion}? ` : ""}Correct the statement, or the table's definition if that is out of date.`,
@@ -59,12 +60,12 @@ export function recordMissing(
   });
 }
 
-export function noteUnknownQualifier(recorder: Recorder, ref: ColumnRef): void {
+export function noteUnknownQualifier(recorder: Recorder, ref: ColumnRef): Flow {
   const qualifier = ref.parts
     .slice(0, -1)
     .map((part) => part.name)
     .join(".");
-  recorder.gap("missing-column", ref, {
+  return recorder.unknownValue("missing-column", ref, {
     cause: { type: "unknown-qualifier", qualifier },
     message: `No table in the FROM list is called ${qualifier}`,
     fix: "Correct the name before the column.",

@@ -55,15 +55,20 @@ function computedParts({ computed, start, end }: TableName, scope: Scope): Ident
 }
 
 function substituted(part: Identifier, scope: Scope): Identifier[] {
-  if (!isPlaceholder(part)) return [part];
+  const text = isPlaceholder(part) ? filledIn(part.name, scope) : undefined;
+  return text === undefined ? [part] : splitName(text, scope.recorder.session.options.dialect);
+}
+
+/** The text with a value in place of each placeholder. Undefined where one has no value. */
+export function filledIn(written: string, scope: Scope): string | undefined {
   const { variables, options } = scope.recorder.session;
   let unknown = false;
-  const text = part.name.replace(REFERENCE, (whole, ...groups: unknown[]) => {
+  const text = written.replace(REFERENCE, (whole, ...groups: unknown[]) => {
     const name = groups.find((group) => typeof group === "string") as string;
     const configured = options.vars && Object.hasOwn(options.vars, name) ? options.vars[name] : undefined;
     const value = variables.text(name.toLowerCase()) ?? (typeof configured === "object" ? undefined : configured);
     unknown ||= value === undefined;
     return String(value ?? whole);
   });
-  return unknown || text === part.name ? [part] : splitName(text, options.dialect);
+  return unknown || text === written ? undefined : text;
 }

@@ -2,12 +2,13 @@
 
 import { append, unique } from "../../model/collections.ts";
 import { type ColumnRef, type Identifier, NONE, type Span, type Window } from "../../sql/ast.ts";
-import { either, type Flow, field, NOTHING, uncertain } from "../flow/flow.ts";
+import { carrier, either, type Flow, field, NOTHING, uncertain } from "../flow/flow.ts";
 import { asStruct, type Column, findColumn, type Relation } from "../flow/relation.ts";
 import type { Table } from "../flow/table.ts";
 import { trace } from "../flow/trace.ts";
 import { noteUnknownColumns } from "../query/placeholders.ts";
 import type { Recorder } from "../recorder.ts";
+import { outsideValue } from "../routine/unknown-variables.ts";
 import { checkField, noteAmbiguous, noteMissing, noteRefusal, noteUnknownQualifier } from "./column-gaps.ts";
 
 /** One item of a FROM list. */
@@ -80,6 +81,9 @@ export class Scope {
   alias(key: string, flow: Flow): void {
     this.aliases ??= new Map();
     this.aliases.set(key, flow);
+    // In `pre || id AS id` the table is seen to have the column, which then wins over the alias.
+    if (!this.prefersAliases || flow.origin || this.ranges.length !== 1) return;
+    for (const { origin } of flow.inputs) if (origin?.column?.toLowerCase() === key) origin.proven = true;
   }
 
   /** The nearest value of a setting, looking outward. */
@@ -137,7 +141,7 @@ export class Scope {
         scope.knownHere(name, span) ??
         (scope.prefersAliases && !scope.provesColumn(name) ? alias : null) ??
         scope.rangeValue(name, span, wholeRows === "first") ??
-        (colonVariables ? null : session.variables.value(name.key)) ??
+        (colonVariables && !session.routine?.isExpression ? null : session.variables.value(name.key)) ??
         (pseudoColumns.has(name.key) && name.form === "plain" ? NOTHING : null) ??
         (wholeRows === true && scope.isAlias(name) ? scope.rangeValue(name, span, true) : null) ??
         scope.guessed(scope.ranges, name, span) ??
@@ -157,10 +161,12 @@ export class Scope {
     const found = this.find(name, span);
     if (found) return found;
     const { dialect } = this.recorder.session.options;
-    if (name.form === "placeholder" || (name.form === "quoted" && dialect.quotedFallsBackToString)) return NOTHING;
+    if (name.form === "quoted" && dialect.quotedFallsBackToString) return NOTHING;
     const ranges = this.nearest((scope) => (scope.ranges.length > 0 ? scope.ranges : null));
     // With no table in sight it is a constant or variable that was declared elsewhere.
-    return ranges ? noteMissing(this.recorder, ranges, name, span) : NOTHING;
+    const isOutside =
+      !ranges || name.form === "placeholder" || (dialect.plsql && this.recorder.session.findRoutine([name]));
+    return isOutside ? outsideValue([name], span, this) : noteMissing(this.recorder, ranges, name, span);
   }
 
   private qualified(ref: ColumnRef): Flow {
@@ -196,9 +202,10 @@ export class Scope {
   private withUnknownQualifier(ref: ColumnRef): Flow {
     const ranges = this.nearest((scope) => (scope.ranges.length > 0 ? scope.ranges : null));
     // In a routine it is most likely a package's constant.
-    if (!ranges || this.recorder.session.routine) return NOTHING;
-    if (ref.parts[0]?.form !== "placeholder") noteUnknownQualifier(this.recorder, ref);
-    return uncertain(this.among(ranges, ref.parts.at(-1) as Identifier, ref) ?? NOTHING);
+    if (!ranges || this.recorder.session.routine) return outsideValue(ref.parts, ref, this);
+    const unknown = ref.parts[0]?.form === "placeholder" ? NOTHING : noteUnknownQualifier(this.recorder, ref);
+    const likely = this.among(ranges, ref.parts.at(-1) as Identifier, ref);
+    return uncertain(likely ? carrier().add(likely, "identity").add(unknown, "identity") : unknown);
   }
 
   private inRange({ relation }: Range, name: Identifier, span: Span): Flow | null {

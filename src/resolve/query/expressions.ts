@@ -2,7 +2,6 @@
 
 import { wordSet } from "../../model/collections.ts";
 import { combineKinds, type EdgeKind } from "../../model/edge.ts";
-import type { Operation } from "../../sql/ast.ts";
 import {
   type Access,
   type Call,
@@ -10,8 +9,10 @@ import {
   type ColumnRef,
   type Expression,
   type Identifier,
+  type Operation,
   plainIdentifier,
   type SelectItem,
+  type Span,
   type Star,
   type Subquery,
   type Window,
@@ -22,23 +23,25 @@ import { asStruct, column, DerivedRelation, findColumn, type Relation, shapedLik
 import { type Condition, keyPart } from "../flow/row-effects.ts";
 import { checkField } from "../names/column-gaps.ts";
 import type { Scope } from "../names/scope.ts";
-import type { RoutineSummary } from "../resolved.ts";
-import { asScalar, callRoutine } from "../routine/calls.ts";
-import { constantTexts } from "../routine/constant-strings.ts";
+import { splitName } from "../names/table-names.ts";
+import { routineValue } from "../routine/calls.ts";
+import { constantTexts, onlyText } from "../routine/constant-strings.ts";
 import { unknownFunctionValue } from "../routine/opaque-calls.ts";
+import { placeholderValue } from "../routine/unknown-variables.ts";
 import { lookUp } from "./external-tables.ts";
 import {
   CARRIERS,
   isAggregate,
   isSetReturning,
   maskOf,
+  PAIR_BUILDERS,
   ROW_TAKERS,
   STRUCT_BUILDERS,
   steersResult,
 } from "./functions.ts";
-import { macroValue } from "./placeholders.ts";
+import { macroValue, noteUnknownColumns } from "./placeholders.ts";
 import { resolveQuery } from "./queries.ts";
-import { resolveItems } from "./select-list.ts";
+import { renameColumns, resolveItems } from "./select-list.ts";
 import { expandStar } from "./stars.ts";
 
 /** These tell how the statement before went: PL/pgSQL's FOUND, T-SQL's @@ROWCOUNT and PL/SQL's SQL%ROWCOUNT. */
@@ -59,6 +62,8 @@ export function resolveValue(expression: Expression, scope: Scope): Flow {
       return resolveVariable(expression.name, expression, scope);
     case "operation": {
       if (expression.operator === "array") return resolveArray(expression, scope);
+      const names = expression.operands.length === 1 ? expression.types[0]?.fields : undefined;
+      if (names) return resolveCast(expression, names, scope);
       const flow = new Flow(source, expression);
       for (const operand of expression.operands) collect(operand, scope, "transformation", flow);
       return flow;
@@ -153,8 +158,8 @@ function resolveVariable(name: string, span: Expression, scope: Scope): Flow {
       : (relation.columns(source, span)[Number(name.slice(1)) - 1]?.flow ?? NOTHING);
   }
   if (OUTCOMES.has(name)) return session.control.lastOutcome;
-  if (name.startsWith("{{")) return macroValue(span, scope) ?? NOTHING;
-  return session.variables.value(name) ?? session.variables.value(name.slice(1)) ?? NOTHING;
+  if (name.startsWith("{{")) return macroValue(span, scope) ?? placeholderValue(span, scope);
+  return session.variables.value(name) ?? session.variables.value(name.slice(1)) ?? placeholderValue(span, scope);
 }
 
 function resolveStar(star: Star, scope: Scope): Flow {
@@ -213,7 +218,7 @@ function resolveSubquery(expression: Subquery, scope: Scope): Flow {
 }
 
 /** A row as a value: its one column, or a struct of several. */
-function rowValue(relation: Relation, span: Expression, scope: Scope): Flow {
+export function rowValue(relation: Relation, span: Span, scope: Scope): Flow {
   const { source } = scope.recorder;
   const columns = relation.columns(source, span);
   return relation.element ?? (columns.length === 1 ? (columns[0]?.flow ?? NOTHING) : asStruct(relation, source, span));
@@ -252,7 +257,8 @@ function resolveCall(call: Call, scope: Scope): Flow {
   const { source, session } = scope.recorder;
   const { args } = call;
   const name = (call.name[call.name.length - 1] as Identifier).key;
-  if (STRUCT_BUILDERS.has(name)) return resolveStruct(structFields(call, scope), call, scope);
+  if (name === "identifier" && args.length === 1) return computedColumn(call, scope);
+  if (STRUCT_BUILDERS.has(name) || buildsObject(call)) return resolveStruct(structFields(call, scope), call, scope);
   const [first] = args;
   if (name === "values" && first?.kind === "column")
     return scope.recorder.proposedRow?.named(first.parts[0] as Identifier, source, call) ?? NOTHING;
@@ -264,7 +270,7 @@ function resolveCall(call: Call, scope: Scope): Flow {
   scope.recorder.noteCall(call.name, call.start);
   const aggregates = isAggregate(name);
   const routine = aggregates && call.name.length === 1 ? undefined : session.findRoutine(call.name);
-  if (routine) return routineValue(routine, call, scope);
+  if (routine) return routineValue(routine, args, call, scope);
   if (session.options.details && isSetReturning(name)) scope.recorder.listCalls.expands = true;
   const flow = new Flow(source, call);
   flow.transparent = CARRIERS.has(name);
@@ -295,17 +301,29 @@ function resolveCall(call: Call, scope: Scope): Flow {
   return flow;
 }
 
-function routineValue(routine: RoutineSummary, call: Call, scope: Scope): Flow {
+/** `OBJECT_CONSTRUCT('city', town)`, where each key is written out. */
+function buildsObject({ name, args }: Call): boolean {
+  const hasKeys = args.every((arg, at) => at % 2 === 1 || (arg.kind === "literal" && arg.type === "string"));
+  return PAIR_BUILDERS.has(name.at(-1)?.key ?? "") && hasKeys && args.length > 0;
+}
+
+/** `IDENTIFIER('rainfall')` */
+function computedColumn(call: Call, scope: Scope): Flow {
+  const { start, end, args } = call;
+  const { source, session } = scope.recorder;
+  const text = onlyText(constantTexts(args[0] as Expression, scope));
+  if (text) return scope.column({ kind: "column", start, end, parts: splitName(text, session.options.dialect) });
+  noteUnknownColumns(call, source.text.slice(start, end), scope);
+  return NOTHING;
+}
+
+/** `CAST(ROW(lo, hi) AS ROW(x int, y int))` gives the fields new names, in order. */
+function resolveCast(cast: Operation, names: readonly Identifier[], scope: Scope): Flow {
   const { source } = scope.recorder;
-  const result = callRoutine(asScalar(routine), call.args, scope, call);
-  const isTraced = routine.resultColumns.length > 0;
-  const flow = new Flow(source, call).add(rowValue(result, call, scope), "transformation").add(result.rows, "identity");
-  flow.transparent = isTraced;
-  if (isTraced && !routine.partial && call.args.length <= routine.parameters.length) return flow;
-  // A body that is not SQL, or was not read in full, may use any argument. So may another overload, or VARIADIC.
-  const all = new Flow(source, call);
-  for (const arg of call.args) collect(arg, scope, "transformation", all);
-  return flow.add(all, "identity");
+  const value = resolveValue(cast.operands[0] as Expression, scope);
+  const fields = value.shape?.columns(source, cast);
+  if (fields?.length !== names.length) return new Flow(source, cast).add(value, "transformation");
+  return asStruct(new DerivedRelation(renameColumns(fields, names)), source, cast);
 }
 
 function asWholeRow(ref: ColumnRef, scope: Scope): Flow | null {
@@ -318,7 +336,7 @@ function countsRows(name: string, args: readonly Expression[]): boolean {
 }
 
 function structFields({ name, args }: Call, scope: Scope): SelectItem[] {
-  if (name.at(-1)?.key !== "named_struct") {
+  if (!PAIR_BUILDERS.has(name.at(-1)?.key ?? "")) {
     return args.map((arg) =>
       arg.kind === "labelled" ? { expression: arg.value, alias: arg.label } : { expression: arg, alias: null },
     );

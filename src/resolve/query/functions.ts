@@ -35,6 +35,9 @@ export const CARRIERS =
 
 export const STRUCT_BUILDERS = wordSet("struct row struct_pack named_struct");
 
+/** Their arguments are a name, a value, a name and so on. */
+export const PAIR_BUILDERS = wordSet("named_struct object_construct object_construct_keep_null");
+
 /** True where the argument at `position` chooses the result and is no part of it. */
 export function steersResult(name: string, position: number, count: number): boolean {
   switch (name) {

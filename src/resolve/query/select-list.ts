@@ -2,7 +2,7 @@
 
 import { append } from "../../model/collections.ts";
 import { type Expression, type Identifier, NONE, plainIdentifier, type SelectItem } from "../../sql/ast.ts";
-import { either, type Flow, uncertain } from "../flow/flow.ts";
+import { either, Flow, uncertain } from "../flow/flow.ts";
 import { type Column, column, isWildcard } from "../flow/relation.ts";
 import { ResolveLimit } from "../limit.ts";
 import type { Repetition, Scope } from "../names/scope.ts";
@@ -38,7 +38,7 @@ export function resolveItems(items: readonly SelectItem[], scope: Scope, naming:
     else if (item.aliases)
       append(
         columns,
-        item.aliases.map((name) => column(name, flow)),
+        item.aliases.map((name, at, all) => column(name, stacked(expression, at, all.length, scope) ?? flow)),
       );
     else columns.push(column(alias ?? impliedName(expression, columns), flow));
     if (naming && alias) scope.alias(alias.key, flow);
@@ -47,6 +47,15 @@ export function resolveItems(items: readonly SelectItem[], scope: Scope, naming:
   // A column whose name is a placeholder may be called anything.
   const unnamed = items.find(({ alias }) => alias?.form === "placeholder");
   return unnamed?.alias ? [...columns, unknownColumns(unnamed.expression, scope, unnamed.alias.name)] : columns;
+}
+
+/** One column of `stack(2, a, b, c, d) AS (x, y)`, whose values fill the rows in turn. Null for any other call. */
+function stacked(call: Expression, at: number, width: number, scope: Scope): Flow | null {
+  if (call.kind !== "call" || call.name[0]?.key !== "stack") return null;
+  const flow = new Flow(scope.recorder.source, call);
+  for (const value of call.args.slice(1).filter((_, place) => place % width === at))
+    flow.add(resolveValue(value, scope), "transformation");
+  return flow;
 }
 
 function repeated(item: SelectItem, repetition: Repetition, scope: Scope): Column[] {

@@ -8,14 +8,16 @@ import { column, DerivedRelation, findColumn, type Relation, wildcard } from "..
 import { isCallers, isStandIn, PARAMETERS, RESULT, type Table, TRIGGER_ROW } from "../flow/table.ts";
 import { checkField } from "../names/column-gaps.ts";
 import type { Scope } from "../names/scope.ts";
-import { resolveValue } from "../query/expressions.ts";
+import { collect, resolveValue, rowValue } from "../query/expressions.ts";
 import type { Edge, RoutineSummary } from "../resolved.ts";
 import { insertRows } from "../write/inserts.ts";
 import { UNKNOWN_TEXT } from "./constant-strings.ts";
 import { unreadPartOf } from "./opaque-calls.ts";
+import { overloadFor } from "./overloads.ts";
 
 /** Gives the rows or the value that the routine returns. */
-export function callRoutine(routine: RoutineSummary, args: readonly Expression[], scope: Scope, span: Span): Relation {
+export function callRoutine(named: RoutineSummary, args: readonly Expression[], scope: Scope, span: Span): Relation {
+  const routine = overloadFor(named, args);
   const { recorder } = scope;
   const { names } = recorder.session;
   const given = bindArguments(routine, args);
@@ -121,12 +123,27 @@ function leaf(table: Table, { from, path, except }: Edge, scope: Scope, span: Sp
   return Object.assign(new Flow(scope.recorder.source, span, origin), { path: path ?? null, except: except ?? null });
 }
 
-function variableOf(arg: Expression | undefined): string | undefined {
+export function variableOf(arg: Expression | undefined): string | undefined {
   return arg?.kind === "variable" ? arg.name.replace(/^:/, "") : arg?.kind === "column" ? arg.parts[0]?.key : undefined;
 }
 
+/** A call to a routine in an expression. */
+export function routineValue(named: RoutineSummary, args: readonly Expression[], span: Span, scope: Scope): Flow {
+  const routine = overloadFor(named, args);
+  const { source } = scope.recorder;
+  const result = callRoutine(asScalar(routine), args, scope, span);
+  const isTraced = routine.resultColumns.length > 0;
+  const flow = new Flow(source, span).add(rowValue(result, span, scope), "transformation").add(result.rows, "identity");
+  flow.transparent = isTraced;
+  if (isTraced && !routine.partial && args.length <= routine.parameters.length) return flow;
+  // A body that is not SQL, or was not read in full, may use any argument. So may a VARIADIC parameter.
+  const all = new Flow(source, span);
+  for (const arg of args) collect(arg, scope, "transformation", all);
+  return flow.add(all, "identity");
+}
+
 /** In an expression, an argument that only chooses the function's rows steers its value. */
-export function asScalar(routine: RoutineSummary): RoutineSummary {
+function asScalar(routine: RoutineSummary): RoutineSummary {
   const edges = routine.edges.flatMap((edge): Edge[] => {
     if (
       edge.kind === "implied" ||

@@ -1,12 +1,23 @@
 // Calls that cannot be followed: to a routine that nothing defines, or to one that was not read in full.
 
-import { type Call, type Expression, type Identifier, type Query, type Span, unlabelled } from "../../sql/ast.ts";
-import { type Flow, NOTHING } from "../flow/flow.ts";
+import type { Touch } from "../../model/gap.ts";
+import {
+  type Call,
+  type Expression,
+  type Identifier,
+  type Query,
+  type Span,
+  type TableName,
+  unlabelled,
+} from "../../sql/ast.ts";
+import { either, type Flow, NOTHING } from "../flow/flow.ts";
 import type { Scope } from "../names/scope.ts";
 import { datasetRef } from "../names/table-names.ts";
+import type { Recorder } from "../recorder.ts";
 import type { RoutineSummary } from "../resolved.ts";
-import { constantTexts, mentionedNames } from "./constant-strings.ts";
+import { constantTexts, mentionedNames, UNKNOWN_TEXT } from "./constant-strings.ts";
 import { isEngineFunction } from "./engine-functions.ts";
+import type { EngineProcedure } from "./engine-procedures.ts";
 
 /** Every function in one of these is the engine's: `net.host(url)`, `dbms_random.value()`. */
 const ENGINE_SCHEMA =
@@ -72,14 +83,38 @@ export function noteUnknownRoutine(
   span: Span,
   args: readonly Expression[],
   scope: Scope,
+  touches: readonly Touch<string>[] = [],
 ): Flow {
   const routine = name.length > 0 ? nameOf(name, scope) : scope.recorder.source.text.slice(span.start, span.end);
   return scope.recorder.unknownValue("dynamic-sql", span, {
     cause: { type: "unknown-routine", routine },
     message: `${routine} is called, and its definition was not found`,
     fix: ADD_IT,
-    touches: [],
+    touches,
     mentions: namesInArguments(args, scope),
+  });
+}
+
+/** The engine's own procedure, which may use a table that a string names: `xp_cmdshell 'bcp orders out …'`. */
+export function noteEngineCall(
+  sort: EngineProcedure,
+  name: TableName,
+  args: readonly Expression[],
+  touches: readonly Touch<string>[],
+  scope: Scope,
+): Flow {
+  const { recorder } = scope;
+  const mentions = namesInArguments(args, scope);
+  const runsSql = sort === "runs SQL";
+  return recorder.unknownValue(runsSql ? "dynamic-sql" : "unfollowed", name, {
+    cause: runsSql
+      ? recorder.dynamicCause(recorder.span)
+      : { type: "skipped-name", tokens: recorder.outline(recorder.span) },
+    message: `What ${nameOf(name.parts, scope)} does with its arguments is not followed`,
+    fix: "Declare what it reads and writes as a step in lineage.yaml, or accept the gap.",
+    touches,
+    mentions,
+    onlyIfTouching: runsSql ? undefined : true,
   });
 }
 
@@ -95,6 +130,15 @@ export function unreadPartOf(routine: RoutineSummary, args: readonly Expression[
     mentions: namesInArguments(args, scope),
     onlyIfTouching: true,
   });
+}
+
+/** Adds an unknown value to those of `names` that are variables. */
+export function maySet(names: readonly string[], unknown: Flow, { session, assignments }: Recorder): void {
+  for (const name of names) {
+    const known = session.variables.value(name) ?? (name.startsWith("@") ? NOTHING : null);
+    // Its text stays, so that `log(sql); EXECUTE sql` is still read.
+    if (known) assignments.push([name, either([known, unknown]), session.variables.texts(name) ?? UNKNOWN_TEXT]);
+  }
 }
 
 /** The dotted names in the arguments that are strings, or variables that hold one. */

@@ -1,27 +1,32 @@
 // Reading a routine's body, and summing it up for its callers.
 
-import { unique, uniqueValues } from "../../model/collections.ts";
-import { STAR } from "../../model/edge.ts";
+import { groupBy, unique, uniqueValues } from "../../model/collections.ts";
+import { isValueKind, STAR } from "../../model/edge.ts";
 import { isUnread } from "../../model/gap.ts";
-import { plainIdentifier } from "../../sql/ast.ts";
+import type { InputGap } from "../../model/input.ts";
+import { type Expression, plainIdentifier } from "../../sql/ast.ts";
 import { routineDigest } from "../../sql/digests.ts";
 import type { Routine } from "../../sql/statements.ts";
-import { Flow, NOTHING } from "../flow/flow.ts";
+import { Flow, field, NOTHING, shapeOf } from "../flow/flow.ts";
 import type { Relation } from "../flow/relation.ts";
-import { column, DerivedRelation } from "../flow/relation.ts";
+import { column, DerivedRelation, isWildcard } from "../flow/relation.ts";
 import { isCallers, isStandIn, PARAMETERS, RESULT, TRIGGER_ROW } from "../flow/table.ts";
 import { checkWidth } from "../names/column-gaps.ts";
 import { tableNamed } from "../names/computed-names.ts";
 import type { Scope } from "../names/scope.ts";
 import { datasetRef } from "../names/table-names.ts";
+import { resolveValue } from "../query/expressions.ts";
 import { renameColumns } from "../query/select-list.ts";
 import { Recorder } from "../recorder.ts";
 import type { Edge, ResolvedStatement, RoutineSummary } from "../resolved.ts";
 import type { Session } from "../session.ts";
 import { runStatements } from "../statements.ts";
+import { unreadStatement } from "../unread.ts";
 import { writeColumns } from "../write/inserts.ts";
 import { collapseScratch, impliedEdges } from "../write/scratch.ts";
 import { Control } from "./control.ts";
+import { overloaded } from "./overloads.ts";
+import { shareVariables } from "./unknown-variables.ts";
 import { Variables } from "./variables.ts";
 
 const DEFAULT_ROW_NAMES = ["new", "old"];
@@ -36,8 +41,11 @@ export function resolveRoutine(node: Routine, scope: Scope): void {
   // A function's OUT parameters are the columns of its result.
   const returnsOutputs =
     node.sort === "function" && node.resultColumns.length === 0 && outputs.length > 0 && !session.options.dialect.plsql;
-  session.routine = { name, trigger, resultColumns: returnsOutputs ? outputs : node.resultColumns };
+  const isExpression = node.sort === "function" && node.body.every((statement) => statement.node.kind !== "block");
+  session.routine = { name, trigger, resultColumns: returnsOutputs ? outputs : node.resultColumns, isExpression };
   session.variables = new Variables();
+  const outerGaps =
+    session.options.dialect.plsql && blockDepth > 0 ? shareVariables(variables, node.name, scope) : undefined;
   session.blockDepth = 1;
   const parameters = names.standIn(PARAMETERS);
   // The rows of the parameters stand for whatever decides that it is called.
@@ -61,18 +69,59 @@ export function resolveRoutine(node: Routine, scope: Scope): void {
     ending.target(parameters).feed(output, session.variables.value(output) ?? NOTHING, true);
   }
   const body = session.statements.splice(first);
-  session.routines.set(session.routineKey(node.name.parts), summarize(node, name, [...body, ending.finish()], session));
+  const key = session.routineKey(node.name.parts);
+  session.routines.set(
+    key,
+    overloaded(summarize(node, name, [...body, ending.finish()], session), session.routines.get(key)),
+  );
+  for (const gap of outerGaps?.() ?? [])
+    session.statements.push({ ...unreadStatement(gap.line ?? 1, gap), action: "" });
   if (session.options.details) {
     const digest = routineDigest(source, { start: node.name.end, end: span.end }, session.options.dialect);
     session.definitions.push({ name: name.name, line: source.lineAt(node.name.start), digest });
   }
   const firing = trigger && ({ kind: node.trigger?.isRule ? "rule" : "trigger", table: trigger.table.name } as const);
-  for (const statement of body.map(withoutStandIns)) {
+  const line = source.lineAt(node.name.start);
+  const uncalled = session.options.details ? body.map((statement) => awaitingCall(statement, name.name, line)) : body;
+  for (const statement of uncalled.map(withoutStandIns)) {
     const { facts } = statement;
     session.statements.push(firing && facts ? { ...statement, facts: { ...facts, firedBy: firing } } : statement);
   }
   if (trigger) dropTransitionTables(trigger.rowNames, node, session);
   Object.assign(session, { variables, control, routine, blockDepth });
+}
+
+/** The columns that only the caller's values fill are named, and have a gap. Linking drops it where a call is known. */
+function awaitingCall(statement: ResolvedStatement, routine: string, line: number): ResolvedStatement {
+  const values = statement.edges.filter(({ to, kind }) => !isStandIn(to.dataset) && isValueKind(kind));
+  const filled = [...groupBy(values, ({ to }) => `${to.dataset}\0${to.column}`).values()].flatMap((into) => {
+    const { to, assumed } = into[0] as Edge;
+    const isGiven = into.every(({ from }) => isStandIn(from.dataset));
+    return isGiven && to.dataset !== null && to.column !== null
+      ? { dataset: to.dataset, column: to.column, isNamed: !assumed && to.column !== STAR }
+      : [];
+  });
+  if (filled.length === 0) return statement;
+  const references = filled
+    .filter(({ isNamed }) => isNamed)
+    .map(
+      ({ dataset, column }): Edge => ({
+        from: { dataset, column },
+        to: { dataset, column: null },
+        kind: "reference",
+        certain: true,
+        line: statement.line,
+      }),
+    );
+  const gap: InputGap = {
+    kind: "unmapped-column",
+    cause: { type: "uncalled-routine", routine },
+    line,
+    message: `${routine} fills columns with what it is given, and no call to it is known`,
+    fix: "Scan or import the SQL that calls it, or add a step to lineage.yaml that says where its values come from.",
+    touches: filled.map(({ dataset, column }) => ({ dataset, column, hides: "upstream" })),
+  };
+  return { ...statement, edges: [...statement.edges, ...references], gaps: [...statement.gaps, gap] };
 }
 
 /** The trigger's function, earlier in this script, took the names of the changed rows for tables. */
@@ -99,6 +148,17 @@ function withoutSources(statement: ResolvedStatement, isDropped: (name: string) 
 export function namedResult({ session }: Recorder): Relation {
   const names = session.routine?.resultColumns ?? [];
   return new DerivedRelation(names.map((name) => column(name, session.variables.value(name.key) ?? NOTHING)));
+}
+
+/** `RETURN value` as a row. The fields of PL/SQL's object or record are its columns, as `TABLE(f())` shows them. */
+export function returnedValue(value: Expression, scope: Scope): Relation {
+  const flow = resolveValue(value, scope);
+  const fields = scope.recorder.session.options.dialect.plsql ? shapeOf(flow)?.columns(null, null) : undefined;
+  if (!fields || fields.length === 0 || fields.some(isWildcard))
+    return new DerivedRelation([column(plainIdentifier("result"), flow)]);
+  return new DerivedRelation(
+    fields.map((found) => column(found, field(flow, plainIdentifier(found.name), null, null))),
+  );
 }
 
 /** The rows of a RETURN, or of a bare SELECT in a body. */

@@ -1,10 +1,11 @@
 // A script's variables: where each value came from, and its text where that is constant.
 
-import { unique } from "../../model/collections.ts";
+import { getOrAdd, unique } from "../../model/collections.ts";
 import { digest } from "../../model/digest.ts";
+import { parentOf } from "../../model/names.ts";
 import type { TokenFacts } from "../../model/step.ts";
 import { type Identifier, plainIdentifier, type TableName } from "../../sql/ast.ts";
-import { carrier, either, type Flow, field, NOTHING, shapeOf } from "../flow/flow.ts";
+import { carrier, either, type Flow, field, NOTHING, shapeOf, uncertain } from "../flow/flow.ts";
 import { asRow, column, type Relation } from "../flow/relation.ts";
 import { flatten, trace } from "../flow/trace.ts";
 import { renameColumns } from "../query/select-list.ts";
@@ -31,6 +32,9 @@ export function variableName({ parts }: TableName): string {
 
 export class Variables {
   private readonly all = new Map<string, Variable>();
+  private readonly fixed = new Set<string>();
+  /** For a record, the names of the fields that have been set since it was set whole. */
+  private readonly fields = new Map<string, Set<string>>();
   /** The values from before the running branch, for the names that it has set. */
   private overwritten: Changes | null = null;
   /** For each variable, a digest of all the statements that have set it. */
@@ -62,7 +66,20 @@ export class Variables {
 
   value(name: string): Flow | null {
     const variable = this.all.size === 0 ? undefined : this.get(name);
-    return variable && variable.role !== "setting" && variable.role !== "row" ? variable.flow : null;
+    if (!variable || variable.role === "setting" || variable.role === "row") return null;
+    // A record that was filled field by field. The order of its fields is not known.
+    const fields = [...(this.fields.get(name) ?? [])].flatMap((each) => this.all.get(each)?.flow ?? []);
+    const others = fields.filter((flow) => flow !== NOTHING);
+    return others.length === 0 ? variable.flow : either([variable.flow, uncertain(either(others))]);
+  }
+
+  fix(name: string): void {
+    this.fixed.add(name);
+  }
+
+  /** True for a constant or a cursor, and for a field of one. */
+  isFixed(name: string): boolean {
+    return this.fixed.has(name) || this.fixed.has(parentOf(name));
   }
 
   texts(name: string): Texts | undefined {
@@ -71,6 +88,11 @@ export class Variables {
 
   text(name: string): string | undefined {
     return onlyText(this.texts(name));
+  }
+
+  /** Those that hold a value, which a setting or a trigger's row does not. */
+  names(): string[] {
+    return [...this.all.keys()].filter((name) => this.value(name));
   }
 
   /** It grows whenever a variable gains a source. */
@@ -108,6 +130,8 @@ export class Variables {
 
   assign(name: string, flow: Flow, texts: Texts = UNKNOWN_TEXT): void {
     this.set(name, { flow: flow === NOTHING ? flow : flattenRow(flow), texts });
+    if (name.includes(".")) getOrAdd(this.fields, parentOf(name), () => new Set()).add(name);
+    else if (!this.overwritten) this.fields.delete(name);
     this.changed.push(name);
   }
 

@@ -41,10 +41,7 @@ export function collapseScratch(
   if (!lives) return [...statements];
   const collapsed = statements.map((statement, at) => {
     // In a loop, a later statement can fill what an earlier one reads.
-    if (statement.inLoop && !statements[at - 1]?.inLoop) {
-      for (let ahead = at; statements[ahead]?.inLoop; ahead++)
-        collapse(statements[ahead] as ResolvedStatement, lives[ahead] as [Lives, Lives]);
-    }
+    if (statement.inLoop && !statements[at - 1]?.inLoop) runLoop(statements, lives, at);
     return collapse(statement, lives[at] as [Lives, Lives]);
   });
   return keepDeadEnds(collapsed, statements, lives);
@@ -66,6 +63,25 @@ export function impliedEdges(
   return collapseScratch(joined, datasets, keepsInherited).map(({ edges }) =>
     edges.filter(({ kind }) => kind === "implied"),
   );
+}
+
+/** Runs the loop that starts at `first` until its scratch tables gain nothing more. */
+function runLoop(statements: readonly ResolvedStatement[], lives: readonly [Lives, Lives][], first: number): void {
+  let end = first;
+  while (statements[end]?.inLoop) end++;
+  const written = unique(lives.slice(first, end).flatMap(([, wrote]) => [...wrote.values()]));
+  const size = (): number =>
+    written
+      .flatMap(({ contents, gaps }) => [...contents.values(), ...gaps.values()])
+      .reduce((sum, held) => sum + held.size, 0);
+  for (let before = -1; before < size(); ) {
+    const isFirstTurn = before < 0;
+    before = size();
+    for (let at = first; at < end; at++) {
+      const statement = statements[at] as ResolvedStatement;
+      collapse(isFirstTurn ? statement : { ...statement, facts: undefined }, lives[at] as [Lives, Lives]);
+    }
+  }
 }
 
 /** For each statement, the lives of the names that it reads and of those that it writes. Null where none is scratch. */
@@ -282,7 +298,13 @@ function through({ contents }: Life, later: Edge): Edge[] {
   const key = column.toLowerCase();
   const keys =
     column === STAR ? [...contents.keys()].filter((name) => name !== "" && !later.except?.includes(name)) : [key, STAR];
-  for (const earlier of keys.flatMap(into)) {
+  const named = keys.flatMap(into);
+  // It was filled by position while its columns were unknown, so a name that none of them got may be any.
+  const sources =
+    named.length > 0
+      ? named
+      : [...contents.keys()].flatMap(into).flatMap((edge) => (edge.assumed ? { ...edge, certain: false } : []));
+  for (const earlier of sources) {
     const byName = earlier.to.column === STAR && column !== STAR;
     if (byName && earlier.except?.includes(key)) continue;
     const kind = combineKinds(later.kind, earlier.kind);

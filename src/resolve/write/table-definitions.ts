@@ -144,6 +144,7 @@ export function resolveCreate(node: CreateTable, scope: Scope): void {
     );
     noteHeir(recorder, table, parent, node.isPartition === true);
   }
+  if (node.history) insertRows(recorder, tableNamed(node.history, scope), own, { listed: NONE, byName: true });
   if (node.location !== null) {
     const file = recorder.read(recorder.session.names.file(node.location), node.name);
     const star = (file.wildcards[0] as Column).flow;

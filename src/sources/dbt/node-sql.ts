@@ -159,8 +159,9 @@ export class NodeSql {
       ),
       events: events.filter(({ dataset }) => !isNameless(dataset)),
       gaps: gaps.filter(
-        ({ kind, touches }) =>
+        ({ kind, cause, touches }) =>
           !isUnread(kind) &&
+          cause.type !== "unknown-variable" &&
           !((this.isReshaped || isPartial) && kind === "missing-column") &&
           !touches.some(({ dataset }) => isNameless(dataset)),
       ),

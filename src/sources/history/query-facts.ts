@@ -159,6 +159,7 @@ function resolveQueryScript(query: QueryScript, catalog: Catalog): ResolvedScrip
     catalog,
     defaults: { guess: true },
     details: true,
+    parametersAreValues: true,
     secondReader: readTables,
   });
   const datasets = [...script.datasets.values()];

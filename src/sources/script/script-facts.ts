@@ -14,6 +14,7 @@ import { RESULT } from "../../resolve/flow/table.ts";
 import type { Edge, ResolvedScript, ResolvedStatement } from "../../resolve/resolved.ts";
 import { collapseScratch, impliedEdges } from "../../resolve/write/scratch.ts";
 import { type BuiltFacts, FactsBuilder, type Use } from "../facts.ts";
+import { givenColumns } from "./given-columns.ts";
 import { removalsIn } from "./removals.ts";
 import { signatureOf } from "./step-signature.ts";
 import { TimelineBuilder } from "./timeline.ts";
@@ -137,6 +138,8 @@ class ScriptGatherer {
     ]);
     for (const from of reads) for (const to of writes) this.addTransfer(from, to, line);
     for (const name of statement.writes) {
+      const use = this.use(name, statement, "export");
+      use.given = unique([...(use.given ?? []), ...givenColumns(statement, name)]);
       if (action === "create view") this.use(name, statement, "export").bases = reads;
       else if (ACTIONS[action].changesRows) this.use(name, statement, "export").changedAt ??= line;
     }
@@ -218,7 +221,7 @@ class ScriptGatherer {
       const touches = gap.touches.map((touch) => ({ ...touch, dataset: keyOf(touch.dataset) }));
       const mentions = gap.mentions?.map(obscured);
       if (!isUnread(gap.kind)) {
-        this.facts.gaps.push({ ...gap, touches, mentions, writes: undefined });
+        this.facts.gaps.push({ ...gap, touches, mentions, writes: gap.writes?.map(keyOf) });
         continue;
       }
       const fed = unique([...statement.writes, ...statement.edges.map(({ to }) => to.dataset)]).map(keyOf);

@@ -22,13 +22,13 @@ import {
 } from "./columns.ts";
 import { parseConstraintOption } from "./constraints.ts";
 import { parseCreatedObject, parseModifiers } from "./create.ts";
-import { parseCreateTable } from "./create-table.ts";
+import { parseCreateTable, parseHistoryTable } from "./create-table.ts";
 import { parseExpression } from "./expressions.ts";
 import { skipPermission, skipStatement } from "./inert.ts";
 import { endsStatement, isName, startsAnotherStatement, startsNestedQuery } from "./keywords.ts";
 import { parseColumnName, parseName, parseOneOrMore, parsePath, parseTableName, toIdentifier } from "./names.ts";
 import { parseQuery } from "./query.ts";
-import { skipCluster, skipIfExists, skipItem, skipOption } from "./skip.ts";
+import { forgetSkipped, skipCluster, skipIfExists, skipItem, skipOption } from "./skip.ts";
 
 const ROUTINES = wordSet("PROCEDURE PROC FUNCTION TRIGGER");
 /** What ADD and DROP can be followed by, other than a column. */
@@ -41,6 +41,11 @@ const ALTERED_OBJECTS = wordSet("TABLE VIEW DATABASE ROLE INDEX");
 const PARTITION_MOVES = wordSet("EXCHANGE SWITCH ATTACH REPLACE MOVE");
 const CHANGE_VERBS = wordSet(
   "ADD DROP ALTER MODIFY CHANGE RENAME SET OWNER ALGORITHM LOCK ENGINE ENABLE DISABLE VALIDATE COMMENT",
+);
+
+/** Changes that move no rows between tables, whatever they name. */
+const IDLE_CHANGES = wordSet(
+  "ADD DROP ALTER MODIFY CHANGE RENAME OWNER ENABLE DISABLE VALIDATE COMMENT CHECK NOCHECK CLUSTER REPLICA DETACH NO",
 );
 
 const SCHEMA_MOVES = wordSet("RENAME SWAP CLONE");
@@ -128,6 +133,13 @@ function parseMoveClause(p: Cursor, name: TableName): StatementNode | null {
     return newTable("view", name, parseQuery(p));
   if (p.accept("APPEND", "FROM")) return insertInto(name, selectTable(parseTableName(p)));
   if (p.accept("INHERIT")) return adoption(parseTableName(p), name, false);
+  if (p.at("SET", "(", "SYSTEM_VERSIONING") && p.peek(5).key === "(") {
+    p.advance();
+    const history = parseHistoryTable(p);
+    if (history) return insertInto(history, selectTable(name));
+    skipItem(p);
+    return { kind: "alterTable", name, changes: NONE };
+  }
   if (p.accept("SET", "LOCATION")) return insertInto(name, selectFile(p.string(), name));
   if (p.at("UPDATE") || p.at("DELETE", "WHERE")) return parseMutation(p, name);
   if (PARTITION_MOVES.has(p.key) && (p.key === "SWITCH" || p.peek().key.endsWith("PARTITION"))) {
@@ -209,6 +221,7 @@ function parseColumnChange(p: Cursor, lastVerb: string, changes: ColumnChange[])
     parseAlteredColumn(p, verb, changes);
   } else if (isColumn && (verb === "ALTER" || verb === "MODIFY") && isName(rest)) parseAlteredColumn(p, verb, changes);
   while (p.key !== "," && !p.atEnd() && !endsChange(p, verb)) parseConstraintOption(p);
+  if (IDLE_CHANGES.has(verb)) forgetSkipped(p, rest.start);
   if (carried === "ADD" && last?.kind === "add") notePlace(p, first, last.column.name, changes);
   return carried;
 }

@@ -20,7 +20,7 @@ import { isName, startsNestedQuery } from "./keywords.ts";
 import { parseName, parseOptionalNames, parsePath, parseTableName } from "./names.ts";
 import { parseTail } from "./query.ts";
 import { parseSelectItems, parseTop } from "./select.ts";
-import { skipCluster, skipItem, skipParentheses } from "./skip.ts";
+import { noteSkipped, skipCluster, skipItem, skipParentheses } from "./skip.ts";
 
 const MODIFIERS = wordSet("LOW_PRIORITY QUICK IGNORE");
 const COMPOUND = wordSet("+ - * / % & | ^ ||");
@@ -149,10 +149,10 @@ function parseOutputColumns(p: Cursor): readonly Identifier[] {
   return startsNestedQuery(p) ? NONE : parseOptionalNames(p);
 }
 
-/** Oracle's LOG ERRORS INTO t ('tag') REJECT LIMIT n. The table takes error messages, not rows. */
+/** Oracle's LOG ERRORS INTO t ('tag') REJECT LIMIT n. */
 export function skipErrorLogging(p: Cursor): void {
   if (!p.accept("LOG", "ERRORS")) return;
-  if (p.accept("INTO")) parseTableName(p);
+  if (p.accept("INTO")) noteSkipped(p, parseTableName(p).start);
   skipParentheses(p);
   if (p.accept("REJECT", "LIMIT")) p.advance();
 }

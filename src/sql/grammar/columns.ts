@@ -10,7 +10,7 @@ import { parseConstraintOption } from "./constraints.ts";
 import { parseExpression } from "./expressions.ts";
 import { isName, startsAnotherStatement } from "./keywords.ts";
 import { parseAnyName } from "./names.ts";
-import { GENERIC_TYPES, skipAngleBrackets } from "./skip.ts";
+import { forgetSkipped, GENERIC_TYPES, skipAngleBrackets } from "./skip.ts";
 
 const CONSTRAINT_WORDS = wordSet("CONSTRAINT UNIQUE CHECK");
 const TWO_WORD_CONSTRAINTS: Readonly<Record<string, string>> = {
@@ -87,6 +87,7 @@ interface ColumnOptions {
 /** The rest of a column's definition, or of a table's constraint. */
 export function parseColumnOptions(p: Cursor): ColumnOptions {
   const options: ColumnOptions = { computed: null, isNotNull: false, isFilled: false, isAutomatic: false };
+  const { start, key: first } = p.token;
   while (p.key !== "," && p.key !== ")" && !p.atEnd() && !endsWithoutSemicolon(p)) {
     options.isNotNull ||= p.at("NOT", "NULL") && p.previous.key !== "IS";
     // `ON DELETE SET DEFAULT` gives no default.
@@ -98,6 +99,8 @@ export function parseColumnOptions(p: Cursor): ColumnOptions {
     else if (p.key === "FROM" && p.previous.key !== "DISTINCT") p.fail('"," or ")"');
     else parseConstraintOption(p);
   }
+  // `(target = orders)` is a list of options that was taken for columns.
+  if (first !== "=") forgetSkipped(p, start);
   return options;
 }
 

@@ -6,7 +6,7 @@ import type { Cursor } from "../cursor.ts";
 import { type CreateTable, newTable } from "../statements.ts";
 import { atConstraint, endsWithoutSemicolon, parseColumnDefinition, parseColumnOptions } from "./columns.ts";
 import { parseExpression } from "./expressions.ts";
-import { atCommonTable, startsNestedQuery } from "./keywords.ts";
+import { atCommonTable, endsStatement, startsNestedQuery } from "./keywords.ts";
 import { parseLocation, parseLocationOption } from "./locations.ts";
 import { parseName, parseTableName, toIdentifier } from "./names.ts";
 import { parseQuery } from "./query.ts";
@@ -89,8 +89,31 @@ function parseTableClause(p: Cursor, table: CreateTable): void {
     table.location = p.key === "(" ? (p.parenthesized(parseLocation)[0] ?? null) : parseLocation(p);
   } else if (p.accept("ENGINE")) parseEngine(p, table);
   else if (p.accept("SOURCE", "(")) parseDictionarySource(p, table);
-  else if (p.key === "(") table.location = parseLocationOption(p) ?? table.location;
+  else if (p.key === "(") parseOptionList(p, table);
   else skipTableOption(p);
+}
+
+function parseOptionList(p: Cursor, table: CreateTable): void {
+  const history = parseHistoryTable(p);
+  if (history) table.history = history;
+  else table.location = parseLocationOption(p) ?? table.location;
+}
+
+/** SQL Server's `(SYSTEM_VERSIONING = ON (HISTORY_TABLE = t))`. At any other options, null and nothing is taken. */
+export function parseHistoryTable(p: Cursor): TableName | null {
+  let [last, found] = [p.token, false];
+  for (let depth = 1; depth > 0 && !endsStatement(last); ) {
+    last = p.after(last);
+    depth += Number(last.key === "(") - Number(last.key === ")");
+    found ||= last.key === "HISTORY_TABLE";
+  }
+  if (!found) return null;
+  while (!p.accept("HISTORY_TABLE")) p.advance();
+  p.expect("=");
+  const name = parseTableName(p);
+  while (p.token.start < last.start) p.advance();
+  p.expect(")");
+  return name;
 }
 
 function skipTableOption(p: Cursor): void {

@@ -11,7 +11,7 @@ import { skipStatement } from "./inert.ts";
 import { parseJob, parseTrigger } from "./jobs.ts";
 import { startsAnotherStatement, startsNestedQuery } from "./keywords.ts";
 import { parseTableName } from "./names.ts";
-import { parsePackage, parseRoutine } from "./routines.ts";
+import { parseObjectType, parsePackage, parseRoutine } from "./routines.ts";
 import { skipIfExists, skipItem, skipOption, skipParentheses } from "./skip.ts";
 
 const MODIFIERS =
@@ -26,7 +26,7 @@ const REMOVAL_OPTIONS =
   CONTINUE IDENTITY PARTITION WITH DROP REUSE ALL STORAGE PRESERVE MATERIALIZED VIEW LOG TABLE IMMEDIATE NOWAIT FOR`);
 
 /** Objects that hold no rows and run no SQL. One that is not listed is reported, not passed over. */
-const INERT_OBJECTS =
+export const INERT_OBJECTS =
   wordSet(`INDEX SCHEMA DATABASE SEQUENCE TYPE DOMAIN ROLE USER GROUP LOGIN EXTENSION TABLESPACE SERVER
   WAREHOUSE STAGE FILE POLICY TAG STATISTICS COLLATION CAST OPERATOR LANGUAGE PUBLICATION SUBSCRIPTION SECRET CREDENTIAL MASTER
   CERTIFICATE SYMMETRIC ASYMMETRIC PARTITION SECURITY CATALOG VOLUME SHARE DATASHARE INTEGRATION STORAGE API NOTIFICATION NETWORK
@@ -59,6 +59,7 @@ export function parseCreate(p: Cursor): StatementNode {
 
 export function parseCreatedObject(p: Cursor, modifiers: readonly string[]): StatementNode {
   if (p.at("TYPE", "BODY") || p.key === "PACKAGE") return parsePackage(p);
+  if (p.key === "TYPE" && p.dialect.plsql) return parseObjectType(p);
   const isInert =
     INERT_OBJECTS.has(p.key) || p.key === "AGGREGATE" || (p.key === "EVENT" && INERT_EVENTS.has(p.peek().key));
   if (isInert || p.at("VIEW", "LOG")) return parseSchemaMove(p) ?? parseIndexOrPolicy(p) ?? skipStatement(p);

@@ -5,7 +5,7 @@ import type { Cursor } from "../cursor.ts";
 import { INERT, type StatementNode, type VariableAssignment } from "../statements.ts";
 import { atLabel, startsAnotherStatement, startsWrite } from "./keywords.ts";
 import { parseQueryInParentheses } from "./query.ts";
-import { skipOption } from "./skip.ts";
+import { noteSkipped, skipOption } from "./skip.ts";
 
 export const INERT_VERBS =
   wordSet(`COMMIT ROLLBACK SAVE SAVEPOINT RELEASE ABORT START ANALYZE ANALYSE VACUUM REINDEX CLUSTER
@@ -40,7 +40,8 @@ export function skipStatement(p: Cursor): StatementNode {
     else if (key === ")" && --depth < 0) p.fail("the statement's end");
     else if (key === "CASE") cases++;
     else if (key === "END" && cases > 0) cases--;
-    p.advance();
+    const before = p.end;
+    noteSkipped(p, p.advance().start, before);
   }
   if (depth > 0) p.fail('")"');
   return assignments.length > 0 ? { kind: "assign", assignments } : INERT;

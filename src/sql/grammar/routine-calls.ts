@@ -29,15 +29,16 @@ export function parseRoutineCall(p: Cursor, into: RoutineCall["into"]): Statemen
   if (verb !== "CALL" && (p.key === "(" || inScriptingBlock)) return parseDynamicSql(p, into);
   const assignment = p.dialect.plsql ? parseAssignment(p) : null;
   if (assignment) return assignment;
-  if (p.token.kind === "variable" && p.peek().key === "=") p.seek(p.peek().end);
+  const before = p.token.kind === "variable" && p.peek().key === "=" ? [parseTableName(p)] : NONE;
+  if (before.length > 0) p.advance();
   const name = parseTableName(p);
   if (verb !== "CALL" && !p.dialect.executeCalls) {
     // EXECUTE of a prepared statement, which was read where it was prepared.
     return endSessionStatement(p, { kind: "execute", name: name.parts.at(-1)?.key ?? "" });
   }
   const call = parseCallArguments(p, name, into);
-  if (p.accept("INTO")) p.list(parseTableName);
-  return call;
+  const variables = p.accept("INTO") ? p.list(parseTableName) : before;
+  return call.kind === "call" ? { ...call, variables } : call;
 }
 
 function rest(p: Cursor): string {

@@ -19,6 +19,7 @@ import { atTimeZone, parseType, phrases, skipAngleBrackets, skipIfExists, skipIt
 import { parseDeclarations, parseVariableTable } from "./variables.ts";
 
 const MODES = wordSet("IN OUT INOUT VARIADIC");
+const METHOD_WORDS = wordSet("member static constructor map order overriding final not instantiable pragma");
 const BODY_STARTS = wordSet("BEGIN RETURN SELECT INSERT UPDATE DELETE REPLACE CALL IF WHILE LOOP REPEAT TRUNCATE");
 const SQL_LANGUAGES = new Set(["sql", "plpgsql", ""]);
 /** Signs that code in another language runs SQL of its own. */
@@ -39,6 +40,24 @@ export function newRoutine(name: TableName, body: readonly Statement[]): Routine
     servesTriggers: false,
     body,
   };
+}
+
+/** A type's constructor. It gives each argument as an attribute or, where those are unknown, is made of them all. */
+export function newConstructor(name: TableName, attributes: readonly Identifier[], body: Statement[] = []): Routine {
+  const parameters = attributes.map(({ key }) => ({ name: key, type: key, output: false }));
+  return { ...newRoutine(name, body), sort: "function", parameters, resultColumns: attributes };
+}
+
+/** Oracle's `CREATE TYPE t AS OBJECT (a NUMBER)` or `… AS TABLE OF u`, from TYPE. */
+export function parseObjectType(p: Cursor): StatementNode {
+  const { start } = p.advance();
+  const name = parseTableName(p);
+  while (!p.atEnd() && p.key !== "(") skipItem(p);
+  const members = p.previous.key === "OBJECT" ? p.parenthesized(parseOutputColumn).flat() : NONE;
+  while (!p.atEnd()) skipItem(p);
+  const attributes = members.filter(({ key }) => !METHOD_WORDS.has(key));
+  if (attributes.length === 0 || members.some(({ key }) => key === "constructor")) return newConstructor(name, NONE);
+  return newConstructor(name, attributes, [p.statement({ kind: "return", value: null }, start)]);
 }
 
 /** The cursor is after PROCEDURE or FUNCTION. */
@@ -123,12 +142,14 @@ function parseParameter(p: Cursor): Parameter {
   const { key } = parseAnyName(p);
   if (p.peek().key !== "BEGIN" && !p.startsLine()) p.accept("AS");
   noteBorrowedType(p);
+  const typed = MODES.has(p.key) ? p.peek(MODES.has(p.peek().key) ? 2 : 1) : p.token;
+  const type = typed.kind === "symbol" ? key : p.textOf(typed).toLowerCase();
   while (!AFTER_PARAMETER.has(p.key) && (p.key !== "WITH" || atTimeZone(p))) {
     output ||= p.key === "OUT" || p.key === "OUTPUT";
     if (p.key === "<") skipAngleBrackets(p);
     else skipItem(p);
   }
-  return { name: key, output };
+  return { name: key, type, output };
 }
 
 /** Looks ahead at `t.a%TYPE` or `t%ROWTYPE`. In Postgres a table's bare name is its row's type. */

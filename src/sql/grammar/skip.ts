@@ -1,10 +1,10 @@
-// Passing over text that holds no lineage. Each skipper refuses to pass a query, so that it cannot hide a table.
+// Passing over options. Each skipper refuses to pass a query, and notes what it passed, so that it cannot hide a table.
 
 import { wordSet } from "../../model/collections.ts";
-import type { CastType } from "../ast.ts";
+import type { CastType, Identifier } from "../ast.ts";
 import type { Cursor } from "../cursor.ts";
 import { INTERVAL_UNIT, startsWrite } from "./keywords.ts";
-import { parsePath } from "./names.ts";
+import { parseAnyName, parsePath } from "./names.ts";
 
 export const GENERIC_TYPES = wordSet("ARRAY STRUCT MAP RANGE TABLE UNIONTYPE");
 const TYPE_TAILS = wordSet("PRECISION VARYING UNSIGNED SIGNED ZEROFILL ARRAY");
@@ -13,6 +13,7 @@ const AFTER_TYPE_HEAD = wordSet("INT INTEGER BIG BIGINT CHAR CHARACTER VARCHAR R
 
 /** Passes one token, or one pair of parentheses or brackets with all that is inside. */
 export function skipItem(p: Cursor): void {
+  const { previous, token: first } = p;
   let depth = 0;
   do {
     const { key, kind } = p.token;
@@ -22,6 +23,20 @@ export function skipItem(p: Cursor): void {
       p.fail(depth > 0 ? '")"' : "an option");
     p.advance();
   } while (depth > 0);
+  noteSkipped(p, first.start, previous.end);
+}
+
+/** Notes the text from `start` to the last token taken. It joins skipped text that ends at `before`. */
+export function noteSkipped(p: Cursor, start: number, before = start): void {
+  const last = p.notes.at(-1);
+  const joins = last?.kind === "skipped" && last.end === before;
+  if (joins) p.notes.pop();
+  p.notes.push({ kind: "skipped", start: joins ? last.start : start, end: p.end });
+}
+
+/** Says that the text skipped from `start` on cannot move data, whatever it names: a type, a default, a constraint. */
+export function forgetSkipped(p: Cursor, start: number): void {
+  for (const note of p.takeNotes(start)) if (note.kind !== "skipped") p.notes.push(note);
 }
 
 /** As `skipItem`, among options that the next statement may follow with no semicolon between. */
@@ -55,6 +70,8 @@ export function parseType(p: Cursor): CastType {
   const path = parsePath(p);
   if (GENERIC_TYPES.has(head) && p.key === "<") skipAngleBrackets(p);
   if (head === "INTERVAL") skipIntervalUnit(p);
+  if (head === "ROW" && p.key === "(" && p.peek(2).kind === "word")
+    return { name: head, scale: null, fields: p.parenthesized(parseField) };
   const scaled = p.key === "(" && p.peek(2).key === "," && p.peek(3).kind === "number";
   const type = { name: head, scale: scaled ? Number(p.textOf(p.peek(3))) : null };
   for (;;) {
@@ -70,8 +87,18 @@ export function parseType(p: Cursor): CastType {
     else if (p.accept("%", "TYPE")) {
       const words = path.slice(-1).map(({ key }) => key);
       if (path.length > 1) p.notes.push({ kind: "type", start, table: path.slice(0, -1), words });
-    } else if (!p.acceptAny(TYPE_TAILS)) return type;
+    } else if (!p.acceptAny(TYPE_TAILS)) break;
   }
+  forgetSkipped(p, start);
+  return type;
+}
+
+function parseField(p: Cursor): Identifier {
+  const { start } = p.token;
+  const name = parseAnyName(p);
+  skipToListEnd(p);
+  forgetSkipped(p, start);
+  return name;
 }
 
 export function atTimeZone(p: Cursor): boolean {
@@ -79,12 +106,14 @@ export function atTimeZone(p: Cursor): boolean {
 }
 
 export function skipAngleBrackets(p: Cursor): void {
+  const { start } = p.token;
   let depth = 0;
   do {
     if (p.key === "<") depth++;
     else if (p.key === ">") depth--;
     skipItem(p);
   } while (depth > 0);
+  forgetSkipped(p, start);
 }
 
 /** `DAY`, `DAY(3) TO SECOND(2)` */

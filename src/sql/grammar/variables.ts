@@ -43,7 +43,7 @@ import {
 import { foldName, parseAnyName, parseName, parsePath, parseTableName } from "./names.ts";
 import { continueQuery, parseQuery } from "./query.ts";
 import { parseDynamicSql } from "./routine-calls.ts";
-import { parseRoutine } from "./routines.ts";
+import { newConstructor, parseRoutine } from "./routines.ts";
 import { parseSelect, parseSelectClauses } from "./select.ts";
 import { parseAutocommit } from "./session.ts";
 import { parseType, skipItem } from "./skip.ts";
@@ -57,6 +57,7 @@ const TYPE_DECLARATIONS = wordSet("TYPE SUBTYPE");
 /** Entries of a search path that hold no table of the user's. */
 const IMPLICIT_SCHEMAS = new Set(["", "default", "$user", '"$user"', "pg_catalog", "pg_temp"]);
 const SETTING = /([\w.:-]+)[ \t]*=[ \t]*([^;\r\n]*)/y;
+const LIST_TYPES = wordSet("TABLE VARRAY VARYING");
 const HANDLER_BODIES = wordSet(
   "BEGIN SET SELECT INSERT UPDATE DELETE CALL ROLLBACK RESIGNAL SIGNAL RETURN LEAVE GET CLOSE IF",
 );
@@ -101,18 +102,22 @@ function parseDeclaration(p: Cursor): StatementNode {
   if (p.key === "CURSOR") return parseCursor(p, names[0] as Identifier);
   if (p.accept("ALIAS", "FOR")) return assign([keyOf(names[0])], parseExpression(p));
   if (p.key === "CONDITION" || p.key === "EXCEPTION") return skipStatement(p);
+  const isFixed = p.key === "CONSTANT";
   const value = parseInitialValue(p);
-  return { kind: "assign", assignments: names.map((name) => ({ names: [name.key], value })) };
+  return { kind: "assign", assignments: names.map((name) => ({ names: [name.key], value, isFixed })) };
 }
 
-/** `TYPE r IS RECORD (total orders.total%TYPE)` matters only for the types that it borrows. */
+/** `TYPE r IS RECORD (total orders.total%TYPE)` matters for the types that it borrows, and a list's for its constructor. */
 function parseTypeDeclaration(p: Cursor): StatementNode {
+  p.advance();
+  const name = parseTableName(p);
+  const isList = p.dialect.plsql && LIST_TYPES.has(p.peek().key);
   while (!p.atEnd()) {
     if (p.token.kind === "unclosed" || p.key === "SELECT" || startsWrite(p)) p.fail("the statement's end");
     if (isName(p.token) && (p.peek().key === "%" || (p.peek().key === "." && isName(p.peek(2))))) parseType(p);
     else p.advance();
   }
-  return INERT;
+  return isList ? newConstructor(name, NONE) : INERT;
 }
 
 function keyOf(name: Identifier | undefined): string {
@@ -159,7 +164,8 @@ function parseCursor(p: Cursor, name: Identifier): StatementNode {
     else skipItem(p);
   }
   const { start } = p.token;
-  const cursor = assign([name.key], startsNestedQuery(p) ? parseQuery(p) : parseExpression(p));
+  const value = startsNestedQuery(p) ? parseQuery(p) : parseExpression(p);
+  const cursor: StatementNode = { kind: "assign", assignments: [{ names: [name.key], value, isFixed: true }] };
   if (parameters.length === 0) return cursor;
   const declared = parameters.map(({ key }) => p.statement(assign([key], null), start));
   return sequence([...declared, p.statement(cursor, start)]);

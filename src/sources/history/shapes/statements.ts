@@ -162,7 +162,7 @@ function dataStatement(statement: Statement, sql: string, dialect: Dialect): Dat
 
 function resolvedAlone(statement: Statement | Report, dialect: Dialect): ResolvedScript {
   const item: Statement | Interlude = "node" in statement ? statement : (session) => resolveReport(statement, session);
-  return resolveScript([item], { dialect, catalog: NO_CATALOG, defaults: {} });
+  return resolveScript([item], { dialect, catalog: NO_CATALOG, defaults: {}, parametersAreValues: true });
 }
 
 /** What happens when it runs. A routine's body does not run when the routine is created. */

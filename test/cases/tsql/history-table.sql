@@ -1,0 +1,3 @@
+CREATE TABLE city (id int, name text) WITH (SYSTEM_VERSIONING = ON (HISTORY_TABLE = dbo.city_past))
+CREATE TABLE town (id int)
+ALTER TABLE town SET (SYSTEM_VERSIONING = ON (HISTORY_TABLE = dbo.town_past, DATA_CONSISTENCY_CHECK = ON))
