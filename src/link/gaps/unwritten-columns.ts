@@ -19,8 +19,8 @@ export function addUnwrittenColumnGaps(
   for (const [node, own] of groupBy(uses, ({ key }) => nodes.byKey.get(key))) {
     if (!node?.filled || node.source || node.kind !== "table" || explained.has(node) || !isComplete(node.defined))
       continue;
-    // Where no statement fills it, its rows come through a partition, a program or a person.
-    if (!own.some(({ filled }) => filled)) continue;
+    // Its rows may come through a partition, a program or a person, and no statement.
+    if (node.partitions || !own.some(({ filled }) => filled)) continue;
     const given = new Set(own.flatMap((use) => use.given ?? STAR));
     const columns = given.has(STAR) ? [] : node.defined.filter((column) => !given.has(column.toLowerCase()));
     if (columns.length === 0) continue;

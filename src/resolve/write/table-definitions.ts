@@ -121,8 +121,8 @@ export function resolveCreate(node: CreateTable, scope: Scope): void {
   if (node.query) {
     const relation = resolveQuery(node.query, scope);
     createFrom(recorder, table, relation, temporary, listed);
-    if (node.destination)
-      insertRows(recorder, tableNamed(node.destination, scope), relation, { listed: NONE, byName: true });
+    const copy = node.destination ?? node.history;
+    if (copy) insertRows(recorder, tableNamed(copy, scope), relation, { listed: NONE, byName: true });
     return;
   }
   const models = node.like.map((name) => recorder.read(tableNamed(name, scope), name));

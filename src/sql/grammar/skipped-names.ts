@@ -46,7 +46,7 @@ export function skippedNames(statement: Statement, dialect: Dialect): string[] {
 function mayCopy(head: readonly Token[]): boolean {
   const [verb = "", ...others] = head.map(({ key }) => key).filter((key) => key !== "OR" && key !== "REPLACE");
   const [object = ""] = others;
-  if (verb !== "CREATE" && verb !== "ALTER") return MAY_COPY_VERBS.has(verb) || (verb === "SET" && object === "(");
+  if (verb !== "CREATE" && verb !== "ALTER") return MAY_COPY_VERBS.has(verb);
   return (
     MAY_COPY_OBJECTS.has(object) || (verb === "ALTER" && !INERT_OBJECTS.has(object) && !IDLE_ALTERATIONS.has(object))
   );
