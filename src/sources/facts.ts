@@ -1,9 +1,10 @@
 // The one builder of an input's facts. SQL scripts, dbt's nodes, logs and OpenLineage's jobs all feed it.
 
+import { ACTIONS } from "../model/action.ts";
 import { writtenKey } from "../model/bound-keys.ts";
 import { getOrAdd } from "../model/collections.ts";
 import type { DatasetRef } from "../model/dataset.ts";
-import { STAR } from "../model/edge.ts";
+import { isValueKind, STAR } from "../model/edge.ts";
 import type {
   Calls,
   DatasetUse,
@@ -76,10 +77,19 @@ export class FactsBuilder {
     for (const from of step.reads.filter(isTable)) {
       for (const to of step.writes.filter(isTable)) {
         const [read, written] = [writtenKey(from), writtenKey(to)];
-        if (read !== written && (endsWithParts(read, written) || endsWithParts(written, read)))
-          this.apart.push([from, to]);
+        const mayJoin = read !== written && (endsWithParts(read, written) || endsWithParts(written, read));
+        if (mayJoin && !this.looksAtItself(step, from, to)) this.apart.push([from, to]);
       }
     }
+  }
+
+  /** `INSERT INTO s.t … WHERE NOT EXISTS (SELECT … FROM t)` is no copy from one table to another. */
+  private looksAtItself({ action, facts, edges }: InputStep, from: string, to: string): boolean {
+    if (!facts || !ACTIONS[action].changesRows || facts.rowSources.includes(from)) return false;
+    // A script that fills a new table may work out later rows from earlier ones.
+    if (action === "insert" && this.events.some(({ kind, dataset }) => kind === "create" && dataset === to))
+      return true;
+    return !edges.some((edge) => edge.from.dataset === from && isValueKind(edge.kind));
   }
 
   finish(): BuiltFacts {

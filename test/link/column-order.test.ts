@@ -135,3 +135,11 @@ test("a view must work after an ALTER, whenever that runs", async () => {
   });
   expect(made.gaps().map(({ message }) => message)).toEqual(["guests has no column phone"]);
 });
+
+test("a column's new name is known to be the table's, where its other columns are not", async () => {
+  const made = await inPostgres({
+    "a.sql": "ALTER TABLE raw RENAME id TO guest_id",
+    "b.sql": "CREATE TABLE b AS SELECT guest_id FROM raw, pg_class",
+  });
+  expect(made.upstream("b.guest_id")).toMatchObject({ nodes: ["raw.guest_id", "raw.id"], complete: true });
+});

@@ -35,6 +35,16 @@ test("a statement that copies t into archive.t keeps them apart", async () => {
   expect(made.edges()).toEqual(["t.x -> archive.t.x identity"]);
 });
 
+test.each([
+  ["INSERT INTO s.t SELECT x FROM raw WHERE NOT EXISTS (SELECT 1 FROM t WHERE t.x = raw.x)", ["raw", "s.t"]],
+  ["CREATE TABLE s.t (x int); INSERT INTO s.t SELECT 2 * (SELECT max(x) FROM t)", ["s.t"]],
+  ["CREATE TABLE s.t (x int); INSERT INTO s.t SELECT x FROM t", ["s.t", "t"]],
+  ["UPDATE s.t AS a SET x = (SELECT b.x FROM t b WHERE b.id = a.id)", ["s.t", "t"]],
+  ["DELETE FROM s.t AS a USING t b WHERE a.x = b.x", ["s.t", "t"]],
+])("a subquery may look at the table that is written: %s", async (sql, names) => {
+  expect((await scanned({ "q.sql": sql })).names()).toEqual(names);
+});
+
 test("two declared names that differ are not merged through the SQL's partial one", async () => {
   const made = await scanned({
     "lineage.yaml": "sources: [crm.orders]\nsteps: [{ name: sync, reads: [crm.orders], writes: [dw.orders] }]",

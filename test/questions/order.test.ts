@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { csv, snowflakeRows } from "../support/logs.ts";
 import { imported, nameOf, scanned } from "../support/project.ts";
@@ -133,7 +134,8 @@ describe("in one script", () => {
     expect(made.ask((graph) => graph.impact("raw2.v")).values.map(nameOf)).toEqual(["t.v"]);
     expect(made.ask((graph) => graph.sensitive()).trails[0].sightings.map(nameOf)).toEqual(["t.v"]);
     const [{ routes }] = made.ask((graph) => graph.routes("v")).forks;
-    expect(routes.find(({ datasets }) => datasets.includes("snap")).origins.map(nameOf)).toEqual(["raw1.v"]);
+    const { datasets, origins } = routes.find((route) => route.datasets.includes("snap"));
+    expect([datasets, origins.map(nameOf)]).toEqual([["snap", "raw1"], ["raw1.v"]]);
     expect(made.exported("json")).not.toContain("resets");
   });
 
@@ -219,4 +221,63 @@ describe("in a log", () => {
   ])("of %s, snap comes from %j", async (_, expected, nights) => {
     expect(rawsOf(await imported(csv(nights.flatMap((queries, at) => snowflakeRows(queries, at)))))).toEqual(expected);
   });
+});
+
+test("whatever reaches a table over several nights is upstream of it, and no more where each night starts afresh", async () => {
+  const TABLES = ["a", "b", "c"];
+  const table = fc.constantFrom(...TABLES);
+  const statement = fc.record({
+    verb: fc.constantFrom("insert", "insert", "replace", "empty", "via temp"),
+    to: table,
+    from: fc.option(table, { freq: 3 }),
+    isViewed: fc.boolean(),
+  });
+  const property = fc.asyncProperty(
+    fc.array(statement, { minLength: 2, maxLength: 9 }),
+    fc.boolean(),
+    async (statements, isSplit) => {
+      const sql = statements.map(({ verb, to, from, isViewed }, at) => {
+        const select = `SELECT v FROM ${from === null ? `raw${at}` : isViewed ? `${from}_view` : from}`;
+        if (verb === "empty") return `TRUNCATE ${to};`;
+        if (verb === "replace") return `CREATE OR REPLACE TABLE ${to} AS ${select};`;
+        if (verb === "insert") return `INSERT INTO ${to} (v) ${select};`;
+        return `CREATE TEMP TABLE t${at} AS ${select}; TRUNCATE ${to}; INSERT INTO ${to} (v) SELECT v FROM t${at};`;
+      });
+      // Each table's raw sources, when the statements are really run, and all that it has ever held.
+      const [holds, held] = [{}, {}];
+      for (const { verb, to, from, at } of Array(10)
+        .fill(statements.map((each, at) => ({ ...each, at })))
+        .flat()) {
+        const rows = verb === "empty" ? [] : from === null ? [`raw${at}.v`] : (holds[from] ?? []);
+        holds[to] = [...new Set([...(verb === "insert" ? (holds[to] ?? []) : []), ...rows])];
+        held[to] = [...new Set([...(held[to] ?? []), ...rows])].sort();
+      }
+      const files = isSplit
+        ? {
+            ...Object.fromEntries(sql.map((text, at) => [`s${at}.sql`, text])),
+            "run.sql": sql.map((_, at) => `\\i s${at}.sql`).join("\n"),
+          }
+        : { "job.sql": sql.join("\n") };
+      const views = TABLES.map((name) => `CREATE VIEW ${name}_view AS SELECT v FROM ${name};`).join("\n");
+      const made = await inPostgres({ ...files, "views.sql": views });
+      const isAfresh = statements.every(
+        ({ verb, to, from }, at) =>
+          (verb === "empty" ||
+            from === null ||
+            statements.slice(0, at).some((earlier) => earlier.to === from && earlier.verb !== "insert")) &&
+          (verb !== "replace" ||
+            statements.every((other) => other.to !== to || other.verb === "replace" || other.verb === "insert")),
+      );
+      for (const [name, raws] of Object.entries(held)) {
+        const found = made.upstream(`${name}.v`).nodes.filter((node) => node.startsWith("raw"));
+        expect(found).toEqual(isAfresh ? raws : expect.arrayContaining(raws));
+        for (const raw of raws) {
+          expect(made.downstream(raw).nodes).toContain(`${name}.v`);
+          expect(made.upstream(name).nodes).toContain(raw.slice(0, -2));
+          expect(made.downstream(raw.slice(0, -2)).nodes).toContain(name);
+        }
+      }
+    },
+  );
+  await fc.assert(property, { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 40) });
 });

@@ -153,7 +153,11 @@ test("any sequence of edits and rescans gives the graph of one fresh scan", asyn
     (t, u, c) => `SELECT ${c} FROM ${t} l JOIN ${u} r USING (id);`,
     (t, _, c) => `ALTER TABLE ${t} ADD COLUMN ${c} int;`,
     (t, _, c) => `ALTER TABLE ${t} DROP COLUMN ${c};`,
+    (t, _, c) => `ALTER TABLE ${t} RENAME COLUMN ${c} TO y;`,
     (t) => `DROP TABLE ${t};`,
+    (t) => `TRUNCATE ${t};`,
+    (_, u, c) => `\\i ${{ x: "x", y: "y", z: "2" }[c]}.sql\nSELECT * FROM ${u};`,
+    (_, __, c) => `\\i p/1.sql\n\\i ${c === "x" ? "r/x" : "q/3"}.sql`,
     (t) => `COPY ${t} TO 'out.csv';`,
     (t) => `SELECT FROM WHERE ${t} (;`,
     (t, _, c) => `CREATE FUNCTION f() RETURNS int AS $$ SELECT max(${c}) FROM ${t} $$ LANGUAGE sql;`,
@@ -198,6 +202,8 @@ test("any sequence of edits and rescans gives the graph of one fresh scan", asyn
     await edited.scan();
     await fresh.scan({ dialect: "postgres" });
     expect(edited.exported("json")).toBe(fresh.exported("json"));
+    const orders = (made) => made.names().map((name) => made.dataset(name).order);
+    expect(orders(edited)).toEqual(orders(fresh));
   });
   await fc.assert(property, {
     seed: Number(process.env.FUZZ_SEED ?? 20_260_813),

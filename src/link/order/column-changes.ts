@@ -126,12 +126,14 @@ function seenInLog(reader: Runs, change: Runs, pieces: readonly Piece[]): Seen {
 /** The ways that a table's columns may be. Each column that some order of the changes gives is in one of them. */
 export function shapesAfter(columns: ColumnList, unsure: readonly TableEvent[]): ColumnList[] {
   if (unsure.length === 0) return [columns];
-  // An added column moves no other, so it needs no shape of its own.
-  let shapes = [unsure.filter(({ kind }) => kind === "add").reduce(applyEvent, columns)];
-  for (const event of unsure.filter(({ kind }) => kind !== "add")) {
+  // An added column moves no other, so it needs no shape of its own. Nor does a new name among unknown columns.
+  const isOpen = !isComplete(columns);
+  const changes = unsure.map((event) => (event.kind === "rename" && isOpen ? asAdded(event) : event));
+  let shapes = [changes.filter(({ kind }) => kind === "add").reduce(applyEvent, columns)];
+  for (const event of changes.filter(({ kind }) => kind !== "add")) {
     const last = shapes.at(-1) as ColumnList;
-    const isEarly = event.kind === "rename" && isComplete(last) && spelling(last, event.column) === undefined;
-    const next = applyEvent(last, isEarly ? { ...event, kind: "add", column: event.to } : event);
+    const isEarly = event.kind === "rename" && spelling(last, event.column) === undefined;
+    const next = applyEvent(last, isEarly ? asAdded(event) : event);
     if (next.length === 0) continue;
     shapes =
       shapes.length < MOST_SHAPES
@@ -139,4 +141,8 @@ export function shapesAfter(columns: ColumnList, unsure: readonly TableEvent[]):
         : [...shapes.slice(0, -2), distinct(shapes.slice(-2).flat()), next];
   }
   return uniqueValues(shapes);
+}
+
+function asAdded({ dataset, to }: Extract<TableEvent, { kind: "rename" }>): TableEvent {
+  return { kind: "add", dataset, column: to };
 }

@@ -1,6 +1,7 @@
 // Gaps by cause, with what depends on each.
 
 import { getOrAdd, groupBy, unique } from "../../model/collections.ts";
+import type { GraphEdge } from "../../model/edge.ts";
 import { type Direction, type GapKind, type GraphGap, rankOf, SEVERITIES, type Severity } from "../../model/gap.ts";
 import type { GraphReader } from "../../model/graph-reader.ts";
 import { parentOf } from "../../model/names.ts";
@@ -28,10 +29,20 @@ const SHARED_KINDS: ReadonlySet<GapKind> = new Set([
 /** Worst kind first, and within a kind those that the most depends on. Accepted ones come last. */
 export function groupGaps(graph: GraphReader, gaps: readonly GraphGap[]): GapGroup[] {
   const known = new Map<string, string[]>();
+  const readers = new Map<string, Map<string, GraphEdge[]>>();
+  /** A star or a bare column makes one file's edges approximate, and not those of the table's other readers. */
+  const firstAffected = ({ kind, cause, datasets, file = "" }: GraphGap): readonly string[] => {
+    if (kind !== "unexpanded-star" && cause.type !== "ambiguous-column") return datasets;
+    const edges = datasets.flatMap(
+      (name) =>
+        getOrAdd(readers, name, () => groupBy(graph.edgesAt(name, "downstream"), (edge) => edge.file)).get(file) ?? [],
+    );
+    return edges.length > 0 ? edges.map(({ to }) => to.dataset) : datasets;
+  };
   const affectedBy = (group: readonly GraphGap[]): number => {
     // What an export hides is unknown, but every table that leads to it may be used there.
     const direction: Direction = group[0]?.kind === "unmapped-export" ? "upstream" : "downstream";
-    const reached = new Set(group.flatMap(({ datasets }) => datasets));
+    const reached = new Set(group.flatMap((gap) => firstAffected(gap)));
     for (const name of reached) {
       if (reached.size >= MOST_COUNTED) return MOST_COUNTED;
       for (const next of getOrAdd(known, direction + name, () => graph.neighbours(name, direction))) reached.add(next);
