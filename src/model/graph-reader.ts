@@ -59,7 +59,7 @@ export interface ComparedGraph extends GraphReader {
   /** The dataset that a key of an input's stands for. */
   nameOf(key: string): string | undefined;
   /** All the files that it was read from. */
-  files(): readonly { readonly path: string; readonly sha256: string }[];
+  files(): readonly { readonly path: string; readonly sha256: string; readonly dialect: string }[];
 }
 
 /** What questions about the whole of a large graph ask, so as not to load it all. Lists are by name. */

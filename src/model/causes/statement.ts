@@ -50,4 +50,4 @@ export type StatementCause =
   /** Tables that only the second reader finds. */
   | { readonly type: "reader-mismatch"; readonly tables: readonly string[] };
 
-export type Refusal = "widths" | "position" | "repeated-name" | "ambiguous-name" | "no-such-name";
+export type Refusal = "widths" | "position" | "repeated-name" | "name-taken" | "ambiguous-name" | "no-such-name";

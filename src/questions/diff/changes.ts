@@ -149,11 +149,16 @@ function whole({ name, steps }: Definition): Omit<Change, "change"> {
 
 function definitionsIn(graph: GraphReader): Map<string, Definition> {
   const committed = graph.steps().filter(({ origin }) => origin !== "log");
-  const ids = new Set(committed.map(({ id }) => id));
-  const edgesInto = groupBy(
-    [...graph.edges()].filter(({ step, kind }) => ids.has(step) && kind !== "reference"),
-    ({ to }) => to.dataset,
-  );
+  const byId = new Map(committed.map((step) => [step.id, step]));
+  // That a parent shows the columns of its partitions is no part of its definition.
+  const isOwn = (edge: GraphEdge): boolean => {
+    const step = byId.get(edge.step);
+    if (!step || edge.kind === "reference") return false;
+    return step.action === "alter"
+      ? !isStarred(edge)
+      : step.action !== "create table" || step.writes[0] === edge.to.dataset;
+  };
+  const edgesInto = groupBy([...graph.edges()].filter(isOwn), ({ to }) => to.dataset);
   const writers = groupBy(
     committed.flatMap((step) => step.writes.map((name) => ({ name, step }))),
     ({ name }) => name,

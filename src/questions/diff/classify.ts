@@ -1,54 +1,32 @@
-// What one change does to the statements and datasets that remain.
-
-import { ACTIONS } from "../../model/action.ts";
-import { addTo, groupBy, unique } from "../../model/collections.ts";
+import { groupBy, unique } from "../../model/collections.ts";
 import { spelling } from "../../model/dataset.ts";
-import type { Endpoint, GraphEdge } from "../../model/edge.ts";
+import type { Endpoint } from "../../model/edge.ts";
 import { type GraphGap, isUnread } from "../../model/gap.ts";
 import type { ComparedGraph, GraphReader } from "../../model/graph-reader.ts";
-import { runsBefore } from "../../model/migrations.ts";
-import { lastPart, stemOf } from "../../model/names.ts";
-import type { Step } from "../../model/step.ts";
-import { type Break, constraintsOn, findBreaks, isStarred, selectionsOf } from "../impact/breaks.ts";
+import { constraintsOn, findBreaks, selectionsOf } from "../impact/breaks.ts";
 import { countByKind, impact } from "../impact/impact.ts";
 import { type FileOwners, ownersOf } from "../impact/owners.ts";
 import { groundsOf, hides } from "../walk/evidence.ts";
 import { keyOf, walk } from "../walk/walk.ts";
 import type { Change } from "./changes.ts";
-import { Insertions } from "./insertions.ts";
 import { type ColumnChange, type Refresh, refreshesFor } from "./kept-tables.ts";
 import { callsOf } from "./routine-changes.ts";
-import { hasRunBy, Ties } from "./ties.ts";
+import { Uses } from "./uses.ts";
 import type { Effect, Findings } from "./verdict.ts";
 
 export class Judge {
   private readonly before: GraphReader;
   private readonly after: ComparedGraph;
-  private readonly oldFiles: ReadonlySet<string>;
   private readonly closedGaps: ReadonlySet<string>;
   private readonly ownersOfFile: FileOwners;
-  private readonly uncommitted: ReadonlySet<string>;
-  private readonly insertions: Insertions;
-  private readonly ties: Ties;
-  private readonly writers: ReadonlyMap<string, readonly Step[]>;
+  private readonly uses: Uses;
 
   constructor(before: ComparedGraph, after: ComparedGraph, closedGaps: ReadonlySet<string>, ownersOfFile: FileOwners) {
     this.before = before;
     this.after = after;
-    this.oldFiles = new Set(before.scripts().map(({ file }) => file));
     this.closedGaps = closedGaps;
     this.ownersOfFile = ownersOfFile;
-    this.insertions = new Insertions(before, after);
-    this.ties = new Ties(before, after);
-    const writers = new Map<string, Step[]>();
-    for (const step of after.steps()) for (const name of step.writes) addTo(writers, name, step);
-    this.writers = writers;
-    this.uncommitted = new Set(
-      before
-        .steps()
-        .filter(({ origin }) => origin === "log")
-        .map(({ id }) => id),
-    );
+    this.uses = new Uses(before, after);
   }
 
   findings(change: Change): Findings {
@@ -65,7 +43,7 @@ export class Judge {
     const { gaps, complete } = groundsOf(graph, [...effect.gaps, ...unread]);
     const isUnbuilt = change.column === null && graph.dataset(change.dataset)?.kind === "ephemeral";
     const selections = isUnbuilt ? selectionsOf(this.before, [subject]) : [];
-    const breaks = [...this.omitting(change), ...(change.column === null ? this.shiftedBy(change) : [])];
+    const breaks = [...this.uses.omitting(change), ...(change.column === null ? this.uses.shiftedBy(change) : [])];
     return { ...change, impact: { ...effect, breaks, selections, gaps, complete } };
   }
 
@@ -76,7 +54,7 @@ export class Judge {
     const copies = [...findBreaks(after, walk(after, subject, "downstream")).carriers.keys()].filter(
       ({ dataset }) => dataset === subject.dataset || !spelling(before.dataset(dataset)?.columns ?? [], column),
     );
-    const breaks = [...this.omitting(change), ...this.shiftedBy(change)];
+    const breaks = [...this.uses.omitting(change), ...this.uses.shiftedBy(change)];
     const refreshes = this.refreshesFor("added", copies);
     const constraints = copies.flatMap((names) =>
       (after.dataset(names.dataset)?.constraints ?? [])
@@ -92,8 +70,10 @@ export class Judge {
         .filter((gap) => (isUnread(gap.kind) && hides(gap, dataset, "downstream")) || mayLoad(gap, dataset)),
     );
     const { gaps, complete } = groundsOf(after, unread);
-    if (breaks.length + refreshes.length + constraints.length + gaps.length === 0) return change;
+    const swayed = this.uses.swayedBy(change, copies, after);
+    if (breaks.length + refreshes.length + constraints.length + gaps.length + swayed.length === 0) return change;
     const stale = [
+      ...swayed,
       ...breaks.flatMap(({ step }) => step.writes),
       ...refreshes.filter(({ fails }) => fails).map(({ dataset }) => dataset),
       ...constraints.map(({ names }) => names.dataset),
@@ -105,23 +85,6 @@ export class Judge {
     };
   }
 
-  private omitting({ dataset, column, required, file = "" }: Change): Break[] {
-    return (required && column !== null ? this.insertions.omitting(dataset, column) : [])
-      .filter(({ step }) => step.name !== undefined || !runsBefore(step.file, file))
-      .map(({ step }) => ({ step, names: { dataset, column }, through: [], how: "omits", line: step.line }));
-  }
-
-  /** The statements that no longer line up, and that fill the changed table or take it in through stars. */
-  private shiftedBy({ dataset, column }: Change): Break[] {
-    const { shifted } = this.insertions;
-    if (shifted.length === 0) return [];
-    const { links } = walk(this.after, { dataset, column: null }, "downstream", { follows: isStarred });
-    const starring = new Set(links.flatMap(({ edges }) => edges.map(({ step }) => step)));
-    return shifted
-      .filter((insertion) => insertion.dataset === dataset || starring.has(insertion.step.id))
-      .map(({ step }) => ({ step, names: { dataset, column }, through: [], how: "shifts", line: step.line }));
-  }
-
   private refreshesFor(change: ColumnChange, ends: readonly Endpoint[]): Refresh[] {
     const isRead = (end: Endpoint): boolean =>
       findBreaks(this.after, walk(this.after, end, "downstream")).breaks.some(({ how }) => how === "reads") ||
@@ -130,7 +93,7 @@ export class Judge {
       change,
       ends,
       this.before,
-      (dataset) => this.writers.get(dataset)?.find(({ facts }) => facts?.onSchemaChange),
+      (dataset) => this.uses.writers.get(dataset)?.find(({ facts }) => facts?.onSchemaChange),
       isRead,
     );
   }
@@ -171,7 +134,8 @@ export class Judge {
     const gone = new Set<string>();
     const lost = [...found.carriers].filter(
       ([end]) =>
-        (end === earlier.start || !this.stillHas(end) || this.losesAfter(change, end, gone)) && gone.add(keyOf(end)),
+        (end === earlier.start || !this.uses.stillHas(end) || this.uses.losesAfter(change, end, gone)) &&
+        gone.add(keyOf(end)),
     );
     // A table takes its partitions with it.
     for (const [{ dataset, column }, through] of change.migrated && change.change === "removed" ? lost : [])
@@ -181,25 +145,25 @@ export class Judge {
       ({ how, step }) =>
         how === "position" &&
         change.change === "removed" &&
-        !this.insertions.areDecided(step, subject.dataset) &&
-        this.stillRuns(step),
+        !this.uses.insertions.areDecided(step, subject.dataset) &&
+        this.uses.stillRuns(step),
     );
     const refreshes = this.refreshesFor(
       change.change === "removed" ? "removed" : "renamed",
       lost.map(([end]) => end),
     );
-    const dangling = found.breaks.filter(({ step }) => this.stillRefers(step, change));
+    const dangling = found.breaks.filter(({ step }) => this.uses.stillRefers(step, change));
     const failing = [
-      ...lost.flatMap(([end, through]) => this.stillNaming(end, through)),
+      ...lost.flatMap(([end, through]) => this.uses.stillNaming(end, through)),
       ...shifted,
-      ...(subject.column === null ? [] : this.shiftedBy(change)),
+      ...(subject.column === null ? [] : this.uses.shiftedBy(change)),
       ...dangling,
-    ].filter(({ step }) => !this.isDone(step, change));
+    ].filter(({ step }) => !this.uses.isDone(step, change));
     const breaks = [
       ...groupBy(
         [
           ...failing,
-          ...this.dependents(
+          ...this.uses.dependents(
             change,
             lost.map(([end]) => end),
           ),
@@ -207,7 +171,7 @@ export class Judge {
         ({ step }) => step.id,
       ).values(),
     ].flatMap((same) => same.slice(0, 1));
-    const constraints = this.ties.brokenBy(
+    const constraints = this.uses.ties.brokenBy(
       change,
       lost.map(([end]) => end),
     );
@@ -226,7 +190,16 @@ export class Judge {
       ...refreshes.flatMap(({ dataset, fails }) => (fails ? [dataset] : [])),
     ]).filter((name) => name !== subject.dataset);
     const copies = lost.slice(1).map(([{ dataset, column }]) => ({ dataset, column }));
-    const { rows } = this.effectBelow(stale);
+    const { rows } = this.effectBelow(
+      unique([
+        ...stale,
+        ...this.uses.swayedBy(
+          change,
+          lost.map(([end]) => end),
+          before,
+        ),
+      ]),
+    );
     const affected = unique([...copies.map(({ dataset }) => dataset), ...rows]);
     const gaps = groundsOf(before, earlier.gaps).gaps.filter(({ id }) => !this.closedGaps.has(id));
     const steps = [
@@ -248,103 +221,5 @@ export class Judge {
         complete: gaps.length === 0,
       },
     };
-  }
-
-  /** dbt's `ref` names a model by its file, so once that is gone the reader has a gap in place of an edge. */
-  private stillRefers({ file, writes: [written = ""] }: Step, { column, dataset }: Change): boolean {
-    const made = column === null ? this.before.edgesAt(dataset, "upstream") : [];
-    const names = [lastPart(dataset), ...made.map((edge) => stemOf(edge.file))];
-    const refersToIt = ({ cause }: GraphGap): boolean =>
-      (cause.type === "missing-ref" || cause.type === "unavailable-ref") &&
-      names.some((name) => name?.toLowerCase() === lastPart(cause.name).toLowerCase());
-    return column === null && this.after.gapsAt(written).some((gap) => gap.file === file && refersToIt(gap));
-  }
-
-  /** An edit above a statement moves it to another line. */
-  private stillRuns({ file, action, writes: [written = ""] }: Step): boolean {
-    const ids = unique(this.after.edgesAt(written, "upstream").map(({ step }) => step));
-    return this.after.stepsNamed(ids).some((step) => step.file === file && step.action === action);
-  }
-
-  /** An earlier migration is done with by then, unless it made a routine, or a view that is still there. */
-  private isDone(step: Step, change: Change): boolean {
-    const { file = "", migrated } = change;
-    if (!hasRunBy(step, change) && (migrated || this.oldFiles.has(file) || !runsBefore(step.file, file))) return false;
-    return (step.action !== "create view" && step.name === undefined) || this.isDropped(step.writes[0] ?? "");
-  }
-
-  private isDropped(dataset: string): boolean {
-    return this.after.dataset(dataset)?.removals?.some(({ column }) => column === null) ?? false;
-  }
-
-  /** A view's star was expanded when it was made, and a generated column is computed anew, so both need a dropped column. */
-  private dependents(change: Change, lost: readonly Endpoint[]): Break[] {
-    if (!change.migrated || change.change !== "removed") return [];
-    return lost.flatMap((names) => {
-      const edges = this.after.edgesAt(names.dataset, "downstream").filter(({ from }) => from.column === names.column);
-      const steps = new Map(
-        this.after.stepsNamed(unique(edges.map(({ step }) => step))).map((step) => [step.id, step]),
-      );
-      return edges.flatMap(({ step: id, to, line }): Break[] => {
-        const step = steps.get(id);
-        if (!step || names.column === null || !hasRunBy(step, change) || this.isDropped(to.dataset)) return [];
-        const isGenerated =
-          step.action === "create table" &&
-          to.dataset === names.dataset &&
-          to.column !== names.column &&
-          this.stillHas(to);
-        const isNeeded = step.action === "create view" || (isGenerated && !this.ties.mayBeReleased(step, change));
-        return isNeeded ? [{ step, names, through: [], how: "reads", line: line ?? step.line }] : [];
-      });
-    });
-  }
-
-  /** A dataset further down may now make the column itself, as `new_name AS old_name` does. */
-  private stillHas({ dataset, column }: Endpoint): boolean {
-    const now = this.after.dataset(dataset);
-    if (!now || column === null) return false;
-    if (now.columnsKnown) return spelling(now.columns, column) !== undefined;
-    return this.after.edgesAt(dataset, "upstream").some((edge) => edge.to.column === column && !isStarred(edge));
-  }
-
-  /** A script that may run before or after an ALTER has the columns of both. Those that only a star brings go in the end. */
-  private losesAfter(change: Change, { dataset, column }: Endpoint, gone: ReadonlySet<string>): boolean {
-    const edges = change.migrated
-      ? this.after.edgesAt(dataset, "upstream").filter(({ to }) => to.column === column)
-      : [];
-    const isLost = (edge: GraphEdge): boolean =>
-      isStarred(edge) && gone.has(keyOf(edge.from)) && !hasRunBy({ file: edge.file, line: edge.line ?? 0 }, change);
-    return edges.length > 0 && edges.every(isLost);
-  }
-
-  private stillNaming(names: Endpoint, through: readonly string[]): Break[] {
-    const { dataset, column } = names;
-    const isIt = (end: Endpoint): boolean => column === null || end.column?.toLowerCase() === column.toLowerCase();
-    const reading = this.after
-      .edgesAt(dataset, "downstream")
-      .filter((edge) => isIt(edge.from) && (column === null || !isStarred(edge)));
-    const writing = this.after
-      .edgesAt(dataset, "upstream")
-      .filter((edge) => isIt(edge.to) && !edge.assumed && !isStarred(edge));
-    const edges = new Map<string, GraphEdge>([...writing, ...reading].reverse().map((edge) => [edge.step, edge]));
-    // A TRUNCATE or an ALTER has no edge.
-    const others = column === null ? (this.writers.get(dataset) ?? []).filter(({ id }) => !edges.has(id)) : [];
-    const defines = ({ action, writes }: Step): boolean =>
-      column === null
-        ? writes[0] === dataset && ACTIONS[action].creates === true
-        : writes[0] === dataset && ACTIONS[action].defines === true;
-    return [...this.after.stepsNamed([...edges.keys()]), ...others]
-      .filter((step) => (step.origin !== "log" || this.uncommitted.has(step.id)) && !defines(step))
-      .map((step) => {
-        const edge = edges.get(step.id);
-        return {
-          step,
-          names: { dataset, column },
-          through,
-          how: edge && reading.includes(edge) ? "reads" : "writes",
-          line: edge?.line ?? step.line,
-          uncertain: edge?.certain === false || undefined,
-        };
-      });
   }
 }

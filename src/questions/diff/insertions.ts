@@ -2,7 +2,6 @@
 
 import { addTo } from "../../model/collections.ts";
 import { STAR } from "../../model/edge.ts";
-import type { GraphReader } from "../../model/graph-reader.ts";
 import type { Insertion, Positions, Step } from "../../model/step.ts";
 
 export interface Inserting extends Insertion {
@@ -10,16 +9,15 @@ export interface Inserting extends Insertion {
 }
 
 export class Insertions {
-  private readonly old: ReadonlyMap<string, readonly Inserting[]>;
   private readonly current: ReadonlyMap<string, readonly Inserting[]>;
   /** Those of the new version whose values now land in other columns, or are too many or too few. */
   readonly shifted: readonly Inserting[];
 
-  constructor(before: GraphReader, after: GraphReader) {
-    this.old = byTable(before);
+  constructor(before: readonly Step[], after: readonly Step[]) {
+    const earlier = byTable(before);
     this.current = byTable(after);
     this.shifted = [...this.current].flatMap(([dataset, all]) => {
-      const old = new Map(this.old.get(dataset)?.flatMap((each) => keysOf(each).map((key) => [key, each])));
+      const old = new Map(earlier.get(dataset)?.flatMap((each) => keysOf(each).map((key) => [key, each])));
       return all.filter((now) => {
         const was = keysOf(now)
           .map((key) => old.get(key))
@@ -45,9 +43,9 @@ export class Insertions {
   }
 }
 
-function byTable(graph: GraphReader): Map<string, Inserting[]> {
+function byTable(steps: readonly Step[]): Map<string, Inserting[]> {
   const found = new Map<string, Inserting[]>();
-  for (const step of graph.steps())
+  for (const step of steps)
     for (const insertion of step.facts?.insertions ?? []) addTo(found, insertion.dataset, { ...insertion, step });
   return found;
 }

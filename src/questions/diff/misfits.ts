@@ -34,7 +34,9 @@ export function newRefusals(before: ComparedGraph, after: ComparedGraph): GraphG
     JSON.stringify([file, cause.type === "refused" && (cause.reason === "widths" ? cause.names[0] : cause)]);
   const known = new Set(refusalsIn(before).map(sortOf));
   const oldFiles = new Set(before.scripts().map(({ file }) => file));
-  return refusalsIn(after).filter((gap) => oldFiles.has(gap.file ?? "") && !known.has(sortOf(gap)));
+  const isTrusted = ({ file = "", cause }: GraphGap): boolean =>
+    oldFiles.has(file) || (cause.type === "refused" && cause.reason === "name-taken");
+  return refusalsIn(after).filter((gap) => isTrusted(gap) && !known.has(sortOf(gap)));
 }
 
 /** Adds the errors in the statements that define the changed table, or that its columns reach by name or through stars. */

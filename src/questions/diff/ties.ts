@@ -4,10 +4,10 @@ import { groupBy, once } from "../../model/collections.ts";
 import { type Constraint, spelling } from "../../model/dataset.ts";
 import type { Endpoint } from "../../model/edge.ts";
 import type { ComparedGraph } from "../../model/graph-reader.ts";
-import { runsBefore } from "../../model/migrations.ts";
 import { endsWithParts, lastPart } from "../../model/names.ts";
 import { isPartOfTable, type Tie } from "../impact/breaks.ts";
 import type { Change } from "./changes.ts";
+import type { Sequence } from "./sequence.ts";
 
 type Place = Pick<Constraint, "file" | "line">;
 
@@ -20,8 +20,10 @@ const BLOCKING: Readonly<Record<"table" | "column", readonly Constraint["kind"][
 export class Ties {
   private readonly before: ComparedGraph;
   private readonly after: ComparedGraph;
+  private readonly sequence: Sequence;
 
-  constructor(before: ComparedGraph, after: ComparedGraph) {
+  constructor(before: ComparedGraph, after: ComparedGraph, sequence: Sequence) {
+    this.sequence = sequence;
     this.before = before;
     this.after = after;
   }
@@ -33,7 +35,7 @@ export class Ties {
       this.on(names, isDrop).flatMap(({ kind, file, line }): Tie | [] => {
         const tie = { kind, file, line, names };
         // A routine's body is bound anew each time that it runs.
-        if (!hasRunBy(tie, change) || (kind === "type" && (isDrop || names.column !== null))) return tie;
+        if (!this.sequence.hasRunBy(tie, change) || (kind === "type" && (isDrop || names.column !== null))) return tie;
         if (!isDrop || !BLOCKING[names.column === null ? "table" : "column"].includes(kind)) return [];
         return this.mayBeReleased(tie, change) ? { ...tie, uncertain: true } : tie;
       }),
@@ -43,14 +45,17 @@ export class Ties {
   /** Whether something since the constraint was made has dropped it, or the table that it is part of. */
   mayBeReleased(made: Place, change: Change): boolean {
     const isSince = ({ file, line }: Place): boolean =>
-      file === made.file ? line >= made.line : !runsBefore(file, made.file);
+      file === made.file ? line >= made.line : !this.sequence.runsBefore(file, made.file);
     return this.releases().some((release) => isSince(release) && release.dataset !== change.dataset);
   }
 
   private on({ dataset, column }: Endpoint, isDrop: boolean): Constraint[] {
     // A table that is gone is no dataset any more, so the scripts are asked.
     if (column === null)
-      return (this.byLastPart().get(lastPart(dataset.toLowerCase())) ?? []).filter(({ kind, key }) => {
+      return (this.byLastPart().get(lastPart(dataset.toLowerCase())) ?? []).filter(({ kind, key, file }) => {
+        // A script that makes the table and drops it again has its own.
+        if (this.after.scripts().some((script) => script.file === file && script.facts.scratch?.includes(dataset)))
+          return false;
         const known = this.before.nameOf(key) ?? this.after.nameOf(key);
         const isIt = known === undefined ? endsWithParts(dataset.toLowerCase(), key.toLowerCase()) : known === dataset;
         return isIt && !isPartOfTable(kind) && kind !== "primary key";
@@ -87,9 +92,4 @@ export class Ties {
         ...removals.map(({ dataset, line }) => ({ file, line, dataset: this.after.nameOf(dataset) })),
       ]),
   );
-}
-
-/** Whether a statement is done with by the time that a migration makes the change. */
-export function hasRunBy(place: Place, { file = "", line = 0, migrated }: Change): boolean {
-  return migrated === true && (place.file === file ? place.line <= line : runsBefore(place.file, file));
 }

@@ -102,14 +102,18 @@ export class Scope {
       return NOTHING;
     }
     const flow = ref.parts.length === 1 ? this.unqualified(ref.parts[0] as Identifier, ref) : this.qualified(ref);
-    this.recorder.named.add(flow, "identity");
+    // A whole row is like a star: it names none of its columns.
+    if (flow.shape && this.recorder.session.options.details && this.findRange(ref.parts)?.relation === flow.shape)
+      this.recorder.hasStar = true;
+    else this.recorder.named.add(flow, "identity");
     return flow;
   }
 
   /** The row of the FROM item of this name, unless some table is known to have such a column. */
   wholeRow(name: Identifier, span: Span): Flow | null {
     const found = this.known(this.ranges, name, span) ? null : this.rangeValue(name, span, true);
-    if (found) this.recorder.named.add(found, "identity");
+    if (found?.shape && this.recorder.session.options.details) this.recorder.hasStar = true;
+    else if (found) this.recorder.named.add(found, "identity");
     return found;
   }
 
@@ -149,6 +153,9 @@ export class Scope {
       if (found) return found;
       lastResort ??= alias;
     }
+    const { strictAliases, lateralAliases } = session.options.dialect;
+    if (lastResort && strictAliases && !lateralAliases)
+      noteRefusal(this.recorder, "no-such-name", `${name.name} is only an alias, which cannot be used there`, name.key);
     return (
       lastResort ??
       session.variables.value(name.key) ??

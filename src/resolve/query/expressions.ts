@@ -239,6 +239,7 @@ function resolveAccess(expression: Access, scope: Scope): Flow {
       collect(step.index, scope, "conditional", flow);
     }
   }
+  if (session.options.details && base.kind === "column") scope.recorder.named.add(flow, "identity");
   return flow;
 }
 

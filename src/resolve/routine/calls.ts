@@ -59,6 +59,8 @@ export function callRoutine(named: RoutineSummary, args: readonly Expression[], 
     }
     const input =
       from.dataset === PARAMETERS ? parameterValue(edge, values) : leaf(tableOf(from.dataset), edge, scope, span);
+    const isNamed = from.dataset === PARAMETERS ? edge.path !== undefined : from.column !== null && !edge.starred;
+    if (isNamed && recorder.session.options.details) recorder.named.add(input, "identity");
     const flow = new Flow(recorder.source, span).add(input, edge.kind);
     flow.certain = edge.certain;
     flow.transparent = from.column === STAR;
@@ -88,6 +90,7 @@ export function callRoutine(named: RoutineSummary, args: readonly Expression[], 
 
 /** The function knew its trigger's row only as a star. Here its columns are known. */
 function feedWholeRow(row: Relation, table: Table, { to, kind, certain }: Edge, { recorder }: Scope): void {
+  recorder.hasStar = true;
   if (to.column === STAR) {
     insertRows(recorder, table, row, { listed: NONE });
     return;

@@ -195,6 +195,7 @@ export function resolveInsert(insert: Insert, outer: Scope): Relation {
   recorder.action ||= table.kind === "file" ? "export" : "insert";
   const { adopts } = insert;
   if (adopts) {
+    recorder.action = "alter";
     const { open, keys } = recorder.session.names.columnsOf(table);
     const shared = relation
       .columns(recorder.source, recorder.span)

@@ -130,6 +130,11 @@ export function resolveCreate(node: CreateTable, scope: Scope): void {
   const borrowed = [...parents.map((parent) => recorder.open(parent, node.name)), ...models].flatMap((model) =>
     model.columns(null, null),
   );
+  // A child's column merges with its parent's of the same name, unless it is generated.
+  checkDistinct(recorder, table, [
+    ...borrowed.map(({ key }) => key),
+    ...node.columns.flatMap(({ name, computed }) => (computed ? name.key : [])),
+  ]);
   const automatic = node.columns.filter((found) => found.automatic).map(({ name }) => name.key);
   define(recorder, table, [...borrowed, ...listed], temporary, automatic);
   resolveGenerated(node.columns, table, scope);
@@ -183,8 +188,12 @@ export function resolveAlter({ name, changes }: AlterTable, scope: Scope): void 
       !keys.includes(change.name.key)
     )
       noteRefusal(recorder, "no-such-name", `${dataset} has no column ${change.name.name}`, change.name.key, dataset);
-    if (change.kind === "rename" && change.name.key !== change.to.key)
-      checkDistinct(recorder, table, [...keys, change.to.key]);
+    if (
+      change.kind === "rename" &&
+      change.name.key !== change.to.key &&
+      [change.name, change.to].every(({ key }) => keys.includes(key))
+    )
+      noteRefusal(recorder, "name-taken", `${dataset} already has a column ${change.to.name}`, change.to.key, dataset);
     if (change.kind === "add" && !change.ifExists) checkDistinct(recorder, table, [...keys, change.column.name.key]);
     if (change.kind === "add") {
       record(recorder, table, { kind: "add", dataset, column: change.column.name.name });

@@ -38,8 +38,11 @@ export function parseTrigger(p: Cursor): StatementNode {
   const body: Statement[] = [];
   while (!atTriggerBody(p)) {
     const { start } = p.token;
-    if (p.accept("WHEN") || p.accept("WHERE")) body.push(p.statement(evaluate(parseExpression(p)), start));
-    else if (p.accept("EXECUTE", "AS")) p.advance();
+    if (p.accept("WHEN") || p.accept("WHERE")) {
+      // Where the condition fails, the rest does not run.
+      p.notes.push({ kind: "exit", start });
+      body.push(p.statement(evaluate(parseExpression(p)), start));
+    } else if (p.accept("EXECUTE", "AS")) p.advance();
     else if (p.accept("NEW") || p.accept("OLD")) {
       p.accept("TABLE");
       p.accept("AS");
