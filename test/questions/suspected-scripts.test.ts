@@ -24,6 +24,8 @@ test.each([
     ["select id as member_id, lower(email) as mail from raw.members", INSERT.replace("email", "mail")],
     {},
   ],
+  ["in bulk, with only a key in common", [SELECT, INSERT.replace("email", "contact")], {}],
+  ["by COPY", [SELECT, "copy ml.scores (member_id, contact) from stdin"], {}],
   ["with parameters", [SELECT, "insert into ml.scores (member_id, email) values ($1, $2)"], {}],
   [
     "through a temporary table",
@@ -46,7 +48,7 @@ test.each([
   ],
 ])("a connection that reads columns and inserts their namesakes is a suspected script: %s", async (_, log, files) => {
   const [made, causes] = await withScript(log, files);
-  expect(causes).toEqual(["suspected-script"]);
+  expect(causes.filter((type) => type !== "open-transfer")).toEqual(["suspected-script"]);
   expect([made.ask((graph) => graph.sensitive().complete), made.upstream("at_risk.email").complete]).toEqual([
     false,
     false,
@@ -59,7 +61,7 @@ test.each([
 test.each([
   ["another connection", [SELECT, [2, `LOG:  statement: ${INSERT}`]]],
   ["the insert first", [INSERT, SELECT]],
-  ["only a key in common", ["select member_id from raw.members", INSERT]],
+  ["only a key in common, for one row", [SELECT, "insert into ml.scores (member_id, score) values (1, 0.3)"]],
   ["its own table", ["select member_id, email from ml.scores", INSERT]],
 ])("no script is suspected with %s", async (_, log) => {
   expect((await withScript(log))[1]).not.toContain("suspected-script");

@@ -83,3 +83,8 @@ test("it ends up with the tables and indexes of a new store", async () => {
   };
   expect(await shapeOf(oldProject())).toEqual(await shapeOf(project({ "a.sql": "SELECT 1" })));
 });
+
+test("its logs cover the days that they have statements for", () => {
+  const logs = oldProject().ask((graph) => graph.logs());
+  expect(logs.find(({ name }) => name === "logs/postgresql.log").stretches).toMatchObject([{ holds: "all" }]);
+});

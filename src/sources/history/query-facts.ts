@@ -116,7 +116,11 @@ export function queryFacts(id: string, query: QueryScript, catalog: Catalog): Qu
   );
   // A load from a named file has a gap of its own, and can be paired with an export.
   const suspected = facts.transfers.every(({ from }) => from === STANDARD_INPUT)
-    ? suspectedScriptGaps(facts.steps, selects)
+    ? suspectedScriptGaps(
+        facts.steps,
+        selects,
+        literalRows === "several" || query.scratch.length + facts.transfers.length > 0,
+      )
     : [];
   for (const use of literalRows ? facts.uses.values() : [])
     if (use.filled) Object.assign(use, { filled: undefined, literalRows });

@@ -5,9 +5,15 @@ import type { ResolvedScript } from "../../resolve/resolved.ts";
 
 /** Keys, times and labels, which two tables may share by chance. */
 const COMMON = /(?:^|_)(?:id|uuid|key|at)$|^(?:name|date|day|time|timestamp|type|kind|status|version|\*)$/;
+/** `member_id`, and not a bare `id`. */
+const NAMED_KEY = /._(?:id|uuid|key)$/;
 
 /** `steps` insert rows that no table gives them. `selects` ran before them on the same connection. */
-export function suspectedScriptGaps(steps: readonly InputStep[], selects: readonly ResolvedScript[]): InputGap[] {
+export function suspectedScriptGaps(
+  steps: readonly InputStep[],
+  selects: readonly ResolvedScript[],
+  isBulk: boolean,
+): InputGap[] {
   const insertions = steps.flatMap(({ facts, writes }) =>
     (facts?.insertions ?? []).filter(({ dataset }) => writes.includes(dataset)),
   );
@@ -21,8 +27,11 @@ export function suspectedScriptGaps(steps: readonly InputStep[], selects: readon
         });
       const names = new Set(read.flatMap(({ from, as }) => [as.toLowerCase(), from.column?.toLowerCase()]));
       const namesakes = columns.filter((column) => names.has(column));
-      const isEnough = namesakes.length > 1 || namesakes.length * 3 >= columns.length;
-      if (!isEnough || namesakes.every((column) => COMMON.test(column))) return [];
+      const sharesValues =
+        (namesakes.length > 1 || namesakes.length * 3 >= columns.length) &&
+        !namesakes.every((name) => COMMON.test(name));
+      // An application looks up a key and adds one row. Many rows under the keys just read are a job's results.
+      if (!sharesValues && !(isBulk && namesakes.some((name) => NAMED_KEY.test(name)))) return [];
       return [
         {
           kind: "unfollowed",
