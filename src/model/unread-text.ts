@@ -20,7 +20,7 @@ export const USE = {
   mayBeScript: 64,
   /** It is the whole of a string or a setting. */
   alone: 128,
-  /** Besides, it is an item of a list, or a value in a file of settings. */
+  /** Besides, it is an item of a list, or the value of `name:`. */
   listed: 256,
 } as const;
 
@@ -40,9 +40,9 @@ export function wordsOf(text: string): string[] {
   return text.match(/[\p{L}\p{N}_]+/gu) ?? [];
 }
 
-/** True for `geo_inputs` and `StockItems`, which no sentence holds by chance. */
+/** True for `geo_inputs` and `StockItems`, which no sentence holds by chance. A `stockItems` is more often a variable. */
 export function isDistinctive(word: string): boolean {
-  return /[\p{L}\p{N}]_+[\p{L}\p{N}]|\p{Ll}\p{Lu}/u.test(word);
+  return /[\p{L}\p{N}]_+[\p{L}\p{N}]|^\p{Lu}+\p{Ll}+\p{Lu}/u.test(word);
 }
 
 export function wordDigest(word: string): string {

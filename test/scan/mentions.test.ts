@@ -94,6 +94,7 @@ const OTHERS = [
   ["run.sh", "dbt run --select other geo_inputs"],
   ["sync.yaml", "description: |\n  Built from geo_inputs\n  FROM time to time\nname: orders"],
   ["sync.json", '{"geo_code": 3, "table": "orders-api", "kind": "orders"}'],
+  ["sync.yaml", "fields:\n- name: geo_inputs\nfriendly_name: All of geo_inputs"],
   ["look.ipynb", notebook([["markdown", "geo_inputs"]])],
 ];
 

@@ -6,6 +6,7 @@ import type { Resource } from "../../model/input.ts";
 import { lastPart, SuffixIndex, stemOf } from "../../model/names.ts";
 import { isDistinctive, type UnreadText, USE, wordDigest, wordsOf, wordTest } from "../../model/unread-text.ts";
 import { dataFileKind } from "../../text/file-kinds.ts";
+import { holdsPlaceholder } from "../names/names.ts";
 
 export type Mentionable = Pick<Dataset, "name" | "scope" | "kind" | "columns">;
 
@@ -94,7 +95,8 @@ export class MentionFinder<Known extends Mentionable> {
   }
 
   private add(name: string, dataset: Known | undefined, isAlias = false): void {
-    if (!dataset || NAMELESS_KINDS.test(dataset.kind) || isSystemTable(name)) return;
+    if (!dataset || NAMELESS_KINDS.test(dataset.kind) || isSystemTable(name) || holdsPlaceholder(lastPart(name)))
+      return;
     const parts = name.split(".");
     // The search meets `[Order Lines]` by its first word, and `order-lines` by its last.
     const words = wordsOf(parts.at(-1) ?? "");

@@ -79,7 +79,7 @@ export function languageOf(ending: string): Language {
 }
 
 const NOT_CODE_ENDINGS =
-  wordSet(`md markdown mdx rst adoc asciidoc org tex bib rtf html htm pdf doc docx ppt pptx odt po pot
+  wordSet(`md markdown mdx rst adoc asciidoc org tex bib rtf html htm pdf doc docx ppt pptx odt po pot resx
   mmd dot gv puml drawio dbml css scss sass less map lock sum snap log out dat tab ttl provn diff patch svn-base pem key crt
   png jpg jpeg gif ico svg webp bmp tif tiff mp3 mp4 mov woff woff2 ttf otf eot shp shx dbf prj osm pbf gpkg topojson
   tar tgz bz2 xz zst 7z jar whl pyc class o so dll exe bin wasm pkl pickle rds rdata npy npz h5 feather dump bak`);

@@ -1,7 +1,8 @@
 // What a key, a flag or a function says of the values that it is given: `table: orders`, `print("…")`.
 
-/** `prose` is for people. A `label` names a task or picks a script to run. A `secret` is not even kept as a digest. */
-export type Role = "table" | "prose" | "label" | "secret" | "column";
+/** `prose` is for people. A `label` names a task or picks a script to run. A `secret` is not even kept as a digest.
+ * A `key` is that of a mapping or a subscript, and may be anything. */
+export type Role = "table" | "prose" | "label" | "secret" | "column" | "key";
 
 type Rows = readonly (readonly [Role, RegExp])[];
 
@@ -16,7 +17,10 @@ const OF_ANY: Rows = [
 const OF_KEYS: Rows = [
   ["secret", /(?:^|_)(?:pwd|passwd|secret|token|(?:api|access|private|secret)_key)$|pass(?:word|phrase)$/],
   ...OF_ANY,
-  ["prose", /(?:^|_)(?:description|comment|docs?|doc_md|help|help_text|title|summary|label|message|notes?)$/],
+  [
+    "prose",
+    /(?:^|_)(?:description|comment|docs?|doc_md|help|help_text|title|summary|label|message|notes?|reason)$|^(?:friendly|display)_name$/,
+  ],
   ["label", /^(?:(?:task|dag|group|job)_(?:id|name)|select|exclude|tags?)$/],
 ];
 const OF_FUNCTIONS: Rows = [

@@ -47,8 +47,7 @@ export function searchText(path: string, text: string): UnreadText {
 }
 
 /** Each name and placeholder with its `USE`, which is 0 where it can be no more than a column. */
-function* usesIn(passage: Passage, sql: SqlPlaces): Iterable<readonly [Token, number]> {
-  const { text, language } = passage;
+function* usesIn({ text, language }: Passage, sql: SqlPlaces): Iterable<readonly [Token, number]> {
   const surroundings = new Surroundings(text, language.hasBareValues);
   for (const token of tokensOf(text, language)) {
     const standing = surroundings.take(token);
@@ -58,30 +57,26 @@ function* usesIn(passage: Passage, sql: SqlPlaces): Iterable<readonly [Token, nu
     else if (token.kind === "ref") yield [token, USE.table | USE.whole];
     else if (token.kind === "hole") yield [token, 0];
     else if (standing && (standing.role !== "secret" || sql.isInQuery))
-      yield [token, place === "none" || !token.isValue ? 0 : looseUse(passage, token, standing, sql.isInQuery)];
+      yield [token, place === "none" || !token.isValue ? 0 : looseUse(text, token, standing, sql.isInQuery)];
   }
 }
 
 /** Of a value that SQL's keywords say nothing about. Anything may be done with it. */
-function looseUse(
-  { text, language }: Passage,
-  token: Token,
-  { role, isListItem, isLoopItem }: Standing,
-  isInQuery: boolean,
-): number {
+function looseUse(text: string, token: Token, { role, isListItem, isLoopItem }: Standing, isInQuery: boolean): number {
   const [before, after] = [text.slice(Math.max(0, token.start - 8), token.start), text.slice(token.end, token.end + 3)];
   const isQualified = token.text.includes(".");
   // `sql/orders` and `orders-api` are no tables, but `sales/tables/orders` and `my-project.sales.orders` are.
   const isPart = /^(?:\/|-\w)/.test(after) || /(?<!tables)\/$/.test(before) || (!isQualified && /\w-$/.test(before));
   const isAlone = isLoopItem || (/(?:["']|[:-] )$/.test(before) && /^(?:\\?["']|\r?\n|$)/.test(after));
-  if (isPart || role === "label" || (role === "prose" && !isAlone)) return 0;
+  if (isPart || role === "label" || (role === "column" && !isQualified) || (role === "prose" && !isAlone)) return 0;
+  const isListed = role !== "prose" && (isListItem || /name["']?: ["']?$/i.test(before));
   return (
     USE.writes |
     USE.whole |
     (role === "table" ? USE.table : 0) |
     (isDistinctive(lastPart(token.text)) ? USE.distinctive : 0) |
-    (isAlone && !isInQuery ? USE.alone | (isListItem || language.hasBareValues ? USE.listed : 0) : 0) |
-    (role === "column" || (isInQuery && role !== "table") ? USE.mayBeColumn : 0) |
+    (isAlone && !isInQuery ? USE.alone | (isListed ? USE.listed : 0) : 0) |
+    (role === "key" || (isInQuery && role !== "table") ? USE.mayBeColumn : 0) |
     (isListItem && !isInQuery && !isQualified ? USE.mayBeScript : 0)
   );
 }

@@ -119,7 +119,7 @@ export class Surroundings {
       const owner = isWholeString ? this.outerFrame : frame;
       owner.key = NAMING_KEY.test(token.text) ? { ...key, role: owner.role } : key;
       // The key of `tables: { orders: … }` is a table. That of `{ total: 3 }` is more likely a column.
-      const asKey = owner.role === "table" && owner.kind !== "call" ? "table" : "column";
+      const asKey = owner.role === "table" && owner.kind !== "call" ? "table" : "key";
       return { role: key.kind === "setting" && !key.role ? asKey : "label", isListItem: false };
     }
     if (frame.key && token.isValue) frame.key.values++;
@@ -165,7 +165,7 @@ export class Surroundings {
         previous?.end === start && (previous.kind === "name" || previous.text === "$") ? previous.text : "";
       if (callee === "" || PASSES_ON.test(callee) || (isText && callee !== "$")) this.open("list", role);
       else if (text === "(") this.open("call", roleOfFunction(callee));
-      else this.open("list", roleOfKey(callee) === "table" ? "table" : "column");
+      else this.open("list", roleOfKey(callee) === "table" ? "table" : "key");
     } else if (")]}".includes(text)) {
       if (frame.kind === "call" || frame.kind === "list") this.frames.pop();
     } else if (frame.key?.kind === "setting" && role === "prose" && this.hasBareValues && frame.kind === "block") {
