@@ -223,6 +223,8 @@ export const standard = {
   runsShortInserts: false,
   /** `MODIFY c int` drops the default and the NOT NULL that it does not repeat. */
   modifyRedefines: false,
+  /** A grouped query may select a column that it does not group by. */
+  looseGrouping: false,
   /** `max(COLUMNS(…))` is one result for each column, and not one call with all of them. */
   repeatsColumns: true,
   /** A quoted column name may be a regular expression. */

@@ -195,6 +195,7 @@ const tsql: Dialect = {
 const mysql: Dialect = {
   ...standard,
   name: "mysql",
+  looseGrouping: true,
   modifyRedefines: true,
   implicitCommits: "permanentDdl",
   beginCommits: true,
@@ -219,6 +220,7 @@ const mysql: Dialect = {
 const sqlite: Dialect = {
   ...standard,
   name: "sqlite",
+  looseGrouping: true,
   bareUserFunctions: false,
   doubleQuotedValues: true,
   bareTables: true,

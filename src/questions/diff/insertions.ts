@@ -1,27 +1,39 @@
 // The INSERTs and loads that a change to a table's columns leaves wrong, although they do not name the column.
 
-import { addTo } from "../../model/collections.ts";
+import { addTo, groupBy } from "../../model/collections.ts";
 import { STAR } from "../../model/edge.ts";
 import type { Insertion, Positions, Step } from "../../model/step.ts";
 
 export interface Inserting extends Insertion {
   readonly step: Step;
+  /** Among its step's insertions. */
+  readonly place: number;
 }
+
+type Versions = readonly (readonly string[])[];
 
 export class Insertions {
   private readonly current: ReadonlyMap<string, readonly Inserting[]>;
   /** Those of the new version whose values now land in other columns, or are too many or too few. */
   readonly shifted: readonly Inserting[];
 
-  constructor(before: readonly Step[], after: readonly Step[]) {
+  /** `columnsOf` gives a table's columns in the old version and in the new, once all scripts have run. */
+  constructor(before: readonly Step[], after: readonly Step[], columnsOf: (dataset: string) => Versions) {
     const earlier = byTable(before);
     this.current = byTable(after);
     this.shifted = [...this.current].flatMap(([dataset, all]) => {
-      const old = new Map(earlier.get(dataset)?.flatMap((each) => keysOf(each).map((key) => [key, each])));
-      return all.filter((now) => {
-        const was = keysOf(now)
-          .map((key) => old.get(key))
-          .find(Boolean);
+      const old = groupBy(
+        earlier.get(dataset)?.flatMap((was) => keysOf(was).map((key) => ({ key, was }))) ?? [],
+        ({ key }) => key,
+      );
+      return all.filter((found) => {
+        const twins =
+          keysOf(found)
+            .map((key) => old.get(key))
+            .find(Boolean) ?? [];
+        // A statement may have several, as a chain of UNIONs does, and they keep their order.
+        const was = (twins.find((twin) => twin.was.place === found.place) ?? twins[0])?.was;
+        const now = found.step.name === undefined ? found : asCalled(found, columnsOf);
         return was?.byPosition && now.byPosition && !linesUp(was, now, now.byPosition);
       });
     });
@@ -43,10 +55,33 @@ export class Insertions {
   }
 }
 
+/** A routine was read with its tables as they were when it was made, and runs with them as they are in the end. */
+function asCalled(found: Inserting, columnsOf: (dataset: string) => Versions): Inserting {
+  const { step, columns, byPosition } = found;
+  const joined = (names: readonly string[]): string => `\0${names.join("\0").toLowerCase()}\0`;
+  const updated = (names: readonly string[], tables: readonly string[]): string[] =>
+    tables
+      .map(columnsOf)
+      .reduce(
+        (text, [old = [], fresh = []]) =>
+          text.includes(joined(fresh)) && fresh.length > old.length
+            ? text
+            : text.replace(joined(old), () => joined(fresh)),
+        joined(names),
+      )
+      .split("\0")
+      .slice(1, -1);
+  if (!byPosition) return found;
+  const given = byPosition.given && updated(byPosition.given, step.reads);
+  const own = found.dataset === step.name ? step.reads : [found.dataset];
+  return { ...found, columns: updated(columns, own), byPosition: { ...byPosition, given } };
+}
+
 function byTable(steps: readonly Step[]): Map<string, Inserting[]> {
   const found = new Map<string, Inserting[]>();
   for (const step of steps)
-    for (const insertion of step.facts?.insertions ?? []) addTo(found, insertion.dataset, { ...insertion, step });
+    for (const [place, insertion] of (step.facts?.insertions ?? []).entries())
+      addTo(found, insertion.dataset, { ...insertion, step, place });
   return found;
 }
 

@@ -48,6 +48,7 @@ export function withMisfits(change: Findings, errors: readonly GraphGap[], graph
     if (cause.type === "refused" && cause.reason !== "widths" && cause.reason !== "position")
       return cause.names.some((name) => names.includes(String(name)));
     const isOfWidth = cause.type === "refused" || cause.type === "uneven-insert" || cause.type === "uneven-set";
+    if (cause.type === "refused" && cause.reason === "position") return change.change !== "redefined";
     return isOfWidth && (change.change === "added" || change.change === "removed");
   };
   const candidates = column === null ? [] : errors.filter(concerns);

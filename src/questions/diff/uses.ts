@@ -1,7 +1,7 @@
 // The statements of the new version that still depend on a changed table or column.
 
 import { ACTIONS } from "../../model/action.ts";
-import { addTo, unique } from "../../model/collections.ts";
+import { addTo, groupBy, once, unique } from "../../model/collections.ts";
 import { spelling } from "../../model/dataset.ts";
 import { type Endpoint, type GraphEdge, STAR } from "../../model/edge.ts";
 import type { GraphGap } from "../../model/gap.ts";
@@ -34,7 +34,9 @@ export class Uses {
     this.before = before;
     this.after = after;
     this.sequence = new Sequence(after);
-    this.insertions = new Insertions(old, current);
+    this.insertions = new Insertions(old, current, (name) =>
+      [before, after].map((graph) => graph.dataset(name)?.columns ?? []),
+    );
     this.ties = new Ties(before, after, this.sequence);
     this.oldFiles = new Set(before.scripts().map(({ file }) => file));
     this.uncommitted = new Set(old.filter(({ origin }) => origin === "log").map(({ id }) => id));
@@ -50,7 +52,13 @@ export class Uses {
     const isUnedited = ({ facts, ...step }: Step): boolean =>
       facts !== undefined && this.digests.every((all) => all.has(facts.digest)) && !this.isDone(step, change);
     return ends.flatMap(({ dataset, column }) => {
-      if (column === null) return [];
+      // The table that a partition is part of loses its rows.
+      if (column === null)
+        return (
+          this.parents()
+            .get(dataset)
+            ?.map(({ parent }) => parent) ?? []
+        );
       const edges = graph.edgesAt(dataset, "downstream").filter((edge) => {
         const isUse = edge.kind !== "identity" && edge.kind !== "reference" && edge.from.column === column;
         return isUse && (change.change === "added" || isStarred(edge));
@@ -113,6 +121,15 @@ export class Uses {
     const stays = step.action === "create view" ? !this.sequence.updatesViews(change) : step.name !== undefined;
     return !stays || this.isDropped(step.writes[0] ?? "");
   }
+
+  private readonly parents = once(() => {
+    const nameOf = (key: string): string => this.after.nameOf(key) ?? key;
+    const events = this.after.scripts().flatMap(({ facts }) => facts.events);
+    const pairs = events.flatMap((event) =>
+      event.kind === "inherit" ? { heir: nameOf(event.dataset), parent: nameOf(event.parent) } : [],
+    );
+    return groupBy(pairs, ({ heir }) => heir);
+  });
 
   private isDropped(dataset: string): boolean {
     return this.after.dataset(dataset)?.removals?.some(({ column }) => column === null) ?? false;

@@ -110,3 +110,16 @@ export function checkField(recorder: Recorder, { shape }: Flow, name: Identifier
     ...tables,
   );
 }
+
+/** A routine's stars are expanded each time that it runs, so a later migration can change what stands opposite what. */
+export function notePairing(
+  recorder: Recorder,
+  places: readonly Pick<Column, "key">[],
+  given: readonly Column[],
+): void {
+  const { routine, options } = recorder.session;
+  if (!routine || !recorder.hasStar || !options.details || given.some(isWildcard) || places.length !== given.length)
+    return;
+  const byPosition = { given: given.map(({ key }) => key), mayBeShort: false };
+  recorder.insertions.push({ dataset: routine.name.name, columns: places.map(({ key }) => key), byPosition });
+}

@@ -52,6 +52,8 @@ export class Scope {
   possiblyShared: readonly Column[] = NONE;
   /** The tables with known columns that its stars have expanded. */
   readonly starred: Table[] = [];
+  /** How many columns its own clauses have named, and how many of those were bare names of an outer query's. */
+  readonly references = { all: 0, outer: 0 };
   /** The calls in its select list that give several rows: `unnest(tags)`. */
   readonly expanding: Flow[] = [];
   /** The select list's aliases so far. */
@@ -102,6 +104,7 @@ export class Scope {
       return NOTHING;
     }
     const flow = ref.parts.length === 1 ? this.unqualified(ref.parts[0] as Identifier, ref) : this.qualified(ref);
+    this.references.all++;
     // A whole row is like a star: it names none of its columns.
     if (flow.shape && this.recorder.session.options.details && this.findRange(ref.parts)?.relation === flow.shape)
       this.recorder.hasStar = true;
@@ -150,6 +153,7 @@ export class Scope {
         (wholeRows === true && scope.isAlias(name) ? scope.rangeValue(name, span, true) : null) ??
         scope.guessed(scope.ranges, name, span) ??
         scope.rangeValue(name, span, true);
+      if (found && scope !== this && this.ranges.length > 0) this.references.outer++;
       if (found) return found;
       lastResort ??= alias;
     }

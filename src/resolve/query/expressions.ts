@@ -21,7 +21,7 @@ import { stringValue } from "../../sql/literals.ts";
 import { carrier, either, Flow, field, NOTHING, uncertain } from "../flow/flow.ts";
 import { asStruct, column, DerivedRelation, findColumn, type Relation, shapedLike } from "../flow/relation.ts";
 import { type Condition, keyPart } from "../flow/row-effects.ts";
-import { checkField } from "../names/column-gaps.ts";
+import { checkField, noteRefusal } from "../names/column-gaps.ts";
 import type { Scope } from "../names/scope.ts";
 import { splitName } from "../names/table-names.ts";
 import { routineValue } from "../routine/calls.ts";
@@ -281,6 +281,7 @@ function resolveCall(call: Call, scope: Scope): Flow {
   if (mask !== null) scope.recorder.masks.add(mask);
   const kind = aggregates ? "aggregation" : "transformation";
 
+  const { all, outer } = scope.references;
   if (countsRows(name, args))
     flow.add(scope.nearest((found) => (found.base === NOTHING ? null : found.base)) ?? NOTHING, kind);
   else {
@@ -295,6 +296,9 @@ function resolveCall(call: Call, scope: Scope): Flow {
   }
   flow.add(unknownFunctionValue(call, scope), kind);
   for (const key of call.steering) collect(key, scope, "conditional", steering(flow));
+  // A name that its own table has lost falls to the outer query's, and takes the aggregate with it.
+  if (aggregates && scope.references.outer > outer && scope.references.outer - outer === scope.references.all - all)
+    noteRefusal(scope.recorder, "position", `${name} is given only columns of the outer query`, name);
   if (call.window) {
     const partition = addWindow(call.window, scope, flow);
     scope.recorder.rowEffects?.window(flow, name, scope.base, partition);

@@ -103,6 +103,7 @@ function resolveSelect(select: Select, outer: Scope): Relation {
   scope.prefersAliases = true;
   const groups =
     select.groupBy === "all" ? addAllKeys(columns, rows) : addKeys(select.groupBy, columns, scope, "group_by", rows);
+  if (recorder.session.options.details) checkPositions(select, columns, scope);
   scope.prefersAliases = !strictAliases;
   addFilters(select.having, scope, rows);
   const order = addKeys(select.orderBy, columns, scope, "sort", rows);
@@ -139,6 +140,23 @@ function aliasedExpressions(items: readonly SelectItem[]): [string, Expression][
 
 function isPath(expression: Expression): boolean {
   return expression.kind === "access" || (expression.kind === "column" && expression.parts.length > 1);
+}
+
+/** `GROUP BY 1, 2` means other columns once the select list has one more or less. */
+function checkPositions({ groupBy, items }: Select, columns: readonly Column[], { recorder }: Scope): void {
+  const { source, session } = recorder;
+  if (groupBy === "all" || groupBy.length === 0 || groupBy.some(({ kind }) => kind !== "literal")) return;
+  const keys = groupBy.flatMap(({ start, end }) => columns[Number(source.text.slice(start, end)) - 1] ?? []);
+  if (keys.length < groupBy.length || columns.length !== items.length || columns.some(isWildcard)) return;
+  const isKey = ({ flow }: Column): boolean =>
+    keys.some((key) => key.flow === flow || (flow.origin && key.flow.origin === flow.origin));
+  const wrong = columns.find((found, at) =>
+    items[at]?.expression.kind === "column"
+      ? !isKey(found) && !session.options.dialect.looseGrouping
+      : keys.includes(found) && aggregates(found.flow),
+  );
+  if (wrong)
+    noteRefusal(recorder, "position", `GROUP BY goes by position, and no longer fits ${wrong.name}`, wrong.key);
 }
 
 /** GROUP BY ALL */

@@ -14,7 +14,7 @@ import {
   shapedLike,
   wildcard,
 } from "../flow/relation.ts";
-import { checkWidth } from "../names/column-gaps.ts";
+import { checkWidth, notePairing } from "../names/column-gaps.ts";
 import { range, type Scope } from "../names/scope.ts";
 import type { Recorder } from "../recorder.ts";
 import { addLimits } from "./expressions.ts";
@@ -46,6 +46,7 @@ export function resolveSet(set: SetOperation, scope: Scope, onAnchor?: (relation
     facts.rows.add(arm.rows, "identity");
     scope.recorder.rowEffects?.note(facts.rows, facts.base, operator === "union" && all ? "union all" : operator);
     if (!byName) noteUnevenArms(scope.recorder, [first, arm], [columns, others]);
+    if (!byName) notePairing(scope.recorder, columns, others);
     if (operator === "except") {
       for (const { flow } of others) facts.rows.add(flow, "filter");
       continue;

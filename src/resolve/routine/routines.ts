@@ -11,7 +11,7 @@ import { Flow, field, NOTHING, shapeOf } from "../flow/flow.ts";
 import type { Relation } from "../flow/relation.ts";
 import { column, DerivedRelation, isWildcard } from "../flow/relation.ts";
 import { isCallers, isStandIn, PARAMETERS, RESULT, TRIGGER_ROW } from "../flow/table.ts";
-import { checkWidth } from "../names/column-gaps.ts";
+import { checkWidth, notePairing } from "../names/column-gaps.ts";
 import { tableNamed } from "../names/computed-names.ts";
 import type { Scope } from "../names/scope.ts";
 import { datasetRef } from "../names/table-names.ts";
@@ -167,6 +167,7 @@ export function returnRows(recorder: Recorder, relation: Relation): void {
   const given = relation.columns(recorder.source, recorder.span);
   if (routine?.resultColumns.length)
     checkWidth(recorder, `The result of ${routine.name.name}`, given, routine.resultColumns.length);
+  notePairing(recorder, routine?.resultColumns ?? [], given);
   writeColumns(
     recorder,
     names.standIn(RESULT),

@@ -16,6 +16,9 @@ import { boundedRows, joinedStepFacts, joinedTokens, MAX_EFFECTS, NO_STEP_FACTS 
 /** One table from its creation to its end. A name that is created twice has two lives. */
 interface Life {
   scratch: boolean;
+  /** The views that read it, and null for a routine that uses it from outside. While one lasts, it is no scratch table. */
+  readonly holders: (Life | null)[];
+  readonly routine: string | null;
   /** These statements have created or filled it. */
   made: boolean;
   /** Edges into it from real datasets, by column in lower case. Its rows are under "". */
@@ -92,16 +95,24 @@ function findLives(
 ): [Lives, Lives][] | null {
   const current = new Map<string, Life>();
   let anyScratch = false;
-  const begin = (name: string, scratch: boolean, made = true): void => {
+  const begin = (name: string, scratch: boolean, made = true, routine: string | null = null): void => {
     anyScratch ||= scratch;
-    current.set(name, { scratch, made, contents: new Map(), gaps: new Map(), facts: NO_STEP_FACTS });
+    current.set(name, {
+      scratch,
+      holders: [],
+      routine,
+      made,
+      contents: new Map(),
+      gaps: new Map(),
+      facts: NO_STEP_FACTS,
+    });
   };
   const isSession = (name: string): boolean => isSessionTable(datasets.get(name) ?? { name, key: name, kind: "table" });
   const snapshot = (names: readonly string[]): Lives => {
     for (const name of names) if (!keepsInherited && !current.has(name) && isSession(name)) begin(name, true, false);
     return new Map(names.flatMap((name) => (current.has(name) ? [[name, current.get(name) as Life]] : [])));
   };
-  const lives = statements.map(({ reads, writes, events, timing }): [Lives, Lives] => {
+  const lives = statements.map(({ reads, writes, events, routine, action, timing }): [Lives, Lives] => {
     // An included script may use any of the tables, so they stay in the graph.
     if (timing?.includes) {
       for (const [name, life] of current) {
@@ -115,14 +126,18 @@ function findLives(
       const life = current.get(event.dataset);
       // Under IF, a table may be created in two ways. Both fill the one that is read later.
       if (event.kind === "create" && !(life?.scratch && !reads.includes(event.dataset)))
-        begin(event.dataset, event.temporary || isSession(event.dataset));
+        begin(event.dataset, event.temporary || isSession(event.dataset), true, routine);
       else if (event.kind === "drop" && life) {
-        life.scratch = true;
+        life.scratch ||= life.holders.every((holder) => holder?.scratch);
         anyScratch = true;
         current.delete(event.dataset);
       }
     }
-    return [before, snapshot(writes)];
+    const written = snapshot(writes);
+    for (const life of [...before.values(), ...written.values()])
+      if (life.routine === null && routine !== null) life.holders.push(null);
+    for (const life of action === "create view" ? before.values() : []) life.holders.push(...written.values());
+    return [before, written];
   });
   return anyScratch ? lives : null;
 }
