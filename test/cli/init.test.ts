@@ -72,3 +72,21 @@ test("folders that may well build one table are only suggested as scopes", async
   expect(scopes).toBeNull();
   expect(text).toContain("# - backfill\n");
 });
+
+test("queries that are named after the tables that others read fill those tables", async () => {
+  const queries = Array.from({ length: 7 }, (_, at) => [
+    `concepts/part${at % 2}/t${at}.sql`,
+    `SELECT x FROM ${at === 0 ? "raw.t0" : `derived.t${at - 1}`}`,
+  ]);
+  const { sources, targets } = await written(Object.fromEntries(queries));
+  expect([sources, targets]).toEqual([["raw.*"], ["concepts/**/{table}.sql"]]);
+});
+
+test("a file that seems to come back by hand is no part of a delivery", async () => {
+  const loads = each(5, (at) => `COPY t${at} FROM 't${at}.csv';`);
+  const { sources } = await written({
+    "a.sql": `${loads} COPY t0 TO 'budget.csv';`,
+    "b.sql": "COPY plan FROM 'budget_FINAL.csv';",
+  });
+  expect(sources).toEqual(["t0", "t1", "t2", "t3", "t4"]);
+});

@@ -43,12 +43,14 @@ describe("two folders that each create a table", () => {
     });
   });
 
-  test("can each be named in lineage.yaml", async () => {
+  test("can each be named in lineage.yaml, and in unread code", async () => {
     const made = await scanned({
       ...TWO_PRODUCTS,
       "lineage.yaml": `${CONFIG}scopes: [bakery, garage]\nsteps: [{ name: s, reads: [garage/checks], writes: [plan.xlsx] }]`,
     });
     expect(made.downstream("garage/checks").nodes).toContain("plan.xlsx");
+    await made.write({ "bakery/job.rb": 'db.exec("SELECT score FROM checks")' }).scan();
+    expect(made.downstream("bakery/checks").gaps).toEqual(["unread-mention"]);
   });
 
   test("give one gap, however many names they share", async () => {

@@ -1,10 +1,9 @@
 // Looks at a repository, and writes the lineage.yaml that it seems to need.
 
 import { existsSync, writeFileSync } from "node:fs";
-import { join, posix, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { escape as escapePattern } from "minimatch";
 import { compareText, groupBy, unique } from "../../model/collections.ts";
-import type { Dataset } from "../../model/dataset.ts";
 import { InputError } from "../../model/errors.ts";
 import { dialectInPath } from "../../model/folders.ts";
 import { writable } from "../../project/bounds.ts";
@@ -17,6 +16,7 @@ import { readingStore, type StoreReader } from "../../store/reader.ts";
 import { type ScanOptions, scanInto } from "../scan.ts";
 import { likelyScopes } from "./likely-scopes.ts";
 import { likelySources } from "./likely-sources.ts";
+import { likelyTargets } from "./likely-targets.ts";
 
 export interface InitOptions extends Pick<ScanOptions, "cwd" | "paths" | "dialect" | "schema" | "targets"> {
   /** Only give the text. */
@@ -37,8 +37,6 @@ interface ScannedFile {
 const JSON_SCHEMA = `${STORE_FOLDER}/lineage.schema.json`;
 /** With more top folders than this, the root is the simpler thing to say. */
 const MOST_PATHS = 6;
-/** So many bare SELECTs in files of one name are a convention. */
-const LEAST_QUERY_FILES = 5;
 
 /** The file goes in the working directory. One that is there is never replaced. */
 export async function init(options: InitOptions = {}): Promise<Initialised> {
@@ -116,30 +114,4 @@ function exceptions(files: readonly ScannedFile[], folder: string, around: strin
     const inner = child.endsWith("/") ? exceptions(own, child, dialect) : [];
     return dialect === around ? inner : [...inner, [child.endsWith("/") ? `${pattern}**` : pattern, dialect]];
   });
-}
-
-/** `sales/orders/query.sql` fills `sales.orders`, if other SQL reads tables that are named so. */
-function likelyTargets(graph: StoreReader): string[] {
-  const datasets = graph.datasets();
-  const tables = new Set(
-    datasets.flatMap(({ name }) => [2, 3].map((parts) => name.toLowerCase().split(".").slice(-parts).join("."))),
-  );
-  const queries = groupBy(
-    datasets.filter(({ kind }) => kind === "query"),
-    ({ name }) => posix.basename(name),
-  );
-  const named = (own: readonly Dataset[], parts: number): number =>
-    own.filter(({ name }) =>
-      tables.has(
-        name
-          .toLowerCase()
-          .split("/")
-          .slice(-parts - 1, -1)
-          .join("."),
-      ),
-    ).length;
-  // Only the commonest, since a table's checks and tests may lie beside its query.
-  const [[fileName, own] = ["", []]] = [...queries].sort(([, a], [, b]) => named(b, 2) - named(a, 2));
-  if (named(own, 2) < LEAST_QUERY_FILES) return [];
-  return [`${named(own, 3) * 2 > named(own, 2) ? "{database}/" : ""}{schema}/{table}/${fileName}`];
 }

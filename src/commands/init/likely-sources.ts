@@ -5,7 +5,9 @@ import { type Dataset, sqlNameOf } from "../../model/dataset.ts";
 import { type GapKind, isUnread } from "../../model/gap.ts";
 import type { GraphReader } from "../../model/graph-reader.ts";
 import { lastPart, parentOf } from "../../model/names.ts";
+import { gapReport } from "../../questions/gaps/gap-report.ts";
 import type { SourceGuess } from "../../report/starter.ts";
+import { queriesNamedAsTables } from "./likely-targets.ts";
 
 /** So many tables of one schema, none of them derived, are a delivery of data. Fewer are how work done elsewhere comes back. */
 const LEAST_DELIVERED = 5;
@@ -20,6 +22,7 @@ export function likelySources(graph: GraphReader): SourceGuess[] {
       (name) => graph.dataset(name) ?? [],
     );
   const loaded = new Set(tablesWith("unmapped-import"));
+  const byHand = new Set(gapReport(graph, gaps, gaps).suspected.flatMap(({ imported }) => imported.tables));
   const isDerived = (name: string): boolean =>
     graph.neighbours(name, "upstream").every((from) => graph.dataset(from)?.kind !== "file");
   const derived = new Set(
@@ -28,8 +31,10 @@ export function likelySources(graph: GraphReader): SourceGuess[] {
       .flatMap((name) => graph.dataset(name) ?? [])
       .map(schemaOf),
   );
-  // Code that was not read may be what fills it.
+  const namesakes = new Set(queriesNamedAsTables(graph).map(({ table }) => table));
+  // A query that is named after it, or code that was not read, may be what fills it.
   const isWrittenElsewhere = ({ name }: Dataset): boolean =>
+    namesakes.has(name) ||
     graph
       .gapsAt(name)
       .filter(({ kind }) => kind === "unread-mention" || isUnread(kind))
@@ -40,6 +45,7 @@ export function likelySources(graph: GraphReader): SourceGuess[] {
       const isOwn = schema !== "" && !derived.has(schema);
       const isDelivery = tables.filter((table) => loaded.has(table)).length >= LEAST_DELIVERED;
       const evidenceFor = (table: Dataset): string | undefined => {
+        if (byHand.has(table.name)) return undefined;
         if (loaded.has(table) || (isOwn && isDelivery)) return isDelivery ? "loaded from files" : undefined;
         if (isWrittenElsewhere(table)) return undefined;
         if ((isOwn ? tables : [table]).some(({ columns }) => columns.some((column) => LOADER_COLUMN.test(column))))

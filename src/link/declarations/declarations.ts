@@ -181,10 +181,14 @@ export function noteAmbiguousName(
   candidates: readonly Node[],
   place: Place | undefined,
 ): void {
+  const names = listed(unique(candidates.map(({ name }) => name)).sort(), "or", MOST_NAMED);
   gaps.add({
     kind: "ambiguous-name",
     cause: { type: "partial-name", dataset: node.key },
-    message: `${node.name} could be ${listed(unique(candidates.map(({ name }) => name)).sort(), "or", MOST_NAMED)}`,
+    message:
+      node.defined.length > 0
+        ? `${node.name} is created under a partial name, so it may be the same table as ${names}`
+        : `${node.name} could be ${names}`,
     fix: "Write the name in full, or set `defaults` (database, schema) in lineage.yaml.",
     ...place,
     touches: [

@@ -72,7 +72,7 @@ export function addContestedGaps(nodes: Nodes, names: Names, gaps: GapList): voi
         .sort()
         .join(" or ")}, since dbt's target is not known in full`,
       fix: "Set `defaults` (database, schema) in a lineage.yaml in the dbt project's folder, or import dbt's manifest.",
-      ...(node.readAt ?? others[0]?.readAt),
+      ...(node.readAt ?? others.find(({ readAt }) => readAt)?.readAt),
       touches: [
         { dataset: node, hides: contested ? undefined : "downstream" },
         ...others.map((dataset) => ({ dataset, hides: contested ? undefined : ("upstream" as const) })),

@@ -126,7 +126,9 @@ function causeItem({ kind, gaps, affected }: GapGroup, showsFix: boolean): Item 
       others.length > 0 && [
         span("dim", `And ${others.length.toLocaleString("en")} like it:`),
         ...list(
-          unique(others.map(location)).map((at) => span("dim", at)),
+          unique(others.map(location))
+            .filter(Boolean)
+            .map((at) => span("dim", at)),
           MAX_ALIKE_SHOWN,
         ),
       ],
