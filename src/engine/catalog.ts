@@ -8,6 +8,7 @@ import { writtenKey } from "../model/bound-keys.ts";
 import { compareText, getOrAdd } from "../model/collections.ts";
 import type { ColumnList } from "../model/dataset.ts";
 import { digest } from "../model/digest.ts";
+import { nearestTo } from "../model/folders.ts";
 import { lastPart, SuffixIndex } from "../model/names.ts";
 import type { Catalog, RoutineSummary } from "../resolve/resolved.ts";
 import { overloaded } from "../resolve/routine/overloads.ts";
@@ -83,7 +84,7 @@ export class InputCatalog {
         // Every call of a built-in function asks.
         if (!routines.has(key)) {
           this.onAsking?.(key);
-          routines.set(key, noted(ROUTINE + key, this.routine(key)));
+          routines.set(key, noted(ROUTINE + key, this.routine(key, reader)));
         }
         return routines.get(key);
       },
@@ -121,7 +122,7 @@ export class InputCatalog {
     if (question.startsWith(COLUMNS)) return asAnswer(this.definitions.shapes(key, reader));
     if (question.startsWith(AUTOMATIC)) return this.definitions.automatic(key);
     if (question.startsWith(BINDING)) return this.binding(key, reader);
-    return question.startsWith(EXISTS) ? this.exists(key, reader) : this.routine(key);
+    return question.startsWith(EXISTS) ? this.exists(key, reader) : this.routine(key, reader);
   }
 
   private binding(key: string, reader: string): Binding | undefined {
@@ -134,11 +135,12 @@ export class InputCatalog {
     return [bound, ...others].some((own) => this.definitions.creates(own));
   }
 
-  /** Of several definitions of one name, the last file's is the newest. Several different names are no answer. */
-  private routine(key: string): RoutineSummary | undefined {
+  /** Of several definitions of one name, the nearest wins, and then the last file's. Several different names are no answer. */
+  private routine(key: string, caller: string): RoutineSummary | undefined {
     const matches = this.routineMatches(key).sort((a, b) => compareText(a.path, b.path));
     if (matches.some((found) => found.key !== matches[0]?.key)) return undefined;
-    return matches
+    const nearest = new Set(nearestTo(caller, matches, ({ path }) => path));
+    return [...matches.filter((found) => !nearest.has(found)), ...nearest]
       .flatMap((found) => this.routines.get(found.path)?.get(found.key) ?? [])
       .reduce<RoutineSummary | undefined>((earlier, later) => overloaded(later, earlier), undefined);
   }

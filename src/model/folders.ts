@@ -15,9 +15,21 @@ export function wordsIn(path: string): string[] {
   return path.toLowerCase().match(/[a-z]+|\d+/g) ?? [];
 }
 
+const VERSION_NUMBER = /^(?:v|r|release[-_]?)?\d[\d._-]*$/i;
+const MIGRATION_FOLDER = /migrat|change|release|version|patch|upgrade/i;
+/** Sqitch's folders, and their like. */
+const DIRECTIONS = wordSet("deploy revert verify up down rollback undo");
+
+/** `releases/1.2`, `migrations/003_orders` and `revert` hold steps in the life of one database. `01_shop` may be a product. */
+export function isStepFolder(folder: string): boolean {
+  const [name = "", parent = ""] = folder.split("/").reverse();
+  return VERSION_NUMBER.test(name) || DIRECTIONS.has(name) || (/^v?\d/i.test(name) && MIGRATION_FOLDER.test(parent));
+}
+
 /** Of the items that lie at some folders, those that share the innermost folder with a path. */
 export function nearestTo<Item>(path: string, items: readonly Item[], pathOf: (item: Item) => string): readonly Item[] {
-  for (const folder of items.length > 1 ? enclosing(folderOf(path)).slice(0, -1) : []) {
+  const around = items.length > 1 ? enclosing(folderOf(path)).slice(0, -1) : [];
+  for (const folder of around.slice(around.findLastIndex(isStepFolder) + 1)) {
     const inside = items.filter((item) => pathOf(item).startsWith(`${folder}/`));
     if (inside.length > 0) return inside;
   }

@@ -43,6 +43,16 @@ describe("two folders that each create a table", () => {
     });
   });
 
+  test("are settled by a database for each in `defaults`", async () => {
+    const made = await scanned({
+      ...TWO_PRODUCTS,
+      "bakery/lineage.yaml": "defaults: { database: bakery }",
+      "garage/lineage.yaml": "defaults: { database: garage }",
+    });
+    expect(made.gaps()).toEqual([]);
+    expect(made.upstream("garage_report").nodes).toEqual(["cars", "garage/checks"]);
+  });
+
   test("can each be named in lineage.yaml, and in unread code", async () => {
     const made = await scanned({
       ...TWO_PRODUCTS,
@@ -159,6 +169,26 @@ test.each([
   const made = await postgres(files);
   expect(made.names().filter((name) => /\bt$/.test(name))).toHaveLength(1);
   expect(sharedNames(made)).toEqual([]);
+});
+
+test.each([
+  ["releases/1.0/views", "releases/1.1/views"],
+  ["migrations/001_init", "migrations/002_more"],
+  ["db/deploy", "db/revert"],
+])("%s and %s change one table", async (first, second) => {
+  const made = await postgres({
+    [`${first}/v.sql`]: "CREATE VIEW v AS SELECT x FROM a",
+    [`${second}/v.sql`]: "CREATE OR REPLACE VIEW v AS SELECT x FROM b",
+  });
+  expect(made.names()).toEqual(["a", "b", "v"]);
+});
+
+test("a call means the nearest function of its name", async () => {
+  const files = ["a", "b"].flatMap((at) => [
+    [`${at}/f.sql`, `CREATE FUNCTION rate() RETURNS int LANGUAGE sql AS $$ SELECT max(r) FROM rates_${at} $$`],
+    [`${at}/q.sql`, `CREATE TABLE report_${at} AS SELECT rate() AS r`],
+  ]);
+  expect((await postgres(Object.fromEntries(files))).upstream("report_a.r").nodes).toEqual(["rates_a.r"]);
 });
 
 test("a reader sees the columns of its own engine's version of a table", async () => {

@@ -4,7 +4,7 @@
 import { writtenKey } from "../../model/bound-keys.ts";
 import { compareText, groupBy, unique } from "../../model/collections.ts";
 import { hasDottedName, isComplete } from "../../model/dataset.ts";
-import { differOnlyByEngine, enclosing, folderOf } from "../../model/folders.ts";
+import { differOnlyByEngine, enclosing, folderOf, isStepFolder } from "../../model/folders.ts";
 import type { InputFacts, Resource, Writer } from "../../model/input.ts";
 import { seriesOf } from "../../model/migrations.ts";
 import { lastPart } from "../../model/names.ts";
@@ -88,7 +88,9 @@ export function isAbsent({ makers }: Rival): boolean {
 export function areOneTable(one: Rival, other: Rival): boolean {
   if (isAbsent(one) || isAbsent(other)) return false;
   if (one.makers.some((maker) => hasFullName(maker) && other.makers.some(({ key }) => key === maker.key))) return true;
-  const isPort = one.folders.some((folder) => other.folders.some((theirs) => differOnlyByEngine(folder, theirs)));
+  const [own = ".", theirs = "."] = [one.folders[0], other.folders[0]];
+  if (isStepFolder(own) && isStepFolder(theirs) && folderOf(own) === folderOf(theirs)) return true;
+  const isPort = one.folders.some((folder) => other.folders.some((port) => differOnlyByEngine(folder, port)));
   if (isPort && overlap(one, other, sourcesOf) > 0) return true;
   // One folder may only declare what another fills: DDL, a schema dump or a test's set-up.
   return !(one.isFilled && other.isFilled) && overlap(one, other, columnsOf) > 0.5;

@@ -8,6 +8,7 @@ import { enclosing, folderOf } from "../../model/folders.ts";
 import { isResourceKey } from "../../model/input.ts";
 import { seriesOf } from "../../model/migrations.ts";
 import { lastPart, SuffixIndex, suffixesOf } from "../../model/names.ts";
+import type { Config } from "../../project/declarations/config.ts";
 import { configsIn, type Declared } from "../../sources/declared.ts";
 import { type Binding, type Candidate, Choice } from "./choice.ts";
 import type { LinkedInput } from "./definitions.ts";
@@ -31,11 +32,7 @@ export class Scopes {
   private readonly choices = new Map<string, Choice>();
 
   constructor(inputs: Iterable<LinkedInput>, declared: readonly Declared[]) {
-    this.declared = new Set(
-      configsIn(declared).flatMap(({ path, scopes }) =>
-        scopes.map((scope) => posix.join(folderOf(path), `${scope}/.`)),
-      ),
-    );
+    this.declared = declaredScopes(configsIn(declared));
     // A log, a manifest or a schema file speaks of tables, and never makes a second one.
     const files = [...inputs].flatMap((input) => {
       const { absentFrom } = input.facts;
@@ -118,6 +115,16 @@ export class Scopes {
     if (rivals.length === 1 && models.length === 0) return rivals;
     return [...models, ...rivals.map((own) => ({ ...own, meaning: { scope: own.folders[0] as string } }))];
   }
+}
+
+/** A folder whose lineage.yaml gives it a database of its own is one too. */
+function declaredScopes(configs: readonly Config[]): Set<string> {
+  const listed = configs.flatMap(({ path, scopes }) => scopes.map((scope) => posix.join(folderOf(path), scope, ".")));
+  const databases = groupBy(configs, ({ defaults }) => defaults?.database?.toLowerCase());
+  const own = [...databases].flatMap(([database, [only, another]]) =>
+    database && only && !another ? folderOf(only.path) : [],
+  );
+  return new Set([...listed, ...own.filter((folder) => folder !== ".")]);
 }
 
 /** Only names with one last part can mean the same table. A name with a placeholder joins no other. */
