@@ -203,7 +203,8 @@ function faultsFor(steps, { source, key, stored, deduplicates, resend, some, row
     ].filter(Boolean),
     "lost rows": [
       ...tables.map(({ name, at }) => ({ at, after: `DELETE FROM ${name} WHERE ${rowsOf(name)};`, blamed: [name] })),
-      ...(own.some(({ drops }) => drops)
+      // A filter by a table that has lost rows looks just like a sound one: docs/accuracy.md gives this limit.
+      ...(own.some(({ drops }) => drops) && !own.some(({ sql }) => sql.includes("IN (SELECT id FROM customers"))
         ? [{ before: `DELETE FROM customers WHERE id = ${between(1, 8)};`, blamed: toCustomers }]
         : []),
     ],

@@ -48,6 +48,14 @@ test("probe names the step that has the fault or withholds its verdict, and accu
     const { rows } = (await db.exec(sql, { rowMode: "array" })).at(-1);
     return rows.map((cells) => cells.map((cell) => (cell === null ? null : String(cell))));
   };
+  // With no cursor and no transaction around each query, a run takes less time.
+  const engine = Object.assign(
+    postgresEngine(rowsOf, async () => {}),
+    { inOwnZone: undefined },
+  );
+  engine.query = async function* (sql) {
+    yield await rowsOf(sql);
+  };
   const made = project();
   const counts = {};
   const failures = [];
@@ -59,7 +67,7 @@ test("probe names the step that has the fault or withholds its verdict, and accu
     const settings = `dialect: postgres\ndata: { env: URL }\nsources: [${pipeline.source}, legacy_rows, customers, refunds]`;
     made.write({ "lineage.yaml": settings, "steps.sql": sql });
     const answer = await inWorkspace({ cwd: made.root }, (workspace) => {
-      workspace.data.connect = async () => postgresEngine(rowsOf, async () => {});
+      workspace.data.connect = async () => engine;
       return probeIn(workspace, `${run.at(-1).name}.${run.at(-1).value}`, {});
     });
     const outcome = outcomeOf(answer, pipeline.fault, isWrong);

@@ -1,5 +1,6 @@
 // Makes a statement's plan from its tree, and from what the resolver found each FROM item to be.
 
+import { unique } from "../../model/collections.ts";
 import { STAR } from "../../model/edge.ts";
 import type { Formula, PlanItem, PlanNode, PlanRange, PlanSelect, RowPlan } from "../../model/row-plan.ts";
 import type { Expression, FromItem, Query, Select, SelectItem, SetOperation } from "../../sql/ast.ts";
@@ -60,7 +61,7 @@ export class RowPlans {
   private renamed(rows: Flow, names: readonly string[]): PlanNode | undefined {
     const { query, relation, source } = this.queries.get(rows) ?? {};
     const node = query && source && this.node(query, source);
-    if (!node || String(namesOf(relation as Relation)) === String(names)) return node;
+    if (!node || String(unique(namesOf(relation as Relation))) === String(unique(names))) return node;
     return names.includes(STAR) ? undefined : { ...node, names };
   }
 
