@@ -1,5 +1,7 @@
 // Numbered scripts in one folder run in the order of their numbers, as Flyway, goose, dbmate, Prisma and Diesel run them.
 
+import { compareText } from "./collections.ts";
+
 /** The folder, then `V2__x.sql`, `002_x.sql` or `20260101_x/up.sql`. */
 const NUMBERED = /^(|.*\/)V?\d[^/]*(?:\/(?:up|down|migration)\.sql)?$/i;
 const ROLLBACK_FILE = /(?:^|\/)(?:U\d[\d._]*__[^/]*|V?\d[^/]*[./_](?:down|rollback)\.sql)$/;
@@ -10,12 +12,14 @@ const ROLLBACK_MARK =
 const MIGRATION =
   /(?:^|\/)(?:(?:migrations?|migrate|evolutions)\/|V\d[\d._]*__[^/]*$|\d{14}_[^/]*$)|[./](?:up|migration)\.sql$/i;
 
-let collator: Intl.Collator | undefined;
+/** Sorts as text in the order of a path's numbers: `V2__b` before `V2_1__a`, and that before `V10__a`. */
+export function runningKey(path: string): string {
+  const padded = path.toLowerCase().replace(/\d+/g, (digits) => digits.padStart(20, "0"));
+  return `${padded.replaceAll("_", " ")}\0${path}`;
+}
 
 export function inRunningOrder(a: string, b: string): number {
-  // Making one takes as long as a small answer does.
-  collator ??= new Intl.Collator("en", { numeric: true });
-  return collator.compare(a, b);
+  return compareText(runningKey(a), runningKey(b));
 }
 
 /** The folder of the series that a script is in, if it is in one. */

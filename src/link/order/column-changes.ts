@@ -3,7 +3,7 @@
 import { compareText, groupBy, uniqueValues } from "../../model/collections.ts";
 import { type ColumnList, distinct, isComplete, spelling } from "../../model/dataset.ts";
 import { applyEvent, type TableEvent } from "../../model/input.ts";
-import { inRunningOrder } from "../../model/migrations.ts";
+import { runningKey } from "../../model/migrations.ts";
 import type { Runs } from "../../model/runs.ts";
 import type { LinkedInput } from "../names/definitions.ts";
 import { comparePositions, type RunOrder, type Turn } from "./run-order.ts";
@@ -42,7 +42,12 @@ export function seenBy(reader: string | undefined, all: readonly Contribution[],
   const [{ events: [only, another] = [] } = {}, second] = others;
   if (!second && !another && only?.kind === "create") return { sure: others, unsure: [] };
   const series = [...groupBy(piecesOf(others, order), ({ turn }) => turn.series).values()];
-  for (const pieces of series) pieces.sort((a, b) => comparePositions(a.turn.position, b.turn.position));
+  for (const pieces of series)
+    pieces.sort(
+      (a, b) => comparePositions(a.turn.position, b.turn.position) || compareText(a.input.path, b.input.path),
+    );
+  const ages = new Map(series.map((pieces) => [pieces, ageOf(pieces[0] as Piece)]));
+  series.sort((a, b) => compareText(ages.get(a) ?? "", ages.get(b) ?? ""));
   if (reader === undefined) return { sure: series.map(joined), unsure: [] };
   const [turn, runs] = [order.turnOf(reader), order.runsOf(reader)];
   const seen = series.map((pieces): Seen => {
@@ -63,21 +68,19 @@ export function seenBy(reader: string | undefined, all: readonly Contribution[],
 
 /** A runner's own statements stand between the scripts that it includes. */
 function piecesOf(all: readonly Contribution[], order: RunOrder): Piece[] {
-  const ranAt = ({ input }: Contribution): string => input.runs?.last ?? "";
-  return all
-    .toSorted(
-      (a, b) =>
-        compareText(ranAt(a), ranAt(b)) ||
-        inRunningOrder(a.input.path, b.input.path) ||
-        compareText(a.input.path, b.input.path),
-    )
-    .flatMap(({ input, events }) => {
-      const turn = order.turnOf(input.path);
-      return Array.from(
-        groupBy(events, ({ at }) => at ?? 0),
-        ([at, own]) => ({ input, events: own, turn: { ...turn, position: [...turn.position, at] } }),
-      );
-    });
+  return all.flatMap(({ input, events }) => {
+    const turn = order.turnOf(input.path);
+    if (events[0]?.at === undefined) return { input, events, turn };
+    return Array.from(
+      groupBy(events, ({ at }) => at ?? 0),
+      ([at, own]) => ({ input, events: own, turn: { ...turn, position: [...turn.position, at] } }),
+    );
+  });
+}
+
+/** Where nothing else orders them, files go by name, and then logged queries by time. */
+function ageOf({ input }: Contribution): string {
+  return `${input.runs?.last ?? ""}\0${runningKey(input.path)}`;
 }
 
 function joined(pieces: readonly Contribution[]): Contribution {

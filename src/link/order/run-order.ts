@@ -3,7 +3,7 @@
 import { posix } from "node:path";
 import { addTo, compareText, getOrAdd } from "../../model/collections.ts";
 import type { Include } from "../../model/input.ts";
-import { inRunningOrder, isMigration, seriesOf } from "../../model/migrations.ts";
+import { isMigration, runningKey, seriesOf } from "../../model/migrations.ts";
 import type { Runs } from "../../model/runs.ts";
 import type { LinkedInput } from "../names/definitions.ts";
 
@@ -30,7 +30,7 @@ export function comparePositions(a: Position, b: Position): number {
   const [first, second] = [a[at], b[at]];
   if (first === undefined || second === undefined) return 0;
   if (typeof first === "number") return first - Number(second);
-  return inRunningOrder(first, String(second)) || compareText(first, String(second));
+  return compareText(first, String(second));
 }
 
 export class RunOrder {
@@ -42,10 +42,14 @@ export class RunOrder {
   /** By the last part of the stem, then by path. An entry goes when a script or an include of that name changes. */
   private readonly includers = new Map<string, Map<string, Site[]>>();
 
+  private readonly turns = new Map<string, Turn>();
+
   set(input: LinkedInput): void {
     const { path, facts } = input;
     const old = this.inputs.get(path);
     this.inputs.set(path, input);
+    if (old?.facts.includes || facts.includes || (!old && this.sites.size > 0)) this.turns.clear();
+    else this.turns.delete(path);
     if (!old && !input.runs && input.kind !== "searched") {
       for (const ending of endingsOf(stemOf(path))) addTo(this.byEnding, ending, path);
       this.includers.delete(nameOf(path));
@@ -75,6 +79,10 @@ export class RunOrder {
   }
 
   turnOf(path: string): Turn {
+    return getOrAdd(this.turns, path, () => this.findTurn(path));
+  }
+
+  private findTurn(path: string): Turn {
     const [chain, within] = [new Set([path]), [] as number[]];
     for (let script = path; ; ) {
       const [site, another] = this.includersOf(script);
@@ -92,11 +100,11 @@ export class RunOrder {
     const { kind = "sql", facts } = this.inputs.get(path) ?? {};
     const folder = kind === "sql" && !facts?.resources ? seriesOf(path) : undefined;
     if (folder !== undefined && isMigration(path))
-      return { series: `migrations ${folder}`, position: [path], sort: "migration", floats: false };
+      return { series: `migrations ${folder}`, position: [runningKey(path)], sort: "migration", floats: false };
     if (facts?.order && !floats)
       return { series: `order ${facts.order.series}`, position: [facts.order.position], sort: "script", floats };
     if (folder !== undefined && !floats)
-      return { series: `folder ${folder}`, position: [path], sort: "numbered", floats };
+      return { series: `folder ${folder}`, position: [runningKey(path)], sort: "numbered", floats };
     return { series: `script ${path}`, position: [], sort: "script", floats };
   }
 

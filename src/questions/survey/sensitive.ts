@@ -118,14 +118,15 @@ function sightingsIn({ start, nodes, links }: Walk, graph: GraphReader): Sightin
   const clock = new Clock(graph, "downstream");
   const arrivals: Arrival[] = [{ node: start, time: null, rank: 0, certain: true }];
   const routes = new Map<WalkNode, Arrival & { readonly edge: GraphEdge }>();
-  clock.isNewVisit(keyOf(start), start.dataset, null);
+  clock.visit(keyOf(start), start.dataset, null);
   // One pass for each form, so that a node is first reached by its most exposed route.
   for (let rank = 0; rank < FORMS.length; rank++) {
     for (const before of arrivals) {
       for (const { from, to, edges } of linksFrom.get(before.node) ?? []) {
         for (const edge of edges.filter((candidate) => FORMS.indexOf(formOf(candidate, from)) <= rank)) {
-          const time = clock.across(edge, before.time);
-          if (time === undefined || !clock.isNewVisit(keyOf(to), to.dataset, time)) continue;
+          const then = clock.across(edge, before.time);
+          const time = then === undefined ? then : clock.visit(keyOf(to), to.dataset, then);
+          if (time === undefined) continue;
           const arrival = { node: to, time, rank, before, edge, certain: edge.certain && before.certain };
           arrivals.push(arrival);
           if (!routes.has(to)) routes.set(to, arrival);

@@ -22,12 +22,16 @@ interface Lookup extends Pick<DatasetOrder, "reads" | "writes"> {
   readonly views: ReadonlySet<string>;
 }
 
+/** Each visit goes through all of a place's edges, so without a bound a long script's cost would grow as its square. */
+const MOST_TIMES = 50;
+
 export class Clock {
   private readonly graph: GraphReader;
   private readonly isUpstream: boolean;
   private readonly lookups = new Map<string, Lookup | null>();
   /** For each place and each life of its table, how much the widest visit could see. */
   private readonly visits = new Map<string, number>();
+  private readonly times = new Map<string, Set<string>>();
 
   constructor(graph: GraphReader, direction: Direction) {
     this.graph = graph;
@@ -58,13 +62,21 @@ export class Clock {
     return far ? { at: far, dataset: this.isUpstream ? from.dataset : to.dataset } : null;
   }
 
-  /** False where an earlier visit to the place, which is in `dataset`, could see all that one at this time can. */
-  isNewVisit(place: string, dataset: string, time: Time): boolean {
-    if (this.visits.has(place)) return false;
+  /** The time at which to go on from a place in `dataset`, or undefined where an earlier visit could see as much. */
+  visit(place: string, dataset: string, time: Time): Time | undefined {
+    if (this.visits.has(place)) return undefined;
     const [key, reach] = this.viewpoint(place, dataset, time);
-    if ((this.visits.get(key) ?? Number.NEGATIVE_INFINITY) >= reach) return false;
+    if ((this.visits.get(key) ?? Number.NEGATIVE_INFINITY) >= reach) return undefined;
+    if (time && !this.hasRoom(place, `${key}\0${reach}`)) return this.visit(place, dataset, null);
     this.visits.set(key, reach);
-    return true;
+    return time;
+  }
+
+  /** False for one more of a place's times than are told apart. The place is then taken at any time, which sees all. */
+  hasRoom(place: string, timeKey: string): boolean {
+    const known = getOrAdd(this.times, place, () => new Set());
+    if (known.size < MOST_TIMES) known.add(timeKey);
+    return known.has(timeKey);
   }
 
   /** The place's life between two resets, and how much of it is seen: more by a later read, or of an earlier write. */

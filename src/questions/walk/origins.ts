@@ -100,7 +100,10 @@ export class Origins {
     const [life] = this.visitOf({ to: at, time });
     return this.clock
       .openHops(hops, time)
-      .filter((hop) => keyOf(hop.to) !== keyOf(at) || (time !== null && this.visitOf(hop)[0] !== life));
+      .filter((hop) => keyOf(hop.to) !== keyOf(at) || (time !== null && this.visitOf(hop)[0] !== life))
+      .map((hop) =>
+        !hop.time || this.clock.hasRoom(keyOf(hop.to), this.visitOf(hop).join()) ? hop : { ...hop, time: null },
+      );
   }
 }
 

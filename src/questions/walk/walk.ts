@@ -57,8 +57,9 @@ export function walk(graph: GraphReader, from: Endpoint, direction: Direction, o
   const clock = new Clock(graph, direction);
   // A node is visited again when the walk reaches it at a time from which more can be seen.
   const visits: { readonly node: WalkNode; readonly time: Time; readonly depth: number }[] = [];
-  const visit = (node: WalkNode, time: Time, depth: number): void => {
-    if (clock.isNewVisit(keyOf(node), node.dataset, time)) visits.push({ node, time, depth });
+  const visit = (node: WalkNode, arrival: Time, depth: number): void => {
+    const time = clock.visit(keyOf(node), node.dataset, arrival);
+    if (time !== undefined) visits.push({ node, time, depth });
   };
   let truncated = false;
   visit(start, null, 0);
