@@ -10,7 +10,7 @@ import { readScriptInput } from "../../src/sources/script/script-input.ts";
 import { findDialect } from "../../src/sql/dialects.ts";
 import { committed } from "../support/git.ts";
 
-/** Each line of a .toy file is a copy, such as `b <- a: x, y`. `reads` lists the files that were read. */
+/** Each line of a .toy file is a copy, such as `b <- a: x, y`. A name such as x-at2.toy gives its order. `reads` lists the files read. */
 function toyProject(files) {
   const reads = [];
   const toySource = {
@@ -27,7 +27,9 @@ function toyProject(files) {
           const text = project
             .load(path)
             .text.replace(/^(\w+) <- (\w+): (.*)$/gm, "CREATE TABLE $1 AS SELECT $3 FROM $2;");
-          return readScriptInput(path, { text, dialect: findDialect("ansi"), defaults: {} }, catalog);
+          const position = /at(\d+)/.exec(path)?.[1];
+          const order = position ? { series: "toys", position: Number(position) } : undefined;
+          return readScriptInput(path, { text, dialect: findDialect("ansi"), scope: {}, order }, catalog);
         },
       }));
       return { inputs };
@@ -82,4 +84,15 @@ test("forget takes its files out, and leaves the rest", async () => {
   await scanInto(target, { paths: ["sql", "toys", "more"] });
   await forgetIn(target, ["toys"]);
   expect(made.edges()).toEqual(["a.x -> e.x identity", "b.y -> c.y identity"]);
+});
+
+test("the order that it hands over decides what a read sees", async () => {
+  const { made, target } = toyProject({
+    "c-at1.toy": "t <- a: x",
+    "b-at2.toy": "snap <- t: *",
+    "a-at3.toy": "t <- b: x, y",
+  });
+  await scanInto(target);
+  expect(made.dataset("snap").columns).toEqual(["x"]);
+  expect(made.upstream("snap.x").nodes).toEqual(["a.x", "t.x"]);
 });

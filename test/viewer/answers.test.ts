@@ -94,3 +94,12 @@ test("a route too long to walk at once gets its verdict from the whole of it", a
   expect(await page.innerText(".verdict")).toBe("Incomplete 1 gap could hide more, 1 not drawn.");
   expect(await page.locator(".reach").first().innerText()).toContain("From 60 datasets");
 });
+
+test("a route leaves out what was written after the read", async () => {
+  const made = await scanned({
+    "job.sql": "CREATE TABLE t AS SELECT v FROM a; CREATE TABLE snap AS SELECT v FROM t; UPDATE t SET v = b.v FROM b;",
+  });
+  const page = await opened(made);
+  await select(page, "snap.v");
+  expect(await litColumns(page)).toEqual(["a.v", "snap.v", "t.v"]);
+});
