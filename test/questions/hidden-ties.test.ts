@@ -78,6 +78,17 @@ test.each([
   if (!sql.includes("DISTINCT *")) expect(await rowsOf("t.a")).not.toContain("u");
 });
 
+test.each([
+  ["snowflake", "CREATE OR REPLACE TEMP TABLE"],
+  ["spark", "CREATE OR REPLACE TEMP VIEW"],
+])("%s: %s keeps nothing of the one that it replaces", async (dialect, create) => {
+  const sql = ["one", "two"].map(
+    (name) => `${create} w AS SELECT a FROM src.${name};\nCREATE TABLE rpt.${name} AS SELECT a FROM w;`,
+  );
+  const made = await scanned({ ...settings(dialect), "a.sql": sql.join("\n") });
+  expect(made.upstream("rpt.two.a").nodes.map((name) => name.toLowerCase())).toEqual(["src.two.a"]);
+});
+
 describe.each([
   "CREATE TABLE raw.nov PARTITION OF raw.events FOR VALUES IN (11);",
   "CREATE TABLE raw.nov (LIKE raw.events); ALTER TABLE raw.events ATTACH PARTITION raw.nov FOR VALUES IN (11);",
@@ -92,6 +103,7 @@ describe.each([
     const made = await scanned({ ...SOURCE, ...files });
     const { breaks, values, complete } = await impactOf(made, "raw.events.email");
     expect([breaks.includes("marts.nov"), values.includes("marts.nov.email"), complete]).toEqual([true, true, true]);
+    expect((await impactOf(made, "raw.events")).breaks).toContain("marts.nov");
     expect((await impactOf(made, "raw.events.month")).rows).toContain("marts.nov");
     expect(made.upstream("marts.nov.email")).toMatchObject({ nodes: ["raw.events.email", "raw.nov.email"], gaps: [] });
   });

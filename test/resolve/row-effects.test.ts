@@ -8,7 +8,7 @@ import { findDialect } from "../../src/sql/dialects.ts";
 const catalog = { columns: () => undefined, exists: () => false, routine: () => undefined };
 
 function lastWrite(sql, dialect = "ansi") {
-  const { statements, datasets } = readScript(sql, { dialect: findDialect(dialect), catalog, details: true });
+  const { statements, datasets } = readScript({ text: sql, dialect: findDialect(dialect) }, { catalog, details: true });
   expect(statements.flatMap(({ gaps }) => gaps).filter(({ kind }) => kind === "unparsed")).toEqual([]);
   return collapseScratch(statements, datasets).findLast(({ edges, writes }) => edges.length + writes.length > 0);
 }

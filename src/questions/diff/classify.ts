@@ -132,15 +132,16 @@ export class Judge {
     const earlier = walk(before, subject, "downstream");
     const found = findBreaks(before, earlier);
     const gone = new Set<string>();
-    const lost = [...found.carriers].filter(
+    // Partitions keep their names when their table is renamed.
+    const carriers = [...found.carriers].slice(
+      0,
+      subject.column === null && change.change === "renamed" ? 1 : undefined,
+    );
+    const lost = carriers.filter(
       ([end]) =>
         (end === earlier.start || !this.uses.stillHas(end) || this.uses.losesAfter(change, end, gone)) &&
         gone.add(keyOf(end)),
     );
-    // A table takes its partitions with it.
-    for (const [{ dataset, column }, through] of change.migrated && change.change === "removed" ? lost : [])
-      for (const partition of (column === null && before.dataset(dataset)?.partitions) || [])
-        lost.push([{ dataset: partition, column }, through]);
     const shifted = found.breaks.filter(
       ({ how, step }) =>
         how === "position" &&

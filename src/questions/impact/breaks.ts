@@ -60,6 +60,9 @@ export function findBreaks(graph: GraphReader, walk: Walk): { breaks: Break[]; c
       breaks.push({ step, names, through, how, line: edge.line ?? step.line, uncertain: !edge.certain || undefined });
     };
     for (const { to, edges } of links) {
+      // A table takes its partitions with it.
+      if (node.column === null && graph.dataset(node.dataset)?.partitions?.includes(to.dataset))
+        carriers.set(to, through);
       for (const edge of edges) {
         const isPositional = !edge.assumed && edge.to.column !== STAR && traitsOf(edge).fillsByPosition;
         if (node.column === null || !(isStarred(edge) || edge.opaque)) add(edge, "reads");

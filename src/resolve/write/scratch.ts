@@ -112,7 +112,7 @@ function findLives(
     for (const name of names) if (!keepsInherited && !current.has(name) && isSession(name)) begin(name, true, false);
     return new Map(names.flatMap((name) => (current.has(name) ? [[name, current.get(name) as Life]] : [])));
   };
-  const lives = statements.map(({ reads, writes, events, routine, action, timing }): [Lives, Lives] => {
+  const lives = statements.map(({ reads, writes, events, routine, action, optional, timing }): [Lives, Lives] => {
     // An included script may use any of the tables, so they stay in the graph.
     if (timing?.includes) {
       for (const [name, life] of current) {
@@ -125,7 +125,10 @@ function findLives(
     for (const event of events) {
       const life = current.get(event.dataset);
       // Under IF, a table may be created in two ways. Both fill the one that is read later.
-      if (event.kind === "create" && !(life?.scratch && !reads.includes(event.dataset)))
+      if (
+        event.kind === "create" &&
+        !(life?.scratch && (optional || event.ifAbsent || !life.made) && !reads.includes(event.dataset))
+      )
         begin(event.dataset, event.temporary || isSession(event.dataset), true, routine);
       else if (event.kind === "drop" && life) {
         life.scratch ||= life.holders.every((holder) => holder?.scratch);

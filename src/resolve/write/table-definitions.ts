@@ -44,6 +44,8 @@ export function noteHeir(recorder: Recorder, heir: Table, parent: Table, isParti
   const { options, constraints } = recorder.session;
   if (!options.details) return;
   parent.heirs.push(heir);
+  // It names none of the columns that they share.
+  recorder.hasStar = true;
   recorder.events.push({ kind: "inherit", dataset: heir.name, parent: parent.name, isPartition });
   // An UPDATE of a parent reaches the tables that inherit from it, and an INSERT does not.
   recorder.shareColumns(parent, heir, isPartition);
