@@ -48,3 +48,10 @@ test("each statement of a script in a model folder is read", async () => {
   expect(made.upstream("empty_crossings.boat").nodes).toEqual(["moored.boat", "raw_crossings.boat"]);
   expect(made.upstream("m.fare").nodes).toEqual(["raw_crossings.fare"]);
 });
+
+test.each([
+  "DROP TABLE IF EXISTS m; SELECT riders INTO m FROM raw_crossings; SELECT boat INTO other FROM raw_crossings;",
+  "{{ config(pre_hook='drop table if exists {{ this }}') }} select riders from raw_crossings",
+])("a model that drops its own table first is still made: %s", async (model) => {
+  expect((await dbt(model)).upstream("m.riders").nodes).toEqual(["raw_crossings.riders"]);
+});

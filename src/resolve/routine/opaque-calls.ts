@@ -47,10 +47,12 @@ export function unknownFunctionValue(call: Call, scope: Scope): Flow {
 }
 
 /** False for the engine's functions, and for a method of a column or a variable: `shape.area()`. */
-function isSomeones({ name, window, distinct }: Call, scope: Scope): boolean {
+function isSomeones({ name, window, distinct, args, start }: Call, scope: Scope): boolean {
   const { options, variables } = scope.recorder.session;
   const [first, last] = [name[0], name.at(-1)] as [Identifier, Identifier];
   if (window || distinct || last.form === "placeholder" || isRecursive(name, scope)) return false;
+  // In `parse(text).root()` the method's object stands as its first argument.
+  if (options.dialect.plsql && args[0]?.start === start) return false;
   if (name.length === 1) return options.dialect.bareUserFunctions && !isEngineFunction(last.key);
   if (ENGINE_SCHEMA.test(first.key) || (EXTENSION_SCHEMA.test(first.key) && isEngineFunction(last.key))) return false;
   return !variables.value(first.key) && !(name.length > 2 && scope.findRange(name, 1));

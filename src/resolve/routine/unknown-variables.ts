@@ -96,5 +96,6 @@ function gapFor(written: string, { start }: Span, { recorder: { session, source 
     message: `The value of ${name === "?" ? "a parameter" : name} is not known here, and a column may come from it`,
     fix: "Give a placeholder's value under `vars` in lineage.yaml, or add a step that says where it comes from.",
     touches: [],
+    onlyIfTouching: true,
   }));
 }

@@ -124,8 +124,11 @@ export class NodeSql {
   }
 
   private addOthers(statements: readonly ResolvedStatement[]): void {
+    const own = this.node.self && this.nameOf(this.node.self);
     for (const given of statements) {
-      const statement = given.action === "select" ? asReferences(given) : given;
+      // dbt makes the node's table again, so a DROP of it does not show that it is scratch.
+      const events = given.events.filter(({ kind, dataset }) => kind !== "drop" || dataset !== own);
+      const statement = given.action === "select" ? asReferences(given) : { ...given, events };
       this.others.push(this.isReshaped ? this.withoutGuesses(statement) : this.withoutUnknownMacros(statement));
     }
   }
