@@ -1,5 +1,6 @@
 import type { DataLocation, Rule } from "./data.ts";
 import { STAR } from "./edge.ts";
+import { roleOf } from "./keys.ts";
 import type { ReceiptSummary } from "./records.ts";
 import type { Usage } from "./runs.ts";
 import type { DatasetOrder } from "./timeline.ts";
@@ -123,7 +124,8 @@ export function isComplete(columns: ColumnList): boolean {
 
 /** Tables, views and hand-declared datasets have dotted names, which can be partial. Files and routines do not join. */
 export function hasDottedName({ key }: Pick<DatasetRef, "key">): boolean {
-  return !/^(?:import|export|query|routine):/.test(key);
+  const role = roleOf(key);
+  return role === undefined || role === "dbt" || role === "file";
 }
 
 const SYSTEM_TABLE =

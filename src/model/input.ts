@@ -13,6 +13,7 @@ import {
 } from "./dataset.ts";
 import type { EdgeFacts, Endpoint } from "./edge.ts";
 import type { GapText, Touch } from "./gap.ts";
+import { keyFor, roleOf } from "./keys.ts";
 import type { Step } from "./step.ts";
 import type { ScriptOrder, Timeline } from "./timeline.ts";
 import type { UnreadText } from "./unread-text.ts";
@@ -152,11 +153,11 @@ export interface Resource extends Readonly<DatasetRef> {
 
 /** It ends in the table's own name, as other keys do. */
 export function resourceKey(identity: string, name: string): string {
-  return `dbt:${identity}.${name}`;
+  return keyFor("dbt", `${identity}.${name}`);
 }
 
 export function isResourceKey(key: string): boolean {
-  return key.startsWith("dbt:");
+  return roleOf(key) === "dbt";
 }
 
 /** A step that writes, described so that it can be found in a file and in a log. */

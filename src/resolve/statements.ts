@@ -22,7 +22,7 @@ import { variableName } from "./routine/variables.ts";
 import { Session } from "./session.ts";
 import { skippedNameGap } from "./skipped-text.ts";
 import { timingOf } from "./timing.ts";
-import { crossCheck, noteSkipped, resolveUnreadable } from "./unread.ts";
+import { crossCheck, noteGarbledName, noteSkipped, resolveUnreadable } from "./unread.ts";
 import { writeColumns } from "./write/inserts.ts";
 import {
   createFrom,
@@ -88,6 +88,7 @@ export function runStatements(
       resolveUnreadable({ kind: "unreadable", cause: "limit", reason, at: statement }, recorder);
     }
     if (statement.skipped.length > 0) noteSkipped(statement, recorder);
+    noteGarbledName(statement, recorder);
     const readEarlier = session.variables.tablesBehindUsed();
     applyAssignments(recorder);
     session.lastResult = recorder.result;

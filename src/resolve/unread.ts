@@ -5,6 +5,7 @@ import { digest } from "../model/digest.ts";
 import type { InputGap } from "../model/input.ts";
 import { lastPart } from "../model/names.ts";
 import type { Span } from "../sql/ast.ts";
+import { garbledNameIn } from "../sql/digests.ts";
 import type { Statement, Unreadable } from "../sql/statements.ts";
 import { LOST_BYTE, NAME_THE_ENCODING } from "../text/encodings.ts";
 import { redact } from "../text/secrets/redact.ts";
@@ -87,6 +88,15 @@ function addSecondReading(text: string, recorder: Recorder): boolean {
     for (const { rows } of sources) target.rows.add(rows, "identity");
   }
   return true;
+}
+
+/** Two aliases that differ only in bytes which were lost read as one, so even a name that no table has counts. */
+export function noteGarbledName(statement: Statement, recorder: Recorder): void {
+  const name = garbledNameIn(statement, recorder.session.options.dialect);
+  if (name === undefined) return;
+  const cause = { type: "garbled-name", name } as const;
+  const message = `${name} has bytes that are not UTF-8`;
+  recorder.gap("unfollowed", statement, { cause, message, fix: NAME_THE_ENCODING, touches: [], onlyIfTouching: true });
 }
 
 /** Placeholders that a statement was read without. Each may have held a clause. */

@@ -3,6 +3,7 @@
 import { getOrAdd, wordSet } from "../model/collections.ts";
 import { FNV_PRIME, fnv1a } from "../model/digest.ts";
 import type { DefinedColumn, TokenFacts } from "../model/step.ts";
+import { LOST_BYTE } from "../text/encodings.ts";
 import type { Span } from "./ast.ts";
 import type { Dialect } from "./dialects.ts";
 import { Lexer } from "./lexer.ts";
@@ -147,4 +148,15 @@ export function mixed(hash: number, word: string): number {
 
 function shown(hash: number): string {
   return (hash >>> 0).toString(36);
+}
+
+/** The first name with a byte that could not be decoded. */
+export function garbledNameIn({ source, start, end }: Statement, dialect: Dialect): string | undefined {
+  if (!source.hasLostBytes) return undefined;
+  const lexer = lexerOf(source, dialect);
+  for (let token = lexer.scan(start); token.start < end && token.kind !== "end"; token = lexer.scan(token.end)) {
+    const isName = token.kind === "word" || token.kind === "quoted";
+    if (isName && spelling(token, lexer).includes(LOST_BYTE)) return source.text.slice(token.start, token.end);
+  }
+  return undefined;
 }

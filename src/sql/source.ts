@@ -1,3 +1,4 @@
+import { LOST_BYTE } from "../text/encodings.ts";
 import { redact } from "../text/secrets/redact.ts";
 
 const EXCERPT_WIDTH = 100;
@@ -12,6 +13,7 @@ export class Source {
   readonly text: string;
   /** The text is the file's own, so an offset in it is one in the file. */
   readonly isVerbatim: boolean;
+  readonly hasLostBytes: boolean;
   /** Maps a line of `text` to a line of the file, for SQL that was rendered or taken out of a string. */
   private readonly toFileLine: (line: number) => number;
   private lineStarts: number[] | undefined;
@@ -21,6 +23,7 @@ export class Source {
   constructor(text: string, toFileLine?: (line: number) => number) {
     this.text = text;
     this.isVerbatim = toFileLine === undefined;
+    this.hasLostBytes = text.includes(LOST_BYTE);
     this.toFileLine = toFileLine ?? ((line) => line);
   }
 

@@ -122,9 +122,20 @@ describe("what may be a view over it", () => {
     expect(answer.complete).toBe(false);
   });
 
+  test("is listed under sources, and only ever selected", async () => {
+    const { why } = await verdict(
+      log(() => [READ, KPIS]),
+      { "lineage.yaml": "sources: [reporting.kpis]" },
+    );
+    expect(why).toMatch(/^known-definitions: \S*reporting.kpis/);
+  });
+
   test.each([
     ["is defined", { "v.sql": "CREATE VIEW reporting.kpis AS SELECT id AS day FROM raw.members" }],
-    ["is a source", { "lineage.yaml": "sources: [reporting.kpis]" }],
+    [
+      "is a source that a table is built from",
+      { "lineage.yaml": "sources: [reporting.kpis]", "t.sql": "CREATE TABLE t AS SELECT day FROM reporting.kpis" },
+    ],
   ])("is no doubt where it %s", async (_, files) => {
     expect(
       (

@@ -3,6 +3,7 @@
 import { unique } from "../../model/collections.ts";
 import { hasDottedName, isComplete, spelling } from "../../model/dataset.ts";
 import type { Touch } from "../../model/gap.ts";
+import { roleOf } from "../../model/keys.ts";
 import { listed } from "../../model/listed.ts";
 import { endsWithParts, SuffixIndex } from "../../model/names.ts";
 import { closest } from "../../model/spelling.ts";
@@ -56,7 +57,7 @@ export class Declarations {
     const exact = dotted.filter((node) => endsWithParts(node.name, name));
     if (dotted.length > 0) return dotted.length > 1 && exact.length === 1 ? exact : dotted;
     const others = this.nodes.all.filter((node) => hasPathSuffix(node, name));
-    const preferred = others.filter(({ key }) => !key.startsWith(use === "read" ? "import:" : "export:"));
+    const preferred = others.filter(({ key }) => roleOf(key) !== (use === "read" ? "import" : "export"));
     const fitting = use !== "note" && preferred.length > 0 ? preferred : others;
     // `a.csv` has no fuller spelling that would tell it from `old/a.csv`.
     const whole = fitting.filter(({ key }) => key.slice(key.indexOf(":") + 1) === name);

@@ -4,6 +4,7 @@ import { posix } from "node:path";
 import { addTo, getOrAdd, groupBy } from "../../model/collections.ts";
 import type { DataLocation } from "../../model/data.ts";
 import { hasDottedName, spelling } from "../../model/dataset.ts";
+import { keyFor, roleOf, transferredFile } from "../../model/keys.ts";
 import { endsWithParts } from "../../model/names.ts";
 import {
   currentReceipts,
@@ -70,14 +71,16 @@ export class RecordedData {
   /** A script reads the file that SQL exports, and writes the one that SQL imports. */
   nodesFor({ name }: DataState, use: "read" | "write"): readonly Node[] {
     const all = this.byName.get(name) ?? [];
-    const preferred = all.filter(({ key }) => !key.startsWith(use === "read" ? "import:" : "export:"));
+    const preferred = all.filter(({ key }) => roleOf(key) !== (use === "read" ? "import" : "export"));
     return preferred.length > 0 ? preferred : all;
   }
 
   /** Call it once every step has been linked. */
   settleOrigins(): void {
     const { nodes, gaps } = this.declarations;
-    const byUrl = new Map([...this.receipts.values()].map((receipt) => [`import:${nameOfUrl(receipt)}`, receipt]));
+    const byUrl = new Map(
+      [...this.receipts.values()].map((receipt) => [keyFor("import", nameOfUrl(receipt)), receipt]),
+    );
     for (const node of this.receipts.size > 0 ? nodes.all : []) {
       const receipt = this.receipts.get(node.data?.file ?? node.recordedAs ?? "") ?? byUrl.get(node.key);
       // A receipt for a database does not vouch for the tables that steps derive in it.
@@ -120,7 +123,7 @@ export class RecordedData {
   /** SQL's relative path starts at the project root or at the SQL's own folder. */
   private pathsOf({ key, data, readAt }: Node): string[] {
     if (data) return data.file === undefined || data.table !== undefined ? [] : [data.file];
-    const written = /^(?:im|ex)port:(.*)/s.exec(key)?.[1]?.replaceAll("\\", "/");
+    const written = transferredFile(key)?.replaceAll("\\", "/");
     if (written === undefined) return [];
     const root = `${this.records.root.replaceAll("\\", "/")}/`;
     if (written.startsWith(root)) return [posix.normalize(written.slice(root.length))];
@@ -171,7 +174,7 @@ export class RecordedData {
     const shown = file === name ? name : (dataset ?? (isFree ? table : name));
     const node = nodes.add(
       file === name
-        ? { name, key: `import:${name}`, kind: "file" }
+        ? { name, key: keyFor("import", name), kind: "file" }
         : { name: shown, key: shown.toLowerCase(), kind: "table" },
     );
     if (columns && node.defined.length === 0) node.defined = columns;

@@ -36,6 +36,7 @@ function garbledNames({ facts }: LinkedInput): string[] {
   const isGarbled = (name: string): boolean => name.includes(LOST_BYTE);
   return [
     ...facts.datasets.flatMap(({ name, columns }) => (isGarbled(name) ? name : columns.filter(isGarbled))),
+    ...facts.gaps.flatMap(({ cause }) => (cause.type === "garbled-name" ? cause.name : [])),
     ...facts.events.flatMap((event) => (event.kind === "create" ? event.columns.filter(isGarbled) : [])),
   ];
 }

@@ -1,6 +1,7 @@
 // Data that comes from a file that nothing writes, or goes to one that nothing reads.
 
 import { groupBy } from "../../model/collections.ts";
+import { roleOf, transferredFile } from "../../model/keys.ts";
 import type { LinkedInput } from "../names/definitions.ts";
 import { placeIn } from "../names/definitions.ts";
 import type { Node, Nodes, Place } from "../names/nodes.ts";
@@ -27,16 +28,16 @@ export function findCrossings(inputs: readonly LinkedInput[], nodes: Nodes): Cro
   const transfers = inputs.flatMap((input) =>
     input.facts.transfers.map((transfer) => ({ ...transfer, place: placeIn(input, transfer.line) })),
   );
-  const isFile = (key: string): boolean => /^(?:im|ex)port:/.test(key);
+  const isFile = (key: string): boolean => transferredFile(key) !== undefined;
   const copies = transfers.filter(({ from, to }) => isFile(from) && isFile(to));
   const [copiedTo, copiedFrom] = [groupBy(copies, ({ to }) => to), groupBy(copies, ({ from }) => from)];
   // A stage that a file is put on, or fetched from, is only a stop on the way. The trail ends at that file.
   for (const { from, to, place } of transfers) {
-    if (from.startsWith("import:") && !(isFile(to) && nodes.byKey.get(to)?.readAt)) {
+    if (roleOf(from) === "import" && !(isFile(to) && nodes.byKey.get(to)?.readAt)) {
       for (const file of copiedTo.get(from)?.map((copy) => copy.from) ?? [from])
         add("unmapped-import", file, to, place);
     }
-    if (to.startsWith("export:") && !(isFile(from) && nodes.byKey.get(from)?.filled)) {
+    if (roleOf(to) === "export" && !(isFile(from) && nodes.byKey.get(from)?.filled)) {
       for (const file of copiedFrom.get(to)?.map((copy) => copy.to) ?? [to]) add("unmapped-export", file, from, place);
     }
   }

@@ -17,6 +17,7 @@ import {
 import { obscured } from "../../model/digest.ts";
 import { STAR } from "../../model/edge.ts";
 import { isResourceKey } from "../../model/input.ts";
+import { roleOf } from "../../model/keys.ts";
 import { SuffixIndex } from "../../model/names.ts";
 import type { Usage } from "../../model/runs.ts";
 import type { DatasetOrder } from "../../model/timeline.ts";
@@ -114,7 +115,7 @@ export class Nodes {
       const scoped = scope === undefined ? name : `${scope}/${name}`;
       let shown = scoped;
       for (let tries = 1; this.shownNames.has(shown); tries++)
-        shown = `${scoped} (${tries > 1 ? tries : key.startsWith("export:") ? "exported" : kind})`;
+        shown = `${scoped} (${tries > 1 ? tries : roleOf(key) === "export" ? "exported" : kind})`;
       const node: Node = {
         key,
         name: shown,

@@ -12,6 +12,8 @@ export type StatementCause =
   | { readonly type: "skipped-name"; readonly tokens: string }
   /** `FROM sales_${year}` or `FROM IDENTIFIER($name)` */
   | { readonly type: "unknown-table-name"; readonly table: string }
+  /** A name with bytes that are not UTF-8. Linking makes one gap of all those in a file. */
+  | { readonly type: "garbled-name"; readonly name: string }
   /** `CALL p()`, `FROM f()` or `SELECT ops.tax(a)`, where nothing defines it. It may read any table. */
   | { readonly type: "unknown-routine"; readonly routine: string }
   /** A call to a routine that is defined, and has a gap of its own. */

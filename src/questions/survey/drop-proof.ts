@@ -110,7 +110,7 @@ function projectWideGaps({ graph }: DropProof): Objection[] {
 }
 
 function isUnknownRoutine({ cause }: GraphGap): boolean {
-  return cause?.type === "unknown-routine";
+  return cause.type === "unknown-routine";
 }
 
 function ownGaps(proof: DropProof, candidate: Candidate): Objection[] {
@@ -188,19 +188,22 @@ function findUnknownRelations(proof: DropProof, steps: readonly Step[]): string[
     ...selected.filter(({ usage }) => proof.isRecent(usage)).map(({ name }) => name),
     ...steps.filter(({ runs }) => runs?.count && proof.isRecent(runs)).flatMap(({ reads }) => reads),
   ]);
+  const builtOn = new Set(steps.flatMap(({ action, reads }) => (action === "select" ? [] : reads)));
   const unknown: string[] = [];
   for (const name of queried) {
     const dataset = graph.dataset(name);
     if (!dataset || !isRelation(dataset) || isSystemTable(name)) continue;
     const own = writers.get(name) ?? [];
     if (dataset.kind === "view") for (const { reads } of own) for (const base of reads) queried.add(base);
-    if (own.length === 0 && (dataset.kind === "view" || !dataset.source)) unknown.push(name);
+    // People also list under `sources` what they have not looked into. True raw data has a pipeline that reads it.
+    const isRaw = dataset.source && dataset.kind !== "view" && builtOn.has(name);
+    if (own.length === 0 && !isRaw) unknown.push(name);
   }
   return unknown.sort();
 }
 
 function unknownDefinitions({ unknownRelations, unknownRoutines }: DropProof): Objection[] {
-  const routines = unknownRoutines.flatMap(({ cause }) => (cause?.type === "unknown-routine" ? cause.routine : []));
+  const routines = unknownRoutines.flatMap(({ cause }) => (cause.type === "unknown-routine" ? cause.routine : []));
   const objection = (names: readonly string[], verb: string, risk: string, remedy: string): Objection[] => {
     const [was, it] = names.length === 1 ? ["was", "it"] : ["were", "each"];
     const reason = `${few(names)} ${was} ${verb} with no known definition, so ${it} may ${risk} any table`;
@@ -211,7 +214,7 @@ function unknownDefinitions({ unknownRelations, unknownRoutines }: DropProof): O
       unknownRelations,
       "queried",
       "be a view over",
-      "Scan a dump of the schema, or import the live server. List a table where data begins under `sources`.",
+      "Scan a dump of the schema, or import the live server. List under `sources` a raw table that others are built from.",
     ),
     ...objection(
       routines,

@@ -3,6 +3,7 @@
 import { getOrAdd } from "../../model/collections.ts";
 import { type DatasetRef, distinct, UNKNOWN_COLUMNS } from "../../model/dataset.ts";
 import { STAR } from "../../model/edge.ts";
+import { keyFor } from "../../model/keys.ts";
 import type { Identifier } from "../../sql/ast.ts";
 import type { Dialect } from "../../sql/dialects.ts";
 import { foldName } from "../../sql/grammar/names.ts";
@@ -99,7 +100,7 @@ export class Namespace {
     const shown = safeLocation(location);
     // A bare word would pass for a table of that name.
     const name = /[./:@\\ ]/.test(shown) ? shown : `./${shown}`;
-    return this.intern({ name, key: `file:${name}`, kind: "file" });
+    return this.intern({ name, key: keyFor("file", name), kind: "file" });
   }
 
   intern(ref: DatasetRef): Table {

@@ -4,6 +4,7 @@ import { groupBy, unique, uniqueValues } from "../../model/collections.ts";
 import { isValueKind, STAR } from "../../model/edge.ts";
 import { isUnread } from "../../model/gap.ts";
 import type { InputGap } from "../../model/input.ts";
+import { keyFor } from "../../model/keys.ts";
 import { type Expression, plainIdentifier } from "../../sql/ast.ts";
 import { routineDigest } from "../../sql/digests.ts";
 import type { Routine } from "../../sql/statements.ts";
@@ -35,7 +36,7 @@ export function resolveRoutine(node: Routine, scope: Scope): void {
   const { session, source, span } = scope.recorder;
   const { names, variables, control, routine, blockDepth } = session;
   const ref = datasetRef(node.name.parts, session.options.dialect, "routine");
-  const name = names.intern({ ...ref, key: `routine:${ref.key}` });
+  const name = names.intern({ ...ref, key: keyFor("routine", ref.key) });
   const trigger = node.trigger && { table: tableNamed(node.trigger.table, scope), rowNames: node.trigger.rowNames };
   const outputs = node.parameters.filter(({ output }) => output).map((parameter) => plainIdentifier(parameter.name));
   // A function's OUT parameters are the columns of its result.

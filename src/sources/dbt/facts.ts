@@ -7,6 +7,7 @@ import { obscured } from "../../model/digest.ts";
 import { STAR } from "../../model/edge.ts";
 import { isUnread } from "../../model/gap.ts";
 import { type InputGap, joinedFacts, joinedGaps, NO_FACTS } from "../../model/input.ts";
+import { keyFor } from "../../model/keys.ts";
 import { endsWithParts } from "../../model/names.ts";
 import type { StepFacts } from "../../model/step.ts";
 import { scalesAlike } from "../../resolve/flow/scaling.ts";
@@ -42,7 +43,7 @@ function nodeFacts(node: CompiledNode, stepPrefix: string, path: string, options
   const sql = new NodeSql(node, options);
   const result = node.self
     ? refOf(node.self)
-    : { name: path, key: `query:${path}`, kind: node.type === "test" ? "test" : "query" };
+    : { name: path, key: keyFor("query", path), kind: node.type === "test" ? "test" : "query" };
   const main = new MainStatement(node, sql, result).build();
   const statements = node.type === "operation" ? sql.others : [main, ...sql.others];
   const script = { statements, datasets: sql.datasets, routines: [], includes: [], constraints: [] };

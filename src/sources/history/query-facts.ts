@@ -4,6 +4,7 @@ import { unique } from "../../model/collections.ts";
 import type { DatasetRef } from "../../model/dataset.ts";
 import { digest } from "../../model/digest.ts";
 import type { InputGap, InputStep } from "../../model/input.ts";
+import { keyFor } from "../../model/keys.ts";
 import { endsWithParts } from "../../model/names.ts";
 import { isoTime, type Runs } from "../../model/runs.ts";
 import { SCRATCH } from "../../resolve/flow/table.ts";
@@ -98,8 +99,8 @@ interface QueryFacts extends BuiltFacts {
   readonly routines: readonly RoutineSummary[];
 }
 
-const STANDARD_INPUT = "import:standard input";
-const USAGE: DatasetRef = { name: "(usage)", key: "query:(usage)", kind: "query" };
+const STANDARD_INPUT = keyFor("import", "standard input");
+const USAGE: DatasetRef = { name: "(usage)", key: keyFor("query", "(usage)"), kind: "query" };
 
 export function queryFacts(id: string, query: QueryScript, catalog: Catalog): QueryFacts {
   const script = resolveQueryScript(query, catalog);
@@ -108,7 +109,7 @@ export function queryFacts(id: string, query: QueryScript, catalog: Catalog): Qu
     ? USAGE
     : sink.kind === "dashboard"
       ? { ...sink, key: sink.name.toLowerCase() }
-      : { name: sink.name, key: `export:${sink.name}`, kind: "file" };
+      : { name: sink.name, key: keyFor("export", sink.name), kind: "file" };
   const facts = gatherScript(script, id, { result, isInOrder: !query.doubtful });
   if (query.statements.some(({ mayHideColumns }) => mayHideColumns)) facts.gaps.push(...quotedWordGaps(facts.steps));
   const selects = (query.readBefore ?? []).map((select) =>

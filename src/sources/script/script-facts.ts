@@ -8,6 +8,7 @@ import { obscured } from "../../model/digest.ts";
 import { STAR } from "../../model/edge.ts";
 import { isUnread } from "../../model/gap.ts";
 import { type InputEdge, type InputStep, joinedGaps } from "../../model/input.ts";
+import { keyFor } from "../../model/keys.ts";
 import { endsWithParts, lastPart } from "../../model/names.ts";
 import { renamedFacts } from "../../model/step.ts";
 import { RESULT } from "../../resolve/flow/table.ts";
@@ -88,7 +89,7 @@ class ScriptGatherer {
   /** A file that is exported and later imported may have been edited between, so the two are separate datasets. */
   private refOf(name: string | null, statement: ResolvedStatement, side: "import" | "export"): DatasetRef {
     const ref = this.script.datasets.get(name ?? statement.routine ?? "");
-    if (!ref) return this.ends.result ?? { name: this.path, key: `query:${this.path}`, kind: "query" };
+    if (!ref) return this.ends.result ?? { name: this.path, key: keyFor("query", this.path), kind: "query" };
     if (ref.kind !== "file") return ref;
     const { reads, writes } = statement;
     // PUT and GET copy a file, on its way in to a stage or out from one.
@@ -96,7 +97,7 @@ class ScriptGatherer {
       [...reads, ...writes].every((other) => this.script.datasets.get(other)?.kind === "file") && reads.length > 0;
     return {
       name: ref.name,
-      key: `${copies ? (writes[0]?.startsWith("@") ? "import" : "export") : side}:${ref.name}`,
+      key: keyFor(copies ? (writes[0]?.startsWith("@") ? "import" : "export") : side, ref.name),
       kind: "file",
     };
   }

@@ -3,6 +3,7 @@
 import { compareText, getOrAdd, unique } from "../../../model/collections.ts";
 import { type DatasetRef, hasDottedName } from "../../../model/dataset.ts";
 import { digest } from "../../../model/digest.ts";
+import { keyFor } from "../../../model/keys.ts";
 import { endsWithParts, SuffixIndex } from "../../../model/names.ts";
 import type { OwnDataset } from "../events/schema.ts";
 import type { Job } from "../jobs.ts";
@@ -42,8 +43,12 @@ export class Directory {
     if (!holdsFiles(dataset.namespace))
       return { name, key: `stream:${digest(name)}`, kind: STREAM.test(dataset.namespace) ? "topic" : "temporary" };
     // Only the two ends of a trail are an import and an export. A file between two jobs links them as a table would.
-    if (!this.files.written.has(name)) return { name, key: `import:${name}`, kind: "file" };
-    return { name, key: this.files.read.has(name) ? `file:${digest(name)}` : `export:${name}`, kind: "file" };
+    if (!this.files.written.has(name)) return { name, key: keyFor("import", name), kind: "file" };
+    return {
+      name,
+      key: this.files.read.has(name) ? keyFor("file", digest(name)) : keyFor("export", name),
+      kind: "file",
+    };
   }
 
   ownRef(dataset: OwnDataset): DatasetRef {
@@ -131,8 +136,8 @@ function aliasOf(dataset: Identity): string {
 function ownRef(dataset: OwnDataset): Hosted {
   const { id, kind, namespace, exported } = dataset;
   const name = exported ? id.replace(/ \(exported\)$/, "") : id;
-  const prefixed = { file: `${exported ? "export" : "import"}:${name}`, query: `query:${name}` };
-  const tableKey = `${kind === "routine" ? "routine:" : ""}${ownTableKey(dataset)}`;
+  const prefixed = { file: keyFor(exported ? "export" : "import", name), query: keyFor("query", name) };
+  const tableKey = kind === "routine" ? keyFor(kind, ownTableKey(dataset)) : ownTableKey(dataset);
   const key = kind === "file" || kind === "query" ? prefixed[kind] : tableKey;
   const isHosted = hasDottedName({ key }) && !OUTSIDE_WAREHOUSE.has(kind) && !holdsFiles(namespace);
   return { name: id, key, kind, server: isHosted ? serverOf(namespace) : undefined };

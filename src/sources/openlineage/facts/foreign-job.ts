@@ -2,6 +2,7 @@
 
 import { isComplete, spelling } from "../../../model/dataset.ts";
 import { type Endpoint, STAR } from "../../../model/edge.ts";
+import { keyFor, roleOf } from "../../../model/keys.ts";
 import type { Job } from "../jobs.ts";
 import { impliedMask } from "../vocabulary.ts";
 import type { Directory } from "./directory.ts";
@@ -18,14 +19,14 @@ export function foreignInput(job: Job, directory: Directory): JobInput {
   addLinks(job, directory, draft);
   // A test or a report writes nothing, and still breaks when what it reads is changed.
   if (draft.reads.size > 0 && draft.writes.size === 0)
-    draft.writes.add(draft.use({ name: job.name, key: `query:${job.path}`, kind: "query" }).key);
+    draft.writes.add(draft.use({ name: job.name, key: keyFor("query", job.path), kind: "query" }).key);
   addUnexplainedPairs(draft);
   const pairs = new Map(
     draft.edges.map(({ from, to }) => [`${from.dataset}\0${to.dataset}`, [from.dataset, to.dataset] as const]),
   );
   for (const [from, to] of pairs.values()) {
     if (from !== to) draft.at(to).filled = true;
-    if (from.startsWith("import:") || to.startsWith("export:")) draft.transfers.push({ from, to, line: job.line });
+    if (roleOf(from) === "import" || roleOf(to) === "export") draft.transfers.push({ from, to, line: job.line });
   }
   addGaps(job, draft);
   return draft.toInput();
