@@ -134,3 +134,33 @@ describe.each([
     );
   });
 });
+
+test.each([
+  ["ALTER TABLE t ADD c int;", "breaking"],
+  ["ALTER TABLE t ADD c int; ALTER TABLE history ADD c int;", "harmless"],
+  ["ALTER TABLE history DROP a;", "breaking"],
+  ["ALTER TABLE t RENAME a TO c;", "harmless"],
+])("an earlier migration's trigger copies whole rows, so %s is %s", async (migration, expected) => {
+  const trigger = `CREATE TABLE history (LIKE t);
+    CREATE FUNCTION keep() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN INSERT INTO history SELECT NEW.*; RETURN NEW; END $$;
+    CREATE TRIGGER kept AFTER INSERT ON t FOR EACH ROW EXECUTE FUNCTION keep();`;
+  const files = { "migrations/1.sql": TABLE, "migrations/2.sql": trigger };
+  expect(await worst("postgres", files, { "migrations/3.sql": migration })).toBe(expected);
+});
+
+test.each([
+  ["a, b, count(*) AS n", "1", "breaking"],
+  ["count(*) AS n", "1", "breaking"],
+  ["a, count(*) AS n, max(b) AS top", "1", "harmless"],
+  ["a, b, count(*) AS n", "1, 2", "changing"],
+])("a grouped select list that becomes %s, with GROUP BY %s, is %s", async (items, keys, expected) => {
+  const view = (list, by) => ({ "v.sql": `CREATE VIEW v AS SELECT ${list} FROM t GROUP BY ${by};` });
+  expect(await worst("snowflake", { "t.sql": TABLE, ...view("a, count(*) AS n", "1") }, view(items, keys))).toBe(
+    expected,
+  );
+});
+
+test("a new column is not harmless under an unedited DISTINCT *", async () => {
+  const files = { "t.sql": TABLE, "n.sql": "CREATE VIEW n AS SELECT count(*) AS n FROM (SELECT DISTINCT * FROM t) d;" };
+  expect(await worst("postgres", files, { "t.sql": "CREATE TABLE t (id int, a int, b int, c int);" })).toBe("changing");
+});
