@@ -215,6 +215,8 @@ describe("in a log", () => {
   test.each([
     ["one night", EARLIER, [night]],
     ["several nights", EARLIER, [night, night, night]],
+    ["a staging table that is used twice", EARLIER, Array(2).fill([create, snap, create.replace("raw1", "raw2")])],
+    ["a table that is rebuilt from itself", EARLIER, [[create, create.replace("raw1", "t"), snap, UPDATE]]],
     ["a table that is never made afresh", BOTH, [[FILL, snap, UPDATE]]],
     ["nights that differ in their order", BOTH, [[create, UPDATE, snap], night]],
     ["an update that runs more often", BOTH, [night, [create, UPDATE, snap, UPDATE]]],

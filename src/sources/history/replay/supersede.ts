@@ -12,7 +12,7 @@ function lastStatement({ sequence }: ReplayedQuery): QualifiedStatement {
   return sequence.statements.at(-1) as QualifiedStatement;
 }
 
-/** Of the queries that define a table, only the last to run is kept. Inserts that ran before it become doubtful. */
+/** Of the queries that define a table, the last to run is kept. Inserts that ran before it become doubtful. */
 export function withoutSuperseded(queries: readonly ReplayedQuery[]): ReplayedQuery[] {
   const timed = queries.filter(({ lastTime }) => lastTime > 0);
   const latest = latestDefinitions(timed);
@@ -49,7 +49,31 @@ export function withoutSuperseded(queries: readonly ReplayedQuery[]): ReplayedQu
       );
     }
   }
+  keepCopied(timed, superseded);
   return queries.filter((query) => !superseded.has(query));
+}
+
+/** A definition still describes what was copied from the table before the next one ran, as from a staging table. */
+function keepCopied(timed: readonly ReplayedQuery[], superseded: Set<ReplayedQuery>): void {
+  const inOrder = timed.toSorted((a, b) => a.lastTime - b.lastTime || a.lastPlace - b.lastPlace);
+  const standing = new Map<string, ReplayedQuery>();
+  const sourcesOf = new Map<ReplayedQuery, ReplayedQuery[]>();
+  for (const query of inOrder) {
+    const { logged, writes } = lastStatement(query);
+    const copies = writes.length > 0 && logged.action !== "create view";
+    const reads = copies ? query.sequence.statements.flatMap((statement) => statement.reads) : [];
+    sourcesOf.set(
+      query,
+      reads.flatMap(({ full }) => standing.get(full) ?? []),
+    );
+    for (const name of query.defines) standing.set(name, query);
+  }
+  for (const query of inOrder.reverse()) {
+    for (const source of superseded.has(query) ? [] : (sourcesOf.get(query) ?? [])) {
+      // Unless they ran equally often, and so are one job, it may be an older version of the table's code.
+      if (superseded.delete(source)) source.doubtful ||= source.count !== query.count;
+    }
+  }
 }
 
 function latestDefinitions(queries: readonly ReplayedQuery[]): Map<string, ReplayedQuery> {
