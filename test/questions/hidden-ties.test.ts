@@ -164,3 +164,12 @@ test("a new column is not harmless under an unedited DISTINCT *", async () => {
   const files = { "t.sql": TABLE, "n.sql": "CREATE VIEW n AS SELECT count(*) AS n FROM (SELECT DISTINCT * FROM t) d;" };
   expect(await worst("postgres", files, { "t.sql": "CREATE TABLE t (id int, a int, b int, c int);" })).toBe("changing");
 });
+
+test.each([
+  ["CREATE TABLE t (id int, b int GENERATED ALWAYS AS (id + 1) STORED);", "CREATE TABLE t (id int);"],
+  ["CREATE TABLE t AS SELECT id, b FROM s;", "CREATE TABLE t (id int);"],
+])("the column that %s loses is not hidden by the loss of its sources", async (before, after) => {
+  expect(await worst("postgres", { "t.sql": before, "v.sql": "SELECT b FROM t;" }, { "t.sql": after })).toBe(
+    "breaking",
+  );
+});

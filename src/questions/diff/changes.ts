@@ -70,7 +70,10 @@ export function findChanges(
       (now || !was.steps.some(({ action }) => ACTIONS[action].defines)) &&
       was.kind === "table"
     )
-      return [{ ...whole(was), change: "unfilled" }];
+      return [
+        { ...whole(was), change: "unfilled" },
+        ...(now?.columnsKnown ? changesIn(was, now, after).filter(({ change }) => change !== "redefined") : []),
+      ];
     if (now && !isUnmade) return changesIn(was, now, after);
     const renamed = [...added].find((other) => was.columns.length > 0 && signatureOf(other) === signatureOf(was));
     if (renamed) added.delete(renamed);
@@ -110,7 +113,11 @@ function lostScratch(before: ComparedGraph, after: ComparedGraph): Change[] {
 }
 
 function fills(definition: Definition | undefined): boolean {
-  return definition?.steps.some(({ action, reads }) => reads.length > 0 || !ACTIONS[action].defines) ?? false;
+  return (
+    definition?.steps.some(
+      ({ action, reads }) => reads.some((read) => read !== definition.name) || !ACTIONS[action].defines,
+    ) ?? false
+  );
 }
 
 /** A new DROP or RENAME says more than the definitions do, and is all there is for a table whose columns are unknown. */

@@ -2,6 +2,7 @@
 
 import { gapId } from "../../link/gaps/gap-list.ts";
 import { groupBy, unique } from "../../model/collections.ts";
+import { spelling } from "../../model/dataset.ts";
 import type { GraphGap } from "../../model/gap.ts";
 import type { ComparedGraph, GraphReader } from "../../model/graph-reader.ts";
 import { holdsLine, type Step } from "../../model/step.ts";
@@ -34,8 +35,16 @@ export function newRefusals(before: ComparedGraph, after: ComparedGraph): GraphG
     JSON.stringify([file, cause.type === "refused" && (cause.reason === "widths" ? cause.names[0] : cause)]);
   const known = new Set(refusalsIn(before).map(sortOf));
   const oldFiles = new Set(before.scripts().map(({ file }) => file));
+  // A schema dump may be updated along with a new migration, so only a column that the old version had is a repeat.
+  const wasThere = ([table, column]: readonly (string | number)[]): boolean =>
+    spelling(before.dataset(String(table))?.columns ?? [], String(column)) !== undefined &&
+    before
+      .steps()
+      .some(({ action, origin, writes }) => action === "create table" && origin === "file" && writes[0] === table);
   const isTrusted = ({ file = "", cause }: GraphGap): boolean =>
-    oldFiles.has(file) || (cause.type === "refused" && cause.reason === "name-taken");
+    oldFiles.has(file) ||
+    (cause.type === "refused" &&
+      (cause.reason === "name-taken" || (cause.reason === "repeated-name" && wasThere(cause.names))));
   return refusalsIn(after).filter((gap) => isTrusted(gap) && !known.has(sortOf(gap)));
 }
 
@@ -44,6 +53,12 @@ export function withMisfits(change: Findings, errors: readonly GraphGap[], graph
   const { dataset, column, to } = change;
   const names = [column, to].map((name) => name?.toLowerCase());
   const concerns = ({ cause }: GraphGap): boolean => {
+    // A list of aliases goes by position, so it may now hide a column that is still there.
+    const isHidden =
+      cause.type === "missing-column" &&
+      cause.tables.includes(dataset) &&
+      spelling(graph.dataset(dataset)?.columns ?? [], cause.column);
+    if (isHidden) return change.change === "added" || change.change === "removed";
     if (cause.type === "missing-column") return change.change !== "added" && names.includes(cause.column.toLowerCase());
     if (cause.type === "refused" && cause.reason !== "widths" && cause.reason !== "position")
       return cause.names.some((name) => names.includes(String(name)));

@@ -54,6 +54,8 @@ export class Scope {
   readonly starred: Table[] = [];
   /** How many columns its own clauses have named, and how many of those were bare names of an outer query's. */
   readonly references = { all: 0, outer: 0 };
+  /** Set while a subquery in its FROM list is read that may not see the other items, since it is not LATERAL. */
+  isClosed = false;
   /** The calls in its select list that give several rows: `unnest(tags)`. */
   readonly expanding: Flow[] = [];
   /** The select list's aliases so far. */
@@ -154,6 +156,8 @@ export class Scope {
         scope.guessed(scope.ranges, name, span) ??
         scope.rangeValue(name, span, true);
       if (found && scope !== this && this.ranges.length > 0) this.references.outer++;
+      if (found && scope.isClosed && this.ranges.length > 0 && !session.variables.value(name.key))
+        noteRefusal(this.recorder, "no-such-name", `The subquery's own tables have no column ${name.name}`, name.key);
       if (found) return found;
       lastResort ??= alias;
     }

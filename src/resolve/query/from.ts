@@ -90,8 +90,12 @@ function resolveSource(item: FromItem, scope: Scope): Relation {
   switch (source.kind) {
     case "table":
       return resolveNamed(source.name, item, scope);
-    case "query":
-      return resolveQuery(source.query, seesSiblings(item, scope) ? scope : (scope.parent?.child() ?? scope));
+    case "query": {
+      scope.isClosed = !item.lateral && !recorder.session.options.dialect.implicitLateral;
+      const relation = resolveQuery(source.query, seesSiblings(item, scope) ? scope : (scope.parent?.child() ?? scope));
+      scope.isClosed = false;
+      return relation;
+    }
     case "file":
       return recorder.read(recorder.session.names.file(source.location), recorder.span);
     case "previous":

@@ -16,7 +16,7 @@ import { boundedRows, joinedStepFacts, joinedTokens, MAX_EFFECTS, NO_STEP_FACTS 
 /** One table from its creation to its end. A name that is created twice has two lives. */
 interface Life {
   scratch: boolean;
-  /** The views that read it, and null for a routine that uses it from outside. While one lasts, it is no scratch table. */
+  /** Its partitions and the views that read it, and null for a routine that uses it from outside. While one lasts, it is no scratch table. */
   readonly holders: (Life | null)[];
   readonly routine: string | null;
   /** These statements have created or filled it. */
@@ -137,6 +137,8 @@ function findLives(
       }
     }
     const written = snapshot(writes);
+    for (const event of events)
+      if (event.kind === "inherit") current.get(event.parent)?.holders.push(current.get(event.dataset) ?? null);
     for (const life of [...before.values(), ...written.values()])
       if (life.routine === null && routine !== null) life.holders.push(null);
     for (const life of action === "create view" ? before.values() : []) life.holders.push(...written.values());
