@@ -17,14 +17,14 @@ import { copyStore } from "../store/writer.ts";
 import { absentTables } from "./absent-tables.ts";
 import { requireOwnStore } from "./own-store.ts";
 import { scanInto } from "./scan.ts";
-import type { Target } from "./update-store.ts";
+import type { StoreTarget } from "./update-store.ts";
 
 /** Neither the working tree nor the store is changed. */
 export async function diff(ref: string, options: ProjectOptions = {}): Promise<Diff> {
   return diffIn(findProject(options), ref);
 }
 
-export async function diffIn(target: Target, ref: string): Promise<Diff> {
+export async function diffIn(target: StoreTarget, ref: string): Promise<Diff> {
   const root = requireOwnStore(target);
   const repository = repositoryOf(root);
   if (repository === undefined)

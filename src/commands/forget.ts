@@ -8,13 +8,13 @@ import { covers } from "../project/scanned-paths.ts";
 import { importName } from "./import.ts";
 import { described } from "./import-documents.ts";
 import type { ScanSummary } from "./summary.ts";
-import { type Before, type Target, updateStore } from "./update-store.ts";
+import { type Before, type StoreTarget, updateStore } from "./update-store.ts";
 
 export async function forget(paths: readonly string[], options: ProjectOptions = {}): Promise<ScanSummary> {
   return forgetIn(findProject(options), paths);
 }
 
-export async function forgetIn(target: Target, paths: readonly string[]): Promise<ScanSummary> {
+export async function forgetIn(target: StoreTarget, paths: readonly string[]): Promise<ScanSummary> {
   const forgottenLogs: ImportedLog[] = [];
   let forgottenDocuments: ImportedDocument[] = [];
   const { summary } = await updateStore(target, "forget", (before) => {

@@ -14,7 +14,7 @@ import { type PathOptions, targetPattern } from "../project/settings.ts";
 import { findDialect } from "../sql/dialects.ts";
 import { SQL_FILE } from "../text/file-kinds.ts";
 import type { ScanSummary } from "./summary.ts";
-import { type Before, type Target, type Updated, updateStore } from "./update-store.ts";
+import { type Before, type StoreTarget, type Updated, updateStore } from "./update-store.ts";
 
 export interface ScanOptions extends ProjectOptions, PathOptions {
   /** Files, folders or glob patterns. With none, the paths scanned before; failing those, `paths` or the root. */
@@ -27,7 +27,7 @@ export async function scan(options: ScanOptions = {}): Promise<ScanSummary> {
 }
 
 export async function scanInto(
-  target: Target,
+  target: StoreTarget,
   options: Omit<ScanOptions, keyof ProjectOptions> = {},
 ): Promise<Updated> {
   const { paths = [], schema, targets, crossCheck } = options;
@@ -53,7 +53,7 @@ function folderOfPattern(path: string): string {
   return isPattern(path) && !existsSync(path) ? folderOfPattern(dirname(path)) : path;
 }
 
-async function defaultPaths(before: Before, { filesOf }: Target): Promise<string[]> {
+async function defaultPaths(before: Before, { filesOf }: StoreTarget): Promise<string[]> {
   const { root, files, scanPaths } = before;
   const config = await rootConfig(files, root);
   const configured = config ? listedPaths(config, "paths", files, root) : [];

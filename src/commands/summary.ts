@@ -1,6 +1,6 @@
 // What a command that changed the graph says of it.
 
-import type { Update } from "../engine/update.ts";
+import type { GraphUpdate } from "../engine/update.ts";
 import { compareText, groupBy } from "../model/collections.ts";
 import type { GraphGap } from "../model/gap.ts";
 import { isFileKind } from "../model/input.ts";
@@ -37,7 +37,7 @@ export interface ScanSummary {
 /** `store` already holds the update. */
 export function summarize(
   scanning: readonly string[],
-  { plan, inputs, fresh, removed }: Update,
+  { plan, inputs, fresh, removed }: GraphUpdate,
   store: StoreReader,
 ): Omit<ScanSummary, "snapshot" | "changed" | "db"> {
   const isFile = ({ kind }: Input): boolean => isFileKind(kind);

@@ -27,7 +27,7 @@ import { VERSION } from "../version.ts";
 import { type ScanSummary, summarize } from "./summary.ts";
 
 /** Which store to change, and from what. */
-export interface Target extends ProjectLocation {
+export interface StoreTarget extends ProjectLocation {
   /** By default the table of sources. */
   readonly sources?: readonly Source[] | undefined;
   /** Gives another version of the project's files than the disk's. */
@@ -71,7 +71,7 @@ export interface Updated {
 }
 
 export async function updateStore(
-  target: Target,
+  target: StoreTarget,
   command: "scan" | "forget" | "import",
   ask: (before: Before) => Request | Promise<Request>,
 ): Promise<Updated> {
@@ -151,7 +151,7 @@ export async function updateStore(
 
 /** `given` maps each path that the user named outside the bounds to where it led then. Both are from the root. */
 function boundsOf(
-  { db, root: ownRoot, given: named = [] }: Target,
+  { db, root: ownRoot, given: named = [] }: StoreTarget,
   root: string,
   remembered: ReadonlyMap<string, string>,
 ): { bounds: Bounds; given: ReadonlyMap<string, string> } {

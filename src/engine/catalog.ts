@@ -19,7 +19,7 @@ type Lookups = Input["lookups"];
 
 const [COLUMNS, AUTOMATIC, EXISTS, ROUTINE, BINDING] = ["c", "a", "e", "r", "b"];
 
-interface DefinedRoutine {
+interface RoutinePlace {
   readonly path: string;
   readonly key: string;
 }
@@ -28,7 +28,7 @@ export class InputCatalog {
   /** Which table each file means by a shared name. It is replaced as a whole, and does not follow `set`. */
   scopes: Scopes;
   private readonly definitions = new Definitions([]);
-  private readonly routineNames = new SuffixIndex<DefinedRoutine>();
+  private readonly routineNames = new SuffixIndex<RoutinePlace>();
   private readonly routines = new Map<string, Map<string, RoutineSummary>>();
 
   private readonly onAsking: ((key: string) => void) | undefined;
@@ -145,7 +145,7 @@ export class InputCatalog {
       .reduce<RoutineSummary | undefined>((earlier, later) => overloaded(later, earlier), undefined);
   }
 
-  private routineMatches(key: string): DefinedRoutine[] {
+  private routineMatches(key: string): RoutinePlace[] {
     return this.routineNames.matches(key).filter((found) => this.routines.get(found.path)?.has(found.key));
   }
 }

@@ -6,7 +6,7 @@ import { writtenKey } from "../model/bound-keys.ts";
 import { append, compareText, getOrAdd, groupBy } from "../model/collections.ts";
 import { digest } from "../model/digest.ts";
 import { lastPart } from "../model/names.ts";
-import { groupedSourcesFirst } from "../model/order.ts";
+import { groupedSourcesFirst } from "../model/topological-order.ts";
 import type { Input } from "../sources/source.ts";
 import { packStep } from "../store/edge-rows.ts";
 import type { FreshInput } from "../store/inputs.ts";

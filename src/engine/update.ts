@@ -10,7 +10,7 @@ import { type Plan, planInputs } from "./plan.ts";
 import type { Progress } from "./read-queue.ts";
 import { refresh } from "./refresh.ts";
 
-export interface Update {
+export interface GraphUpdate {
   readonly plan: Plan;
   /** All that are now in the graph. */
   readonly inputs: ReadonlyMap<string, Input>;
@@ -29,7 +29,7 @@ export async function planUpdate(
   imports: Imports,
   stored: ReadonlyMap<string, Input>,
   onProgress?: Progress,
-): Promise<Update> {
+): Promise<GraphUpdate> {
   const plan = await planInputs(sources, project, imports, stored.values());
   const { inputs, fresh, touched } = refresh(plan, stored.values(), onProgress);
   // A file that is now only searched has left the graph too.

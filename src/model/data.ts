@@ -11,7 +11,7 @@ export interface DataLocation {
   readonly decimal?: "." | "," | undefined;
 }
 
-export interface Bounds {
+export interface Limits {
   readonly min?: number | undefined;
   readonly max?: number | undefined;
   readonly above?: number | undefined;
@@ -34,7 +34,7 @@ export type Expectation =
       readonly zone?: string | undefined;
       readonly dateOrder?: DateOrder | undefined;
     }
-  | { readonly kind: "rows" | "range"; readonly bounds: Bounds }
+  | { readonly kind: "rows" | "range"; readonly bounds: Limits }
   | { readonly kind: "not_null" | "unique" }
   /** `target` is `dataset.column`. */
   | { readonly kind: "references"; readonly target: string }

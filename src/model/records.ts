@@ -7,7 +7,7 @@ export const RECORDS_FOLDER = "lineage-records";
 export const RECEIPTS_FILE = `${RECORDS_FOLDER}/receipts.jsonl`;
 export const RUNS_FILE = `${RECORDS_FOLDER}/runs.jsonl`;
 
-interface Entry {
+interface RecordEntry {
   /** A digest of the rest, so that an edit shows. */
   readonly id: string;
   /** When it was written, in UTC. It orders the records, since a merge may shuffle their lines. */
@@ -33,7 +33,7 @@ export interface DataState extends Omit<DataLocation, "decimal"> {
   readonly untouched?: true | undefined;
 }
 
-export interface Receipt extends Entry, DataState {
+export interface Receipt extends RecordEntry, DataState {
   readonly file: string;
   readonly sha256: string;
   readonly version: number;
@@ -62,7 +62,7 @@ export interface Response {
   readonly headers: Readonly<Record<string, string>>;
 }
 
-export interface RecordedRun extends Entry {
+export interface RecordedRun extends RecordEntry {
   readonly name: string;
   /** With `***` for each value that was dropped. Empty for a function. */
   readonly command: readonly string[];

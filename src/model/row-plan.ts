@@ -51,9 +51,9 @@ export type PlanItem =
 export type SortKey = readonly [key: Formula, direction: readonly string[]];
 
 /** An expression as a run of pieces: `cents / 100.0` is a column, "/" and "100.0". */
-export type Formula = readonly Piece[];
+export type Formula = readonly FormulaPiece[];
 
-export type Piece =
+export type FormulaPiece =
   /** A word, a sign or a number for which `isSafePiece` holds. */
   | string
   | ColumnPiece

@@ -13,7 +13,7 @@ const PLACES = [".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/
 /** GitLab's `[Section] @default-owner`. */
 const SECTION = /^\^?\[([^\]]+)\](?:\[\d+\])?(?=\s|$)(.*)/;
 
-interface Rule {
+interface OwnerRule {
   readonly section: string;
   readonly owners: readonly string[];
   /** What each name in a path from the top must be. `**` stands for any number of names. */
@@ -43,10 +43,10 @@ export function codeOwners(root: string): (path: string) => readonly string[] {
     });
 }
 
-function rulesIn(text: string): Rule[] {
+function rulesIn(text: string): OwnerRule[] {
   const words = (line: string): string[] => line.replace(/(?:^|\s)#.*/, "").match(/(?:\\.|\S)+/g) ?? [];
   let [section, defaults]: [string, string[]] = ["", []];
-  return text.split(/\r\n?|\n/).flatMap((line): Rule[] => {
+  return text.split(/\r\n?|\n/).flatMap((line): OwnerRule[] => {
     const [, heading, rest = ""] = SECTION.exec(line.trim()) ?? [];
     if (heading !== undefined) [section, defaults] = [heading.toLowerCase(), words(rest)];
     const [pattern, ...owners] = heading === undefined ? words(line) : [];

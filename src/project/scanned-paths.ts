@@ -9,7 +9,7 @@ import { fromRoot, isInside } from "./paths.ts";
 import type { PathOptions } from "./settings.ts";
 
 /** Paths are from the project root, in order. */
-export interface Found {
+export interface FoundPaths {
   readonly paths: readonly string[];
   /** Those that were wanted, and that git ignores. */
   readonly ignored: readonly string[];
@@ -63,7 +63,7 @@ export class ScannedPaths {
   }
 
   /** The files under the paths being scanned whose names fit. */
-  find(name: RegExp): Found {
+  find(name: RegExp): FoundPaths {
     return this.gather(
       ({ files }) => files.filter((file) => name.test(file)),
       this.matched.filter((path) => name.test(path)),
@@ -71,7 +71,7 @@ export class ScannedPaths {
   }
 
   /** Folders under the paths being scanned that may not be listed. */
-  closedFolders(): Found {
+  closedFolders(): FoundPaths {
     return this.gather(({ closed }) => closed);
   }
 
@@ -92,7 +92,7 @@ export class ScannedPaths {
     return !this.scanning.some((path) => covers(this.root, path, file)) && this.ownersOf(file).length > 0;
   }
 
-  private gather(pick: (contents: FolderContents) => readonly string[], outright: readonly string[] = []): Found {
+  private gather(pick: (contents: FolderContents) => readonly string[], outright: readonly string[] = []): FoundPaths {
     const [paths, ignored] = [[...outright], [] as string[]];
     for (const [folder, contents] of this.folders) {
       const picked = pick(contents);

@@ -7,7 +7,7 @@ import type { Step } from "../model/step.ts";
 import { hopsFrom } from "../questions/walk/hops.ts";
 import { givesValue } from "../questions/walk/origins.ts";
 import { NoData } from "./data/engine.ts";
-import type { Table } from "./data/table.ts";
+import type { DataTable } from "./data/table.ts";
 import { problemIn, type Workspace } from "./workspace.ts";
 
 /** A step, as an answer names it. */
@@ -31,11 +31,11 @@ export interface Derivation {
   readonly expression?: string | undefined;
 }
 
-export class Flow {
+export class DataFlow {
   readonly workspace: Workspace;
   private readonly edges = new Map<string, readonly GraphEdge[]>();
   private readonly steps = new Map<string, Step>();
-  private readonly tables = new Map<string, Table>();
+  private readonly tables = new Map<string, DataTable>();
   private writers: Map<string, { readonly step: Step }[]> | undefined;
 
   constructor(workspace: Workspace) {
@@ -47,7 +47,7 @@ export class Flow {
   }
 
   /** From here on, the dataset's columns are those that its data has. */
-  async read(name: string, having?: readonly string[]): Promise<Table | Unread> {
+  async read(name: string, having?: readonly string[]): Promise<DataTable | Unread> {
     try {
       const table = await this.workspace.data.of(this.dataset(name), having);
       this.tables.set(name, table);
@@ -58,7 +58,7 @@ export class Flow {
   }
 
   /** For a dataset whose rows are worked out, and not read. */
-  hold(name: string, table: Table): void {
+  hold(name: string, table: DataTable): void {
     this.tables.set(name, table);
   }
 

@@ -3,9 +3,9 @@
 import { type Paint, printable, type Style } from "./text.ts";
 
 /** A `name` is code in Markdown, and a `literal` keeps its backticks in text. A `mention` is left for the forge to notify. */
-export type Span = string | { readonly as: Style | "name" | "code" | "literal" | "mention"; readonly text: string };
+export type Phrase = string | { readonly as: Style | "name" | "code" | "literal" | "mention"; readonly text: string };
 /** Its parts are joined by a space. Empty ones are left out. */
-export type Line = readonly (Span | false | undefined)[];
+export type Line = readonly (Phrase | false | undefined)[];
 
 export interface Item {
   readonly line: Line;
@@ -30,13 +30,13 @@ export interface Section {
 
 export type Document = readonly (Section | false | undefined)[];
 
-export const span = (as: Exclude<Span, string>["as"], text: string): Span => ({ as, text });
+export const span = (as: Exclude<Phrase, string>["as"], text: string): Phrase => ({ as, text });
 
 function present<Part>(parts: readonly (Part | false | undefined)[] = []): Part[] {
   return parts.filter((part): part is Part => Boolean(part));
 }
 
-function joined(line: Line, show: (part: Span) => string): string {
+function joined(line: Line, show: (part: Phrase) => string): string {
   const parts = present(line).filter((part) => typeof part === "string" || part.text !== "");
   return parts.reduce<string>(
     (text, part) =>
@@ -108,7 +108,7 @@ export function asMarkdown(document: Document): string {
   return `${blocks.filter(Boolean).join("\n\n")}\n`;
 }
 
-function markdownSpan(part: Span): string {
+function markdownSpan(part: Phrase): string {
   if (typeof part === "string") return escaped(part);
   const { as, text } = part;
   if (as === "mention" && /^@[\w./-]+$/.test(text)) return text;

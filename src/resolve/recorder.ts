@@ -9,13 +9,13 @@ import { type InputGap, joinedGaps, type TableEvent } from "../model/input.ts";
 import type { Insertion, StepFacts, TokenFacts } from "../model/step.ts";
 import type { Expression, Identifier, Into, Span } from "../sql/ast.ts";
 import { expressionDigests, outlineOf } from "../sql/digests.ts";
-import type { Source } from "../sql/source.ts";
+import type { SqlText } from "../sql/sql-text.ts";
 import { either, Flow, unknownFlow } from "./flow/flow.ts";
 import { type Relation, TableRelation } from "./flow/relation.ts";
 import { RowEffects } from "./flow/row-effects.ts";
 import { scalingsIn } from "./flow/scaling.ts";
 import { type Origin, RESULT, type Table } from "./flow/table.ts";
-import { masksIn, recodedIn, type Trace, trace } from "./flow/trace.ts";
+import { masksIn, recodedIn, type TracedOrigin, trace } from "./flow/trace.ts";
 import { RowPlans } from "./plan/row-plans.ts";
 import type { Edge, ResolvedStatement } from "./resolved.ts";
 import type { Texts } from "./routine/constant-strings.ts";
@@ -48,7 +48,7 @@ export class Target {
 
 export class Recorder {
   readonly session: Session;
-  source: Source;
+  source: SqlText;
   span: Span;
   action: Action | "" = "";
   /** Null without `details`. */
@@ -89,7 +89,7 @@ export class Recorder {
   /** Set where a star may have brought others. */
   private namedOrigins: ReadonlySet<Origin> | null = null;
 
-  constructor(session: Session, source: Source, span: Span) {
+  constructor(session: Session, source: SqlText, span: Span) {
     this.session = session;
     this.source = source;
     this.span = span;
@@ -98,7 +98,7 @@ export class Recorder {
   }
 
   /** Resolves SQL that stands in one of the statement's strings. */
-  within<Result>(inner: Source, resolve: () => Result): Result {
+  within<Result>(inner: SqlText, resolve: () => Result): Result {
     const { source, span } = this;
     this.source = inner;
     this.span = { start: 0, end: inner.text.length };
@@ -282,7 +282,7 @@ export class Recorder {
   }
 
   /** Traces one of a target's columns, or its rows. Each unknown value on the way becomes a touch of its gap. */
-  private knownSources(flow: Flow, { table, rows }: Target, column?: string): Trace[] {
+  private knownSources(flow: Flow, { table, rows }: Target, column?: string): TracedOrigin[] {
     const traces = trace(
       flow,
       "identity",
@@ -324,7 +324,7 @@ export class Recorder {
   }
 
   private emit(
-    found: Trace,
+    found: TracedOrigin,
     target: Table | null,
     written: WrittenColumn | null,
     linked: Set<Table>,
@@ -364,7 +364,7 @@ export class Recorder {
   }
 
   /** A star brings none of the columns that the statement names beside it. */
-  private leftOut({ except }: Trace, target: Table | null, written: WrittenColumn | null): string[] | undefined {
+  private leftOut({ except }: TracedOrigin, target: Table | null, written: WrittenColumn | null): string[] | undefined {
     const beside =
       written?.name === STAR ? [...this.target(target).columns.keys()].filter((name) => name !== STAR) : [];
     const keys = unique([...(except ?? []), ...beside.map((name) => name.toLowerCase())]);

@@ -12,7 +12,7 @@ export interface DocumentReader {
   recognises(file: ImportedFile): boolean;
   /** Where a folder holds a document of this name, nothing else in that folder is imported. */
   readonly standsForFolder?: string;
-  read(file: ImportedFile, options: DocumentOptions): Promise<Document>;
+  read(file: ImportedFile, options: DocumentOptions): Promise<DocumentContents>;
 }
 
 export interface DocumentOptions {
@@ -32,13 +32,13 @@ export interface ReadyPart {
 export type Part = ReadyPart | ManifestPart;
 
 /** It is stored whole, so it must hold no credentials. Of two parts with one path, the later document's counts. */
-export interface Document extends Omit<ImportedDocument, "kind" | "name"> {
+export interface DocumentContents extends Omit<ImportedDocument, "kind" | "name"> {
   readonly parts: readonly Part[];
   /** These become parts only together with every other document's. */
   readonly events?: EventLog | undefined;
 }
 
-export type StoredDocument = Document & ImportedDocument;
+export type StoredDocument = DocumentContents & ImportedDocument;
 
 /** Oldest first, so that nothing depends on the order of the imports. */
 export function inOrderMade(documents: readonly StoredDocument[]): StoredDocument[] {

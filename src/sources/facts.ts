@@ -24,7 +24,7 @@ import { endsWithParts } from "../model/names.ts";
 import type { Timeline } from "../model/timeline.ts";
 
 /** A `DatasetUse` that is still being gathered. */
-export type Use = {
+export type GatheredUse = {
   -readonly [Field in keyof DatasetUse]: Field extends "columns" ? Set<string> : DatasetUse[Field];
 } & {
   /** The columns that are read by name, and not only by a star. */
@@ -38,7 +38,7 @@ export interface BuiltFacts {
 
 export class FactsBuilder {
   /** By key. */
-  readonly uses = new Map<string, Use>();
+  readonly uses = new Map<string, GatheredUse>();
   steps: InputStep[] = [];
   gaps: InputGap[] = [];
   writers: Writer[] = [];
@@ -53,13 +53,13 @@ export class FactsBuilder {
   readonly apart: [string, string][] = [];
   timeline: Timeline | undefined;
 
-  use({ name, key, kind }: DatasetRef): Use {
+  use({ name, key, kind }: DatasetRef): GatheredUse {
     return getOrAdd(this.uses, key, () => ({ name, key, kind, columns: new Set(), named: new Set() }));
   }
 
   /** The use of a dataset that has been added. */
-  at(key: string): Use {
-    return this.uses.get(key) as Use;
+  at(key: string): GatheredUse {
+    return this.uses.get(key) as GatheredUse;
   }
 
   /** Notes what an edge shows of the datasets at its ends. */

@@ -3,7 +3,7 @@ import { NONE, type Span } from "./ast.ts";
 import type { Dialect } from "./dialects.ts";
 import { Lexer } from "./lexer.ts";
 import { stringValue } from "./literals.ts";
-import type { Source } from "./source.ts";
+import type { SqlText } from "./sql-text.ts";
 import type { Note, Statement, StatementNode, Unreadable } from "./statements.ts";
 import type { Token } from "./tokens.ts";
 
@@ -27,7 +27,7 @@ export class ParseFailure {
 
 /** The grammar's position in the text, and the small moves that every rule makes. */
 export class Cursor {
-  readonly source: Source;
+  readonly source: SqlText;
   readonly dialect: Dialect;
   readonly lexer: Lexer;
   token: Token;
@@ -43,7 +43,7 @@ export class Cursor {
   /** Those that no finished statement has taken yet. */
   readonly notes: Note[] = [];
 
-  constructor(source: Source, dialect: Dialect, offset = 0) {
+  constructor(source: SqlText, dialect: Dialect, offset = 0) {
     this.source = source;
     this.dialect = dialect;
     this.lexer = new Lexer(source.text, dialect);

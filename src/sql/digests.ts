@@ -8,7 +8,7 @@ import type { Span } from "./ast.ts";
 import type { Dialect } from "./dialects.ts";
 import { Lexer } from "./lexer.ts";
 import { stringValue, unquote } from "./literals.ts";
-import type { Source } from "./source.ts";
+import type { SqlText } from "./sql-text.ts";
 import type { Statement } from "./statements.ts";
 import type { Token } from "./tokens.ts";
 
@@ -18,9 +18,9 @@ const VALUE_KINDS = wordSet("string number variable placeholder");
 const PARAMETER_SIGILS = wordSet(": % &");
 
 /** A lexer remembers where its text has no closing quote or comment, so each text has just one. */
-const lexers = new WeakMap<Source, Lexer>();
+const lexers = new WeakMap<SqlText, Lexer>();
 
-function lexerOf(source: Source, dialect: Dialect): Lexer {
+function lexerOf(source: SqlText, dialect: Dialect): Lexer {
   return getOrAdd(lexers, source, () => new Lexer(source.text, dialect));
 }
 
@@ -91,7 +91,7 @@ function clauseEnd(first: Token, lexer: Lexer, limit: number): number {
 }
 
 /** A routine's body in `$$` counts by its tokens too. */
-export function routineDigest(source: Source, span: Span, dialect: Dialect): string {
+export function routineDigest(source: SqlText, span: Span, dialect: Dialect): string {
   const mix = (lexer: Lexer, { start, end }: Span, seed: number): number => {
     let hash = seed;
     for (let token = lexer.scan(start); token.start < end && token.kind !== "end"; token = lexer.scan(token.end)) {
@@ -110,7 +110,7 @@ export function routineDigest(source: Source, span: Span, dialect: Dialect): str
  * `a IN (1, 2)` in a file has the outline of `a IN ($1)` in a log.
  */
 export function expressionDigests(
-  source: Source,
+  source: SqlText,
   { start, end }: Span,
   dialect: Dialect,
 ): { readonly exact: number; readonly outline: number } {
@@ -137,7 +137,7 @@ export function expressionDigests(
   return { exact: exact >>> 0, outline: mixed(outline, pending) >>> 0 };
 }
 
-export function outlineOf(source: Source, span: Span, dialect: Dialect): string {
+export function outlineOf(source: SqlText, span: Span, dialect: Dialect): string {
   return shown(expressionDigests(source, span, dialect).outline);
 }
 

@@ -13,11 +13,11 @@ import {
   type Span,
   type TableName,
 } from "./ast.ts";
-import type { Source } from "./source.ts";
+import type { SqlText } from "./sql-text.ts";
 
 export interface Statement extends Span {
   readonly node: StatementNode;
-  readonly source: Source;
+  readonly source: SqlText;
   /** Placeholders that stood where no value can, and that the statement was read without. */
   readonly skipped: readonly Span[];
   readonly notes?: readonly Note[];

@@ -22,7 +22,7 @@ type Extra = Omit<
  * Each distinct column, expression and extra is stored once, and referred to by its place. Place 0 is null.
  * Format 2 adds a list with each row's digest, where any has one.
  */
-type Link = [values: (string | null | Extra)[], rows: number[], digests?: number[]];
+type PackedEdges = [values: (string | null | Extra)[], rows: number[], digests?: number[]];
 
 /** From, to, kind with flags, line, expression, extra. The order of EDGE_KINDS is part of the store's format. */
 const ROW_LENGTH = 6;
@@ -52,7 +52,7 @@ export function unpackFacts(
 }
 
 export function packEdges(edges: readonly InputEdge[]): string {
-  const [values, rows]: Link = [[null], []];
+  const [values, rows]: PackedEdges = [[null], []];
   const places = new Map<string, number>();
   const placeOf = (text: string | null | undefined): number => {
     if (text === null || text === undefined) return 0;
@@ -82,7 +82,7 @@ function flagsOf({ kind, certain, assumed, opaque, starred, masked, recodes }: E
 }
 
 export function unpackEdges(packed: string, source: string, target: string): InputEdge[] {
-  const [values, rows, digests] = parseStored<Link>(packed);
+  const [values, rows, digests] = parseStored<PackedEdges>(packed);
   const valueAt = (at: number): string | null => {
     const value = values[rows[at] as number];
     if (value === undefined) throw damage("A stored edge refers to nothing");

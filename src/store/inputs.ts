@@ -8,13 +8,13 @@ import { parseStored } from "./json.ts";
 
 export type FreshInput = Input & { readonly steps: readonly PackedStep[] };
 
-type Row = Record<"path" | "source" | "version" | "fingerprint" | "reading" | "facts", string> &
+type InputRow = Record<"path" | "source" | "version" | "fingerprint" | "reading" | "facts", string> &
   Record<"stamp" | "sha256" | "dialect" | "runs" | "routines", string | null> &
   Pick<Input, "kind">;
 
 /** Without their `sql`, which only exports need. */
 export function storedInputs(db: Connection): Map<string, Input> {
-  const rows = db.prepare<[], Row>(
+  const rows = db.prepare<[], InputRow>(
     "SELECT path, source, kind, version, stamp, fingerprint, sha256, dialect, runs, routines, reading, facts FROM inputs",
   );
   const inputs = new Map<string, Input>();

@@ -14,7 +14,7 @@ import { addInputs, type FreshInput, removeInputs, storedInputs, touchInputs } f
 import { parseStored } from "./json.ts";
 import { StoreReader } from "./reader.ts";
 
-export interface Change {
+export interface StoreChange {
   readonly command: string;
   readonly root: string;
   readonly scanPaths: ReadonlyMap<string, unknown>;
@@ -97,7 +97,7 @@ export class StoreWriter {
   }
 
   /** Gives the new snapshot's number. */
-  write({ command, root, scanPaths, fresh, removed, graph }: Change): number {
+  write({ command, root, scanPaths, fresh, removed, graph }: StoreChange): number {
     const { db } = this;
     const addSnapshot = db.prepare("INSERT INTO snapshots (created_at, command, root) VALUES (?, ?, ?)");
     const snapshot = addSnapshot.run(new Date().toISOString(), command, relative(dirname(this.path), root));

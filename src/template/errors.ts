@@ -9,7 +9,7 @@ export interface Reason {
 }
 
 /** A reason, with the line of the file that met it. */
-export interface Note extends Reason {
+export interface TemplateProblem extends Reason {
   readonly line: number;
 }
 
@@ -31,7 +31,7 @@ export class TemplateError extends Error implements Reason {
   }
 
   /** `reached` is where the rendering had got to, for an error that has no line of its own. */
-  at(reached: number): Note {
+  at(reached: number): TemplateProblem {
     return { cause: this.cause, message: this.message, line: this.line || reached };
   }
 }

@@ -5,6 +5,7 @@ import { fault } from "./errors.ts";
 import { arithmetic, attributeOf, compare, contains, isNumeric, sliceOf } from "./operators.ts";
 import { joined, keepsUnknownArguments, type Methods, methodOf, percentFormat } from "./python.ts";
 import {
+  type Argument,
   type Callable,
   holdsPlaceholder,
   isGiven,
@@ -22,7 +23,6 @@ import {
   type Value,
 } from "./values.ts";
 
-type Argument = Value | undefined;
 type Tests = Readonly<Record<string, (value: Value, other: Value) => boolean>>;
 
 /** The tests that look inside their values. Each key is all the names of one. */

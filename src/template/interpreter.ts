@@ -5,11 +5,11 @@ import { fault, syntaxError, TemplateError } from "./errors.ts";
 import { applyFilter, applyTest, unknownsIn } from "./filters.ts";
 import { arithmetic, attributeOf, sliceOf } from "./operators.ts";
 import { parseTemplate } from "./parse-template.ts";
-import type { Block, Piece } from "./pieces.ts";
+import type { NamedBlock, Piece } from "./pieces.ts";
 import { FUNCTIONS } from "./python.ts";
 import { joinedText, type Output, type Rendered, renderedFrom } from "./rendered.ts";
-import type { Run } from "./run.ts";
-import type { Argument, Expression, Loop, MacroDefinition, Statement, Template } from "./tree.ts";
+import type { Rendering } from "./run.ts";
+import type { CallArgument, JinjaExpression, JinjaStatement, Loop, MacroDefinition, Template } from "./tree.ts";
 import {
   type Callable,
   isTrue,
@@ -30,9 +30,9 @@ export type Printer = (value: Value, written: string) => string;
 
 type Exit = "break" | "continue" | undefined;
 
-interface Scope {
+interface JinjaScope {
   readonly names: Map<string, Value>;
-  readonly outer?: Scope;
+  readonly outer?: JinjaScope;
 }
 
 /** Thrown by dbt's `return(value)`, and caught at the end of the macro. */
@@ -46,14 +46,14 @@ export class Returned {
 
 /** An interpreter runs one template, or one call of a macro from another file. */
 export class Interpreter {
-  private readonly run: Run;
+  private readonly run: Rendering;
   private readonly globals: Globals;
   private readonly print: Printer;
   /** Only the outermost template's lines are those of the file that is being read. */
   private readonly isOutermost: boolean;
-  private readonly top: Scope = { names: new Map() };
+  private readonly top: JinjaScope = { names: new Map() };
 
-  constructor(run: Run, globals: Globals, print: Printer = textOf) {
+  constructor(run: Rendering, globals: Globals, print: Printer = textOf) {
     this.run = run;
     this.globals = globals;
     this.print = print;
@@ -78,7 +78,7 @@ export class Interpreter {
   }
 
   /** Calls a macro of another file. */
-  call({ name, whole }: Block, ...[args, named]: Parameters<Callable>): Value {
+  call({ name, whole }: NamedBlock, ...[args, named]: Parameters<Callable>): Value {
     try {
       this.execute(parseTemplate(whole), this.top, []);
     } catch (error) {
@@ -104,13 +104,13 @@ export class Interpreter {
     });
   }
 
-  private capture(body: Template, outer: Scope): string {
+  private capture(body: Template, outer: JinjaScope): string {
     const outputs: Output[] = [];
     this.execute(body, inside(outer), outputs);
     return joinedText(outputs);
   }
 
-  private execute(body: Template, scope: Scope, outputs: Output[]): Exit {
+  private execute(body: Template, scope: JinjaScope, outputs: Output[]): Exit {
     for (const statement of body) {
       if (this.isOutermost && statement.line > 0) this.run.line = statement.line;
       const exit = this.step(statement, scope, outputs);
@@ -119,7 +119,7 @@ export class Interpreter {
     return undefined;
   }
 
-  private step(statement: Statement, scope: Scope, outputs: Output[]): Exit {
+  private step(statement: JinjaStatement, scope: JinjaScope, outputs: Output[]): Exit {
     const { line } = statement;
     switch (statement.kind) {
       case "text":
@@ -150,12 +150,12 @@ export class Interpreter {
     }
   }
 
-  private loop({ names, items: list, test, body, otherwise }: Loop, outer: Scope, outputs: Output[]): Exit {
+  private loop({ names, items: list, test, body, otherwise }: Loop, outer: JinjaScope, outputs: Output[]): Exit {
     const given = this.evaluate(list, outer);
     this.run.need(given, "loops over");
     // An unknown list may be empty.
     const isEmpty = given instanceof Unknown && otherwise.length > 0 && this.run.decide(list, given.text);
-    const scopeOf = (item: Value): Scope => this.bind(names, item, inside(outer));
+    const scopeOf = (item: Value): JinjaScope => this.bind(names, item, inside(outer));
     const items = isEmpty ? [] : itemsOf(given).filter((item) => !test || this.holds(test, scopeOf(item)));
     for (const [at, item] of items.entries()) {
       const scope = scopeOf(item);
@@ -165,14 +165,14 @@ export class Interpreter {
     return items.length === 0 ? this.execute(otherwise, inside(outer), outputs) : undefined;
   }
 
-  private bind(names: readonly string[], value: Value, scope: Scope): Scope {
+  private bind(names: readonly string[], value: Value, scope: JinjaScope): JinjaScope {
     const parts = names.length < 2 ? [value] : value instanceof Unknown ? names.map(() => value) : itemsOf(value);
     if (parts.length < names.length) throw fault("it sets more names than it has values");
     for (const [at, name] of names.entries()) scope.names.set(name, parts[at] ?? null);
     return scope;
   }
 
-  private lookUp(name: string, { names, outer }: Scope): Value {
+  private lookUp(name: string, { names, outer }: JinjaScope): Value {
     if (names.has(name)) return names.get(name) ?? null;
     if (outer) return this.lookUp(name, outer);
     const found = this.globals(name);
@@ -181,8 +181,8 @@ export class Interpreter {
     return names.get(name) ?? null;
   }
 
-  private evaluate(expression: Expression, scope: Scope): Value {
-    const value = (inner: Expression): Value => this.evaluate(inner, scope);
+  private evaluate(expression: JinjaExpression, scope: JinjaScope): Value {
+    const value = (inner: JinjaExpression): Value => this.evaluate(inner, scope);
     spend(1);
     switch (expression.kind) {
       case "constant":
@@ -233,14 +233,14 @@ export class Interpreter {
     }
   }
 
-  private holds(test: Expression, scope: Scope): boolean {
+  private holds(test: JinjaExpression, scope: JinjaScope): boolean {
     if (test.kind === "and") return this.holds(test.left, scope) && this.holds(test.right, scope);
     if (test.kind === "or") return this.holds(test.left, scope) || this.holds(test.right, scope);
     const value = this.run.use(this.evaluate(test, scope));
     return value instanceof Unknown ? this.run.decide(test, value.text) : isTrue(value);
   }
 
-  private arguments(written: readonly Argument[], scope: Scope): Parameters<Callable> {
+  private arguments(written: readonly CallArgument[], scope: JinjaScope): Parameters<Callable> {
     const args: Value[] = [];
     const named = new Map<string, Value>();
     for (const { keyword, value: expression } of written) {
@@ -272,7 +272,7 @@ export class Interpreter {
     return this.run.use(new Unknown(`${called.name}(${written()})`, { cause, message }));
   }
 
-  private macro({ parameters, body }: MacroDefinition, outer: Scope): Callable {
+  private macro({ parameters, body }: MacroDefinition, outer: JinjaScope): Callable {
     return (args, named) => {
       const scope = inside(outer);
       const others = new Map(named);
@@ -295,7 +295,7 @@ export class Interpreter {
   }
 }
 
-function inside(outer: Scope): Scope {
+function inside(outer: JinjaScope): JinjaScope {
   return { names: new Map(), outer };
 }
 

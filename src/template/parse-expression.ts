@@ -2,7 +2,7 @@
 
 import { wordSet } from "../model/collections.ts";
 import { syntaxError } from "./errors.ts";
-import type { Argument, Expression } from "./tree.ts";
+import type { CallArgument, JinjaExpression } from "./tree.ts";
 
 const TOKEN =
   /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\d[\d_]*(?:\.\d+)?(?:[eE][-+]?\d+)?|[\p{L}_][\p{L}\d_]*|\*\*|\/\/|[=!<>]=|\S/gsu;
@@ -66,13 +66,13 @@ export class TagParser {
   }
 
   /** One value, or a tuple without its parentheses. */
-  tuple(closer = ""): Expression {
+  tuple(closer = ""): JinjaExpression {
     const items = this.list(closer, () => this.value());
     const [only] = items;
     return only && items.length === 1 && this.tokens[this.at - 2]?.[0] !== "," ? only : { kind: "list", items };
   }
 
-  value(): Expression {
+  value(): JinjaExpression {
     let chosen = this.logic();
     while (this.accept("if"))
       chosen = { kind: "choice", chosen, test: this.logic(), otherwise: this.accept("else") ? this.value() : null };
@@ -80,15 +80,15 @@ export class TagParser {
   }
 
   /** A value with no `if` after it. */
-  logic(kind: "or" | "and" = "or"): Expression {
-    const operand = (): Expression => (kind === "or" ? this.logic("and") : this.comparison());
+  logic(kind: "or" | "and" = "or"): JinjaExpression {
+    const operand = (): JinjaExpression => (kind === "or" ? this.logic("and") : this.comparison());
     let left = operand();
     while (this.accept(kind)) left = { kind, left, right: operand() };
     return left;
   }
 
   /** None where no parenthesis follows. */
-  args(): Argument[] {
+  args(): CallArgument[] {
     if (!this.accept("(")) return [];
     return this.list(")", () => {
       const isNamed = this.tokens[this.at + 1]?.[0] === "=";
@@ -99,7 +99,7 @@ export class TagParser {
   }
 
   /** The filters and tests that follow a value. */
-  filtered(of: Expression): Expression {
+  filtered(of: JinjaExpression): JinjaExpression {
     if (this.accept("|")) return this.filter(of);
     if (!this.accept("is")) return of;
     const [isNegated, name] = [this.accept("not"), this.name().toLowerCase()];
@@ -108,15 +108,15 @@ export class TagParser {
     return this.filtered(negated({ kind: "test", of, name, args }, isNegated));
   }
 
-  filter(of: Expression): Expression {
+  filter(of: JinjaExpression): JinjaExpression {
     return this.filtered({ kind: "filter", of, name: this.name(), args: this.args() });
   }
 
   /** `a < b < c` is `a < b and b < c`. */
-  private comparison(): Expression {
+  private comparison(): JinjaExpression {
     if (this.accept("not")) return { kind: "not", of: this.comparison() };
     let of = this.arithmetic(0);
-    let all: Expression | undefined;
+    let all: JinjaExpression | undefined;
     while (COMPARISONS.has(this.token)) {
       const operator = this.take();
       if (operator === "not") this.expect("in");
@@ -128,7 +128,7 @@ export class TagParser {
     return all ?? of;
   }
 
-  private arithmetic(level: number): Expression {
+  private arithmetic(level: number): JinjaExpression {
     const operators = OPERATORS[level];
     if (!operators) return this.filtered(this.signed());
     let left = this.arithmetic(level + 1);
@@ -137,13 +137,13 @@ export class TagParser {
     return left;
   }
 
-  private signed(): Expression {
+  private signed(): JinjaExpression {
     if (this.token !== "-" && this.token !== "+") return this.chain();
     return { kind: "arithmetic", left: constant(0), operator: this.take(), right: this.signed() };
   }
 
   /** A value with its attributes, subscripts and calls. */
-  private chain(): Expression {
+  private chain(): JinjaExpression {
     let of = this.primary();
     for (;;) {
       if (this.accept("."))
@@ -154,8 +154,8 @@ export class TagParser {
     }
   }
 
-  private subscript(of: Expression): Expression {
-    const bound = (): Expression => (this.token === ":" || this.token === "]" ? constant(null) : this.value());
+  private subscript(of: JinjaExpression): JinjaExpression {
+    const bound = (): JinjaExpression => (this.token === ":" || this.token === "]" ? constant(null) : this.value());
     const key = bound();
     const bounds = [key];
     while (this.accept(":")) bounds.push(bound());
@@ -163,7 +163,7 @@ export class TagParser {
     return bounds.length === 1 ? { kind: "item", of, key } : { kind: "slice", of, bounds };
   }
 
-  private primary(): Expression {
+  private primary(): JinjaExpression {
     if (STRING.test(this.token)) {
       let text = "";
       while (STRING.test(this.token)) text += unescaped(this.take());
@@ -177,7 +177,7 @@ export class TagParser {
     return { kind: "name", name: this.name() };
   }
 
-  private entry(): [Expression, Expression] {
+  private entry(): [JinjaExpression, JinjaExpression] {
     const key = this.value();
     this.expect(":");
     return [key, this.value()];
@@ -194,11 +194,11 @@ export class TagParser {
   }
 }
 
-function constant(value: null | boolean | number | string): Expression {
+function constant(value: null | boolean | number | string): JinjaExpression {
   return { kind: "constant", value };
 }
 
-function negated(of: Expression, isNegated: boolean): Expression {
+function negated(of: JinjaExpression, isNegated: boolean): JinjaExpression {
   return isNegated ? { kind: "not", of } : of;
 }
 

@@ -4,7 +4,7 @@ import { getOrAdd } from "../model/collections.ts";
 import { syntaxError } from "./errors.ts";
 import { TagParser } from "./parse-expression.ts";
 import { type Piece, requireClosedTags } from "./pieces.ts";
-import type { Expression, MacroDefinition, Statement, Template } from "./tree.ts";
+import type { JinjaExpression, JinjaStatement, MacroDefinition, Template } from "./tree.ts";
 
 const parsed = new WeakMap<readonly Piece[], Template>();
 
@@ -24,14 +24,14 @@ class TemplateParser {
   }
 
   all(): Template {
-    const body: Statement[] = [];
+    const body: JinjaStatement[] = [];
     while (this.at < this.pieces.length) body.push(this.statement());
     return body;
   }
 
   /** The statements up to the end tag of `opening`, or up to one of its `branches`, and that tag. */
   private until(opening: Piece, ...branches: readonly string[]): [body: Template, closing: Piece] {
-    const body: Statement[] = [];
+    const body: JinjaStatement[] = [];
     for (let piece = this.pieces[this.at]; piece; piece = this.pieces[this.at]) {
       if (piece.kind === `end${opening.kind}` || branches.includes(piece.kind)) {
         this.at++;
@@ -46,7 +46,7 @@ class TemplateParser {
     return this.until(opening)[0];
   }
 
-  private statement(): Statement {
+  private statement(): JinjaStatement {
     const piece = this.pieces[this.at++] as Piece;
     const { kind, body: written, line } = piece;
     if (kind === "text") return { kind: "text", line, text: written };
@@ -56,7 +56,7 @@ class TemplateParser {
     return statement;
   }
 
-  private tagged(piece: Piece, tag: TagParser): Statement {
+  private tagged(piece: Piece, tag: TagParser): JinjaStatement {
     const { body: written, line } = piece;
     const kind: string = piece.kind;
     switch (kind) {
@@ -99,7 +99,7 @@ class TemplateParser {
   }
 
   /** `tag` is the `if` itself or one of its `elif`s. */
-  private branches(opening: Piece, tag: TagParser): Statement {
+  private branches(opening: Piece, tag: TagParser): JinjaStatement {
     const test = tag.value();
     // As in Python, a colon may follow.
     tag.accept(":");
@@ -112,7 +112,7 @@ class TemplateParser {
     return { kind: "if", line: tag.line, test, body, otherwise };
   }
 
-  private loop(opening: Piece, tag: TagParser): Statement {
+  private loop(opening: Piece, tag: TagParser): JinjaStatement {
     const names = targets(tag);
     tag.expect("in");
     const [items, test] = [tag.logic(), tag.accept("if") ? tag.value() : null];
@@ -127,9 +127,9 @@ class TemplateParser {
     return next.kind === "else" ? this.body(opening) : [];
   }
 
-  private assignment(opening: Piece, tag: TagParser): Statement {
+  private assignment(opening: Piece, tag: TagParser): JinjaStatement {
     const [{ line }, names, key] = [tag, targets(tag), tag.accept(".") ? tag.name() : undefined];
-    const value: Expression = tag.accept("=")
+    const value: JinjaExpression = tag.accept("=")
       ? tag.tuple()
       : tag.filtered({ kind: "capture", body: this.body(opening) });
     return key === undefined
@@ -154,7 +154,7 @@ function targets(tag: TagParser): [string, ...string[]] {
   return names;
 }
 
-function binding(tag: TagParser): Statement {
+function binding(tag: TagParser): JinjaStatement {
   const names = targets(tag);
   tag.expect("=");
   return { kind: "set", line: tag.line, names, value: tag.value() };

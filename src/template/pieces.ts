@@ -11,7 +11,7 @@ export interface Piece {
 }
 
 /** `{% macro name(…) %}`, `{% snapshot name %}` or `{% docs name %}`, up to its end tag. */
-export interface Block {
+export interface NamedBlock {
   readonly name: string;
   readonly head: Piece;
   /** What stands between the head and the end tag. */
@@ -92,9 +92,9 @@ function endOfTag(text: string, start: number, isStatement: boolean): number {
 }
 
 /** The outermost blocks of one kind. */
-export function blocksOf(pieces: readonly Piece[], kind: "macro" | "snapshot" | "docs"): Block[] {
+export function blocksOf(pieces: readonly Piece[], kind: "macro" | "snapshot" | "docs"): NamedBlock[] {
   requireClosedTags(pieces);
-  const blocks: Block[] = [];
+  const blocks: NamedBlock[] = [];
   const open: number[] = [];
   pieces.forEach((piece, at) => {
     if (piece.kind === kind) open.push(at);

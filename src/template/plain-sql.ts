@@ -1,6 +1,6 @@
 // Jinja in plain SQL files. What `vars` decide is rendered. What they do not is kept in sight, and never guessed.
 
-import { type Note, pastLimit } from "./errors.ts";
+import { pastLimit, type TemplateProblem } from "./errors.ts";
 import { type Globals, Interpreter, type Printer } from "./interpreter.ts";
 import { type Piece, piecesOf } from "./pieces.ts";
 import { FUNCTIONS } from "./python.ts";
@@ -11,7 +11,7 @@ import { variantsOf } from "./variants.ts";
 export interface PlainRendering {
   /** Several where a condition is unknown: between them they hold every branch. */
   readonly texts: readonly Rendered[];
-  readonly problems: readonly Note[];
+  readonly problems: readonly TemplateProblem[];
 }
 
 /** SQL has braces of its own, as in `LIKE '{%'`, so an opener alone is no sign. */

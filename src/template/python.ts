@@ -3,6 +3,7 @@
 import { wordSet } from "../model/collections.ts";
 import { fault } from "./errors.ts";
 import {
+  type Argument,
   type Callable,
   type Dict,
   holdsPlaceholder,
@@ -19,7 +20,6 @@ import {
 } from "./values.ts";
 
 export type Methods<Self> = Readonly<Record<string, (self: Self) => Callable>>;
-type Argument = Value | undefined;
 
 const STRING_METHODS: Methods<string> = {
   lower: (self) => () => self.toLowerCase(),
@@ -98,7 +98,7 @@ const DICT_METHODS: Methods<Dict> = {
 };
 
 /** What `namespace()` gives. It has no methods, so that `items` and `values` can be its own names. */
-class Namespace extends Map<Value, Value> {}
+class JinjaNamespace extends Map<Value, Value> {}
 
 const KEEPING = wordSet("append add extend insert update setdefault union join format replace default d");
 
@@ -124,12 +124,12 @@ export function methodOf(self: Value, name: string): Callable | undefined {
 function plainMethod(self: Value, name: string): Callable | undefined {
   if (typeof self === "string") return own(STRING_METHODS, name)?.(textOf(self));
   if (Array.isArray(self)) return own(LIST_METHODS, name)?.(self);
-  return self instanceof Map && !(self instanceof Namespace) ? own(DICT_METHODS, name)?.(self) : undefined;
+  return self instanceof Map && !(self instanceof JinjaNamespace) ? own(DICT_METHODS, name)?.(self) : undefined;
 }
 
 export const FUNCTIONS: Readonly<Record<string, Value>> = {
   dict: dictOf,
-  namespace: (args, named) => new Namespace(dictOf(args, named)),
+  namespace: (args, named) => new JinjaNamespace(dictOf(args, named)),
   set: onKnown(distinct),
   set_strict: onKnown(distinct),
   zip: onKnown(zip),

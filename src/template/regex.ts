@@ -3,9 +3,7 @@
 import { createContext, Script } from "node:vm";
 import { fault, pastLimit } from "./errors.ts";
 import { onKnown } from "./python.ts";
-import { holdsPlaceholder, native, spend, Thing, textOf, Unknown, type Value } from "./values.ts";
-
-type Argument = Value | undefined;
+import { type Argument, holdsPlaceholder, native, spend, Thing, textOf, Unknown, type Value } from "./values.ts";
 
 const FLAGS = { I: 2, IGNORECASE: 2, M: 8, MULTILINE: 8, S: 16, DOTALL: 16 };
 const TIME_LIMIT_MS = 1000;

@@ -1,8 +1,8 @@
 // One rendering of a template, with the macros that it calls: what it could not know, and where it has got to.
 
 import { getOrAdd } from "../model/collections.ts";
-import { type Note, pastLimit, type Reason } from "./errors.ts";
-import type { Expression } from "./tree.ts";
+import { pastLimit, type Reason, type TemplateProblem } from "./errors.ts";
+import type { JinjaExpression } from "./tree.ts";
 import { resetBudget, textOf, Unknown, type Value } from "./values.ts";
 
 /** The outcome to try for a test that cannot be decided. One question has one answer, at whatever `place` it is asked. */
@@ -10,7 +10,7 @@ export type Chooser = (question: string, place?: object) => boolean;
 
 const MAX_DEPTH = 60;
 
-export class Run {
+export class Rendering {
   readonly choose: Chooser;
   /** The line that the outermost template has got to. */
   line = 1;
@@ -18,7 +18,7 @@ export class Run {
   depth = 0;
   /** True once it has used a value that the SQL cannot be right without. */
   private isPartial = false;
-  private readonly byMessage = new Map<string, Note>();
+  private readonly byMessage = new Map<string, TemplateProblem>();
 
   constructor(choose: Chooser) {
     this.choose = choose;
@@ -26,7 +26,7 @@ export class Run {
   }
 
   /** What it could not know, each with the first line that needed it. */
-  get notes(): Note[] {
+  get notes(): TemplateProblem[] {
     return [...this.byMessage.values()];
   }
 
@@ -44,7 +44,7 @@ export class Run {
   }
 
   /** A test that rests on something unknown is tried both ways. The same test of the same thing always agrees. */
-  decide(test: Expression, unknown: string): boolean {
+  decide(test: JinjaExpression, unknown: string): boolean {
     // A partial result stays partial whatever is chosen, so from then on all such tests go the same way.
     return this.isPartial ? this.choose("") : this.choose(textOf(unknown + JSON.stringify(test)), test);
   }

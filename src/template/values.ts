@@ -144,3 +144,6 @@ export function toData(value: Value | undefined): unknown {
   if (value instanceof Map) return Object.fromEntries([...value].map(([key, item]) => [textOf(key), toData(item)]));
   return typeof value === "object" || typeof value === "function" ? textOf(value) : value;
 }
+
+/** Undefined where a call leaves it out. */
+export type Argument = Value | undefined;

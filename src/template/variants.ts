@@ -2,13 +2,13 @@
 
 import { getOrAdd } from "../model/collections.ts";
 import { pastLimit, TemplateError } from "./errors.ts";
-import { Run } from "./run.ts";
+import { Rendering } from "./run.ts";
 
 const MAX_VARIANTS = 16;
 
 /** One way that a template can go. A failure stops only that way. */
 export interface Variant<Result> {
-  readonly run: Run;
+  readonly run: Rendering;
   readonly result?: Result;
   readonly failure?: TemplateError;
 }
@@ -21,16 +21,16 @@ export interface Variants<Result> {
 }
 
 /** A rendering that is still to do. It answers as an earlier one did, up to one question that it answers the other way. */
-interface Plan {
+interface PendingVariant {
   readonly earlier: readonly (readonly [question: string, answer: boolean])[];
   readonly differsAt: number;
   /** The places that ask that question. */
   readonly places: readonly unknown[];
 }
 
-export function variantsOf<Result>(render: (run: Run) => Result): Variants<Result> {
+export function variantsOf<Result>(render: (run: Rendering) => Result): Variants<Result> {
   const variants: Variant<Result>[] = [];
-  const waiting: Plan[] = [{ earlier: [], differsAt: -1, places: [] }];
+  const waiting: PendingVariant[] = [{ earlier: [], differsAt: -1, places: [] }];
   /** The outcomes that each place has had. */
   const outcomes = new Map<unknown, Set<boolean>>();
   const isOneSided = (place: unknown): boolean => outcomes.get(place)?.size === 1;
@@ -38,13 +38,13 @@ export function variantsOf<Result>(render: (run: Run) => Result): Variants<Resul
     // A new branch comes before a new combination.
     const fresh = waiting.findIndex(({ places }) => places.some(isOneSided));
     if (variants.length === MAX_VARIANTS) return { variants, untried: fresh < 0 ? "combinations" : "branches" };
-    const [{ earlier, differsAt }] = waiting.splice(Math.max(0, fresh), 1) as [Plan];
+    const [{ earlier, differsAt }] = waiting.splice(Math.max(0, fresh), 1) as [PendingVariant];
     const answers = new Map(
       earlier.slice(0, differsAt + 1).map(([question, answer], at) => [question, answer !== (at === differsAt)]),
     );
     const before = new Map(earlier);
     const places = new Map<string, Set<unknown>>();
-    const run = new Run((question, given) => {
+    const run = new Rendering((question, given) => {
       const place = given ?? question;
       // A later test takes its untried branch. Failing that it goes as before, towards any untried branch inside it.
       const answer = getOrAdd(answers, question, () =>
@@ -66,7 +66,7 @@ export function variantsOf<Result>(render: (run: Run) => Result): Variants<Resul
   return { variants };
 }
 
-function attempt<Result>(run: Run, render: (run: Run) => Result): Variant<Result> {
+function attempt<Result>(run: Rendering, render: (run: Rendering) => Result): Variant<Result> {
   try {
     return { run, result: render(run) };
   } catch (error) {

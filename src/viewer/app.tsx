@@ -3,6 +3,7 @@ import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { endpointName } from "../report/text.ts";
 import { Icon } from "./icon.tsx";
+import { useTrace } from "./lit-route.ts";
 import { usePage } from "./page.ts";
 import { GapPanel } from "./panel/gap-panel.tsx";
 import { Overview } from "./panel/overview.tsx";
@@ -11,7 +12,6 @@ import { SubjectPanel } from "./panel/subject-panel.tsx";
 import { Canvas } from "./picture/canvas.tsx";
 import { Search } from "./search.tsx";
 import { linkTo, OVERVIEW, useSelection } from "./selection.ts";
-import { useTrace } from "./trace.ts";
 import { evidenceText, gapTitle, plain } from "./words.ts";
 
 export function App(): VNode {

@@ -11,16 +11,16 @@ import type { Step } from "../model/step.ts";
 import type { LineNumber, PackedGraph, PackedLink } from "../report/page/contents.ts";
 import { unpackEdges } from "../store/edge-rows.ts";
 
-type Link = PackedLink<LineNumber>;
+type PageLink = PackedLink<LineNumber>;
 
 export class PageReader implements GraphReader {
   private readonly packed: PackedGraph<LineNumber>;
   private readonly lineAt: (line: LineNumber) => string;
   private readonly datasetAt: ReadonlyMap<string, number>;
   private readonly stepAt: ReadonlyMap<string, number>;
-  private readonly links: Record<Direction, ReadonlyMap<string, readonly Link[]>>;
+  private readonly links: Record<Direction, ReadonlyMap<string, readonly PageLink[]>>;
   private readonly writers = new Map<string, Step[]>();
-  private readonly unpacked = new Map<Link, readonly GraphEdge[]>();
+  private readonly unpacked = new Map<PageLink, readonly GraphEdge[]>();
 
   constructor(packed: PackedGraph<LineNumber>, lineAt: (line: LineNumber) => string) {
     this.lineAt = lineAt;
@@ -117,7 +117,7 @@ export class PageReader implements GraphReader {
     return (this.packed.datasets[at] as Dataset).name;
   }
 
-  private edgesOf(link: Link): readonly GraphEdge[] {
+  private edgesOf(link: PageLink): readonly GraphEdge[] {
     return getOrAdd(this.unpacked, link, () => {
       const [source, target, step, edges, query] = link;
       const { id, file } = this.packed.steps[step] as Step;

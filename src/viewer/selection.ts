@@ -8,7 +8,7 @@ import { findEndpoint } from "../questions/walk/find-name.ts";
 import { endpointName } from "../report/text.ts";
 import type { PageReader } from "./page-reader.ts";
 
-export interface Selection {
+export interface PageSelection {
   readonly subject?: Endpoint | undefined;
   readonly gap?: GraphGap | undefined;
   /** Why the fragment selects nothing. */
@@ -28,7 +28,7 @@ export function linkToName(typed: string): string {
   return `#${new URLSearchParams({ name: typed })}`;
 }
 
-export function useSelection(graph: PageReader): Selection {
+export function useSelection(graph: PageReader): PageSelection {
   const [fragment, setFragment] = useState(location.hash);
   useEffect(() => {
     const follow = (): void => setFragment(location.hash);
@@ -39,7 +39,7 @@ export function useSelection(graph: PageReader): Selection {
   return useMemo(() => selectionIn(new URLSearchParams(fragment.slice(1)), graph), [fragment, graph]);
 }
 
-function selectionIn(fields: URLSearchParams, graph: PageReader): Selection {
+function selectionIn(fields: URLSearchParams, graph: PageReader): PageSelection {
   const [name, dataset, column, id] = ["name", "dataset", "column", "gap"].map((field) => fields.get(field));
   try {
     const gap = id ? graph.gap(id) : undefined;

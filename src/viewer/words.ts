@@ -8,8 +8,8 @@ import { evidenceLine } from "../report/answers/parts.ts";
 import { asText } from "../report/document.ts";
 import { isCut } from "../report/page/contents.ts";
 import { counted, minute, PLAIN, printable } from "../report/text.ts";
+import type { LitRoute } from "./lit-route.ts";
 import type { Page } from "./page.ts";
-import type { Trace } from "./trace.ts";
 
 /** On one line, with no character that would hide or reorder others. */
 export function plain(text: string): string {
@@ -49,14 +49,14 @@ export function evidenceText({ graph, asOf }: Page): string {
   return asOf === undefined ? evidence : `${evidence} The logs are replayed up to ${minute(asOf)} UTC.`;
 }
 
-export interface Verdict {
+export interface Banner {
   readonly tone: "good" | "warning" | "quiet";
   readonly title: string;
   readonly detail: string;
 }
 
 /** `drawn` are the gaps that the picture has a mark for. */
-export function verdictOf({ graph, isPart }: Page, trace: Trace | undefined, drawn: ReadonlySet<string>): Verdict {
+export function verdictOf({ graph, isPart }: Page, trace: LitRoute | undefined, drawn: ReadonlySet<string>): Banner {
   if (trace && !trace.isFinished)
     return { tone: "quiet", title: "Tracing", detail: "Following the rest of the route…" };
   const all = trace?.gaps ?? groundsOf(graph, graph.gaps()).gaps;

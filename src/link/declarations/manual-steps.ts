@@ -22,7 +22,7 @@ export interface ManualStep {
 }
 
 /** The dataset that each mention means. */
-type Found = ReadonlyMap<Mention, Node>;
+type MeantNodes = ReadonlyMap<Mention, Node>;
 
 function kindOf(name: string): string {
   return dataFileKind(name) === "workbook" ? "spreadsheet" : namesDataFile(name) ? "file" : "table";
@@ -59,12 +59,15 @@ export function linkManualSteps(
 }
 
 /** Adds the datasets that only steps name, and reports those that are probably mistakes. */
-function findDatasets(declarations: Declarations, crossings: readonly Crossing[]): [targets: Found, sources: Found] {
+function findDatasets(
+  declarations: Declarations,
+  crossings: readonly Crossing[],
+): [targets: MeantNodes, sources: MeantNodes] {
   const { nodes, steps } = declarations;
   const existing = new Set(nodes.all);
   const imported = new Set(crossings.flatMap(({ kind, table }) => (kind === "unmapped-import" ? table : [])));
   const unfilled = nodes.all.filter((node) => (!node.filled || imported.has(node)) && !declarations.isSource(node));
-  const find = (mentions: readonly Mention[], use: "read" | "write"): Found =>
+  const find = (mentions: readonly Mention[], use: "read" | "write"): MeantNodes =>
     new Map(mentions.map((one) => [one, declarations.findOrAdd(one.dataset, use, kindOf(one.dataset), one.place)]));
   const feeds = steps.flatMap((step) => step.feeds);
   // Everything that steps write exists first, so that their order does not matter.
@@ -80,7 +83,7 @@ function findDatasets(declarations: Declarations, crossings: readonly Crossing[]
   for (const [{ kind }, node] of [...sources, ...targets]) if (kind && !existing.has(node)) node.kind = kind;
 
   const checked = new Set(existing);
-  const firstNew = (found: Found): [Mention, Node][] =>
+  const firstNew = (found: MeantNodes): [Mention, Node][] =>
     [...found].filter(([, node]) => {
       const isNew = !checked.has(node);
       checked.add(node);
@@ -105,8 +108,8 @@ function findDatasets(declarations: Declarations, crossings: readonly Crossing[]
 function linkStep(
   declared: WrittenStep,
   id: string,
-  targets: Found,
-  sources: Found,
+  targets: MeantNodes,
+  sources: MeantNodes,
   closes: readonly Crossing[],
   declarations: Declarations,
 ): ManualStep {
@@ -177,7 +180,7 @@ function withoutVague(edges: readonly InputEdge[]): InputEdge[] {
 /** A step that reads nothing is where its data begins, so its columns need no sources. */
 function noteUnmapped(
   { declared, place, reads, writes }: ManualStep,
-  targets: Found,
+  targets: MeantNodes,
   declarations: Declarations,
 ): void {
   if (reads.length === 0) return;

@@ -8,18 +8,18 @@ import { type LinkedInput, placeIn } from "../names/definitions.ts";
 import { columnsOf, type Node, type Nodes } from "../names/nodes.ts";
 import type { GapList } from "./gap-list.ts";
 
-interface Use extends DatasetUse {
+interface InputUse extends DatasetUse {
   readonly input: LinkedInput;
 }
 
-interface Ends {
+interface StepEnds {
   readonly reads: readonly string[];
   readonly writes: readonly string[];
 }
 
 export function addIndirectWriteGaps(
   inputs: readonly LinkedInput[],
-  declared: readonly Ends[],
+  declared: readonly StepEnds[],
   nodes: Nodes,
   gaps: GapList,
 ): void {
@@ -44,7 +44,7 @@ export function addIndirectWriteGaps(
 }
 
 /** Readers that use other names than the INSERT's show that its assumed names are not the table's. */
-function notePositions(node: Node, uses: readonly Use[], gaps: GapList): void {
+function notePositions(node: Node, uses: readonly InputUse[], gaps: GapList): void {
   const assumed = uses.flatMap((use) => use.assumed?.columns ?? []);
   const first = uses.find((use) => use.assumed);
   if (!first || assumed.includes(STAR) || isComplete(node.defined)) return;
@@ -64,7 +64,7 @@ function notePositions(node: Node, uses: readonly Use[], gaps: GapList): void {
   });
 }
 
-function noteView(view: Node, bases: readonly Node[], change: Use, gaps: GapList): void {
+function noteView(view: Node, bases: readonly Node[], change: InputUse, gaps: GapList): void {
   gaps.add({
     kind: "unfollowed",
     cause: { type: "written-view", dataset: view.key },

@@ -13,14 +13,14 @@ export interface Claim {
 }
 
 /** The claims on the names that end in one last part. */
-interface Family {
+interface ClaimFamily {
   /** By the name's key. A contested name is left out. */
   readonly homes: ReadonlyMap<string, readonly Claim[]>;
   /** For each key, the fuller homes that end in it. */
   readonly fuller: ReadonlyMap<string, readonly string[]>;
 }
 
-const NO_FAMILY: Family = { homes: new Map(), fuller: new Map() };
+const NO_FAMILY: ClaimFamily = { homes: new Map(), fuller: new Map() };
 const FULL_NAME_PARTS = 3;
 
 export class Resources {
@@ -30,7 +30,7 @@ export class Resources {
   /** The keys that some input uses. A manifest also names tables that have since been deleted. */
   private readonly used = new Set<string>();
   private readonly claims = new Map<string, Claim>();
-  private readonly families = new Map<string, Family>();
+  private readonly families = new Map<string, ClaimFamily>();
 
   get isEmpty(): boolean {
     return this.byKey.size === 0;
@@ -93,7 +93,7 @@ export class Resources {
     }
   }
 
-  private familyOf(name: string): Family {
+  private familyOf(name: string): ClaimFamily {
     if (this.isEmpty) return NO_FAMILY;
     const last = lastPart(name);
     const keys = this.byLastPart.get(last);

@@ -14,7 +14,7 @@ export interface Contribution {
   readonly events: readonly TableEvent[];
 }
 
-interface Piece extends Contribution {
+interface TimedContribution extends Contribution {
   readonly turn: Turn;
 }
 
@@ -46,12 +46,12 @@ export function seenBy(reader: string | undefined, all: readonly Contribution[],
     pieces.sort(
       (a, b) => comparePositions(a.turn.position, b.turn.position) || compareText(a.input.path, b.input.path),
     );
-  const ages = new Map(series.map((pieces) => [pieces, ageOf(pieces[0] as Piece)]));
+  const ages = new Map(series.map((pieces) => [pieces, ageOf(pieces[0] as TimedContribution)]));
   series.sort((a, b) => compareText(ages.get(a) ?? "", ages.get(b) ?? ""));
   if (reader === undefined) return { sure: series.map(joined), unsure: [] };
   const [turn, runs] = [order.turnOf(reader), order.runsOf(reader)];
   const seen = series.map((pieces): Seen => {
-    const [{ turn: other, input }] = pieces as [Piece];
+    const [{ turn: other, input }] = pieces as [TimedContribution];
     if (other.series === turn.series) {
       const isMadeOutside = series.some((each) => each !== pieces && each.some(creates));
       return seenInSeries(turn, pieces, isMadeOutside);
@@ -67,7 +67,7 @@ export function seenBy(reader: string | undefined, all: readonly Contribution[],
 }
 
 /** A runner's own statements stand between the scripts that it includes. */
-function piecesOf(all: readonly Contribution[], order: RunOrder): Piece[] {
+function piecesOf(all: readonly Contribution[], order: RunOrder): TimedContribution[] {
   return all.flatMap(({ input, events }) => {
     const turn = order.turnOf(input.path);
     if (events[0]?.at === undefined) return { input, events, turn };
@@ -99,7 +99,7 @@ function unordered(pieces: readonly Contribution[]): Seen {
   };
 }
 
-function seenInSeries({ position, sort }: Turn, pieces: readonly Piece[], isMadeOutside: boolean): Seen {
+function seenInSeries({ position, sort }: Turn, pieces: readonly TimedContribution[], isMadeOutside: boolean): Seen {
   const sides = groupBy(pieces, ({ turn }) => Math.sign(comparePositions(turn.position, position)));
   const [earlier = [], included = [], later = []] = [-1, 0, 1].map((side) => sides.get(side));
   const sure = earlier.length > 0 ? [joined(earlier)] : [];
@@ -114,7 +114,7 @@ function seenInSeries({ position, sort }: Turn, pieces: readonly Piece[], isMade
   return { sure: [...sure, ...rest.sure], unsure: rest.unsure };
 }
 
-function seenInLog(reader: Runs, change: Runs, pieces: readonly Piece[]): Seen {
+function seenInLog(reader: Runs, change: Runs, pieces: readonly TimedContribution[]): Seen {
   if (!reader.first || !reader.last || !change.first || !change.last) return unordered(pieces);
   if (change.last < reader.first) return { sure: [joined(pieces)], unsure: [] };
   const { unsure } = unordered(pieces);

@@ -7,18 +7,18 @@ import type { Node, Nodes } from "../names/nodes.ts";
 import { comparePositions, type RunOrder, type Turn } from "./run-order.ts";
 
 /** Gives a script's moment its place in the series that the script is in. */
-type Clock = (moment: Moment) => Moment;
+type InSeries = (moment: Moment) => Moment;
 
-interface Access {
+interface TimedUse {
   readonly at: Moment;
   readonly input: LinkedInput;
 }
 
 /** All that is timed about one dataset. */
 class Accesses {
-  readonly resets: (Access & { readonly keepsColumns?: true | undefined })[] = [];
-  readonly writes: (Access & { readonly step: string; readonly creates: boolean })[] = [];
-  readonly reads: (Access & { readonly step: string })[] = [];
+  readonly resets: (TimedUse & { readonly keepsColumns?: true | undefined })[] = [];
+  readonly writes: (TimedUse & { readonly step: string; readonly creates: boolean })[] = [];
+  readonly reads: (TimedUse & { readonly step: string })[] = [];
   readonly views: { readonly step: string; readonly view: Node }[] = [];
 }
 
@@ -63,7 +63,7 @@ export function applyOrder(inputs: readonly LinkedInput[], nodes: Nodes, order: 
   }
 }
 
-function clocksOf(turns: ReadonlyMap<LinkedInput, Turn>): [LinkedInput, Clock][] {
+function clocksOf(turns: ReadonlyMap<LinkedInput, Turn>): [LinkedInput, InSeries][] {
   return [...groupBy(turns, ([, { series }]) => series)].flatMap(([series, members]) => {
     // Includes cut a script into stretches, and the stretches of a series are numbered in the order that they run.
     const stretches = members.flatMap(([input, { position }]) => {
@@ -73,11 +73,11 @@ function clocksOf(turns: ReadonlyMap<LinkedInput, Turn>): [LinkedInput, Clock][]
     const byInput = groupBy(stretches, ({ input }) => input);
     for (const [rank, stretch] of stretches.sort((a, b) => comparePositions(a.position, b.position)).entries())
       stretch.rank = rank;
-    return [...byInput].map(([input, own]): [LinkedInput, Clock] => {
+    return [...byInput].map(([input, own]): [LinkedInput, InSeries] => {
       const starts = own.map(({ from }) => from);
       const place = (time: number): number =>
         (own[countBefore(starts, time + 1) - 1]?.rank ?? 0) * TICKS_PER_STRETCH + time;
-      const clock: Clock = ([body, first, last]) => {
+      const clock: InSeries = ([body, first, last]) => {
         if (body !== MAIN) return [`routine ${input.path} ${body}`, first, last];
         return (input.runs && logged(input, first)) || [series, place(first), place(last)];
       };
@@ -104,7 +104,7 @@ function matters(accesses: Accesses, viewSeries: ReadonlySet<string>): boolean {
     if (own.length === 0) return false;
     const earliest = own.reduce((time, { at }) => Math.min(time, at[2]), Number.POSITIVE_INFINITY);
     const latest = own.reduce((time, { at }) => Math.max(time, at[1]), 0);
-    const misses = ({ at: [, first, last] }: Access): boolean => {
+    const misses = ({ at: [, first, last] }: TimedUse): boolean => {
       const since = times[countBefore(times, first) - 1];
       return since !== undefined && (earliest < since || latest > last);
     };
@@ -122,7 +122,7 @@ function resetsOf({ resets, writes, reads }: Accesses): DatasetOrder["resets"] {
 }
 
 /** Logged queries whose first runs were in another order than their last are not one job. */
-function keepsOneOrder(accesses: readonly Access[]): boolean {
+function keepsOneOrder(accesses: readonly TimedUse[]): boolean {
   const runs = accesses.filter(({ input }) => input.runs).sort((a, b) => a.at[1] - b.at[1]);
   return runs.every(({ input }, at) => (runs[at - 1]?.input.runs?.first ?? "") <= (input.runs?.first ?? ""));
 }
@@ -140,7 +140,7 @@ function orderOf(accesses: Accesses): DatasetOrder {
 }
 
 /** One step may read a dataset under two spellings, at two times. */
-function byStep(accesses: readonly (Access & { readonly step: string })[]): Record<string, Moment> {
+function byStep(accesses: readonly (TimedUse & { readonly step: string })[]): Record<string, Moment> {
   const moments: Record<string, Moment> = {};
   for (const { step, at } of accesses) {
     const [series, first, last] = moments[step] ?? at;

@@ -11,21 +11,21 @@ import type { LinkedInput } from "../names/definitions.ts";
 export interface Turn {
   readonly series: string;
   /** Its position in the series, then the time of each include that leads down to it. */
-  readonly position: Position;
+  readonly position: SeriesPosition;
   /** Migrations run once. `numbered` scripts and all others may run again. */
   readonly sort: "migration" | "numbered" | "script";
   /** A runner includes it at a point that is not known: twice, or under a condition. */
   readonly floats: boolean;
 }
 
-export type Position = readonly (string | number)[];
+export type SeriesPosition = readonly (string | number)[];
 
 interface Site extends Include {
   readonly runner: string;
 }
 
 /** Zero where one is part of the other, as an included script is of its runner. */
-export function comparePositions(a: Position, b: Position): number {
+export function comparePositions(a: SeriesPosition, b: SeriesPosition): number {
   const at = a.findIndex((part, index) => part !== b[index]);
   const [first, second] = [a[at], b[at]];
   if (first === undefined || second === undefined) return 0;

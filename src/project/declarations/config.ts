@@ -9,7 +9,7 @@ import { redact } from "../../text/secrets/redact.ts";
 import { targetPattern } from "../settings.ts";
 import { dataForm, expectForm } from "./data-form.ts";
 import { checkedBy, fields, itemsOf, list, listOf, mapOf, optionalText, text, withOneOf } from "./form.ts";
-import type { Rows } from "./rows.ts";
+import type { StepRows } from "./rows.ts";
 import { type Located, parseLocated } from "./yaml.ts";
 
 const dialect = checkedBy(findDialect);
@@ -102,7 +102,7 @@ export const configForm = fields(topLevel);
 
 export type DeclaredStep = z.output<typeof step>;
 
-export interface Config extends z.output<typeof configForm>, Rows, Pick<Located, "lineOf"> {
+export interface Config extends z.output<typeof configForm>, StepRows, Pick<Located, "lineOf"> {
   /** Relative to the project root. */
   readonly path: string;
 }
@@ -112,7 +112,7 @@ export function parseConfig(source: string, path: string): Config {
 }
 
 /** A file that holds only rows. `lineOf("rows", index)` gives a row's line. */
-export function rowsConfig(rows: Rows, path: string): Config {
+export function rowsConfig(rows: StepRows, path: string): Config {
   const lineOf = (_?: PropertyKey, index?: PropertyKey): number => rows.rows[Number(index)]?.place.line ?? 1;
   return { ...checkedConfig({ data: {}, lineOf }, path), ...rows };
 }

@@ -5,10 +5,10 @@ import { spelling } from "../../model/dataset.ts";
 import { STAR } from "../../model/edge.ts";
 import { endsWithParts, lastPart, parentOf, SuffixIndex } from "../../model/names.ts";
 import { dataFileKind } from "../../text/file-kinds.ts";
-import type { Row, RowEnd } from "./rows.ts";
+import type { DeclaredRow, RowEnd } from "./rows.ts";
 import { slipFinder } from "./slips.ts";
 
-export type Grain = "dataset" | "column";
+export type NameGrain = "dataset" | "column";
 
 export interface KnownDataset {
   readonly name: string;
@@ -53,7 +53,7 @@ export class Known {
   }
 
   /** By the dataset that it is, or is in. */
-  byName(name: string): Grain | undefined {
+  byName(name: string): NameGrain | undefined {
     const [parent, last] = [parentOf(name), lastPart(name)];
     if (parent === "" || /^\s|^$|\//.test(last) || this.files.has(baseName(name))) return "dataset";
     if (this.tables.matches(name).some((table) => endsWithParts(table.name, name))) return "dataset";
@@ -66,7 +66,7 @@ export class Known {
   }
 
   /** By the schema that it is in, or the dataset that it misspells. */
-  byLikeness(name: string): Grain | undefined {
+  byLikeness(name: string): NameGrain | undefined {
     const parent = parentOf(name);
     if (this.tables.matches(parent).length > 0) return undefined;
     if (this.schemas.has(lastPart(parent))) return "dataset";
@@ -78,7 +78,7 @@ export class Known {
 }
 
 /** Gives undefined for a name that nothing settles. */
-export function settleGrains(rows: readonly Row[], known: Known): (end: RowEnd) => Grain | undefined {
+export function settleGrains(rows: readonly DeclaredRow[], known: Known): (end: RowEnd) => NameGrain | undefined {
   const keyOf = ({ name }: RowEnd): string => name.toLowerCase();
   const partners = new Map<string, RowEnd[]>();
   for (const { from, to } of rows) {
@@ -92,12 +92,12 @@ export function settleGrains(rows: readonly Row[], known: Known): (end: RowEnd) 
       }
     }
   }
-  const grains = new Map<string, Grain>();
+  const grains = new Map<string, NameGrain>();
   /** The grain of what has been found under each parent. */
-  const siblings = new Map<string, Grain>();
-  const grainOf = (end: RowEnd): Grain | undefined =>
+  const siblings = new Map<string, NameGrain>();
+  const grainOf = (end: RowEnd): NameGrain | undefined =>
     end.column === undefined ? grains.get(keyOf(end)) : end.column === null ? "dataset" : "column";
-  const apply = (rule: (name: string) => Grain | undefined): boolean => {
+  const apply = (rule: (name: string) => NameGrain | undefined): boolean => {
     const found = [...partners.keys()].flatMap((name) => {
       const grain = grains.has(name) ? undefined : rule(name);
       return grain ? [[name, grain] as const] : [];
@@ -109,7 +109,7 @@ export function settleGrains(rows: readonly Row[], known: Known): (end: RowEnd) 
     return found.length > 0;
   };
   const parents = new Set([...partners.keys()].map(parentOf));
-  const likeItsPartners = (grain: Grain) => (name: string) => {
+  const likeItsPartners = (grain: NameGrain) => (name: string) => {
     const theirs = new Set(partners.get(name)?.map(grainOf));
     return theirs.has(grain) && !theirs.has(grain === "column" ? "dataset" : "column") ? grain : undefined;
   };

@@ -4,15 +4,15 @@ import { distance } from "fastest-levenshtein";
 
 export type Side = "from" | "to";
 /** `name` is a column headed by the side alone, which may hold `table` or `table.column`. */
-type Part = "name" | "database" | "schema" | "table" | "column" | "kind";
-export type Role = `${Side} ${Part}` | "step" | "kind" | "owner" | "description";
-export type Layout = ReadonlyMap<Role, number>;
+type NamePart = "name" | "database" | "schema" | "table" | "column" | "kind";
+export type HeaderRole = `${Side} ${NamePart}` | "step" | "kind" | "owner" | "description";
+export type SheetLayout = ReadonlyMap<HeaderRole, number>;
 
 const SIDES: Readonly<Record<Side, string>> = {
   from: "from source src input upstream read",
   to: "to target tgt destination dest output downstream write",
 };
-const PARTS: Readonly<Record<Part, string>> = {
+const PARTS: Readonly<Record<NamePart, string>> = {
   name: "",
   database: "database db catalog",
   schema: "schema",
@@ -28,13 +28,17 @@ const OTHERS = {
 } as const;
 
 /** Every spelling, as `plain` leaves it. */
-const ROLES = new Map<string, Role>([
-  ...Object.entries(OTHERS).flatMap(([role, words]) => spellings(words).map((word) => [word, role as Role] as const)),
+const ROLES = new Map<string, HeaderRole>([
+  ...Object.entries(OTHERS).flatMap(([role, words]) =>
+    spellings(words).map((word) => [word, role as HeaderRole] as const),
+  ),
   ...Object.entries(SIDES).flatMap(([side, sideWords]) =>
     Object.entries(PARTS).flatMap(([part, partWords]) =>
       sideWords
         .split(" ")
-        .flatMap((first) => spellings(partWords).map((last) => [first + last, `${side} ${part}` as Role] as const)),
+        .flatMap((first) =>
+          spellings(partWords).map((last) => [first + last, `${side} ${part}` as HeaderRole] as const),
+        ),
     ),
   ),
 ]);
@@ -48,7 +52,7 @@ function plain(header: string): string {
   return header.toLowerCase().replace(/\([^()]*\)|\P{L}/gu, "");
 }
 
-export function roleOf(header: string): Role | undefined {
+export function roleOf(header: string): HeaderRole | undefined {
   return ROLES.get(header.toLowerCase().replace(/\P{L}/gu, "")) ?? ROLES.get(plain(header));
 }
 
@@ -72,8 +76,8 @@ export function stacked(upper: readonly string[], lower: readonly string[]): str
 }
 
 /** Other columns are ignored, so one that was surely meant to count is refused. */
-export function layoutOf(header: readonly string[], fail: (message: string) => never): Layout {
-  const layout = new Map<Role, number>();
+export function layoutOf(header: readonly string[], fail: (message: string) => never): SheetLayout {
+  const layout = new Map<HeaderRole, number>();
   for (const [at, cell] of header.entries()) {
     const role = roleOf(cell);
     if (role === undefined) continue;

@@ -4,7 +4,7 @@ import { InputError } from "../../model/errors.ts";
 import { gridOf } from "../../text/csv/header.ts";
 import { redact } from "../../text/secrets/redact.ts";
 import { CONFIG_KEYS, type Config, checkedConfig, rowsConfig } from "./config.ts";
-import { type Row, type RowEnd, unquoted } from "./rows.ts";
+import { type DeclaredRow, type RowEnd, unquoted } from "./rows.ts";
 import { sheetConfig } from "./sheet.ts";
 import { type Located, parseLocated } from "./yaml.ts";
 
@@ -17,7 +17,7 @@ export function parseJson(source: string, path: string): Config {
   if (typeof data !== "object" || source.trim() === "") throw new InputError(`${path}:1: this is not a map. ${FORM}`);
   const entries = Object.entries(data ?? {}).filter(([key]) => key !== "$schema");
   if (entries.some(([key]) => CONFIG_KEYS.includes(key))) return checkedConfig(located, path);
-  const rows = entries.map(([target, sources]): Row => {
+  const rows = entries.map(([target, sources]): DeclaredRow => {
     const end = (name: unknown, ...keys: number[]): RowEnd => {
       const place = { file: path, line: lineOf(target, ...keys) };
       if (typeof name !== "string" || name.trim() === "")

@@ -18,7 +18,7 @@ export interface RowEnd {
   readonly place: RowPlace;
 }
 
-export interface Row {
+export interface DeclaredRow {
   readonly place: RowPlace;
   readonly step?: string | undefined;
   readonly kind?: string | undefined;
@@ -29,8 +29,8 @@ export interface Row {
   readonly to: readonly RowEnd[];
 }
 
-export interface Rows {
-  readonly rows: readonly Row[];
+export interface StepRows {
+  readonly rows: readonly DeclaredRow[];
   /** Rows under a header that were taken for remarks. */
   readonly strayRows: readonly RowPlace[];
 }

@@ -5,8 +5,8 @@ import { listsColumns } from "../../text/csv/catalog-header.ts";
 import { csvRows, isDecoration, type NumberedRow } from "../../text/csv/header.ts";
 import { redact } from "../../text/secrets/redact.ts";
 import { type Config, rowsConfig } from "./config.ts";
-import { isHeader, type Layout, layoutOf, type Role, roleOf, type Side, stacked } from "./headers.ts";
-import { type Row, type RowEnd, type RowPlace, tidied, unquoted } from "./rows.ts";
+import { type HeaderRole, isHeader, layoutOf, roleOf, type SheetLayout, type Side, stacked } from "./headers.ts";
+import { type DeclaredRow, type RowEnd, type RowPlace, tidied, unquoted } from "./rows.ts";
 
 export interface Sheet {
   readonly name?: string | undefined;
@@ -25,21 +25,21 @@ export function parseCsv(text: string, path: string): Config {
 }
 
 export function sheetConfig(sheets: readonly Sheet[], file: string): Config {
-  const rows: Row[] = [];
+  const rows: DeclaredRow[] = [];
   const strayRows: RowPlace[] = [];
   const headed = sheets.filter((sheet) => sheet.rows.some(({ cells }) => isHeader(cells)));
   if (headed.length === 0) throw new InputError(redact(noHeaders(sheets, file)));
   for (const sheet of headed) {
     const excerpt = sheets.length > 1 ? `Worksheet "${redact(sheet.name ?? "")}"` : undefined;
     const filled = sheet.rows.filter(({ cells }) => !isDecoration(cells));
-    let reader: RowReader | undefined;
+    let reader: SheetReader | undefined;
     for (let at = 0; at < filled.length; at++) {
       const { line, cells } = filled[at] as NumberedRow;
       const place = { file, line, excerpt };
       if (reader ? reader.isNewHeader(cells) : isHeader(cells)) {
         const joined = stacked(cells, filled[at + 1]?.cells ?? []);
         if (joined) at++;
-        reader = new RowReader(joined ?? cells, cells, place);
+        reader = new SheetReader(joined ?? cells, cells, place);
       } else if (reader?.isRemark(cells)) strayRows.push(place);
       else if (reader) rows.push(reader.read(cells, place));
     }
@@ -48,12 +48,12 @@ export function sheetConfig(sheets: readonly Sheet[], file: string): Config {
 }
 
 /** Reads the rows under one header. */
-class RowReader {
-  private readonly layout: Layout;
+class SheetReader {
+  private readonly layout: SheetLayout;
   private readonly width: number;
   private readonly topRow: readonly string[];
   /** The last value in each column, for the cells that people leave empty to mean "as above". */
-  private readonly above = new Map<Role, string>();
+  private readonly above = new Map<HeaderRole, string>();
 
   constructor(header: readonly string[], topRow: readonly string[], place: RowPlace) {
     this.layout = layoutOf(header, (message) => refuse(place, message));
@@ -75,10 +75,10 @@ class RowReader {
     return ![...this.layout].some(([role, at]) => / (?:name|table|column)$/.test(role) && cells[at]);
   }
 
-  read(cells: readonly string[], place: RowPlace): Row {
+  read(cells: readonly string[], place: RowPlace): DeclaredRow {
     if (cells.slice(this.width).some((cell) => cell !== ""))
       refuse(place, "This row has more cells than the header. Put quotes around a cell that holds several names.");
-    const cell = (role: Role): string => {
+    const cell = (role: HeaderRole): string => {
       const value = redact(cells[this.layout.get(role) ?? -1] ?? "");
       if (role.includes(" ") && FAILED_FORMULA.test(value))
         refuse(place, `A formula gives ${value} for "${role}". Correct it and save again, or type the name in.`);
@@ -86,22 +86,22 @@ class RowReader {
         refuse(place, `${value} is not in UTF-8. Save the sheet as "CSV UTF-8" or .xlsx.`);
       return value;
     };
-    const optional = (role: Role): string | undefined => (NOTHING.test(cell(role)) ? undefined : cell(role));
+    const optional = (role: HeaderRole): string | undefined => (NOTHING.test(cell(role)) ? undefined : cell(role));
     const [from, to] = [this.ends("from", cell, place), this.ends("to", cell, place)];
     if (to.length === 0) refuse(place, "This row has no target. Fill it in, or remove the row.");
     const [step, kind, owner, description] = (["step", "kind", "owner", "description"] as const).map(optional);
     return { place, step: step && tidied(step), kind, owner, description, from, to };
   }
 
-  private ends(side: Side, cell: (role: Role) => string, place: RowPlace): RowEnd[] {
+  private ends(side: Side, cell: (role: HeaderRole) => string, place: RowPlace): RowEnd[] {
     const has = (part: "name" | "table" | "column"): boolean => this.layout.has(`${side} ${part}`);
     // Beside "Source Table", a plain "Source" is the system that the table is in.
-    const main: Role = `${side} ${has("table") ? "table" : has("name") ? "name" : "column"}`;
+    const main: HeaderRole = `${side} ${has("table") ? "table" : has("name") ? "name" : "column"}`;
     const isSplit = has("column") && main !== `${side} column`;
     const ownColumn = isSplit ? cell(`${side} column`) : "";
     // An empty source means typed in, so it is "as above" only beside a column.
     const repeats = cell(main) === "" && (side === "to" || namesIn(ownColumn).length > 0);
-    const value = (role: Role, inherits: boolean): string => {
+    const value = (role: HeaderRole, inherits: boolean): string => {
       const found = cell(role) || (inherits ? (this.above.get(role) ?? "") : "");
       if (cell(role) !== "" || cell(main) !== "") this.above.set(role, found);
       return found;

@@ -6,7 +6,7 @@ import { lastPart, parentOf } from "../../model/names.ts";
 import { redact } from "../../text/secrets/redact.ts";
 import type { Config, DeclaredStep } from "./config.ts";
 import { Known, type KnownDataset, settleGrains } from "./grain.ts";
-import type { Row, RowEnd, RowPlace } from "./rows.ts";
+import type { DeclaredRow, RowEnd, RowPlace } from "./rows.ts";
 
 /** A dataset or a column, where a step names it. */
 export interface Mention {
@@ -85,7 +85,7 @@ function columnIn(name: string, datasets: readonly string[], place: RowPlace): M
   );
 }
 
-function fromRows(rows: readonly Row[], known: Known): WrittenStep[] {
+function fromRows(rows: readonly DeclaredRow[], known: Known): WrittenStep[] {
   const grainOf = settleGrains(rows, known);
   const mention = (end: RowEnd): Mention => {
     const { name, column, kind, place } = end;
@@ -94,7 +94,7 @@ function fromRows(rows: readonly Row[], known: Known): WrittenStep[] {
       return { dataset: parentOf(name), column: lastPart(name), kind, place };
     return { dataset: name, column: column ?? null, kind, place, unsettled: grain === undefined };
   };
-  const groups = new Map<string, { name: string; rows: Row[]; feeds: Feed[] }>();
+  const groups = new Map<string, { name: string; rows: DeclaredRow[]; feeds: Feed[] }>();
   let above: { readonly key: string; readonly target: string } | undefined;
   for (const row of rows) {
     const from = row.from.map(mention);
@@ -113,7 +113,7 @@ function fromRows(rows: readonly Row[], known: Known): WrittenStep[] {
     kind: own.find(({ kind }) => kind)?.kind,
     owner: unique(own.flatMap(({ owner }) => owner ?? [])).join(", ") || undefined,
     closes: [],
-    place: (own[0] as Row).place,
+    place: (own[0] as DeclaredRow).place,
     feeds,
   }));
 }

@@ -17,7 +17,7 @@ const COMPOUND_FILE = "d0cf11e0";
 type Address = readonly [row: number, column: number];
 
 /** What the library gives as an empty cell, which as a source would mean "typed in". */
-interface Marks {
+interface SheetMarks {
   readonly merged: readonly (readonly Address[])[];
   /** Formulas that failed, or were saved without a result. */
   readonly failed: readonly (readonly [Address, string])[];
@@ -74,7 +74,7 @@ function worksheetXml(parts: Readonly<Record<string, Uint8Array>>): string[] {
   });
 }
 
-function marksIn(xml: string): Marks {
+function marksIn(xml: string): SheetMarks {
   const failed: [Address, string][] = [];
   let [height, width] = [0, 0];
   for (const cell of xml.split(/(?=<(?:\w+:)?c\s)/).slice(1)) {
@@ -92,7 +92,7 @@ function marksIn(xml: string): Marks {
 }
 
 /** A merged cell counts in each of its rows. Across columns it is a title or a heading, and counts once. */
-function marked(data: readonly (readonly unknown[])[], marks: Marks | undefined): string[][] {
+function marked(data: readonly (readonly unknown[])[], marks: SheetMarks | undefined): string[][] {
   const grid = data.map((row) =>
     row.map((value) => (value instanceof Date ? (value.toJSON() ?? "").slice(0, 10) : String(value ?? ""))),
   );

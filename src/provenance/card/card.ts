@@ -6,7 +6,6 @@ import type { Endpoint } from "../../model/edge.ts";
 import { InputError } from "../../model/errors.ts";
 import { type GraphGap, rankOf } from "../../model/gap.ts";
 import type { GraphReader } from "../../model/graph-reader.ts";
-import { sourcesFirst } from "../../model/order.ts";
 import {
   type Receipt,
   type RecordedRun,
@@ -16,10 +15,11 @@ import {
   versionsIn,
 } from "../../model/records.ts";
 import type { Step } from "../../model/step.ts";
+import { sourcesFirst } from "../../model/topological-order.ts";
 import { findEndpoint } from "../../questions/walk/find-name.ts";
 import { givesValue } from "../../questions/walk/origins.ts";
 import { keyOf, walk } from "../../questions/walk/walk.ts";
-import { Flow } from "../data-flow.ts";
+import { DataFlow } from "../data-flow.ts";
 import { outdatedRuns } from "../staleness.ts";
 import type { Workspace } from "../workspace.ts";
 
@@ -47,7 +47,7 @@ export function cardFacts(name: string, workspace: Workspace): CardFacts {
   const { graph, records } = workspace;
   const start = findEndpoint(graph, name);
   if (start.column !== null) throw new InputError(`card takes a dataset, and not a column. Give ${start.dataset}.`);
-  const flow = new Flow(workspace);
+  const flow = new DataFlow(workspace);
   const dataset = flow.dataset(start.dataset);
   const lineage = sourcesFirst([dataset.name], (one) => flow.parentsOf(one).sort()).map((one) => flow.dataset(one));
   const writers = groupBy(

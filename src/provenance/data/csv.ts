@@ -12,7 +12,7 @@ import { tidied } from "../../project/declarations/rows.ts";
 import { filled, guessHeader, unclosedQuote } from "../../text/csv/header.ts";
 import { CsvReader, csvText } from "../../text/csv/reader.ts";
 import { isUnitsRow } from "../../text/csv/units-row.ts";
-import { identifier, literal, NoData, type Relation } from "./engine.ts";
+import { type DataRelation, identifier, literal, NoData } from "./engine.ts";
 import { isHtml } from "./html.ts";
 import { endsInTotals, type FirstRow } from "./totals-row.ts";
 import { POINTED_THOUSANDS } from "./values.ts";
@@ -24,7 +24,7 @@ const NULLS = ["", "NULL", "null", "\\N", "NaN", "nan", "N/A", "n/a", "#N/A"];
 const REMARK = String.raw`^($|#\s|//|[-=+]{3,}$|\x60{3}|\(\d+ rows?.*\)$)`;
 const VALUE = /^[-+]?\d*[.,]?\d+$|^\d{4}-\d\d-\d\d/;
 
-interface Layout {
+interface CsvLayout {
   readonly delimiter: string;
   /** How many rows stand above the data: titles, the header and its units. */
   readonly above: number;
@@ -45,7 +45,7 @@ interface Duck {
  * DuckDB reads a file in place only where it is strictly regular, since its lenient modes lose rows without a word.
  * One with short rows or mixed line ends is read from a regular copy.
  */
-export async function csvRelation(path: string, duck: Duck): Promise<Relation> {
+export async function csvRelation(path: string, duck: Duck): Promise<DataRelation> {
   const start = await buffer(createReadStream(path, { end: HEAD_BYTES }));
   const head = isZipped(path) ? gunzipSync(start, { finishFlush: constants.Z_SYNC_FLUSH }) : start;
   const text = legacyHookDecode(head);
@@ -83,7 +83,7 @@ function isZipped(path: string): boolean {
   return /\.gz$/i.test(path);
 }
 
-function columnNames({ header }: Layout, file: string): string[] {
+function columnNames({ header }: CsvLayout, file: string): string[] {
   if (header.length === 0) throw new NoData(`${file} is empty, without even a header.`);
   if (VALUE.test(header[0] ?? ""))
     throw new Error("its first row holds values, and not the names of columns. Add a header");
@@ -107,7 +107,7 @@ function relation(source: string, names: readonly string[], delimiter: string, s
   return `(SELECT * FROM read_csv(${options.join(", ")}) WHERE (${hasData.join(" OR ")}) AND NOT (${isHeader}))`;
 }
 
-async function writeRegular(path: string, encoding: string, layout: Layout, copy: string): Promise<void> {
+async function writeRegular(path: string, encoding: string, layout: CsvLayout, copy: string): Promise<void> {
   const { delimiter, above, header } = layout;
   const decoder = new TextDecoder(encoding, { fatal: true });
   let skipped = 0;
@@ -138,7 +138,7 @@ async function writeRegular(path: string, encoding: string, layout: Layout, copy
   });
 }
 
-function layoutOf(start: string): Layout {
+function layoutOf(start: string): CsvLayout {
   const { delimiter, above, cells, below } = guessHeader(start);
   const [first = [], ...others] = below;
   return { delimiter, above: above + (isUnitsRow(first, others) ? 2 : 1), header: cells.map(tidied) };

@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { DuckDBInstance } from "@duckdb/node-api";
 import { csvRelation } from "./csv.ts";
-import { allRows, asCells, type Cell, type Engine, literal, type Relation, relationsFrom } from "./engine.ts";
+import { allRows, asCells, type Cell, type DataRelation, type Engine, literal, relationsFrom } from "./engine.ts";
 
 export type DuckFormat = "duckdb" | "parquet" | "json" | "csv";
 
@@ -53,7 +53,7 @@ export async function openDuckDb(path: string, format: DuckFormat, allowed?: rea
     await connection.run(isKept ? `CREATE TABLE loaded AS FROM ${rows}` : `SELECT count(*) FROM ${rows}`);
     return isKept ? "loaded" : rows;
   };
-  const find = async (): Promise<Relation[]> => {
+  const find = async (): Promise<DataRelation[]> => {
     if (format === "duckdb") return relationsFrom(await allRows(engine, TABLES), "main");
     if (format === "csv") return [await csvRelation(path, { source, scratch, firstRow, load })];
     return [
@@ -63,7 +63,7 @@ export async function openDuckDb(path: string, format: DuckFormat, allowed?: rea
       },
     ];
   };
-  let relations: Promise<Relation[]> | undefined;
+  let relations: Promise<DataRelation[]> | undefined;
   const engine: Engine = {
     relations: () => (relations ??= find()),
     columnsOf: async (relation) => (await connection.run(`SELECT * FROM ${relation.sql} LIMIT 0`)).columnNames(),

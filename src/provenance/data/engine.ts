@@ -5,7 +5,7 @@ import { InputError } from "../../model/errors.ts";
 /** Every value is read as text, so that it looks the same from each engine. */
 export type Cell = string | null;
 
-export interface Relation {
+export interface DataRelation {
   /** As people write it: `orders`, or `sales.orders`. */
   readonly name: string;
   /** What follows FROM. */
@@ -22,8 +22,8 @@ export interface Relation {
 
 export interface Engine {
   /** A database's tables and views. A plain file has one, with no name. */
-  relations(): Promise<Relation[]>;
-  columnsOf(relation: Relation): Promise<string[]>;
+  relations(): Promise<DataRelation[]>;
+  columnsOf(relation: DataRelation): Promise<string[]>;
   /** The rows, a batch at a time. */
   query(sql: string): AsyncIterable<readonly (readonly Cell[])[]>;
   /** SQL for a column's value as text. */
@@ -60,7 +60,7 @@ export async function allRows(engine: Pick<Engine, "query">, sql: string): Promi
 }
 
 /** From rows of a schema, a table and its type. Those of `defaultSchema` go by their own names. */
-export function relationsFrom(rows: readonly (readonly Cell[])[], defaultSchema?: string): Relation[] {
+export function relationsFrom(rows: readonly (readonly Cell[])[], defaultSchema?: string): DataRelation[] {
   return (rows as [string, string, string][]).map(([schema, table, type]) => ({
     isView: type === "VIEW",
     name: schema === defaultSchema ? table : `${schema}.${table}`,

@@ -13,8 +13,8 @@ import { isPostgresUrl } from "../../sources/history/server-url.ts";
 import { dataFileKind } from "../../text/file-kinds.ts";
 import { readFailure } from "../../text/read-file.ts";
 import type { DuckFormat } from "./duckdb.ts";
-import { type Engine, NoData, type Relation } from "./engine.ts";
-import { reading, Table } from "./table.ts";
+import { type DataRelation, type Engine, NoData } from "./engine.ts";
+import { DataTable, reading } from "./table.ts";
 
 const MAX_LISTED = 12;
 
@@ -29,7 +29,7 @@ export class DataSources {
   private readonly root: string;
   private readonly bounds: Bounds | undefined;
   private readonly engines = new Map<string, Promise<Engine>>();
-  private readonly tables = new Map<string, Promise<Table>>();
+  private readonly tables = new Map<string, Promise<DataTable>>();
 
   /** With `bounds`, no file outside them is read. */
   constructor(root: string, bounds?: Bounds) {
@@ -38,7 +38,7 @@ export class DataSources {
   }
 
   /** Where the dataset is a whole database, `having` picks its one table with those columns. */
-  of(dataset: Dataset, having: readonly string[] = []): Promise<Table> {
+  of(dataset: Dataset, having: readonly string[] = []): Promise<DataTable> {
     return getOrAdd(this.tables, dataset.name, async () => {
       const location = locationOf(dataset);
       if (dataset.kind === "ephemeral") throw new NoData(`${dataset.name} is an ephemeral model, so it has no table.`);
@@ -49,18 +49,18 @@ export class DataSources {
   }
 
   /** In a database, `name` is the table unless the location names one. With neither, it must have just one. */
-  open(location: DataLocation, name?: string, having: readonly string[] = []): Promise<Table> {
+  open(location: DataLocation, name?: string, having: readonly string[] = []): Promise<DataTable> {
     const holder = locationName({ ...location, table: undefined });
     return reading(holder, async () => {
       const engine = await getOrAdd(this.engines, holder, () => this.connect(location));
       const [all, wanted] = [await engine.relations(), location.table ?? name];
-      const fitting: Relation[] = [];
+      const fitting: DataRelation[] = [];
       for (const candidate of wanted === undefined && having.length > 0 ? all : []) {
         const columns = await engine.columnsOf(candidate);
         if (having.every((column) => spelling(columns, column) !== undefined)) fitting.push(candidate);
       }
       const relation = chosen(fitting.length === 1 ? fitting : all, wanted, holder);
-      return new Table(engine, relation, await engine.columnsOf(relation), {
+      return new DataTable(engine, relation, await engine.columnsOf(relation), {
         ...location,
         table: relation.name || undefined,
       });
@@ -111,10 +111,10 @@ async function formatOf(path: string, shown: string): Promise<DuckFormat | "sqli
   throw new NoData(`${shown} is not CSV, Parquet, JSON, SQLite or DuckDB, so its rows are not read.`);
 }
 
-function chosen(relations: readonly Relation[], name: string | undefined, holder: string): Relation {
+function chosen(relations: readonly DataRelation[], name: string | undefined, holder: string): DataRelation {
   const [first] = relations;
   if (first && (first.name === "" || (name === undefined && relations.length === 1))) return first;
-  const listed = (all: readonly Relation[]): string =>
+  const listed = (all: readonly DataRelation[]): string =>
     all
       .slice(0, MAX_LISTED)
       .map((relation) => relation.name)
@@ -126,7 +126,7 @@ function chosen(relations: readonly Relation[], name: string | undefined, holder
   const exact = relations.filter((relation) => relation.name === name);
   const index = new SuffixIndex(relations.map((relation) => [relation.name.toLowerCase(), relation]));
   const found = exact.length > 0 ? exact : index.matches(name.toLowerCase());
-  if (found.length === 1) return found[0] as Relation;
+  if (found.length === 1) return found[0] as DataRelation;
   throw new InputError(
     found.length === 0
       ? `${holder} has no table ${name}. It has: ${listed(relations) || "none"}.`

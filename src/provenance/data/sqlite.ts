@@ -1,7 +1,7 @@
 import Database from "better-sqlite3";
 import { getOrAdd } from "../../model/collections.ts";
 import { allRows, asCells, BATCH_ROWS, type Cell, type Engine, identifier, literal } from "./engine.ts";
-import { type Period, periodStart } from "./periods.ts";
+import { type CalendarUnit, periodStart } from "./periods.ts";
 
 const TABLES =
   "SELECT name, type FROM sqlite_schema WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*' ORDER BY 1";
@@ -13,7 +13,7 @@ export function openSqlite(path: string): Engine {
     text === null ? null : Number(getOrAdd(patterns, pattern, () => new RegExp(pattern)).test(text)),
   );
   // A warehouse's tables may have been copied here, with its SQL left as it was.
-  db.function("date_trunc", { deterministic: true }, (period: Period | "hour", time: Cell) =>
+  db.function("date_trunc", { deterministic: true }, (period: CalendarUnit | "hour", time: Cell) =>
     period === "hour" ? time && `${time.slice(0, 13)}:00:00` : (periodStart(time, period) ?? null),
   );
   const engine: Engine = {

@@ -5,7 +5,7 @@ import { type DataLocation, locationName } from "../../model/data.ts";
 import { spelling } from "../../model/dataset.ts";
 import { InputError } from "../../model/errors.ts";
 import { closest } from "../../model/spelling.ts";
-import { allRows, type Cell, type Engine, identifier, literal, type Relation } from "./engine.ts";
+import { allRows, type Cell, type DataRelation, type Engine, identifier, literal } from "./engine.ts";
 import { isIsoTime, isPlainNumber, MIDNIGHT, numberPattern, POINTED_THOUSANDS, paddedTime } from "./values.ts";
 
 export interface DataRow {
@@ -22,18 +22,18 @@ const ROW = identifier("lineage row");
 const LONG_NUMBER = /^[+-]?\d{16}/;
 const TIME = "^[0-9]{4}-[0-9]{2}-[0-9]{2}([ T][0-9]{2}:[0-9]{2}(:[0-9]{2}([.]0+)?(Z|[+]00(:00)?)?)?)?$";
 
-export class Table {
+export class DataTable {
   readonly location: DataLocation;
   readonly columns: readonly string[];
   readonly engine: Engine;
-  readonly relation: Relation;
+  readonly relation: DataRelation;
   private readonly from: string;
   private readonly unclear: readonly string[];
   /** SQL for what is read as a column, and is not one. */
   private formula: string | undefined;
   private typed: Promise<string[]> | undefined;
 
-  constructor(engine: Engine, relation: Relation, columns: readonly string[], location: DataLocation) {
+  constructor(engine: Engine, relation: DataRelation, columns: readonly string[], location: DataLocation) {
     this.engine = engine;
     this.relation = relation;
     this.from = relation.sql;
@@ -47,8 +47,8 @@ export class Table {
   }
 
   /** The same rows, with one column, `name`, whose value is `sql`. */
-  computing(name: string, sql: string): Table {
-    const table = new Table(this.engine, this.relation, [name], this.location);
+  computing(name: string, sql: string): DataTable {
+    const table = new DataTable(this.engine, this.relation, [name], this.location);
     table.formula = `(${sql})`;
     return table;
   }

@@ -1,5 +1,5 @@
 import { figure } from "../../report/text.ts";
-import type { Flow } from "../data-flow.ts";
+import type { DataFlow } from "../data-flow.ts";
 import { isIdLike } from "./keys.ts";
 import type { Meter } from "./meter.ts";
 import type { Stop } from "./stops.ts";
@@ -8,7 +8,7 @@ import type { Stop } from "./stops.ts";
  * Where a script gives its column a new name, the graph knows only the dataset that it came from. This gives the stop
  * the column that the data points to, and then a note that says so.
  */
-export async function guessColumn(stop: Stop, child: Stop, flow: Flow, meter: Meter): Promise<string | undefined> {
+export async function guessColumn(stop: Stop, child: Stop, flow: DataFlow, meter: Meter): Promise<string | undefined> {
   const { table } = stop;
   // A count has no column behind it, and needs none.
   const isCount = child.edges.some(({ kind, from }) => kind === "aggregation" && from.column === null);

@@ -2,19 +2,19 @@
 
 import { unique } from "../../model/collections.ts";
 import { counted } from "../../report/text.ts";
-import type { Table } from "../data/table.ts";
+import type { DataTable } from "../data/table.ts";
 import { unreadBy } from "../data-flow.ts";
 import { problemIn } from "../workspace.ts";
 import { guessColumn } from "./guess-column.ts";
 import { chooseKeys } from "./keys.ts";
 import type { ProbeHop } from "./probe.ts";
 import { type Bench, carried, type Stop } from "./stops.ts";
-import { type Condition, holding } from "./where.ts";
+import { holding, type WhereCondition } from "./where.ts";
 
 /** `stops` has the origins first. One that fails here counts as unread from then on. */
 export async function measure(
   stops: readonly Stop[],
-  conditions: readonly Condition[],
+  conditions: readonly WhereCondition[],
   givenKey: readonly string[],
   bench: Bench,
 ): Promise<ProbeHop[]> {
@@ -75,9 +75,9 @@ async function hopAt(stop: Stop, bench: Bench): Promise<ProbeHop> {
 /** Gives a stop the conditions that hold for all that its children take from it, and returns the others. */
 async function carryConditions(stop: Stop, { flow }: Bench): Promise<ProbeHop["lostFilters"]> {
   const lost = new Map<string, string>();
-  const each: Condition[][] = [];
+  const each: WhereCondition[][] = [];
   for (const child of stop.children) {
-    const own: Condition[] = [];
+    const own: WhereCondition[] = [];
     for (const condition of child.conditions) {
       const result = await carried(condition, child, stop, flow);
       if (typeof result === "string") lost.set(condition.text, result);
@@ -85,7 +85,7 @@ async function carryConditions(stop: Stop, { flow }: Bench): Promise<ProbeHop["l
     }
     each.push(own);
   }
-  const isShared = (one: Condition): boolean =>
+  const isShared = (one: WhereCondition): boolean =>
     each.every((own) => own.some((other) => JSON.stringify(other) === JSON.stringify(one)));
   for (const { text } of each.flat().filter((one) => !isShared(one)))
     if (!lost.has(text)) lost.set(text, "the figure takes other rows of it by another way");
@@ -93,7 +93,7 @@ async function carryConditions(stop: Stop, { flow }: Bench): Promise<ProbeHop["l
   return [...lost].map(([filter, reason]) => ({ filter, reason }));
 }
 
-async function unfitNotes(whole: Table, conditions: readonly Condition[]): Promise<string[]> {
+async function unfitNotes(whole: DataTable, conditions: readonly WhereCondition[]): Promise<string[]> {
   const notes: string[] = [];
   for (const condition of conditions.filter(({ operator }) => /^[<>]=?$/.test(operator))) {
     const { column, values, text } = condition;

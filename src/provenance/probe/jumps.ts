@@ -2,12 +2,12 @@
 
 import { compareText, getOrAdd, unique } from "../../model/collections.ts";
 import { InputError } from "../../model/errors.ts";
-import { nextPeriod, type Period, periodName, periodStart } from "../data/periods.ts";
-import type { Table } from "../data/table.ts";
+import { type CalendarUnit, nextPeriod, periodName, periodStart } from "../data/periods.ts";
+import type { DataTable } from "../data/table.ts";
 import { rounded } from "../data/values.ts";
-import type { Flow } from "../data-flow.ts";
+import type { DataFlow } from "../data-flow.ts";
 import { carried, type Stop } from "./stops.ts";
-import { type Condition, holding, type Subject, whereSql } from "./where.ts";
+import { holding, type TestedValue, type WhereCondition, whereSql } from "./where.ts";
 
 export interface PeriodTotals {
   /** 2026, 2026-Q3, 2026-08, or the first day. */
@@ -29,7 +29,7 @@ export interface Series {
     /** The furthest stop upstream that shows it. */
     readonly stop: Stop;
     /** For the start's rows of that period. */
-    readonly conditions: readonly Condition[];
+    readonly conditions: readonly WhereCondition[];
   };
 }
 
@@ -42,20 +42,20 @@ const MOST_PERIODS = 5000;
 
 export async function seriesOf(
   stops: readonly Stop[],
-  by: Period,
+  by: CalendarUnit,
   time: string | undefined,
-  flow: Flow,
+  flow: DataFlow,
 ): Promise<Series | undefined> {
   const start = stops.at(-1) as Stop;
   if (!start.table) return undefined;
   const column = await timeColumn(start, start.table, time);
-  const subjects = new Map<Stop, Subject | string>([[start, { column }]]);
+  const subjects = new Map<Stop, TestedValue | string>([[start, { column }]]);
   const days = new Map<Stop, Map<string, { rows: number; sum?: number; times: string[] }>>();
   for (const stop of stops.toReversed()) {
     const child = stop.children.find((one) => typeof subjects.get(one) === "object");
     if (stop !== start)
-      subjects.set(stop, child ? await carried(subjects.get(child) as Subject, child, stop, flow) : "");
-    const subject = subjects.get(stop) as Subject | string;
+      subjects.set(stop, child ? await carried(subjects.get(child) as TestedValue, child, stop, flow) : "");
+    const subject = subjects.get(stop) as TestedValue | string;
     if (!stop.table || typeof subject === "string") continue;
     const day = `SUBSTR(${(await holding(stop.table, subject)).text(subject.column)}, 1, 10)`;
     const periods = getOrAdd(days, stop, () => new Map());
@@ -102,7 +102,7 @@ export async function seriesOf(
     .flatMap((periods) => periods.get(starts[at] as string)?.times ?? [])
     .sort(compareText);
   const formula = ["SUBSTR", "(", "CAST", "(", { column }, "AS", "TEXT", ")", ",", "1", ",", "10", ")"];
-  const bound = (operator: "<=" | ">=", value = period): Condition => ({
+  const bound = (operator: "<=" | ">=", value = period): WhereCondition => ({
     column,
     formula,
     operator,
@@ -119,7 +119,7 @@ export async function seriesOf(
 }
 
 /** The one asked for, or else the first that holds dates. One of the key is taken before the others. */
-async function timeColumn({ key }: Stop, table: Table, asked: string | undefined): Promise<string> {
+async function timeColumn({ key }: Stop, table: DataTable, asked: string | undefined): Promise<string> {
   const columns = asked === undefined ? unique([...(key?.columns ?? []), ...table.columns]) : [table.column(asked)];
   const latest = await table.figures(columns.map((column) => `max(${table.text(column)})`));
   const found = columns.find((_, at) => periodStart(latest[at] ?? null, "day"));
@@ -130,7 +130,7 @@ async function timeColumn({ key }: Stop, table: Table, asked: string | undefined
 }
 
 /** In order, with those between them that have no rows. */
-function filled(starts: string[], by: Period): string[] {
+function filled(starts: string[], by: CalendarUnit): string[] {
   const last = starts.sort(compareText).at(-1) ?? "";
   const all = starts.slice(0, 1);
   while (all.length > 0 && all.length <= MOST_PERIODS && (all.at(-1) as string) < last)

@@ -4,9 +4,9 @@
 import { unique } from "../../model/collections.ts";
 import { spelling } from "../../model/dataset.ts";
 import { lastWord } from "../../model/names.ts";
-import type { Table } from "../data/table.ts";
+import type { DataTable } from "../data/table.ts";
 import { isIsoTime } from "../data/values.ts";
-import type { Flow } from "../data-flow.ts";
+import type { DataFlow } from "../data-flow.ts";
 import { pickingGroups } from "./replay/bind.ts";
 import { type Bench, holdsBelow, type Stop } from "./stops.ts";
 import { whereSql } from "./where.ts";
@@ -72,12 +72,12 @@ async function firstRepeating(stop: Stop, keys: readonly Key[], { meter }: Bench
 }
 
 /** The columns as the dataset spells them, where it has them all. */
-function present(columns: readonly string[], { dataset }: Stop, flow: Flow): string[] | undefined {
+function present(columns: readonly string[], { dataset }: Stop, flow: DataFlow): string[] | undefined {
   const found = columns.flatMap((column) => spelling(flow.columnsOf(dataset), column) ?? []);
   return found.length > 0 && found.length === columns.length ? found : undefined;
 }
 
-function statedKeys(stop: Stop, given: readonly string[], flow: Flow): Key[] {
+function statedKeys(stop: Stop, given: readonly string[], flow: DataFlow): Key[] {
   const rule = flow.dataset(stop.dataset).rules?.find(({ kind }) => kind === "unique");
   const [declared, asked] = [present(rule?.columns ?? [], stop, flow), present(given, stop, flow)];
   if (asked) return [{ columns: asked, from: "given", isPromised: String(asked) === String(declared) }];
@@ -85,14 +85,14 @@ function statedKeys(stop: Stop, given: readonly string[], flow: Flow): Key[] {
 }
 
 /** A child's key, by a parent's names. */
-export function keyAbove(key: Key | undefined, child: Stop, parent: Stop, flow: Flow): Key | undefined {
+export function keyAbove(key: Key | undefined, child: Stop, parent: Stop, flow: DataFlow): Key | undefined {
   const found = key?.columns.map((column) => flow.derivation(child.dataset, column, parent.dataset)?.columns);
   if (!key || !found?.every((columns) => columns?.length === 1)) return undefined;
   return { ...key, columns: found.map((columns) => columns?.[0] as string), isPromised: false };
 }
 
 /** A parent's key, by a child's names. A table that the child only looks up does not name its records. */
-function keyBelow({ dataset, key }: Stop, child: Stop, flow: Flow): Key | undefined {
+function keyBelow({ dataset, key }: Stop, child: Stop, flow: DataFlow): Key | undefined {
   const columns = key?.columns.map((column) => flow.heir(dataset, column, child.dataset));
   const isLookedUp = child.traits.effects.some((effect) => effect.type === "join" && effect.joined.includes(dataset));
   if (!key || isLookedUp || !columns?.every((column) => column !== undefined)) return undefined;
@@ -100,7 +100,7 @@ function keyBelow({ dataset, key }: Stop, child: Stop, flow: Flow): Key | undefi
 }
 
 /** The outputs of a grouping that are not aggregates. Empty where they do not hold all that it groups by. */
-function groupingOf({ dataset }: Stop, flow: Flow): string[] {
+function groupingOf({ dataset }: Stop, flow: DataFlow): string[] {
   const edges = flow.edgesInto(dataset);
   const aggregates = new Set(edges.filter(({ kind }) => kind === "aggregation").map(({ to }) => to.column));
   const plain = edges.filter(({ to }) => to.column !== null && !aggregates.has(to.column));
@@ -111,7 +111,7 @@ function groupingOf({ dataset }: Stop, flow: Flow): string[] {
 }
 
 /** The columns of `parent` by which `child` keeps one row of several. */
-export function deduplicatedBy(child: Stop, parent: Stop, flow: Flow): string[][] {
+export function deduplicatedBy(child: Stop, parent: Stop, flow: DataFlow): string[][] {
   const { traits, replay } = child;
   const inner = traits.adds && typeof replay !== "string" ? pickingGroups(replay, parent.dataset) : [];
   const own = traits.effects.flatMap((effect) => {
@@ -152,7 +152,7 @@ async function deduplicationKeys(stop: Stop, bench: Bench): Promise<Key[]> {
 async function hasVersions(stop: Stop, key: readonly string[], time: string, { meter }: Bench): Promise<boolean> {
   const { keys, repeats } = await meter.keys(stop, key);
   if (repeats === 0 || repeats * 2 > keys || key.length > 1 || !key.every(isIdLike)) return false;
-  const table = stop.table as Table;
+  const table = stop.table as DataTable;
   const [first] = await table.figures([`min(${table.text(time)})`], await whereSql(table, stop.conditions));
   return isIsoTime(first?.slice(0, 16) ?? "");
 }
@@ -164,7 +164,7 @@ async function hasCopies(stop: Stop, key: readonly string[], { meter }: Bench, s
   const agrees = async (column: string): Promise<boolean> =>
     (await meter.keys(stop, unique([...key, column]))).keys - keys <= repeats / 2;
   if (stop.column !== null && (key.includes(stop.column) || !(await agrees(stop.column)))) return false;
-  const others = (stop.table as Table).columns.filter((column) => !key.includes(column) && column !== surplus);
+  const others = (stop.table as DataTable).columns.filter((column) => !key.includes(column) && column !== surplus);
   let [differing, isTelling] = [0, false];
   for (const column of others) {
     // That rows agree on a column with few values may be chance.
@@ -176,7 +176,7 @@ async function hasCopies(stop: Stop, key: readonly string[], { meter }: Bench, s
 }
 
 /** `order_id` in `stg_orders`. */
-export function namedKey({ dataset }: Stop, flow: Flow): string | undefined {
+export function namedKey({ dataset }: Stop, flow: DataFlow): string | undefined {
   const subject = lastWord(flow.dataset(dataset).kind === "file" ? dataset.replace(/\.[^/]*$/, "") : dataset)
     .split(/[^a-z\d]+/)
     .findLast((word) => word !== "" && !STAGE.test(word));
@@ -195,7 +195,7 @@ async function guesses(stop: Stop, known: readonly Key[], bench: Bench): Promise
   const keys: Key[] = first ? [first, ...others].map((column) => ({ columns: [column], from: "named" })) : [];
   // That a later step removes repeats is reason to look for them by every column, whatever it is called.
   const isSought = stop.column !== null && holdsBelow(stop, ({ deduplicates }) => deduplicates);
-  const ids = (stop.table as Table).columns.filter((column) => (isSought || isIdLike(column)) && column !== first);
+  const ids = (stop.table as DataTable).columns.filter((column) => (isSought || isIdLike(column)) && column !== first);
   for (const id of ids) {
     const { repeats } = await meter.keys(stop, [id]);
     if ((repeats === 0 && isIdLike(id)) || (await hasCopies(stop, [id], bench)))

@@ -2,16 +2,16 @@
 
 import { hash } from "node:crypto";
 import { getOrAdd } from "../../model/collections.ts";
-import type { Table } from "../data/table.ts";
+import type { DataTable } from "../data/table.ts";
 import { comparable, rounded } from "../data/values.ts";
-import { type Condition, whereSql } from "./where.ts";
+import { type WhereCondition, whereSql } from "./where.ts";
 
 /** A column of some of a table's rows. */
-export interface Selection {
-  readonly table?: Table | undefined;
+export interface MeasuredRows {
+  readonly table?: DataTable | undefined;
   /** As the data spells it. Null where only the rows count, or the column is not known. */
   readonly column: string | null;
-  readonly conditions: readonly Condition[];
+  readonly conditions: readonly WhereCondition[];
 }
 
 export interface Totals {
@@ -40,10 +40,10 @@ export interface KeyCount {
 export const HALF_CENT = 0.005;
 
 export class Meter {
-  private readonly known = new Map<Table, Map<string, Promise<unknown>>>();
+  private readonly known = new Map<DataTable, Map<string, Promise<unknown>>>();
 
-  async totals({ table, column, conditions }: Selection): Promise<Totals> {
-    const figures = await this.once(table as Table, column, conditions, (own, where) =>
+  async totals({ table, column, conditions }: MeasuredRows): Promise<Totals> {
+    const figures = await this.once(table as DataTable, column, conditions, (own, where) =>
       column === null ? own.figures(["count(*)"], where) : own.sums(column, where),
     );
     const [rows = 0, sum = 0, ceiling = 0, filled = 0, numbers = 0, least = 0, most = 0, unrounded = 0] =
@@ -59,8 +59,8 @@ export class Meter {
     };
   }
 
-  async keys({ table, conditions }: Selection, columns: readonly string[]): Promise<KeyCount> {
-    const groups = await this.once(table as Table, columns, conditions, (own, where) =>
+  async keys({ table, conditions }: MeasuredRows, columns: readonly string[]): Promise<KeyCount> {
+    const groups = await this.once(table as DataTable, columns, conditions, (own, where) =>
       own.repeats(columns, `${where} AND ${own.text(columns[0] as string)} IS NOT NULL`),
     );
     const count = { keys: 0, repeats: 0, fewest: groups.size > 0 ? Number.POSITIVE_INFINITY : 0 };
@@ -73,8 +73,8 @@ export class Meter {
   }
 
   /** The same for two selections where a column has the same values, each as often. */
-  digest({ table, conditions }: Selection, column: string): Promise<number> {
-    return this.once(table as Table, { digest: column }, conditions, async (own, where) => {
+  digest({ table, conditions }: MeasuredRows, column: string): Promise<number> {
+    return this.once(table as DataTable, { digest: column }, conditions, async (own, where) => {
       let digest = 0;
       const add = (value: string, rows: number): void => {
         // A column's type may round its numbers.
@@ -88,10 +88,10 @@ export class Meter {
   }
 
   private async once<Answer>(
-    table: Table,
+    table: DataTable,
     about: unknown,
-    conditions: readonly Condition[],
-    ask: (table: Table, where: string) => Promise<Answer>,
+    conditions: readonly WhereCondition[],
+    ask: (table: DataTable, where: string) => Promise<Answer>,
   ): Promise<Answer> {
     const where = await whereSql(table, conditions);
     const answers = getOrAdd(this.known, table, () => new Map());

@@ -6,14 +6,14 @@ import type { Endpoint } from "../../model/edge.ts";
 import { InputError } from "../../model/errors.ts";
 import { type Grounds, groundsOf } from "../../questions/walk/evidence.ts";
 import { findEndpoint } from "../../questions/walk/find-name.ts";
-import { PERIODS, type Period } from "../data/periods.ts";
-import { Table } from "../data/table.ts";
-import { Flow, type StepRef, type Unread } from "../data-flow.ts";
+import { type CalendarUnit, PERIODS } from "../data/periods.ts";
+import { DataTable } from "../data/table.ts";
+import { DataFlow, type StepRef, type Unread } from "../data-flow.ts";
 import { stalenessOf } from "../staleness.ts";
 import { inWorkspace, type Workspace, type WorkspaceOptions } from "../workspace.ts";
 import { measure } from "./hops.ts";
 import { judge, judgeLookups } from "./judge/judge.ts";
-import type { Outcome, Verdict } from "./judge/outcome.ts";
+import type { Judgement, Verdict } from "./judge/outcome.ts";
 import { type PeriodTotals, type Series, seriesOf } from "./jumps.ts";
 import type { Key } from "./keys.ts";
 import { Meter } from "./meter.ts";
@@ -28,7 +28,7 @@ export interface ProbeOptions extends WorkspaceOptions {
   /** The columns that name one record, wherever a hop has them. */
   readonly key?: readonly string[] | undefined;
   /** Also total each hop for each period, and find the one that jumps. */
-  readonly by?: Period | undefined;
+  readonly by?: CalendarUnit | undefined;
   /** The dataset's column that gives a row its period. By default the first that holds dates. */
   readonly time?: string | undefined;
 }
@@ -106,7 +106,7 @@ export async function probeIn(workspace: Workspace, name: string, options: Probe
   if (by === undefined ? time !== undefined : !PERIODS.includes(by))
     throw new InputError(`Give --by one of ${PERIODS.join(", ")}.`);
   const { graph } = workspace;
-  const flow = new Flow(workspace);
+  const flow = new DataFlow(workspace);
   const bench = { flow, meter: new Meter(), replays: new Replays(flow) };
   const start = await columnNamed(name, flow);
   const trail = trailOf(start, graph);
@@ -160,7 +160,7 @@ export async function probeIn(workspace: Workspace, name: string, options: Probe
 }
 
 /** The data may have columns that the graph has never seen named. */
-async function columnNamed(name: string, flow: Flow): Promise<Endpoint> {
+async function columnNamed(name: string, flow: DataFlow): Promise<Endpoint> {
   const { graph } = flow.workspace;
   let found: Endpoint;
   try {
@@ -169,23 +169,23 @@ async function columnNamed(name: string, flow: Flow): Promise<Endpoint> {
     const dot = name.lastIndexOf(".");
     const owner = graph.datasets().find((dataset) => dataset.name === name.slice(0, dot));
     const table = owner && (await flow.read(owner.name));
-    if (!owner || !(table instanceof Table)) throw error;
+    if (!owner || !(table instanceof DataTable)) throw error;
     found = { dataset: owner.name, column: table.column(name.slice(dot + 1)) };
   }
   if (found.column === null) throw new InputError(`probe takes a column. Give it as ${found.dataset}.COLUMN.`);
   return found;
 }
 
-function placeOf({ dataset, column, edges }: Stop, flow: Flow): Omit<Unjudged, "reason"> {
+function placeOf({ dataset, column, edges }: Stop, flow: DataFlow): Omit<Unjudged, "reason"> {
   return { dataset, column, steps: flow.stepsOf(edges) };
 }
 
-function findingsIn(outcomes: ReadonlyMap<Stop, Outcome>, flow: Flow): Finding[] {
+function findingsIn(outcomes: ReadonlyMap<Stop, Judgement>, flow: DataFlow): Finding[] {
   return [...outcomes].flatMap(([stop, one]) => (typeof one === "object" ? { ...placeOf(stop, flow), ...one } : []));
 }
 
 /** For a jump that no fault accounts for. */
-function jumpFinding({ stop, period }: NonNullable<Series["jump"]>, flow: Flow): Finding {
+function jumpFinding({ stop, period }: NonNullable<Series["jump"]>, flow: DataFlow): Finding {
   const message =
     stop.parents.length === 0
       ? "The jump is in the source's own rows, which may be true."

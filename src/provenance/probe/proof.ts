@@ -4,7 +4,7 @@ import type { GraphGap } from "../../model/gap.ts";
 import { counted } from "../../report/text.ts";
 import type { Probe } from "./probe.ts";
 
-type Evidence = Pick<Probe, "hops" | "gaps" | "warnings" | "unjudged" | "findings">;
+type ProbeEvidence = Pick<Probe, "hops" | "gaps" | "warnings" | "unjudged" | "findings">;
 
 /** Each condition, with the things that break it and how to say so. */
 const CONDITIONS = {
@@ -23,14 +23,14 @@ const CONDITIONS = {
   judged: ({ unjudged }) => said(unjudged, "hop", "could not be judged"),
   /** Every step gives that, and every record counts once. */
   sound: ({ findings }) => said(findings, "finding", "must be looked at"),
-} satisfies Record<string, (evidence: Evidence) => string | undefined>;
+} satisfies Record<string, (evidence: ProbeEvidence) => string | undefined>;
 
 export interface Unmet {
   readonly condition: keyof typeof CONDITIONS;
   readonly reason: string;
 }
 
-export function unmetConditions(evidence: Evidence): Unmet[] {
+export function unmetConditions(evidence: ProbeEvidence): Unmet[] {
   return Object.entries(CONDITIONS).flatMap(([condition, test]) => {
     const reason = test(evidence);
     return reason ? { condition: condition as Unmet["condition"], reason } : [];
@@ -38,7 +38,7 @@ export function unmetConditions(evidence: Evidence): Unmet[] {
 }
 
 /** Those that the data does not settle. */
-function openGaps({ gaps, hops }: Evidence): GraphGap[] {
+function openGaps({ gaps, hops }: ProbeEvidence): GraphGap[] {
   const unfilled = gaps.flatMap(({ kind, datasets }) => (kind === "unknown-origin" ? datasets : []));
   return gaps.filter(({ kind, datasets, accepted }) => {
     // The verdict names the origins, and says nothing of what fills them. With no step at all, it would say nothing.

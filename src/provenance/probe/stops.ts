@@ -4,26 +4,26 @@ import { getOrAdd, groupBy, unique } from "../../model/collections.ts";
 import { spelling } from "../../model/dataset.ts";
 import { type Endpoint, type GraphEdge, STAR } from "../../model/edge.ts";
 import type { GraphReader } from "../../model/graph-reader.ts";
-import { sourcesFirst } from "../../model/order.ts";
 import type { Formula } from "../../model/row-plan.ts";
+import { sourcesFirst } from "../../model/topological-order.ts";
 import { hopsFrom } from "../../questions/walk/hops.ts";
 import { givesValue } from "../../questions/walk/origins.ts";
 import { type Walk, type WalkLink, type WalkNode, walk } from "../../questions/walk/walk.ts";
-import type { Table } from "../data/table.ts";
-import type { Flow, Unread } from "../data-flow.ts";
+import type { DataTable } from "../data/table.ts";
+import type { DataFlow, Unread } from "../data-flow.ts";
 import { problemIn } from "../workspace.ts";
 import type { Key } from "./keys.ts";
-import type { Meter, Selection } from "./meter.ts";
-import { enclosed, formulaOver, placeIn, type Rows } from "./replay/bind.ts";
+import type { MeasuredRows, Meter } from "./meter.ts";
+import { type BoundRows, enclosed, formulaOver, placeIn } from "./replay/bind.ts";
 import { askedOf, noTable, type Replays } from "./replay/replay.ts";
 import { type Traits, traitsOf } from "./traits.ts";
-import { type Condition, holding, type Subject } from "./where.ts";
+import { holding, type TestedValue, type WhereCondition } from "./where.ts";
 
-export interface Stop extends Selection {
+export interface Stop extends MeasuredRows {
   readonly dataset: string;
   readonly depth: number;
   column: string | null;
-  table?: Table | undefined;
+  table?: DataTable | undefined;
   unread?: Unread | undefined;
   readonly parents: Stop[];
   readonly children: Stop[];
@@ -31,10 +31,10 @@ export interface Stop extends Selection {
   readonly edges: readonly GraphEdge[];
   readonly traits: Traits;
   /** What its SQL gives from its sources, or why that is unknown. */
-  readonly replay: Rows | string;
+  readonly replay: BoundRows | string;
   /** Its other columns that later steps filter, join, group or rank by, or that such columns are made from. */
   steering: readonly string[];
-  conditions: readonly Condition[];
+  conditions: readonly WhereCondition[];
   key?: Key | undefined;
   /** It holds amounts that could not be read as numbers. */
   hasPartialSum?: boolean;
@@ -42,7 +42,7 @@ export interface Stop extends Selection {
 
 /** What the parts of a probe share. */
 export interface Bench {
-  readonly flow: Flow;
+  readonly flow: DataFlow;
   readonly meter: Meter;
   readonly replays: Replays;
 }
@@ -117,7 +117,7 @@ export async function stopsOf(walk: Walk, bench: Bench): Promise<Stop[]> {
 }
 
 /** A count is of the rows that a step starts from, and not of those that it looks up with a left join or a function. */
-function givesRows({ to: { dataset }, edges }: WalkLink, flow: Flow): boolean {
+function givesRows({ to: { dataset }, edges }: WalkLink, flow: DataFlow): boolean {
   return edges.some(({ step, opaque }) => {
     const { facts } = flow.step(step);
     const joins = facts?.rowEffects.flatMap((effect) => (effect.type === "join" ? effect : [])) ?? [];
@@ -158,7 +158,7 @@ export async function lookupsOf(stops: readonly Stop[], { flow, replays }: Bench
   return [...lookups.values()].reverse();
 }
 
-function steeringOf({ dataset, column, children }: Stop, flow: Flow): string[] {
+function steeringOf({ dataset, column, children }: Stop, flow: DataFlow): string[] {
   const used = children.flatMap((child) => {
     const edges = flow.edgesInto(child.dataset);
     const hops = [child.column ?? [], child.steering]
@@ -181,11 +181,11 @@ export function holdsBelow(stop: Stop, test: (traits: Traits) => boolean): boole
 }
 
 /** The same subject on a source of `child`, or why there is none. */
-export async function carried<Own extends Subject>(
+export async function carried<Own extends TestedValue>(
   subject: Own,
   child: Stop,
   parent: Stop,
-  flow: Flow,
+  flow: DataFlow,
 ): Promise<Own | string> {
   const { replay } = child;
   const pieces: Formula[] = [];
@@ -200,7 +200,7 @@ export async function carried<Own extends Subject>(
     const formula =
       found && found.how !== "computed"
         ? [{ column: found.columns[0] as string }]
-        : at >= 0 && enclosed(formulaOver(replay as Rows, at, parent.dataset));
+        : at >= 0 && enclosed(formulaOver(replay as BoundRows, at, parent.dataset));
     if (formula) pieces.push(formula);
     else if (found) return `${name} is computed${found.expression ? ` (${found.expression})` : ""}`;
     else return `${name} does not come from ${parent.dataset}`;
@@ -209,7 +209,7 @@ export async function carried<Own extends Subject>(
   const [only] = formula.length === 1 ? formula : [];
   if (typeof only === "object" && "column" in only) return { ...subject, column: only.column, formula: undefined };
   const computed = { ...subject, formula };
-  const test = async (table: Table): Promise<unknown> =>
+  const test = async (table: DataTable): Promise<unknown> =>
     askedOf(table.count(`${(await holding(table, computed)).text(subject.column)} IS NULL`));
   const problem = parent.table && (await test(parent.table).then(() => undefined, problemIn));
   return problem ?? computed;

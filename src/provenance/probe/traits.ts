@@ -7,7 +7,7 @@ import { RUNS_FILE } from "../../model/records.ts";
 import type { RowEffect } from "../../model/row-effect.ts";
 import type { Step } from "../../model/step.ts";
 import { givesValue } from "../../questions/walk/origins.ts";
-import type { Flow } from "../data-flow.ts";
+import type { DataFlow } from "../data-flow.ts";
 
 export interface Traits {
   /** Not SQL, so it may do anything. */
@@ -32,7 +32,7 @@ const COPY: Scaling = { factor: 1, slack: 0, truncation: 0 };
 const NAMED_FOR_IT = /de-?_?dup|distinct|uniq/i;
 
 /** The steps that give a dataset rows, less those whose rows their script then throws away. */
-export function fillersOf(dataset: string, flow: Flow): Step[] {
+export function fillersOf(dataset: string, flow: DataFlow): Step[] {
   const giving = new Set(flow.edgesInto(dataset).flatMap((edge) => (givesValue(edge) ? edge.step : [])));
   const writers = flow.writersOf(dataset);
   const emptiers = writers.filter(
@@ -51,7 +51,7 @@ export function hasEffect({ effects }: Pick<Traits, "effects">, ...types: RowEff
 }
 
 /** `edges` give the column its value. */
-export function traitsOf(dataset: string, edges: readonly GraphEdge[], flow: Flow): Traits {
+export function traitsOf(dataset: string, edges: readonly GraphEdge[], flow: DataFlow): Traits {
   const fillers = fillersOf(dataset, flow);
   const isScript = fillers.some(({ origin }) => origin === "declared");
   const sources = edges.map(({ from }) => from.dataset);
@@ -81,7 +81,7 @@ export function traitsOf(dataset: string, edges: readonly GraphEdge[], flow: Flo
 }
 
 /** A statement that deletes or merges some of a dataset's rows, or updates one of `columns`. */
-export function changerOf(dataset: string, columns: readonly string[], flow: Flow): Step | undefined {
+export function changerOf(dataset: string, columns: readonly string[], flow: DataFlow): Step | undefined {
   const sets = ({ id, facts }: Step): boolean => {
     const edges = flow.workspace.graph.edgesAt(dataset, "upstream").filter(({ step }) => step === id);
     const names = [...edges.map(({ to }) => to.column), ...(facts?.columns.map(({ name }) => name) ?? [])];
@@ -96,7 +96,7 @@ function changesRows({ action, facts }: Step): boolean {
 }
 
 /** The duplicates that a recorded run says it removed. */
-function reportedDuplicates({ file, line }: Step, flow: Flow): number[] {
+function reportedDuplicates({ file, line }: Step, flow: DataFlow): number[] {
   const run = file === RUNS_FILE ? flow.workspace.records.runs.find((one) => one.line === line) : undefined;
   return Object.entries(run?.counts ?? {}).flatMap(([name, count]) => (/dup/i.test(name) ? count : []));
 }

@@ -3,10 +3,10 @@
 import { InputError } from "../../model/errors.ts";
 import type { Formula } from "../../model/row-plan.ts";
 import { literal } from "../data/engine.ts";
-import type { Comparison, Table } from "../data/table.ts";
+import type { Comparison, DataTable } from "../data/table.ts";
 import { formulaSql } from "./replay/query-writer.ts";
 
-export interface Condition {
+export interface WhereCondition {
   readonly column: string;
   /** Upstream of a step that computes the column: how to compute it from this dataset's own. */
   readonly formula?: Formula | undefined;
@@ -29,8 +29,8 @@ const CONDITION = new RegExp(
 );
 const ITEM = new RegExp(String.raw`${QUOTED}|[^,\s][^,]*`, "g");
 
-export function parseWhere(where: string): Condition[] {
-  const conditions: Condition[] = [];
+export function parseWhere(where: string): WhereCondition[] {
+  const conditions: WhereCondition[] = [];
   CONDITION.lastIndex = 0;
   do {
     const [whole, name = "", sign, value, like, pattern, isNull, among, list, low, high] = CONDITION.exec(where) ?? [];
@@ -41,7 +41,7 @@ export function parseWhere(where: string): Condition[] {
     const add = (operator: string, ...values: string[]): void =>
       void conditions.push({
         column: unquoted(name),
-        operator: operator.toLowerCase().replace(/\s+/g, " ") as Condition["operator"],
+        operator: operator.toLowerCase().replace(/\s+/g, " ") as WhereCondition["operator"],
         values: values.map(unquoted),
         text: whole.replace(/\s+and\s+$/i, "").trim(),
       });
@@ -65,18 +65,18 @@ function unquoted(given: string): string {
 }
 
 /** What a condition tests, or what a period is read from. */
-export type Subject = Pick<Condition, "column" | "formula">;
+export type TestedValue = Pick<WhereCondition, "column" | "formula">;
 
-export function columnsIn({ column, formula = [{ column }] }: Subject): string[] {
+export function columnsIn({ column, formula = [{ column }] }: TestedValue): string[] {
   return formula.flatMap((piece) => (typeof piece === "object" && "column" in piece ? piece.column : []));
 }
 
 /** The table, with the subject as one of its columns. */
-export async function holding(table: Table, { column, formula }: Subject): Promise<Table> {
+export async function holding(table: DataTable, { column, formula }: TestedValue): Promise<DataTable> {
   return formula ? table.computing(column, formulaSql(formula, table, await table.values())) : table;
 }
 
-export async function whereSql(whole: Table, conditions: readonly Condition[]): Promise<string> {
+export async function whereSql(whole: DataTable, conditions: readonly WhereCondition[]): Promise<string> {
   const parts = conditions.map(async (condition) => {
     const { column, operator, values } = condition;
     const table = await holding(whole, condition);

@@ -8,7 +8,7 @@ import { inTemporaryFolder } from "../../project/temporary-folder.ts";
 import { readText } from "../../text/read-file.ts";
 import { recordedProgram } from "../../text/secrets/records.ts";
 
-export interface Outcome {
+export interface CommandResult {
   readonly exitStatus: number;
   readonly failure?: string | undefined;
   readonly counts: Readonly<Record<string, number>>;
@@ -20,7 +20,7 @@ const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 const [CANNOT_RUN, NOT_FOUND, KILLED] = [126, 127, 128];
 
 /** No shell is involved. The command has this process's input and output. */
-export function runCommand(command: readonly string[], cwd: string, warnings: string[]): Promise<Outcome> {
+export function runCommand(command: readonly string[], cwd: string, warnings: string[]): Promise<CommandResult> {
   return inTemporaryFolder(async (folder) => {
     const countsFile = join(folder, "counts");
     writeFileSync(countsFile, "");
@@ -36,7 +36,7 @@ export function runCommand(command: readonly string[], cwd: string, warnings: st
       if (signal !== "SIGINT" || !process.stdin.isTTY) child.kill(signal);
     };
     for (const signal of SIGNALS) process.on(signal, pass);
-    const ending = await new Promise<Omit<Outcome, "counts">>((done) => {
+    const ending = await new Promise<Omit<CommandResult, "counts">>((done) => {
       child.on("error", ({ code }: NodeJS.ErrnoException) =>
         done({
           exitStatus: code === "ENOENT" ? NOT_FOUND : CANNOT_RUN,

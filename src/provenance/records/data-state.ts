@@ -32,18 +32,18 @@ export async function shapeOfFile(
 }
 
 /** What a run reads or writes. */
-export interface Target {
+export interface RunData {
   /** Absent for a dataset whose data we cannot reach. */
   readonly location?: DataLocation | undefined;
   readonly dataset?: string | undefined;
 }
 
-function nameOf({ location, dataset }: Target): string {
+function nameOf({ location, dataset }: RunData): string {
   return location ? locationName(location) : (dataset as string);
 }
 
 /** The name that its versions go by, without reading its rows. */
-export async function recordedNameOf(target: Target, data: DataSources): Promise<string> {
+export async function recordedNameOf(target: RunData, data: DataSources): Promise<string> {
   const { location } = target;
   if (!location || !(await isTable(location, target, data))) return nameOf(target);
   return data.open(location, target.dataset).then(
@@ -52,11 +52,11 @@ export async function recordedNameOf(target: Target, data: DataSources): Promise
   );
 }
 
-async function isTable({ file, table }: DataLocation, { dataset }: Target, data: DataSources): Promise<boolean> {
+async function isTable({ file, table }: DataLocation, { dataset }: RunData, data: DataSources): Promise<boolean> {
   return file === undefined || table !== undefined || (dataset !== undefined && (await data.isDatabase(file)));
 }
 
-export async function statesOf(targets: readonly Target[], reader: StateReader): Promise<DataState[]> {
+export async function statesOf(targets: readonly RunData[], reader: StateReader): Promise<DataState[]> {
   const states = new Map<string, DataState>();
   for (const target of targets) {
     const state = await stateOf(target, reader);
@@ -65,7 +65,7 @@ export async function statesOf(targets: readonly Target[], reader: StateReader):
   return [...states.values()];
 }
 
-async function stateOf(target: Target, reader: StateReader): Promise<DataState> {
+async function stateOf(target: RunData, reader: StateReader): Promise<DataState> {
   const { root, data, warnings } = reader;
   const { location, dataset } = target;
   if (!location) {

@@ -26,8 +26,8 @@ import { VERSION } from "../../version.ts";
 import { DataSources, locationOf } from "../data/sources.ts";
 import { inWorkspace, problemIn, scanInTurn, type Workspace } from "../workspace.ts";
 import { checksumOf, writeStampOf } from "./checksum.ts";
-import { type Outcome, runCommand } from "./command.ts";
-import { recordedNameOf, statesOf, type Target } from "./data-state.ts";
+import { type CommandResult, runCommand } from "./command.ts";
+import { type RunData, recordedNameOf, statesOf } from "./data-state.ts";
 import { requireShapes } from "./options.ts";
 import { rawCopyOf } from "./raw-copies.ts";
 import { matchOf } from "./verify.ts";
@@ -91,7 +91,7 @@ export async function recordRun(options: RunOptions, work: RunWork): Promise<Run
   const files = unique(outputs.flatMap(({ location }) => location?.file ?? []));
   const stamps = new Map(files.map((file) => [file, writeStampOf(root, file)]));
   const started = new Date().toISOString();
-  const outcome: Outcome & { readonly thrown?: unknown } =
+  const outcome: CommandResult & { readonly thrown?: unknown } =
     typeof work === "function" ? await runFunction(work) : await runCommand(command, cwd, warnings);
   const finished = new Date().toISOString();
   const unwritten = files.filter((file) => writeStampOf(root, file) === stamps.get(file));
@@ -153,7 +153,7 @@ export async function recordRun(options: RunOptions, work: RunWork): Promise<Run
 }
 
 interface Prepared extends Pick<RecordedRun, "name" | "code" | "git" | "inputs">, Pick<Workspace, "cwd" | "root"> {
-  readonly outputs: readonly Target[];
+  readonly outputs: readonly RunData[];
 }
 
 /** All that can be refused is refused here, before the script starts. */
@@ -165,7 +165,7 @@ async function prepare(
 ): Promise<Prepared> {
   const { cwd, root, records, data } = workspace;
   warnings.push(...records.damaged.map(damageText));
-  const targetsOf = (typed: readonly string[] = []): Target[] => unique(typed).map((one) => targetOf(one, workspace));
+  const targetsOf = (typed: readonly string[] = []): RunData[] => unique(typed).map((one) => targetOf(one, workspace));
   const [sources, outputs] = [targetsOf(options.inputs), targetsOf(options.outputs)];
   await requireReceipts(sources, workspace);
   const inputs = await statesOf(sources, { root, data, versions: versionsIn(records), warnings });
@@ -190,7 +190,7 @@ async function prepare(
   return { cwd, root, name, code, git: headOf(root, files), inputs, outputs };
 }
 
-function targetOf(typed: string, { cwd, root, graph }: Workspace): Target {
+function targetOf(typed: string, { cwd, root, graph }: Workspace): RunData {
   const stored = (path: string): string => fromRoot(root, resolve(cwd, path));
   if (/:\/\//.test(typed) && !graph.dataset(typed))
     throw new InputError(
@@ -212,7 +212,7 @@ function targetOf(typed: string, { cwd, root, graph }: Workspace): Target {
   return { location: table === undefined ? { file: stored(typed) } : { env, file: file && stored(file), table } };
 }
 
-async function requireReceipts(inputs: readonly Target[], { root, records }: Workspace): Promise<void> {
+async function requireReceipts(inputs: readonly RunData[], { root, records }: Workspace): Promise<void> {
   const files = inputs.flatMap(({ location }) => location?.file ?? []);
   for (const receipt of currentReceipts(records).values()) {
     const { file, sha256, version } = receipt;
@@ -234,7 +234,7 @@ function numbered(state: DataState, versions: ReadonlyMap<string, readonly Versi
   };
 }
 
-async function runFunction(work: (report: RunReport) => unknown): Promise<Outcome & { thrown?: unknown }> {
+async function runFunction(work: (report: RunReport) => unknown): Promise<CommandResult & { thrown?: unknown }> {
   const counts = new Map<string, number>();
   const count = (name: string, value: number): void => {
     if (typeof name !== "string" || name === "") throw new InputError("A count needs a name, and then its number.");

@@ -24,13 +24,13 @@ export interface ReceiptList {
   readonly damaged: readonly DamagedLine[];
 }
 
-export type Match = "matches" | "changed" | "missing";
+export type FileState = "matches" | "changed" | "missing";
 
 export interface VerifiedReceipt {
   readonly receipt: ListedReceipt;
   /** Absent for a superseded receipt, which only its copy can match. */
-  readonly file?: Match | undefined;
-  readonly copy: Match;
+  readonly file?: FileState | undefined;
+  readonly copy: FileState;
   /** The copy is missing because git does not carry it. It is on the machine that made the receipt. */
   readonly copyElsewhere: boolean;
   readonly passed: boolean;
@@ -76,7 +76,7 @@ export async function verifyReceipts(
   return { passed: damaged.length === 0 && verified.every(({ passed }) => passed), receipts: verified, damaged };
 }
 
-export async function matchOf(root: string, file: string, sha256: string): Promise<Match> {
+export async function matchOf(root: string, file: string, sha256: string): Promise<FileState> {
   if (!existsSync(resolve(root, file))) return "missing";
   return !hasPendingWrites(root, file) && (await checksumOf(root, file)) === sha256 ? "matches" : "changed";
 }

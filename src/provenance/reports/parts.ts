@@ -2,7 +2,7 @@
 
 import type { DataState } from "../../model/records.ts";
 import { code, named, names } from "../../report/answers/parts.ts";
-import { type Line, type Section, type Span, span } from "../../report/document.ts";
+import { type Line, type Phrase, type Section, span } from "../../report/document.ts";
 import { counted, shortened } from "../../report/text.ts";
 import type { Cell } from "../data/engine.ts";
 import type { DataRow } from "../data/table.ts";
@@ -31,7 +31,7 @@ export function unreadLine({ dataset, failed, problem }: Pick<TraceHop, "dataset
   return [named(dataset), ":", failed ? span("red", "error") : span("yellow", "not read"), ":", problem];
 }
 
-export function stepNames(steps: readonly StepRef[], conjunction = "and"): Span[] {
+export function stepNames(steps: readonly StepRef[], conjunction = "and"): Phrase[] {
   return steps.flatMap(({ name }, at) => [at === 0 ? "" : conjunction, code(name)]);
 }
 

@@ -1,5 +1,5 @@
 import { code, groundsSection, list, named, names, sql } from "../../report/answers/parts.ts";
-import { type Document, type Item, type Line, type Span, span } from "../../report/document.ts";
+import { type Document, type Item, type Line, type Phrase, span } from "../../report/document.ts";
 import { counted, figure } from "../../report/text.ts";
 import type { Drop, Trace, TraceHop } from "../trace/trace.ts";
 import type { ValueChange } from "../trace/trace-changes.ts";
@@ -38,7 +38,7 @@ function hopItem(hop: TraceHop, trace: Trace, limit: number): Item {
   const { dataset, status, count, rows, before, steps, changes, key, role } = hop;
   if (status === "unread") return { line: unreadLine(hop) };
   const renamed = pairsText(key) !== pairsText(trace.key) && span("dim", `(as ${Object.keys(key).join(", ")})`);
-  const by: Span[] = stepNames(steps, "or");
+  const by: Phrase[] = stepNames(steps, "or");
   const earlier = before.reduce((most, source) => Math.max(most, source.count), 0);
   if (status === "absent") {
     const isLeftOut = earlier > 0 && role !== "sibling";
@@ -68,7 +68,7 @@ function hopItem(hop: TraceHop, trace: Trace, limit: number): Item {
 }
 
 function changeLine({ column, values, from, expression }: ValueChange): Line {
-  const shown = (cells: ValueChange["values"]): Span[] => names(cells.map(valueText), MAX_VALUES);
+  const shown = (cells: ValueChange["values"]): Phrase[] => names(cells.map(valueText), MAX_VALUES);
   const isRenamed = from.length > 1 || from.some((source) => source.column !== column);
   const sources = from.flatMap((source, at) => [
     at > 0 && "and",

@@ -1,6 +1,6 @@
 // Testing one rule against one table.
 
-import type { Bounds, Rule } from "../../model/data.ts";
+import type { Limits, Rule } from "../../model/data.ts";
 import type { Dataset } from "../../model/dataset.ts";
 import { InputError } from "../../model/errors.ts";
 import { findEndpoint } from "../../questions/walk/find-name.ts";
@@ -8,7 +8,7 @@ import { counted, figure, minute } from "../../report/text.ts";
 import { HOUR_MS } from "../../text/time-zones.ts";
 import { type GuessedZone, guessedZoneText, TimeReader } from "../../text/times.ts";
 import { literal } from "../data/engine.ts";
-import type { Table } from "../data/table.ts";
+import type { DataTable } from "../data/table.ts";
 import { rounded } from "../data/values.ts";
 import type { Workspace } from "../workspace.ts";
 
@@ -39,7 +39,7 @@ const BOUNDS = [
   ["below", "<", "below"],
 ] as const;
 
-export async function measure(rule: Rule, table: Table, now: number, workspace: Workspace): Promise<Measured> {
+export async function measure(rule: Rule, table: DataTable, now: number, workspace: Workspace): Promise<Measured> {
   const [column = ""] = rule.columns;
   switch (rule.kind) {
     case "fresh":
@@ -67,7 +67,7 @@ export async function measure(rule: Rule, table: Table, now: number, workspace: 
   }
 }
 
-async function noRowWith(table: Table, where: string, what: string): Promise<Measured> {
+async function noRowWith(table: DataTable, where: string, what: string): Promise<Measured> {
   return offenders(await table.count(where), where, what);
 }
 
@@ -83,13 +83,13 @@ function offenders(count: number, where: string, what: string): Measured {
 }
 
 /** A missing value is for `not_null` to find. One that is no number is within no bounds. */
-function outside(table: Table, column: string, bounds: Bounds, what: string): Promise<Measured> {
+function outside(table: DataTable, column: string, bounds: Limits, what: string): Promise<Measured> {
   const within = boundsSql(table.number(column), bounds);
   return noRowWith(table, `${table.text(column)} IS NOT NULL AND NOT COALESCE(${within}, 1 = 0)`, what);
 }
 
 /** A stray word is a fault of its row. Numbers that could be read in two ways stop the rule, as no fault of the data. */
-async function onNumbers(table: Table, column: string, test: () => Promise<Measured>): Promise<Measured> {
+async function onNumbers(table: DataTable, column: string, test: () => Promise<Measured>): Promise<Measured> {
   const others = await table.count(table.isUnlike(column, "0"));
   if (others === 0) return test();
   const ambiguous = `${table.isUnlike(column, "0")} AND ${table.hasOnlyDigitsAndMarks(column)}`;
@@ -99,13 +99,13 @@ async function onNumbers(table: Table, column: string, test: () => Promise<Measu
   return { ...measured, message: `${measured.message}. It has ${await table.nonNumbers(column, others)}` };
 }
 
-function boundsSql(value: string, bounds: Bounds): string {
+function boundsSql(value: string, bounds: Limits): string {
   return BOUNDS.flatMap(([key, sign]) => (bounds[key] === undefined ? [] : `${value} ${sign} ${bounds[key]}`)).join(
     " AND ",
   );
 }
 
-function boundsText(bounds: Bounds): string {
+function boundsText(bounds: Limits): string {
   const { min, max } = bounds;
   if (min !== undefined && max !== undefined && Object.keys(bounds).length === 2)
     return `${figure(min)} to ${figure(max)}`;
@@ -119,7 +119,7 @@ function boundsText(bounds: Bounds): string {
 async function freshness(
   { hours, zone, dateOrder }: RuleOf<"fresh">,
   column: string,
-  table: Table,
+  table: DataTable,
   now: number,
 ): Promise<Measured> {
   const text = table.text(column);
@@ -156,7 +156,7 @@ async function freshness(
 
 /** Visits a column's distinct values, and names the first row of one that `visit` cannot read. */
 async function eachTime(
-  table: Table,
+  table: DataTable,
   column: string,
   where: string | undefined,
   visit: (value: string, rows: number) => void,
@@ -180,7 +180,7 @@ async function eachTime(
 async function references(
   { target }: RuleOf<"references">,
   column: string,
-  table: Table,
+  table: DataTable,
   workspace: Workspace,
 ): Promise<Measured> {
   const [other, otherColumn] = await columnAt(target, workspace);
@@ -196,7 +196,7 @@ async function references(
   return offenders(count, `${table.key(column)} IN (${unknown})`, `a value that is not in ${target}`);
 }
 
-async function columnAt(name: string, { graph, data }: Workspace): Promise<[Table, string]> {
+async function columnAt(name: string, { graph, data }: Workspace): Promise<[DataTable, string]> {
   const dot = name.lastIndexOf(".");
   const table = await data.of(graph.dataset(findEndpoint(graph, name.slice(0, dot)).dataset) as Dataset);
   return [table, table.column(name.slice(dot + 1))];
@@ -205,11 +205,11 @@ async function columnAt(name: string, { graph, data }: Workspace): Promise<[Tabl
 async function baseline(
   rule: RuleOf<"baseline">,
   column: string,
-  table: Table,
+  table: DataTable,
   workspace: Workspace,
 ): Promise<Measured> {
   const { of, tolerance } = rule;
-  const total = async (source: Table, name: string): Promise<number> => {
+  const total = async (source: DataTable, name: string): Promise<number> => {
     const [value] = await source.figures([`${of === "sum" ? "sum" : "avg"}(${source.number(name)})`]);
     if (value === null && of === "average")
       throw new InputError(`${name} of ${source.name} has no numbers to average.`);

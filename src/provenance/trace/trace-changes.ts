@@ -5,10 +5,10 @@ import { spelling } from "../../model/dataset.ts";
 import type { Cell } from "../data/engine.ts";
 import type { DataRow } from "../data/table.ts";
 import { comparable } from "../data/values.ts";
-import type { Derivation, Flow } from "../data-flow.ts";
+import type { DataFlow, Derivation } from "../data-flow.ts";
 
 /** A record's rows in one dataset. */
-export interface Sighting {
+export interface RecordRows {
   readonly dataset: string;
   readonly count: number;
   readonly rows: readonly DataRow[];
@@ -25,7 +25,7 @@ export interface ValueChange {
 }
 
 /** Of several rows that differ, keeping one is a change too: it says which one the step chose. */
-export function changesBetween(earlier: readonly Sighting[], here: Sighting, flow: Flow): ValueChange[] {
+export function changesBetween(earlier: readonly RecordRows[], here: RecordRows, flow: DataFlow): ValueChange[] {
   const holders = earlier.filter(({ count }) => count > 0);
   // Part of a record's rows would show changes that are not there.
   if (holders.length === 0 || [here, ...holders].some(({ count, rows }) => count > rows.length)) return [];
@@ -48,13 +48,18 @@ export function changesBetween(earlier: readonly Sighting[], here: Sighting, flo
   });
 }
 
-function derivationOf(here: Sighting, column: string, source: Sighting, flow: Flow): Partial<Derivation> | undefined {
+function derivationOf(
+  here: RecordRows,
+  column: string,
+  source: RecordRows,
+  flow: DataFlow,
+): Partial<Derivation> | undefined {
   if (flow.parentsOf(here.dataset).includes(source.dataset))
     return flow.derivation(here.dataset, column, source.dataset);
   const name = spelling(flow.columnsOf(source.dataset), column);
   return name === undefined ? undefined : { columns: [name] };
 }
 
-function valuesOf({ rows, decimal }: Sighting, column: string): Map<string, Cell> {
+function valuesOf({ rows, decimal }: RecordRows, column: string): Map<string, Cell> {
   return new Map(rows.map(({ values }) => [comparable(values[column] ?? null, decimal), values[column] ?? null]));
 }

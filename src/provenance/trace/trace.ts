@@ -2,16 +2,16 @@
 
 import { unique } from "../../model/collections.ts";
 import { InputError } from "../../model/errors.ts";
-import { sourcesFirst } from "../../model/order.ts";
+import { sourcesFirst } from "../../model/topological-order.ts";
 import type { ProjectOptions } from "../../project/location.ts";
 import { type Grounds, groundsOf } from "../../questions/walk/evidence.ts";
 import { findEndpoint } from "../../questions/walk/find-name.ts";
 import { walk } from "../../questions/walk/walk.ts";
-import { type DataRow, Table } from "../data/table.ts";
-import { Flow, type StepRef, type Unread, unreadBy } from "../data-flow.ts";
+import { type DataRow, DataTable } from "../data/table.ts";
+import { DataFlow, type StepRef, type Unread, unreadBy } from "../data-flow.ts";
 import { stalenessOf } from "../staleness.ts";
 import { inWorkspace } from "../workspace.ts";
-import { changesBetween, type Sighting, type ValueChange } from "./trace-changes.ts";
+import { changesBetween, type RecordRows, type ValueChange } from "./trace-changes.ts";
 
 export interface TraceHop extends Partial<Unread> {
   readonly dataset: string;
@@ -52,7 +52,7 @@ export interface Drop {
   readonly wentTo: readonly string[];
 }
 
-interface Visit extends Sighting, Omit<TraceHop, "before" | "steps" | "changes" | "rows"> {}
+interface TraceVisit extends RecordRows, Omit<TraceHop, "before" | "steps" | "changes" | "rows"> {}
 
 /** `doubt` is the expression that computes the key on the way, after which the same value may not be found. */
 type Lead = Pick<TraceHop, "key" | "role"> & { readonly doubt?: string | undefined };
@@ -72,13 +72,13 @@ export async function trace(
     const { graph } = workspace;
     const start = findEndpoint(graph, name);
     if (start.column !== null) throw new InputError(`trace takes a dataset, and not a column. Give ${start.dataset}.`);
-    const flow = new Flow(workspace);
+    const flow = new DataFlow(workspace);
     const own = await flow.read(start.dataset, Object.keys(given));
-    if (own instanceof Table) for (const column of Object.keys(given)) own.column(column);
+    if (own instanceof DataTable) for (const column of Object.keys(given)) own.column(column);
 
     const upstream = sourcesFirst([start.dataset], (dataset) => flow.parentsOf(dataset));
     const leads = await leadsUpstream(upstream, given, flow);
-    const visits = new Map<string, Visit>();
+    const visits = new Map<string, TraceVisit>();
     for (const dataset of upstream) visits.set(dataset, await visit(dataset, leads.get(dataset), flow));
     for (const [dataset, lead] of await leadsBeside(upstream, leads, flow))
       visits.set(dataset, await visit(dataset, lead, flow));
@@ -100,7 +100,11 @@ export async function trace(
 }
 
 /** `upstream` ends with the start. */
-async function leadsUpstream(upstream: readonly string[], key: Lead["key"], flow: Flow): Promise<Map<string, Lead>> {
+async function leadsUpstream(
+  upstream: readonly string[],
+  key: Lead["key"],
+  flow: DataFlow,
+): Promise<Map<string, Lead>> {
   const leads = new Map<string, Lead>([[upstream.at(-1) as string, { key, role: "start" }]]);
   for (const child of upstream.toReversed()) {
     const lead = leads.get(child);
@@ -123,7 +127,7 @@ async function leadsUpstream(upstream: readonly string[], key: Lead["key"], flow
 async function leadsBeside(
   upstream: readonly string[],
   leads: ReadonlyMap<string, Lead>,
-  flow: Flow,
+  flow: DataFlow,
 ): Promise<Map<string, Lead>> {
   const siblings = new Map<string, Lead>();
   const ownSteps = new Set(upstream.flatMap((name) => flow.edgesInto(name).map(({ step }) => step)));
@@ -145,12 +149,12 @@ async function leadsBeside(
   return siblings;
 }
 
-async function visit(dataset: string, lead: Lead | undefined, flow: Flow): Promise<Visit> {
+async function visit(dataset: string, lead: Lead | undefined, flow: DataFlow): Promise<TraceVisit> {
   const { key = {}, role = "upstream", doubt } = lead ?? {};
   const nothing = { dataset, role, key, count: 0, rows: [] };
   if (Object.keys(key).length === 0) return { ...nothing, status: "no-key" };
   const table = await flow.read(dataset);
-  if (!(table instanceof Table)) return { ...nothing, status: "unread", ...table };
+  if (!(table instanceof DataTable)) return { ...nothing, status: "unread", ...table };
   try {
     const conditions: string[] = [];
     for (const [column, value] of Object.entries(key)) conditions.push(await table.hasKey(column, value));
@@ -175,9 +179,9 @@ async function visit(dataset: string, lead: Lead | undefined, flow: Flow): Promi
 }
 
 /** A dataset that could not be read is stepped over, and its steps then count among the possible causes. */
-function compared(here: Visit, visits: ReadonlyMap<string, Visit>, flow: Flow): TraceHop {
-  const earlier = new Set<Visit>();
-  const links: (readonly [parent: Visit, child: string])[] = [];
+function compared(here: TraceVisit, visits: ReadonlyMap<string, TraceVisit>, flow: DataFlow): TraceHop {
+  const earlier = new Set<TraceVisit>();
+  const links: (readonly [parent: TraceVisit, child: string])[] = [];
   const queue = new Set([here.dataset]);
   for (const child of queue) {
     for (const parent of flow.parentsOf(child).flatMap((name) => visits.get(name) ?? [])) {

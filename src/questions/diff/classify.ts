@@ -9,7 +9,7 @@ import { type FileOwners, ownersOf } from "../impact/owners.ts";
 import { groundsOf, hides } from "../walk/evidence.ts";
 import { keyOf, walk } from "../walk/walk.ts";
 import type { Change } from "./changes.ts";
-import { type ColumnChange, type Refresh, refreshesFor } from "./kept-tables.ts";
+import { type ColumnEdit, type Refresh, refreshesFor } from "./kept-tables.ts";
 import { callsOf } from "./routine-changes.ts";
 import { Uses } from "./uses.ts";
 import type { Effect, Findings } from "./verdict.ts";
@@ -85,7 +85,7 @@ export class Judge {
     };
   }
 
-  private refreshesFor(change: ColumnChange, ends: readonly Endpoint[]): Refresh[] {
+  private refreshesFor(change: ColumnEdit, ends: readonly Endpoint[]): Refresh[] {
     const isRead = (end: Endpoint): boolean =>
       findBreaks(this.after, walk(this.after, end, "downstream")).breaks.some(({ how }) => how === "reads") ||
       constraintsOn(this.after, [end]).length > 0;

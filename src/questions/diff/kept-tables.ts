@@ -9,14 +9,14 @@ import type { SchemaPolicy, Step } from "../../model/step.ts";
 export interface Refresh extends Endpoint {
   readonly policy: SchemaPolicy;
   /** What dbt does at the next run, unless that is a full refresh. */
-  readonly outcome: Outcome;
+  readonly outcome: RefreshOutcome;
   /** That run fails, or a reader of the column does. */
   readonly fails: boolean;
   readonly file: string;
   readonly line: number;
 }
 
-export type ColumnChange = "added" | "removed" | "renamed";
+export type ColumnEdit = "added" | "removed" | "renamed";
 
 export const OUTCOMES = {
   fails: "the next run fails",
@@ -27,10 +27,10 @@ export const OUTCOMES = {
   unknown: "what the next run does is unknown",
 } as const;
 
-type Outcome = keyof typeof OUTCOMES;
+type RefreshOutcome = keyof typeof OUTCOMES;
 
 /** With no entry, dbt brings the table into line and nothing is lost. */
-const BY_POLICY: Readonly<Record<SchemaPolicy, Partial<Record<ColumnChange, Outcome>>>> = {
+const BY_POLICY: Readonly<Record<SchemaPolicy, Partial<Record<ColumnEdit, RefreshOutcome>>>> = {
   ignore: { added: "not added", removed: "fails", renamed: "fails" },
   fail: { added: "fails", removed: "fails", renamed: "fails" },
   append_new_columns: { removed: "left empty", renamed: "history lost" },
@@ -42,7 +42,7 @@ const BY_POLICY: Readonly<Record<SchemaPolicy, Partial<Record<ColumnChange, Outc
 
 /** `ends` are the changed column and its copies by `SELECT *`. */
 export function refreshesFor(
-  change: ColumnChange,
+  change: ColumnEdit,
   ends: readonly Endpoint[],
   before: GraphReader,
   builderOf: (dataset: string) => Step | undefined,

@@ -7,9 +7,9 @@ import type { ComparedGraph } from "../../model/graph-reader.ts";
 import { endsWithParts, lastPart } from "../../model/names.ts";
 import { isPartOfTable, type Tie } from "../impact/breaks.ts";
 import type { Change } from "./changes.ts";
-import type { Sequence } from "./sequence.ts";
+import type { StepOrder } from "./step-order.ts";
 
-type Place = Pick<Constraint, "file" | "line">;
+type ConstraintPlace = Pick<Constraint, "file" | "line">;
 
 /** Once these exist, an engine refuses to drop what they name. The others go along with it. */
 const BLOCKING: Readonly<Record<"table" | "column", readonly Constraint["kind"][]>> = {
@@ -20,9 +20,9 @@ const BLOCKING: Readonly<Record<"table" | "column", readonly Constraint["kind"][
 export class Ties {
   private readonly before: ComparedGraph;
   private readonly after: ComparedGraph;
-  private readonly sequence: Sequence;
+  private readonly sequence: StepOrder;
 
-  constructor(before: ComparedGraph, after: ComparedGraph, sequence: Sequence) {
+  constructor(before: ComparedGraph, after: ComparedGraph, sequence: StepOrder) {
     this.sequence = sequence;
     this.before = before;
     this.after = after;
@@ -43,8 +43,8 @@ export class Ties {
   }
 
   /** Whether something since the constraint was made has dropped it, or the table that it is part of. */
-  mayBeReleased(made: Place, change: Change): boolean {
-    const isSince = ({ file, line }: Place): boolean =>
+  mayBeReleased(made: ConstraintPlace, change: Change): boolean {
+    const isSince = ({ file, line }: ConstraintPlace): boolean =>
       file === made.file ? line >= made.line : !this.sequence.runsBefore(file, made.file);
     return this.releases().some((release) => isSince(release) && release.dataset !== change.dataset);
   }
@@ -84,7 +84,7 @@ export class Ties {
     ),
   );
 
-  private readonly releases = once((): (Place & { readonly dataset?: string | undefined })[] =>
+  private readonly releases = once((): (ConstraintPlace & { readonly dataset?: string | undefined })[] =>
     this.after
       .scripts()
       .flatMap(({ file, facts: { constraints = [], removals = [] } }) => [

@@ -12,7 +12,7 @@ import type { ComparedGraph } from "../../model/graph-reader.ts";
 import { USE } from "../../model/unread-text.ts";
 import type { Findings } from "./verdict.ts";
 
-interface Found {
+interface FoundMention {
   readonly dataset: string;
   readonly mention: UnreadMention<Mentionable>;
   readonly gap: GraphGap;
@@ -68,7 +68,7 @@ export class UnreadFiles {
     });
   }
 
-  private readonly byDataset = once((): ReadonlyMap<string, readonly Found[]> => {
+  private readonly byDataset = once((): ReadonlyMap<string, readonly FoundMention[]> => {
     const { before, after } = this;
     if (after.unreadTexts().length === 0) return new Map();
     const facts = before.scripts().map(({ facts }) => facts);

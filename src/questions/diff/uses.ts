@@ -12,7 +12,7 @@ import { type Break, isStarred } from "../impact/breaks.ts";
 import { keyOf, walk } from "../walk/walk.ts";
 import type { Change } from "./changes.ts";
 import { Insertions } from "./insertions.ts";
-import { Sequence } from "./sequence.ts";
+import { StepOrder } from "./step-order.ts";
 import { Ties } from "./ties.ts";
 
 export class Uses {
@@ -22,7 +22,7 @@ export class Uses {
   readonly writers = new Map<string, Step[]>();
   private readonly before: GraphReader;
   private readonly after: ComparedGraph;
-  private readonly sequence: Sequence;
+  private readonly sequence: StepOrder;
   private readonly oldFiles: ReadonlySet<string>;
   /** The ids of logged steps that no file of the old version had. */
   private readonly uncommitted: ReadonlySet<string>;
@@ -33,7 +33,7 @@ export class Uses {
     const [old, current] = [before.steps(), after.steps()];
     this.before = before;
     this.after = after;
-    this.sequence = new Sequence(after);
+    this.sequence = new StepOrder(after);
     this.insertions = new Insertions(old, current, (name) =>
       [before, after].map((graph) => graph.dataset(name)?.columns ?? []),
     );

@@ -25,13 +25,13 @@ export interface Findings extends Change {
 export interface ClassedChange extends Findings {
   readonly class: (typeof CLASSES)[number];
   /** The conditions of "harmless" that do not hold. */
-  readonly unmet: readonly Condition[];
+  readonly unmet: readonly HarmlessCondition[];
 }
 
 /** `breaks` where something is known to fail, and `doubts` where the condition is only not proven. */
-type Outcome = "holds" | "doubts" | "breaks";
+type ConditionResult = "holds" | "doubts" | "breaks";
 
-const outcome = (breaks: boolean, doubts = false): Outcome => (breaks ? "breaks" : doubts ? "doubts" : "holds");
+const outcome = (breaks: boolean, doubts = false): ConditionResult => (breaks ? "breaks" : doubts ? "doubts" : "holds");
 
 const broken = ({ impact }: Findings, ...ways: Break["how"][]): Break[] =>
   impact?.breaks.filter(({ how }) => ways.includes(how)) ?? [];
@@ -45,7 +45,7 @@ const misfits = (found: Findings, ofName: boolean): boolean =>
 export const CONDITIONS = {
   unused: {
     failure: "something still uses it",
-    test(found: Findings): Outcome {
+    test(found: Findings): ConditionResult {
       const { selections = [], constraints = [] } = found.impact ?? {};
       const others = [...broken(found, "calls"), ...(found.change === "added" ? [] : constraints)];
       const named = broken(found, "reads", "writes").length + selections.length;
@@ -57,11 +57,12 @@ export const CONDITIONS = {
   },
   unnamed: {
     failure: "a file that was not read still names it",
-    test: ({ mentions = [] }: Findings): Outcome => outcome(mentions.some(({ accepted }) => accepted === undefined)),
+    test: ({ mentions = [] }: Findings): ConditionResult =>
+      outcome(mentions.some(({ accepted }) => accepted === undefined)),
   },
   "lines-up": {
     failure: "columns no longer line up",
-    test: (found: Findings): Outcome =>
+    test: (found: Findings): ConditionResult =>
       outcome(
         broken(found, "position", "shifts", "omits").length > 0 ||
           misfits(found, false) ||
@@ -70,7 +71,7 @@ export const CONDITIONS = {
   },
   "no-refresh": {
     failure: "a table that dbt adds to no longer matches its query",
-    test: ({ refreshes = [] }: Findings): Outcome =>
+    test: ({ refreshes = [] }: Findings): ConditionResult =>
       outcome(
         refreshes.some(({ fails }) => fails),
         refreshes.length > 0,
@@ -78,7 +79,7 @@ export const CONDITIONS = {
   },
   "same-data": {
     failure: "what a table holds may change",
-    test: ({ change, impact }: Findings): Outcome =>
+    test: ({ change, impact }: Findings): ConditionResult =>
       outcome(
         false,
         change === "redefined" ||
@@ -88,17 +89,20 @@ export const CONDITIONS = {
   },
   "no-gap": {
     failure: "a gap could hide a use of it",
-    test: ({ impact }: Findings): Outcome => outcome(false, (impact?.gaps.length ?? 0) > 0),
+    test: ({ impact }: Findings): ConditionResult => outcome(false, (impact?.gaps.length ?? 0) > 0),
   },
 } as const;
 
-export type Condition = keyof typeof CONDITIONS;
+export type HarmlessCondition = keyof typeof CONDITIONS;
 
 export function classed(found: Findings): ClassedChange {
-  const outcomes = (Object.keys(CONDITIONS) as Condition[]).map((name) => ({ name, is: CONDITIONS[name].test(found) }));
+  const outcomes = (Object.keys(CONDITIONS) as HarmlessCondition[]).map((name) => ({
+    name,
+    is: CONDITIONS[name].test(found),
+  }));
   const [breaking, doubted] = ["breaks", "doubts"].map((wanted) =>
     outcomes.filter(({ is }) => is === wanted).map(({ name }) => name),
-  ) as [Condition[], Condition[]];
+  ) as [HarmlessCondition[], HarmlessCondition[]];
   return {
     ...found,
     class: breaking.length > 0 ? "breaking" : doubted.length > 0 ? "changing" : "harmless",

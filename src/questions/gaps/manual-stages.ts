@@ -32,7 +32,7 @@ const MOST_DAYS_BETWEEN = 7;
 const MIN_EDIT_MS = 20_000;
 
 /** What is compared of a transfer, worked out once. */
-interface Traits {
+interface TransferTraits {
   readonly transfer: OpenTransfer;
   readonly path: string;
   readonly folder: string;
@@ -81,8 +81,8 @@ export function suspectedStages(
 }
 
 function pairOf(
-  exported: Traits,
-  imported: Traits,
+  exported: TransferTraits,
+  imported: TransferTraits,
   feeds: (imported: OpenTransfer, exported: OpenTransfer) => boolean,
 ): Pair | undefined {
   const signs = signsOf(exported, imported);
@@ -126,7 +126,7 @@ function isScripted(exported: OpenTransfer, imported: OpenTransfer, project: Tra
     : (project?.runsInTurn(out.file, back.file) ?? false);
 }
 
-function traitsOf(transfer: OpenTransfer): Traits {
+function traitsOf(transfer: OpenTransfer): TransferTraits {
   const path = transfer.path?.replace(/^\.\//, "") ?? "";
   const slash = Math.max(path.lastIndexOf("/"), path.lastIndexOf("\\"));
   const fileName = path.slice(slash + 1).toLowerCase();
@@ -142,7 +142,7 @@ function traitsOf(transfer: OpenTransfer): Traits {
   };
 }
 
-function signsOf(exported: Traits, imported: Traits): Sign[] {
+function signsOf(exported: TransferTraits, imported: TransferTraits): Sign[] {
   const [before, after] = [exported.transfer.runs, imported.transfer.runs];
   const waited = before?.first && after?.last ? Date.parse(after.last) - Date.parse(before.first) : undefined;
   const isSameFile = exported.path !== "" && exported.path === imported.path;
@@ -166,7 +166,7 @@ function signsOf(exported: Traits, imported: Traits): Sign[] {
   return signs;
 }
 
-function fileSigns(exported: Traits, imported: Traits, isSameFile: boolean): Sign[] {
+function fileSigns(exported: TransferTraits, imported: TransferTraits, isSameFile: boolean): Sign[] {
   if (isSameFile) return [[4, "it is the same file"]];
   if (exported.words.size > 0 && exported.fileName === imported.fileName) return [[3, "the files have the same name"]];
   const shared = [...exported.words].filter((word) => imported.words.has(word));
@@ -175,7 +175,7 @@ function fileSigns(exported: Traits, imported: Traits, isSameFile: boolean): Sig
   return [[isWhole ? 2 : 1, `both files are named for ${shared.join(" ")}`]];
 }
 
-function columnSigns(exported: Traits, imported: Traits): Sign[] {
+function columnSigns(exported: TransferTraits, imported: TransferTraits): Sign[] {
   const shared = [...exported.columns].filter((name) => imported.columns.has(name));
   if (shared.length === 0) return [];
   const share = shared.length / Math.min(exported.columns.size, imported.columns.size);

@@ -22,16 +22,16 @@ export interface Failure {
 type Objection = Omit<Failure, "condition">;
 
 /** A table or a column that nothing is seen to use. */
-export interface Candidate extends Endpoint {
+export interface DropCandidate extends Endpoint {
   readonly table: Dataset;
   /** A test of dbt's that reads it. */
   readonly test?: string | undefined;
 }
 
-interface Condition {
+interface ConditionTest {
   /** What fails it for every candidate. */
   readonly forAll?: (proof: DropProof) => Objection[];
-  readonly forOne?: (proof: DropProof, candidate: Candidate) => Objection[];
+  readonly forOne?: (proof: DropProof, candidate: DropCandidate) => Objection[];
 }
 
 /** docs/questions.md has the same list. */
@@ -40,7 +40,7 @@ const CONDITIONS = {
   "no-dependent": { forOne: dependents },
   "known-definitions": { forAll: unknownDefinitions },
   "whole-logs": { forAll: holesInAllLogs, forOne: holesInOwnLogs },
-} as const satisfies Record<string, Condition>;
+} as const satisfies Record<string, ConditionTest>;
 
 export type DropCondition = keyof typeof CONDITIONS;
 
@@ -72,7 +72,7 @@ export class DropProof {
   }
 
   /** Empty where it is safe to drop. */
-  failuresOf(candidate: Candidate): Failure[] {
+  failuresOf(candidate: DropCandidate): Failure[] {
     return [...failures(({ forOne }) => forOne?.(this, candidate)), ...this.general];
   }
 
@@ -90,7 +90,7 @@ export function isRelation({ kind }: Dataset): boolean {
   return kind === "table" || kind === "view";
 }
 
-function failures(check: (condition: Condition) => Objection[] | undefined): Failure[] {
+function failures(check: (condition: ConditionTest) => Objection[] | undefined): Failure[] {
   return (Object.keys(CONDITIONS) as DropCondition[]).flatMap((condition) =>
     uniqueValues(check(CONDITIONS[condition]) ?? []).map((objection) => ({ condition, ...objection })),
   );
@@ -113,7 +113,7 @@ function isUnknownRoutine({ cause }: GraphGap): boolean {
   return cause.type === "unknown-routine";
 }
 
-function ownGaps(proof: DropProof, candidate: Candidate): Objection[] {
+function ownGaps(proof: DropProof, candidate: DropCandidate): Objection[] {
   return proof.gapsOn(candidate).map(({ kind }) => ({ reason: `${kind} touches it`, remedy: CLOSE_GAPS }));
 }
 
@@ -127,7 +127,7 @@ function mayHideReader(gap: GraphGap, table: string, column: string | null): boo
   return (isOfTables || gap.kind !== "unexpanded-star") && hides(gap, table, "downstream", column);
 }
 
-function dependents(proof: DropProof, candidate: Candidate): Objection[] {
+function dependents(proof: DropProof, candidate: DropCandidate): Objection[] {
   const { table, column, test } = candidate;
   const constraints = (table.constraints ?? [])
     .filter((constraint) => needsIt(constraint, column))
@@ -241,7 +241,7 @@ function holesInAllLogs({ graph, period }: DropProof): Objection[] {
 }
 
 /** Another server's logs say nothing of a table. */
-function holesInOwnLogs(proof: DropProof, { dataset }: Candidate): Objection[] {
+function holesInOwnLogs(proof: DropProof, { dataset }: DropCandidate): Objection[] {
   const { graph, period, selected, general, holesByDatabase } = proof;
   const database = databaseOf(dataset);
   if (database === "" || general.some(({ condition }) => condition === "whole-logs")) return [];

@@ -5,37 +5,37 @@ import type { GraphGap } from "../../model/gap.ts";
 import type { Evidence } from "../../model/graph-reader.ts";
 import { periodOf } from "../../model/runs.ts";
 import type { Grounds } from "../../questions/walk/evidence.ts";
-import { type Item, type Line, type Section, type Span, span } from "../document.ts";
+import { type Item, type Line, type Phrase, type Section, span } from "../document.ts";
 import { COLOURS } from "../gaps.ts";
 import { counted, endpointName, few, location, minute, periodText, shortened } from "../text.ts";
 
 const MAX_EXPRESSION = 80;
 const MAX_GAPS_SHOWN = 5;
 
-export function named(end: Endpoint | string): Span {
+export function named(end: Endpoint | string): Phrase {
   return span("name", typeof end === "string" ? end : endpointName(end));
 }
 
-export function code(end: Endpoint | string): Span {
+export function code(end: Endpoint | string): Phrase {
   return span("code", typeof end === "string" ? end : endpointName(end));
 }
 
-export function place(at: Parameters<typeof location>[0]): Span {
+export function place(at: Parameters<typeof location>[0]): Phrase {
   return span("dim", at.file === undefined ? "" : `(${location(at)})`);
 }
 
-export function sql(expression: string | undefined): Span {
+export function sql(expression: string | undefined): Phrase {
   return span("code", shortened(expression ?? "", MAX_EXPRESSION));
 }
 
 /** `a, b and 3 more` */
-export function list(spans: readonly Span[], limit: number): Span[] {
+export function list(spans: readonly Phrase[], limit: number): Phrase[] {
   const shown = spans.slice(0, limit).flatMap((item, at) => (at === 0 ? [item] : [",", item]));
   return spans.length > limit ? [...shown, `and ${(spans.length - limit).toLocaleString("en")} more`] : shown;
 }
 
 /** A list of datasets or columns, each as code. */
-export function names(all: readonly (Endpoint | string)[], limit = Number.POSITIVE_INFINITY): Span[] {
+export function names(all: readonly (Endpoint | string)[], limit = Number.POSITIVE_INFINITY): Phrase[] {
   return list(all.map(code), limit);
 }
 
@@ -44,7 +44,7 @@ export function andMore(count: number): Item[] {
   return count > 0 ? [{ line: [`and ${count.toLocaleString("en")} more (--all)`] }] : [];
 }
 
-export function route(path: readonly Endpoint[], arrow: string): Span[] {
+export function route(path: readonly Endpoint[], arrow: string): Phrase[] {
   return path.flatMap((end, at) => [at === 0 ? "" : arrow, code(end)]);
 }
 
@@ -65,7 +65,7 @@ export function section<Entry>(
 }
 
 /** Our messages put commands and keys between backticks. */
-export function prose(text: string): Span[] {
+export function prose(text: string): Phrase[] {
   return text.split(/ ?`([^`]+)` ?/).map((part, at) => (at % 2 === 0 ? span("dim", part) : span("literal", part)));
 }
 

@@ -9,7 +9,7 @@ import { counted, endpointName, printable } from "../text.ts";
 
 export type Grain = "dataset" | "column";
 
-export interface Box {
+export interface DiagramNode {
   /** Never a user's text, so it needs no quoting. */
   readonly id: string;
   readonly label: string;
@@ -23,11 +23,11 @@ export interface Arrow {
   readonly style: "solid" | "dashed" | "broken";
 }
 
-export function diagram(data: GraphStream, grain: Grain): { boxes: Box[]; arrows: Arrow[] } {
+export function diagram(data: GraphStream, grain: Grain): { boxes: DiagramNode[]; arrows: Arrow[] } {
   const { centre, truncated, datasets, steps, edges, gaps } = data;
   // A dataset's key never starts with a NUL, and any other box's does.
-  const boxes = new Map<string, Box>();
-  const box = (key: string, label: string, shape: Box["shape"]): string =>
+  const boxes = new Map<string, DiagramNode>();
+  const box = (key: string, label: string, shape: DiagramNode["shape"]): string =>
     getOrAdd(boxes, key, () => ({ id: `n${boxes.size + 1}`, label: printable(label), shape })).id;
   const kinds = new Map(datasets.map(({ name, kind }) => [name, kind]));
   const boxOf = (end: Endpoint): string => {

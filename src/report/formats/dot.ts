@@ -1,7 +1,7 @@
 import type { GraphStream } from "../../questions/walk/extract.ts";
-import { type Arrow, type Box, diagram, type Grain } from "./diagram.ts";
+import { type Arrow, type DiagramNode, diagram, type Grain } from "./diagram.ts";
 
-const SHAPES: Readonly<Record<Box["shape"], string>> = {
+const SHAPES: Readonly<Record<DiagramNode["shape"], string>> = {
   table: "shape=box",
   view: "shape=box, style=rounded",
   outside: "shape=note",

@@ -3,8 +3,8 @@
 import { ACTIONS } from "../../model/action.ts";
 import { getOrAdd, groupBy } from "../../model/collections.ts";
 import { type Endpoint, isValueKind, STAR } from "../../model/edge.ts";
-import { sourcesFirst } from "../../model/order.ts";
 import { type DataState, type Receipt, type RecordedRun, type Records, versionsIn } from "../../model/records.ts";
+import { sourcesFirst } from "../../model/topological-order.ts";
 import type { GraphData } from "../../questions/walk/extract.ts";
 
 type Attributes = Readonly<Record<string, unknown>>;

@@ -30,7 +30,7 @@ const HINTS: Readonly<Record<number, string>> = {
   404: "The path is /api/v1/lineage for Marquez, and /openapi/openlineage/api/v1/lineage for DataHub",
 };
 
-export class Endpoint {
+export class EventReceiver {
   /** The URL without its query, which may hold a key. */
   readonly shown: string;
   /** The spec puts the batch endpoint under `/lineage`. */

@@ -1,7 +1,7 @@
 // Sends events to a catalog: in batches where it takes them, and otherwise a few at a time.
 
 import { InputError } from "../../model/errors.ts";
-import { Endpoint, type EndpointOptions } from "./endpoint.ts";
+import { type EndpointOptions, EventReceiver } from "./endpoint.ts";
 
 export interface SendOptions extends EndpointOptions {
   /** 1 turns batches off. */
@@ -30,7 +30,7 @@ export async function sendEvents(events: Iterable<object>, options: SendOptions)
 
 class Delivery {
   private readonly options: SendOptions;
-  private readonly endpoint: Endpoint;
+  private readonly endpoint: EventReceiver;
   private batches: "untried" | "taken" | "off" = "untried";
   private sent = 0;
   private readonly refusals: string[] = [];
@@ -38,7 +38,7 @@ class Delivery {
 
   constructor(options: SendOptions) {
     this.options = options;
-    this.endpoint = new Endpoint(options);
+    this.endpoint = new EventReceiver(options);
   }
 
   async send(events: Iterable<object>): Promise<SendSummary> {

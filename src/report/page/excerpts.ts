@@ -14,12 +14,12 @@ const MAX_LINES_OF_A_STEP = 400;
 const MAX_LINE_LENGTH = 240;
 const MAX_CHARACTERS = 16_000_000;
 
-export interface ScannedFile {
+export interface FileVersion {
   readonly path: string;
   readonly sha256: string;
 }
 
-export function excerptsOf(graph: PackedGraph, root: string, files: readonly ScannedFile[]): [string, Excerpt][] {
+export function excerptsOf(graph: PackedGraph, root: string, files: readonly FileVersion[]): [string, Excerpt][] {
   const logs = new Set(graph.evidence.logs.map(({ sha256 }) => sha256));
   const scanned = new Map(files.filter(({ path }) => !NOT_SQL.test(path)).map(({ path, sha256 }) => [path, sha256]));
   const linksOf = groupBy(graph.links, ([, , step]) => graph.steps[step]);

@@ -11,7 +11,7 @@ import { findEndpoint } from "../../questions/walk/find-name.ts";
 import { walk } from "../../questions/walk/walk.ts";
 import { packageFile } from "../../version.ts";
 import type { LineNumber, PageContents } from "./contents.ts";
-import { excerptsOf, type ScannedFile } from "./excerpts.ts";
+import { excerptsOf, type FileVersion } from "./excerpts.ts";
 import { packGraph } from "./pack.ts";
 
 export interface PageOptions {
@@ -23,13 +23,13 @@ export interface PageOptions {
   readonly depth?: number | undefined;
 }
 
-interface Origin {
+interface PageOrigin {
   readonly root: string;
-  readonly files: readonly ScannedFile[];
+  readonly files: readonly FileVersion[];
   readonly asOf: Date | undefined;
 }
 
-export function graphPage(reader: GraphReader, { root, files, asOf }: Origin, options: PageOptions): string {
+export function graphPage(reader: GraphReader, { root, files, asOf }: PageOrigin, options: PageOptions): string {
   const start = options.name === undefined ? undefined : findEndpoint(reader, options.name);
   const part = start && options.part ? datasetsAround(reader, start, options.depth) : undefined;
   const graph = packGraph(reader, part);

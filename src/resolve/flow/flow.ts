@@ -4,7 +4,7 @@
 import { type EdgeKind, isValueKind, type Mask, STAR } from "../../model/edge.ts";
 import type { InputGap } from "../../model/input.ts";
 import type { Identifier, Span } from "../../sql/ast.ts";
-import type { Source } from "../../sql/source.ts";
+import type { SqlText } from "../../sql/sql-text.ts";
 import type { Relation } from "./relation.ts";
 import { Origin, Table, UNKNOWN } from "./table.ts";
 
@@ -17,7 +17,7 @@ export class Flow {
   /** How each input takes part. */
   kinds: EdgeKind[] = NO_INPUTS;
   /** The SQL that is its evidence. */
-  source: Source | null;
+  source: SqlText | null;
   span: Span | null;
   certain = true;
   /** A leaf's field inside its column. */
@@ -37,7 +37,7 @@ export class Flow {
   visitedAs = 0;
   visitedExcept: readonly string[] | null = null;
 
-  constructor(source: Source | null = null, span: Span | null = null, origin: Origin | null = null) {
+  constructor(source: SqlText | null = null, span: Span | null = null, origin: Origin | null = null) {
     this.source = source;
     this.span = span;
     this.origin = origin;
@@ -67,7 +67,7 @@ export function unknownFlow(gap: InputGap, countsOnlyAlone = false): Flow {
 }
 
 /** A value that passes on its inputs' fields. */
-export function carrier(source: Source | null = null, span: Span | null = null): Flow {
+export function carrier(source: SqlText | null = null, span: Span | null = null): Flow {
   const flow = new Flow(source, span);
   flow.transparent = true;
   return flow;
@@ -100,7 +100,7 @@ export function addArm(union: Flow, arm: Flow): void {
 }
 
 /** A field of a value. The column `name` of a star is its field too. */
-export function field(of: Flow, name: Identifier, source: Source | null, span: Span | null): Flow {
+export function field(of: Flow, name: Identifier, source: SqlText | null, span: Span | null): Flow {
   // A work list, because a chain of unions can be thousands long.
   const unfilled: [Flow, Flow][] = [];
   const step = (flow: Flow): Flow => {
@@ -137,7 +137,7 @@ export function field(of: Flow, name: Identifier, source: Source | null, span: S
   return result;
 }
 
-function leafField(leaf: Flow, origin: Origin, name: Identifier, source: Source | null, span: Span | null): Flow {
+function leafField(leaf: Flow, origin: Origin, name: Identifier, source: SqlText | null, span: Span | null): Flow {
   if (origin.column === null) return leaf;
   const isStar = origin.column === STAR;
   const found = new Flow(

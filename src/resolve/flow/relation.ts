@@ -2,7 +2,7 @@
 
 import { STAR } from "../../model/edge.ts";
 import { type Identifier, NONE, type Span } from "../../sql/ast.ts";
-import type { Source } from "../../sql/source.ts";
+import type { SqlText } from "../../sql/sql-text.ts";
 import { Flow, NOTHING, shapeOf } from "./flow.ts";
 import type { KnownColumns, Table } from "./table.ts";
 
@@ -25,9 +25,9 @@ export interface Relation {
   readonly wildcards: readonly Column[];
   /** What its alias means as a value, where that is not its whole row: the element of an UNNEST. */
   readonly element: Flow | null;
-  named(name: Identifier, source: Source | null, span: Span | null): Flow | null;
+  named(name: Identifier, source: SqlText | null, span: Span | null): Flow | null;
   /** In order, wildcards included. */
-  columns(source: Source | null, span: Span | null): readonly Column[];
+  columns(source: SqlText | null, span: Span | null): readonly Column[];
 }
 
 /** Above this many columns a map is faster than a scan. */
@@ -55,7 +55,7 @@ export class TableRelation implements Relation {
   private readonly known: KnownColumns;
   private positions: Map<string, number> | null = null;
 
-  constructor(table: Table, known: KnownColumns, source: Source, span: Span) {
+  constructor(table: Table, known: KnownColumns, source: SqlText, span: Span) {
     this.table = table;
     this.known = known;
     this.base = new Flow(source, span, table.rows);
@@ -64,7 +64,7 @@ export class TableRelation implements Relation {
     this.wildcards = known.open ? [wildcard(this.unknownColumns(source, span))] : NONE;
   }
 
-  named(name: Identifier, source: Source | null, span: Span | null): Flow | null {
+  named(name: Identifier, source: SqlText | null, span: Span | null): Flow | null {
     const { names, keys } = this.known;
     if (keys.length > WIDE) this.positions ??= new Map(keys.map((key, at) => [key, at] as const).reverse());
     const first = this.positions ? (this.positions.get(name.key) ?? -1) : keys.indexOf(name.key);
@@ -74,7 +74,7 @@ export class TableRelation implements Relation {
     return this.leaf(exact < 0 ? first : exact, source, span);
   }
 
-  columns(source: Source | null, span: Span | null): readonly Column[] {
+  columns(source: SqlText | null, span: Span | null): readonly Column[] {
     const { names, keys } = this.known;
     if (names.length === 0) return this.wildcards;
     return names.map((name, at) =>
@@ -84,7 +84,7 @@ export class TableRelation implements Relation {
     );
   }
 
-  private leaf(at: number, source: Source | null, span: Span | null): Flow {
+  private leaf(at: number, source: SqlText | null, span: Span | null): Flow {
     const name = this.known.names[at] as string;
     const key = this.known.keys[at] as string;
     const origin = this.table.origin(name, key);
@@ -97,7 +97,7 @@ export class TableRelation implements Relation {
     );
   }
 
-  private unknownColumns(source: Source, span: Span): Flow {
+  private unknownColumns(source: SqlText, span: Span): Flow {
     const star = new Flow(source, span, this.table.origin(STAR, STAR));
     if (this.known.keys.length > 1) star.except = this.known.keys.filter((key) => key !== STAR);
     return star;
@@ -168,7 +168,7 @@ export function findColumn(columns: readonly Column[], name: Identifier): Column
 export const EMPTY_RELATION: Relation = new DerivedRelation(NONE);
 
 /** A row as one value. */
-export function asStruct(relation: Relation, source: Source | null, span: Span | null): Flow {
+export function asStruct(relation: Relation, source: SqlText | null, span: Span | null): Flow {
   const struct = new Flow(source, span);
   for (const { flow } of relation.columns(source, span)) struct.add(flow, "transformation");
   struct.shape = relation;

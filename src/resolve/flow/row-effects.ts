@@ -25,11 +25,11 @@ export interface Condition {
 
 /** How a join matches rows. */
 export interface Matching {
-  readonly using: readonly Pair[];
+  readonly using: readonly FlowPair[];
   readonly on: readonly Condition[];
 }
 
-type Pair = readonly [Flow, Flow];
+type FlowPair = readonly [Flow, Flow];
 
 /** What a SELECT's clauses turned out to hold. `groups` and `order` have the value of each key. */
 interface Clauses {
@@ -51,9 +51,9 @@ export class RowEffects {
   /** For each `row_number() OVER (…)`, the effect of keeping only its first rows. */
   private readonly rankings = new Map<Flow, () => RowEffect>();
   /** For `FROM a, b`, what takes the pairs that the WHERE holds equal. */
-  private readonly commaJoins = new Map<Flow, Pair[]>();
+  private readonly commaJoins = new Map<Flow, FlowPair[]>();
   /** The two sides of each `=` and IN. */
-  private readonly equated: Pair[] = [];
+  private readonly equated: FlowPair[] = [];
 
   /** `base` leads to the tables that the effect is over. */
   note(rows: Flow, base: Flow, type: PlainEffect): void {
@@ -123,7 +123,7 @@ export class RowEffects {
   }
 
   /** Takes out the parts that de-duplicate or, with `pairs`, hold two columns equal. True where any other is left. */
-  private sortParts(rows: Flow, { expression, parts }: Condition, pairs: Pair[] | undefined): boolean {
+  private sortParts(rows: Flow, { expression, parts }: Condition, pairs: FlowPair[] | undefined): boolean {
     for (const { span, inputs } of parts) {
       const [left, sign = "", right] = asComparison(span as Expression) ?? NONE;
       if (inputs.length === 2 && EQUATING.has(sign) && left?.kind !== "literal" && right?.kind !== "literal")

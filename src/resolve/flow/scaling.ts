@@ -3,7 +3,7 @@
 import { wordSet } from "../../model/collections.ts";
 import type { Scaling } from "../../model/edge.ts";
 import type { Call, CastType, Expression, Operation } from "../../sql/ast.ts";
-import type { Source } from "../../sql/source.ts";
+import type { SqlText } from "../../sql/sql-text.ts";
 import type { Flow } from "./flow.ts";
 import type { Origin } from "./table.ts";
 
@@ -14,10 +14,10 @@ interface Term extends Scaling {
 }
 
 /** The expressions that a value passes through, from the innermost to the written column. */
-interface Route {
+interface ExpressionPath {
   readonly expression: Operation | Call;
-  readonly source: Source;
-  readonly outer: Route | null;
+  readonly source: SqlText;
+  readonly outer: ExpressionPath | null;
 }
 
 const COLUMN: Term = { factor: 1, slack: 0, truncation: 0, hasColumn: true, mayBeWhole: true };
@@ -31,7 +31,7 @@ const CUTS = wordSet("floor ceil ceiling trunc truncate");
 /** Null unless every route of the value only scales, rounds, casts or adds up one column. */
 export function scalingsIn(value: Flow): Map<Origin, Scaling> | null {
   const terms = new Map<Origin, Term>();
-  const routes = new Map<Flow, Route | null>([[value, null]]);
+  const routes = new Map<Flow, ExpressionPath | null>([[value, null]]);
   for (const [flow, outer] of routes) {
     const { origin, inputs, kinds, span, source } = flow;
     if (origin) {
@@ -74,14 +74,14 @@ export function scalesAlike(a: Scaling | undefined, b: Scaling | undefined): boo
   return a?.factor === b?.factor && a?.slack === b?.slack && a?.truncation === b?.truncation && a?.summed === b?.summed;
 }
 
-function along(innermost: Route | null): Term | undefined {
+function along(innermost: ExpressionPath | null): Term | undefined {
   let term: Term | undefined = COLUMN;
   for (let route = innermost; route && term; route = route.outer) term = applied(route, term);
   return term?.hasColumn && Number.isFinite(1 / term.factor + term.factor) ? term : undefined;
 }
 
 /** `input` is the value of the one column or inner call that the expression holds. */
-function applied({ expression, source }: Route, input: Term): Term | undefined {
+function applied({ expression, source }: ExpressionPath, input: Term): Term | undefined {
   const termOf = (part: Expression): Term | undefined => {
     if (part.kind === "operation") return operated(part, part.operands.map(termOf));
     if (part.kind !== "literal") return input;

@@ -1,6 +1,6 @@
 import { type ColumnList, type DatasetRef, isComplete } from "../../model/dataset.ts";
 import type { InputGap } from "../../model/input.ts";
-import type { Trace } from "./trace.ts";
+import type { TracedOrigin } from "./trace.ts";
 
 /** A column of a dataset, or with null its rows. There is one object for each, so that marks can replace sets. */
 export class Origin {
@@ -11,7 +11,7 @@ export class Origin {
   /** The last statement that gave it an edge. */
   usedIn: object | null = null;
   /** What the running trace has found for it. */
-  traces: Trace[] | null = null;
+  traces: TracedOrigin[] | null = null;
   /** Set where it stands for a value that could not be worked out. Whatever the value reaches is touched by this gap. */
   gap: InputGap | null = null;
   /** The gap touches only a column whose value has no other source. */

@@ -4,7 +4,7 @@ import { combineKinds, EDGE_KINDS, type EdgeKind, isRowKind, isValueKind, type M
 import { Flow, NOTHING } from "./flow.ts";
 import type { Origin } from "./table.ts";
 
-export interface Trace {
+export interface TracedOrigin {
   readonly origin: Origin;
   kind: EdgeKind;
   certain: boolean;
@@ -46,7 +46,7 @@ interface TraceOptions {
 }
 
 /** Each origin comes back once for each kind, and once for all the value kinds together. */
-export function trace(root: Flow, kind: EdgeKind, options?: TraceOptions): Trace[] {
+export function trace(root: Flow, kind: EdgeKind, options?: TraceOptions): TracedOrigin[] {
   const tracer = new Tracer(options);
   tracer.visit(root, kind, true, null, null, 0);
   for (const visit of tracer.deferred) tracer.visit(...visit, 0);
@@ -55,7 +55,7 @@ export function trace(root: Flow, kind: EdgeKind, options?: TraceOptions): Trace
 }
 
 class Tracer {
-  readonly traces: Trace[] = [];
+  readonly traces: TracedOrigin[] = [];
   readonly deferred: Visit[] = [];
   private readonly rows: Flow | null;
   private readonly unusedIn: object | undefined;
@@ -123,7 +123,7 @@ class Tracer {
  * Tells how the value of each of a flow's traces is masked on its way. Where one route is masked and another is not,
  * the trace is given the open route as its evidence.
  */
-export function masksIn(flow: Flow, masks: ReadonlySet<Mask>): (found: Trace) => Mask | undefined {
+export function masksIn(flow: Flow, masks: ReadonlySet<Mask>): (found: TracedOrigin) => Mask | undefined {
   const reached = (stopsAt: readonly Mask[]): Map<Origin, Flow> => {
     const origins = new Map<Origin, Flow>();
     for (const { origin, kind, evidence } of trace(flow, "identity", { stopsAt }))
@@ -157,7 +157,7 @@ function sameEvidence(flow: Flow, certain: boolean): Flow {
   return copy;
 }
 
-function record(traces: Trace[], found: Trace): void {
+function record(traces: TracedOrigin[], found: TracedOrigin): void {
   const { origin, kind } = found;
   const earlier = origin.traces?.find((other) => other.kind === kind || (isValueKind(kind) && isValueKind(other.kind)));
   if (!earlier) {

@@ -2,12 +2,12 @@
 // unit, so a formula follows the tokens, and takes from the tree only what it must tell apart or respell.
 
 import { wordSet } from "../../model/collections.ts";
-import { type Formula, isSafePiece, type Piece, type PlanNode, type SortKey } from "../../model/row-plan.ts";
+import { type Formula, type FormulaPiece, isSafePiece, type PlanNode, type SortKey } from "../../model/row-plan.ts";
 import { type Call, type CastType, type Expression, type Query, type Span, windowKeys } from "../../sql/ast.ts";
 import type { Dialect } from "../../sql/dialects.ts";
 import { Lexer } from "../../sql/lexer.ts";
 import { stringValue } from "../../sql/literals.ts";
-import type { Source } from "../../sql/source.ts";
+import type { SqlText } from "../../sql/sql-text.ts";
 import { redact } from "../../text/secrets/redact.ts";
 
 const MAX_PIECES = 400;
@@ -27,12 +27,12 @@ const TYPES: readonly (readonly [names: RegExp, type: string])[] = [
 ];
 
 export class Formulas {
-  private readonly source: Source;
+  private readonly source: SqlText;
   private readonly dialect: Dialect;
   private readonly lexer: Lexer;
   private readonly planOf: (query: Query) => PlanNode | undefined;
 
-  constructor(source: Source, dialect: Dialect, planOf: (query: Query) => PlanNode | undefined) {
+  constructor(source: SqlText, dialect: Dialect, planOf: (query: Query) => PlanNode | undefined) {
     this.source = source;
     this.dialect = dialect;
     this.lexer = new Lexer(source.text, dialect);
@@ -58,7 +58,7 @@ export class Formulas {
     return [this.of(key), direction];
   }
 
-  private pieces(expression: Expression): Piece[] {
+  private pieces(expression: Expression): FormulaPiece[] {
     switch (expression.kind) {
       case "column": {
         const { parts } = expression;
@@ -93,7 +93,7 @@ export class Formulas {
     }
   }
 
-  private call(call: Call): Piece[] {
+  private call(call: Call): FormulaPiece[] {
     const { name, args, steering, window } = call;
     const key = name.map((part) => part.key).join(".");
     if (TRUNCATIONS.has(key)) return this.truncation(call);
@@ -104,7 +104,7 @@ export class Formulas {
   }
 
   /** `date_trunc('month', a)`, `DATETRUNC(month, a)` and `DATE_TRUNC(a, MONTH)` get one spelling. */
-  private truncation(call: Call): Piece[] {
+  private truncation(call: Call): FormulaPiece[] {
     const value = call.args.findLast(({ kind }) => kind !== "literal") ?? call;
     const { text } = this.source;
     const [before, after] = [text.slice(text.indexOf("(", call.start), value.start), text.slice(value.end, call.end)];
@@ -115,7 +115,7 @@ export class Formulas {
   }
 
   /** The pieces of `parts`, and of the tokens between them. */
-  private around(whole: Span, parts: readonly Expression[]): Piece[] {
+  private around(whole: Span, parts: readonly Expression[]): FormulaPiece[] {
     let start = whole.start;
     const runs = parts
       .toSorted((a, b) => a.start - b.start)
@@ -127,8 +127,8 @@ export class Formulas {
     return [...runs.flat(), ...this.tokens({ start, end: whole.end })];
   }
 
-  private tokens({ start, end }: Span): Piece[] {
-    const pieces: Piece[] = [];
+  private tokens({ start, end }: Span): FormulaPiece[] {
+    const pieces: FormulaPiece[] = [];
     const { lexer } = this;
     for (let token = lexer.scan(start); token.start < end && token.kind !== "end"; token = lexer.scan(token.end)) {
       const written = lexer.text.slice(token.start, token.end);
@@ -154,7 +154,7 @@ export class Formulas {
   }
 }
 
-function cast(value: Piece[], { name, scale }: CastType): Piece[] {
+function cast(value: FormulaPiece[], { name, scale }: CastType): FormulaPiece[] {
   // SQLite would cast a date to its year.
   if (name === "DATE") return ["DATE", "(", ...value, ")"];
   const type = TYPES.find(([names]) => names.test(name))?.[1];

@@ -5,7 +5,7 @@ import { STAR } from "../../model/edge.ts";
 import type { Formula, PlanItem, PlanNode, PlanRange, PlanSelect, RowPlan } from "../../model/row-plan.ts";
 import type { Expression, FromItem, Query, Select, SelectItem, SetOperation } from "../../sql/ast.ts";
 import type { Dialect } from "../../sql/dialects.ts";
-import type { Source } from "../../sql/source.ts";
+import type { SqlText } from "../../sql/sql-text.ts";
 import { SECRET_WORD } from "../../text/secrets/hidden.ts";
 import type { Flow } from "../flow/flow.ts";
 import type { Relation } from "../flow/relation.ts";
@@ -23,7 +23,7 @@ const ALL_COLUMNS: readonly PlanItem[] = [{ star: "", except: [] }];
 
 export class RowPlans {
   /** By the flow of its rows, which a renamed relation shares. */
-  private readonly queries = new Map<Flow, { query: Query; relation: Relation; source: Source }>();
+  private readonly queries = new Map<Flow, { query: Query; relation: Relation; source: SqlText }>();
   private readonly items = new Map<FromItem, Relation>();
   private readonly selects = new Map<Select, Recorder["listCalls"]>();
   private readonly tables: string[] = [];
@@ -34,7 +34,7 @@ export class RowPlans {
     this.dialect = dialect;
   }
 
-  noteQuery(query: Query, relation: Relation, source: Source): void {
+  noteQuery(query: Query, relation: Relation, source: SqlText): void {
     this.queries.set(relation.rows, { query, relation, source });
   }
 
@@ -65,14 +65,14 @@ export class RowPlans {
     return names.includes(STAR) ? undefined : { ...node, names };
   }
 
-  private node(query: Query, source: Source): PlanNode | undefined {
+  private node(query: Query, source: SqlText): PlanNode | undefined {
     if (this.queriesLeft-- <= 0) return undefined;
     if (query.kind === "with") return this.node(query.body, source);
     if (query.kind === "set") return this.union(query, source);
     return query.kind === "select" ? this.select(query, source) : undefined;
   }
 
-  private union({ first, rest, limits }: SetOperation, source: Source): PlanNode | undefined {
+  private union({ first, rest, limits }: SetOperation, source: SqlText): PlanNode | undefined {
     let node = limits.length === 0 ? this.node(first, source) : undefined;
     for (const { operator, all, byName, query } of rest) {
       const arm = operator === "union" && !byName ? this.node(query, source) : undefined;
@@ -83,7 +83,7 @@ export class RowPlans {
     return node;
   }
 
-  private select(select: Select, source: Source): PlanSelect | undefined {
+  private select(select: Select, source: SqlText): PlanSelect | undefined {
     const { groupBy, distinct } = select;
     const { aggregates, expands = true } = this.selects.get(select) ?? {};
     if (expands || select.subtotals || select.hierarchical || select.packing) return undefined;
@@ -168,7 +168,7 @@ function itemOf({ expression, alias, aliases }: SelectItem, formulas: Formulas):
 }
 
 /** How many rows its LIMIT or its DISTINCT ON keeps. Undefined for any other kind of limit. */
-function mostRows({ limits: [limit, second], distinct, having }: Select, { text }: Source): number | undefined {
+function mostRows({ limits: [limit, second], distinct, having }: Select, { text }: SqlText): number | undefined {
   const isOn = typeof distinct !== "boolean";
   if (!limit && !isOn) return Number.POSITIVE_INFINITY;
   if (having.length > 0 || second) return undefined;

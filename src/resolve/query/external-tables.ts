@@ -12,7 +12,7 @@ import {
 } from "../../sql/ast.ts";
 import { findDialect } from "../../sql/dialects.ts";
 import { parseScript } from "../../sql/grammar/script.ts";
-import type { Source } from "../../sql/source.ts";
+import type { SqlText } from "../../sql/sql-text.ts";
 import { either, Flow, NOTHING, uncertain } from "../flow/flow.ts";
 import { asStruct, column, DerivedRelation, type Relation, wildcard } from "../flow/relation.ts";
 import { range, Scope } from "../names/scope.ts";
@@ -129,7 +129,7 @@ function readQuery(call: Call, sql: Expression | undefined, server: readonly Ide
   }
 }
 
-function parseOneQuery(source: Source, dialects: readonly string[]): Query | undefined {
+function parseOneQuery(source: SqlText, dialects: readonly string[]): Query | undefined {
   for (const dialect of dialects) {
     const [statement, another] = parseScript(source, findDialect(dialect));
     if (statement?.node.kind === "query" && !another && statement.skipped.length === 0) return statement.node.query;

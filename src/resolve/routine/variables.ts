@@ -13,7 +13,7 @@ import type { Recorder } from "../recorder.ts";
 import { joinedTokens } from "../step-facts.ts";
 import { eitherText, onlyText, type Texts, UNKNOWN_TEXT } from "./constant-strings.ts";
 
-interface Variable {
+interface VariableValue {
   readonly flow: Flow;
   readonly texts: Texts;
   /** A parameter may be given a table. A client's setting and a trigger's row are never meant by a bare name. */
@@ -21,7 +21,7 @@ interface Variable {
 }
 
 /** What a branch changed. */
-type Changes = Map<string, Variable | undefined>;
+type BranchChanges = Map<string, VariableValue | undefined>;
 
 export function variableName({ parts }: TableName): string {
   return parts
@@ -31,12 +31,12 @@ export function variableName({ parts }: TableName): string {
 }
 
 export class Variables {
-  private readonly all = new Map<string, Variable>();
+  private readonly all = new Map<string, VariableValue>();
   private readonly fixed = new Set<string>();
   /** For a record, the names of the fields that have been set since it was set whole. */
   private readonly fields = new Map<string, Set<string>>();
   /** The values from before the running branch, for the names that it has set. */
-  private overwritten: Changes | null = null;
+  private overwritten: BranchChanges | null = null;
   /** For each variable, a digest of all the statements that have set it. */
   private readonly setters = new Map<string, string>();
   /** The variables that the running statement has used, and those that it has set. */
@@ -123,7 +123,7 @@ export class Variables {
     );
   }
 
-  declare(name: string, role: Variable["role"], flow: Flow, texts: Texts = UNKNOWN_TEXT): void {
+  declare(name: string, role: VariableValue["role"], flow: Flow, texts: Texts = UNKNOWN_TEXT): void {
     this.set(name, { flow, texts, role });
     this.changed.push(name);
   }
@@ -157,11 +157,11 @@ export class Variables {
   /** Runs each branch from the same start. Afterwards a variable may hold what any of them left in it. */
   branch(branches: readonly (() => void)[]): void {
     const outer = this.overwritten;
-    const outcomes = branches.map((run): Changes => {
-      const before: Changes = new Map();
+    const outcomes = branches.map((run): BranchChanges => {
+      const before: BranchChanges = new Map();
       this.overwritten = before;
       run();
-      const after: Changes = new Map([...before.keys()].map((name) => [name, this.all.get(name)]));
+      const after: BranchChanges = new Map([...before.keys()].map((name) => [name, this.all.get(name)]));
       for (const [name, old] of before) old ? this.all.set(name, old) : this.all.delete(name);
       return after;
     });
@@ -177,13 +177,13 @@ export class Variables {
     }
   }
 
-  private get(name: string): Variable | undefined {
+  private get(name: string): VariableValue | undefined {
     // A client's setting is used as `:'name'`, `${name}` or `&&name`.
     if (this.setters.size > 0) this.used.push(this.all.has(name) ? name : name.replace(/^\W+(?:\w+:)?|\W+$/g, ""));
     return this.all.get(name);
   }
 
-  private set(name: string, variable: Variable): void {
+  private set(name: string, variable: VariableValue): void {
     if (this.overwritten && !this.overwritten.has(name)) this.overwritten.set(name, this.all.get(name));
     this.all.set(name, variable);
   }

@@ -1,4 +1,4 @@
-import { sourcesFirst } from "../../model/order.ts";
+import { sourcesFirst } from "../../model/topological-order.ts";
 import type { CompiledNode } from "./node.ts";
 
 /** Each file after those that build what it refers to, so that nearly all find their columns known at the first reading. */

@@ -13,10 +13,10 @@ import { readTables } from "../../sql/second-reader.ts";
 import { lineIn } from "../../template/rendered.ts";
 import { readScript } from "../script/read-script.ts";
 import type { NodeOptions } from "./facts.ts";
-import type { CompiledNode, Sql, Table } from "./node.ts";
+import type { CompiledNode, DbtTable, Sql } from "./node.ts";
 
 /** The name that this gives a table is for messages. Its name in the graph is settled when the inputs are linked. */
-export function refOf({ resource: { key, home, name, kind, built } }: Table): DatasetRef {
+export function refOf({ resource: { key, home, name, kind, built } }: DbtTable): DatasetRef {
   return { key, kind, name: home && (built || home.name.includes(".")) ? home.name : name };
 }
 
@@ -57,11 +57,11 @@ export class NodeSql {
         node.dependencies.length === 0 || this.causes.some(({ type }) => type === "warehouse-answer");
   }
 
-  nameOf({ resource }: Table): string {
+  nameOf({ resource }: DbtTable): string {
     return this.names.get(resource.key) as string;
   }
 
-  private declare(table: Table): void {
+  private declare(table: DbtTable): void {
     const ref = refOf(table);
     const name = this.names.get(ref.key) ?? (this.datasets.has(ref.name) ? table.resource.name : ref.name);
     this.names.set(ref.key, name);

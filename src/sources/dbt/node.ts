@@ -9,7 +9,7 @@ import type { Rendered } from "../../template/rendered.ts";
 /** `operation` is an on-run-start or on-run-end hook. */
 export type NodeType = "model" | "snapshot" | "seed" | "source" | "exposure" | "test" | "analysis" | "operation";
 
-export interface Table {
+export interface DbtTable {
   readonly resource: Resource;
   /** How SQL names it. A part that is not known is a placeholder. */
   readonly text: string;
@@ -18,7 +18,7 @@ export interface Table {
 export type Sql = Rendered;
 
 export interface Dependency {
-  readonly table: Table;
+  readonly table: DbtTable;
   readonly line: number;
   /** The `ref` or `source` is written, but the rendering never came to it. */
   readonly unreached?: true | undefined;
@@ -53,7 +53,7 @@ export interface CompiledNode {
   readonly digest?: string | undefined;
   readonly onSchemaChange?: SchemaPolicy | undefined;
   /** The table that the node builds or declares. A test, an analysis and an operation have none. */
-  readonly self?: Table | undefined;
+  readonly self?: DbtTable | undefined;
   readonly notes?: DatasetNotes | undefined;
   /** The columns of a seed's header. */
   readonly columns?: readonly string[] | undefined;

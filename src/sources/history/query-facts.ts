@@ -16,14 +16,14 @@ import { CUT_SHORT } from "../../resolve/unread.ts";
 import { NONE } from "../../sql/ast.ts";
 import { type Dialect, findDialect } from "../../sql/dialects.ts";
 import { readTables } from "../../sql/second-reader.ts";
-import { Source } from "../../sql/source.ts";
+import { SqlText } from "../../sql/sql-text.ts";
 import type { StatementNode } from "../../sql/statements.ts";
 import type { BuiltFacts } from "../facts.ts";
 import { readScripts } from "../script/read-script.ts";
 import type { Script } from "../script/script.ts";
 import { gatherScript } from "../script/script-facts.ts";
 import type { Sink } from "./entry.ts";
-import type { Context } from "./replay/connection.ts";
+import type { SessionDefaults } from "./replay/connection.ts";
 import type { Name, QualifiedStatement } from "./replay/qualifier.ts";
 import type { ReplayedQuery } from "./replay/sequences.ts";
 import { resolveReport } from "./reports/resolve-report.ts";
@@ -34,7 +34,7 @@ import { suspectedScriptGaps } from "./suspected-scripts.ts";
 /** Enough to analyse a logged query again when the tables that it uses change. */
 export interface QueryScript {
   readonly dialect: string;
-  readonly statements: readonly (StatementText & Context)[];
+  readonly statements: readonly (StatementText & SessionDefaults)[];
   readonly scratch: readonly Name[];
   readonly sink?: Sink | undefined;
   readonly doubtful: boolean;
@@ -90,7 +90,7 @@ export function loggedQuery({
   return { id: `log:${sink ? digest([sequence.key, sink.name]) : sequence.key}`, script, runs };
 }
 
-function textOf({ logged, context }: QualifiedStatement): StatementText & Context {
+function textOf({ logged, context }: QualifiedStatement): StatementText & SessionDefaults {
   const { sql, report, unread, cut, mayHideColumns } = logged;
   return { sql, report, unread, cut, mayHideColumns, ...context };
 }
@@ -217,7 +217,7 @@ function partsOf(
   const statement =
     (node: StatementNode): Interlude =>
     (session) =>
-      runStatements([{ ...whole, node, source: new Source(sql, lineOf), skipped: NONE }], session);
+      runStatements([{ ...whole, node, source: new SqlText(sql, lineOf), skipped: NONE }], session);
   const use = statement({
     kind: "use",
     database: splitName(database ?? "", dialect)[0] ?? null,

@@ -3,8 +3,8 @@
 import { groupBy } from "../../model/collections.ts";
 import { digest } from "../../model/digest.ts";
 import { type InputGap, NO_FACTS } from "../../model/input.ts";
-import type { Document, DocumentReader, ReadyPart } from "../documents.ts";
-import type { EventLog, Sighting } from "./events/event-log.ts";
+import type { DocumentContents, DocumentReader, ReadyPart } from "../documents.ts";
+import type { DistinctEvent, EventLog } from "./events/event-log.ts";
 import { startsWithEvents } from "./events/recognise.ts";
 import { Directory } from "./facts/directory.ts";
 import { foreignInput } from "./facts/foreign-job.ts";
@@ -20,7 +20,7 @@ export const eventsReader: DocumentReader = {
 };
 
 /** Its subject is its bytes, so that a file which is written anew each day adds to what it held before. */
-function eventsDocument(events: EventLog, sha256: string): Document {
+function eventsDocument(events: EventLog, sha256: string): DocumentContents {
   return {
     subject: sha256,
     format: "OpenLineage",
@@ -35,7 +35,7 @@ function eventsDocument(events: EventLog, sha256: string): Document {
 
 /** True where a file has only grown, or been corrected. */
 export function repeatsAll(later: EventLog, earlier: EventLog): boolean {
-  const identity = ({ path, runId, type, claim }: Sighting): string => digest([path, runId, type, claim]);
+  const identity = ({ path, runId, type, claim }: DistinctEvent): string => digest([path, runId, type, claim]);
   const seen = new Set(later.sightings.map(identity));
   return earlier.sightings.every((sighting) => seen.has(identity(sighting)));
 }

@@ -2,12 +2,12 @@
 
 import { compareText, groupBy, unique } from "../../model/collections.ts";
 import { isoTime, type Runs } from "../../model/runs.ts";
-import type { Claim } from "./events/claim.ts";
-import type { EventLog, Sighting } from "./events/event-log.ts";
+import type { EventClaim } from "./events/claim.ts";
+import type { DistinctEvent, EventLog } from "./events/event-log.ts";
 
-type Outcome = "complete" | "failed" | "unended";
+type RunEnding = "complete" | "failed" | "unended";
 
-export interface Job extends Claim {
+export interface Job extends EventClaim {
   readonly path: string;
   readonly name: string;
   /** False where no run that says anything is known to have finished. */
@@ -20,30 +20,30 @@ export interface Job extends Claim {
 
 export interface JobCounts {
   readonly jobs: number;
-  readonly runs: Readonly<Record<Outcome, number>>;
+  readonly runs: Readonly<Record<RunEnding, number>>;
   /** Jobs that are left out, because they only ever failed or because they name no dataset. */
   readonly onlyFailed: number;
   readonly withoutDatasets: number;
 }
 
-interface Seen extends Sighting {
+interface SeenEvent extends DistinctEvent {
   readonly file: string;
-  readonly content: Claim;
+  readonly content: EventClaim;
 }
 
 /** A job event counts as a run that is complete. */
-interface Run {
-  readonly outcome: Outcome;
+interface JobRun {
+  readonly outcome: RunEnding;
   /** Oldest first. */
-  readonly events: readonly Seen[];
-  readonly latest: Seen;
+  readonly events: readonly SeenEvent[];
+  readonly latest: SeenEvent;
 }
 
-const TYPE_ORDER: readonly Sighting["type"][] = ["START", "RUNNING", "OTHER", "COMPLETE", "ABORT", "FAIL"];
+const TYPE_ORDER: readonly DistinctEvent["type"][] = ["START", "RUNNING", "OTHER", "COMPLETE", "ABORT", "FAIL"];
 
 export function describeJobs(logs: readonly EventLog[]): { jobs: Job[]; counts: JobCounts } {
   const seen = logs.flatMap(({ file, sightings, claims }) =>
-    sightings.map((sighting): Seen => ({ ...sighting, file, content: claims[sighting.claim] as Claim })),
+    sightings.map((sighting): SeenEvent => ({ ...sighting, file, content: claims[sighting.claim] as EventClaim })),
   );
   const jobs: Job[] = [];
   const counts = { jobs: 0, runs: { complete: 0, failed: 0, unended: 0 }, onlyFailed: 0, withoutDatasets: 0 };
@@ -54,7 +54,7 @@ export function describeJobs(logs: readonly EventLog[]): { jobs: Job[]; counts: 
     for (const { outcome, latest } of runs) if (latest.runId !== undefined) counts.runs[outcome]++;
     // A run that names nothing was skipped or not understood, and does not undo the one before it.
     const telling = runs.filter((run) => run.events.some(({ content }) => saysAnything(content)));
-    const latestThat = (wanted: Outcome): Run | undefined => telling.findLast(({ outcome }) => outcome === wanted);
+    const latestThat = (wanted: RunEnding): JobRun | undefined => telling.findLast(({ outcome }) => outcome === wanted);
     const described = latestThat("complete") ?? latestThat("unended");
     if (described) jobs.push(jobOf(described, runs));
     else counts[telling.length > 0 ? "onlyFailed" : "withoutDatasets"]++;
@@ -62,7 +62,7 @@ export function describeJobs(logs: readonly EventLog[]): { jobs: Job[]; counts: 
   return { jobs: jobs.sort((a, b) => compareText(a.path, b.path)), counts };
 }
 
-function inOrder(a: Seen, b: Seen): number {
+function inOrder(a: SeenEvent, b: SeenEvent): number {
   return (
     a.last - b.last ||
     TYPE_ORDER.indexOf(a.type) - TYPE_ORDER.indexOf(b.type) ||
@@ -72,13 +72,13 @@ function inOrder(a: Seen, b: Seen): number {
   );
 }
 
-function saysAnything({ datasets, links, own, extractionFailed }: Claim): boolean {
+function saysAnything({ datasets, links, own, extractionFailed }: EventClaim): boolean {
   return datasets.length + links.length > 0 || own !== undefined || extractionFailed === true;
 }
 
 /** A COMPLETE does not undo a failure. Only starting again does. */
-function runOf(events: readonly Seen[]): Run {
-  const latest = events.at(-1) as Seen;
+function runOf(events: readonly SeenEvent[]): JobRun {
+  const latest = events.at(-1) as SeenEvent;
   const types = events.map(({ type }) => type);
   const failure = types.findLastIndex((type) => type === "FAIL" || type === "ABORT");
   const since = types.slice(failure + 1);
@@ -86,10 +86,10 @@ function runOf(events: readonly Seen[]): Run {
   return { outcome: latest.runId === undefined || since.includes("COMPLETE") ? "complete" : "unended", events, latest };
 }
 
-function jobOf({ outcome, events, latest }: Run, all: readonly Run[]): Job {
+function jobOf({ outcome, events, latest }: JobRun, all: readonly JobRun[]): Job {
   const { path, name, file, line, runId } = latest;
   const claims = [...new Map(events.map(({ claim, content }) => [claim, content])).values()];
-  const last = <Field extends keyof Claim>(field: Field): Claim[Field] | undefined =>
+  const last = <Field extends keyof EventClaim>(field: Field): EventClaim[Field] | undefined =>
     claims.findLast((claim) => claim[field] !== undefined)?.[field];
   const ran = all.filter((run) => run.outcome !== "failed" && run.latest.runId !== undefined);
   const sightings = ran.flatMap((run) => run.events);

@@ -3,7 +3,7 @@
 import type { ResolvedScript, ResolveOptions } from "../../resolve/resolved.ts";
 import { type Interlude, resolveScript } from "../../resolve/statements.ts";
 import { parseScript } from "../../sql/grammar/script.ts";
-import { Source } from "../../sql/source.ts";
+import { SqlText } from "../../sql/sql-text.ts";
 import type { Statement } from "../../sql/statements.ts";
 import type { Script } from "./script.ts";
 import { readInEachShape } from "./shapes.ts";
@@ -21,7 +21,7 @@ export function readScripts(
 ): ResolvedScript {
   function* items(): Iterable<Statement | Interlude> {
     for (const part of parts) {
-      if ("text" in part) yield* parseScript(new Source(part.text, part.lineOf), options.dialect);
+      if ("text" in part) yield* parseScript(new SqlText(part.text, part.lineOf), options.dialect);
       else yield part;
     }
   }

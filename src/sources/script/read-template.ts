@@ -6,7 +6,7 @@ import { mentionedNames } from "../../resolve/routine/constant-strings.ts";
 import { joinedStepFacts } from "../../resolve/step-facts.ts";
 import { unreadStatement } from "../../resolve/unread.ts";
 import { readTables } from "../../sql/second-reader.ts";
-import type { Note } from "../../template/errors.ts";
+import type { TemplateProblem } from "../../template/errors.ts";
 import { needsRendering, renderPlainSql } from "../../template/plain-sql.ts";
 import { lineIn } from "../../template/rendered.ts";
 import { type ReadOptions, readScript } from "./read-script.ts";
@@ -50,7 +50,7 @@ function asOne(variants: readonly ResolvedStatement[]): ResolvedStatement {
   };
 }
 
-function templateProblem({ cause, message, line }: Note, text: string): ResolvedStatement {
+function templateProblem({ cause, message, line }: TemplateProblem, text: string): ResolvedStatement {
   const gap = {
     kind: "template",
     cause,

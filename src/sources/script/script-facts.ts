@@ -14,13 +14,13 @@ import { renamedFacts } from "../../model/step.ts";
 import { RESULT } from "../../resolve/flow/table.ts";
 import type { Edge, ResolvedScript, ResolvedStatement } from "../../resolve/resolved.ts";
 import { collapseScratch, impliedEdges } from "../../resolve/write/scratch.ts";
-import { type BuiltFacts, FactsBuilder, type Use } from "../facts.ts";
+import { type BuiltFacts, FactsBuilder, type GatheredUse } from "../facts.ts";
 import { givenColumns } from "./given-columns.ts";
 import { removalsIn } from "./removals.ts";
 import { signatureOf } from "./step-signature.ts";
 import { TimelineBuilder } from "./timeline.ts";
 
-interface Ends {
+interface ScriptEnds {
   /** The table that the file is meant to fill. */
   readonly target?: DatasetRef | undefined;
   /** What a bare SELECT feeds. By default a query named by the path. */
@@ -31,12 +31,12 @@ interface Ends {
   readonly isInOrder?: boolean;
 }
 
-export function scriptFacts(script: ResolvedScript, path: string, ends: Ends): BuiltFacts {
+export function scriptFacts(script: ResolvedScript, path: string, ends: ScriptEnds): BuiltFacts {
   return gatherScript(script, path, ends).finish();
 }
 
 /** For a source that has more to add than its script says. */
-export function gatherScript(script: ResolvedScript, path: string, ends: Ends): FactsBuilder {
+export function gatherScript(script: ResolvedScript, path: string, ends: ScriptEnds): FactsBuilder {
   return new ScriptGatherer(script, path, ends).gather();
 }
 
@@ -44,11 +44,11 @@ class ScriptGatherer {
   private readonly facts = new FactsBuilder();
   private readonly script: ResolvedScript;
   private readonly path: string;
-  private readonly ends: Ends;
+  private readonly ends: ScriptEnds;
   private readonly ownReferences = new Set<string>();
   private readonly stepsOnLine = new Map<number, number>();
 
-  constructor(script: ResolvedScript, path: string, ends: Ends) {
+  constructor(script: ResolvedScript, path: string, ends: ScriptEnds) {
     this.script = script;
     this.path = path;
     this.ends = ends;
@@ -102,7 +102,7 @@ class ScriptGatherer {
     };
   }
 
-  private use(name: string | null, statement: ResolvedStatement, side: "import" | "export"): Use {
+  private use(name: string | null, statement: ResolvedStatement, side: "import" | "export"): GatheredUse {
     // Most edges lie between tables, which need no more than this.
     const table = name === null ? undefined : this.facts.uses.get(this.script.datasets.get(name)?.key ?? "");
     return table ?? this.facts.use(this.refOf(name, statement, side));

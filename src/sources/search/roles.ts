@@ -2,19 +2,19 @@
 
 /** `prose` is for people. A `label` names a task or picks a script to run. A `secret` is not even kept as a digest.
  * A `key` is that of a mapping or a subscript, and may be anything. */
-export type Role = "table" | "prose" | "label" | "secret" | "column" | "key";
+export type ValueRole = "table" | "prose" | "label" | "secret" | "column" | "key";
 
-type Rows = readonly (readonly [Role, RegExp])[];
+type RolePatterns = readonly (readonly [ValueRole, RegExp])[];
 
 /** Each is held against a name in snake case. The first that fits counts. */
-const OF_ANY: Rows = [
+const OF_ANY: RolePatterns = [
   [
     "table",
     /(?:^|_)(?:(?:db|data)?table|tbl|relation)s?(?:_?(?:name|id|ref|list)s?)?$|^tables_|(?:^|_)table_\w*list$|^view_names?$/,
   ],
   ["column", /(?:^|_)(?:col|column|field)s?(?:_?names?)?$/],
 ];
-const OF_KEYS: Rows = [
+const OF_KEYS: RolePatterns = [
   ["secret", /(?:^|_)(?:pwd|passwd|secret|token|(?:api|access|private|secret)_key)$|pass(?:word|phrase)$/],
   ...OF_ANY,
   [
@@ -23,27 +23,27 @@ const OF_KEYS: Rows = [
   ],
   ["label", /^(?:(?:task|dag|group|job)_(?:id|name)|select|exclude|tags?)$/],
 ];
-const OF_FUNCTIONS: Rows = [
+const OF_FUNCTIONS: RolePatterns = [
   ...OF_ANY,
   ["table", /^(?:ref|knex|from|into|to_sql|to_gbq|insert_into|write_to|select_from|copy_from|copy_to|table_exists)$/],
   ["prose", /^(?:print(?:f|ln)?|puts|echo|cat|message|log|info|debug|warn(?:ing)?)$|(?:error|exception)$/],
 ];
 
-export function roleOfKey(name: string): Role | undefined {
+export function roleOfKey(name: string): ValueRole | undefined {
   return roleIn(OF_KEYS, name.replaceAll(".", "_"));
 }
 
-export function roleOfFunction(name: string): Role | undefined {
+export function roleOfFunction(name: string): ValueRole | undefined {
   return roleIn(OF_FUNCTIONS, name);
 }
 
 /** `before` is the text that leads up to it, where `pg_dump -t orders` and `dbt run -s orders` have their program. */
-export function roleOfFlag(name: string, before: string): Role | undefined {
+export function roleOfFlag(name: string, before: string): ValueRole | undefined {
   if (name === "nln" || (name === "t" && /\bpg_(?:dump|restore)\b.*$/.test(before))) return "table";
   return /^(?:s|m|models?)$/.test(name) && /\bdbt\b.*$/.test(before) ? "label" : roleOfKey(name);
 }
 
-function roleIn(rows: Rows, name: string): Role | undefined {
+function roleIn(rows: RolePatterns, name: string): ValueRole | undefined {
   const last = name.slice(name.lastIndexOf(".") + 1).slice(-60);
   const snake = last
     .replace(/(?<=[a-z])(?=[A-Z])/g, "_")

@@ -6,7 +6,7 @@ import { isDistinctive, nameDigest, type UnreadText, USE, wordDigest } from "../
 import { lineCounter, type Passage, passagesOf } from "./passages.ts";
 import { SqlPlaces } from "./sql-places.ts";
 import { type Standing, Surroundings } from "./surroundings.ts";
-import { type Token, tokensOf } from "./tokens.ts";
+import { type SearchToken, tokensOf } from "./tokens.ts";
 
 /** `$name.sql`, `{name}.sql`, `*.sql` or `name + ".sql"` */
 const MAKES_SQL_PATH = /(?:[}*"']|\$\w+|%s)\.sql\b/;
@@ -47,7 +47,7 @@ export function searchText(path: string, text: string): UnreadText {
 }
 
 /** Each name and placeholder with its `USE`, which is 0 where it can be no more than a column. */
-function* usesIn({ text, language }: Passage, sql: SqlPlaces): Iterable<readonly [Token, number]> {
+function* usesIn({ text, language }: Passage, sql: SqlPlaces): Iterable<readonly [SearchToken, number]> {
   const surroundings = new Surroundings(text, language.hasBareValues);
   for (const token of tokensOf(text, language)) {
     const standing = surroundings.take(token);
@@ -62,7 +62,12 @@ function* usesIn({ text, language }: Passage, sql: SqlPlaces): Iterable<readonly
 }
 
 /** Of a value that SQL's keywords say nothing about. Anything may be done with it. */
-function looseUse(text: string, token: Token, { role, isListItem, isLoopItem }: Standing, isInQuery: boolean): number {
+function looseUse(
+  text: string,
+  token: SearchToken,
+  { role, isListItem, isLoopItem }: Standing,
+  isInQuery: boolean,
+): number {
   const [before, after] = [text.slice(Math.max(0, token.start - 8), token.start), text.slice(token.end, token.end + 3)];
   const isQualified = token.text.includes(".");
   // `sql/orders` and `orders-api` are no tables, but `sales/tables/orders` and `my-project.sales.orders` are.

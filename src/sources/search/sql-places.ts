@@ -2,10 +2,10 @@
 
 import { wordSet } from "../../model/collections.ts";
 import { USE } from "../../model/unread-text.ts";
-import type { Token } from "./tokens.ts";
+import type { SearchToken } from "./tokens.ts";
 
 /** One level of brackets. */
-interface Query {
+interface BracketLevel {
   clause?: "select" | "from" | "other";
   /** Its select list is there to see, and has no star or placeholder. */
   listsColumns?: boolean;
@@ -25,7 +25,7 @@ const WRITES_WHOLE = USE.table | USE.writes | USE.whole;
 export class SqlPlaces {
   /** True once a placeholder or a variable has stood for a table: `FROM {name}`. */
   hasUnknownTable = false;
-  private queries: Query[] = [{}];
+  private queries: BracketLevel[] = [{}];
   private readonly ctes = new Set<string>();
   /** The `USE` of the next name, after a keyword that a table or a routine follows. */
   private expected = 0;
@@ -56,7 +56,7 @@ export class SqlPlaces {
   }
 
   /** The `USE` of a name that stands as a table or a routine, `none` for one that cannot be either, and otherwise undefined. */
-  take(token: Token): number | "none" | undefined {
+  take(token: SearchToken): number | "none" | undefined {
     const { kind, text, isValue } = token;
     if (kind === "newline" || kind === "unquote") this.isCommented = false;
     if (kind === "quote") this.previous = "";
@@ -69,15 +69,15 @@ export class SqlPlaces {
     return use;
   }
 
-  private get query(): Query {
-    return this.queries.at(-1) as Query;
+  private get query(): BracketLevel {
+    return this.queries.at(-1) as BracketLevel;
   }
 
-  private isFollowedBy({ end }: Token, pattern: RegExp): boolean {
+  private isFollowedBy({ end }: SearchToken, pattern: RegExp): boolean {
     return pattern.test(this.text.slice(end, end + 160));
   }
 
-  private takeHole(token: Token): void {
+  private takeHole(token: SearchToken): void {
     if (this.query.clause === "select") this.query.listsColumns = false;
     // A table still follows `${schema}.`
     if (this.isFollowedBy(token, /^[\s+"'`\]]*[.:]/)) return;
@@ -85,7 +85,7 @@ export class SqlPlaces {
     this.expected = 0;
   }
 
-  private takeSign(token: Token): undefined {
+  private takeSign(token: SearchToken): undefined {
     const { query, previous } = this;
     const sign = token.text;
     if (sign === ";") this.endStatement();
@@ -100,7 +100,7 @@ export class SqlPlaces {
     return undefined;
   }
 
-  private takeName(token: Token, word: string): number | "none" | undefined {
+  private takeName(token: SearchToken, word: string): number | "none" | undefined {
     const { expected, previous } = this;
     // The project of `my-project.sales.orders` and of `project:sales.orders`.
     if (expected && (SKIPPED.has(word) || this.isFollowedBy(token, /^[-:][a-z\d]/i))) return "none";
@@ -121,7 +121,7 @@ export class SqlPlaces {
     return USE.table | (this.query.listsColumns ? 0 : USE.whole);
   }
 
-  private afterKeyword(token: Token, word: string): number {
+  private afterKeyword(token: SearchToken, word: string): number {
     const { query, previous } = this;
     // Prose has "from" and "join" too, but not in capitals.
     const isSurelySql = this.isSql || token.text === word.toUpperCase();

@@ -1,27 +1,27 @@
 // Follows brackets, strings, keys and indentation, to tell what each value in a file is given to.
 
 import { isDistinctive } from "../../model/unread-text.ts";
-import { type Role, roleOfFlag, roleOfFunction, roleOfKey } from "./roles.ts";
-import type { Token } from "./tokens.ts";
+import { roleOfFlag, roleOfFunction, roleOfKey, type ValueRole } from "./roles.ts";
+import type { SearchToken } from "./tokens.ts";
 
 /** A pair of brackets, a string, or the lines that are indented under a key. */
 interface Frame {
   readonly kind: "call" | "list" | "string" | "block";
-  readonly role: Role | undefined;
+  readonly role: ValueRole | undefined;
   /** Of the line that opened it. */
   readonly indent: number;
-  key?: Key | undefined;
+  key?: ValueHolder | undefined;
 }
 
 /** What the next values are given to: `name:`, `--name`, `for name in`, `echo` or `<name>`. */
-interface Key {
+interface ValueHolder {
   readonly kind: "setting" | "flag" | "loop" | "command";
-  readonly role: Role | undefined;
+  readonly role: ValueRole | undefined;
   values: number;
 }
 
 export interface Standing {
-  readonly role: Role | undefined;
+  readonly role: ValueRole | undefined;
   /** It is one of several, in a list or a loop. */
   readonly isListItem: boolean;
   /** It is a bare word in `for name in a b`. */
@@ -38,7 +38,7 @@ export class Surroundings {
   /** True where the last token began a new statement or setting, so that no SQL before it goes on. */
   isNewSetting = false;
   private readonly frames: Frame[] = [{ kind: "block", role: undefined, indent: -1 }];
-  private previous: Token | undefined;
+  private previous: SearchToken | undefined;
   /** Set until a line's first token. */
   private lineStart: number | undefined = 0;
   private indent = 0;
@@ -54,7 +54,7 @@ export class Surroundings {
   }
 
   /** Gives a name's standing. It must be given every token, in order. */
-  take(token: Token): Standing | undefined {
+  take(token: SearchToken): Standing | undefined {
     this.isNewSetting = false;
     if (this.lineStart !== undefined && token.kind !== "newline") this.startLine(token, token.start - this.lineStart);
     const standing = token.kind === "name" ? this.takeName(token) : undefined;
@@ -76,16 +76,16 @@ export class Surroundings {
     return this.frames[(this.stringAt ?? this.frames.length) - 1] as Frame;
   }
 
-  private get role(): Role | undefined {
+  private get role(): ValueRole | undefined {
     return (this.frame.key ?? this.frame).role;
   }
 
-  private open(kind: Frame["kind"], role: Role | undefined): void {
+  private open(kind: Frame["kind"], role: ValueRole | undefined): void {
     if (this.frame.key) this.frame.key.values++;
     this.frames.push({ kind, role, indent: this.indent });
   }
 
-  private startLine(token: Token, indent: number): void {
+  private startLine(token: SearchToken, indent: number): void {
     const { key } = this.frame;
     this.lineStart = undefined;
     this.frame.key = undefined;
@@ -105,11 +105,11 @@ export class Surroundings {
     this.isNewSetting = this.hasBareValues ? KEY_END.test(this.textAfter(token)) : this.frame.kind === "block";
   }
 
-  private textAfter({ end }: Token): string {
+  private textAfter({ end }: SearchToken): string {
     return this.text.slice(end, end + 12);
   }
 
-  private takeName(token: Token): Standing {
+  private takeName(token: SearchToken): Standing {
     const { role, frame } = this;
     const key = role === "prose" ? undefined : this.keyAt(token);
     if (key) {
@@ -133,7 +133,7 @@ export class Surroundings {
     };
   }
 
-  private keyAt(token: Token): Key | undefined {
+  private keyAt(token: SearchToken): ValueHolder | undefined {
     const { text, start, isValue } = token;
     const [after, previous] = [this.textAfter(token), this.previous?.text];
     if (isValue && previous === "-" && /(?:^|[\s"'])--?$/.test(this.text.slice(Math.max(0, start - 3), start)))
@@ -150,14 +150,14 @@ export class Surroundings {
     return isEcho ? { kind: "command", role: "prose", values: 0 } : undefined;
   }
 
-  private openString({ start }: Token): void {
+  private openString({ start }: SearchToken): void {
     this.stringAt = this.frames.length;
     // `table("No orders were found")` names none.
     const isSentence = this.frame.kind === "call" && /^.\w+ /.test(this.text.slice(start, start + 40));
     this.open("string", this.role === "table" && isSentence ? undefined : this.role);
   }
 
-  private takeSign({ text, start }: Token): void {
+  private takeSign({ text, start }: SearchToken): void {
     const { frame, previous, role } = this;
     if ("([{".includes(text)) {
       const isText = role === "prose" && (this.hasBareValues || this.stringAt !== undefined);

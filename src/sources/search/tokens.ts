@@ -3,7 +3,7 @@
 import { wordsOf } from "../../model/unread-text.ts";
 import type { Language } from "./languages.ts";
 
-export interface Token {
+export interface SearchToken {
   /**
    * A `name` is dotted, without quotes. A `ref` is the name in dbt's or Dataform's `ref('orders')`. A `hole` is a
    * placeholder such as `${schema}`, without its signs. `quote` and `unquote` are the ends of a string, in a language with no bare values.
@@ -30,7 +30,7 @@ const TOKEN = new RegExp(
   "gu",
 );
 
-export function* tokensOf(text: string, language: Language): Iterable<Token> {
+export function* tokensOf(text: string, language: Language): Iterable<SearchToken> {
   const { commentOrString, hasBareValues } = language;
   let from = 0;
   for (const { 0: found, 1: comment, index } of text.matchAll(commentOrString)) {
@@ -45,7 +45,7 @@ export function* tokensOf(text: string, language: Language): Iterable<Token> {
   yield* tokensIn(text, from, text.length, hasBareValues);
 }
 
-function* tokensIn(text: string, from: number, to: number, isValue: boolean): Iterable<Token> {
+function* tokensIn(text: string, from: number, to: number, isValue: boolean): Iterable<SearchToken> {
   for (const { 0: found, 1: space, 2: ref, 3: hole, 4: name, index } of text.slice(from, to).matchAll(TOKEN)) {
     if (space !== undefined || found === "`") continue;
     const kind = ref ? "ref" : hole ? "hole" : name ? "name" : found === "\n" ? "newline" : "sign";

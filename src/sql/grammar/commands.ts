@@ -4,10 +4,10 @@ import { wordSet } from "../../model/collections.ts";
 import { safeShell } from "../../text/secrets/command.ts";
 import { type Query, selectFile } from "../ast.ts";
 import { Cursor } from "../cursor.ts";
-import { Source } from "../source.ts";
+import { SqlText } from "../sql-text.ts";
 import { assign, INERT, insertInto, type StatementNode, unloadTo } from "../statements.ts";
 import { foldName } from "./names.ts";
-import { parseCopy } from "./transfer.ts";
+import { parseCopy } from "./write/transfer.ts";
 
 const SQL_PLUS =
   wordSet(`PROMPT PRO REM REMARK SPOOL WHENEVER DEFINE DEF UNDEFINE ACCEPT COLUMN COL VARIABLE VAR CONNECT CONN
@@ -119,7 +119,7 @@ function parseShellImport(p: Cursor, args: readonly string[]): StatementNode {
 
 function parseClientCopy(p: Cursor, line: string, start: number): StatementNode {
   // The command ends with its line, so it is read from the text up to there.
-  const inner = new Cursor(new Source(p.source.text.slice(0, start + line.length)), p.dialect, start + 1);
+  const inner = new Cursor(new SqlText(p.source.text.slice(0, start + line.length)), p.dialect, start + 1);
   return parseCopy(inner);
 }
 

@@ -4,7 +4,7 @@ import { wordSet } from "../../model/collections.ts";
 import type { Cursor } from "../cursor.ts";
 import { INERT, type StatementNode, type VariableAssignment } from "../statements.ts";
 import { atLabel, startsAnotherStatement, startsWrite } from "./keywords.ts";
-import { parseQueryInParentheses } from "./query.ts";
+import { parseQueryInParentheses } from "./query/query.ts";
 import { noteSkipped, skipOption } from "./skip.ts";
 
 export const INERT_VERBS =

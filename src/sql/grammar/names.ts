@@ -4,7 +4,7 @@ import type { Cursor } from "../cursor.ts";
 import type { Dialect } from "../dialects.ts";
 import { stringValue, unquote } from "../literals.ts";
 import type { Token } from "../tokens.ts";
-import { parseExpression } from "./expressions.ts";
+import { parseExpression } from "./expression/expressions.ts";
 import { atClause, RESERVED, startsStatementOrClause } from "./keywords.ts";
 
 const DASHED_PROJECT = /[A-Za-z_]\w*(?:-\w+)+(?=\.)/y;

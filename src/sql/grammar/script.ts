@@ -4,7 +4,7 @@ import { wordSet } from "../../model/collections.ts";
 import type { Span } from "../ast.ts";
 import { Cursor, ParseFailure } from "../cursor.ts";
 import type { Dialect } from "../dialects.ts";
-import type { Source } from "../source.ts";
+import type { SqlText } from "../sql-text.ts";
 import { INERT, type Statement, type StatementNode } from "../statements.ts";
 import type { Token } from "../tokens.ts";
 import { atLabel, endsStatement, isName, startsAnotherStatement, startsNestedQuery } from "./keywords.ts";
@@ -21,7 +21,7 @@ const CONTINUING_WORDS = wordSet("WHEN THEN ELSE END AND OR");
 const MULTILINE_STRING = /^\w?(?:\$|'''|""")/;
 
 /** Gives each statement as it is read, so that a long script never has to be held whole. */
-export function* parseScript(source: Source, dialect: Dialect, procedural = false): Generator<Statement> {
+export function* parseScript(source: SqlText, dialect: Dialect, procedural = false): Generator<Statement> {
   const p = new Cursor(source, dialect);
   p.blockDepth = procedural ? 1 : 0;
   let broken: Statement | undefined;

@@ -3,7 +3,7 @@
 import { wordSet } from "../../model/collections.ts";
 import type { Cursor } from "../cursor.ts";
 import { assign, evaluate, type SessionChange, type StatementNode } from "../statements.ts";
-import { parseExpression } from "./expressions.ts";
+import { parseExpression } from "./expression/expressions.ts";
 import { skipStatement } from "./inert.ts";
 import { endsStatement, isName, startsAnotherStatement } from "./keywords.ts";
 import { parseAnyName } from "./names.ts";

@@ -7,7 +7,7 @@ import { tokensOf } from "../lexer.ts";
 import { stringValue } from "../literals.ts";
 import type { Statement } from "../statements.ts";
 import type { Token } from "../tokens.ts";
-import { INERT_OBJECTS } from "./create.ts";
+import { INERT_OBJECTS } from "./define/create.ts";
 
 /** The statements whose options are looked at. The others only declare, or steer a script. */
 const WITH_OPTIONS = wordSet("query createTable alterTable rename swap unload");

@@ -4,29 +4,17 @@ import { wordSet } from "../../model/collections.ts";
 import type { Identifier } from "../ast.ts";
 import type { Cursor } from "../cursor.ts";
 import { INERT, newTable, type StatementNode } from "../statements.ts";
-import { parseAlter, parseRename } from "./alter.ts";
-import { parseBegin, parseCaseStatement, parseIf, parseLoop, skipLabel } from "./blocks.ts";
 import { applyQueryCommand, parseClientCommand } from "./commands.ts";
-import { parseCreate, parseDrop, parseTruncate } from "./create.ts";
+import { parseAlter, parseRename } from "./define/alter.ts";
+import { parseCreate, parseDrop, parseTruncate } from "./define/create.ts";
+import { noteTies } from "./define/ties.ts";
 import { INERT_VERBS, PERMISSION_VERBS, skipPermission, skipStatement } from "./inert.ts";
-import { parseInsertStatement } from "./insert.ts";
 import { endsStatement, startsNestedQuery } from "./keywords.ts";
 import { parseTableName } from "./names.ts";
-import { parseQuery, parseQueryInParentheses } from "./query.ts";
-import { parseBareCall, parsePrepare, parseRoutineCall } from "./routine-calls.ts";
-import { parseAnonymousProcedure, parseDo } from "./routines.ts";
-import { parseAutocommit, parseInert } from "./session.ts";
-import { skipItem, skipParentheses } from "./skip.ts";
-import { noteTies } from "./ties.ts";
-import {
-  parseBulkInsert,
-  parseCopy,
-  parseExport,
-  parseImport,
-  parseLoad,
-  parseStageTransfer,
-  parseUnload,
-} from "./transfer.ts";
+import { parseQuery, parseQueryInParentheses } from "./query/query.ts";
+import { parseBegin, parseCaseStatement, parseIf, parseLoop, skipLabel } from "./routine/blocks.ts";
+import { parseBareCall, parsePrepare, parseRoutineCall } from "./routine/routine-calls.ts";
+import { parseAnonymousProcedure, parseDo } from "./routine/routines.ts";
 import {
   parseAssignment,
   parseDeclare,
@@ -37,7 +25,19 @@ import {
   parseReturn,
   parseSet,
   parseSetConfig,
-} from "./variables.ts";
+} from "./routine/variables.ts";
+import { parseAutocommit, parseInert } from "./session.ts";
+import { skipItem, skipParentheses } from "./skip.ts";
+import { parseInsertStatement } from "./write/insert.ts";
+import {
+  parseBulkInsert,
+  parseCopy,
+  parseExport,
+  parseImport,
+  parseLoad,
+  parseStageTransfer,
+  parseUnload,
+} from "./write/transfer.ts";
 
 const DIAGNOSTICS_WORDS = wordSet("DIAGNOSTICS STACKED CURRENT");
 
@@ -73,9 +73,9 @@ export function parseInnerStatement(p: Cursor): StatementNode {
   return p.leave(parseStatement(p));
 }
 
-type Rule = (p: Cursor) => StatementNode;
+type StatementParser = (p: Cursor) => StatementNode;
 
-function ruleFor(p: Cursor): Rule | null {
+function ruleFor(p: Cursor): StatementParser | null {
   const next = p.peek().key;
   switch (p.key) {
     case "UPDATE":
@@ -137,7 +137,7 @@ function ruleFor(p: Cursor): Rule | null {
   }
 }
 
-function proceduralRuleFor(p: Cursor): Rule | null {
+function proceduralRuleFor(p: Cursor): StatementParser | null {
   switch (p.key) {
     case "BEGIN":
       return parseBegin;

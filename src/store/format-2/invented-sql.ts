@@ -3,9 +3,9 @@
 import {
   access,
   copy,
-  type Place,
   type Report,
   type ReportedColumn,
+  type TableOrFiles,
   tablePath,
 } from "../../sources/history/reports/report.ts";
 
@@ -16,11 +16,11 @@ const LIST = `(?:${PLACE})(?:, (?:${PLACE}))*`;
 const FROM = `(?: (?:FROM|USING) (${LIST}))?`;
 const TABLES = String.raw`(SELECT \* FROM \x60[^\x60]*\x60(?: UNION ALL SELECT \* FROM \x60[^\x60]*\x60)*)`;
 
-type Form = readonly [pattern: RegExp, report: (...groups: string[]) => Report];
+type InventedForm = readonly [pattern: RegExp, report: (...groups: string[]) => Report];
 
-const form = (pattern: string, report: Form[1]): Form => [new RegExp(`^${pattern}$`), report];
+const form = (pattern: string, report: InventedForm[1]): InventedForm => [new RegExp(`^${pattern}$`), report];
 
-const ACCESS_HISTORY: readonly Form[] = [
+const ACCESS_HISTORY: readonly InventedForm[] = [
   form(`DROP TABLE (${PATH})`, (table) => ({ kind: "drop", table: tablePath(table) })),
   form(`CREATE TABLE (${PATH}) WITH .*`, (table) => ({ kind: "create", table: tablePath(table) })),
   form(`ALTER TABLE (${PATH}) RENAME TO (${PATH})`, (from, to) => ({
@@ -56,7 +56,7 @@ const ACCESS_HISTORY: readonly Form[] = [
   ),
 ];
 
-const BIGQUERY_JOBS: readonly Form[] = [
+const BIGQUERY_JOBS: readonly InventedForm[] = [
   form(String.raw`EXPORT DATA OPTIONS \(uri = ('[^']*')\) AS ${TABLES}`, (to, from) =>
     copy(placesIn(from), placeOf(to)),
   ),
@@ -77,13 +77,13 @@ export function reportSpelledAs(sql: string, dialect: string, isFromAccessHistor
   return undefined;
 }
 
-function placeOf(text: string): Place {
+function placeOf(text: string): TableOrFiles {
   if (text.startsWith('"')) return tablePath(text);
   if (text.startsWith("`")) return text.slice(1, -1).split(".");
   return text.replaceAll("'", "");
 }
 
-function placesIn(list: string): Place[] {
+function placesIn(list: string): TableOrFiles[] {
   return (list.match(new RegExp(PLACE, "g")) ?? []).map(placeOf);
 }
 

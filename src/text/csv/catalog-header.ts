@@ -10,13 +10,15 @@ const HEADERS = {
   deleted: ["deleted"],
 } as const;
 
-type Positions = Record<keyof typeof HEADERS, number>;
+type CatalogPositions = Record<keyof typeof HEADERS, number>;
 
-export function headerPositions(row: readonly string[]): Positions {
+export function headerPositions(row: readonly string[]): CatalogPositions {
   const names = row.map((cell) => cell.toLowerCase().replace(/[^a-z]/g, ""));
   const find = (spellings: readonly string[]): number =>
     spellings.map((name) => names.indexOf(name)).find((at) => at >= 0) ?? -1;
-  return Object.fromEntries(Object.entries(HEADERS).map(([role, spellings]) => [role, find(spellings)])) as Positions;
+  return Object.fromEntries(
+    Object.entries(HEADERS).map(([role, spellings]) => [role, find(spellings)]),
+  ) as CatalogPositions;
 }
 
 /** True for the header of a catalog's list of columns. */

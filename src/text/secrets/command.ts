@@ -17,7 +17,7 @@ import {
 } from "./vocabulary.ts";
 
 /** A word of a command that is neither a program, a subcommand nor a flag. */
-export interface Argument {
+export interface CommandValue {
   readonly value: string;
   /** The flag or the variable that it is the value of, without dashes. */
   readonly flag: string | undefined;
@@ -26,7 +26,7 @@ export interface Argument {
 }
 
 /** Gives what may be shown of an argument, or nothing. */
-export type ValueRule = (argument: Argument) => string | undefined;
+export type ValueRule = (argument: CommandValue) => string | undefined;
 
 /** A path, or psql's `:variable`. */
 const PROGRAM = /^(?:[A-Za-z]?:)?[\p{L}\d_./\\~+][\p{L}\d_./\\~+-]*$/u;

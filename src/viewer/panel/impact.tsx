@@ -6,9 +6,9 @@ import { type Impact, impact } from "../../questions/impact/impact.ts";
 import { impactDocument } from "../../report/answers/impact.ts";
 import { asMarkdown, type Line, type Section } from "../../report/document.ts";
 import { isCut } from "../../report/page/contents.ts";
+import { useAfterDrawing } from "../lit-route.ts";
 import { type Page, usePage } from "../page.ts";
 import { linkTo } from "../selection.ts";
-import { useAfterDrawing } from "../trace.ts";
 import { CopyButton, GapLink, Name, Paged } from "./parts.tsx";
 
 export function ImpactList({ subject }: { readonly subject: Endpoint }): VNode {

@@ -8,10 +8,10 @@ import { columnUsage } from "../../questions/walk/usage.ts";
 import { receiptText } from "../../report/receipts.ts";
 import { activityText, counted } from "../../report/text.ts";
 import { Icon, KindIcon, kindClass } from "../icon.tsx";
+import { DIRECTIONS, type LitRoute } from "../lit-route.ts";
 import { usePage } from "../page.ts";
 import { VERDICT_ICONS } from "../picture/canvas.tsx";
 import { linkTo } from "../selection.ts";
-import { DIRECTIONS, type Trace } from "../trace.ts";
 import { plain, splitName } from "../words.ts";
 import { ImpactList } from "./impact.tsx";
 import { Fold, GapLink, Name, Paged } from "./parts.tsx";
@@ -19,7 +19,7 @@ import { ColumnSources, DatasetSources } from "./sources.tsx";
 
 const TABS = ["Comes from", "Impact", "Columns", "Gaps"] as const;
 
-export function SubjectPanel({ trace }: { readonly trace: Trace }): VNode {
+export function SubjectPanel({ trace }: { readonly trace: LitRoute }): VNode {
   const { subject, isFinished } = trace;
   const dataset = usePage().graph.dataset(subject.dataset) as Dataset;
   const [tab, setTab] = useState<(typeof TABS)[number]>("Comes from");
@@ -104,7 +104,7 @@ function Tags({ tags }: { readonly tags: readonly string[] }): VNode {
   );
 }
 
-function Reach({ trace, direction, onClick }: { trace: Trace; direction: Direction; onClick(): void }): VNode {
+function Reach({ trace, direction, onClick }: { trace: LitRoute; direction: Direction; onClick(): void }): VNode {
   const { nodes, gaps, complete } = trace.walks[direction];
   const others = new Set(nodes.map(({ dataset }) => dataset).filter((name) => name !== trace.subject.dataset));
   const tone = !trace.isFinished ? "quiet" : complete ? "good" : "warning";
@@ -149,7 +149,7 @@ function Columns({ dataset }: { readonly dataset: Dataset }): VNode {
   );
 }
 
-function Gaps({ trace: { subject, walks, gaps: met } }: { readonly trace: Trace }): VNode {
+function Gaps({ trace: { subject, walks, gaps: met } }: { readonly trace: LitRoute }): VNode {
   const here = usePage().graph.gapsAt(subject.dataset);
   const lists = [
     ["Upstream", walks.upstream.gaps],
@@ -157,7 +157,7 @@ function Gaps({ trace: { subject, walks, gaps: met } }: { readonly trace: Trace 
     ["At this dataset, on other routes", here.filter(({ id }) => !met.some((gap) => gap.id === id))],
   ] as const;
   const { caveats } = walks.upstream;
-  const listed = (gaps: Trace["gaps"]): VNode => (
+  const listed = (gaps: LitRoute["gaps"]): VNode => (
     <Paged items={gaps} first={8}>
       {(gap) => <GapLink key={gap.id} gap={gap} subject={subject} />}
     </Paged>

@@ -5,9 +5,9 @@ import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { counted, endpointName } from "../../report/text.ts";
 import { Icon } from "../icon.tsx";
+import type { LitRoute } from "../lit-route.ts";
 import { usePage } from "../page.ts";
-import type { Selection } from "../selection.ts";
-import type { Trace } from "../trace.ts";
+import type { PageSelection } from "../selection.ts";
 import { evidenceText, plain, verdictOf } from "../words.ts";
 import { Drawing } from "./drawing.tsx";
 import { saveImage } from "./image.tsx";
@@ -18,7 +18,7 @@ import { useViewport } from "./viewport.ts";
 const ZOOM_STEP = 1.25;
 export const VERDICT_ICONS = { good: CircleCheck, warning: Unlink, quiet: Hourglass };
 
-export function Canvas({ selection, trace }: { selection: Selection; trace: Trace | undefined }): VNode {
+export function Canvas({ selection, trace }: { selection: PageSelection; trace: LitRoute | undefined }): VNode {
   const page = usePage();
   const [hidesRest, setHidesRest] = useState(false);
   const { layout, focus, actions } = usePicture(page, selection, trace, page.isSmall && !hidesRest);

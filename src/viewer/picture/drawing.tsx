@@ -3,7 +3,7 @@ import type { VNode } from "preact";
 import type { GraphGap } from "../../model/gap.ts";
 import { isCut } from "../../report/page/contents.ts";
 import { Icon } from "../icon.tsx";
-import { linkTo, type Selection } from "../selection.ts";
+import { linkTo, type PageSelection } from "../selection.ts";
 import { gapTone, plain } from "../words.ts";
 import { type CardActions, CardShape } from "./card.tsx";
 import type { Layout, PlacedBreak } from "./layout.ts";
@@ -12,7 +12,7 @@ import { Arrowheads, BrokenWire, Text, WireShape } from "./shapes.tsx";
 
 interface DrawingProps {
   readonly layout: Layout;
-  readonly selection: Selection;
+  readonly selection: PageSelection;
   readonly actions?: CardActions;
 }
 
@@ -34,7 +34,7 @@ export function Drawing({ layout: { cards, wires, breaks }, selection, actions }
   );
 }
 
-function BreakShape({ mark, selection }: { readonly mark: PlacedBreak; readonly selection: Selection }): VNode {
+function BreakShape({ mark, selection }: { readonly mark: PlacedBreak; readonly selection: PageSelection }): VNode {
   const { x, y, width, height, title, note, gaps, light } = mark;
   const [gap] = gaps;
   const isSelected = gaps.some(({ id }: GraphGap) => id === selection.gap?.id);

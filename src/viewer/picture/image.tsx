@@ -1,8 +1,8 @@
 // The picture as a PNG. It carries the verdict and the legend, since it will be seen without the page.
 
 import { render } from "preact";
-import type { Selection } from "../selection.ts";
-import type { Verdict } from "../words.ts";
+import type { PageSelection } from "../selection.ts";
+import type { Banner } from "../words.ts";
 import { Drawing } from "./drawing.tsx";
 import type { Layout } from "./layout.ts";
 import { block } from "./measure.ts";
@@ -15,9 +15,9 @@ const LIMIT = { side: 16_000, pixels: 16_000_000 };
 
 export interface Poster {
   readonly layout: Layout;
-  readonly selection: Selection;
+  readonly selection: PageSelection;
   readonly title: string;
-  readonly verdict: Verdict;
+  readonly verdict: Banner;
   readonly evidence: string;
 }
 

@@ -3,7 +3,7 @@
 import { counted } from "../../report/text.ts";
 import { gapTitle, plain, splitName } from "../words.ts";
 import type { Handle } from "./neighbourhood.ts";
-import type { Break, Card } from "./scene.ts";
+import type { DatasetCard, GapMark } from "./scene.ts";
 
 const FAMILY = 'Inter, system-ui, -apple-system, "Segoe UI", sans-serif';
 export const TYPE = {
@@ -21,7 +21,7 @@ const WIDEST_TEXT = 190;
 const NOTE_WIDTH = 130;
 const WIDEST_BREAK_TEXT = 70;
 
-export interface Block {
+export interface TextBlock {
   readonly type: keyof typeof TYPE;
   readonly lines: readonly string[];
   readonly width: number;
@@ -36,7 +36,7 @@ const BREAKS = [
 const ruler = document.createElement("canvas").getContext("2d") as CanvasRenderingContext2D;
 
 /** A name breaks between its parts, a part too wide for a line after its separators, and what is left anywhere. */
-export function block(text: string, type: Block["type"], widest = WIDEST_TEXT): Block {
+export function block(text: string, type: TextBlock["type"], widest = WIDEST_TEXT): TextBlock {
   ruler.font = TYPE[type].font;
   const widthOf = (part: string): number => ruler.measureText(part.trimEnd()).width;
   const pieces = BREAKS.reduce(
@@ -53,20 +53,20 @@ export function block(text: string, type: Block["type"], widest = WIDEST_TEXT): 
   return { type, lines, width, height: lines.length * TYPE[type].leading };
 }
 
-export interface SizedCard extends Omit<Card, "rows" | "handles"> {
+export interface SizedCard extends Omit<DatasetCard, "rows" | "handles"> {
   readonly width: number;
   /** Without the handles, which hang below. */
   readonly height: number;
   readonly headerHeight: number;
-  readonly place: Block;
-  readonly title: Block;
-  readonly byHand: Block;
-  readonly footer: Block;
-  readonly rows: readonly (Card["rows"][number] & { text: Block; top: number; height: number })[];
-  readonly handles: readonly (Handle & { text: Block; width: number })[];
+  readonly place: TextBlock;
+  readonly title: TextBlock;
+  readonly byHand: TextBlock;
+  readonly footer: TextBlock;
+  readonly rows: readonly (DatasetCard["rows"][number] & { text: TextBlock; top: number; height: number })[];
+  readonly handles: readonly (Handle & { text: TextBlock; width: number })[];
 }
 
-export function sizeCard(card: Card): SizedCard {
+export function sizeCard(card: DatasetCard): SizedCard {
   const [where, own] = splitName(card.dataset);
   const [place, title] = [block(where, "small"), block(own, "title")];
   const footer = block(footerText(card), "small", Number.POSITIVE_INFINITY);
@@ -93,20 +93,20 @@ export function sizeCard(card: Card): SizedCard {
   return { ...card, place, title, byHand, footer, rows, handles, headerHeight, width, height };
 }
 
-function footerText({ dataset: { kind, source }, rows, hiddenColumns, hiddenOnRoute }: Card): string {
+function footerText({ dataset: { kind, source }, rows, hiddenColumns, hiddenOnRoute }: DatasetCard): string {
   const more = hiddenOnRoute > 0 ? `${hiddenOnRoute} more on the route` : `${hiddenColumns} more`;
   const columns = rows.length === 0 ? counted(hiddenColumns, "column") : more;
   return [source ? "source" : plain(kind), hiddenColumns > 0 && columns].filter(Boolean).join(" · ");
 }
 
-export interface SizedBreak extends Break {
+export interface SizedBreak extends GapMark {
   readonly width: number;
   readonly height: number;
-  readonly title: Block;
-  readonly note: Block;
+  readonly title: TextBlock;
+  readonly note: TextBlock;
 }
 
-export function sizeBreak(mark: Break): SizedBreak {
+export function sizeBreak(mark: GapMark): SizedBreak {
   const [first, ...others] = mark.gaps;
   const title = block(gapTitle(first), "label", WIDEST_BREAK_TEXT);
   const accepted = first.accepted === undefined ? "" : "accepted";

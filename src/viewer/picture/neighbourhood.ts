@@ -4,8 +4,8 @@ import { groupBy, unique } from "../../model/collections.ts";
 import type { Direction, GraphGap } from "../../model/gap.ts";
 import type { Walk, WalkNode } from "../../questions/walk/walk.ts";
 import { isCut } from "../../report/page/contents.ts";
+import { bothWays, DIRECTIONS, type LitRoute } from "../lit-route.ts";
 import type { PageReader } from "../page-reader.ts";
-import { bothWays, DIRECTIONS, type Trace } from "../trace.ts";
 
 /** How many neighbours show at first, and how many more each press of a handle adds. */
 const HANDFUL = 6;
@@ -14,7 +14,7 @@ const LONGEST_WAY = 30;
 const ROOM = { datasets: 14, pairs: 20, hops: { dataset: 4, column: 7 } };
 
 /** The nearest neighbours, then a whole hop at a time for as long as the picture stays easy to read. */
-export function neighbourhood(graph: PageReader, trace: Trace): Set<string> {
+export function neighbourhood(graph: PageReader, trace: LitRoute): Set<string> {
   const { subject, next } = trace;
   const shown = new Set([subject.dataset]);
   const fronts = { upstream: [subject.dataset], downstream: [subject.dataset] };
@@ -39,7 +39,7 @@ function isReadable(graph: PageReader, names: readonly string[]): boolean {
 }
 
 /** The datasets on the shortest way from the selection to one of its route's gaps. */
-export function wayTo({ id }: GraphGap, { walks }: Trace): string[] {
+export function wayTo({ id }: GraphGap, { walks }: LitRoute): string[] {
   const met = DIRECTIONS.flatMap((side) => {
     const node = walks[side].gaps.find((gap) => gap.id === id)?.at[0];
     return node ? { node, links: walks[side].links } : [];
@@ -54,7 +54,7 @@ export function wayTo({ id }: GraphGap, { walks }: Trace): string[] {
 }
 
 /** Those that carry the value come first. */
-export function handful(names: readonly string[], trace: Trace | undefined): string[] {
+export function handful(names: readonly string[], trace: LitRoute | undefined): string[] {
   const carries = (name: string): number => Math.sign(trace?.route.get(name)?.size ?? 0);
   return names.toSorted((a, b) => carries(b) - carries(a)).slice(0, handfulOf(names.length));
 }
@@ -76,7 +76,7 @@ export interface Handle {
 export function handlesAround(
   graph: PageReader,
   shown: ReadonlySet<string>,
-  trace?: Trace,
+  trace?: LitRoute,
 ): (name: string) => Handle[] {
   const beforeGap = bothWays((side) => leadingToGaps(trace?.walks[side], shown));
   return (name) =>

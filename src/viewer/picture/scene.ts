@@ -8,8 +8,8 @@ import { keyOf } from "../../questions/walk/walk.ts";
 import { showsBetweenDatasets } from "../../report/formats/diagram.ts";
 import { isCut } from "../../report/page/contents.ts";
 import { endpointName, few } from "../../report/text.ts";
+import { DIRECTIONS, type LitRoute } from "../lit-route.ts";
 import type { PageReader } from "../page-reader.ts";
-import { DIRECTIONS, type Trace } from "../trace.ts";
 import { doneBy, plain } from "../words.ts";
 import { type Handle, handlesAround } from "./neighbourhood.ts";
 
@@ -19,7 +19,7 @@ const ROUTE_COLUMNS_AT_FIRST = 8;
 export type Light = "plain" | "lit" | "dim";
 export type WireStyle = "value" | "rows" | "manual" | "uncertain";
 
-export interface Card {
+export interface DatasetCard {
   readonly dataset: Dataset;
   readonly light: Light;
   readonly rows: readonly { readonly column: string; readonly light: Light }[];
@@ -41,7 +41,7 @@ export interface Wire {
 }
 
 /** The gaps on one side of a dataset. */
-export interface Break {
+export interface GapMark {
   readonly at: Endpoint;
   readonly side: Direction;
   readonly gaps: readonly [GraphGap, ...GraphGap[]];
@@ -49,16 +49,16 @@ export interface Break {
 }
 
 export interface Scene {
-  readonly cards: readonly Card[];
+  readonly cards: readonly DatasetCard[];
   readonly wires: readonly Wire[];
-  readonly breaks: readonly Break[];
+  readonly breaks: readonly GapMark[];
 }
 
 export interface View {
   readonly shown: ReadonlySet<string>;
   /** How many columns each dataset has been opened to. */
   readonly opened: ReadonlyMap<string, number>;
-  readonly trace: Trace | undefined;
+  readonly trace: LitRoute | undefined;
   readonly gap: GraphGap | undefined;
 }
 
@@ -72,11 +72,11 @@ export function sceneOf(graph: PageReader, view: View): Scene {
   };
 }
 
-function lightOf(trace: Trace | undefined, isOnRoute: boolean): Light {
+function lightOf(trace: LitRoute | undefined, isOnRoute: boolean): Light {
   return !trace ? "plain" : isOnRoute ? "lit" : "dim";
 }
 
-function cardOf(graph: PageReader, name: string, { opened, trace }: View): Omit<Card, "handles"> {
+function cardOf(graph: PageReader, name: string, { opened, trace }: View): Omit<DatasetCard, "handles"> {
   const dataset = graph.dataset(name) as Dataset;
   const onRoute = [...(trace?.route.get(name) ?? [])];
   const all = unique([...dataset.columns, ...onRoute]);
@@ -148,7 +148,7 @@ function styleOf(graph: PageReader, edges: readonly GraphEdge[], onColumnRoute: 
   return carries && onColumnRoute?.column !== null ? "value" : "rows";
 }
 
-function breaksAt(graph: PageReader, dataset: string, { trace, gap: selected }: View): Break[] {
+function breaksAt(graph: PageReader, dataset: string, { trace, gap: selected }: View): GapMark[] {
   const marks = graph.gapsAt(dataset).flatMap((gap) => {
     const met = DIRECTIONS.flatMap((side) => {
       const at = trace?.walks[side].gaps.find(({ id }) => id === gap.id)?.at.find((node) => node.dataset === dataset);

@@ -4,11 +4,11 @@ import { PenLine } from "lucide";
 import type { VNode } from "preact";
 import { Icon } from "../icon.tsx";
 import type { Course, Point } from "./layout.ts";
-import { type Block, TYPE } from "./measure.ts";
+import { type TextBlock, TYPE } from "./measure.ts";
 import type { Light, WireStyle } from "./scene.ts";
 
 /** `y` is the top of the first line. */
-export function Text({ of, x, y, class: name }: Point & { readonly of: Block; readonly class?: string }): VNode {
+export function Text({ of, x, y, class: name }: Point & { readonly of: TextBlock; readonly class?: string }): VNode {
   const { font, leading } = TYPE[of.type];
   return (
     <text class={name} style={{ font }}>

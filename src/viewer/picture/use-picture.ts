@@ -1,9 +1,9 @@
 // The picture for a selection, and the ways in which a user opens it further.
 
 import { useMemo, useState } from "preact/hooks";
+import type { LitRoute } from "../lit-route.ts";
 import type { Page } from "../page.ts";
-import type { Selection } from "../selection.ts";
-import type { Trace } from "../trace.ts";
+import type { PageSelection } from "../selection.ts";
 import type { CardActions } from "./card.tsx";
 import { type Box, type Layout, layOut } from "./layout.ts";
 import { handful, neighbourhood, wayTo } from "./neighbourhood.ts";
@@ -12,7 +12,7 @@ import { sceneOf } from "./scene.ts";
 const COLUMNS = { atFirst: 12, more: 40 };
 
 /** What the user has done since selecting `subject`. */
-interface Changes {
+interface UserChanges {
   readonly subject: unknown;
   readonly added: readonly string[];
   readonly opened: ReadonlyMap<string, number>;
@@ -27,9 +27,14 @@ export interface Picture {
   readonly actions: CardActions;
 }
 
-export function usePicture({ graph }: Page, { gap }: Selection, trace: Trace | undefined, isWhole: boolean): Picture {
+export function usePicture(
+  { graph }: Page,
+  { gap }: PageSelection,
+  trace: LitRoute | undefined,
+  isWhole: boolean,
+): Picture {
   const subject = trace?.subject;
-  const untouched = useMemo((): Changes => {
+  const untouched = useMemo((): UserChanges => {
     const opened = new Map(subject?.column === null && !gap ? [[subject.dataset, COLUMNS.atFirst]] : []);
     return { subject, added: [], opened };
   }, [subject]);

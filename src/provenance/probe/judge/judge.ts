@@ -3,7 +3,7 @@
 import { problemIn } from "../../workspace.ts";
 import { type Bench, holdsBelow, type Stop } from "../stops.ts";
 import { fillersOf } from "../traits.ts";
-import type { Outcome } from "./outcome.ts";
+import type { Judgement } from "./outcome.ts";
 import { reconcile } from "./reconcile.ts";
 import { keptRepeats, reachesFigure } from "./repeats.ts";
 import { judgePassage, mergedRecords } from "./row-passage.ts";
@@ -11,8 +11,8 @@ import { judgeSource } from "./sources.ts";
 import { judgeScript, judgeUnseenSql } from "./unseen-steps.ts";
 
 /** `stops` has the origins first. Those that could not be read get no outcome. */
-export async function judge(stops: readonly Stop[], bench: Bench): Promise<Map<Stop, Outcome>> {
-  const outcomes = new Map<Stop, Outcome>();
+export async function judge(stops: readonly Stop[], bench: Bench): Promise<Map<Stop, Judgement>> {
+  const outcomes = new Map<Stop, Judgement>();
   for (const stop of stops.filter(({ table }) => table))
     outcomes.set(stop, await judgeStop(stop, bench).catch(problemIn));
   const isExplained = [...outcomes.values()].some(
@@ -25,8 +25,8 @@ export async function judge(stops: readonly Stop[], bench: Bench): Promise<Map<S
 }
 
 /** A table that is only looked up counts where it is not what its SQL gives. One that cannot be told is taken as it is. */
-export async function judgeLookups(lookups: readonly Stop[], bench: Bench): Promise<Map<Stop, Outcome>> {
-  const outcomes = new Map<Stop, Outcome>();
+export async function judgeLookups(lookups: readonly Stop[], bench: Bench): Promise<Map<Stop, Judgement>> {
+  const outcomes = new Map<Stop, Judgement>();
   for (const lookup of lookups) {
     const { table, replay } = lookup;
     const outcome = table && typeof replay !== "string" && (await reconcile(lookup, replay, bench).catch(problemIn));
@@ -35,7 +35,7 @@ export async function judgeLookups(lookups: readonly Stop[], bench: Bench): Prom
   return outcomes;
 }
 
-async function judgeStop(stop: Stop, bench: Bench): Promise<Outcome> {
+async function judgeStop(stop: Stop, bench: Bench): Promise<Judgement> {
   const { parents, children } = stop;
   // A source's sum is spoken of at the step that reads it.
   const unsummed =
@@ -60,7 +60,7 @@ function whyNoOrigin({ dataset, edges }: Stop, { flow }: Bench): string | undefi
   );
 }
 
-async function judgeSql(stop: Stop, bench: Bench): Promise<Outcome> {
+async function judgeSql(stop: Stop, bench: Bench): Promise<Judgement> {
   const { replay, key } = stop;
   const merged = await mergedRecords(stop, bench);
   if (typeof replay === "string") return merged ?? judgeUnseenSql(stop, replay, bench);
@@ -78,6 +78,6 @@ async function judgeSql(stop: Stop, bench: Bench): Promise<Outcome> {
   return worst(table, isUndone ? undefined : passage, merged);
 }
 
-function worst(...outcomes: Outcome[]): Outcome {
+function worst(...outcomes: Judgement[]): Judgement {
   return outcomes.find((one) => typeof one === "object") ?? outcomes.find(Boolean);
 }

@@ -17,7 +17,7 @@ export interface Verdict {
 }
 
 /** What a check makes of a stop: a fault, why it cannot tell, or nothing where the stop is sound. */
-export type Outcome = Verdict | string | undefined;
+export type Judgement = Verdict | string | undefined;
 
 export function repeatsText(repeats: number, { columns }: Key): string {
   return `${counted(repeats, "row")} ${repeats === 1 ? "repeats" : "repeat"} an earlier ${columns.join(", ")}`;

@@ -2,15 +2,15 @@
 
 import { unique } from "../../../model/collections.ts";
 import { counted, figure } from "../../../report/text.ts";
-import { Table } from "../../data/table.ts";
+import { DataTable } from "../../data/table.ts";
 import type { Totals } from "../meter.ts";
-import { CannotReplay, placeIn, type Rows } from "../replay/bind.ts";
-import type { Variant } from "../replay/query-writer.ts";
+import { type BoundRows, CannotReplay, placeIn } from "../replay/bind.ts";
+import type { ReplayOptions } from "../replay/query-writer.ts";
 import { askedOf, replayed } from "../replay/replay.ts";
 import type { Bench, Stop } from "../stops.ts";
 import { changerOf, hasEffect } from "../traits.ts";
 import { columnsIn } from "../where.ts";
-import type { Outcome, Verdict } from "./outcome.ts";
+import type { Judgement, Verdict } from "./outcome.ts";
 
 const TRUNCATED =
   "Dividing whole numbers drops each remainder, which is right only if it is meant to. Divide by a number with a point, such as 100.0.";
@@ -20,9 +20,9 @@ interface Figures extends Totals {
   readonly digests: readonly number[];
 }
 
-export async function reconcile(stop: Stop, rows: Rows, { flow, meter }: Bench): Promise<Outcome> {
+export async function reconcile(stop: Stop, rows: BoundRows, { flow, meter }: Bench): Promise<Judgement> {
   const { traits } = stop;
-  const own = stop.table as Table;
+  const own = stop.table as DataTable;
   // A column that the SQL does not fill has its table's default.
   const steering = own.relation.isView ? [] : stop.steering.filter((name) => placeIn(rows.names, name) >= 0);
   const wanted = unique([stop.column ?? [], stop.conditions.flatMap(columnsIn), steering].flat());
@@ -39,16 +39,16 @@ export async function reconcile(stop: Stop, rows: Rows, { flow, meter }: Bench):
   };
   // Two engines may spell one value differently.
   const compared = table.engine === own.engine ? steering.filter((name) => !missing.has(name)) : [];
-  const figuresOf = async (of: Table): Promise<Figures> => {
+  const figuresOf = async (of: DataTable): Promise<Figures> => {
     const digests: number[] = [];
     for (const name of compared) digests.push(await meter.digest({ ...selection, table: of }, name));
     return { ...(await meter.totals({ ...selection, table: of })), digests };
   };
-  const expecting = async (variant: Variant): Promise<Figures> =>
+  const expecting = async (variant: ReplayOptions): Promise<Figures> =>
     askedOf(figuresOf((await replayed(rows, table.columns, variant)).table));
   const [actual, expected] = [await figuresOf(own), await askedOf(figuresOf(table))];
   // A view cannot be out of date, so what cannot be worked out of it is its SQL's own doing.
-  const unlessView = (reason: string): Outcome => (own.relation.isView ? undefined : reason);
+  const unlessView = (reason: string): Judgement => (own.relation.isView ? undefined : reason);
   const rowsText = `Its SQL gives ${counted(expected.rows, "row")} from its sources, and it has ${figure(actual.rows)}`;
 
   if (leftOut && actual.rows <= expected.rows)
@@ -61,8 +61,8 @@ export async function reconcile(stop: Stop, rows: Rows, { flow, meter }: Bench):
   const sound = blind && `Later steps go by its ${blind}, which cannot be worked out, because ${missing.get(blind)}.`;
   if (isSame && truncation === 0) return sound;
 
-  const inOwnZone = ({ engine, relation, columns, location }: Table): Promise<Figures> =>
-    figuresOf(new Table(engine.inOwnZone ?? engine, relation, columns, location));
+  const inOwnZone = ({ engine, relation, columns, location }: DataTable): Promise<Figures> =>
+    figuresOf(new DataTable(engine.inOwnZone ?? engine, relation, columns, location));
   if (
     !isSame &&
     !leftOut &&

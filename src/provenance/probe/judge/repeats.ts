@@ -2,7 +2,7 @@
 
 import { standingRuns } from "../../../model/records.ts";
 import { counted } from "../../../report/text.ts";
-import type { Flow } from "../../data-flow.ts";
+import type { DataFlow } from "../../data-flow.ts";
 import { problemIn } from "../../workspace.ts";
 import { deduplicatedBy, type Key } from "../keys.ts";
 import { countMarks } from "../replay/replay.ts";
@@ -121,7 +121,7 @@ export async function keptRepeats(
 }
 
 /** Where the script that made a dataset once made fewer rows of it from the very same bytes. */
-function rowsOfEarlierRun({ dataset }: Stop, flow: Flow): number | undefined {
+function rowsOfEarlierRun({ dataset }: Stop, flow: DataFlow): number | undefined {
   const { records } = flow.workspace;
   const isOwn = ({ name }: { readonly name: string }): boolean => name === flow.dataset(dataset).recordedAs;
   const latest = standingRuns(records).findLast(({ outputs }) => outputs.some(isOwn))?.run;

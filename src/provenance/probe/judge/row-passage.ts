@@ -4,21 +4,21 @@ import { unique } from "../../../model/collections.ts";
 import { spelling } from "../../../model/dataset.ts";
 import { counted } from "../../../report/text.ts";
 import { literal } from "../../data/engine.ts";
-import type { Table } from "../../data/table.ts";
-import type { Flow } from "../../data-flow.ts";
+import type { DataTable } from "../../data/table.ts";
+import type { DataFlow } from "../../data-flow.ts";
 import { deduplicatedBy, isStated, keyAbove, namedKey } from "../keys.ts";
-import { type Rows, scansIn } from "../replay/bind.ts";
+import { type BoundRows, scansIn } from "../replay/bind.ts";
 import type { Marks } from "../replay/query-writer.ts";
 import { countMarks } from "../replay/replay.ts";
 import { type Bench, holdsBelow, type Stop } from "../stops.ts";
 import { fillersOf, hasEffect } from "../traits.ts";
 import { whereSql } from "../where.ts";
-import type { Outcome, Verdict } from "./outcome.ts";
+import type { Judgement, Verdict } from "./outcome.ts";
 
 /** `markOf` gives SQL for the mark of a parent's row, or nothing to pass that parent over. */
 export async function marksOf(
   stop: Stop,
-  markOf: (parent: Stop, table: Table) => string | undefined,
+  markOf: (parent: Stop, table: DataTable) => string | undefined,
 ): Promise<Omit<Marks, "choice">> {
   const marks = new Map<string, string>();
   for (const parent of stop.parents) {
@@ -29,12 +29,12 @@ export async function marksOf(
   return { of: ({ dataset }) => marks.get(dataset) ?? "NULL", mayBeLookedUp: !holdsBelow(stop, ({ adds }) => adds) };
 }
 
-export function keyMark(table: Table, [first = "", ...others]: readonly string[]): string {
+export function keyMark(table: DataTable, [first = "", ...others]: readonly string[]): string {
   return [`(${table.key(first)})`, ...others.map((column) => `COALESCE(${table.key(column)}, '')`)].join(" || '|' || ");
 }
 
 /** A join or a union that gives a row more than once, or an inner join that drops rows. */
-export async function judgePassage(stop: Stop, rows: Rows, bench: Bench): Promise<Outcome> {
+export async function judgePassage(stop: Stop, rows: BoundRows, bench: Bench): Promise<Judgement> {
   const { traits, column } = stop;
   if (scansIn(rows).length === 1) return undefined;
   const marks = await marksOf(stop, ({ dataset }) => `${literal(`${dataset} `)} || row_number() OVER ()`);
@@ -59,7 +59,7 @@ export async function judgePassage(stop: Stop, rows: Rows, bench: Bench): Promis
 }
 
 /** Whether a filter or a limit has had a part in a dataset's rows. */
-function isChosen(dataset: string, flow: Flow): boolean {
+function isChosen(dataset: string, flow: DataFlow): boolean {
   const upstream = new Set([dataset]);
   for (const name of upstream)
     for (const { facts } of fillersOf(name, flow)) {
@@ -69,7 +69,7 @@ function isChosen(dataset: string, flow: Flow): boolean {
   return false;
 }
 
-async function joinCause({ dataset: own, parents }: Stop, rows: Rows, { flow, meter }: Bench): Promise<string> {
+async function joinCause({ dataset: own, parents }: Stop, rows: BoundRows, { flow, meter }: Bench): Promise<string> {
   const scans = scansIn(rows);
   const ends = flow.edgesInto(own).flatMap(({ kind, from }) => (kind === "join" ? from : []));
   const repeated = parents.length === 1 ? parents[0] : scans[0];
@@ -85,7 +85,7 @@ async function joinCause({ dataset: own, parents }: Stop, rows: Rows, { flow, me
 }
 
 /** Records that two of a union's sources both have, with the same key and value. */
-async function overlap(stop: Stop, rows: Rows, { flow, meter }: Bench): Promise<Outcome> {
+async function overlap(stop: Stop, rows: BoundRows, { flow, meter }: Bench): Promise<Judgement> {
   const { parents } = stop;
   const isStacked = hasEffect(stop.traits, "union", "union all") || rows.kind === "union";
   if (!isStacked || unique(parents.map(({ dataset }) => dataset)).length < 2) return undefined;

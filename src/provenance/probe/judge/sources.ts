@@ -3,10 +3,10 @@
 import { unique } from "../../../model/collections.ts";
 import { versionsIn } from "../../../model/records.ts";
 import { counted, figure } from "../../../report/text.ts";
-import type { Table } from "../../data/table.ts";
+import type { DataTable } from "../../data/table.ts";
 import { isIdLike } from "../keys.ts";
 import type { Bench, Stop } from "../stops.ts";
-import { type Outcome, repeatsText, type Verdict } from "./outcome.ts";
+import { type Judgement, repeatsText, type Verdict } from "./outcome.ts";
 import { reachesFigure } from "./repeats.ts";
 
 /** With fewer kinds of row, that each occurs twice could be chance. */
@@ -14,10 +14,10 @@ const FEWEST_KINDS = 4;
 const SUSPECT_GROWTH = 1.5;
 
 /** Retries repeat some of a source's records. Only a repeated load repeats them all. */
-export async function judgeSource(stop: Stop, bench: Bench): Promise<Outcome> {
+export async function judgeSource(stop: Stop, bench: Bench): Promise<Judgement> {
   const { meter } = bench;
   const { key } = stop;
-  const { columns } = stop.table as Table;
+  const { columns } = stop.table as DataTable;
   const value = stop.column === null ? [] : [stop.column];
   const copies = async (among: readonly string[], kinds: number): Promise<number> => {
     const { keys, fewest } = among.length > 0 ? await meter.keys(stop, unique(among)) : { keys: 0, fewest: 0 };

@@ -2,16 +2,16 @@
 
 import { RUNS_FILE } from "../../../model/records.ts";
 import { counted, figure } from "../../../report/text.ts";
-import type { Flow } from "../../data-flow.ts";
+import type { DataFlow } from "../../data-flow.ts";
 import { keyAbove } from "../keys.ts";
 import { HALF_CENT, type Totals } from "../meter.ts";
 import { type Bench, carried, type Stop } from "../stops.ts";
 import { changerOf, hasEffect } from "../traits.ts";
-import type { Condition } from "../where.ts";
-import type { Outcome, Verdict } from "./outcome.ts";
+import type { WhereCondition } from "../where.ts";
+import type { Judgement, Verdict } from "./outcome.ts";
 
 /** A step's totals, and those of all its sources together, over the same rows. */
-interface Passage {
+interface TotalsAround {
   readonly before: Totals;
   readonly after: Totals;
   /** By the step's key, where its sources have that too. */
@@ -22,7 +22,7 @@ interface Passage {
 const MOST_FIGURES = 12;
 
 /** SQL is sound where it only passes rows on, and the totals show just that. `reason` is why it has no replay. */
-export async function judgeUnseenSql(stop: Stop, reason: string, bench: Bench): Promise<Outcome> {
+export async function judgeUnseenSql(stop: Stop, reason: string, bench: Bench): Promise<Judgement> {
   const { traits } = stop;
   const passage = await passageOf(stop, stop.conditions, bench);
   const { before, after } = passage;
@@ -42,24 +42,28 @@ export async function judgeUnseenSql(stop: Stop, reason: string, bench: Bench): 
 }
 
 /** A script may change the values that a filter looks at, and its counts are of all its rows. So all rows decide. */
-export async function judgeScript(stop: Stop, bench: Bench): Promise<Outcome> {
-  const judged = async (conditions: readonly Condition[]): Promise<Outcome> =>
+export async function judgeScript(stop: Stop, bench: Bench): Promise<Judgement> {
+  const judged = async (conditions: readonly WhereCondition[]): Promise<Judgement> =>
     scriptOutcome(stop, await passageOf(stop, conditions, bench), bench.flow);
   return (await judged(stop.conditions)) && judged([]);
 }
 
-async function passageOf(stop: Stop, conditions: readonly Condition[], { flow, meter }: Bench): Promise<Passage> {
+async function passageOf(
+  stop: Stop,
+  conditions: readonly WhereCondition[],
+  { flow, meter }: Bench,
+): Promise<TotalsAround> {
   const parents = [...new Map(stop.parents.map((parent) => [parent.dataset, parent])).values()];
-  const shared: { readonly own: Condition; readonly above: Condition[] }[] = [];
+  const shared: { readonly own: WhereCondition; readonly above: WhereCondition[] }[] = [];
   for (const own of conditions) {
-    const above: (Condition | string)[] = [];
+    const above: (WhereCondition | string)[] = [];
     for (const parent of parents) above.push(await carried(own, stop, parent, flow));
     if (above.every((one) => typeof one !== "string")) shared.push({ own, above });
   }
   const sources: Totals[] = [];
   let repeats: number | undefined;
   for (const [at, parent] of parents.entries()) {
-    const selection = { ...parent, conditions: shared.map(({ above }) => above[at] as Condition) };
+    const selection = { ...parent, conditions: shared.map(({ above }) => above[at] as WhereCondition) };
     sources.push(await meter.totals(selection));
     const key = stop.traits.adds ? undefined : keyAbove(stop.key, stop, parent, flow);
     if (key) repeats = (repeats ?? 0) + (await meter.keys(selection, key.columns)).repeats;
@@ -84,18 +88,18 @@ async function passageOf(stop: Stop, conditions: readonly Condition[], { flow, m
   };
 }
 
-function rowsText({ before, after }: Passage): string {
+function rowsText({ before, after }: TotalsAround): string {
   return `${counted(before.rows, "row")} in, ${figure(after.rows)} out`;
 }
 
-function addedRepeats({ key }: Stop, passage: Passage, certain: boolean): Verdict | undefined {
+function addedRepeats({ key }: Stop, passage: TotalsAround, certain: boolean): Verdict | undefined {
   const { repeats } = passage;
   if (!repeats || repeats.after <= repeats.before) return undefined;
   const message = `${rowsText(passage)}, and the rows that repeat ${key?.columns.join(", ")} rise from ${figure(repeats.before)} to ${figure(repeats.after)}. Check the step, unless it is meant to.`;
   return { kind: "rows-added", certain, message };
 }
 
-function scriptOutcome(stop: Stop, passage: Passage, flow: Flow): Outcome {
+function scriptOutcome(stop: Stop, passage: TotalsAround, flow: DataFlow): Judgement {
   const { before, after, repeats } = passage;
   const added = addedRepeats(stop, passage, stop.key?.from !== "guessed" && after.rows > before.rows);
   if (added) return added;
@@ -127,7 +131,7 @@ function scriptOutcome(stop: Stop, passage: Passage, flow: Flow): Outcome {
 }
 
 /** The numbers of rows that its counts, its other outputs and the repeats that it removed can stand for. */
-function accountsFor({ dataset, edges }: Stop, { repeats }: Passage, flow: Flow): Set<number> {
+function accountsFor({ dataset, edges }: Stop, { repeats }: TotalsAround, flow: DataFlow): Set<number> {
   const lines = flow.stepsOf(edges).flatMap(({ file, line }) => (file === RUNS_FILE ? line : []));
   const { recordedAs } = flow.dataset(dataset);
   const figures = flow.workspace.records.runs

@@ -7,19 +7,19 @@ import {
   AGGREGATING,
   type ColumnPiece,
   type Formula,
-  type Piece,
+  type FormulaPiece,
   type PlanNode,
   type PlanRange,
   type PlanSelect,
   type RowPlan,
 } from "../../../model/row-plan.ts";
-import type { Table } from "../../data/table.ts";
+import type { DataTable } from "../../data/table.ts";
 
 /** A table, as a plan reads it. */
 export interface Scan {
   readonly kind: "scan";
   readonly dataset: string;
-  readonly table: Table;
+  readonly table: DataTable;
   readonly names: readonly string[];
   /** The dataset's own names for them, which the plan may have changed. */
   readonly columns: readonly string[];
@@ -30,53 +30,57 @@ export interface Scan {
 export interface Union {
   readonly kind: "union";
   readonly names: readonly string[];
-  readonly arms: readonly Rows[];
+  readonly arms: readonly BoundRows[];
 }
 
-export interface Select {
+export interface BoundSelect {
   readonly kind: "select";
   readonly names: readonly string[];
-  readonly ranges: readonly Range[];
+  readonly ranges: readonly BoundRange[];
   /** One for each name, with the stars written out. */
-  readonly items: readonly Term[];
-  readonly where: readonly Term[];
-  readonly groupBy?: readonly Term[] | undefined;
+  readonly items: readonly BoundTerm[];
+  readonly where: readonly BoundTerm[];
+  readonly groupBy?: readonly BoundTerm[] | undefined;
   /** With QUALIFY, and with DISTINCT ON or LIMIT as a test of each row's number. */
-  readonly having: readonly Term[];
+  readonly having: readonly BoundTerm[];
   readonly distinct?: true | undefined;
 }
 
-export type Rows = Scan | Union | Select;
+export type BoundRows = Scan | Union | BoundSelect;
 
-export interface Range {
-  readonly rows: Rows;
+export interface BoundRange {
+  readonly rows: BoundRows;
   readonly plan: Omit<PlanRange, "source">;
-  on?: Term | undefined;
+  on?: BoundTerm | undefined;
 }
 
 /** A column of a range, by its place. */
 export interface Ref {
-  readonly range: Range;
+  readonly range: BoundRange;
   readonly at: number;
 }
 
 /** A formula whose columns and subqueries are bound. */
-export type Term = readonly (Exclude<Piece, ColumnPiece | { query: PlanNode }> | Ref | { readonly rows: Rows })[];
+export type BoundTerm = readonly (
+  | Exclude<FormulaPiece, ColumnPiece | { query: PlanNode }>
+  | Ref
+  | { readonly rows: BoundRows }
+)[];
 
 /** Why a step's rows cannot be worked out. The message ends a sentence that starts with "because". */
 export class CannotReplay extends InputError {}
 
 /** `scanOf` gives a dataset's data, or why there is none. */
-export function bind({ tables, query }: RowPlan, scanOf: (dataset: string) => Scan | string): Rows {
+export function bind({ tables, query }: RowPlan, scanOf: (dataset: string) => Scan | string): BoundRows {
   /** `outer` are the ranges of the queries around a subquery, innermost first. */
-  function rowsOf(node: PlanNode, outer: readonly (readonly Range[])[]): Rows {
+  function rowsOf(node: PlanNode, outer: readonly (readonly BoundRange[])[]): BoundRows {
     const rows = unnamed(node, outer);
     if (node.names && node.names.length !== rows.names.length)
       throw new CannotReplay("its sources do not have the number of columns that its SQL expects");
     return { ...rows, names: node.names ?? rows.names };
   }
 
-  function unnamed(node: PlanNode, outer: readonly (readonly Range[])[]): Rows {
+  function unnamed(node: PlanNode, outer: readonly (readonly BoundRange[])[]): BoundRows {
     if ("items" in node) return selectOf(node, outer);
     if ("arms" in node) {
       const arms = node.arms.map((arm) => rowsOf(arm, outer));
@@ -88,15 +92,15 @@ export function bind({ tables, query }: RowPlan, scanOf: (dataset: string) => Sc
     return found;
   }
 
-  function selectOf(plan: PlanSelect, outer: readonly (readonly Range[])[]): Select {
-    const ranges = plan.from.map((range): Range => ({ plan: range, rows: rowsOf(range.source, outer) }));
-    const [names, items]: [string[], Term[]] = [[], []];
-    const aliased = ({ column, of }: ColumnPiece): Term | undefined => {
+  function selectOf(plan: PlanSelect, outer: readonly (readonly BoundRange[])[]): BoundSelect {
+    const ranges = plan.from.map((range): BoundRange => ({ plan: range, rows: rowsOf(range.source, outer) }));
+    const [names, items]: [string[], BoundTerm[]] = [[], []];
+    const aliased = ({ column, of }: ColumnPiece): BoundTerm | undefined => {
       const item = of === undefined ? items[placeIn(names, column)] : undefined;
       return item && ["(", ...item, ")"];
     };
-    const termOf = (formula: Formula): Term =>
-      formula.flatMap((piece): Term => {
+    const termOf = (formula: Formula): BoundTerm =>
+      formula.flatMap((piece): BoundTerm => {
         if (typeof piece === "string") return [piece];
         if ("query" in piece) return [subquery(piece.query, [ranges, ...outer])];
         if (!("column" in piece)) return [piece];
@@ -104,16 +108,17 @@ export function bind({ tables, query }: RowPlan, scanOf: (dataset: string) => Sc
         return found ?? [{ unknown: `${piece.column}, which is not in the data` }];
       });
     /** A key may be an item's place or, where `prefersItems`, its name. */
-    const keyOf = (formula: Formula, prefersItems: boolean): Term => {
+    const keyOf = (formula: Formula, prefersItems: boolean): BoundTerm => {
       const [only] = formula.length === 1 ? formula : [];
       const isName = prefersItems && typeof only === "object" && "column" in only;
       return (isName ? aliased(only) : typeof only === "string" && items[Number(only) - 1]) || termOf(formula);
     };
     for (const [at, range] of ranges.entries()) {
       const { on, using } = range.plan;
-      const side = (among: readonly Range[], column: string): Term => refIn(among, { column }) ?? [{ unknown: column }];
+      const side = (among: readonly BoundRange[], column: string): BoundTerm =>
+        refIn(among, { column }) ?? [{ unknown: column }];
       const pairs = using?.flatMap(
-        (name): Term => ["AND", ...side(ranges.slice(0, at), name), "=", ...side([range], name)],
+        (name): BoundTerm => ["AND", ...side(ranges.slice(0, at), name), "=", ...side([range], name)],
       );
       range.on = on ? termOf(on) : pairs?.slice(1);
     }
@@ -129,7 +134,7 @@ export function bind({ tables, query }: RowPlan, scanOf: (dataset: string) => Sc
       }
     }
     const { where = [], groupBy, having = [], first } = plan;
-    const listed = (start: string, keys: readonly Term[]): Term =>
+    const listed = (start: string, keys: readonly BoundTerm[]): BoundTerm =>
       keys.flatMap((key, at) => [...(at === 0 ? [start, "BY"] : [","]), ...key]);
     const window = first && [
       ...listed(
@@ -155,7 +160,7 @@ export function bind({ tables, query }: RowPlan, scanOf: (dataset: string) => Sc
     };
   }
 
-  function subquery(node: PlanNode, outer: readonly (readonly Range[])[]): Term[number] {
+  function subquery(node: PlanNode, outer: readonly (readonly BoundRange[])[]): BoundTerm[number] {
     try {
       return { rows: rowsOf(node, outer) };
     } catch (error) {
@@ -168,10 +173,10 @@ export function bind({ tables, query }: RowPlan, scanOf: (dataset: string) => Sc
 }
 
 /** The rows of several statements that fill one table. A column that one of them leaves out is NULL there. */
-export function stacked(all: readonly Rows[]): Rows {
-  if (all.length === 1) return all[0] as Rows;
+export function stacked(all: readonly BoundRows[]): BoundRows {
+  if (all.length === 1) return all[0] as BoundRows;
   const names = distinct(all.flatMap((rows) => rows.names));
-  const arms = all.map((rows): Select => {
+  const arms = all.map((rows): BoundSelect => {
     const range = { rows, plan: { alias: "" } };
     const items = names.map((column) => refIn([range], { column }) ?? ["NULL"]);
     return { kind: "select", names, ranges: [range], items, where: [], having: [] };
@@ -185,7 +190,7 @@ export function placeIn(names: readonly string[], column: string): number {
 }
 
 /** `FROM a, b WHERE a.x = b.y` is `a JOIN b ON a.x = b.y`. */
-function movesToJoin(term: Term, ranges: readonly Range[]): boolean {
+function movesToJoin(term: BoundTerm, ranges: readonly BoundRange[]): boolean {
   const places = refsIn(term).map(({ range }) => ranges.indexOf(range));
   const range = ranges[Math.max(...places)];
   const isLink = term.length === 3 && term[1] === "=" && new Set(places).size === 2 && !places.includes(-1);
@@ -196,18 +201,18 @@ function movesToJoin(term: Term, ranges: readonly Range[]): boolean {
 }
 
 /** A USING column is the first range's. */
-function refIn(ranges: readonly Range[], { column, of }: ColumnPiece): [Ref] | undefined {
+function refIn(ranges: readonly BoundRange[], { column, of }: ColumnPiece): [Ref] | undefined {
   const range = ranges.find(({ plan, rows }) => (of ?? plan.alias) === plan.alias && placeIn(rows.names, column) >= 0);
   return range && [{ range, at: placeIn(range.rows.names, column) }];
 }
 
 /** The columns of a star. A bare one has each USING column once, and first. */
-function starred(alias: string, ranges: readonly Range[]): (readonly [name: string, Term])[] {
+function starred(alias: string, ranges: readonly BoundRange[]): (readonly [name: string, BoundTerm])[] {
   const chosen = ranges.filter(({ plan }) => alias === "" || plan.alias === alias);
   if (chosen.length === 0) throw new CannotReplay("it has a star over the fields of a value");
-  let columns: (readonly [string, Term])[] = [];
+  let columns: (readonly [string, BoundTerm])[] = [];
   for (const range of chosen) {
-    const isShared = ([name]: readonly [string, Term]): boolean =>
+    const isShared = ([name]: readonly [string, BoundTerm]): boolean =>
       alias === "" && placeIn(range.plan.using ?? [], name) >= 0;
     const right = range.rows.names.map((name, at) => [name, [{ range, at }]] as const);
     columns = [...columns.filter(isShared), ...[...columns, ...right].filter((column) => !isShared(column))];
@@ -215,12 +220,12 @@ function starred(alias: string, ranges: readonly Range[]): (readonly [name: stri
   return columns;
 }
 
-export function refsIn(term: Term): Ref[] {
+export function refsIn(term: BoundTerm): Ref[] {
   return term.filter((piece) => typeof piece === "object" && "range" in piece);
 }
 
 /** Without those that only steer it, after WHEN, FILTER or OVER. */
-export function valueRefsIn(term: Term): Ref[] {
+export function valueRefsIn(term: BoundTerm): Ref[] {
   const steers = [false];
   return refsIn(
     term.filter((piece, at) => {
@@ -234,17 +239,17 @@ export function valueRefsIn(term: Term): Ref[] {
   );
 }
 
-export function aggregates(term: Term): boolean {
+export function aggregates(term: BoundTerm): boolean {
   return term.some((piece) => typeof piece === "string" && AGGREGATING.has(piece)) || term.includes("OVER");
 }
 
 /** Whether a value counts a row again where it is repeated. */
-export function isSum(value: Term): boolean {
+export function isSum(value: BoundTerm): boolean {
   return value.some((piece, at) => typeof piece === "string" && ADDING.has(piece) && value[at + 2] !== "DISTINCT");
 }
 
 /** The columns of a dataset that each GROUP BY with no sum or count goes by, as in `max(amount) … GROUP BY id`. */
-export function pickingGroups(rows: Rows, dataset: string): string[][] {
+export function pickingGroups(rows: BoundRows, dataset: string): string[][] {
   const inner = partsOf(rows).flatMap((part) => pickingGroups(part, dataset));
   if (rows.kind !== "select" || !rows.groupBy || rows.items.some(isSum)) return inner;
   const keys = rows.groupBy.map((key) => {
@@ -255,7 +260,7 @@ export function pickingGroups(rows: Rows, dataset: string): string[][] {
 }
 
 /** A column's value as a formula over one dataset's columns. Undefined where it takes more than one row of that. */
-export function formulaOver(rows: Rows, at: number, dataset: string): Formula | undefined {
+export function formulaOver(rows: BoundRows, at: number, dataset: string): Formula | undefined {
   if (rows.kind === "scan") return rows.dataset === dataset ? [{ column: rows.columns[at] ?? "" }] : undefined;
   if (rows.kind === "union") {
     const each = rows.arms
@@ -276,10 +281,10 @@ export function enclosed(formula: Formula | undefined): Formula | undefined {
 }
 
 /** The tables that its rows are made of. */
-export function scansIn(rows: Rows): Scan[] {
+export function scansIn(rows: BoundRows): Scan[] {
   return rows.kind === "scan" ? [rows] : partsOf(rows).flatMap(scansIn);
 }
 
-function partsOf(rows: Rows): readonly Rows[] {
+function partsOf(rows: BoundRows): readonly BoundRows[] {
   return rows.kind === "scan" ? [] : rows.kind === "union" ? rows.arms : rows.ranges.map((range) => range.rows);
 }

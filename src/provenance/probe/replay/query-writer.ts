@@ -4,22 +4,22 @@
 import { getOrAdd, unique } from "../../../model/collections.ts";
 import { type Formula, isSafePiece } from "../../../model/row-plan.ts";
 import { type Engine, literal } from "../../data/engine.ts";
-import type { Table } from "../../data/table.ts";
+import type { DataTable } from "../../data/table.ts";
 import {
+  type BoundRange,
+  type BoundRows,
+  type BoundSelect,
+  type BoundTerm,
   CannotReplay,
   isSum,
   placeIn,
-  type Range,
-  type Rows,
   refsIn,
   type Scan,
-  type Select,
-  type Term,
   valueRefsIn,
 } from "./bind.ts";
 
 /** Ways to run a plan other than as written. */
-export interface Variant {
+export interface ReplayOptions {
   /** Rows that the SQL's order leaves tied are sorted by their values. */
   readonly ties?: "ASC" | "DESC";
   /** Dividing whole numbers keeps the remainder. */
@@ -50,17 +50,17 @@ export class QueryWriter {
   /** The most ranges that `choice` had to choose from. */
   choices = 1;
   private readonly engine: Engine;
-  private readonly variant: Variant;
-  private readonly ranges = new Map<Range, { readonly alias: string; readonly wanted: Set<number> }>();
+  private readonly variant: ReplayOptions;
+  private readonly ranges = new Map<BoundRange, { readonly alias: string; readonly wanted: Set<number> }>();
   private aliases = 0;
 
-  constructor(engine: Engine, variant: Variant) {
+  constructor(engine: Engine, variant: ReplayOptions) {
     this.engine = engine;
     this.variant = variant;
   }
 
   /** Its columns are `c0`, `c1` and so on, by their places in `rows`, and then `mark`. */
-  query(rows: Rows, wanted: readonly number[], followed?: Followed): string {
+  query(rows: BoundRows, wanted: readonly number[], followed?: Followed): string {
     if (rows.kind === "select") return this.select(rows, wanted, followed);
     if (rows.kind === "union") return rows.arms.map((arm) => this.query(arm, wanted, followed)).join(" UNION ALL ");
     const { table, dataset, names, values } = rows;
@@ -70,14 +70,14 @@ export class QueryWriter {
     return `SELECT ${[...columns, `CAST(${mark} AS TEXT) AS mark`]} FROM ${table.relation.unordered ?? table.relation.sql}`;
   }
 
-  private select(select: Select, wanted: readonly number[], followed: Followed): string {
+  private select(select: BoundSelect, wanted: readonly number[], followed: Followed): string {
     const { ranges, items, groupBy, distinct } = select;
     for (const range of ranges) this.ranges.set(range, { alias: `r${this.aliases++}`, wanted: new Set() });
     const listed = distinct ? [...items.keys()] : wanted;
     const plain = listed
       .map((at) => items[at] ?? [])
       .filter((item) => !item.includes("OVER") && refsIn(item).length > 0);
-    const sql = (term: Term): string => this.term(term, plain);
+    const sql = (term: BoundTerm): string => this.term(term, plain);
     const columns = listed.map((at) => `${sql(items[at] ?? [{ unknown: "a missing column" }])} AS c${at}`);
     const ranks = select.having.filter((term) => term.includes("OVER"));
     const where = this.conditions(select.where, sql);
@@ -107,7 +107,7 @@ export class QueryWriter {
     return `SELECT ${outputs} FROM (${inner}) AS selected${kept && " WHERE kept"}${merged}`;
   }
 
-  private from({ ranges }: Select, marked: Range | undefined, value: Term): string {
+  private from({ ranges }: BoundSelect, marked: BoundRange | undefined, value: BoundTerm): string {
     const conditions = ranges.map(({ on }) => (on ? this.term(on, []) : "1 = 1"));
     const joined = ranges.map((range, at) => {
       const { alias, wanted = [] } = this.ranges.get(range) ?? {};
@@ -119,7 +119,7 @@ export class QueryWriter {
     return joined.join(" ");
   }
 
-  private sideOf(range: Range, ranges: readonly Range[], marked: Range | undefined): string {
+  private sideOf(range: BoundRange, ranges: readonly BoundRange[], marked: BoundRange | undefined): string {
     const { plan, on } = range;
     if (plan.join === "left" || plan.join === "right" || plan.join === "full") return plan.join;
     if (!marked || !on || !onlyMatches(on) || ranges.indexOf(range) < ranges.indexOf(marked)) return "inner";
@@ -131,7 +131,7 @@ export class QueryWriter {
   }
 
   /** The range whose rows must not be repeated. */
-  private markedRange({ ranges, groupBy }: Select, value: Term): Range | undefined {
+  private markedRange({ ranges, groupBy }: BoundSelect, value: BoundTerm): BoundRange | undefined {
     const { choice = 0, mayBeLookedUp } = this.variant.marks ?? {};
     if (value.some((piece) => typeof piece === "object" && "rows" in piece)) unknown("a subquery");
     const own = unique(valueRefsIn(value).map(({ range }) => range));
@@ -148,7 +148,7 @@ export class QueryWriter {
     return candidates[Math.min(choice, candidates.length - 1)];
   }
 
-  private conditions(terms: readonly Term[], sql: (term: Term) => string): string {
+  private conditions(terms: readonly BoundTerm[], sql: (term: BoundTerm) => string): string {
     const known = terms.filter((term) => {
       const found = term.find((piece) => typeof piece === "object" && "unknown" in piece);
       this.leftOut ??= found?.unknown;
@@ -158,7 +158,7 @@ export class QueryWriter {
   }
 
   /** `tied` are the values to sort tied rows by. */
-  private term(term: Term, tied: readonly Term[]): string {
+  private term(term: BoundTerm, tied: readonly BoundTerm[]): string {
     const { ties, keepsRemainders } = this.variant;
     const parts = term.map((piece): string => {
       if (typeof piece === "string") return piece === "/" && keepsRemainders ? "* 1.0 /" : word(piece, this.engine);
@@ -181,7 +181,7 @@ export class QueryWriter {
 }
 
 /** A formula over the columns of one table, with `values` as in a `Scan`. */
-export function formulaSql(formula: Formula, { engine, columns }: Table, values: Scan["values"]): string {
+export function formulaSql(formula: Formula, { engine, columns }: DataTable, values: Scan["values"]): string {
   const parts = formula.map((piece) => {
     if (typeof piece === "string") return word(piece, engine);
     if ("text" in piece) return literal(piece.text);
@@ -198,13 +198,13 @@ function unknown(what: string): never {
   throw new CannotReplay(`it uses ${what}`);
 }
 
-function isConstant(piece: Term[number]): boolean {
+function isConstant(piece: BoundTerm[number]): boolean {
   return typeof piece === "string" || "text" in piece;
 }
 
 /** Whether a join's condition only holds its two sides equal, and so is not there to choose rows. */
-function onlyMatches(on: Term): boolean {
-  const parts: Term[number][][] = [[]];
+function onlyMatches(on: BoundTerm): boolean {
+  const parts: BoundTerm[number][][] = [[]];
   for (const piece of on) {
     if (piece === "AND") parts.push([]);
     else parts.at(-1)?.push(piece);

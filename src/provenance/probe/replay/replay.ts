@@ -3,16 +3,16 @@
 import { getOrAdd } from "../../../model/collections.ts";
 import type { RowPlan } from "../../../model/row-plan.ts";
 import { identifier } from "../../data/engine.ts";
-import { Table } from "../../data/table.ts";
-import type { Flow, Unread } from "../../data-flow.ts";
+import { DataTable } from "../../data/table.ts";
+import type { DataFlow, Unread } from "../../data-flow.ts";
 import { problemIn } from "../../workspace.ts";
 import { fillersOf } from "../traits.ts";
-import { bind, CannotReplay, placeIn, type Rows, type Scan, scansIn, stacked } from "./bind.ts";
-import { type Marks, QueryWriter, type Variant } from "./query-writer.ts";
+import { type BoundRows, bind, CannotReplay, placeIn, type Scan, scansIn, stacked } from "./bind.ts";
+import { type Marks, QueryWriter, type ReplayOptions } from "./query-writer.ts";
 
 export interface Replayed {
   /** It has those of the columns asked for that could be worked out. */
-  readonly table: Table;
+  readonly table: DataTable;
   /** For each of the others, why not. */
   readonly missing: ReadonlyMap<string, string>;
   /** What is unknown in a filter that was left out, so that the table may have too many rows. */
@@ -29,11 +29,11 @@ export interface MarkCount {
 
 /** Finds the data of datasets, and binds their steps to it. */
 export class Replays {
-  private readonly flow: Flow;
+  private readonly flow: DataFlow;
   private readonly scans = new Map<string, Promise<Scan | Unread>>();
-  private readonly steps = new Map<string, Promise<Rows | string>>();
+  private readonly steps = new Map<string, Promise<BoundRows | string>>();
 
-  constructor(flow: Flow) {
+  constructor(flow: DataFlow) {
     this.flow = flow;
   }
 
@@ -42,14 +42,14 @@ export class Replays {
     return getOrAdd(this.scans, dataset, async (): Promise<Scan | Unread> => {
       if (this.flow.dataset(dataset)?.kind === "ephemeral") return this.ephemeral(dataset, waiting);
       const table = await this.flow.read(dataset, having);
-      if (!(table instanceof Table)) return table;
+      if (!(table instanceof DataTable)) return table;
       const { columns } = table;
       return { kind: "scan", dataset, table, names: columns, columns, values: await table.values() };
     });
   }
 
   /** What the steps that fill a dataset give, or why that is unknown. */
-  rowsOf(dataset: string, waiting: readonly string[] = []): Promise<Rows | string> {
+  rowsOf(dataset: string, waiting: readonly string[] = []): Promise<BoundRows | string> {
     return getOrAdd(this.steps, dataset, async () => {
       const fillers = fillersOf(dataset, this.flow);
       const plans = fillers.flatMap(({ facts }) => facts?.plan ?? []);
@@ -77,7 +77,7 @@ export class Replays {
     const found = typeof rows === "string" ? rows : await replayed(rows, rows.names).catch(problemIn);
     if (typeof rows === "string" || typeof found === "string" || found.leftOut)
       return noTable(dataset, typeof found === "string" ? found : `a filter uses ${found.leftOut}`);
-    const table = new Table(found.table.engine, { ...found.table.relation, isView: true }, found.table.columns, {
+    const table = new DataTable(found.table.engine, { ...found.table.relation, isView: true }, found.table.columns, {
       ...found.table.location,
       table: undefined,
     });
@@ -97,7 +97,11 @@ function datasetsIn({ tables }: RowPlan): string[] {
 }
 
 /** Throws an InputError where not even the rows can be worked out. */
-export async function replayed(rows: Rows, columns: readonly string[], variant: Variant = {}): Promise<Replayed> {
+export async function replayed(
+  rows: BoundRows,
+  columns: readonly string[],
+  variant: ReplayOptions = {},
+): Promise<Replayed> {
   const missing = new Map<string, string>();
   const tried = async (names: readonly string[]): Promise<Replayed> => {
     const writer = new QueryWriter(firstTable(rows).engine, variant);
@@ -119,7 +123,7 @@ export async function replayed(rows: Rows, columns: readonly string[], variant: 
 
 /** Follows the source rows of `column` through a step. Of the ranges that it may follow, it takes the least repeated. */
 export async function countMarks(
-  rows: Rows,
+  rows: BoundRows,
   column: string | null,
   marks: Omit<Marks, "choice">,
   only?: number,
@@ -141,14 +145,14 @@ export async function countMarks(
   return best as MarkCount;
 }
 
-function firstTable(rows: Rows): Table {
+function firstTable(rows: BoundRows): DataTable {
   return (scansIn(rows)[0] as Scan).table;
 }
 
-function tableOver(query: string, columns: readonly string[], rows: Rows): Table {
+function tableOver(query: string, columns: readonly string[], rows: BoundRows): DataTable {
   const { engine, location, relation } = firstTable(rows);
   const own = { ...location, decimal: relation.isText ? undefined : location.decimal };
-  return new Table(engine, { name: "", sql: `(${query}) AS replayed` }, columns, own);
+  return new DataTable(engine, { name: "", sql: `(${query}) AS replayed` }, columns, own);
 }
 
 /** The SQL may have been written for another engine than the one that holds the data. */

@@ -2,7 +2,7 @@
 
 import { type Callable, isGiven, native, own, Thing, textOf, Unknown, type Value } from "../../../template/values.ts";
 import { fromWarehouse, type NodeRendering } from "./node-rendering.ts";
-import { quotedName, Relation } from "./relation.ts";
+import { JinjaRelation, quotedName } from "./relation.ts";
 
 export function adapterOf(
   rendering: NodeRendering,
@@ -25,17 +25,17 @@ export function adapterOf(
 export function relationFrom(rendering: NodeRendering): Callable {
   return native("database schema identifier", (...parts) => {
     const [database, schema, identifier] = parts.map((part) => (isGiven(part) ? rendering.sql(part) : undefined));
-    return new Relation({ database, schema, identifier }, {}, rendering.project.dialect);
+    return new JinjaRelation({ database, schema, identifier }, {}, rendering.project.dialect);
   });
 }
 
 /** A table may or may not exist, so both are tried. The node's own is missing first, as on a full refresh. */
 export function ifItExists(relation: Value | undefined, { run, subject }: NodeRendering): Value {
-  if (!(relation instanceof Relation)) return relation ?? null;
+  if (!(relation instanceof JinjaRelation)) return relation ?? null;
   const isOwn = relation.text === subject.relation?.text;
   const exists = (): boolean => (isOwn ? run.choose("is_incremental") : !run.choose("a table is missing"));
   // Other templates share the relation, so it is not changed.
-  return Object.assign(Object.create(relation) as Relation, { exists });
+  return Object.assign(Object.create(relation) as JinjaRelation, { exists });
 }
 
 export function columnsIn(relation: Value | undefined, rendering: NodeRendering): Value {

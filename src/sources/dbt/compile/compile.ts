@@ -5,14 +5,14 @@ import { digest } from "../../../model/digest.ts";
 import type { Dialect } from "../../../sql/dialects.ts";
 import { parseScript } from "../../../sql/grammar/script.ts";
 import { tokensOf } from "../../../sql/lexer.ts";
-import { Source } from "../../../sql/source.ts";
+import { SqlText } from "../../../sql/sql-text.ts";
 import { type Piece, piecesOf } from "../../../template/pieces.ts";
 import { isGiven, textOf } from "../../../template/values.ts";
 import { type Variants, variantsOf } from "../../../template/variants.ts";
 import { writtenCalls } from "../../../template/written-calls.ts";
 import { type CompiledNode, type Dependency, type Fields, fieldsOf, listOf, type Sql, textIn } from "../node.ts";
 import { withQualifiedStars } from "../stand-ins/stars.ts";
-import { Context } from "./context.ts";
+import { JinjaContext } from "./context.ts";
 import { type ColumnSource, NodeRendering, type Project, type Subject } from "./node-rendering.ts";
 import { templateProblems, unresolvedProblem } from "./problems.ts";
 
@@ -46,14 +46,14 @@ export function codeAt(text: string, line: number): Code {
 export function attempts<Result>(
   project: Project,
   subject: Subject,
-  work: (context: Context) => Result,
+  work: (context: JinjaContext) => Result,
   columns?: ColumnSource,
 ): Variants<Result> & { readonly renderings: readonly NodeRendering[] } {
   const renderings: NodeRendering[] = [];
   const variants = variantsOf((run) => {
     const rendering = new NodeRendering(project, subject, run, columns);
     renderings.push(rendering);
-    return work(new Context(rendering));
+    return work(new JinjaContext(rendering));
   });
   return { ...variants, renderings };
 }
@@ -128,7 +128,7 @@ function hooksOf(config: Fields): string[] {
  * parsed would be a false gap. So SQL that cannot be parsed counts only if it has a keyword that writes.
  */
 function mayWrite(sql: string, dialect: Dialect): boolean {
-  const isRead = [...parseScript(new Source(sql), dialect)].every(({ node }) => node.kind !== "unreadable");
+  const isRead = [...parseScript(new SqlText(sql), dialect)].every(({ node }) => node.kind !== "unreadable");
   return isRead || tokensOf(sql, dialect).some(({ key }) => WRITING_WORDS.has(key));
 }
 

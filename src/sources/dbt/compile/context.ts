@@ -29,7 +29,7 @@ import { adapterOf, relationFrom } from "./adapter.ts";
 import type { Code } from "./compile.ts";
 import type { Macro } from "./macros.ts";
 import { fromWarehouse, type NodeRendering } from "./node-rendering.ts";
-import { Relation, tableOf } from "./relation.ts";
+import { JinjaRelation, tableOf } from "./relation.ts";
 
 /** Adapters whose macros fall back on another's. */
 const PARENT_ADAPTERS: Readonly<Record<string, string>> = { redshift: "postgres", databricks: "spark" };
@@ -40,7 +40,7 @@ const silent: Callable = () => "";
 /** Settings and hooks repeat from node to node. Their pieces have no line, since they are not in the node's file. */
 const settingPieces = new Map<string, Piece[]>();
 
-const BUILT_INS: Readonly<Record<string, (context: Context, rendering: NodeRendering) => Value>> = {
+const BUILT_INS: Readonly<Record<string, (context: JinjaContext, rendering: NodeRendering) => Value>> = {
   ref: (context) => (args, named) => context.ref(args, named.get("version") ?? named.get("v")),
   source: (context) => native("source_name table_name", (source, table) => context.source(source, table)),
   this: (_, { subject }) => subject.relation ?? new Unknown("this"),
@@ -78,7 +78,7 @@ const BUILT_INS: Readonly<Record<string, (context: Context, rendering: NodeRende
   adapter: (context, rendering) => adapterOf(rendering, (name, owner) => context.dispatch(name, owner)),
   api: (_, rendering) =>
     new Thing("api", {
-      Relation: new Thing("api.Relation", { create: relationFrom(rendering) }),
+      JinjaRelation: new Thing("api.Relation", { create: relationFrom(rendering) }),
       Column: new Thing("api.Column", { translate_type: native("dtype", (type) => textOf(type)) }),
     }),
   builtins: (context) => new Thing("builtins", (name) => context.builtIn(name)),
@@ -116,7 +116,7 @@ const BUILT_INS: Readonly<Record<string, (context: Context, rendering: NodeRende
   ),
 };
 
-export class Context {
+export class JinjaContext {
   private readonly rendering: NodeRendering;
   private readonly builtIns = new Map<string, Value | undefined>();
 
@@ -171,7 +171,7 @@ export class Context {
   }
 
   private depend(
-    found: Relation | undefined,
+    found: JinjaRelation | undefined,
     id: string,
     owner: string | undefined,
     call: { written: string; name: string },
@@ -188,7 +188,7 @@ export class Context {
     const table = found?.table ?? tableOf({ project: owner ?? project.name, id }, undefined, "table", project.dialect);
     if (!found && owner === undefined) unresolved.set(call.written, { name: call.name, line: run.line });
     dependencies.push({ table, line: run.line });
-    return found ?? new Relation({ identifier: id.split(".").at(-1) }, {}, project.dialect, table);
+    return found ?? new JinjaRelation({ identifier: id.split(".").at(-1) }, {}, project.dialect, table);
   }
 
   /** As `adapter.dispatch`: the adapter's own version of a macro, or else the default one. */
@@ -237,7 +237,7 @@ export class Context {
     return (args, named) => {
       const result = new Interpreter(run, globals).call(macro, args, named);
       // A project's own `ref` often reaches the same table through another database.
-      return overridesDbt && result instanceof Relation ? (result.movedFrom ?? result) : result;
+      return overridesDbt && result instanceof JinjaRelation ? (result.movedFrom ?? result) : result;
     };
   }
 }

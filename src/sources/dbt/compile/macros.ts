@@ -2,10 +2,10 @@
 
 import { compareText, getOrAdd } from "../../../model/collections.ts";
 import { digest } from "../../../model/digest.ts";
-import { type Block, blocksOf, piecesOf } from "../../../template/pieces.ts";
+import { blocksOf, type NamedBlock, piecesOf } from "../../../template/pieces.ts";
 import { writtenCalls } from "../../../template/written-calls.ts";
 
-export interface Macro extends Block {
+export interface Macro extends NamedBlock {
   readonly package: string;
 }
 

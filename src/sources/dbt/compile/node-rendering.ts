@@ -4,11 +4,11 @@ import type { ColumnList } from "../../../model/dataset.ts";
 import { isComplete } from "../../../model/dataset.ts";
 import type { Dialect } from "../../../sql/dialects.ts";
 import type { Piece } from "../../../template/pieces.ts";
-import type { Run } from "../../../template/run.ts";
+import type { Rendering } from "../../../template/run.ts";
 import { textOf, Unknown, type Value } from "../../../template/values.ts";
-import type { Dependency, Fields, Sql, Table } from "../node.ts";
+import type { DbtTable, Dependency, Fields, Sql } from "../node.ts";
 import type { Macros } from "./macros.ts";
-import { Relation } from "./relation.ts";
+import { JinjaRelation } from "./relation.ts";
 
 /** A scanned project, or what a manifest says of one. */
 export interface Project {
@@ -23,8 +23,8 @@ export interface Project {
   readonly overrides: Fields;
   /** The `vars` that a package sees. */
   varsOf(owner: string): Fields;
-  ref(name: string, owner: string | undefined, version: string | undefined, from: string): Relation | undefined;
-  source(source: string, table: string): Relation | undefined;
+  ref(name: string, owner: string | undefined, version: string | undefined, from: string): JinjaRelation | undefined;
+  source(source: string, table: string): JinjaRelation | undefined;
   /** True where no node has the name, enabled or not, and no package that is missing could have one. */
   lacks(name: string): boolean;
 }
@@ -35,18 +35,18 @@ export interface Subject {
   /** dbt's `model`, as far as it is known. */
   readonly fields: Fields;
   readonly config: Fields;
-  readonly relation?: Relation | undefined;
+  readonly relation?: JinjaRelation | undefined;
   /** The node's own template, while that is being rendered. */
   readonly pieces?: readonly Piece[] | undefined;
 }
 
 /** Finds columns by a relation's name in SQL. */
-export type ColumnSource = (text: string, table: Table | undefined) => ColumnList | undefined;
+export type ColumnSource = (text: string, table: DbtTable | undefined) => ColumnList | undefined;
 
 export class NodeRendering {
   readonly project: Project;
   readonly subject: Subject;
-  readonly run: Run;
+  readonly run: Rendering;
   /** Absent while dbt would be parsing, with `execute` false. */
   readonly columnSource: ColumnSource | undefined;
   readonly dependencies: Dependency[] = [];
@@ -57,11 +57,11 @@ export class NodeRendering {
   /** Each `ref` and `source` that names nothing known. */
   readonly unresolved = new Map<string, { readonly name: string; readonly line: number }>();
   /** The tables whose columns were asked for. Undefined is one that dbt does not declare. */
-  readonly inspected = new Set<Table | undefined>();
+  readonly inspected = new Set<DbtTable | undefined>();
   /** A stand-in wrote a star, where dbt would have asked the warehouse for the columns. */
   approximate = false;
 
-  constructor(project: Project, subject: Subject, run: Run, columnSource?: ColumnSource) {
+  constructor(project: Project, subject: Subject, run: Rendering, columnSource?: ColumnSource) {
     this.project = project;
     this.subject = subject;
     this.run = run;
@@ -75,7 +75,7 @@ export class NodeRendering {
 
   /** A relation's columns, if all of them are known. */
   columnsOf(relation: Value | undefined): ColumnList | undefined {
-    const table = relation instanceof Relation ? relation.table : undefined;
+    const table = relation instanceof JinjaRelation ? relation.table : undefined;
     this.inspected.add(table);
     const columns = this.columnSource?.(this.sql(relation), table);
     return columns && isComplete(columns) ? columns : undefined;

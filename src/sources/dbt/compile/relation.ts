@@ -5,13 +5,13 @@ import { resourceKey } from "../../../model/input.ts";
 import { datasetRef, splitName } from "../../../resolve/names/table-names.ts";
 import type { Dialect } from "../../../sql/dialects.ts";
 import { isGiven, isTrue, native, own, Thing, textOf, type Value } from "../../../template/values.ts";
-import type { Fields, NodeType, Table } from "../node.ts";
+import type { DbtTable, Fields, NodeType } from "../node.ts";
 
 export const PARTS = ["database", "schema", "identifier"] as const;
 export type RelationName = { readonly [Part in (typeof PARTS)[number]]?: string | undefined };
 
 /** Which node of which project. */
-export interface Identity {
+export interface NodeIdentity {
   readonly project: string;
   /** The scanned project's folder. A manifest, or another project's `ref`, does not know it. */
   readonly folder?: string | undefined;
@@ -39,12 +39,12 @@ export function relationText(name: RelationName, quoting: Fields, dialect: Diale
 
 /** `materialized` is dbt's word. With no `text`, it is in no warehouse that we know of. */
 export function tableOf(
-  { project, folder, id }: Identity,
+  { project, folder, id }: NodeIdentity,
   text: string | undefined,
   materialized: unknown,
   dialect: Dialect,
   observed = false,
-): Table {
+): DbtTable {
   const [type, , ...path] = id.split(".") as [NodeType, ...string[]];
   const parts = splitName(text ?? "", dialect);
   const known = parts.slice(parts.findLastIndex(({ form }) => form === "placeholder") + 1);
@@ -71,15 +71,15 @@ export function tableOf(
 }
 
 /** What `ref`, `source` and `this` give. */
-export class Relation extends Thing {
+export class JinjaRelation extends Thing {
   declare text: string;
-  readonly table: Table | undefined;
+  readonly table: DbtTable | undefined;
   /** The one that it was made from by a change of its database or schema. */
-  movedFrom: Relation | undefined;
+  movedFrom: JinjaRelation | undefined;
 
-  constructor(name: RelationName, quoting: Fields, dialect: Dialect, table?: Table) {
-    const changed = (changes: RelationName): Relation => {
-      const relation = new Relation({ ...name, ...changes }, quoting, dialect);
+  constructor(name: RelationName, quoting: Fields, dialect: Dialect, table?: DbtTable) {
+    const changed = (changes: RelationName): JinjaRelation => {
+      const relation = new JinjaRelation({ ...name, ...changes }, quoting, dialect);
       if (!("identifier" in changes)) relation.movedFrom = this.movedFrom ?? this;
       return relation;
     };

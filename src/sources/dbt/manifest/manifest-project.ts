@@ -11,10 +11,11 @@ import { type Code, codeAt, compile } from "../compile/compile.ts";
 import { Macros } from "../compile/macros.ts";
 import type { ColumnSource, Project } from "../compile/node-rendering.ts";
 import { pythonCode, pythonModel } from "../compile/python-model.ts";
-import { Relation, relationText, tableOf } from "../compile/relation.ts";
+import { JinjaRelation, relationText, tableOf } from "../compile/relation.ts";
 import { asSnapshot } from "../compile/snapshot-columns.ts";
 import {
   type CompiledNode,
+  type DbtTable,
   type Dependency,
   type Fields,
   fieldsOf,
@@ -22,7 +23,6 @@ import {
   NO_SQL,
   type NodeType,
   type Sql,
-  type Table,
   textIn,
   textsIn,
 } from "../node.ts";
@@ -34,7 +34,7 @@ export interface ManifestNode {
   readonly id: string;
   readonly type: NodeType;
   readonly fields: Fields;
-  readonly relation?: Relation | undefined;
+  readonly relation?: JinjaRelation | undefined;
 }
 
 const TYPES = /^(?:model|snapshot|seed|source|exposure|test|analysis|operation)$/;
@@ -78,7 +78,7 @@ export class ManifestProject implements Project {
     return {};
   }
 
-  ref(name: string, owner: string | undefined, version: string | undefined): Relation | undefined {
+  ref(name: string, owner: string | undefined, version: string | undefined): JinjaRelation | undefined {
     const named = (this.byName.get(name) ?? []).filter(
       ({ fields }) =>
         (owner ?? fields.package_name) === fields.package_name &&
@@ -87,7 +87,7 @@ export class ManifestProject implements Project {
     return (named.find(({ fields }) => fields.package_name === this.name) ?? named[0])?.relation;
   }
 
-  source(source: string, table: string): Relation | undefined {
+  source(source: string, table: string): JinjaRelation | undefined {
     return this.byName.get(`${source} ${table}`)?.[0]?.relation;
   }
 
@@ -157,7 +157,7 @@ export class ManifestProject implements Project {
     const table = HAS_TABLE.test(type)
       ? tableOf({ project, id }, text, config.materialized, this.dialect, true)
       : undefined;
-    const node = { id, type, fields, relation: table && new Relation(name, quoting, this.dialect, table) };
+    const node = { id, type, fields, relation: table && new JinjaRelation(name, quoting, this.dialect, table) };
     this.nodes.set(id, node);
     if (table)
       addTo(this.byName, type === "source" ? `${fields.source_name} ${fields.name}` : String(fields.name), node);
@@ -190,7 +190,7 @@ export class ManifestProject implements Project {
   }
 
   /** A manifest that was cut down may not list a dependency. The SQL then shows its name. */
-  private unlisted(id: string, sql: string): Table {
+  private unlisted(id: string, sql: string): DbtTable {
     const [, project = this.name, ...path] = id.split(".");
     const tokens = tokensOf(sql, this.dialect);
     const names = tokens.flatMap(({ kind, start }, first) => {

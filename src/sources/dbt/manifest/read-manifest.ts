@@ -14,7 +14,7 @@ import { fromRoot } from "../../../project/paths.ts";
 import { foldName } from "../../../sql/grammar/names.ts";
 import { DBT_PROJECT_FILE } from "../../../text/file-kinds.ts";
 import { readText } from "../../../text/read-file.ts";
-import type { Document, DocumentOptions, Part, ReadyPart } from "../../documents.ts";
+import type { DocumentContents, DocumentOptions, Part, ReadyPart } from "../../documents.ts";
 import type { ImportedFile } from "../../imported-file.ts";
 import { COMPILE_IT, type CompiledNode, type Fields, fieldsOf, NO_SQL, textIn } from "../node.ts";
 import { readYaml } from "../project/yaml-file.ts";
@@ -45,7 +45,7 @@ export interface ManifestPart {
 const [OLDEST, NEWEST] = [2, 12];
 const SCHEMA_VERSION = /\/dbt\/([\w-]+)\/v(\d+)\.json$/;
 
-export async function readManifest(file: ImportedFile, { root, dialect }: DocumentOptions): Promise<Document> {
+export async function readManifest(file: ImportedFile, { root, dialect }: DocumentOptions): Promise<DocumentContents> {
   const { name, path } = file;
   const manifest = artifact(await text(file.text), "it", "manifest");
   const metadata = fieldsOf(manifest.metadata);

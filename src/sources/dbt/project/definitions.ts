@@ -9,13 +9,13 @@ import { type Code, codeAt } from "../compile/compile.ts";
 import { pythonCode } from "../compile/python-model.ts";
 import { type Fields, fieldsOf, listOf, type NodeType, type Problem, textIn, textsIn } from "../node.ts";
 import type { DbtFile } from "./layout.ts";
-import type { Properties, Version } from "./properties.ts";
+import type { ModelVersion, Properties } from "./properties.ts";
 import { unreadableFile } from "./yaml-file.ts";
 
 /** A seed may be large, and only its header is wanted. */
 const MAX_HEADER_LENGTH = 1 << 18;
 
-export interface Definition {
+export interface NodeDefinition {
   readonly type: Exclude<NodeType, "source" | "exposure">;
   readonly name: string;
   readonly file: DbtFile;
@@ -25,7 +25,7 @@ export interface Definition {
   /** What the properties files say of it, most general first. */
   readonly properties: readonly Fields[];
   readonly code?: Code | undefined;
-  readonly version?: Pick<Version, "version" | "isLatest"> | undefined;
+  readonly version?: Pick<ModelVersion, "version" | "isLatest"> | undefined;
 }
 
 export const SECTION_OF = {
@@ -37,10 +37,10 @@ export const SECTION_OF = {
   operation: "operations",
 } as const;
 
-export class Definitions {
-  readonly all: Definition[] = [];
+export class NodeDefinitions {
+  readonly all: NodeDefinition[] = [];
   private readonly properties: Properties;
-  private readonly versions: ReadonlyMap<string, Version>;
+  private readonly versions: ReadonlyMap<string, ModelVersion>;
   private readonly rootName: string;
 
   constructor(properties: Properties, rootName: string) {
@@ -67,7 +67,7 @@ export class Definitions {
       this.add(role, stem, file, isPython(file) ? pythonCode(text()) : codeAt(text(), 1));
   }
 
-  private add(type: Exclude<Definition["type"], "operation">, stem: string, file: DbtFile, code?: Code): void {
+  private add(type: Exclude<NodeDefinition["type"], "operation">, stem: string, file: DbtFile, code?: Code): void {
     const version = type === "model" ? this.versions.get(`${file.package.name} ${stem}`) : undefined;
     const name = version?.model.name ?? stem;
     const own = this.properties.of(SECTION_OF[type], name, [file.package.name, this.rootName]);

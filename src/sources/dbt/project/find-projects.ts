@@ -7,7 +7,7 @@ import { fromRoot, isInside } from "../../../project/paths.ts";
 import type { ScannedProject } from "../../../project/scanned-project.ts";
 import { DBT_PROJECT_FILE, SQL_FILE } from "../../../text/file-kinds.ts";
 import type { ManifestPart } from "../manifest/read-manifest.ts";
-import type { Layout } from "./layout.ts";
+import type { ProjectLayout } from "./layout.ts";
 import type { ProjectInputs } from "./project-inputs.ts";
 
 const PROJECT_FILE = /(?:^|[/\\])dbt_project\.yml$/;
@@ -33,14 +33,14 @@ export async function findProjects(
     import("./project-inputs.ts"),
     import("./layout.ts"),
   ]);
-  const layouts: Layout[] = [];
+  const layouts: ProjectLayout[] = [];
   // Outer folders come first, so that what they have installed is not taken for a project.
   for (const folder of folders)
     if (!layouts.some(({ generated }) => generated.some((other) => isInside(folder, other))))
       layouts.push(layoutOf(files, folder));
   const inScan = layouts.filter((layout) => takesIn([...scanned.options.keys()], layout, root));
   // A local package with no profile cannot run by itself, so it is read as a part of the project that uses it.
-  const isOnlyPackage = ({ packages: [own] }: Layout): boolean =>
+  const isOnlyPackage = ({ packages: [own] }: ProjectLayout): boolean =>
     !own.settings.fields.profile &&
     inScan.some(({ packages: [, ...used] }) => used.some(({ folder }) => folder === own.folder));
   const own = inScan.filter((layout) => !isOnlyPackage(layout));

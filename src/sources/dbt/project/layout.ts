@@ -13,12 +13,13 @@ import { textOf } from "../../../text/read-file.ts";
 import { type Fields, fieldsOf, listOf, textIn, textsIn } from "../node.ts";
 import { readYaml, type YamlFile } from "./yaml-file.ts";
 
-export type Role = "project" | "model" | "snapshot" | "seed" | "analysis" | "test" | "macro" | "properties" | "docs";
+export type FileRole =
+  "project" | "model" | "snapshot" | "seed" | "analysis" | "test" | "macro" | "properties" | "docs";
 
 export interface DbtFile {
   /** Absolute. */
   readonly path: string;
-  readonly role: Role;
+  readonly role: FileRole;
   /** The folders between the configured path, such as `models`, and the file. */
   readonly folders: readonly string[];
   readonly package: Package;
@@ -31,7 +32,7 @@ export interface Package {
   readonly settings: YamlFile;
 }
 
-export interface Layout {
+export interface ProjectLayout {
   /** Where its files are read from. */
   readonly tree: ProjectFiles;
   /** The project itself comes first. */
@@ -60,7 +61,7 @@ const PATHS = [
 
 const ONLY_MACROS = /\/(?:dbt[-_])?(?:utils|date|codegen|audit[-_]helper|expectations|external[-_]tables)(?:\.git)?$/;
 
-export function layoutOf(tree: ProjectFiles, folder: string): Layout {
+export function layoutOf(tree: ProjectFiles, folder: string): ProjectLayout {
   const root = packageAt(tree, folder);
   const setting = (key: string, usual: string): string => resolve(folder, literal(root.settings.fields[key]) ?? usual);
   const installed = [setting("packages-install-path", "dbt_packages"), setting("modules-path", "dbt_modules")];
@@ -149,7 +150,7 @@ function filesOf(tree: ProjectFiles, owner: Package): { files: DbtFile[]; ignore
   return { files: [...files.values()], ignored };
 }
 
-function roleOf(local: string, folderRole: Role): Role | undefined {
+function roleOf(local: string, folderRole: FileRole): FileRole | undefined {
   const ending = /\.(\w+)$/.exec(local.replace(/(?<=\.sql|\.md)\.(?:jinja2?|j2)$/, ""))?.[1];
   if (DECLARATION_FILE.test(local)) return undefined;
   if (ending === "md") return "docs";

@@ -6,7 +6,7 @@ import type { SchemaPolicy } from "../../../model/step.ts";
 import { hasTags } from "../../../template/pieces.ts";
 import { toData, Unknown, type Value } from "../../../template/values.ts";
 import { attempts } from "../compile/compile.ts";
-import type { Context } from "../compile/context.ts";
+import type { JinjaContext } from "../compile/context.ts";
 import type { Project, Subject } from "../compile/node-rendering.ts";
 import { type CompiledNode, type Fields, fieldsOf, listOf, type NodeType, textIn, textsIn } from "../node.ts";
 
@@ -52,7 +52,7 @@ export function agreed(values: readonly unknown[]): unknown {
     : new Unknown(`one of ${values.map((value) => String(value).trim().replace(/\W+/g, "_"))}`).text;
 }
 
-export function evaluated(project: Project, subject: Subject, work: (context: Context) => Value): unknown {
+export function evaluated(project: Project, subject: Subject, work: (context: JinjaContext) => Value): unknown {
   const { variants } = attempts(project, subject, (context) => toData(work(context)));
   return agreed(variants.map(({ result }) => (typeof result === "string" ? result.trim() : result)));
 }

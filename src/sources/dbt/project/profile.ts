@@ -4,7 +4,7 @@ import { basename, dirname } from "node:path";
 import { type Dialect, findDialect } from "../../../sql/dialects.ts";
 import type { Project } from "../compile/node-rendering.ts";
 import { type Fields, fieldsOf, textIn } from "../node.ts";
-import type { Layout } from "./layout.ts";
+import type { ProjectLayout } from "./layout.ts";
 import { readYaml } from "./yaml-file.ts";
 
 const PRODUCTION = /^(?:prod|production|prd)$/i;
@@ -13,7 +13,7 @@ const TWO_PART_ADAPTERS = /^(?:spark|hive|impala|mysql|mariadb|clickhouse)$/;
 
 /** `render` gives a setting's value, or nothing where it is not known. */
 export function profileTarget(
-  { packages: [root], profiles, tree }: Layout,
+  { packages: [root], profiles, tree }: ProjectLayout,
   render: (setting: unknown) => string | undefined,
 ): Project["target"] {
   const wanted = render(root.settings.fields.profile) ?? "";

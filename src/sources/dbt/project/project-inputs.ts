@@ -22,7 +22,7 @@ import type { ManifestPart } from "../manifest/read-manifest.ts";
 import type { CompiledNode } from "../node.ts";
 import { refOf } from "../node-sql.ts";
 import type { DbtMemo, DbtSummary } from "../summary.ts";
-import type { DbtFile, Layout, Role } from "./layout.ts";
+import type { DbtFile, FileRole, ProjectLayout } from "./layout.ts";
 import { uncalledMacros, unfollowedProperties } from "./left-unread.ts";
 import { type CompiledFile, DbtProject, type ProjectSettings } from "./scanned-project.ts";
 
@@ -30,7 +30,7 @@ import { type CompiledFile, DbtProject, type ProjectSettings } from "./scanned-p
 const HOLDS_QUERIES = /^(?:model|snapshot|analysis|test)$/;
 
 /** True where one of the paths takes in any of the project's own files. */
-export function takesIn(scanned: readonly string[], { files, packages }: Layout, root: string): boolean {
+export function takesIn(scanned: readonly string[], { files, packages }: ProjectLayout, root: string): boolean {
   return files.some(
     (file) => file.package === packages[0] && scanned.some((path) => covers(root, path, fromRoot(root, file.path))),
   );
@@ -42,7 +42,7 @@ export class ProjectInputs {
   /** Those that are inputs, by the path from the root. */
   readonly files = new Map<string, DbtFile>();
   readonly excluded: string[] = [];
-  private readonly layout: Layout;
+  private readonly layout: ProjectLayout;
   private readonly host: ScannedProject;
   private readonly projects: ProjectSettings["folders"];
   private readonly settings: FileSettings;
@@ -55,7 +55,7 @@ export class ProjectInputs {
 
   /** `projectFolders` are those of every project in the graph. One that is a package here reads its own files. */
   constructor(
-    layout: Layout,
+    layout: ProjectLayout,
     projectFolders: readonly string[],
     host: ScannedProject,
     manifests: readonly ManifestPart[],
@@ -223,7 +223,7 @@ export class ProjectInputs {
   }
 
   private readonly uncalled = once((): ReadonlyMap<string, string> => {
-    const texts = (isWanted: (role: Role) => boolean): [string, string][] =>
+    const texts = (isWanted: (role: FileRole) => boolean): [string, string][] =>
       [...this.paths].flatMap(([{ role }, path]) => (isWanted(role) ? [[path, this.load(path).text]] : []));
     const callers = texts((role) => !["macro", "docs", "seed"].includes(role)).map(([, text]) => text);
     return uncalledMacros(new Map(texts((role) => role === "macro")), callers);

@@ -9,7 +9,7 @@ import { notesOf } from "../notes.ts";
 import type { DbtFile } from "./layout.ts";
 import { readYaml } from "./yaml-file.ts";
 
-export interface Entry {
+export interface PropertiesEntry {
   readonly name: string;
   readonly fields: Fields;
   readonly file: DbtFile;
@@ -17,8 +17,8 @@ export interface Entry {
 }
 
 /** One version of a versioned model. */
-export interface Version {
-  readonly model: Entry;
+export interface ModelVersion {
+  readonly model: PropertiesEntry;
   readonly version: string;
   readonly isLatest: boolean;
   readonly fields: Fields;
@@ -36,12 +36,12 @@ const SECTIONS = [
   "semantic_models",
   "metrics",
 ] as const;
-type Section = (typeof SECTIONS)[number];
+type PropertiesSection = (typeof SECTIONS)[number];
 
 export class Properties {
   readonly problems = new Map<DbtFile, Problem>();
-  private readonly entries = new Map<Section, Entry[]>(SECTIONS.map((section) => [section, []]));
-  private readonly byName = new Map<string, Entry>();
+  private readonly entries = new Map<PropertiesSection, PropertiesEntry[]>(SECTIONS.map((section) => [section, []]));
+  private readonly byName = new Map<string, PropertiesEntry>();
   private readonly docs = new Map<string, string>();
 
   addYaml(file: DbtFile, tree: ProjectFiles): void {
@@ -85,18 +85,18 @@ export class Properties {
     return pieces.map((piece) => doc(piece) ?? shown(piece)).join("");
   }
 
-  all(section: Section): readonly Entry[] {
+  all(section: PropertiesSection): readonly PropertiesEntry[] {
     return this.entries.get(section) ?? [];
   }
 
   /** The root project may describe a package's node. */
-  of(section: Section, name: string, owners: readonly string[]): Fields {
+  of(section: PropertiesSection, name: string, owners: readonly string[]): Fields {
     return owners.map((owner) => this.byName.get(`${section} ${owner} ${name}`)).find(Boolean)?.fields ?? {};
   }
 
   /** Each version of a model, by its package and the file that may define it: `shop orders_v2`. */
-  versions(): Map<string, Version> {
-    const found = new Map<string, Version>();
+  versions(): Map<string, ModelVersion> {
+    const found = new Map<string, ModelVersion>();
     for (const model of this.all("models")) {
       const listed = listOf(model.fields.versions).map(fieldsOf);
       const numbers = listed.map(({ v }) => String(v)).sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
@@ -114,7 +114,7 @@ export class Properties {
   }
 }
 
-function lineOfName(text: string, section: Section, name: string): number {
+function lineOfName(text: string, section: PropertiesSection, name: string): number {
   const start = Math.max(0, text.search(new RegExp(`^${section}:`, "m")));
   const at = text.slice(start).search(new RegExp(`\\bname:\\s*["']?${name.replace(/\W/g, "\\$&")}(?!\\w)`));
   return text.slice(0, start + Math.max(0, at)).split("\n").length;

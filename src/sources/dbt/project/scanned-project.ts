@@ -11,21 +11,21 @@ import { attempts, compile, writtenDependencies } from "../compile/compile.ts";
 import { Macros } from "../compile/macros.ts";
 import type { ColumnSource, Project, Subject } from "../compile/node-rendering.ts";
 import { pythonConfig, pythonModel } from "../compile/python-model.ts";
-import { Relation, relationText, tableOf } from "../compile/relation.ts";
+import { JinjaRelation, relationText, tableOf } from "../compile/relation.ts";
 import { asSnapshot } from "../compile/snapshot-columns.ts";
 import {
   type CompiledNode,
+  type DbtTable,
   type Fields,
   fieldsOf,
   listOf,
   NO_SQL,
   type Problem,
-  type Table,
   textIn,
   textsIn,
 } from "../node.ts";
-import { type Definition, Definitions, fileProblem, isPython, SECTION_OF, seedHeader } from "./definitions.ts";
-import type { DbtFile, Layout, Package } from "./layout.ts";
+import { fileProblem, isPython, type NodeDefinition, NodeDefinitions, SECTION_OF, seedHeader } from "./definitions.ts";
+import type { DbtFile, Package, ProjectLayout } from "./layout.ts";
 import { agreed, constraintsOf, isEnabled, layersIn, mergedConfig, rendered, schemaPolicyOf } from "./node-config.ts";
 import { adapterDialect, fullTarget, profileTarget } from "./profile.ts";
 import { Properties } from "./properties.ts";
@@ -50,7 +50,7 @@ export interface CompiledFile {
   readonly disabled: number;
 }
 
-interface Node extends Definition {
+interface ScannedNode extends NodeDefinition {
   readonly subject: Subject;
 }
 
@@ -62,19 +62,19 @@ export class DbtProject implements Project {
   dialect: Dialect = findDialect();
   isDialectInferred = false;
   target: Project["target"] = {};
-  readonly layout: Layout;
+  readonly layout: ProjectLayout;
   private readonly folders: ProjectSettings["folders"];
   private readonly textOf: (file: DbtFile) => string;
   private readonly properties = new Properties();
   private readonly vars = new Map<string, Fields>();
-  private readonly nodes = new Map<DbtFile, Node[]>();
-  private readonly defined: ReadonlyMap<DbtFile, readonly Definition[]>;
-  private readonly refs = new Map<string, Node[]>();
+  private readonly nodes = new Map<DbtFile, ScannedNode[]>();
+  private readonly defined: ReadonlyMap<DbtFile, readonly NodeDefinition[]>;
+  private readonly refs = new Map<string, ScannedNode[]>();
   private readonly declared: SourcesAndExposures;
   private shared: string | undefined;
 
   /** `textOf` throws for a file that cannot be read. */
-  constructor(layout: Layout, settings: ProjectSettings, textOf: (file: DbtFile) => string) {
+  constructor(layout: ProjectLayout, settings: ProjectSettings, textOf: (file: DbtFile) => string) {
     const [root] = layout.packages;
     this.layout = layout;
     this.folders = settings.folders;
@@ -93,7 +93,7 @@ export class DbtProject implements Project {
       else if (file.role === "docs") this.properties.addDocs(textOf(file));
     });
 
-    const definitions = new Definitions(this.properties, this.name);
+    const definitions = new NodeDefinitions(this.properties, this.name);
     this.eachFile((file) => definitions.addFile(file, () => textOf(file)));
     this.defined = groupBy(definitions.all, ({ file }) => file);
     // As in dbt, every node is configured before any `ref` has an answer.
@@ -116,16 +116,17 @@ export class DbtProject implements Project {
     });
   }
 
-  ref(name: string, owner: string | undefined, version: string | undefined, from: string): Relation | undefined {
+  ref(name: string, owner: string | undefined, version: string | undefined, from: string): JinjaRelation | undefined {
     const named = (this.refs.get(name) ?? []).filter((node) =>
       version === undefined ? (node.version?.isLatest ?? true) : node.version?.version === version,
     );
-    const inPackage = (wanted: string): Node | undefined => named.find(({ file }) => file.package.name === wanted);
+    const inPackage = (wanted: string): ScannedNode | undefined =>
+      named.find(({ file }) => file.package.name === wanted);
     return (owner === undefined ? (inPackage(this.name) ?? inPackage(from) ?? named[0]) : inPackage(owner))?.subject
       .relation;
   }
 
-  source(source: string, table: string): Relation | undefined {
+  source(source: string, table: string): JinjaRelation | undefined {
     return (this.declared as SourcesAndExposures | undefined)?.source(source, table);
   }
 
@@ -143,7 +144,7 @@ export class DbtProject implements Project {
   }
 
   /** A package that is also scanned as a project has its tables where that project puts them. */
-  tableOf(id: string, text: string | undefined, materialized: unknown): Table {
+  tableOf(id: string, text: string | undefined, materialized: unknown): DbtTable {
     const owner = id.split(".")[1] ?? "";
     const project = this.folders.has(owner) ? owner : this.name;
     return tableOf(
@@ -198,7 +199,7 @@ export class DbtProject implements Project {
   }
 
   /** A node with its settings and its table's name, unless it is disabled. */
-  private configured(definition: Definition): Node | undefined {
+  private configured(definition: NodeDefinition): ScannedNode | undefined {
     const { type, file, fqn, properties, code } = definition;
     const [root] = this.layout.packages;
     const owner = file.package.name;
@@ -228,11 +229,11 @@ export class DbtProject implements Project {
     const fields = { ...subject.fields, ...name, alias: name.identifier };
     return {
       ...definition,
-      subject: { ...subject, fields, relation: new Relation(name, quoting, this.dialect, table) },
+      subject: { ...subject, fields, relation: new JinjaRelation(name, quoting, this.dialect, table) },
     };
   }
 
-  private ownConfig({ code }: Definition, subject: Subject): Fields {
+  private ownConfig({ code }: NodeDefinition, subject: Subject): Fields {
     const { renderings } = attempts(this, subject, (context) => code && context.render(code));
     const configs = renderings.map((rendering) => mergedConfig(rendering.configs));
     const keys = configs.flatMap((config) => Object.keys(config));
@@ -240,7 +241,7 @@ export class DbtProject implements Project {
   }
 
   private compileNode(
-    { type, name, line, file, code, properties, subject }: Node,
+    { type, name, line, file, code, properties, subject }: ScannedNode,
     columns: ColumnSource,
   ): CompiledNode & { askedColumns?: boolean } {
     const { config, relation } = subject;

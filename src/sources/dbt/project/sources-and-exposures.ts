@@ -4,7 +4,7 @@ import { addTo } from "../../../model/collections.ts";
 import { hasTags, piecesOf } from "../../../template/pieces.ts";
 import { writtenCalls } from "../../../template/written-calls.ts";
 import { attempts } from "../compile/compile.ts";
-import { Relation, relationText } from "../compile/relation.ts";
+import { JinjaRelation, relationText } from "../compile/relation.ts";
 import {
   type CompiledNode,
   type Dependency,
@@ -18,7 +18,7 @@ import {
 } from "../node.ts";
 import type { DbtFile } from "./layout.ts";
 import { isEnabled, layersIn, mergedConfig, rendered } from "./node-config.ts";
-import type { Entry, Properties } from "./properties.ts";
+import type { Properties, PropertiesEntry } from "./properties.ts";
 import type { DbtProject } from "./scanned-project.ts";
 import { sourceName } from "./table-names.ts";
 
@@ -27,12 +27,12 @@ export class SourcesAndExposures {
   readonly disabled = new Set<string>();
   private readonly project: DbtProject;
   private readonly properties: Properties;
-  private readonly overrides: readonly Entry[];
-  private readonly sources = new Map<string, Relation>();
+  private readonly overrides: readonly PropertiesEntry[];
+  private readonly sources = new Map<string, JinjaRelation>();
   private readonly nodes = new Map<DbtFile, CompiledNode[]>();
 
   /** `built` are the relations of the project's models, snapshots and seeds. */
-  constructor(project: DbtProject, properties: Properties, built: readonly Relation[]) {
+  constructor(project: DbtProject, properties: Properties, built: readonly JinjaRelation[]) {
     this.project = project;
     this.properties = properties;
     const byText = new Map(
@@ -42,7 +42,7 @@ export class SourcesAndExposures {
     for (const entry of properties.all("sources")) if (!entry.fields.overrides) this.addSource(entry, byText);
   }
 
-  source(source: string, table: string): Relation | undefined {
+  source(source: string, table: string): JinjaRelation | undefined {
     return this.sources.get(`${source} ${table}`);
   }
 
@@ -62,7 +62,7 @@ export class SourcesAndExposures {
     return mergedConfig(rendered(layers, this.project, file.package.name));
   }
 
-  private addSource({ name: written, fields, file }: Entry, built: ReadonlyMap<string, Relation>): void {
+  private addSource({ name: written, fields, file }: PropertiesEntry, built: ReadonlyMap<string, JinjaRelation>): void {
     const { project } = this;
     const owner = file.package.name;
     const names = ({ name, database, project, catalog, schema, dataset, identifier, quoting }: Fields): Fields =>
@@ -91,13 +91,13 @@ export class SourcesAndExposures {
       // A source may be one of the project's own seeds, even where neither's schema is known.
       const self = built.get(text)?.table ?? project.tableOf(`source.${owner}.${path.join(".")}`, text, "table");
       if (!this.sources.has(path.join(" ")))
-        this.sources.set(path.join(" "), new Relation(name, quoting, project.dialect, self));
+        this.sources.set(path.join(" "), new JinjaRelation(name, quoting, project.dialect, self));
       const notes = this.properties.notes([{ config }, { ...fields, description: undefined }, table]);
       addTo(this.nodes, file, { ...NO_SQL, type: "source", name: path.join("."), line: 1, self, notes });
     }
   }
 
-  private exposure({ name, fields, file, line }: Entry): CompiledNode | undefined {
+  private exposure({ name, fields, file, line }: PropertiesEntry): CompiledNode | undefined {
     const { project } = this;
     const config = this.configOf("exposures", file, [name], [fields]);
     if (!isEnabled({ ...fields, ...config })) return undefined;

@@ -4,11 +4,11 @@ import { type Callable, toValue, Unknown } from "../../../template/values.ts";
 import type { Project, Subject } from "../compile/node-rendering.ts";
 import type { RelationName } from "../compile/relation.ts";
 import { type Fields, textIn } from "../node.ts";
-import type { Definition } from "./definitions.ts";
+import type { NodeDefinition } from "./definitions.ts";
 import { evaluated } from "./node-config.ts";
 
 /** dbt's `node`, as the naming macros and `model` show it. */
-export function fieldsOfNode({ type, name, file, fqn, version }: Definition, config: Fields): Fields {
+export function fieldsOfNode({ type, name, file, fqn, version }: NodeDefinition, config: Fields): Fields {
   const path = [...file.folders, `${name}.sql`].join("/");
   return {
     name,
@@ -31,7 +31,7 @@ export function uniqueId({
   name,
   file,
   version,
-}: Pick<Definition, "type" | "name" | "file" | "version">): string {
+}: Pick<NodeDefinition, "type" | "name" | "file" | "version">): string {
   return `${type}.${file.package.name}.${name}${version ? `.v${version.version}` : ""}`;
 }
 

@@ -1,10 +1,10 @@
 // The dbt_utils package.
 
 import { FUNCTIONS } from "../../../template/python.ts";
-import { type Callable, isTrue, itemsOf, textOf, Unknown } from "../../../template/values.ts";
+import { type Argument, type Callable, isTrue, itemsOf, textOf, Unknown } from "../../../template/values.ts";
 import { fromWarehouse, type NodeRendering } from "../compile/node-rendering.ts";
 import { quotedName } from "../compile/relation.ts";
-import { type Argument, computed, literal, macro, type StandIn, type StandIns, sql, sqlList } from "./define.ts";
+import { computed, literal, macro, type StandIn, type StandIns, sql, sqlList } from "./define.ts";
 import { columnsExcept, deduplicate, star, unionRelations, unpivot } from "./stars.ts";
 
 const QUERYING = `get_column_values get_single_value get_query_results_as_dict get_relations_by_pattern

@@ -1,11 +1,10 @@
 // Ways to write a stand-in.
 
-import { type Callable, isGiven, itemsOf, native, type Value } from "../../../template/values.ts";
+import { type Argument, type Callable, isGiven, itemsOf, native, type Value } from "../../../template/values.ts";
 import type { NodeRendering } from "../compile/node-rendering.ts";
 
 export type StandIn = (rendering: NodeRendering) => Callable;
 export type StandIns = Readonly<Record<string, StandIn>>;
-export type Argument = Value | undefined;
 
 export function macro(parameters: string, body: (rendering: NodeRendering, ...args: Argument[]) => Value): StandIn {
   return (rendering) => native(parameters, (...args) => body(rendering, ...args));

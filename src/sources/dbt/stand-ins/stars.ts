@@ -5,10 +5,10 @@ import { spelling } from "../../../model/dataset.ts";
 import type { Dialect } from "../../../sql/dialects.ts";
 import { RESERVED } from "../../../sql/grammar/keywords.ts";
 import { tokensOf } from "../../../sql/lexer.ts";
-import { isGiven, isTrue, itemsOf, textOf, type Value } from "../../../template/values.ts";
+import { type Argument, isGiven, isTrue, itemsOf, textOf, type Value } from "../../../template/values.ts";
 import { fromWarehouse, type NodeRendering } from "../compile/node-rendering.ts";
 import { quotedName } from "../compile/relation.ts";
-import { type Argument, literal, sqlList } from "./define.ts";
+import { literal, sqlList } from "./define.ts";
 
 /** Private-use characters around the name of the table whose star follows. */
 const STAR_OF = /\uE003([^\uE003]*)\uE003/g;

@@ -5,9 +5,9 @@ import type { LogEntry, PassedOver } from "../entry.ts";
 import {
   access,
   copy,
-  type Place,
   type Report,
   type ReportedColumn,
+  type TableOrFiles,
   type TablePath,
   tablePath,
   without,
@@ -41,7 +41,7 @@ function pathOf(object: Row): TablePath {
   return tablePath(object.text("objectName") ?? "");
 }
 
-function placeOf(object: Row): Place {
+function placeOf(object: Row): TableOrFiles {
   if (isTable(object)) return pathOf(object);
   return object.text("location") ?? `@${object.text("objectName")?.replace(/[^\w.$%~]/g, "")}`;
 }

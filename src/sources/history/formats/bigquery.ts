@@ -5,7 +5,7 @@ import type { LogEntry, PassedOver } from "../entry.ts";
 import { copy, type Report, type TablePath } from "../reports/report.ts";
 import { Row } from "./row.ts";
 
-interface Job {
+interface BigQueryJob {
   /** This and `statementType` are keywords, and so in lower case. */
   readonly type: string;
   readonly statementType: string | undefined;
@@ -28,7 +28,7 @@ function tableName(value: unknown): TablePath | undefined {
   return parts.every(Boolean) ? parts.join(".").replaceAll("`", "").split(".") : undefined;
 }
 
-function statementOf(job: Job): Pick<LogEntry, "sql" | "reports"> {
+function statementOf(job: BigQueryJob): Pick<LogEntry, "sql" | "reports"> {
   const { type, statementType, query, destination, sourceTables, uris } = job;
   const [uri = `a ${type} job`] = uris;
   const reported = (report: Report): Pick<LogEntry, "sql" | "reports"> => ({ sql: "", reports: [report] });
@@ -44,7 +44,7 @@ function statementOf(job: Job): Pick<LogEntry, "sql" | "reports"> {
   return { sql, reports: undefined };
 }
 
-function jobEntry(entry: LogEntry, job: Job, failed: boolean, running: boolean): LogEntry {
+function jobEntry(entry: LogEntry, job: BigQueryJob, failed: boolean, running: boolean): LogEntry {
   const isScript = job.statementType === "script";
   const outcome = failed ? "failed" : isScript ? "script" : running ? "doubtful" : "done";
   return { ...entry, ...statementOf(job), outcome, session: entry.session ?? (isScript ? entry.id : undefined) };
@@ -108,7 +108,7 @@ export function fromAuditLog(entry: LogEntry, payload: Row | undefined): LogEntr
         : config.text("labels"),
     cut: own.flag("queryTruncated"),
   };
-  const found: Job = {
+  const found: BigQueryJob = {
     type,
     statementType: own.keyword("statementType"),
     query: own.text("query"),

@@ -5,11 +5,15 @@ import { CsvReader, type CsvRecord, type LineEnding } from "../../../text/csv/re
 import type { LogConsumer } from "../entry.ts";
 import { lineEndingOf } from "./lines.ts";
 import { LETTER_OR_DIGIT, Row } from "./row.ts";
-import type { Table } from "./table-start.ts";
+import type { TableStart } from "./table-start.ts";
 
 const QUOTED = /"[^"]*"/g;
 
-export async function readTable(chunks: AsyncIterable<string>, table: Table, consumer: LogConsumer): Promise<void> {
+export async function readTable(
+  chunks: AsyncIterable<string>,
+  table: TableStart,
+  consumer: LogConsumer,
+): Promise<void> {
   const withoutSpaces = table.spaced ? spaceRemover(table.delimiter) : undefined;
   let reader: CsvReader | undefined;
   for await (const chunk of chunks) {
@@ -25,7 +29,7 @@ export async function readTable(chunks: AsyncIterable<string>, table: Table, con
 }
 
 /** A line break inside a quoted cell need not be the kind that ends the rows. */
-function rowEnding(firstChunk: string, { header, linesAbove }: Table): LineEnding {
+function rowEnding(firstChunk: string, { header, linesAbove }: TableStart): LineEnding {
   const fromFirstRow = afterLines(firstChunk, header ? linesAbove - 1 : linesAbove);
   return lineEndingOf(fromFirstRow.replace(QUOTED, '""')) ?? "\n";
 }
@@ -49,7 +53,7 @@ function spaceRemover(delimiter: string): (chunk: string) => string {
 }
 
 /** Reads a record, or reports it and gives false. */
-function rowTaker({ header, positions, read }: Table, consumer: LogConsumer): (record: CsvRecord) => boolean {
+function rowTaker({ header, positions, read }: TableStart, consumer: LogConsumer): (record: CsvRecord) => boolean {
   const width = header ? header.findLastIndex((name) => name !== "") + 1 : positions.size;
   /** The lines before this one belong to a broken record that has been reported. */
   let reportedUpTo = 0;

@@ -6,7 +6,7 @@ import type { LogConsumer } from "../entry.ts";
 import { readLines } from "./lines.ts";
 import { isStructuredLog, structuredLogReader } from "./postgres-log.ts";
 import { type ColumnMap, layoutOf, type RowReader, rowReader, unknownLayout } from "./records.ts";
-import { type Positions, positionsOf, Row } from "./row.ts";
+import { type HeaderPositions, positionsOf, Row } from "./row.ts";
 
 /** Takes a parsed record. */
 export type RecordReader = (record: unknown, line: number) => void;
@@ -19,7 +19,7 @@ const LONG_ID = /(_?id"\s*:\s*)(-?\d{16,})(?=\s*[,}])/gi;
 export function recordReader(map: ColumnMap, consumer: LogConsumer): RecordReader {
   let read: RowReader | undefined;
   let keys: readonly string[] = [];
-  let positions: Positions = new Map();
+  let positions: HeaderPositions = new Map();
   return (record, line) => {
     if (typeof record !== "object" || record === null || Array.isArray(record))
       return consumer.broken(line, "it is not a JSON object");

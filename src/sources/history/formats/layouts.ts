@@ -22,12 +22,12 @@ export const FIELD_ROLES = [
 export type FieldRole = (typeof FIELD_ROLES)[number];
 
 /** Each is a list of field paths, with spaces between them. The first that a row has counts. */
-export type Fields = Partial<Record<FieldRole, string>> & { readonly sql: string };
+export type FieldPaths = Partial<Record<FieldRole, string>> & { readonly sql: string };
 
-export interface Layout extends LogFormat {
+export interface LogLayout extends LogFormat {
   /** The fields that identify it. One of each item's alternatives must be there. */
   readonly marks: readonly string[];
-  readonly fields: Fields;
+  readonly fields: FieldPaths;
   /** The log cuts text at this many characters. */
   readonly textLimit?: number;
   /** Its rows are totals, with no order. */
@@ -73,7 +73,7 @@ const REDSHIFT_FIELDS = {
 const AUDIT_JOB =
   "protoPayload.metadata protopayload_auditlog.metadataJson protoPayload.serviceData protopayload_auditlog.servicedata_v1_bigquery";
 
-export const LAYOUTS: readonly Layout[] = [
+export const LAYOUTS: readonly LogLayout[] = [
   {
     name: "grouped history",
     caveat: "Grouped rows have no order, so a rolled-back write cannot be told from one that was kept.",
@@ -273,7 +273,7 @@ export const LAYOUTS: readonly Layout[] = [
 ];
 
 /** Any table with a column of SQL. These names are tried where --map gives none. */
-export const ANY_TABLE: Layout = {
+export const ANY_TABLE: LogLayout = {
   name: "table of queries",
   marks: ["sql sql_text query_text statement_text statement query"],
   fields: {

@@ -1,7 +1,7 @@
 // Which statement a PostgreSQL error ended. The error's own copy of the text may be missing, cut or changed.
 
 /** What an error message says. */
-interface Failure {
+interface LoggedError {
   readonly text: string;
   readonly statement?: string | undefined;
   readonly transaction?: string | undefined;
@@ -34,14 +34,14 @@ export class StartedStatements {
   }
 
   /** The failed statement's text, spelled as when it started, which is how the replay pairs the two. */
-  failedIn(failure: Failure): string {
+  failedIn(failure: LoggedError): string {
     const started = this.byProcess.get(failure.pid);
     this.end(failure.pid);
     return started && isEndedBy(started, failure) ? started.sql : (failure.statement ?? "");
   }
 }
 
-function isEndedBy({ sql, transaction }: Started, failure: Failure): boolean {
+function isEndedBy({ sql, transaction }: Started, failure: LoggedError): boolean {
   if (SYNTAX_ERROR.test(failure.text) || SAVEPOINT.test(sql)) return false;
   if (transaction !== undefined && failure.transaction !== undefined) return transaction === failure.transaction;
   // Quite another text is a statement that was not logged: one refused while being prepared, or a SELECT under `mod`.

@@ -5,7 +5,7 @@ import { TOTAL_LABEL } from "../../../text/csv/header.ts";
 import { BadTime, type TimeReader } from "../../../text/times.ts";
 import { BrokenRow, type LogConsumer, type LogEntry, type PassedOver } from "../entry.ts";
 import { WITHHELD_TEXT } from "../reports/report.ts";
-import { ANY_TABLE, FIELD_ROLES, type Fields, LAYOUTS, type Layout, outcomeOf } from "./layouts.ts";
+import { ANY_TABLE, FIELD_ROLES, type FieldPaths, LAYOUTS, type LogLayout, outcomeOf } from "./layouts.ts";
 import { LETTER_OR_DIGIT, plainName, type Row } from "./row.ts";
 
 /** From a role, such as `sql` or `time`, to the column that has it. */
@@ -28,7 +28,7 @@ export function checkColumnMap(map: ColumnMap): void {
 }
 
 /** The layout with the most marks, of those whose marks are all there. */
-export function knownLayout(row: Row): Layout | undefined {
+export function knownLayout(row: Row): LogLayout | undefined {
   return LAYOUTS.filter(({ marks }) => marks.every((mark) => row.has(mark))).sort(
     (a, b) => b.marks.length - a.marks.length,
   )[0];
@@ -43,13 +43,13 @@ function pathOf(column: string): string {
 }
 
 /** The layout that a header or a first record shows. `map` overrides its fields. */
-export function layoutOf(row: Row, map: ColumnMap): Layout | undefined {
+export function layoutOf(row: Row, map: ColumnMap): LogLayout | undefined {
   const mapped = Object.fromEntries(Object.entries(map).map(([role, column]) => [role, pathOf(column)]));
   const layout = knownLayout(row) ?? (hasSqlColumn(row, map) ? ANY_TABLE : undefined);
   if (!layout) return undefined;
   const missing = Object.entries(mapped).find(([, column]) => !row.has(column));
   if (missing) throw new InputError(`--map names the column ${map[missing[0]]}, which the file does not have.`);
-  const fields: Fields = { ...layout.fields, ...mapped };
+  const fields: FieldPaths = { ...layout.fields, ...mapped };
   return { ...layout, fields, totals: layout.totals ?? mapped.count !== undefined };
 }
 
@@ -65,7 +65,7 @@ export function unknownLayout(columns: readonly string[]): InputError {
   return new InputError(`it is not a query log in a known layout. ${seen}`);
 }
 
-export function rowReader(layout: Layout, consumer: LogConsumer, escaped = false): RowReader {
+export function rowReader(layout: LogLayout, consumer: LogConsumer, escaped = false): RowReader {
   consumer.recognised(layout);
   return consumer.times.onceSettled([layout.fields.time, layout.fields.lastTime], (row, line) =>
     guarded(consumer, line, () => {
@@ -96,7 +96,7 @@ export function guarded(consumer: LogConsumer, line: number, read: () => void): 
 function entryOf(
   row: Row,
   line: number,
-  layout: Layout,
+  layout: LogLayout,
   tabEscaped: boolean,
   times: TimeReader,
 ): LogEntry | PassedOver {
@@ -140,7 +140,7 @@ function mayBeSql(text: string | undefined): boolean {
 }
 
 /** A run whose text is withheld still has a time or an id. A total may have a sum in their place, but has its label. */
-function isTotalOrUnits(row: Row, { time, id, session }: Fields): boolean {
+function isTotalOrUnits(row: Row, { time, id, session }: FieldPaths): boolean {
   const label = row.firstCell();
   if (typeof label === "string" && TOTAL_LABEL.test(label)) return true;
   return ![time, id, session].some((paths) => /\d/.test(row.text(paths) ?? ""));

@@ -35,17 +35,17 @@ function pathsOf(paths: string): string[][] {
   );
 }
 
-export type Positions = ReadonlyMap<string, number>;
+export type HeaderPositions = ReadonlyMap<string, number>;
 
-export function positionsOf(header: readonly string[]): Positions {
+export function positionsOf(header: readonly string[]): HeaderPositions {
   return new Map(header.map((name, at) => [plainName(name), at] as const).reverse());
 }
 
 export class Row {
   readonly cells: readonly unknown[];
-  readonly positions: Positions;
+  readonly positions: HeaderPositions;
 
-  constructor(cells: readonly unknown[], positions: Positions) {
+  constructor(cells: readonly unknown[], positions: HeaderPositions) {
     this.cells = cells;
     this.positions = positions;
   }

@@ -5,7 +5,7 @@ import type { LogConsumer } from "../entry.ts";
 import { isGeneralLog } from "./mysql-log.ts";
 import { CSVLOG_POSITIONS, isCsvlogRow, isStderrLog, isStructuredLog, structuredLogReader } from "./postgres-log.ts";
 import { type ColumnMap, hasSqlColumn, knownLayout, layoutOf, type RowReader, rowReader } from "./records.ts";
-import { type Positions, positionsOf, Row } from "./row.ts";
+import { type HeaderPositions, positionsOf, Row } from "./row.ts";
 
 /** A title may stand above the header. */
 const MAX_TITLE_LINES = 20;
@@ -14,19 +14,19 @@ const VALUE = /^\s*-?\d[\d\s.,/-]*$|\d:\d\d/;
 /** A title or a `name, value` line may have two cells. */
 const MIN_TABLE_WIDTH = 3;
 
-export interface Table {
+export interface TableStart {
   readonly delimiter: string;
   /** A space follows each delimiter, and is no part of the cell. */
   readonly spaced: boolean;
   /** How many lines stand above the first row of data. */
   readonly linesAbove: number;
   readonly header: readonly string[] | null;
-  readonly positions: Positions;
+  readonly positions: HeaderPositions;
   readonly read: RowReader;
 }
 
 /** Where there is no log, gives the names in the likeliest header. */
-export function findTable(lines: readonly string[], map: ColumnMap, consumer: LogConsumer): Table | string[] {
+export function findTable(lines: readonly string[], map: ColumnMap, consumer: LogConsumer): TableStart | string[] {
   // The SQL in a server's own log has commas too.
   const isServerLog = isStderrLog(lines.slice(0, 1)) || isGeneralLog(lines.slice(0, 1));
   const top = lines.slice(0, isServerLog ? 1 : MAX_TITLE_LINES);
@@ -61,12 +61,15 @@ function hasValue(cells: Cells): boolean {
   return filled(cells).some((cell) => VALUE.test(cell));
 }
 
-function formOf({ delimiter, above, cells }: Header, lines: readonly string[]): Pick<Table, "delimiter" | "spaced"> {
+function formOf(
+  { delimiter, above, cells }: Header,
+  lines: readonly string[],
+): Pick<TableStart, "delimiter" | "spaced"> {
   const spaces = (lines[above] ?? "").replace(/"[^"]*"/g, '""').split(`${delimiter} `).length - 1;
   return { delimiter, spaced: spaces * 2 >= cells.length };
 }
 
-function headedTable(found: Header, lines: readonly string[], map: ColumnMap, consumer: LogConsumer): Table {
+function headedTable(found: Header, lines: readonly string[], map: ColumnMap, consumer: LogConsumer): TableStart {
   const row = rowUnder(found.cells);
   const layout = isStructuredLog(row) ? undefined : layoutOf(row, map);
   const read = layout

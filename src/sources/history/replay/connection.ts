@@ -8,14 +8,14 @@ import { type DataStatement, type LoggedStatement, NO_EFFECTS, unparsedStatement
 import type { Execution } from "./execution.ts";
 
 /** A connection's default database and search path, as SQL would write them. */
-export interface Context {
+export interface SessionDefaults {
   readonly database: string | null;
   readonly schemas: readonly string[];
 }
 
 export interface Applied {
   readonly logged: DataStatement;
-  readonly context: Context;
+  readonly context: SessionDefaults;
   readonly execution: Execution;
   /** The log cannot settle whether it took effect. */
   doubtful: boolean;
@@ -35,7 +35,7 @@ function dialectOf({ actor }: Execution): Dialect {
   return findDialect(actor.dialect);
 }
 
-export class Connection {
+export class ReplayedConnection {
   /** In order. Those from `transactionStart` on are not committed yet. */
   applied: Applied[] = [];
   private transactionStart: number | null = null;
@@ -46,9 +46,9 @@ export class Connection {
   /** Each temporary table, and whether it ends with its transaction. */
   private readonly temporary = new Map<string, boolean>();
   /** What USE and SET have said, and the same for only this transaction. */
-  private used: Context | null = null;
-  private usedLocally: Context | null = null;
-  private usedAtBegin: Context | null = null;
+  private used: SessionDefaults | null = null;
+  private usedLocally: SessionDefaults | null = null;
+  private usedAtBegin: SessionDefaults | null = null;
   private readonly onEnd: (applied: Applied[], disconnected: boolean) => void;
 
   constructor(onEnd: (applied: Applied[], disconnected: boolean) => void) {
@@ -213,15 +213,15 @@ export class Connection {
   }
 
   /** Where the log gives a statement's schema, that wins over the USE statements that were replayed. */
-  private context({ actor }: Execution): Context {
+  private context({ actor }: Execution): SessionDefaults {
     const used = actor.schema === undefined ? (this.usedLocally ?? this.used) : null;
     return used ?? getOrAdd(contexts, actor, () => contextOf(actor));
   }
 }
 
-const contexts = new WeakMap<Execution["actor"], Context>();
+const contexts = new WeakMap<Execution["actor"], SessionDefaults>();
 
-function contextOf(actor: Execution["actor"]): Context {
+function contextOf(actor: Execution["actor"]): SessionDefaults {
   // A log shows names as stored. Only one in mixed case, or with odd characters, must have been quoted.
   const written = (name: string): string => (/^(?:[a-z_\d$]+|[A-Z_\d$]+)$/.test(name) ? name : `"${name}"`);
   const { database, schema } = actor;

@@ -6,7 +6,7 @@ import { lastPart } from "../../../model/names.ts";
 import { datasetRef, splitName } from "../../../resolve/names/table-names.ts";
 import { type Dialect, findDialect } from "../../../sql/dialects.ts";
 import type { DataStatement } from "../shapes/statements.ts";
-import type { Context } from "./connection.ts";
+import type { SessionDefaults } from "./connection.ts";
 import { statementKey } from "./statement-key.ts";
 
 /** dbt's intermediate tables, and those of loaders and client libraries. */
@@ -24,7 +24,7 @@ export interface QualifiedStatement {
   readonly key: string;
   readonly dialect: Dialect;
   readonly logged: DataStatement;
-  readonly context: Context;
+  readonly context: SessionDefaults;
   readonly reads: readonly Name[];
   readonly writes: readonly Name[];
   readonly creates: readonly Name[];
@@ -37,7 +37,7 @@ export interface QualifiedStatement {
 export class Qualifier {
   private readonly byLogged = new Map<DataStatement, Map<string, QualifiedStatement>>();
   private readonly byKey = new Map<string, QualifiedStatement>();
-  private readonly contextKeys = new WeakMap<Context, string>();
+  private readonly contextKeys = new WeakMap<SessionDefaults, string>();
 
   private readonly contested: ReadonlySet<string>;
 
@@ -71,7 +71,7 @@ export class Qualifier {
     return new Set(families.map(([name]) => name));
   }
 
-  of(logged: DataStatement, context: Context, dialectName: string): QualifiedStatement {
+  of(logged: DataStatement, context: SessionDefaults, dialectName: string): QualifiedStatement {
     const contextKey = getOrAdd(this.contextKeys, context, () => JSON.stringify(context));
     return getOrAdd(
       getOrAdd(this.byLogged, logged, () => new Map()),
@@ -91,7 +91,7 @@ export class Qualifier {
   }
 }
 
-function qualified(logged: DataStatement, context: Context, dialect: Dialect): QualifiedStatement {
+function qualified(logged: DataStatement, context: SessionDefaults, dialect: Dialect): QualifiedStatement {
   const keyOf = (name: string): string => datasetRef(splitName(name, dialect), dialect).key;
   const database = context.database === null ? "" : `${keyOf(context.database)}.`;
   const [schema = context.database === null ? null : dialect.defaultSchema] = context.schemas;

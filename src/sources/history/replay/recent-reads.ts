@@ -12,8 +12,8 @@ const MOST_MS = 6 * 3_600_000;
 /** How many are kept for one query, over all its executions. */
 const MOST_KEPT = 2 * MOST_READS;
 
-type Role = "selects" | "inserts" | "other";
-const roles = new WeakMap<Sequence, Role>();
+type SequenceRole = "selects" | "inserts" | "other";
+const roles = new WeakMap<Sequence, SequenceRole>();
 
 /** One connection's last SELECTs. */
 export class RecentReads {
@@ -35,7 +35,7 @@ export class RecentReads {
   }
 }
 
-function roleOf({ statements, scratch }: Sequence): Role {
+function roleOf({ statements, scratch }: Sequence): SequenceRole {
   const { logged } = statements.at(-1) as QualifiedStatement;
   const own = new Set([...scratch, ...statements.flatMap(({ writes }) => writes)].map(({ full }) => full));
   const readsTable = statements.some(({ reads }) =>

@@ -2,8 +2,8 @@
 // not grow with the number of executions.
 
 import { addTo } from "../../../model/collections.ts";
-import { sourcesFirst } from "../../../model/order.ts";
-import { type Applied, Connection } from "./connection.ts";
+import { sourcesFirst } from "../../../model/topological-order.ts";
+import { type Applied, ReplayedConnection } from "./connection.ts";
 import type { Execution } from "./execution.ts";
 import { type QualifiedStatement, Qualifier } from "./qualifier.ts";
 import { ScratchNames } from "./scratch-names.ts";
@@ -51,7 +51,7 @@ class Pass {
   }
 
   play(executions: Iterable<Execution>): void {
-    let connection: Connection | undefined;
+    let connection: ReplayedConnection | undefined;
     let pending: Execution | undefined;
     let previous: Execution | undefined;
     let scripts: Execution[] | null = [];
@@ -63,7 +63,7 @@ class Pass {
     for (const execution of executions) {
       if (execution.session !== previous?.session) {
         endConnection();
-        connection = new Connection((applied, ended) => this.take(applied, ended));
+        connection = new ReplayedConnection((applied, ended) => this.take(applied, ended));
         [pending, scripts, this.rolledBack] = [undefined, [], false];
       }
       previous = execution;

@@ -6,34 +6,39 @@ import { steadyPath } from "../shapes/shape.ts";
 /** The parts of a table's name, as the warehouse stores them. */
 export type TablePath = readonly string[];
 /** A table, or the location of files. */
-export type Place = TablePath | string;
+export type TableOrFiles = TablePath | string;
 
 export interface ReportedColumn {
   readonly table: TablePath;
   readonly name: string;
 }
 
-export interface WrittenColumn {
+export interface ReportedWrite {
   readonly name: string;
   readonly sources: readonly ReportedColumn[];
 }
 
 export type Report =
-  | Access
+  | AccessReport
   /** Whole rows go from some places to another: a load, an extract or a copy of tables. */
-  | { readonly kind: "copy"; readonly from: readonly Place[]; readonly to: Place; readonly columns: readonly string[] }
+  | {
+      readonly kind: "copy";
+      readonly from: readonly TableOrFiles[];
+      readonly to: TableOrFiles;
+      readonly columns: readonly string[];
+    }
   | { readonly kind: "rename" | "swap"; readonly from: TablePath; readonly to: TablePath }
   | { readonly kind: "create" | "drop"; readonly table: TablePath }
   /** The log admits that it does not say what ran. */
   | { readonly kind: "withheld-text" | "unnamed-export" };
 
 /** Which columns a query read and wrote. It does not say how one is derived from another. */
-export interface Access {
+export interface AccessReport {
   readonly kind: "access";
-  readonly from: readonly Place[];
+  readonly from: readonly TableOrFiles[];
   /** Null for a plain SELECT. */
-  readonly to: Place | null;
-  readonly columns: readonly WrittenColumn[];
+  readonly to: TableOrFiles | null;
+  readonly columns: readonly ReportedWrite[];
   /** Columns that it read, and that are no source of a written one. */
   readonly alsoRead: readonly ReportedColumn[];
   /** Set where `to` is a view that a query read through, and `from` its tables. Under `perhaps`, they may be another view's. */
@@ -59,11 +64,11 @@ export const WITHHELD_TEXT: readonly Report[] = [{ kind: "withheld-text" }];
 
 /** Two queries are one step where their reports are equal, so each report is built in one place. */
 export function access(
-  from: readonly Place[],
-  to: Place | null,
-  columns: readonly WrittenColumn[],
+  from: readonly TableOrFiles[],
+  to: TableOrFiles | null,
+  columns: readonly ReportedWrite[],
   read: readonly ReportedColumn[],
-): Access {
+): AccessReport {
   const sources = columns.flatMap((column) => column.sources);
   const places = unique([...from, ...sources.map(({ table }) => table)].map((place) => JSON.stringify(steady(place))));
   return {
@@ -75,7 +80,7 @@ export function access(
   };
 }
 
-export function copy(from: readonly Place[], to: Place, columns: readonly string[] = []): Report {
+export function copy(from: readonly TableOrFiles[], to: TableOrFiles, columns: readonly string[] = []): Report {
   return { kind: "copy", from: from.map(steady), to: steady(to), columns };
 }
 
@@ -91,6 +96,6 @@ export function tablePath(name: string): TablePath {
   return parts.map((part) => (part.startsWith('"') ? part.slice(1, -1).replaceAll('""', '"') : part));
 }
 
-function steady(place: Place): Place {
+function steady(place: TableOrFiles): TableOrFiles {
   return typeof place === "string" ? steadyPath(place) : place;
 }

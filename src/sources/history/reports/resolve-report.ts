@@ -12,11 +12,11 @@ import { unreadStatement } from "../../../resolve/unread.ts";
 import { type FromSource, fromItem, NONE, type Query, selectAll, type TableName } from "../../../sql/ast.ts";
 import type { Dialect } from "../../../sql/dialects.ts";
 import { foldName } from "../../../sql/grammar/names.ts";
-import { Source } from "../../../sql/source.ts";
+import { SqlText } from "../../../sql/sql-text.ts";
 import { newInsert, newTable, type StatementNode } from "../../../sql/statements.ts";
-import type { Access, Place, Report, ReportedColumn, TablePath } from "./report.ts";
+import type { AccessReport, Report, ReportedColumn, TableOrFiles, TablePath } from "./report.ts";
 
-const NO_TEXT = { source: new Source(""), start: 0, end: 0, skipped: NONE };
+const NO_TEXT = { source: new SqlText(""), start: 0, end: 0, skipped: NONE };
 
 const UNTOLD: Readonly<Record<"withheld-text" | "unnamed-export", Pick<InputGap, "kind" | "message" | "fix">>> = {
   "withheld-text": {
@@ -64,7 +64,7 @@ function nameOf(path: TablePath, dialect: Dialect): TableName {
 }
 
 function copyNode({ from, to, columns }: Extract<Report, { kind: "copy" }>, dialect: Dialect): StatementNode {
-  const sourceOf = (place: Place): FromSource =>
+  const sourceOf = (place: TableOrFiles): FromSource =>
     typeof place === "string" ? { kind: "file", location: place } : { kind: "table", name: nameOf(place, dialect) };
   const [first = selectAll([], NO_TEXT), ...others] = from.map((place) =>
     selectAll([fromItem(sourceOf(place))], NO_TEXT),
@@ -75,8 +75,8 @@ function copyNode({ from, to, columns }: Extract<Report, { kind: "copy" }>, dial
   return { kind: "query", query: { ...insert, byName: [...from, to].every((place) => typeof place !== "string") } };
 }
 
-function accessStatement(report: Access, { names, options }: Session): ResolvedStatement {
-  const tableAt = (place: Place): Table =>
+function accessStatement(report: AccessReport, { names, options }: Session): ResolvedStatement {
+  const tableAt = (place: TableOrFiles): Table =>
     typeof place === "string" ? names.file(place) : names.table(nameOf(place, options.dialect).parts);
   const columnOf = (table: Table, name: string): Endpoint => ({
     dataset: table.name,
@@ -118,7 +118,7 @@ function accessStatement(report: Access, { names, options }: Session): ResolvedS
   };
 }
 
-function actionOf({ to, columns, throughView }: Access): ResolvedStatement["action"] {
+function actionOf({ to, columns, throughView }: AccessReport): ResolvedStatement["action"] {
   if (throughView) return "reported";
   if (to === null) return "select";
   return typeof to === "string" ? "export" : columns.length > 0 ? "insert" : "delete";

@@ -6,7 +6,7 @@ import { type Dialect, findDialect } from "../../../sql/dialects.ts";
 import { parseScript } from "../../../sql/grammar/script.ts";
 import { Lexer } from "../../../sql/lexer.ts";
 import { unquote } from "../../../sql/literals.ts";
-import { Source } from "../../../sql/source.ts";
+import { SqlText } from "../../../sql/sql-text.ts";
 import type { Statement } from "../../../sql/statements.ts";
 import { SOME_STRING, shapeOf, type ValueFinder } from "./shape.ts";
 
@@ -18,7 +18,7 @@ const BEFORE_TABLE = wordSet("FROM JOIN INTO UPDATE TABLE REFERENCES");
  * Where a lone word stands. Columns usually stand in a `subject`: `SELECT "x"`, `WHERE "x" = 1`, `sum("x")`. Values
  * usually stand in an `operand`: `SET a = "x"`, `a IN ("x")`, `THEN "x"`. Only a value can stand in a `row` of VALUES.
  */
-type Position = "subject" | "operand" | "row";
+type OperandPlace = "subject" | "operand" | "row";
 
 export interface Masked {
   readonly text: string;
@@ -50,7 +50,7 @@ class QuotedValues implements ValueFinder {
   replacementsIn(text: string): Map<number, string> {
     const replacements = new Map<number, string>();
     const lexer = new Lexer(text, this.dialect);
-    for (const statement of parseScript(new Source(text), this.dialect)) {
+    for (const statement of parseScript(new SqlText(text), this.dialect)) {
       const words = new QuotedWords(statement);
       const values = words.possibleValues();
       this.mayHideColumns ||= [...values.values()].some((position) => position !== "row");
@@ -76,8 +76,8 @@ class QuotedWords {
   readonly names = new Set<string>();
   /** The words that are a column or an alias beyond doubt: `t."x"`, `SET "x" =`, `AS "x"`. */
   private readonly columns = new Set<string>();
-  private readonly lone = new Map<ColumnRef, Position>();
-  private readonly source: Source;
+  private readonly lone = new Map<ColumnRef, OperandPlace>();
+  private readonly source: SqlText;
   private hasBareName = false;
   private hasTable = false;
 
@@ -87,7 +87,7 @@ class QuotedWords {
   }
 
   /** By offset. There are none where a tool has quoted every name, and no word stands where values usually do. */
-  possibleValues(): Map<number, Position> {
+  possibleValues(): Map<number, OperandPlace> {
     const unproven = [...this.lone].filter(
       ([{ parts }, position]) => position === "row" || !this.columns.has(parts[0]?.key ?? ""),
     );
@@ -98,7 +98,7 @@ class QuotedWords {
   }
 
   /** Walks every field, so that a new kind of node cannot hide a word. */
-  private visit(value: unknown, position: Position): void {
+  private visit(value: unknown, position: OperandPlace): void {
     if (typeof value !== "object" || value === null) return;
     if ("node" in value) {
       // SQL inside a string is shaped by itself.
@@ -113,11 +113,11 @@ class QuotedWords {
     else this.visitFields(value instanceof Map ? [...value] : value, position);
   }
 
-  private visitFields(holder: object, position: Position): void {
+  private visitFields(holder: object, position: OperandPlace): void {
     for (const field of Object.values(holder)) this.visit(field, position);
   }
 
-  private visitNode(node: Expression | Query | FromSource, position: Position): void {
+  private visitNode(node: Expression | Query | FromSource, position: OperandPlace): void {
     const later = position === "row" ? "row" : "operand";
     const visitList = (list: readonly Expression[]): void =>
       list.forEach((item, at) => void this.visit(item, at === 0 ? position : later));
@@ -158,7 +158,7 @@ class QuotedWords {
     }
   }
 
-  private addColumn(ref: ColumnRef, position: Position): void {
+  private addColumn(ref: ColumnRef, position: OperandPlace): void {
     this.hasBareName ||= ref.parts.at(-1)?.form === "plain";
     if (ref.parts.length > 1 || this.source.text[ref.start] !== '"') this.visit(ref.parts, position);
     else this.lone.set(ref, position);

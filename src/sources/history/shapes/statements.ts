@@ -7,7 +7,7 @@ import { type Interlude, resolveScript } from "../../../resolve/statements.ts";
 import { type Expression, type Span, unlabelled } from "../../../sql/ast.ts";
 import type { Dialect } from "../../../sql/dialects.ts";
 import { parseScript } from "../../../sql/grammar/script.ts";
-import { Source } from "../../../sql/source.ts";
+import { SqlText } from "../../../sql/sql-text.ts";
 import type { SessionChange, Statement, StatementNode } from "../../../sql/statements.ts";
 import type { LogEntry } from "../entry.ts";
 import type { PathChange, Report } from "../reports/report.ts";
@@ -72,7 +72,7 @@ export function unparsedStatement(sql: string, reason: string): DataStatement {
 
 /** Statements that neither move data nor steer a replay, such as CREATE USER, leave nothing. */
 export function statementsOf({ text, mayHideColumns }: Masked, dialect: Dialect): LoggedStatement[] {
-  return [...parseScript(new Source(text), dialect)]
+  return [...parseScript(new SqlText(text), dialect)]
     .flatMap((statement) => statementOf(statement, dialect))
     .map((logged) => (mayHideColumns && logged.kind === "data" ? { ...logged, mayHideColumns } : logged));
 }
@@ -94,7 +94,7 @@ export function cutShort(statements: readonly LoggedStatement[]): LoggedStatemen
 }
 
 export function holdsCommit(sql: string, dialect: Dialect): boolean {
-  return [...parseScript(new Source(sql), dialect)].some(
+  return [...parseScript(new SqlText(sql), dialect)].some(
     ({ node }) => node.kind === "session" && node.changes[0]?.kind === "commit",
   );
 }

@@ -19,16 +19,16 @@ export interface LinkEnd extends Identity {
   readonly column: string | null;
 }
 
-export interface Link {
+export interface ClaimedEdge {
   readonly from: LinkEnd;
   readonly to: LinkEnd;
   readonly kind: EdgeKind;
   readonly masking?: true | undefined;
 }
 
-export interface Claim {
+export interface EventClaim {
   readonly datasets: readonly ClaimedDataset[];
-  readonly links: readonly Link[];
+  readonly links: readonly ClaimedEdge[];
   readonly integration?: string | undefined;
   readonly jobType?: string | undefined;
   readonly owner?: string | undefined;
@@ -37,7 +37,7 @@ export interface Claim {
   readonly own?: OwnFacet | undefined;
 }
 
-export function claimOf({ run, job, inputs, outputs, dataset }: ParsedEvent): Claim {
+export function claimOf({ run, job, inputs, outputs, dataset }: ParsedEvent): EventClaim {
   const described = dataset && !job ? [dataset] : [];
   const standing = outputs.filter(({ facets }) => facets?.lifecycleStateChange?.lifecycleStateChange !== "DROP");
   const { jobType, ownership, lineage } = job?.facets ?? {};
@@ -78,7 +78,7 @@ function claimed({ namespace, name, facets }: EventDataset, role: ClaimedDataset
   };
 }
 
-function linksInto(target: EventDataset): Link[] {
+function linksInto(target: EventDataset): ClaimedEdge[] {
   const { columnLineage, lineage, lifecycleStateChange } = target.facets ?? {};
   const renamed = lifecycleStateChange?.previousIdentifier;
   return [
@@ -91,14 +91,14 @@ function linksInto(target: EventDataset): Link[] {
   ];
 }
 
-function explicitLinks(target: Identity, { inputs, fields }: ExplicitLineage): Link[] {
+function explicitLinks(target: Identity, { inputs, fields }: ExplicitLineage): ClaimedEdge[] {
   return [
     ...inputs.flatMap((source) => linksFrom(source, end(target, null))),
     ...fields.flatMap(([column, field]) => field.inputs.flatMap((source) => linksFrom(source, end(target, column)))),
   ];
 }
 
-function linksFrom(source: EventSource, to: LinkEnd, columnType?: string): Link[] {
+function linksFrom(source: EventSource, to: LinkEnd, columnType?: string): ClaimedEdge[] {
   const from = end(source, source.field ?? null);
   if (from.column === null) return [{ from, to: end(to, null), kind: "table" }];
   const olderType = (source.transformationType ?? columnType)?.toUpperCase();

@@ -3,14 +3,14 @@
 import { getOrAdd } from "../../../model/collections.ts";
 import { digest } from "../../../model/digest.ts";
 import type { Identity } from "../vocabulary.ts";
-import { type Claim, claimOf } from "./claim.ts";
+import { claimOf, type EventClaim } from "./claim.ts";
 import { eventSchema, type ParsedEvent } from "./schema.ts";
 
 const MAX_PROBLEMS = 20;
 const ISO_TIME = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*(Z|[+-]\d\d:?\d\d)?$/i;
 
 /** An event, standing for all that say the same of the same run. */
-export interface Sighting {
+export interface DistinctEvent {
   /** The job's path. */
   readonly path: string;
   readonly name: string;
@@ -31,15 +31,15 @@ export interface EventLog {
   readonly broken: number;
   /** The first of the broken ones. */
   readonly problems: readonly { readonly line: number; readonly reason: string }[];
-  readonly sightings: readonly Sighting[];
+  readonly sightings: readonly DistinctEvent[];
   /** By digest, since most runs of a job say the same. */
-  readonly claims: Readonly<Record<string, Claim>>;
+  readonly claims: Readonly<Record<string, EventClaim>>;
 }
 
 export class EventIntake {
   private readonly file: string;
-  private readonly sightings = new Map<string, Sighting>();
-  private readonly claims: Record<string, Claim> = {};
+  private readonly sightings = new Map<string, DistinctEvent>();
+  private readonly claims: Record<string, EventClaim> = {};
   private readonly problems: { line: number; reason: string }[] = [];
   private readonly counts = { events: 0, broken: 0 };
 

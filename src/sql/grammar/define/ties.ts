@@ -1,0 +1,149 @@
+// Names in the parts of a statement that the grammar passes over: keys, checks, comments, grants and the like. They
+// move no data, and the statement still fails without what they name.
+
+import { wordSet } from "../../../model/collections.ts";
+import type { Constraint } from "../../../model/dataset.ts";
+import type { Identifier } from "../../ast.ts";
+import type { Cursor } from "../../cursor.ts";
+import type { StatementNode } from "../../statements.ts";
+import type { Token } from "../../tokens.ts";
+import { toIdentifier } from "../names.ts";
+
+/** A list of the table's own columns follows each of these, or its name. */
+const LIST_WORDS = wordSet("CHECK KEY UNIQUE EXCLUDE INCLUDE INDEX BY DISTKEY SORTKEY");
+const MAINTENANCE_VERBS = wordSet("ANALYZE ANALYSE VACUUM REFRESH CLUSTER REINDEX LOCK OPTIMIZE");
+const TYING_VERBS = wordSet("COMMENT GRANT REVOKE DENY CREATE ALTER DROP");
+const BEFORE_TABLE = wordSet("TABLE TABLES VIEW MATERIALIZED CONCURRENTLY ONLY VERBOSE FULL FREEZE ANALYZE OBJECT ::");
+const RELEASED = wordSet("CONSTRAINT FOREIGN POLICY TRIGGER RULE SECURITY FUNCTION PROCEDURE");
+
+/** The statement that starts at `first` has just been read as `node`. */
+export function noteTies(p: Cursor, first: Token, node: StatementNode): void {
+  const isDefinition = node.kind === "alterTable" || (node.kind === "createTable" && !node.query);
+  const isPassed = node.kind === "inert" && (TYING_VERBS.has(first.key) || MAINTENANCE_VERBS.has(first.key));
+  if (!isDefinition && !isPassed && node.kind !== "drop") return;
+  const ties = new TieReader(p, first);
+  ties.noteRelease();
+  if (isDefinition) ties.noteOwnColumns(node.name.parts);
+  else if (isPassed) ties.notePassed();
+  else if (node.kind === "drop" && ties.find("EXISTS") < 0)
+    for (const { parts } of node.names) ties.note("statement", 0, parts, []);
+}
+
+class TieReader {
+  private readonly p: Cursor;
+  private readonly tokens: Token[] = [];
+
+  constructor(p: Cursor, first: Token) {
+    this.p = p;
+    for (let token = first; token.start < p.token.start; token = p.after(token)) this.tokens.push(token);
+  }
+
+  /** `DROP POLICY`, `DROP CONSTRAINT` and `CASCADE` may take away what stands in the way of a later drop. */
+  noteRelease(): void {
+    const releases = ({ key }: Token, at: number): boolean =>
+      (this.keyAt(at - 1) === "DROP" && RELEASED.has(key)) || (key === "CASCADE" && this.keyAt(at - 2) !== "ON");
+    if (this.tokens.some(releases)) this.note("release", 0, [], []);
+  }
+
+  noteOwnColumns(table: readonly Identifier[]): void {
+    let [depth, element] = [0, 0];
+    for (const [at, { key }] of this.tokens.entries()) {
+      depth += key === "(" ? 1 : key === ")" ? -1 : 0;
+      if (depth === 1 && (key === "(" || key === ",")) element = at + 1;
+      const last = this.keyAt(at - 1);
+      if (depth === 0 && (last === "COLUMN" ? this.keyAt(at - 2) : last) === "ALTER" && at > 1 && key !== "COLUMN")
+        this.note("statement", at, table, this.wordsIn(at, at + 1));
+      if (!LIST_WORDS.has(key) || depth > 1 || (at === element && key === "KEY" && this.keyAt(at + 2) !== "("))
+        continue;
+      const open =
+        [1, 2, 3].map((ahead) => at + ahead).find((next) => ["(", ",", ")"].includes(this.keyAt(next))) ?? -1;
+      const isListed = this.keyAt(open) === "(";
+      // `id int PRIMARY KEY` and `CLUSTER BY day`
+      const own = last === "PRIMARY" && depth === 1 ? element : key === "BY" && depth === 0 ? at + 1 : -1;
+      const words = isListed ? this.wordsIn(open, this.closing(open)) : this.wordsIn(own, own + 1);
+      if (words.length === 0) continue;
+      if (last === "PRIMARY") this.note("primary key", at, table, words);
+      if (isListed || key === "BY")
+        this.note(last === "PARTITION" ? "partition key" : "table constraint", at, table, words);
+    }
+  }
+
+  notePassed(): void {
+    const [verb, object, on] = [this.keyAt(0), this.keyAt(1), this.find("ON")];
+    if (MAINTENANCE_VERBS.has(verb)) this.noteTables(this.keyAt(1) === "(" ? this.closing(1) + 1 : 1);
+    else if (verb === "COMMENT" && this.keyAt(2) === "COLUMN") this.noteColumn(3);
+    else if (object === "SEQUENCE" && this.find("OWNED") > 0) this.noteColumn(this.find("OWNED") + 2);
+    else if (object === "PUBLICATION" && this.find("TABLE") > 0) this.noteTables(this.find("TABLE"));
+    else if (object === "STATISTICS" && verb === "CREATE" && this.find("FROM") > 0)
+      this.noteTables(this.find("FROM") + 1, this.wordsIn(on + 1, this.find("FROM")));
+    else if (verb === "COMMENT" || (object === "STATISTICS" && verb === "CREATE")) this.noteTables(on + 1);
+    else if (!["CREATE", "ALTER", "DROP"].includes(verb) && on > 0) {
+      // GRANT SELECT (a, b) ON t
+      const open = this.find("(");
+      this.noteTables(on + 1, open > 0 && open < on ? this.wordsIn(open, on) : []);
+    }
+  }
+
+  /** `t (a, b), u` */
+  private noteTables(from: number, words: readonly string[] = []): void {
+    for (let at = from; at > 0; ) {
+      while (BEFORE_TABLE.has(this.keyAt(at))) at++;
+      const table = this.pathAt(at);
+      const next = at + table.length * 2 - 1;
+      const end = this.keyAt(next) === "(" ? this.closing(next) + 1 : next;
+      // In `ON SCHEMA sales` the first word is a kind of object.
+      const isKind = table.length === 1 && !["IS", "TO", "FROM", "WITH", "IN", "USING"].includes(this.keyAt(next));
+      if (table.length === 0 || (isKind && this.pathAt(next).length > 0)) return;
+      this.note("statement", at, table, [...words, ...this.wordsIn(next, end)]);
+      at = this.keyAt(end) === "," ? end + 1 : -1;
+    }
+  }
+
+  private noteColumn(at: number): void {
+    const path = this.pathAt(at);
+    if (path.length > 1) this.note("statement", at, path.slice(0, -1), [(path.at(-1) as Identifier).key]);
+  }
+
+  note(kind: Constraint["kind"], at: number, table: readonly Identifier[], words: readonly string[]): void {
+    this.p.notes.push({ kind, start: (this.tokens[at] as Token).start, table, words });
+  }
+
+  find(key: string): number {
+    return this.tokens.findIndex((token) => token.key === key);
+  }
+
+  private keyAt(at: number): string {
+    return this.tokens[at]?.key ?? "";
+  }
+
+  private nameAt(at: number): Identifier | undefined {
+    const token = this.tokens[at];
+    return token?.kind === "word" || token?.kind === "quoted" ? toIdentifier(this.p, token) : undefined;
+  }
+
+  private pathAt(from: number): Identifier[] {
+    const path: Identifier[] = [];
+    for (let at = from, name = this.nameAt(at); name; at += 2, name = this.nameAt(at)) {
+      path.push(name);
+      if (this.keyAt(at + 1) !== ".") break;
+    }
+    return path;
+  }
+
+  /** Leaves out the names of functions and of types. */
+  private wordsIn(from: number, to: number): string[] {
+    const words = new Set<string>();
+    for (let at = from; at < to; at++) {
+      const name = this.nameAt(at);
+      if (name && this.keyAt(at - 1) !== "::" && this.keyAt(at + 1) !== "(") words.add(name.key);
+    }
+    return [...words];
+  }
+
+  private closing(open: number): number {
+    let at = open;
+    for (let depth = 1; depth > 0 && ++at < this.tokens.length; )
+      depth += this.keyAt(at) === "(" ? 1 : this.keyAt(at) === ")" ? -1 : 0;
+    return at;
+  }
+}
