@@ -6,10 +6,11 @@ import type { Dataset } from "../model/dataset.ts";
 import { type GraphGap, rankOf } from "../model/gap.ts";
 import type { InputStep } from "../model/input.ts";
 import { RUNS_FILE } from "../model/records.ts";
+import type { Config } from "../project/declarations/config.ts";
 import { configsIn, type Declared, NO_RECORDS } from "../sources/declared.ts";
 import { applyDataNotes } from "./declarations/data-notes.ts";
 import { Declarations } from "./declarations/declarations.ts";
-import { linkManualSteps } from "./declarations/manual-steps.ts";
+import { linkManualSteps, type ManualStep } from "./declarations/manual-steps.ts";
 import { applyNotes } from "./declarations/notes.ts";
 import { RecordedData } from "./declarations/recorded-data.ts";
 import { linkRuns } from "./declarations/run-steps.ts";
@@ -18,11 +19,11 @@ import { GapList } from "./gaps/gap-list.ts";
 import { addGarbledNameGaps } from "./gaps/garbled-names.ts";
 import { withIncludeGaps } from "./gaps/includes.ts";
 import { addIndirectWriteGaps } from "./gaps/indirect-writes.ts";
-import { addMentionGaps } from "./gaps/mentions.ts";
+import { type Account, addMentionGaps } from "./gaps/mentions.ts";
 import { addOriginGaps } from "./gaps/origin-gaps.ts";
 import { addSharedNameGaps } from "./gaps/shared-names.ts";
 import { addStatementGaps } from "./gaps/statement-gaps.ts";
-import { addTransferGaps, findCrossings } from "./gaps/transfers.ts";
+import { addTransferGaps, type Crossing, findCrossings } from "./gaps/transfers.ts";
 import { addUnwrittenColumnGaps } from "./gaps/unwritten-columns.ts";
 import { applyHistory, findTwins, withoutRepeats } from "./history/logged-steps.ts";
 import { addSuspectedScriptGaps } from "./history/suspected-scripts.ts";
@@ -47,71 +48,113 @@ export interface LinkedGraph {
   readonly declaredSteps: ReadonlyMap<string, readonly InputStep[]>;
 }
 
+/** Each stage needs all that the stages before it have settled. */
 export function link(unordered: readonly LinkedInput[], declared: readonly Declared[]): LinkedGraph {
-  const configs = configsIn(declared);
-  const [records = NO_RECORDS] = declared.flatMap((each) => ("records" in each ? each.records : []));
   // Files come first, so that a gap points to one where it can.
   const ordered = withIncludeGaps(unordered).sort(
     (a, b) => Number(a.runs !== undefined) - Number(b.runs !== undefined) || compareText(a.path, b.path),
   );
-  const definitions = new Definitions(ordered);
-  const twins = findTwins(ordered, definitions.names);
-  const inputs = ordered.map((input) => withoutRepeats(input, twins));
-  const nodes = new Nodes(inputs, definitions);
-  applyHistory(inputs, nodes);
-  applySchemaTies(inputs, nodes, definitions);
-  applyOrder(inputs, nodes, definitions.order);
-  const list = new GapList();
-  applyOwnNotes(inputs, nodes, list);
-  const declarations = new Declarations(configs, nodes, list);
-  const recorded = new RecordedData(records, configs, inputs, declarations);
-  declarations.addDeclaredDatasets();
-  const crossings = findCrossings(inputs, nodes);
-  const steps = linkManualSteps(configs, declarations, crossings);
-  declarations.noteContestedNames();
-  const runSteps = linkRuns(recorded, list);
-  applyNotes(configs, declarations);
-  applyDataNotes(configs, declarations);
-  recorded.settleOrigins();
-  addStatementGaps(inputs, nodes, list);
-  addGarbledNameGaps(inputs, nodes, list);
-  const accounts = [
-    ...steps.map(({ step }) => ({ step, files: [step.name ?? ""] })),
-    ...runSteps.map((step, at) => ({ step, files: recorded.runs[at]?.run.code.map(({ file }) => file) ?? [] })),
-  ];
-  addSuspectedScriptGaps(
-    inputs,
-    accounts.map(({ step }) => step),
-    declarations,
-  );
-  addMentionGaps(inputs, accounts, nodes, list);
-  addTransferGaps(crossings, steps, list);
-  addIndirectWriteGaps(
-    inputs,
-    steps.map(({ step }) => step),
-    nodes,
-    list,
-  );
-  const undecided = addSharedNameGaps(inputs, new Scopes(ordered, declared), nodes, list);
-  applySteersAndPartitions(inputs, nodes);
-  const declaredWrites = [...steps.map(({ step }) => step), ...runSteps].flatMap(({ writes }) => writes);
-  addUnwrittenColumnGaps(inputs, declaredWrites, nodes, list);
-  addOriginGaps(nodes, definitions.names, undecided, list);
-  addContestedGaps(nodes, definitions.names, list);
+  const graph = joinNames(ordered);
+  const { inputs, nodes, definitions, twins, gaps } = graph;
+  const stated = applyDeclarations(graph, declared);
+  findGaps(graph, stated, new Scopes(ordered, declared));
+  const { configs, crossings, manualSteps, runSteps } = stated;
   return {
     twins,
     superseded: supersededSteps(inputs, nodes, definitions),
     datasets: nodes.all.map(toDataset),
     names: new Map([...nodes.byKey].map(([key, { name }]) => [key, name])),
-    gaps: settledGaps(list, configs, crossings).sort(
+    gaps: settledGaps(gaps, configs, crossings).sort(
       (a, b) =>
         rankOf(a.kind) - rankOf(b.kind) || compareText(a.file ?? "", b.file ?? "") || (a.line ?? 0) - (b.line ?? 0),
     ),
     declaredSteps: new Map([
       ...configs.map(
-        ({ path }) => [path, steps.filter(({ place }) => place.file === path).map(({ step }) => step)] as const,
+        ({ path }) => [path, manualSteps.filter(({ place }) => place.file === path).map(({ step }) => step)] as const,
       ),
       [RUNS_FILE, runSteps],
     ]),
   };
+}
+
+interface JoinedGraph {
+  /** A logged step that a file also has is left out. */
+  readonly inputs: readonly LinkedInput[];
+  readonly definitions: Definitions;
+  readonly twins: ReadonlyMap<string, string>;
+  readonly nodes: Nodes;
+  readonly gaps: GapList;
+}
+
+/** Settles which keys are one dataset, and gives each dataset what the inputs say of it. */
+function joinNames(ordered: readonly LinkedInput[]): JoinedGraph {
+  const definitions = new Definitions(ordered);
+  const twins = findTwins(ordered, definitions.names);
+  const inputs = ordered.map((input) => withoutRepeats(input, twins));
+  const nodes = new Nodes(inputs, definitions);
+  const gaps = new GapList();
+  applyHistory(inputs, nodes);
+  applySchemaTies(inputs, nodes, definitions);
+  applyOrder(inputs, nodes, definitions.order);
+  applyOwnNotes(inputs, nodes, gaps);
+  return { inputs, definitions, twins, nodes, gaps };
+}
+
+/** What people have stated, in lineage.yaml and in the records. */
+interface Stated {
+  readonly configs: readonly Config[];
+  readonly declarations: Declarations;
+  readonly crossings: readonly Crossing[];
+  readonly manualSteps: readonly ManualStep[];
+  readonly runSteps: readonly InputStep[];
+  /** The steps of both kinds. */
+  readonly accounts: readonly Account[];
+}
+
+/** Steps come before notes, since a step can make a dataset that a note speaks of. */
+function applyDeclarations({ inputs, nodes, gaps }: JoinedGraph, declared: readonly Declared[]): Stated {
+  const configs = configsIn(declared);
+  const [records = NO_RECORDS] = declared.flatMap((each) => ("records" in each ? each.records : []));
+  const declarations = new Declarations(configs, nodes, gaps);
+  const recorded = new RecordedData(records, configs, inputs, declarations);
+  declarations.addDeclaredDatasets();
+  const crossings = findCrossings(inputs, nodes);
+  const manualSteps = linkManualSteps(configs, declarations, crossings);
+  declarations.noteContestedNames();
+  const runSteps = linkRuns(recorded, gaps);
+  applyNotes(configs, declarations);
+  applyDataNotes(configs, declarations);
+  recorded.settleOrigins();
+  const accounts = [
+    ...manualSteps.map(({ step }) => ({ step, files: [step.name ?? ""] })),
+    ...runSteps.map((step, at) => ({ step, files: recorded.runs[at]?.run.code.map(({ file }) => file) ?? [] })),
+  ];
+  return { configs, declarations, crossings, manualSteps, runSteps, accounts };
+}
+
+/** The gaps of origin come last, since they are about whatever nothing else has explained. */
+function findGaps({ inputs, definitions, nodes, gaps }: JoinedGraph, stated: Stated, scopes: Scopes): void {
+  const { declarations, crossings, manualSteps, accounts } = stated;
+  const statedSteps = accounts.map(({ step }) => step);
+  addStatementGaps(inputs, nodes, gaps);
+  addGarbledNameGaps(inputs, nodes, gaps);
+  addSuspectedScriptGaps(inputs, statedSteps, declarations);
+  addMentionGaps(inputs, accounts, nodes, gaps);
+  addTransferGaps(crossings, manualSteps, gaps);
+  addIndirectWriteGaps(
+    inputs,
+    manualSteps.map(({ step }) => step),
+    nodes,
+    gaps,
+  );
+  const undecided = addSharedNameGaps(inputs, scopes, nodes, gaps);
+  applySteersAndPartitions(inputs, nodes);
+  addUnwrittenColumnGaps(
+    inputs,
+    statedSteps.flatMap(({ writes }) => writes),
+    nodes,
+    gaps,
+  );
+  addOriginGaps(nodes, definitions.names, undecided, gaps);
+  addContestedGaps(nodes, definitions.names, gaps);
 }
