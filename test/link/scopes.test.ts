@@ -302,3 +302,11 @@ describe("diff", () => {
     });
   });
 });
+
+test("a view that reads its own name binds the same on a rescan as on a first scan", async () => {
+  const first = { "p/1.sql": "CREATE TABLE s.a (id int, x int); CREATE VIEW a AS SELECT *, 1 AS x FROM a;" };
+  const added = { "y.sql": "CREATE TABLE a (id int, y int);" };
+  const made = await postgres(first);
+  await made.write(added).scan();
+  expect(made.exported("json")).toBe((await postgres({ ...first, ...added })).exported("json"));
+});

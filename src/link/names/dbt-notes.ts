@@ -64,6 +64,7 @@ export function addContestedGaps(nodes: Nodes, names: Names, gaps: GapList): voi
           .filter(({ key }) => !resources.claimOf(key) && resources.claimsAt(key).length === 0)
       : names.undecided(node.key).flatMap((key) => nodes.byKey.get(key) ?? []);
     if (others.length === 0) continue;
+    const place = [node, ...others].find(({ readAt }) => readAt)?.readAt;
     gaps.add({
       kind: "ambiguous-name",
       cause: { type: "contested-name", dataset: node.key },
@@ -72,7 +73,8 @@ export function addContestedGaps(nodes: Nodes, names: Names, gaps: GapList): voi
         .sort()
         .join(" or ")}, since dbt's target is not known in full`,
       fix: "Set `defaults` (database, schema) in a lineage.yaml in the dbt project's folder, or import dbt's manifest.",
-      ...(node.readAt ?? others.find(({ readAt }) => readAt)?.readAt),
+      ...place,
+      onlyInWalks: place ? undefined : true,
       touches: [
         { dataset: node, hides: contested ? undefined : "downstream" },
         ...others.map((dataset) => ({ dataset, hides: contested ? undefined : ("upstream" as const) })),

@@ -5,7 +5,7 @@ import { writtenKey } from "../../model/bound-keys.ts";
 import { compareText, groupBy, unique } from "../../model/collections.ts";
 import { hasDottedName, isComplete } from "../../model/dataset.ts";
 import { differOnlyByEngine, enclosing, folderOf, isStepFolder } from "../../model/folders.ts";
-import type { InputFacts, Resource, Writer } from "../../model/input.ts";
+import type { DatasetUse, InputFacts, Resource, Writer } from "../../model/input.ts";
 import { seriesOf } from "../../model/migrations.ts";
 import { lastPart } from "../../model/names.ts";
 
@@ -117,7 +117,9 @@ function sourcesOf(maker: Maker): string[] {
 function columnsOf(maker: Maker): string[] {
   const { key, facts } = maker;
   const reads = new Set(writersOf(maker)[0]?.reads);
-  if (facts.datasets.some((use) => use.starred && reads.has(use.key))) return [];
+  // A table that is only read into itself has no `starred`.
+  const mayBeStarred = (use: DatasetUse): boolean => use.starred !== undefined || use.readAt === undefined;
+  if (facts.datasets.some((use) => reads.has(use.key) && mayBeStarred(use))) return [];
   const created = facts.events.find(({ kind, dataset }) => kind === "create" && writtenKey(dataset) === key);
   return created?.kind === "create" && isComplete(created.columns)
     ? created.columns.map((column) => column.toLowerCase())
