@@ -38,11 +38,22 @@ function picked(items, count, keyOf) {
 function cached(store, changes = {}) {
   const answers = new Map();
   const remembered = (method, args) => {
-    const ask = () => (method === "edges" ? [...store.edges()] : store[method](...args));
+    const ask = () =>
+      method === "edges"
+        ? [...(changes.edges?.() ?? store.edges())]
+        : (changes[method] ?? store[method]).apply(store, args);
     const answer = getOrAdd(answers, `${method} ${args.join("\0")}`, ask);
     return Array.isArray(answer) ? [...answer] : answer;
   };
-  return new Proxy({}, { get: (_, method) => changes[method] ?? ((...args) => remembered(method, args)) });
+  return new Proxy(
+    {},
+    {
+      get:
+        (_, method) =>
+        (...args) =>
+          remembered(method, args),
+    },
+  );
 }
 
 /** The graph as a scan would leave it if the definition had gone, and no reader had been mended. */
@@ -88,12 +99,14 @@ function audit(graph) {
   const defining = graph.steps().filter(({ action }) => ACTIONS[action].defines || ACTIONS[action].creates);
   const stepsOf = groupBy(defining, ({ writes }) => writes[0]);
   const writersOf = groupBy(graph.steps(), ({ writes }) => writes[0]);
-  const tables = graph
+  const created = graph
     .datasets()
     .filter(
       ({ name, kind }) =>
         /^(?:table|view)$/.test(kind) && stepsOf.get(name)?.some(({ action }) => ACTIONS[action].creates),
     );
+  // Two hundred partitions such as `events_17` would crowd out all else, so one stands for them.
+  const tables = [...groupBy(created, ({ name }) => name.replace(/_\d+$/, "_")).values()].map(([first]) => first);
   const nameOf = ({ dataset, column }) => (column === null ? dataset : `${dataset}.${column}`);
   const wholes = picked(
     tables.map(({ name }) => ({ dataset: name, column: null })),
