@@ -105,8 +105,9 @@ function audit(graph) {
       ({ name, kind }) =>
         /^(?:table|view)$/.test(kind) && stepsOf.get(name)?.some(({ action }) => ACTIONS[action].creates),
     );
-  // Two hundred partitions such as `events_17` would crowd out all else, so one stands for them.
-  const tables = [...groupBy(created, ({ name }) => name.replace(/_\d+$/, "_")).values()].map(([first]) => first);
+  // Partitions such as `events_17` have no columns of their own, and hundreds of them would crowd out all else.
+  const families = groupBy(created, ({ name }) => name.replace(/_\d+$/, "_"));
+  const tables = [...families.values()].filter(({ length }) => length < 10).flat();
   const nameOf = ({ dataset, column }) => (column === null ? dataset : `${dataset}.${column}`);
   const wholes = picked(
     tables.map(({ name }) => ({ dataset: name, column: null })),
