@@ -173,3 +173,11 @@ test.each([
     "breaking",
   );
 });
+
+test.each([
+  ["CREATE PROCEDURE p() LANGUAGE sql AS $$ INSERT INTO t (a) VALUES (1) $$;", "RENAME TO u", "breaking"],
+  ["CREATE VIEW v AS SELECT md5(t::text) AS hash FROM t;", "ADD c int", "changing"],
+])("after %s the migration ALTER TABLE t %s is %s", async (earlier, change, expected) => {
+  const files = { "migrations/1.sql": TABLE, "migrations/2.sql": earlier };
+  expect(await worst("postgres", files, { "migrations/3.sql": `ALTER TABLE t ${change};` })).toBe(expected);
+});

@@ -61,7 +61,10 @@ export function withMisfits(change: Findings, errors: readonly GraphGap[], graph
     if (isHidden) return change.change === "added" || change.change === "removed";
     if (cause.type === "missing-column") return change.change !== "added" && names.includes(cause.column.toLowerCase());
     if (cause.type === "refused" && cause.reason !== "widths" && cause.reason !== "position")
-      return cause.names.some((name) => names.includes(String(name)));
+      return (
+        cause.names.some((name) => names.includes(String(name))) ||
+        (cause.reason === "no-such-name" && change.change === "removed" && cause.names[1] === dataset)
+      );
     const isOfWidth = cause.type === "refused" || cause.type === "uneven-insert" || cause.type === "uneven-set";
     if (cause.type === "refused" && cause.reason === "position") return change.change !== "redefined";
     return isOfWidth && (change.change === "added" || change.change === "removed");

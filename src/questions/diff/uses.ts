@@ -60,8 +60,13 @@ export class Uses {
             ?.map(({ parent }) => parent) ?? []
         );
       const edges = graph.edgesAt(dataset, "downstream").filter((edge) => {
-        const isUse = edge.kind !== "identity" && edge.kind !== "reference" && edge.from.column === column;
-        return isUse && (change.change === "added" || isStarred(edge));
+        if (edge.kind === "identity" || edge.kind === "reference") return false;
+        if (change.change !== "added") return edge.from.column === column && isStarred(edge);
+        // An earlier migration's view or routine has no edge from the new column, and still takes the row whole.
+        return (
+          edge.from.column === column ||
+          (edge.starred === true && this.sequence.runsBefore(edge.file, change.file ?? ""))
+        );
       });
       const steps = new Set(
         graph
@@ -119,7 +124,7 @@ export class Uses {
     )
       return false;
     const stays = step.action === "create view" ? !this.sequence.updatesViews(change) : step.name !== undefined;
-    return !stays || this.isDropped(step.writes[0] ?? "");
+    return !stays || (step.action === "create view" && this.isDropped(step.writes[0] ?? ""));
   }
 
   private readonly parents = once(() => {
