@@ -9,6 +9,7 @@ import { inRunningOrder } from "../../model/migrations.ts";
 import type { Step } from "../../model/step.ts";
 import { isStarred } from "../impact/breaks.ts";
 import { isEdited, isExplained, requiredIn } from "./edits.ts";
+import { lostByOneCreator } from "./one-of-several.ts";
 import { routineChanges } from "./routine-changes.ts";
 
 export interface Change {
@@ -22,6 +23,8 @@ export interface Change {
   readonly migrated?: true | undefined;
   /** The column has become NOT NULL with no default, or is added so. */
   readonly required?: true | undefined;
+  /** The column is gone only from the CREATE in `file`. These other files create the table with it. */
+  readonly keptIn?: readonly string[] | undefined;
   /** The new name. */
   readonly to?: string | undefined;
   /** For a redefined column, its expression or sources. */
@@ -85,7 +88,12 @@ export function findChanges(
   });
   const fresh = [...added].filter(({ steps }) => steps.length === 0 || steps.some(({ action }) => action !== "alter"));
   const edits = [...changes, ...fresh.map((definition): Change => ({ ...whole(definition), change: "added" }))];
-  return [...withMigrations(edits, before, after), ...scratch, ...routineChanges(before, after, unreadable)];
+  return [
+    ...withMigrations(edits, before, after),
+    ...lostByOneCreator(before, after),
+    ...scratch,
+    ...routineChanges(before, after, unreadable),
+  ];
 }
 
 function isCreated({ name, steps }: Definition): boolean {

@@ -1,8 +1,10 @@
 import { groupBy, unique } from "../../model/collections.ts";
 import { spelling } from "../../model/dataset.ts";
 import type { Endpoint } from "../../model/edge.ts";
+import { nearestTo } from "../../model/folders.ts";
 import { type GraphGap, isUnread } from "../../model/gap.ts";
 import type { ComparedGraph, GraphReader } from "../../model/graph-reader.ts";
+import type { Step } from "../../model/step.ts";
 import { constraintsOn, findBreaks, selectionsOf } from "../impact/breaks.ts";
 import { countByKind, impact } from "../impact/impact.ts";
 import { type FileOwners, ownersOf } from "../impact/owners.ts";
@@ -159,7 +161,7 @@ export class Judge {
       ...shifted,
       ...(subject.column === null ? [] : this.uses.shiftedBy(change)),
       ...dangling,
-    ].filter(({ step }) => !this.uses.isDone(step, change));
+    ].filter(({ step }) => !this.uses.isDone(step, change) && mayUseEditedCreate(step, change));
     const breaks = [
       ...groupBy(
         [
@@ -223,4 +225,11 @@ export class Judge {
       },
     };
   }
+}
+
+/** Of several files that create a table, a statement is taken to run with the nearest, as a port for one engine does. */
+function mayUseEditedCreate(step: Step, { file = "", keptIn }: Change): boolean {
+  return (
+    !keptIn || (!keptIn.includes(step.file) && nearestTo(step.file, [file, ...keptIn], (path) => path).includes(file))
+  );
 }

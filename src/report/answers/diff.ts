@@ -22,7 +22,7 @@ export function diffDocument(diff: Diff, ref: string, limit: number): Document {
   ];
   // Each reader of a deleted model has a gap for its `ref`, and is under "Breaks" already.
   const brokenFiles = new Set(changes.flatMap(({ impact }) => impact?.breaks.map(({ step }) => step.file) ?? []));
-  const isListed = ({ cause, file = "" }: GraphGap): boolean => cause?.type === "missing-ref" && brokenFiles.has(file);
+  const isListed = ({ cause, file = "" }: GraphGap): boolean => cause.type === "missing-ref" && brokenFiles.has(file);
   const verdict = breaking ? span("red", "This breaks something") : span("green", "Nothing known breaks");
   return [
     {
@@ -57,7 +57,8 @@ function changeItem(found: ClassedChange, limit: number): Item {
         ? ["from", sql(before), "to", sql(after)]
         : [after !== undefined && `as ${after}`];
   const what = change === "unfilled" ? "is no longer filled by any statement in the repository" : `is ${change}`;
-  const line = [found.routine && "The routine", named(found), what, ...how, place(found)];
+  const kept: Line = found.keptIn ? ["from one of the files that create the table"] : [];
+  const line = [found.routine && "The routine", named(found), what, ...kept, ...how, place(found)];
   const misfits = (found.misfits ?? []).map((gap): Line => ["Breaks:", gap.message, place(gap)]);
   if (!impact) return { line, details: misfits };
   const { breaks, selections, constraints, values, rows, counts, owners, gaps } = impact;
