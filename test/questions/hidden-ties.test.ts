@@ -181,3 +181,15 @@ test.each([
   const files = { "migrations/1.sql": TABLE, "migrations/2.sql": earlier };
   expect(await worst("postgres", files, { "migrations/3.sql": `ALTER TABLE t ${change};` })).toBe(expected);
 });
+
+test("a DROP in an unrelated job does not free a column from its policy", async () => {
+  const files = { "db/1.sql": `${TABLE}\nCREATE POLICY p ON t USING (b > 0);`, "job.sql": "DROP TABLE old CASCADE;" };
+  expect(await worst("postgres", files, { "db/2.sql": "ALTER TABLE t DROP b;" })).toBe("breaking");
+});
+
+test("a table that is now made only from itself gets an incomplete answer", async () => {
+  const swap = "CREATE TABLE n AS SELECT * FROM m WHERE a > 1;\nDROP TABLE m;\nALTER TABLE n RENAME TO m;";
+  const script = (name) => ({ "all.sql": `${TABLE}\nCREATE TABLE ${name} AS SELECT * FROM t;\n${swap}` });
+  const made = committed({ ...settings("postgres"), ...script("m") }).write(script("m2"));
+  expect((await diff("HEAD", { cwd: made.root })).complete).toBe(false);
+});

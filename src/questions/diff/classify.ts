@@ -42,7 +42,10 @@ export class Judge {
     const unread = graph
       .gapsAt(subject.dataset)
       .filter((gap) => isUnread(gap.kind) && hides(gap, subject.dataset, "upstream"));
-    const { gaps, complete } = groundsOf(graph, [...effect.gaps, ...unread]);
+    // Columns that were known and no longer are may have gone, as when the table is now made only from itself.
+    const isBlurred = this.before.dataset(change.dataset)?.columnsKnown && !graph.dataset(change.dataset)?.columnsKnown;
+    const stars = isBlurred ? graph.gapsAt(subject.dataset).filter(({ kind }) => kind === "unexpanded-star") : [];
+    const { gaps, complete } = groundsOf(graph, [...effect.gaps, ...unread, ...stars]);
     const isUnbuilt = change.column === null && graph.dataset(change.dataset)?.kind === "ephemeral";
     const selections = isUnbuilt ? selectionsOf(this.before, [subject]) : [];
     const breaks = [...this.uses.omitting(change), ...(change.column === null ? this.uses.shiftedBy(change) : [])];

@@ -46,7 +46,9 @@ export class Ties {
   mayBeReleased(made: ConstraintPlace, change: Change): boolean {
     const isSince = ({ file, line }: ConstraintPlace): boolean =>
       file === made.file ? line >= made.line : !this.sequence.runsBefore(file, made.file);
-    return this.releases().some((release) => isSince(release) && release.dataset !== change.dataset);
+    return this.releases().some(
+      (release) => isSince(release) && this.sequence.hasRunBy(release, change) && release.dataset !== change.dataset,
+    );
   }
 
   private on({ dataset, column }: Endpoint, isDrop: boolean): Constraint[] {
