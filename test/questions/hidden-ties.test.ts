@@ -193,3 +193,10 @@ test("a table that is now made only from itself gets an incomplete answer", asyn
   const made = committed({ ...settings("postgres"), ...script("m") }).write(script("m2"));
   expect((await diff("HEAD", { cwd: made.root })).complete).toBe(false);
 });
+
+test("removing a column that multiplies the rows is not harmless", async () => {
+  const view = (more) => ({ "v.sql": `CREATE VIEW v AS SELECT id${more} FROM t;` });
+  expect(await worst("postgres", { "t.sql": TABLE, ...view(", generate_series(1, b) AS n") }, view(""))).toBe(
+    "changing",
+  );
+});

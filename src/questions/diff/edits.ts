@@ -53,6 +53,10 @@ export function isExplained(
   const oldFrames = digestsOf(before, "frame");
   const kept = after.filter(({ action, facts }) => action !== "update" || oldFrames.includes(facts?.frame ?? ""));
   if (oldFrames.join() !== digestsOf(kept, "frame").join()) return false;
+  // `unnest(tags) AS tag` is a column that also multiplies the rows.
+  const expansions = ({ steps }: Definition): number =>
+    steps.flatMap(({ facts }) => facts?.rowEffects ?? []).filter(({ type }) => type === "expand").length;
+  if (expansions(was) !== expansions(now)) return false;
   const removed = changes.flatMap(({ change, column }) => (change === "removed" && column) || []);
   if (decidesRows(now, added) || decidesRows(was, removed)) return false;
 
