@@ -35,7 +35,10 @@ export interface Constraint {
     | "child table"
     /** COMMENT, GRANT, ANALYZE, ALTER COLUMN and the like. */
     | "statement"
-    /** These three are dbt's. */
+    /** These five are dbt's. */
+    | "setting"
+    /** A branch of a template that another run may take, and that could not be read as SQL. */
+    | "template branch"
     | "unique key"
     | "contract"
     | "test"

@@ -16,6 +16,8 @@ export class Rendering {
   line = 1;
   /** How many templates and macros are running. */
   depth = 0;
+  /** The unknown values that it has tested, as they print. */
+  readonly tested = new Set<string>();
   /** True once it has used a value that the SQL cannot be right without. */
   private isPartial = false;
   private readonly byMessage = new Map<string, TemplateProblem>();
@@ -45,6 +47,7 @@ export class Rendering {
 
   /** A test that rests on something unknown is tried both ways. The same test of the same thing always agrees. */
   decide(test: JinjaExpression, unknown: string): boolean {
+    this.tested.add(unknown);
     // A partial result stays partial whatever is chosen, so from then on all such tests go the same way.
     return this.isPartial ? this.choose("") : this.choose(textOf(unknown + JSON.stringify(test)), test);
   }

@@ -1,7 +1,7 @@
 // From compiled nodes to what they add to the graph.
 
 import type { Action } from "../../model/action.ts";
-import { getOrAdd, unique } from "../../model/collections.ts";
+import { getOrAdd, unique, uniqueValues } from "../../model/collections.ts";
 import { type ColumnList, type DatasetRef, hasDottedName, isSystemTable } from "../../model/dataset.ts";
 import { obscured } from "../../model/digest.ts";
 import { STAR } from "../../model/edge.ts";
@@ -46,7 +46,13 @@ function nodeFacts(node: CompiledNode, stepPrefix: string, path: string, options
     : { name: path, key: keyFor("query", path), kind: node.type === "test" ? "test" : "query" };
   const main = new MainStatement(node, sql, result).build();
   const statements = node.type === "operation" ? sql.others : [main, ...sql.others];
-  const script = { statements, datasets: sql.datasets, routines: [], includes: [], constraints: [] };
+  const script = {
+    statements,
+    datasets: sql.datasets,
+    routines: [],
+    includes: [],
+    constraints: uniqueValues(sql.constraints),
+  };
   const facts = gatherScript(script, stepPrefix, { result });
   const own = node.self && facts.uses.get(node.self.resource.key);
   if (own) {
@@ -177,7 +183,7 @@ class MainStatement {
     if (all.length === 0) return undefined;
     const facts = sql.isWhole ? joinedStepFacts(all) : joinedStepFacts(all, "unknown");
     // An incremental model should hold what a full refresh gives. Of other ways to render, any may be the one that ran.
-    const [first, ...others] = sql.queries;
+    const [first, ...others] = sql.queries.slice(0, sql.usualQueries);
     const isSettled = others.length === 0 || others.some(({ reads }) => reads.includes(this.target ?? ""));
     const plan = sql.isWhole && isSettled && node.type === "model" ? first?.facts?.plan : undefined;
     return { ...facts, plan, onSchemaChange: node.onSchemaChange };

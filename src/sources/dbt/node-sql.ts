@@ -1,19 +1,21 @@
 // Resolving a node's SQL, with dbt's tables known by their identity and not by their names.
 
 import type { TemplateCause } from "../../model/causes/template.ts";
+import { append, unique } from "../../model/collections.ts";
 import { type ColumnList, type DatasetRef, distinct, isSystemTable } from "../../model/dataset.ts";
 import { GAP_KINDS, isUnread } from "../../model/gap.ts";
-import type { InputGap } from "../../model/input.ts";
+import type { InputConstraint, InputGap } from "../../model/input.ts";
 import { endsWithParts } from "../../model/names.ts";
+import { wordsOf } from "../../model/unread-text.ts";
 import { splitName } from "../../resolve/names/table-names.ts";
-import type { Catalog, Edge, ResolvedStatement } from "../../resolve/resolved.ts";
+import type { Catalog, Edge, ResolvedScript, ResolvedStatement } from "../../resolve/resolved.ts";
 import { unreadStatement } from "../../resolve/unread.ts";
 import type { Identifier } from "../../sql/ast.ts";
 import { readTables } from "../../sql/second-reader.ts";
 import { lineIn } from "../../template/rendered.ts";
 import { readScript } from "../script/read-script.ts";
 import type { NodeOptions } from "./facts.ts";
-import type { CompiledNode, DbtTable, Sql } from "./node.ts";
+import type { CompiledNode, DbtTable, OtherSql, Sql } from "./node.ts";
 
 /** The name that this gives a table is for messages. Its name in the graph is settled when the inputs are linked. */
 export function refOf({ resource: { key, home, name, kind, built } }: DbtTable): DatasetRef {
@@ -26,6 +28,9 @@ export class NodeSql {
   /** The statement that gives the node's rows, once for each way that it renders. */
   readonly queries: ResolvedStatement[] = [];
   readonly others: ResolvedStatement[] = [];
+  /** How many of `queries` are for the assumed target and variables. Those come first. */
+  readonly usualQueries: number;
+  readonly constraints: InputConstraint[] = [];
   columns: ColumnList = [];
   /** Nothing about the query is missing. */
   isWhole: boolean;
@@ -49,8 +54,10 @@ export class NodeSql {
     this.causes = node.problems.flatMap(({ cause, otherCauses = [] }) => [cause, ...otherCauses]);
     this.isReshaped = node.problems.some(({ reshapes }) => reshapes);
     this.isWhole = !this.isReshaped && node.queries.length > 0;
-    for (const sql of node.queries) this.addQuery(sql);
-    for (const sql of node.statements) this.addOthers(this.resolve(sql, undefined));
+    for (const sql of node.queries) this.addQuery(this.kept(this.resolve(sql, node.self?.text)));
+    for (const sql of node.statements) this.addOthers(this.kept(this.resolve(sql, undefined)));
+    this.usualQueries = this.queries.length;
+    for (const sql of node.otherRuns ?? []) this.addOtherRun(sql);
     // What a macro made of an answer from the warehouse is never seen here.
     if (this.isReshaped && this.queries.every(({ edges }) => edges.length === 0))
       this.hidesTables ||=
@@ -78,7 +85,7 @@ export class NodeSql {
     return found?.[1];
   };
 
-  private resolve(sql: Sql, target: string | undefined): readonly ResolvedStatement[] {
+  private resolve(sql: Sql, target: string | undefined): ResolvedScript {
     const { catalog, dialect, defaults } = this.options;
     const ownKey = this.node.self?.resource.key;
     // An incremental run reads the table that a full refresh made.
@@ -88,7 +95,7 @@ export class NodeSql {
         table.key === ownKey && this.isWhole && this.columns.length > 0 ? this.columns : catalog.columns(table),
     };
     const secondReader = this.node.problems.length === 0 ? readTables : undefined;
-    const script = readScript(
+    return readScript(
       { text: sql.text, lineOf: (line) => lineIn(sql, line), dialect, scope: defaults },
       {
         ...this.options,
@@ -99,13 +106,56 @@ export class NodeSql {
         details: true,
       },
     );
+  }
+
+  private kept(script: ResolvedScript): readonly ResolvedStatement[] {
     for (const [name, ref] of script.datasets) if (!this.datasets.has(name)) this.datasets.set(name, ref);
+    append(this.constraints, script.constraints);
     return script.statements;
   }
 
-  private addQuery(sql: Sql): void {
+  /**
+   * Another run's SQL was rendered without the values that it would have. If it reads as well as the usual SQL, it
+   * counts like that. Otherwise its gaps would be of our own making, so it only ties the columns that it may name.
+   */
+  private addOtherRun(sql: OtherSql): void {
+    const script = this.resolve(sql, sql.role === "query" ? this.node.self?.text : undefined);
+    const { statements, datasets } = script;
+    const known = new Set([...this.queries, ...this.others].flatMap(({ gaps }) => gaps.map(causeOf)));
+    const isRead =
+      sql.isWhole &&
+      statements.every(({ action, gaps }) => action !== "unread" && gaps.every((gap) => known.has(causeOf(gap)))) &&
+      [...datasets.keys()].every((name) => this.datasets.has(name) || !name.includes("{{"));
+    if (!isRead) this.tieWords(sql, [...datasets.values()]);
+    else if (sql.role === "statement") this.addOthers(this.kept(script));
+    else if (statements.length > 0) this.addQuery(this.kept(script));
+  }
+
+  /** Ties the words of the lines that the usual SQL lacks, on each table that the node or this SQL reads. */
+  private tieWords(sql: OtherSql, named: readonly DatasetRef[]): void {
+    const usual = new Set(this.node.queries.flatMap(({ text }) => text.split("\n").map((row) => row.trim())));
+    const rows = sql.text.split("\n").map((row) => (usual.has(row.trim()) ? "" : row));
+    const line = lineIn(sql, rows.findIndex((row) => row.trim() !== "") + 1);
+    const all = unique(
+      wordsOf(
+        rows
+          .join("\n")
+          .replace(/\{\{.*?\}\}|'[^'\n]*'|--.*/g, " ")
+          .toLowerCase(),
+      ),
+    );
+    const edges = this.queries.flatMap(({ edges }) => edges);
+    const tables = new Map([...this.tables.map(([, ref]) => ref), ...named].map((table) => [table.key, table]));
+    if (sql.role === "query") tables.delete(this.node.self?.resource.key ?? "");
+    for (const { key, name } of tables.values()) {
+      const used = new Set(edges.map(({ from }) => from.dataset === name && from.column?.toLowerCase()));
+      const words = all.filter((word) => !used.has(word));
+      this.constraints.push({ kind: "template branch", dataset: key, words, line });
+    }
+  }
+
+  private addQuery(statements: readonly ResolvedStatement[]): void {
     const { self } = this.node;
-    const statements = this.resolve(sql, self?.text);
     const main = statements.findLast(
       ({ action, writes }) => action === "unread" || (self ? writes.includes(this.nameOf(self)) : action === "select"),
     );
@@ -183,6 +233,10 @@ function asReferences(statement: ResolvedStatement): ResolvedStatement {
   const reads = statement.reads.filter((name) => !isSystemTable(name));
   const gaps = statement.gaps.filter(({ kind }) => GAP_KINDS[kind].grain === "dataset");
   return { ...statement, action: "read", results: null, edges, reads, gaps };
+}
+
+function causeOf({ cause }: InputGap): string {
+  return JSON.stringify(cause);
 }
 
 function writtenName(parts: readonly Identifier[]): string {

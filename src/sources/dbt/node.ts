@@ -43,6 +43,14 @@ export interface Problem {
   readonly mentions?: readonly string[] | undefined;
 }
 
+/** SQL that a node gives only under another target, or other values of its variables. */
+export interface OtherSql extends Sql {
+  /** A `query` is the node's SELECT, and a `statement` a hook's or a macro's. */
+  readonly role: "query" | "statement";
+  /** False where it did not render in full. */
+  readonly isWhole: boolean;
+}
+
 export interface CompiledNode {
   readonly type: NodeType;
   readonly name: string;
@@ -61,6 +69,7 @@ export interface CompiledNode {
   readonly queries: readonly Sql[];
   /** The node's hooks, and the SQL that its macros run. */
   readonly statements: readonly Sql[];
+  readonly otherRuns?: readonly OtherSql[] | undefined;
   readonly dependencies: readonly Dependency[];
   readonly problems: readonly Problem[];
   /** A stand-in wrote a star, where dbt would have asked the warehouse for the columns. */

@@ -33,7 +33,7 @@ export function readTemplate(script: Script, options: ReadOptions): ResolvedScri
     datasets: new Map(variants.flatMap((variant) => [...variant.datasets])),
     routines: variants.flatMap((variant) => variant.routines),
     definitions: uniqueValues(variants.flatMap(({ definitions = [] }) => definitions)),
-    constraints: variants[0]?.constraints ?? [],
+    constraints: uniqueValues(variants.flatMap((variant) => variant.constraints)),
     includes: variants.flatMap((variant) => variant.includes),
   };
 }

@@ -10,10 +10,20 @@ import { type Piece, piecesOf } from "../../../template/pieces.ts";
 import { isGiven, textOf } from "../../../template/values.ts";
 import { type Variants, variantsOf } from "../../../template/variants.ts";
 import { writtenCalls } from "../../../template/written-calls.ts";
-import { type CompiledNode, type Dependency, type Fields, fieldsOf, listOf, type Sql, textIn } from "../node.ts";
+import {
+  type CompiledNode,
+  type Dependency,
+  type Fields,
+  fieldsOf,
+  listOf,
+  type OtherSql,
+  type Sql,
+  textIn,
+} from "../node.ts";
 import { withQualifiedStars } from "../stand-ins/stars.ts";
 import { JinjaContext } from "./context.ts";
 import { type ColumnSource, NodeRendering, type Project, type Subject } from "./node-rendering.ts";
+import { type OtherRuns, otherRuns, type Renderable } from "./other-runs.ts";
 import { templateProblems, unresolvedProblem } from "./problems.ts";
 
 /** The settings that decide which rows a model or a snapshot ends up with. */
@@ -23,11 +33,15 @@ const ROW_SETTINGS = wordSet(`materialized unique_key incremental_strategy incre
 
 export type Compilation = Pick<
   CompiledNode,
-  "queries" | "statements" | "dependencies" | "problems" | "approximate" | "digest"
+  "queries" | "statements" | "otherRuns" | "dependencies" | "problems" | "approximate" | "digest"
 > & {
   /** The SQL depends on which columns are known. */
   readonly askedColumns?: boolean;
+  /** What `config()` is given in other runs. */
+  readonly otherConfigs?: readonly Fields[];
 };
+
+export type Attempts<Result> = Variants<Result> & { readonly renderings: readonly NodeRendering[] };
 
 /** A node's template, or a Python model's program. */
 export interface Code {
@@ -48,7 +62,7 @@ export function attempts<Result>(
   subject: Subject,
   work: (context: JinjaContext) => Result,
   columns?: ColumnSource,
-): Variants<Result> & { readonly renderings: readonly NodeRendering[] } {
+): Attempts<Result> {
   const renderings: NodeRendering[] = [];
   const variants = variantsOf((run) => {
     const rendering = new NodeRendering(project, subject, run, columns);
@@ -66,19 +80,28 @@ export function compile(
   line: number,
 ): Compilation {
   const { dialect } = project;
-  const body =
-    code && attempts(project, { ...subject, pieces: code.pieces }, (context) => context.render(code), columns);
+  const others: OtherRuns[] = [];
+  const rendered = (role: OtherSql["role"], text: string, work: (context: JinjaContext) => Sql): Attempts<Sql> => {
+    const pieces = role === "query" ? code?.pieces : undefined;
+    const render: Renderable["render"] = (unsettled) =>
+      attempts(project, { ...subject, pieces, unsettled }, work, columns);
+    const usual = render();
+    // An installed package has switches by the dozen, and the project has set those that it wants.
+    const other =
+      subject.package === project.name && otherRuns({ role, written: { text, lines: [line] }, render }, usual, project);
+    if (other) others.push(other);
+    return usual;
+  };
+  const body = code && rendered("query", code.text, (context) => context.render(code));
   const hooks = hooksOf(subject.config).map((hook) =>
-    attempts(project, subject, (context) => textOf(context.evaluate(hook)), columns),
+    rendered("statement", hook, (context) => ({ text: textOf(context.evaluate(hook)), lines: [line] })),
   );
   const renderings = [body ?? [], hooks].flat().flatMap((attempt) => attempt.renderings);
   const statements = [
-    ...hooks.flatMap(({ variants }) =>
-      variants.flatMap(({ result }) => (result === undefined ? [] : { text: result, lines: [line] })),
-    ),
+    ...hooks.flatMap(({ variants }) => variants.flatMap(({ result }) => result ?? [])),
     ...renderings.flatMap(({ sent }) => sent.filter(({ text }) => mayWrite(text, dialect))),
   ];
-  const distinct = (all: readonly Sql[]): Sql[] =>
+  const distinct = <Each extends Sql>(all: readonly Each[]): Each[] =>
     [...new Map(all.map((sql) => [sql.text, sql])).values()].map((sql) => ({
       ...sql,
       text: withQualifiedStars(sql.text, dialect),
@@ -87,6 +110,7 @@ export function compile(
   for (const found of [
     ...renderings.flatMap((rendering) => rendering.dependencies),
     ...(code ? writtenDependencies(code, project, subject) : []),
+    ...others.flatMap((other) => other.dependencies),
   ])
     getOrAdd(dependencies, found.table.resource.key, () => ({
       ...found,
@@ -104,16 +128,22 @@ export function compile(
     ...(body ? templateProblems(body, code) : []),
     ...hooks.flatMap((hook) => templateProblems(hook)),
     ...unresolved,
+    ...others.flatMap((other) => other.problems),
   ];
+  const usual = new Set([...queries, ...distinct(statements)].map(({ text }) => text));
+  const otherSql = distinct(others.flatMap(({ sql }) => sql)).filter(({ text }) => !usual.has(text));
+  const otherRenderings = others.flatMap((other) => other.renderings);
   const isRendered = queries.length > 0 && !problems.some(({ reshapes }) => reshapes);
   return {
     queries,
     statements: distinct(statements),
+    otherRuns: otherSql.length > 0 ? otherSql : undefined,
+    otherConfigs: otherRenderings.flatMap(({ configs }) => configs),
     dependencies: [...dependencies.values()],
     problems,
     digest: code && digest([[...ROW_SETTINGS].map((key) => subject.config[key]), isRendered || code.text]),
     approximate: renderings.some(({ approximate }) => approximate),
-    askedColumns: renderings.some(({ inspected }) => inspected.size > 0),
+    askedColumns: [...renderings, ...otherRenderings].some(({ inspected }) => inspected.size > 0),
   };
 }
 

@@ -47,9 +47,11 @@ const BUILT_INS: Readonly<Record<string, (context: JinjaContext, rendering: Node
   model: (_, { subject }) => recordOf("model", { ...subject.fields, config: subject.config }),
   execute: (_, { columnSource }) => columnSource !== undefined,
   is_incremental:
-    (_, { subject, columnSource, run }) =>
+    (_, { subject, columnSource, run, configs }) =>
     () =>
-      columnSource !== undefined && mayBeIncremental(subject.config) && run.choose("is_incremental"),
+      columnSource !== undefined &&
+      [subject.config, ...(subject.unsettled ? configs : [])].some(mayBeIncremental) &&
+      run.choose("is_incremental"),
   should_full_refresh:
     (_, { run }) =>
     () =>
@@ -62,16 +64,23 @@ const BUILT_INS: Readonly<Record<string, (context: JinjaContext, rendering: Node
       native("name default", (name, fallback) => context.variable(textOf(name), fallback)),
     ),
   // The environment is never read: it holds secrets, and is not the one that dbt runs in.
-  env_var: (_, { project }) =>
+  env_var: (_, rendering) =>
     native("var default", (name, fallback) => {
-      const given = own(project.overrides, textOf(name));
+      const given = own(rendering.project.overrides, textOf(name));
       return given !== undefined
         ? String(given)
         : fallback !== undefined
-          ? fallback
+          ? rendering.assume(`env_var.${textOf(name)}`, fallback)
           : new Unknown(`env_var.${textOf(name)}`);
     }),
-  target: (_, { project }) => recordOf("target", project.target),
+  target: (_, rendering) => {
+    const { target, overrides } = rendering.project;
+    // The adapter is settled with the dialect.
+    const isSettled = (key: string): boolean => key === "type" || Object.hasOwn(fieldsOf(overrides.target), key);
+    return recordOf("target", target, (key, value) =>
+      isSettled(key) ? value : rendering.assume(`target.${key}`, value),
+    );
+  },
   schema: (_, { subject }) => subject.relation?.attribute("schema") ?? new Unknown("schema"),
   database: (_, { subject }) => subject.relation?.attribute("database") ?? new Unknown("database"),
   project_name: (_, { project }) => project.name,
@@ -148,9 +157,13 @@ export class JinjaContext {
   }
 
   variable(name: string, fallback: Value | undefined): Value {
-    const given = own(this.rendering.project.varsOf(this.rendering.subject.package), name);
-    if (given === undefined) return fallback === undefined ? new Unknown(`var.${name}`) : fallback;
-    return typeof given === "string" ? this.evaluate(given) : toValue(given);
+    const { project, subject } = this.rendering;
+    const given = own(project.varsOf(subject.package), name);
+    const value = given === undefined ? fallback : typeof given === "string" ? this.evaluate(given) : toValue(given);
+    if (value === undefined) return new Unknown(`var.${name}`);
+    // `--vars` overrides dbt_project.yml as it does a default. lineage.yaml says what it is given.
+    const isSettled = Object.hasOwn(project.overrides, name) || value instanceof Thing || value instanceof Unknown;
+    return isSettled ? value : this.rendering.assume(`var.${name}`, value);
   }
 
   ref(args: readonly Value[], version: Value | undefined): Value {
@@ -248,9 +261,9 @@ function mayBeIncremental({ materialized }: Fields): boolean {
 }
 
 /** An object with the fields that are known, and a placeholder for any other. */
-function recordOf(name: string, fields: Fields): Thing {
+function recordOf(name: string, fields: Fields, taken = (_key: string, value: Value): Value => value): Thing {
   const known = (key: string): Value =>
-    own(fields, key) === undefined ? new Unknown(`${name}.${key}`) : toValue(fields[key]);
+    own(fields, key) === undefined ? new Unknown(`${name}.${key}`) : taken(key, toValue(fields[key]));
   return new Thing(name, (key) => (key === "get" ? native("key", (wanted) => known(textOf(wanted))) : known(key)));
 }
 

@@ -38,6 +38,8 @@ export interface Subject {
   readonly relation?: JinjaRelation | undefined;
   /** The node's own template, while that is being rendered. */
   readonly pieces?: readonly Piece[] | undefined;
+  /** The run settings to take as unknown, by names such as `var.region` and `target.name`. */
+  readonly unsettled?: ReadonlySet<string> | undefined;
 }
 
 /** Finds columns by a relation's name in SQL. */
@@ -58,6 +60,8 @@ export class NodeRendering {
   readonly unresolved = new Map<string, { readonly name: string; readonly line: number }>();
   /** The tables whose columns were asked for. Undefined is one that dbt does not declare. */
   readonly inspected = new Set<DbtTable | undefined>();
+  /** The values that it took for settings which another run may give differently, by name. */
+  readonly assumed = new Map<string, Value>();
   /** A stand-in wrote a star, where dbt would have asked the warehouse for the columns. */
   approximate = false;
 
@@ -66,6 +70,12 @@ export class NodeRendering {
     this.subject = subject;
     this.run = run;
     this.columnSource = columnSource;
+  }
+
+  /** A run setting: the default of a `var` or an `env_var`, or a field of the target. */
+  assume(name: string, value: Value): Value {
+    this.assumed.set(name, value);
+    return this.subject.unsettled?.has(name) ? new Unknown(name) : value;
   }
 
   /** A value as SQL. */

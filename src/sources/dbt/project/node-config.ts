@@ -1,14 +1,14 @@
 // A node's configuration, from dbt_project.yml, its properties and its own `config()`.
 
 import { isDeepStrictEqual } from "node:util";
-import { unique, wordSet } from "../../../model/collections.ts";
+import { wordSet } from "../../../model/collections.ts";
 import type { SchemaPolicy } from "../../../model/step.ts";
 import { hasTags } from "../../../template/pieces.ts";
 import { toData, Unknown, type Value } from "../../../template/values.ts";
 import { attempts } from "../compile/compile.ts";
 import type { JinjaContext } from "../compile/context.ts";
 import type { Project, Subject } from "../compile/node-rendering.ts";
-import { type CompiledNode, type Fields, fieldsOf, listOf, type NodeType, textIn, textsIn } from "../node.ts";
+import { type Fields, fieldsOf, listOf, type NodeType, textIn } from "../node.ts";
 
 /** Settings whose value is a map. Any other map without a `+` is a folder's. */
 const MAP_SETTINGS = wordSet(`meta quoting column_types persist_docs grants docs contract partition_by labels vars
@@ -74,41 +74,6 @@ export function rendered<Data>(data: Data, project: Project, owner: string): Dat
   return render(data, 4) as Data;
 }
 
-/** The columns without which `dbt build` fails. */
-export function constraintsOf(config: Fields, properties: Fields = {}): CompiledNode["constraints"] {
-  const columns = listOf(properties.columns).map(fieldsOf);
-  const testsOf = ({ tests, data_tests }: Fields): readonly unknown[] => listOf(tests ?? data_tests);
-  const named = (chosen: readonly Fields[]): string[] => chosen.flatMap(({ name }) => textsIn(name));
-  const tested = columns.filter((column) => testsOf(column).length > 0);
-  // A key, and the name of a tested column, may be an expression.
-  const wordsIn = (texts: readonly string[]): string[] => texts.join(" ").match(/[\p{L}\p{N}_]+/gu) ?? [];
-  const all = [
-    ["unique key", wordsIn(textsIn(config.unique_key))],
-    ["contract", fieldsOf(config.contract).enforced === true ? named(columns) : []],
-    [
-      "test",
-      unique(
-        wordsIn([
-          ...named(tested),
-          ...[properties, ...tested].flatMap(testsOf).flatMap((test) => columnArguments(test)),
-        ]),
-      ),
-    ],
-  ] as const;
-  return all
-    .map(([kind, words]) => ({ kind, words: words.map((word) => word.toLowerCase()) }))
-    .filter(({ words }) => words.length > 0);
-}
-
-/** The arguments of a generic test that may name its own table's columns, without the strings in them. */
-function columnArguments(data: unknown, depth = 4): string[] {
-  return Object.entries(depth > 0 ? fieldsOf(data) : {}).flatMap(([key, value]) => [
-    ...(COLUMN_ARGUMENT.test(key) ? textsIn(value).map((text) => text.replace(/'[^']*'/g, "")) : []),
-    ...(key === "meta" ? [] : columnArguments(value, depth - 1)),
-  ]);
-}
-
-const COLUMN_ARGUMENT = /^(?!compare|to_|other).*(?:column|expression|where|condition|group_by|partition_by)/;
 const REBUILT = wordSet("view table ephemeral materialized_view dynamic_table");
 const POLICIES = ["fail", "append_new_columns", "sync_all_columns"] as const;
 

@@ -196,8 +196,9 @@ export class ProjectInputs {
     const statements = nodes.filter(({ type }) => !/^(?:source|exposure|seed)$/.test(type)).length;
     const manifest = compiled ? "used" : isOutdated ? "outdated" : undefined;
     const unread = this.unreadIn(path);
+    const constraints = [...(facts.constraints ?? []), ...blind.constraints];
     return {
-      facts: unread ? { ...facts, unread } : facts,
+      facts: { ...facts, ...(unread && { unread }), ...(constraints.length > 0 && { constraints }) },
       steps,
       sha256: this.load(path).sha256,
       dialect: dialect.name,
@@ -283,6 +284,8 @@ export class ProjectInputs {
             ...found,
             problems,
             notes: node.notes,
+            constraints: node.constraints,
+            otherRuns: node.otherRuns,
             self: node.self && found.self && { ...node.self, text: found.self.text },
           }
         : node;

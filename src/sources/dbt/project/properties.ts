@@ -30,6 +30,7 @@ const SECTIONS = [
   "snapshots",
   "analyses",
   "data_tests",
+  "unit_tests",
   "sources",
   "exposures",
   "groups",
@@ -55,7 +56,7 @@ export class Properties {
           name,
           fields: entry,
           file,
-          line: section === "exposures" || section === "snapshots" ? lineOfName(text, section, name) : 1,
+          line: ["exposures", "snapshots", "unit_tests"].includes(section) ? lineOfName(text, section, name) : 1,
         };
         this.entries.get(section)?.push(found);
         this.byName.set(`${section} ${file.package.name} ${name}`, found);

@@ -1,13 +1,14 @@
 // A scanned dbt project: what `dbt parse` would make of it, and each file's nodes compiled on demand.
 
-import { addTo, getOrAdd, groupBy } from "../../../model/collections.ts";
+import { addTo, getOrAdd, groupBy, once } from "../../../model/collections.ts";
 import { digest } from "../../../model/digest.ts";
+import type { InputConstraint } from "../../../model/input.ts";
 import type { NameDefaults } from "../../../resolve/resolved.ts";
 import { type Dialect, findDialect } from "../../../sql/dialects.ts";
 import { foldName } from "../../../sql/grammar/names.ts";
 import { likeliestDialect, scoreDialects } from "../../../sql/infer-dialect.ts";
 import { writtenCalls } from "../../../template/written-calls.ts";
-import { attempts, compile, writtenDependencies } from "../compile/compile.ts";
+import { attempts, type Compilation, compile, writtenDependencies } from "../compile/compile.ts";
 import { Macros } from "../compile/macros.ts";
 import type { ColumnSource, Project, Subject } from "../compile/node-rendering.ts";
 import { pythonConfig, pythonModel } from "../compile/python-model.ts";
@@ -24,9 +25,10 @@ import {
   textIn,
   textsIn,
 } from "../node.ts";
+import { constraintsOf, unitTestTies } from "./column-ties.ts";
 import { fileProblem, isPython, type NodeDefinition, NodeDefinitions, SECTION_OF, seedHeader } from "./definitions.ts";
 import type { DbtFile, Package, ProjectLayout } from "./layout.ts";
-import { agreed, constraintsOf, isEnabled, layersIn, mergedConfig, rendered, schemaPolicyOf } from "./node-config.ts";
+import { agreed, isEnabled, layersIn, mergedConfig, rendered, schemaPolicyOf } from "./node-config.ts";
 import { adapterDialect, fullTarget, profileTarget } from "./profile.ts";
 import { Properties } from "./properties.ts";
 import { SourcesAndExposures } from "./sources-and-exposures.ts";
@@ -48,6 +50,8 @@ export interface CompiledFile {
   readonly askedColumns: boolean;
   /** How many more nodes the file defines that are not enabled. */
   readonly disabled: number;
+  /** What the file's unit tests name. */
+  readonly constraints: readonly InputConstraint[];
 }
 
 interface ScannedNode extends NodeDefinition {
@@ -71,6 +75,7 @@ export class DbtProject implements Project {
   private readonly defined: ReadonlyMap<DbtFile, readonly NodeDefinition[]>;
   private readonly refs = new Map<string, ScannedNode[]>();
   private readonly declared: SourcesAndExposures;
+  private readonly unitTests = once(() => groupBy(this.properties.all("unit_tests"), ({ file }) => file));
   private shared: string | undefined;
 
   /** `textOf` throws for a file that cannot be read. */
@@ -165,6 +170,7 @@ export class DbtProject implements Project {
       nodes: [...compiled, ...this.declared.nodesIn(file), ...broken],
       askedColumns: compiled.some(({ askedColumns }) => askedColumns),
       disabled: (this.defined.get(file)?.length ?? 0) - compiled.length,
+      constraints: (this.unitTests().get(file) ?? []).flatMap((test) => unitTestTies(test, this)),
     };
   }
 
@@ -245,14 +251,14 @@ export class DbtProject implements Project {
     columns: ColumnSource,
   ): CompiledNode & { askedColumns?: boolean } {
     const { config, relation } = subject;
-    const compiled =
+    const { otherConfigs, ...compiled }: Compilation =
       code && isPython(file)
         ? pythonModel(code.text, writtenDependencies(code, this, subject))
         : compile(code, this, subject, columns, line);
     const notes = this.properties.notes([...properties, { config, columns: properties.at(-1)?.columns }]);
     const queries = type === "snapshot" ? compiled.queries.map((sql) => asSnapshot(sql, config)) : compiled.queries;
     const lastLine = code && line + code.text.trimEnd().split("\n").length - 1;
-    const constraints = constraintsOf(config, properties.at(-1));
+    const constraints = constraintsOf(config, properties.at(-1), otherConfigs);
     const onSchemaChange = schemaPolicyOf(type, config);
     const node = {
       type,
