@@ -55,7 +55,10 @@ export function generate(seed) {
         "customer_id NOT IN (2, 5)",
         `customer_id < 7 OR ${value} < 0`,
       ];
-      tests.push("customer_id IN (SELECT id FROM customers WHERE region <> 'UK')");
+      tests.push(
+        "customer_id IN (SELECT id FROM customers WHERE region <> 'UK')",
+        "EXISTS (SELECT 1 FROM customers c WHERE c.id = t.customer_id AND c.region <> 'US')",
+      );
       if (rest.includes("status"))
         tests.push(
           "status = 'ok'",
@@ -179,6 +182,7 @@ function faultsFor(steps, { source, key, stored, deduplicates, resend, some, row
     own.filter(({ joins }) => joins.some((one) => names.includes(one))).map(({ name }) => name);
   const rowsOf = (name) => `ctid IN (SELECT ctid FROM ${name} ORDER BY md5(ctid::text) LIMIT ${between(1, 4)})`;
   const toCustomers = joining("customers", "dim_customers");
+  const filtering = own.filter(({ sql }) => /\(SELECT (?:id|1) FROM customers/.test(sql)).map(({ name }) => name);
   return {
     none: [{ blamed: [] }],
     repeats: [
@@ -203,9 +207,8 @@ function faultsFor(steps, { source, key, stored, deduplicates, resend, some, row
     ].filter(Boolean),
     "lost rows": [
       ...tables.map(({ name, at }) => ({ at, after: `DELETE FROM ${name} WHERE ${rowsOf(name)};`, blamed: [name] })),
-      // A filter by a table that has lost rows looks just like a sound one: docs/accuracy.md gives this limit.
-      ...(own.some(({ drops }) => drops) && !own.some(({ sql }) => sql.includes("IN (SELECT id FROM customers"))
-        ? [{ before: `DELETE FROM customers WHERE id = ${between(1, 8)};`, blamed: toCustomers }]
+      ...(own.some(({ drops }) => drops) || filtering.length > 0
+        ? [{ before: `DELETE FROM customers WHERE id = ${between(1, 8)};`, blamed: [...toCustomers, ...filtering] }]
         : []),
     ],
     stale: tables

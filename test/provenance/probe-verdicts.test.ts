@@ -329,3 +329,62 @@ describe("periods", () => {
     expect(await verdict(made, "monthly.revenue", { by: "month" })).toBe("monthly sum-changed");
   });
 });
+
+describe("a semi-join is a join", () => {
+  const SHOP = `CREATE TABLE customers AS ${series(6)} SELECT i AS id, CASE WHEN i % 2 THEN 'EU' ELSE 'US' END AS region, 1 AS shop FROM n;
+    CREATE TABLE orders AS ${series(20)} SELECT i AS order_id, nullif(i % 6, 0) AS customer_id, 1 AS shop, 10 + i AS amount FROM n`;
+  const LOST = `${SHOP}; DELETE FROM customers WHERE id = 3`;
+  const where = (test) => `CREATE TABLE t AS SELECT * FROM orders o WHERE ${test}`;
+  const EU = "SELECT id FROM customers WHERE region = 'EU'";
+  const EXISTS = "EXISTS (SELECT * FROM customers c WHERE o.customer_id = c.id AND c.region = 'EU')";
+
+  test.each([
+    where("customer_id IN (SELECT id FROM customers)"),
+    where(`customer_id IN (${EU})`),
+    where(EXISTS),
+    where(`customer_id IN (${EU}) AND ${EXISTS}`),
+    where(`(amount > 12 AND abs(customer_id) IN (${EU})) OR amount = 11`),
+    where(`NOT (amount = 11 OR NOT ${EXISTS})`),
+    where("(customer_id, shop) IN (SELECT id, shop FROM customers WHERE region = 'EU')"),
+    where(`customer_id IN (${EU} UNION SELECT 2)`),
+    where("customer_id IN (SELECT id FROM customers GROUP BY id HAVING min(region) = 'EU')"),
+    where(
+      "customer_id IN (SELECT c.id FROM customers c JOIN orders big ON big.customer_id = c.id AND big.amount > 27)",
+    ),
+    `CREATE TABLE eu AS ${EU}; ${where("customer_id IN (SELECT id FROM eu)")}`,
+    `CREATE VIEW t AS WITH eu AS (${EU}), own AS (SELECT * FROM orders WHERE customer_id IN (SELECT id FROM eu))
+     SELECT sum(amount) AS amount FROM own`,
+    `CREATE TABLE t AS SELECT o.* FROM orders o JOIN customers c ON c.id = o.customer_id WHERE o.customer_id IN (${EU})`,
+  ])("%s", async (steps) => {
+    expect(await verdict(built(SHOP, steps), "t.amount")).toBe("");
+    expect(await verdict(built(LOST, steps), "t.amount")).toBe("t rows-lost?");
+  });
+
+  test("the answer counts the unmatched rows alone", async () => {
+    const made = built(LOST, where(`customer_id IN (${EU})`));
+    expect((await succeeding(made, "probe", "t.amount")).stdout).toContain(
+      "Its filter by customers finds no match for 3 rows",
+    );
+  });
+
+  test.each([
+    `customer_id NOT IN (${EU})`,
+    `NOT ${EXISTS}`,
+    `NOT (amount > 0 AND customer_id IN (${EU}))`,
+    `customer_id <> 3 AND customer_id IN (${EU})`,
+    "order_id IN (SELECT max(order_id) FROM orders GROUP BY customer_id)",
+  ])("%s drops no row for want of a match", async (test) => {
+    expect(await verdict(built(LOST, where(test)), "t.amount")).toBe("");
+  });
+
+  test("a filter for the records that another table mentions is neither accused nor cleared", async () => {
+    const steps = "CREATE TABLE t AS SELECT * FROM payments WHERE payment_id IN (SELECT payment_id FROM refunds)";
+    expect(await verdict(built(PAYMENTS, steps), "t.amount")).toBe("not judged");
+  });
+
+  test("a SEMI JOIN is not cleared", async () => {
+    const steps = "CREATE VIEW t AS SELECT o.* FROM orders o SEMI JOIN customers c ON c.id = o.customer_id";
+    const ran = `CREATE VIEW t AS SELECT * FROM orders WHERE customer_id IN (SELECT id FROM customers)`;
+    expect(await verdict(built(LOST, steps, { ran, dialect: "duckdb" }), "t.amount")).not.toBe("");
+  });
+});

@@ -176,7 +176,7 @@ async function hasCopies(stop: Stop, key: readonly string[], { meter }: Bench, s
 }
 
 /** `order_id` in `stg_orders`. */
-export function namedKey({ dataset }: Stop, flow: DataFlow): string | undefined {
+export function namedKey({ dataset }: Pick<Stop, "dataset">, flow: DataFlow): string | undefined {
   const subject = lastWord(flow.dataset(dataset).kind === "file" ? dataset.replace(/\.[^/]*$/, "") : dataset)
     .split(/[^a-z\d]+/)
     .findLast((word) => word !== "" && !STAGE.test(word));

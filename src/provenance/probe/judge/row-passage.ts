@@ -10,6 +10,7 @@ import { deduplicatedBy, isStated, keyAbove, namedKey } from "../keys.ts";
 import { type BoundRows, scansIn } from "../replay/bind.ts";
 import type { Marks } from "../replay/query-writer.ts";
 import { countMarks } from "../replay/replay.ts";
+import { type SearchedTable, semiJoinsIn } from "../replay/semi-joins.ts";
 import { type Bench, holdsBelow, type Stop } from "../stops.ts";
 import { fillersOf, hasEffect } from "../traits.ts";
 import { whereSql } from "../where.ts";
@@ -33,10 +34,14 @@ export function keyMark(table: DataTable, [first = "", ...others]: readonly stri
   return [`(${table.key(first)})`, ...others.map((column) => `COALESCE(${table.key(column)}, '')`)].join(" || '|' || ");
 }
 
-/** A join or a union that gives a row more than once, or an inner join that drops rows. */
+/** A join or a union that gives a row more than once, or an inner join or a semi-join that drops rows. */
 export async function judgePassage(stop: Stop, rows: BoundRows, bench: Bench): Promise<Judgement> {
   const { traits, column } = stop;
-  if (scansIn(rows).length === 1) return undefined;
+  const { flow, replays } = bench;
+  const { searched, withValue, withMatch } = await semiJoinsIn(rows, async (dataset) =>
+    isChosen(dataset, flow) ? replays.rowsOf(dataset) : undefined,
+  );
+  if (scansIn(rows).length === 1 && searched.length === 0) return undefined;
   const marks = await marksOf(stop, ({ dataset }) => `${literal(`${dataset} `)} || row_number() OVER ()`);
   const once = await countMarks(rows, column, marks);
   if (once.repeats > 0) {
@@ -48,14 +53,31 @@ export async function judgePassage(stop: Stop, rows: BoundRows, bench: Bench): P
       message: `It counts ${counted(once.repeats, "row")} of its source again. ${cause}`,
     };
   }
-  if (hasEffect(traits, "join")) {
-    // A join to rows that were chosen is a way to filter.
-    const keepsUnmatched = (dataset: string): boolean => !isChosen(dataset, bench.flow);
-    const lost = (await countMarks(rows, column, { ...marks, keepsUnmatched }, once.choice)).rows - once.rows;
-    const message = `Its join finds no match for ${counted(lost, "row")}, which is right only if it is meant to drop them.`;
-    if (lost > 0) return { kind: "rows-lost", certain: false, message };
-  }
-  return overlap(stop, rows, bench);
+  // A join to rows that were chosen is a way to filter.
+  const keepsUnmatched = (dataset: string): boolean => !isChosen(dataset, flow);
+  const passing = async (replaced?: Marks["replaced"]): Promise<number> =>
+    (await countMarks(rows, column, { ...marks, keepsUnmatched, replaced }, once.choice)).rows;
+  const unjoined = hasEffect(traits, "join") ? (await passing()) - once.rows : 0;
+  if (unjoined > 0) return unmatched("Its join", unjoined);
+  const lost = searched.length > 0 ? (await passing(withValue)) - (await passing(withMatch)) : 0;
+  if (lost <= 0) return overlap(stop, rows, bench);
+  const verdict = unmatched(`Its filter by ${unique(searched.map(({ dataset }) => dataset)).join(", ")}`, lost);
+  // An order should have its customer, but a customer need not have an order.
+  if (searched.every((table) => isByKey(table, flow))) return verdict;
+  return (await overlap(stop, rows, bench)) ?? verdict.message;
+}
+
+function unmatched(subject: string, lost: number): Verdict {
+  const message = `${subject} finds no match for ${counted(lost, "row")}, which is right only if it is meant to drop them.`;
+  return { kind: "rows-lost", certain: false, message };
+}
+
+/** Whether a table is searched by the columns that name its own records. */
+function isByKey({ dataset, columns }: SearchedTable, flow: DataFlow): boolean {
+  const declared = flow.dataset(dataset).rules?.find(({ kind }) => kind === "unique")?.columns;
+  return [declared, [namedKey({ dataset }, flow) ?? "id"], ["id"]].some((key) =>
+    key?.every((column) => spelling(columns, column)),
+  );
 }
 
 /** Whether a filter or a limit has had a part in a dataset's rows. */

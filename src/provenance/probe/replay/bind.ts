@@ -285,6 +285,6 @@ export function scansIn(rows: BoundRows): Scan[] {
   return rows.kind === "scan" ? [rows] : partsOf(rows).flatMap(scansIn);
 }
 
-function partsOf(rows: BoundRows): readonly BoundRows[] {
+export function partsOf(rows: BoundRows): readonly BoundRows[] {
   return rows.kind === "scan" ? [] : rows.kind === "union" ? rows.arms : rows.ranges.map((range) => range.rows);
 }

@@ -37,6 +37,8 @@ export interface Marks {
   readonly mayBeLookedUp: boolean;
   /** An inner join to these datasets keeps the rows that find no match. */
   readonly keepsUnmatched?: (dataset: string) => boolean;
+  /** Conditions to use in place of the plan's own. */
+  readonly replaced?: ReadonlyMap<BoundTerm, BoundTerm> | undefined;
 }
 
 /** The places of the columns whose source rows are marked. With none, the rows themselves count. */
@@ -159,14 +161,14 @@ export class QueryWriter {
 
   /** `tied` are the values to sort tied rows by. */
   private term(term: BoundTerm, tied: readonly BoundTerm[]): string {
-    const { ties, keepsRemainders } = this.variant;
-    const parts = term.map((piece): string => {
+    const { ties, keepsRemainders, marks } = this.variant;
+    const parts = (marks?.replaced?.get(term) ?? term).map((piece, at, pieces): string => {
       if (typeof piece === "string") return piece === "/" && keepsRemainders ? "* 1.0 /" : word(piece, this.engine);
       if ("text" in piece) return literal(piece.text);
       if ("unknown" in piece) return unknown(piece.unknown);
       if ("rows" in piece) {
-        const wanted = piece.rows.names.length === 1 ? [0] : [];
-        return `(SELECT ${wanted.length > 0 ? "c0" : "1"} FROM (${this.query(piece.rows, wanted)}) AS r${this.aliases++})`;
+        const wanted = piece.rows.names.length === 1 || pieces[at - 1] === "IN" ? [...piece.rows.names.keys()] : [];
+        return `(SELECT ${wanted.map((place) => `c${place}`).join() || "1"} FROM (${this.query(piece.rows, wanted)}) AS r${this.aliases++})`;
       }
       if ("ties" in piece) {
         const keys = ties ? tied.map((item) => `${this.term(item, [])} ${ties}`) : [];

@@ -1,0 +1,165 @@
+// `x IN (SELECT …)` and `EXISTS (…)` drop rows for two reasons: the subquery's filters reject the match, or there is no
+// match at all. This writes conditions that tell the second from the first.
+
+import { unique, wordSet } from "../../../model/collections.ts";
+import {
+  aggregates,
+  type BoundRange,
+  type BoundRows,
+  type BoundSelect,
+  type BoundTerm,
+  partsOf,
+  placeIn,
+  refsIn,
+  type Scan,
+} from "./bind.ts";
+
+export interface SemiJoins {
+  /** Each condition with semi-joins, where they ask only that there is a value to look for. */
+  readonly withValue: Map<BoundTerm, BoundTerm>;
+  /** The same conditions, where they ask that some row has the value, whatever the filters say. */
+  readonly withMatch: Map<BoundTerm, BoundTerm>;
+  /** The tables in which the values are looked for. */
+  readonly searched: SearchedTable[];
+}
+
+export interface SearchedTable {
+  readonly dataset: string;
+  readonly columns: readonly string[];
+}
+
+/** What a table's SQL gives, where that SQL filters. It is a string where that cannot be worked out. */
+type FilteredBy = (dataset: string) => Promise<BoundRows | string | undefined>;
+
+const BEFORE_OPERAND = wordSet("( , AND OR NOT WHEN THEN ELSE");
+
+export async function semiJoinsIn(rows: BoundRows, filteredBy: FilteredBy): Promise<SemiJoins> {
+  const found: SemiJoins = { withValue: new Map(), withMatch: new Map(), searched: [] };
+  for (const term of conditionsIn(rows)) {
+    // From the right, so that the places of the others stay as they are.
+    for (const [at, piece] of [...term.entries()].reverse()) {
+      const word = term[at - 1];
+      if (typeof piece === "string" || !("rows" in piece) || (word !== "IN" && word !== "EXISTS")) continue;
+      if (word === "IN" && term[at - 2] === "NOT") continue;
+      const start = word === "IN" ? operandStart(term, at - 1) : at - 1;
+      const operand = term.slice(start, at - 1);
+      if (isNegated(term, start) || operand.some((one) => typeof one === "object" && "rows" in one)) continue;
+      const [values, keys] = compared(operand, piece.rows);
+      const searched: SearchedTable[] = [];
+      const all = values.length > 0 && (await unfiltered(keys, [...values.keys()], filteredBy, searched));
+      if (!all) continue;
+      const replace = (among: SemiJoins["withValue"], test: BoundTerm): unknown =>
+        among.set(term, (among.get(term) ?? term).toSpliced(start, at + 1 - start, "(", ...test, ")"));
+      replace(found.withValue, values.flatMap((value) => ["AND", "(", ...value, ")", "IS", "NOT", "NULL"]).slice(1));
+      replace(found.withMatch, ["(", ...values.flatMap((value) => [",", ...value]).slice(1), ")", "IN", { rows: all }]);
+      found.searched.push(...searched);
+    }
+  }
+  return found;
+}
+
+function conditionsIn(rows: BoundRows): BoundTerm[] {
+  const own = rows.kind === "select" ? [...rows.where, ...rows.ranges.map(({ on = [] }) => on)] : [];
+  return [...own, ...partsOf(rows).flatMap(conditionsIn)];
+}
+
+function nesting(piece: BoundTerm[number] | undefined): number {
+  return piece === "(" || piece === "CASE" ? 1 : piece === ")" || piece === "END" ? -1 : 0;
+}
+
+/** Where the operand that ends before `end` starts. */
+function operandStart(term: BoundTerm, end: number): number {
+  let start = end;
+  for (let depth = 0; start > 0; start--) {
+    const piece = term[start - 1];
+    if (depth === 0 && typeof piece === "string" && BEFORE_OPERAND.has(piece)) break;
+    depth += nesting(piece);
+  }
+  return start;
+}
+
+/** An anti-join keeps the rows that have no match. */
+function isNegated(term: BoundTerm, start: number): boolean {
+  const negated = [false];
+  for (const [at, piece] of term.slice(0, start + 1).entries()) {
+    const here = negated.at(-1) !== (term[at - 1] === "NOT");
+    if (at === start) return here;
+    if (piece === "(") negated.push(here);
+    else if (piece === ")") negated.pop();
+  }
+  return false;
+}
+
+/** The parts of a term between each `sign` that is outside brackets. */
+function split(term: BoundTerm, sign: string): BoundTerm[] {
+  const parts: BoundTerm[number][][] = [[]];
+  let depth = 0;
+  for (const piece of term) {
+    depth += nesting(piece);
+    if (depth === 0 && piece === sign) parts.push([]);
+    else parts.at(-1)?.push(piece);
+  }
+  return parts;
+}
+
+/** The outer query's values, and the subquery with a column for each that must equal it. EXISTS has no `operand`. */
+function compared(operand: BoundTerm, rows: BoundRows): [values: BoundTerm[], keys: BoundRows] {
+  const values = operand.length === 0 ? [] : rows.names.length > 1 ? split(operand.slice(1, -1), ",") : [operand];
+  if (rows.kind !== "select") return [values, rows];
+  const items = rows.items.slice(0, values.length);
+  const isAll = (side: BoundTerm, isInner: boolean): boolean =>
+    refsIn(side).length > 0 && refsIn(side).every(({ range }) => rows.ranges.includes(range) === isInner);
+  for (const term of rows.where.filter((one) => !one.includes("OR") && !one.includes("NOT"))) {
+    const sides = split(term, "=");
+    const [inner, outer] = [true, false].map((isInner) => sides.find((side) => isAll(side, isInner)));
+    if (!inner || !outer) continue;
+    items.push(inner);
+    values.push(outer);
+  }
+  return [values, { ...rows, items, names: items.map(() => "") }];
+}
+
+/**
+ * The `wanted` columns before any filter, join or limit. Undefined where they are not values of one table's rows, as
+ * `max(id)` is not. `passed` are the filtered tables on the way here.
+ */
+async function unfiltered(
+  rows: BoundRows,
+  wanted: readonly number[],
+  filteredBy: FilteredBy,
+  searched: SearchedTable[],
+  passed: readonly string[] = [],
+): Promise<BoundRows | undefined> {
+  if (rows.kind === "union") {
+    const arms: (BoundRows | undefined)[] = [];
+    for (const arm of rows.arms) arms.push(await unfiltered(arm, wanted, filteredBy, searched, passed));
+    return arms.every((arm) => arm !== undefined) ? { ...rows, arms } : undefined;
+  }
+  if (rows.kind === "scan") {
+    const { dataset, columns } = rows;
+    const source = await filteredBy(dataset);
+    if (typeof source === "string" || passed.includes(dataset)) return undefined;
+    if (source) return unfiltered(inPlaceOf(rows, source), wanted, filteredBy, searched, [...passed, dataset]);
+    searched.push({ dataset, columns: wanted.map((at) => columns[at] ?? "") });
+    return rows;
+  }
+  const items = wanted.map((at) => rows.items[at] ?? [{ unknown: "a missing column" }]);
+  const refs = items.flatMap(refsIn);
+  const [old, other] = unique(refs.map(({ range }) => range));
+  if (other || items.some(aggregates) || (old && !rows.ranges.includes(old))) return undefined;
+  const bare = { kind: "select", names: rows.names, where: [], having: [] } as const;
+  if (!old) return { ...bare, ranges: [], items: rows.items };
+  const source = await unfiltered(old.rows, unique(refs.map(({ at }) => at)), filteredBy, searched, passed);
+  if (!source) return undefined;
+  const range: BoundRange = { rows: source, plan: { alias: "" } };
+  const moved = (item: BoundTerm): BoundTerm =>
+    item.map((piece) => (typeof piece === "object" && "range" in piece ? { ...piece, range } : piece));
+  return { ...bare, ranges: [range], items: rows.items.map(moved) };
+}
+
+/** What a table's SQL gives, with the columns in the table's order. */
+function inPlaceOf({ names, columns }: Scan, rows: BoundRows): BoundSelect {
+  const range = { rows, plan: { alias: "" } };
+  const items = columns.map((column) => [{ range, at: placeIn(rows.names, column) }]);
+  return { kind: "select", names, ranges: [range], items, where: [], having: [] };
+}
