@@ -28,6 +28,8 @@ export type Globals = (name: string) => Value | undefined;
 /** The text for a `{{ … }}`, from its value and from what is written between the braces. */
 export type Printer = (value: Value, written: string) => string;
 
+const MAX_KEYS_TRIED = 8;
+
 type Exit = "break" | "continue" | undefined;
 
 interface JinjaScope {
@@ -194,8 +196,11 @@ export class Interpreter {
       case "dictionary":
         return new Map(expression.entries.map(([key, item]) => [value(key), value(item)]));
       case "attribute":
-      case "item":
-        return attributeOf(value(expression.of), value(expression.key), expression.kind === "item");
+      case "item": {
+        const of = value(expression.of);
+        const key = this.keyIn(of, value(expression.key), expression);
+        return attributeOf(of, key, expression.kind === "item");
+      }
       case "slice":
         return sliceOf(value(expression.of), expression.bounds.map(value));
       case "call":
@@ -231,6 +236,14 @@ export class Interpreter {
       case "macro":
         return this.macro(expression, scope);
     }
+  }
+
+  /** `tables[target.name]` is a branch too: an unknown key is tried as each key of a small dictionary. */
+  private keyIn(of: Value, key: Value, place: JinjaExpression): Value {
+    if (!(of instanceof Map && key instanceof Unknown) || key.reason || of.size > MAX_KEYS_TRIED) return key;
+    const isChosen = (each: Value, at: number): boolean =>
+      at === of.size - 1 || this.run.decide(place, `${key.text} ${textOf(each)}`);
+    return [...of.keys()].find(isChosen) ?? key;
   }
 
   private holds(test: JinjaExpression, scope: JinjaScope): boolean {

@@ -32,6 +32,7 @@ describe("a branch that this run does not take", () => {
     "{{ ', kind' if var('k', false) }}",
     "{% set b = var('b', false) %}{% if var('a', false) %}{% if b %}, kind{% endif %}{% endif %}",
     "{% set all = [] %}{% if var('k', 0) %}{% do all.append('kind') %}{% endif %}{% for c in all %}, {{ c }}{% endfor %}",
+    ", {{ {'prod': 'id', 'ci': 'ts', 'dev': 'kind'}[target.name] }} as v",
     "{{ extra(var('k', false)) }}",
     "{% if is_dev() %}, kind{% endif %}",
     "{% for c in var('more', []) %}, {{ c }} + kind as {{ c }}_k{% endfor %}",
