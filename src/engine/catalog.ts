@@ -25,7 +25,7 @@ interface RoutinePlace {
 }
 
 export class InputCatalog {
-  /** Which table each file means by a shared name. It is replaced as a whole, and does not follow `set`. */
+  /** Which table each file means by a shared name. It does not follow `set`. */
   scopes: Scopes;
   private readonly definitions = new Definitions([]);
   private readonly routineNames = new SuffixIndex<RoutinePlace>();
@@ -61,7 +61,10 @@ export class InputCatalog {
       lookups[question] ??= digestOf(answer);
       return answer;
     };
-    const binding = (key: string): Binding | undefined => noted(BINDING + key, this.binding(key, reader));
+    const binding = (key: string): Binding | undefined => {
+      this.onAsking?.(key);
+      return noted(BINDING + key, this.binding(key, reader));
+    };
     return {
       lookups,
       binding,

@@ -7,20 +7,34 @@ const MAX_WAITING = 30;
 
 export type Progress = (done: number, total: number) => void;
 
-export class ReadQueue {
-  private readonly waiting = new Set<() => void>();
-  private readonly definers = new SuffixIndex<() => void>();
-  private depth = 0;
+interface Read {
+  readonly run: () => void;
+  /** Reads it again if it is out of date. */
+  readonly review: () => void;
+}
 
-  add(read: () => void, names: readonly string[] = []): void {
+export class ReadQueue {
+  private readonly waiting = new Set<Read>();
+  private readonly running = new Set<Read>();
+  private readonly definers = new SuffixIndex<Read>();
+  private readonly hurried = new Set<string>();
+  private readonly reviewed = new Set<Read>();
+
+  add(read: Read, names: readonly string[] = []): void {
     this.waiting.add(read);
     for (const name of names) this.definers.add(name.toLowerCase(), read);
   }
 
   /** Brings forward the reads that seem to define a table or a routine. */
   hurry(key: string): void {
-    if (this.waiting.size > 0 && this.depth < MAX_WAITING)
-      for (const read of this.definers.matches(key.toLowerCase())) this.run(read);
+    if (this.waiting.size === 0 || this.running.size >= MAX_WAITING || this.hurried.has(key)) return;
+    this.hurried.add(key);
+    const reads = this.definers.related(key.toLowerCase());
+    for (const read of reads) this.run(read);
+    if (reads.length < 2) return;
+    // The first of several definitions was read before it was known to have rivals. Mended now, it misleads no reader.
+    if (reads.some((read) => this.running.has(read))) this.hurried.delete(key);
+    else for (const read of reads) if (!this.reviewed.has(read)) this.review(read);
   }
 
   runAll(onProgress?: Progress): void {
@@ -31,10 +45,18 @@ export class ReadQueue {
     }
   }
 
-  private run(read: () => void): void {
-    if (!this.waiting.delete(read)) return;
-    this.depth++;
-    read();
-    this.depth--;
+  private run(read: Read): void {
+    if (this.waiting.delete(read)) this.during(read, read.run);
+  }
+
+  private review(read: Read): void {
+    this.reviewed.add(read);
+    this.during(read, read.review);
+  }
+
+  private during(read: Read, work: () => void): void {
+    this.running.add(read);
+    work();
+    this.running.delete(read);
   }
 }

@@ -68,7 +68,10 @@ class Refresher {
   readChanged(onProgress: Progress | undefined): void {
     const changed = [...this.planned.values()].filter((planned) => !this.isCurrent(planned));
     for (const planned of changed.sort((a, b) => Number(b.readFirst ?? false) - Number(a.readFirst ?? false)))
-      this.queue.add(() => this.keep(this.read(planned)), planned.defines?.());
+      this.queue.add(
+        { run: () => this.keep(this.read(planned)), review: () => this.rebind(planned) },
+        planned.defines?.(),
+      );
     this.queue.runAll(onProgress);
   }
 
@@ -100,6 +103,11 @@ class Refresher {
     }
     for (const input of this.fresh.values())
       if (this.rereads.has(input.path) && this.catalog.isStale(input)) this.keep(withUnsettledGap(input));
+  }
+
+  private rebind(planned: SourcedInput): void {
+    const input = this.inputs.get(planned.path);
+    if (input && this.catalog.isRebound(input)) this.keep(this.read(planned));
   }
 
   private scopes(): Scopes {
@@ -180,6 +188,8 @@ class Refresher {
     for (const version of old ? [old, input] : [input]) this.disturb(version, hasSameNames);
     this.inputs.set(input.path, input);
     this.fresh.set(input.path, input);
+    // Later reads then mostly bind their names rightly the first time.
+    if (!old) this.catalog.scopes.add(input);
     this.catalog.set(input);
   }
 

@@ -55,3 +55,15 @@ export function once<Value>(create: () => Value): () => Value {
     return kept.value;
   };
 }
+
+const MOST_REMEMBERED = 50_000;
+
+/** A pure function of a word, with its recent answers kept. A project's files repeat the same few thousand words. */
+export function remembering<Value>(work: (word: string) => Value): (word: string) => Value {
+  const answers = new Map<string, Value>();
+  return (word) => {
+    if (answers.size === MOST_REMEMBERED) answers.clear();
+    if (!answers.has(word)) answers.set(word, work(word));
+    return answers.get(word) as Value;
+  };
+}

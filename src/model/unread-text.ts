@@ -1,6 +1,7 @@
 // What is kept of text that no source has read: enough to tell which names it holds, and nothing that can be read back.
 
 import { hash } from "node:crypto";
+import { remembering } from "./collections.ts";
 
 /** How a name is used in unread text. One name's uses are joined as bits. */
 export const USE = {
@@ -45,9 +46,9 @@ export function isDistinctive(word: string): boolean {
   return /[\p{L}\p{N}]_+[\p{L}\p{N}]|^\p{Lu}+\p{Ll}+\p{Lu}/u.test(word);
 }
 
-export function wordDigest(word: string): string {
-  return hash("sha256", word.toLowerCase(), "base64url").slice(0, DIGEST_LENGTH);
-}
+export const wordDigest = remembering((word) =>
+  hash("sha256", word.toLowerCase(), "base64url").slice(0, DIGEST_LENGTH),
+);
 
 /** It can be matched by its parts, as the name can. */
 export function nameDigest(name: string): string {

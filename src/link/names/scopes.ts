@@ -2,7 +2,7 @@
 
 import { posix } from "node:path";
 import { writtenKey } from "../../model/bound-keys.ts";
-import { addTo, compareText, getOrAdd, groupBy, once, unique } from "../../model/collections.ts";
+import { compareText, getOrAdd, groupBy, once, unique } from "../../model/collections.ts";
 import { hasDottedName } from "../../model/dataset.ts";
 import { enclosing, folderOf } from "../../model/folders.ts";
 import { isResourceKey } from "../../model/input.ts";
@@ -22,45 +22,72 @@ export function isUnqualified(name: string): boolean {
   return UNQUALIFIED.test(name);
 }
 
-/** It answers for the inputs as they were when it was made. */
+/** While inputs are added, a family's tables are worked out again only once it has grown by this much, which keeps that linear. */
+const GROWTH = 1.05;
+
+/** The files that make or fill a table whose name has one last part. */
+interface Family {
+  readonly makers: Maker[];
+  readonly fillers: Maker[];
+  found?: {
+    /** How many makers and fillers there were. */
+    readonly makers: number;
+    readonly fillers: number;
+    readonly tables: SuffixIndex<Candidate>;
+    readonly choices: Map<string, Choice>;
+  };
+}
+
 export class Scopes {
   private readonly declared: ReadonlySet<string>;
-  private readonly makers = new Map<string, Maker[]>();
-  private readonly fillers: () => ReadonlyMap<string, Maker[]>;
+  private readonly families = new Map<string, Family>();
   private readonly apart = new Set<string>();
-  private readonly families = new Map<string, SuffixIndex<Candidate>>();
-  private readonly choices = new Map<string, Choice>();
 
   constructor(inputs: Iterable<LinkedInput>, declared: readonly Declared[]) {
     this.declared = declaredScopes(configsIn(declared));
+    for (const input of inputs) this.add(input);
+  }
+
+  /** Answers are exact only if all inputs were added before the first question. Otherwise they may lag behind. */
+  add({ path, kind, facts }: LinkedInput): void {
     // A log, a manifest or a schema file speaks of tables, and never makes a second one.
-    const files = [...inputs].flatMap((input) => {
-      const { absentFrom } = input.facts;
-      return absentFrom === undefined ? (input.kind === "sql" ? input : []) : { ...input, path: absentFrom };
-    });
-    for (const file of files) {
-      for (const maker of makersIn(file)) addTo(this.makers, familyOf(maker.key), maker);
-      for (const pair of file.facts.apart) this.apart.add(pair.map(writtenKey).sort().join("\0"));
-    }
-    this.fillers = once(() => groupBy(files.flatMap(fillersIn), ({ key }) => familyOf(key)));
+    if (kind !== "sql" && facts.absentFrom === undefined) return;
+    const file = { path: facts.absentFrom ?? path, kind, facts };
+    const familyFor = ({ key }: Maker): Family =>
+      getOrAdd(this.families, familyOf(key), () => ({ makers: [], fillers: [] }));
+    for (const maker of makersIn(file)) familyFor(maker).makers.push(maker);
+    for (const filler of fillersIn(file)) familyFor(filler).fillers.push(filler);
+    for (const pair of facts.apart) this.apart.add(pair.map(writtenKey).sort().join("\0"));
   }
 
   /** Undefined where the key means the same wherever it is written. */
   bind(path: string, key: string): Binding | undefined {
-    if ((this.makers.get(familyOf(key))?.length ?? 0) < 2) return undefined;
-    return getOrAdd(this.choices, key, () => new Choice(key, this.candidates(key), this.declared)).of(path);
+    const name = familyOf(key);
+    const family = this.families.get(name);
+    if (!family || family.makers.length < 2) return undefined;
+    const { makers, fillers, found } = family;
+    if (
+      !family.found ||
+      makers.length > (found?.makers ?? 0) * GROWTH ||
+      fillers.length > (found?.fillers ?? 0) * GROWTH
+    ) {
+      const named = this.tablesOf(name, family).flatMap((table) =>
+        unique(table.makers.map((maker) => maker.key)).map((made) => [made, table] as const),
+      );
+      family.found = {
+        makers: makers.length,
+        fillers: fillers.length,
+        tables: new SuffixIndex(named),
+        choices: new Map(),
+      };
+    }
+    const { tables, choices } = family.found;
+    return getOrAdd(choices, key, () => new Choice(key, this.candidates(key, tables), this.declared)).of(path);
   }
 
-  private candidates(key: string): Candidate[] {
-    const family = familyOf(key);
-    const index = getOrAdd(this.families, family, () => {
-      const tables = this.tablesOf(family);
-      return new SuffixIndex(
-        tables.flatMap((table) => unique(table.makers.map((maker) => maker.key)).map((made) => [made, table] as const)),
-      );
-    });
+  private candidates(key: string, tables: SuffixIndex<Candidate>): Candidate[] {
     const isApart = (maker: Maker): boolean => this.apart.has([key, maker.key].sort().join("\0"));
-    const fitting = unique(index.related(key)).filter(
+    const fitting = unique(tables.related(key)).filter(
       ({ makers }) => makers.some((maker) => maker.key === key) || !makers.some(isApart),
     );
     // `staging.t` means the table that is created under that name, however near a plain `t` is.
@@ -68,20 +95,13 @@ export class Scopes {
     return named.length > 0 ? named : fitting;
   }
 
-  private tablesOf(family: string): Candidate[] {
-    const makers = (this.makers.get(family) ?? []).toSorted((a, b) => compareText(a.path + a.key, b.path + b.key));
-    if (holdsPlaceholder(family)) return placeholderTables(makers);
+  private tablesOf(name: string, family: Family): Candidate[] {
+    const makers = family.makers.toSorted((a, b) => compareText(a.path + a.key, b.path + b.key));
+    if (holdsPlaceholder(name)) return placeholderTables(makers);
     // `a.t` and `b.t` are two tables by their names, unless a plain `t` could be either.
     const made = new Set(makers.map(({ key }) => key));
     const rootOf = ({ key }: Maker): string => suffixesOf(key).findLast((suffix) => made.has(suffix)) ?? key;
-    const fillers = once(
-      () =>
-        new SuffixIndex(
-          this.fillers()
-            .get(family)
-            ?.map(({ key, path }) => [key, path]) ?? [],
-        ),
-    );
+    const fillers = once(() => new SuffixIndex(family.fillers.map(({ key, path }) => [key, path])));
     return [...groupBy(makers, rootOf)].flatMap(([root, own]) =>
       this.rivalsAmong(own, own.length > 1 ? fillers().related(root) : []),
     );

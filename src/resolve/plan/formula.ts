@@ -1,7 +1,7 @@
 // From an expression to its formula. The tree leaves out much that decides a value, such as DESC or an interval's
 // unit, so a formula follows the tokens, and takes from the tree only what it must tell apart or respell.
 
-import { wordSet } from "../../model/collections.ts";
+import { append, wordSet } from "../../model/collections.ts";
 import { type Formula, type FormulaPiece, isSafePiece, type PlanNode, type SortKey } from "../../model/row-plan.ts";
 import { type Call, type CastType, type Expression, type Query, type Span, windowKeys } from "../../sql/ast.ts";
 import type { Dialect } from "../../sql/dialects.ts";
@@ -43,9 +43,9 @@ export class Formulas {
     const pieces = this.pieces(expression);
     const unknown = pieces.find((piece) => typeof piece === "object" && "unknown" in piece);
     if (unknown || pieces.length > MAX_PIECES) return [unknown ?? { unknown: "a very long expression" }];
+    if (pieces.every((piece) => typeof piece === "string" || "column" in piece)) return pieces;
     const written = this.source.text.slice(expression.start, expression.end);
-    const hasText = pieces.some((piece) => typeof piece === "object" && !("column" in piece));
-    return hasText && redact(written) !== written ? [{ unknown: "what may be a secret" }] : pieces;
+    return redact(written) !== written ? [{ unknown: "what may be a secret" }] : pieces;
   }
 
   sortKey(key: Expression): SortKey {
@@ -116,15 +116,15 @@ export class Formulas {
 
   /** The pieces of `parts`, and of the tokens between them. */
   private around(whole: Span, parts: readonly Expression[]): FormulaPiece[] {
+    const pieces: FormulaPiece[] = [];
     let start = whole.start;
-    const runs = parts
-      .toSorted((a, b) => a.start - b.start)
-      .flatMap((part) => {
-        const before = this.tokens({ start, end: part.start });
-        start = part.end;
-        return [before, this.pieces(part)];
-      });
-    return [...runs.flat(), ...this.tokens({ start, end: whole.end })];
+    for (const part of parts.length > 1 ? parts.toSorted((a, b) => a.start - b.start) : parts) {
+      if (start < part.start) append(pieces, this.tokens({ start, end: part.start }));
+      append(pieces, this.pieces(part));
+      start = part.end;
+    }
+    if (start < whole.end) append(pieces, this.tokens({ start, end: whole.end }));
+    return pieces;
   }
 
   private tokens({ start, end }: Span): FormulaPiece[] {

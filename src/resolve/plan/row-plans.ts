@@ -89,11 +89,10 @@ export class RowPlans {
     if (expands || select.subtotals || select.hierarchical || select.packing) return undefined;
     const formulas = new Formulas(source, this.dialect, (query) => this.node(query, source));
     const each = (list: readonly Expression[]): Formula[] => list.map((expression) => formulas.of(expression));
-    const from = select.from.map((item) => this.range(item, formulas));
-    const items = select.items.map((item) => itemOf(item, formulas));
     const most = mostRows(select, source);
-    if (most === undefined || !from.every((range) => range !== undefined) || !items.every((item) => item !== undefined))
-      return undefined;
+    const from = most === undefined ? undefined : allOrNone(select.from, (item) => this.range(item, formulas));
+    const items = from && allOrNone(select.items, (item) => itemOf(item, formulas));
+    if (most === undefined || !from || !items) return undefined;
     const by = typeof distinct === "boolean" ? [] : distinct;
     const order = (): Expression[] => select.orderBy.filter((key) => !by.includes(key));
     return {
@@ -135,6 +134,20 @@ export class RowPlans {
       }
     );
   }
+}
+
+/** Stops at the first part that a plan cannot hold. */
+function allOrNone<Part, Planned>(
+  parts: readonly Part[],
+  planOf: (part: Part) => Planned | undefined,
+): Planned[] | undefined {
+  const all: Planned[] = [];
+  for (const part of parts) {
+    const planned = planOf(part);
+    if (planned === undefined) return undefined;
+    all.push(planned);
+  }
+  return all;
 }
 
 function conjuncts(condition: Expression): readonly Expression[] {

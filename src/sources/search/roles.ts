@@ -1,5 +1,7 @@
 // What a key, a flag or a function says of the values that it is given: `table: orders`, `print("…")`.
 
+import { remembering } from "../../model/collections.ts";
+
 /** `prose` is for people. A `label` names a task or picks a script to run. A `secret` is not even kept as a digest.
  * A `key` is that of a mapping or a subscript, and may be anything. */
 export type ValueRole = "table" | "prose" | "label" | "secret" | "column" | "key";
@@ -29,13 +31,8 @@ const OF_FUNCTIONS: RolePatterns = [
   ["prose", /^(?:print(?:f|ln)?|puts|echo|cat|message|log|info|debug|warn(?:ing)?)$|(?:error|exception)$/],
 ];
 
-export function roleOfKey(name: string): ValueRole | undefined {
-  return roleIn(OF_KEYS, name.replaceAll(".", "_"));
-}
-
-export function roleOfFunction(name: string): ValueRole | undefined {
-  return roleIn(OF_FUNCTIONS, name);
-}
+export const roleOfKey = remembering((name) => roleIn(OF_KEYS, name.replaceAll(".", "_")));
+export const roleOfFunction = remembering((name) => roleIn(OF_FUNCTIONS, name));
 
 /** `before` is the text that leads up to it, where `pg_dump -t orders` and `dbt run -s orders` have their program. */
 export function roleOfFlag(name: string, before: string): ValueRole | undefined {

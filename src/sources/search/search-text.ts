@@ -3,10 +3,10 @@
 import { getOrAdd } from "../../model/collections.ts";
 import { lastPart } from "../../model/names.ts";
 import { isDistinctive, nameDigest, type UnreadText, USE, wordDigest } from "../../model/unread-text.ts";
-import { lineCounter, type Passage, passagesOf } from "./passages.ts";
+import { lineCounter, passagesOf } from "./passages.ts";
 import { SqlPlaces } from "./sql-places.ts";
 import { type Standing, Surroundings } from "./surroundings.ts";
-import { type SearchToken, tokensOf } from "./tokens.ts";
+import { eachToken, type SearchToken } from "./tokens.ts";
 
 /** `$name.sql`, `{name}.sql`, `*.sql` or `name + ".sql"` */
 const MAKES_SQL_PATH = /(?:[}*"']|\$\w+|%s)\.sql\b/;
@@ -21,13 +21,21 @@ export function searchText(path: string, text: string): UnreadText {
   for (const passage of passagesOf(path, text)) {
     const lineAt = lineCounter(passage.text);
     const sql = new SqlPlaces(passage.text, passage.language.isSql ?? false);
-    for (const [token, allUses] of usesIn(passage, sql)) {
-      const [name, use] = [token.text.toLowerCase(), allUses & ~unwanted];
-      for (const word of name.split(".")) words.add(word);
-      if (!(use & TELLING || (use && name.includes("."))) || /^[\d.]+$/.test(name)) continue;
+    const surroundings = new Surroundings(passage.text, passage.language.hasBareValues);
+    eachToken(passage.text, passage.language, (token) => {
+      const standing = surroundings.take(token);
+      if (surroundings.isNewSetting && !passage.language.isSql) sql.endStatement();
+      const allUses = useOf(passage.text, token, standing, sql);
+      if (allUses === undefined) return;
+      const name = token.text.toLowerCase();
+      const use = allUses & ~unwanted;
+      const isDotted = name.includes(".");
+      if (isDotted) for (const word of name.split(".")) words.add(word);
+      else words.add(name);
+      if (!(use & TELLING || (use && isDotted)) || /^[\d.]+$/.test(name)) return;
       const line = passage.line + (passage.isOneLine ? 0 : lineAt(token.start) - 1);
       getOrAdd(found, `${name} ${use}`, () => ({ name, line, use }));
-    }
+    });
     hasUnknownTable ||= sql.hasUnknownTable;
   }
   // Any string of the file may be what `FROM {name}` is given.
@@ -46,19 +54,14 @@ export function searchText(path: string, text: string): UnreadText {
   };
 }
 
-/** Each name and placeholder with its `USE`, which is 0 where it can be no more than a column. */
-function* usesIn({ text, language }: Passage, sql: SqlPlaces): Iterable<readonly [SearchToken, number]> {
-  const surroundings = new Surroundings(text, language.hasBareValues);
-  for (const token of tokensOf(text, language)) {
-    const standing = surroundings.take(token);
-    if (surroundings.isNewSetting && !language.isSql) sql.endStatement();
-    const place = sql.take(token);
-    if (typeof place === "number") yield [token, place];
-    else if (token.kind === "ref") yield [token, USE.table | USE.whole];
-    else if (token.kind === "hole") yield [token, 0];
-    else if (standing && (standing.role !== "secret" || sql.isInQuery))
-      yield [token, place === "none" || !token.isValue ? 0 : looseUse(text, token, standing, sql.isInQuery)];
-  }
+/** The `USE` of a name or a placeholder, which is 0 where it can be no more than a column. `sql` must see every token. */
+function useOf(text: string, token: SearchToken, standing: Standing | undefined, sql: SqlPlaces): number | undefined {
+  const place = sql.take(token);
+  if (typeof place === "number") return place;
+  if (token.kind === "ref") return USE.table | USE.whole;
+  if (token.kind === "hole") return 0;
+  if (!standing || (standing.role === "secret" && !sql.isInQuery)) return undefined;
+  return place === "none" || !token.isValue ? 0 : looseUse(text, token, standing, sql.isInQuery);
 }
 
 /** Of a value that SQL's keywords say nothing about. Anything may be done with it. */
@@ -68,13 +71,15 @@ function looseUse(
   { role, isListItem, isLoopItem }: Standing,
   isInQuery: boolean,
 ): number {
-  const [before, after] = [text.slice(Math.max(0, token.start - 8), token.start), text.slice(token.end, token.end + 3)];
   const isQualified = token.text.includes(".");
+  if (role === "label" || (role === "column" && !isQualified)) return 0;
+  const before = text.slice(Math.max(0, token.start - 8), token.start);
+  const after = text.slice(token.end, token.end + 3);
+  const isAlone = isLoopItem || (/^(?:\\?["']|\r?\n|$)/.test(after) && /(?:["']|[:-] )$/.test(before));
+  if (role === "prose" && !isAlone) return 0;
   // `sql/orders` and `orders-api` are no tables, but `sales/tables/orders` and `my-project.sales.orders` are.
-  const isPart = /^(?:\/|-\w)/.test(after) || /(?<!tables)\/$/.test(before) || (!isQualified && /\w-$/.test(before));
-  const isAlone = isLoopItem || (/(?:["']|[:-] )$/.test(before) && /^(?:\\?["']|\r?\n|$)/.test(after));
-  if (isPart || role === "label" || (role === "column" && !isQualified) || (role === "prose" && !isAlone)) return 0;
-  const isListed = role !== "prose" && (isListItem || /name["']?: ["']?$/i.test(before));
+  if (/^(?:\/|-\w)/.test(after) || /(?<!tables)\/$/.test(before) || (!isQualified && /\w-$/.test(before))) return 0;
+  const isListed = isAlone && role !== "prose" && (isListItem || /name["']?: ["']?$/i.test(before));
   return (
     USE.writes |
     USE.whole |

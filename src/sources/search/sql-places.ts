@@ -65,12 +65,13 @@ export class SqlPlaces {
     if (!isValue || kind === "newline") return undefined;
     const word = text.toLowerCase();
     const use = kind === "sign" ? this.takeSign(token) : kind === "hole" ? undefined : this.takeName(token, word);
-    [this.beforePrevious, this.previous] = [this.previous, word];
+    this.beforePrevious = this.previous;
+    this.previous = word;
     return use;
   }
 
   private get query(): BracketLevel {
-    return this.queries.at(-1) as BracketLevel;
+    return this.queries[this.queries.length - 1] as BracketLevel;
   }
 
   private isFollowedBy({ end }: SearchToken, pattern: RegExp): boolean {
@@ -124,7 +125,7 @@ export class SqlPlaces {
   private afterKeyword(token: SearchToken, word: string): number {
     const { query, previous } = this;
     // Prose has "from" and "join" too, but not in capitals.
-    const isSurelySql = this.isSql || token.text === word.toUpperCase();
+    const isSurelySql = this.isSql || (token.text !== word && token.text === word.toUpperCase());
     if (WHOLE_ROW.test(word)) for (const outer of this.queries.slice(-3)) outer.listsColumns = false;
     if (AFTER_FROM.has(word) && query.clause === "from") query.clause = "other";
     this.isWriting ||= (previous === "merge" && word === "into") || (previous === "delete" && word === "from");

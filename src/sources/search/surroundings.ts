@@ -68,7 +68,7 @@ export class Surroundings {
   }
 
   private get frame(): Frame {
-    return this.frames.at(-1) as Frame;
+    return this.frames[this.frames.length - 1] as Frame;
   }
 
   /** The innermost frame that is not in a string. */
@@ -135,7 +135,8 @@ export class Surroundings {
 
   private keyAt(token: SearchToken): ValueHolder | undefined {
     const { text, start, isValue } = token;
-    const [after, previous] = [this.textAfter(token), this.previous?.text];
+    const after = this.textAfter(token);
+    const previous = this.previous?.text;
     if (isValue && previous === "-" && /(?:^|[\s"'])--?$/.test(this.text.slice(Math.max(0, start - 3), start)))
       return { kind: "flag", role: roleOfFlag(text, this.text.slice(Math.max(0, start - 200), start)), values: 0 };
     if (previous === "for" && after.startsWith(" in ") && this.stringAt === undefined)

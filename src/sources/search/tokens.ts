@@ -30,33 +30,38 @@ const TOKEN = new RegExp(
   "gu",
 );
 
-export function* tokensOf(text: string, language: Language): Iterable<SearchToken> {
+type Taker = (token: SearchToken) => void;
+
+export function eachToken(text: string, language: Language, take: Taker): void {
   const { commentOrString, hasBareValues } = language;
   let from = 0;
   for (const { 0: found, 1: comment, index } of text.matchAll(commentOrString)) {
     if (comment === undefined && hasBareValues) continue;
-    yield* tokensIn(text, from, index, hasBareValues);
+    eachTokenIn(text.slice(from, index), from, hasBareValues, take);
     from = index + found.length;
     if (comment !== undefined) continue;
-    yield { kind: "quote", text: "", start: index, end: index, isValue: false };
-    yield* tokensIn(text, index, from, true);
-    yield { kind: "unquote", text: "", start: from, end: from, isValue: false };
+    take({ kind: "quote", text: "", start: index, end: index, isValue: false });
+    eachTokenIn(found, index, true, take);
+    take({ kind: "unquote", text: "", start: from, end: from, isValue: false });
   }
-  yield* tokensIn(text, from, text.length, hasBareValues);
+  eachTokenIn(text.slice(from), from, hasBareValues, take);
 }
 
-function* tokensIn(text: string, from: number, to: number, isValue: boolean): Iterable<SearchToken> {
-  for (const { 0: found, 1: space, 2: ref, 3: hole, 4: name, index } of text.slice(from, to).matchAll(TOKEN)) {
+function eachTokenIn(piece: string, offset: number, isValue: boolean, take: Taker): void {
+  // `matchAll` would copy the pattern for each of a file's strings.
+  TOKEN.lastIndex = 0;
+  for (let match = TOKEN.exec(piece); match; match = TOKEN.exec(piece)) {
+    const { 0: found, 1: space, 2: ref, 3: hole, 4: name, index } = match;
     if (space !== undefined || found === "`") continue;
     const kind = ref ? "ref" : hole ? "hole" : name ? "name" : found === "\n" ? "newline" : "sign";
     const dotted = ref ?? hole ?? (name?.includes(".") ? name : undefined);
-    const start = from + index;
-    yield {
+    const start = offset + index;
+    take({
       kind,
       text: dotted === undefined ? found : wordsOf(dotted).join("."),
       start,
       end: start + found.length,
       isValue,
-    };
+    });
   }
 }
