@@ -58,7 +58,7 @@ export function once<Value>(create: () => Value): () => Value {
 
 const MOST_REMEMBERED = 50_000;
 
-/** A pure function of a word, with its recent answers kept. A project's files repeat the same few thousand words. */
+/** A pure function of a word or a path, with its recent answers kept. A project repeats the same few thousand. */
 export function remembering<Value>(work: (word: string) => Value): (word: string) => Value {
   const answers = new Map<string, Value>();
   return (word) => {

@@ -1,6 +1,6 @@
 // What a file's folder says about it. Paths are from the project root, which is ".".
 
-import { wordSet } from "./collections.ts";
+import { remembering, wordSet } from "./collections.ts";
 
 export function folderOf(path: string): string {
   return path.slice(0, Math.max(0, path.lastIndexOf("/"))) || ".";
@@ -63,12 +63,14 @@ export function dialectInPath(path: string): string | undefined {
   return DIALECT_OF.get(wordsIn(path).findLast((word) => DIALECT_OF.has(word)) ?? "");
 }
 
+const engineAndRest = remembering((folder) => {
+  const isEngine = (word: string): boolean => DIALECT_OF.has(word) || VENDORS.has(word);
+  const words = wordsIn(folder.replace(/sql[-_ ]server/gi, "sqlserver")).filter((word) => word !== "sql");
+  return { engine: words.filter(isEngine).join(), rest: words.filter((word) => !isEngine(word)).join() };
+});
+
 /** `concepts`, `concepts_postgres` and `duckdb/concepts` hold one product, written for several engines. */
 export function differOnlyByEngine(one: string, other: string): boolean {
-  const isEngine = (word: string): boolean => DIALECT_OF.has(word) || VENDORS.has(word);
-  const [first, second] = [one, other].map((folder) => {
-    const words = wordsIn(folder.replace(/sql[-_ ]server/gi, "sqlserver")).filter((word) => word !== "sql");
-    return { engine: words.filter(isEngine).join(), rest: words.filter((word) => !isEngine(word)).join() };
-  });
-  return first?.engine !== second?.engine && first?.rest === second?.rest;
+  const [first, second] = [engineAndRest(one), engineAndRest(other)];
+  return first.engine !== second.engine && first.rest === second.rest;
 }

@@ -42,8 +42,8 @@ export interface GraphReader {
   pairs(): (readonly [source: string, target: string])[];
   /** By name. */
   datasets(): Dataset[];
-  /** By file and line. */
-  steps(): Step[];
+  /** By file and line. Their `facts`, which take most of the time to load, may be left out. */
+  steps(options?: { readonly withFacts?: boolean }): Step[];
   edges(): Iterable<GraphEdge>;
   logs(): ImportedLog[];
   /** Worst first. */

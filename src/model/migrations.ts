@@ -1,6 +1,6 @@
 // Numbered scripts in one folder run in the order of their numbers, as Flyway, goose, dbmate, Prisma and Diesel run them.
 
-import { compareText } from "./collections.ts";
+import { compareText, remembering } from "./collections.ts";
 
 /** The folder, then `V2__x.sql`, `002_x.sql` or `20260101_x/up.sql`. */
 const NUMBERED = /^(|.*\/)V?\d[^/]*(?:\/(?:up|down|migration)\.sql)?$/i;
@@ -13,10 +13,10 @@ const MIGRATION =
   /(?:^|\/)(?:(?:migrations?|migrate|evolutions)\/|V\d[\d._]*__[^/]*$|\d{14}_[^/]*$)|[./](?:up|migration)\.sql$/i;
 
 /** Sorts as text in the order of a path's numbers: `V2__b` before `V2_1__a`, and that before `V10__a`. */
-export function runningKey(path: string): string {
+export const runningKey = remembering((path) => {
   const padded = path.toLowerCase().replace(/\d+/g, (digits) => digits.padStart(20, "0"));
   return `${padded.replaceAll("_", " ")}\0${path}`;
-}
+});
 
 export function inRunningOrder(a: string, b: string): number {
   return compareText(runningKey(a), runningKey(b));

@@ -3,12 +3,14 @@
 import { groupBy } from "../model/collections.ts";
 import { EDGE_KINDS, type EdgeFacts, type EdgeKind, type Every } from "../model/edge.ts";
 import type { InputEdge, InputStep } from "../model/input.ts";
-import { renamedFacts, type Step } from "../model/step.ts";
+import { renamedFacts, type StepFacts } from "../model/step.ts";
 import { damage, parseStored } from "./json.ts";
 
 export interface PackedStep {
   readonly id: string;
   readonly details: string;
+  /** Apart from `details`, since they are many times as long and few questions need them. */
+  readonly facts: string | undefined;
   readonly links: readonly (readonly [source: string, target: string, edges: string])[];
 }
 
@@ -29,7 +31,7 @@ const ROW_LENGTH = 6;
 const KIND_MASK = 15;
 const [UNCERTAIN, ASSUMED, OPAQUE, STARRED, HASHED, SUMMED, RECODES] = [16, 32, 64, 128, 256, 512, 1024];
 
-export function packStep({ id, edges, ...details }: InputStep): PackedStep {
+export function packStep({ id, edges, facts, ...details }: InputStep): PackedStep {
   const links = [...groupBy(edges, ({ from }) => from.dataset)].flatMap(([source, leaving]) =>
     Array.from(
       groupBy(leaving, ({ to }) => to.dataset),
@@ -38,17 +40,14 @@ export function packStep({ id, edges, ...details }: InputStep): PackedStep {
   );
   // Facts name the same few datasets many times, so each is stored as its place among the step's reads.
   const places = new Map(details.reads.map((key, at) => [key, `(${at})`]));
-  const facts = details.facts && renamedFacts(details.facts, (key) => places.get(key) ?? key);
-  return { id, details: JSON.stringify({ ...details, facts }), links };
+  const placed = facts && renamedFacts(facts, (key) => places.get(key) ?? key);
+  return { id, details: JSON.stringify(details), facts: JSON.stringify(placed), links };
 }
 
 /** `nameOf` gives the dataset that a key stands for. */
-export function unpackFacts(
-  { reads, facts }: Pick<Step, "reads" | "facts">,
-  nameOf: (key: string) => string,
-): Step["facts"] {
+export function unpackFacts(packed: string, reads: readonly string[], nameOf: (key: string) => string): StepFacts {
   const keys = new Map(reads.map((key, at) => [`(${at})`, key]));
-  return facts && renamedFacts(facts, (place) => nameOf(keys.get(place) ?? place));
+  return renamedFacts(parseStored(packed), (place) => nameOf(keys.get(place) ?? place));
 }
 
 export function packEdges(edges: readonly InputEdge[]): string {

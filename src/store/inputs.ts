@@ -55,7 +55,7 @@ export function addInputs(db: Connection, inputs: readonly FreshInput[]): void {
     `INSERT INTO inputs (path, source, kind, version, stamp, fingerprint, sha256, dialect, runs, sql, routines, reading, facts)
     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
   );
-  const addStep = db.prepare("INSERT INTO steps (input, name, details) VALUES (?, ?, ?)");
+  const addStep = db.prepare("INSERT INTO steps (input, name, details, facts) VALUES (?, ?, ?, ?)");
   const addLink = db.prepare("INSERT INTO links VALUES (?, ?, ?, ?)");
   const findName = db.prepare<[string], number>("SELECT id FROM names WHERE key = ?").pluck();
   const addName = db.prepare("INSERT INTO names (key) VALUES (?)");
@@ -68,8 +68,8 @@ export function addInputs(db: Connection, inputs: readonly FreshInput[]): void {
       [path, source, kind, version, stamp, fingerprint, sha256, dialect, JSON.stringify(runs), sql],
       [routines?.length ? routines : undefined, { lookups, counts, memo }, facts].map((value) => JSON.stringify(value)),
     ).lastInsertRowid;
-    for (const { id, details, links } of steps) {
-      const step = addStep.run(input, id, details).lastInsertRowid;
+    for (const { id, details, links, facts: stepFacts } of steps) {
+      const step = addStep.run(input, id, details, stepFacts).lastInsertRowid;
       for (const [from, to, edges] of links) addLink.run(step, idOf(from), idOf(to), edges);
     }
   }

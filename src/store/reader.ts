@@ -1,7 +1,7 @@
 // The current graph, read from SQLite as it is asked for.
 
 import type Database from "better-sqlite3";
-import { compareText, getOrAdd, groupBy, once, unique } from "../model/collections.ts";
+import { compareText, getOrAdd, groupBy, once, remembering, unique } from "../model/collections.ts";
 import { type Dataset, spelling } from "../model/dataset.ts";
 import type { Endpoint, GraphEdge } from "../model/edge.ts";
 import type { Direction, GraphGap } from "../model/gap.ts";
@@ -25,7 +25,15 @@ interface LinkRow {
   readonly runs: string | null;
 }
 
-type StepRow = [id: string, path: string, kind: InputKind, runs: string | null, twin: string | null, details: string];
+type StepRow = [
+  id: string,
+  path: string,
+  kind: InputKind,
+  runs: string | null,
+  twin: string | null,
+  details: string,
+  facts: string | null,
+];
 
 const CURRENT_LINKS = `
   FROM links
@@ -38,7 +46,7 @@ const LINKS = `
   SELECT source.dataset AS source, target.dataset AS target, links.edges, steps.name AS step, inputs.path AS file, inputs.runs
   ${CURRENT_LINKS}`;
 const STEPS = `
-  SELECT steps.name, inputs.path, inputs.kind, inputs.runs, twins.committed, steps.details
+  SELECT steps.name, inputs.path, inputs.kind, inputs.runs, twins.committed, steps.details, iif($withFacts, steps.facts, NULL)
   FROM inputs JOIN steps ON steps.input = inputs.id LEFT JOIN twins ON twins.logged = steps.name
   WHERE steps.name NOT IN superseded`;
 const NAMED = `
@@ -211,27 +219,32 @@ export class StoreReader implements SurveyReader, ComparedGraph {
     return latestSnapshot(this.db, this.db.name)?.root;
   }
 
-  steps(): Step[] {
-    return this.stepsOf(this.query(`${STEPS} ${STEP_ORDER}`).raw().all() as StepRow[]);
+  steps({ withFacts = true } = {}): Step[] {
+    return this.stepsOf(
+      this.query(`${STEPS} ${STEP_ORDER}`)
+        .raw()
+        .all({ withFacts: Number(withFacts) }) as StepRow[],
+    );
   }
 
   stepsNamed(ids: readonly string[]): Step[] {
     return this.stepsOf(
       this.query(`${STEPS} ${NAMED} ${STEP_ORDER}`)
         .raw()
-        .all({ ids: JSON.stringify(ids) }) as StepRow[],
+        .all({ ids: JSON.stringify(ids), withFacts: 1 }) as StepRow[],
     );
   }
 
   private stepsOf(rows: readonly StepRow[]): Step[] {
-    const named = (keys: readonly string[]): string[] => unique(keys.map((key) => this.nameOf(key) ?? key));
+    const nameOf = remembering((key) => this.nameOf(key) ?? key);
+    const named = (keys: readonly string[]): string[] => unique(keys.map(nameOf));
     const twinsOf = groupBy(
       rows.filter((row) => row[4] !== null),
       (row) => row[4],
     );
     return rows
       .filter((row) => row[4] === null)
-      .map(([id, path, kind, ownRuns, , details]): Step => {
+      .map(([id, path, kind, ownRuns, , details, facts]): Step => {
         const step = parseStored(details) as Omit<Step, "id" | "file" | "origin">;
         const all = [ownRuns, ...(twinsOf.get(id) ?? []).map((row) => row[3])].flatMap((json) =>
           json === null ? [] : [parseStored<Runs>(json)],
@@ -246,7 +259,7 @@ export class StoreReader implements SurveyReader, ComparedGraph {
           origin,
           reads: named(step.reads),
           writes: named(step.writes),
-          facts: unpackFacts(step, (key) => this.nameOf(key) ?? key),
+          facts: facts === null ? undefined : unpackFacts(facts, step.reads, nameOf),
           runs: first && { ...first, ...combined(all) },
         };
       });

@@ -40,7 +40,7 @@ export const SCHEMA = `
   );
   CREATE UNIQUE INDEX inputs_by_path ON inputs (path);
   CREATE INDEX inputs_by_kind ON inputs (kind);
-  CREATE TABLE steps (id INTEGER PRIMARY KEY, input INTEGER NOT NULL REFERENCES inputs, name TEXT NOT NULL, details TEXT NOT NULL);
+  CREATE TABLE steps (id INTEGER PRIMARY KEY, input INTEGER NOT NULL REFERENCES inputs, name TEXT NOT NULL, details TEXT NOT NULL, facts TEXT);
   CREATE INDEX steps_by_input ON steps (input);
   CREATE INDEX steps_by_name ON steps (name);
   -- A name as SQL wrote it. Which dataset that is can change as other inputs come and go.

@@ -48,6 +48,7 @@ export function hasFullName({ key }: Maker): boolean {
 
 /** The tables that scripts make, where no `scopes` say which they are. `taken` are the folders around a dbt model of the name. */
 export function inferredRivals(makers: readonly Maker[], fillers: Fillers, taken: ReadonlySet<string>): Rival[] {
+  if (makers.length === 1 && taken.size === 0) return [{ makers, folders: ["."], isFilled: fillers.length > 0 }];
   const homes = fillers.map((path) => homeOf({ path }));
   const [filledIn, filledUnder] = [new Set(homes), new Set(homes.flatMap(enclosing))];
   const under = (folder: string, inside: readonly Maker[]): Rival[] => {
@@ -87,13 +88,13 @@ export function isAbsent({ makers }: Rival): boolean {
 
 export function areOneTable(one: Rival, other: Rival): boolean {
   if (isAbsent(one) || isAbsent(other)) return false;
-  if (one.makers.some((maker) => hasFullName(maker) && other.makers.some(({ key }) => key === maker.key))) return true;
+  if (other.makers.some((maker) => hasFullName(maker) && one.makers.some(({ key }) => key === maker.key))) return true;
   const [own = ".", theirs = "."] = [one.folders[0], other.folders[0]];
   if (isStepFolder(own) && isStepFolder(theirs) && folderOf(own) === folderOf(theirs)) return true;
-  const isPort = one.folders.some((folder) => other.folders.some((port) => differOnlyByEngine(folder, port)));
-  if (isPort && overlap(one, other, sourcesOf) > 0) return true;
   // One folder may only declare what another fills: DDL, a schema dump or a test's set-up.
-  return !(one.isFilled && other.isFilled) && overlap(one, other, columnsOf) > 0.5;
+  if (!(one.isFilled && other.isFilled) && overlap(one, other, columnsOf) > 0.5) return true;
+  const isPort = one.folders.some((folder) => other.folders.some((port) => differOnlyByEngine(folder, port)));
+  return isPort && overlap(one, other, sourcesOf) > 0;
 }
 
 /** The share of the shorter list that is in the other. What is unknown agrees with anything. */

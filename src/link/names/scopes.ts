@@ -23,7 +23,7 @@ export function isUnqualified(name: string): boolean {
 }
 
 /** While inputs are added, a family's tables are worked out again only once it has grown by this much, which keeps that linear. */
-const GROWTH = 1.05;
+const GROWTH = 1.1;
 
 /** The files that make or fill a table whose name has one last part. */
 interface Family {

@@ -23,7 +23,7 @@ export function keptFiles(graph: GraphReader, gaps: readonly GraphGap[], project
   // A step that writes a seed, or a receipt, says where it comes from.
   const isExplained = (table: string): boolean =>
     graph.dataset(table)?.receipt !== undefined || graph.neighbours(table, "upstream").length > 0;
-  const steps = graph.steps();
+  const steps = graph.steps({ withFacts: false });
   const declared = new Set(steps.flatMap(({ origin, writes }) => (origin === "declared" ? writes : [])));
   const seeds = steps
     .filter(

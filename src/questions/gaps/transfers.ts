@@ -29,7 +29,7 @@ export function openTransfers(
   const open = gaps.filter((gap) => gap.kind === kind && gap.datasets.length > 0 && gap.accepted === undefined);
   const isExport = kind === "unmapped-export";
   const typedIn = open.some(({ datasets }) => datasets.length === 1)
-    ? graph.steps().filter(({ runs, reads }) => runs && reads.length === 0)
+    ? graph.steps({ withFacts: false }).filter(({ runs, reads }) => runs && reads.length === 0)
     : [];
   const byStatement = groupBy(open, ({ id, datasets, file, line }) =>
     isExport ? `${datasets[1]}\0${file}:${line}` : id,

@@ -64,8 +64,11 @@ export class DropProof {
     this.graph = graph;
     this.period = period;
     this.selected = graph.datasetsWith("usage").filter(isRelation);
-    const steps = graph.steps();
-    for (const step of steps) for (const name of step.writes) addTo(this.writers, name, step);
+    const steps = graph.steps({ withFacts: false });
+    // Only a trigger's facts are needed, and its steps have its name.
+    const named = graph.stepsNamed(steps.flatMap(({ id, name }) => (name === undefined ? [] : id)));
+    const whole = new Map(named.map((step) => [step.id, step]));
+    for (const step of steps) for (const name of step.writes) addTo(this.writers, name, whole.get(step.id) ?? step);
     this.unknownRelations = findUnknownRelations(this, steps);
     this.unknownRoutines = graph.gaps().filter((gap) => isUnknownRoutine(gap) && gap.accepted === undefined);
     this.general = failures(({ forAll }) => forAll?.(this));

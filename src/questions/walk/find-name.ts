@@ -62,7 +62,9 @@ function matching(graph: GraphReader, name: string): Dataset[] {
 /** People know a dbt model by its file's name, which an alias keeps out of the table's. */
 function builtByFile(graph: GraphReader, stem: string): Dataset[] {
   const isNamed = (file: string): boolean => stemOf(file)?.toLowerCase() === stem.toLowerCase();
-  const steps = graph.steps().filter(({ action, file }) => ACTIONS[action].creates && isNamed(file));
+  const steps = graph
+    .steps({ withFacts: false })
+    .filter(({ action, file }) => ACTIONS[action].creates && isNamed(file));
   return unique(steps.flatMap(({ writes }) => writes)).flatMap((name) => graph.dataset(name) ?? []);
 }
 

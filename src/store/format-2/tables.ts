@@ -16,6 +16,7 @@ export function reshapeTables(db: Connection): void {
     DROP TABLE tallies;
     DROP INDEX current_inputs;
     DROP INDEX current_kinds;
+    ALTER TABLE steps ADD COLUMN facts TEXT;
     CREATE INDEX links_by_step ON links (step);
     CREATE TABLE given_paths (path TEXT PRIMARY KEY, real_path TEXT NOT NULL);
     INSERT INTO given_paths SELECT path, path FROM (
