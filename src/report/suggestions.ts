@@ -178,8 +178,11 @@ function importStep(imported: OpenTransfer): Suggestion {
 /** One step for all the mentions in a file. Its name ties it to the file, so it needs no `closes`. */
 function scriptStep(gaps: readonly GraphGap[]): Suggestion {
   const lines = step(gaps[0]?.file ?? "", "script", unique(gaps.flatMap(({ datasets }) => datasets)), [], []);
-  const advice = "Move what it writes to `writes`, add its other outputs, then take the comment marks off.";
-  return { gaps: gaps.map(({ id }) => id), entries: { steps: [advice, ...lines].map(comment) } };
+  const onlyReads = gaps.every(({ touches }) => touches.every(({ hides }) => hides === "downstream"));
+  const steps = onlyReads
+    ? [comment("It seems only to read these. If it fills a table or a file, add that to `writes`."), ...lines]
+    : ["Move what it writes to `writes`, add its other outputs, then take the comment marks off.", ...lines].map(comment);
+  return { gaps: gaps.map(({ id }) => id), entries: { steps } };
 }
 
 /** Only a person can say what unread SQL does, or that a fault does not matter. Those are left as comments to fill in. */

@@ -41,7 +41,7 @@ test.each([
   ["\ndialect: postgers", /^lineage\.yaml:2: .*postgers/],
   ["\ntargets: [query.sql]", /^lineage\.yaml:2: The target pattern/],
   ["paths: [absent]", /^lineage\.yaml:1: absent does not exist/],
-  ["steps:\n  - name: a\n    reads: t", /^lineage\.yaml:2: steps > item 1 needs `writes`/],
+  ["steps:\n  - name: a\n    kind: t", /^lineage\.yaml:2: steps > item 1 needs `reads` or `writes`/],
   [
     "steps:\n  - name: a\n    writes: [b, c]\n    columns: { x: [] }",
     /^lineage\.yaml:\d: "x" does not say which dataset/,

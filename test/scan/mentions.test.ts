@@ -1,5 +1,6 @@
 import { chmodSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { committed } from "../support/git.ts";
 import { project, scanned, storedBytes } from "../support/project.ts";
 
 const WAREHOUSE = {
@@ -72,6 +73,37 @@ const MENTIONS = [
   ["daily.sqlx", `select 1 from \${ref("orders")}`, "orders"],
   ["adhoc/old.sql", "-- geo_inputs\nselect 1 from `my-project.sales.refunds`", "sales.refunds"],
   ["report.Rmd", "geo_inputs\n```{sql connection=con}\nselect 1 from orders", "orders"],
+  ["order.rb", "self.table_name = :orders", "orders"],
+  ["job.rb", "DB[:geo_inputs].all", "geo_inputs"],
+  ["job.py", "s.query(Base.classes.geo_inputs.postcode)", "geo_inputs"],
+  ["job.py", "Order = Base.classes.orders", "orders"],
+  ["job.ts", "await db.geo_inputs.findMany()", "geo_inputs"],
+  ["Job.java", "dsl.select(GEO_INPUTS.POSTCODE)", "geo_inputs"],
+  ["Job.kt", "dsl.selectFrom(ORDERS).fetch()", "orders"],
+  ["meltano.yml", "extractors:\n- select:\n  - sales-refunds.amount", "sales.refunds"],
+  ["meltano.yml", "extractors:\n- select:\n  - '!sales-refunds.id'\n  - geo_inputs.*", "geo_inputs"],
+  ["catalog.json", '{"tap_stream_id": "shop-sales-refunds"}', "sales.refunds"],
+  ["job.ts", 'fetch(api + "/rest/v1/orders")', "orders"],
+  ["run.sh", "curl $API/orders?id=eq.3", "orders"],
+  ["job.py", 'get(f"{api}/geo_inputs?limit=3")', "geo_inputs"],
+  ["query.txt", "-- Daily\nselect id\nfrom orders", "orders"],
+  ["page.md", "<Table data={all}/>\n```js\n1\n```\n```sql all\nselect id from orders", "orders"],
+  ["page.md", "```sql id=all\nselect id from orders", "orders"],
+  ["job.R", 'tbl(con, in_schema("sales", "refunds"))', "sales.refunds"],
+  ["job.py", 'SCHEMA = "sales"\nload(SCHEMA, "refunds")', "sales.refunds"],
+  ["job.py", 'q = f"copy into raw.{schema}.{name}"\nload("orders")', "orders"],
+  ["job.go", 'load("sales", "refunds")', "sales.refunds"],
+  ["a.tmdl", 'source = Source{[Schema="sales",Item="refunds"]}[Data]', "sales.refunds"],
+  ["a.pq", 'Source{[Name="orders",Kind="Table"]}[Data]', "orders"],
+  ["sync.yaml", "streams:\n- namespace: sales\n  name: refunds", "sales.refunds"],
+  ["sync.json", '{"name": "refunds", "schema": "sales"}', "sales.refunds"],
+  ["run.sh", 'run() { psql -c "select id from $T"; }\nexport T=orders', "orders"],
+  ["run.sh", 'run() { psql -c "select id from sales.$T"; }\nT=refunds', "sales.refunds"],
+  ["Makefile", 'all:\n\tpsql -c "select id from $(T)"\nT ?= users orders', "orders"],
+  ["a.lkml", "view: refunds {\n  sql_table_name: other ;;\n}\nview: orders {", "orders"],
+  ["schema.prisma", "model orders {", "orders"],
+  ["schema.prisma", 'model refunds {\n  @@map("orders")', "orders"],
+  ["checks.yml", "checks for orders [daily]:", "orders"],
 ];
 
 const OTHERS = [
@@ -96,6 +128,13 @@ const OTHERS = [
   ["sync.json", '{"geo_code": 3, "table": "orders-api", "kind": "orders"}'],
   ["sync.yaml", "fields:\n- name: geo_inputs\nfriendly_name: All of geo_inputs"],
   ["look.ipynb", notebook([["markdown", "geo_inputs"]])],
+  ["job.py", "from jobs.geo_inputs import a\ngeo_inputs = a()\ngeo_inputs.postcode, self.geo_inputs, row.geo_code"],
+  ["job.js", "Array.from(orders); jobs.geo_inputs(); fetch('/shop/orders?page=2')"],
+  ["notes.txt", "Select a row from orders.\nThen look at geo_inputs"],
+  ["guide.md", "Use {id}:\n```sql\nselect id from orders\n```\n```sql title\nselect id from orders\n```"],
+  ["run.sh", "MODE=orders\npsql -c 'select 1 from events'"],
+  ["job.R", 'file.path("sales", "refunds")'],
+  ["sync.yaml", "schema: archive\nname: refunds"],
 ];
 
 const inFolders = (cases) => Object.fromEntries(cases.map(([name, text], at) => [`${at}/${name}`, text]));
@@ -191,12 +230,32 @@ test("a step with the file's name accounts for what it reads and writes, and for
 test("the suggested step for a file closes its gaps", async () => {
   const made = await scanned({ ...WAREHOUSE, "job.py": '"SELECT 1 FROM orders JOIN geo_inputs"' });
   const { stdout } = await made.run("gaps", "--suggest");
-  const steps = stdout
-    .replace(/.*Move what.*\n/, "")
-    .replaceAll("# ", "")
-    .replace("writes: []", "writes: [report]");
-  await made.write({ "lineage.yaml": `${WAREHOUSE["lineage.yaml"]}\n${steps}` }).scan();
-  expect([places(made.gaps()), made.downstream("geo_inputs").nodes]).toEqual([[], ["report"]]);
+  await made.write({ "lineage.yaml": `${WAREHOUSE["lineage.yaml"]}\n${stdout}` }).scan();
+  expect([made.gaps(), made.downstream("geo_inputs").nodes]).toEqual([[], ["job.py"]]);
+});
+
+test.each([
+  ['run("select id from geo_inputs")\naddress = {"postcode": 1}', 0],
+  ['run("select id from geo_inputs")\npostcode = 1', 0],
+  ['run("select id from geo_inputs" + " where postcode = 1")', 1],
+  ['run("select id from geo_inputs where " + by("postcode"))', 1],
+  ['run("select * from geo_inputs")["postcode"]', 1],
+  ['run("select id from geo_inputs")\nquery(db.geo_inputs.postcode)', 1],
+])("a removed column breaks %s only if it is used, and is in doubt otherwise", async (code, status) => {
+  const made = committed({ ...WAREHOUSE, "sql/geo_inputs.sql": "", "job.py": code });
+  made.write({ "sql/build.sql": WAREHOUSE["sql/build.sql"].replace(", postcode text", "") });
+  const answer = await made.run("diff", "HEAD", "--json");
+  expect([answer.status, JSON.parse(answer.stdout).complete]).toEqual([status, false]);
+});
+
+test.each([
+  ['frame.to_sql(name, con, schema="ml")', false],
+  ['run(f"insert into ml.{name} values (1)")', false],
+  ['save("ml." + name)', false],
+  ['run(f"select 1 from ml.{name}")', true],
+])("init takes a schema for a source unless code may fill it: %s", async (code, isSource) => {
+  const made = project({ "a.sql": "CREATE TABLE m.r AS SELECT a.x FROM ml.a, ml.b, ml.c, ml.d, ml.e", "job.py": code });
+  expect(/^ +- "ml\.\*"/m.test((await made.run("init", "--dry-run")).stdout)).toBe(isSource);
 });
 
 test("a name with a schema may also mean a table that is known without one", async () => {

@@ -3,8 +3,9 @@
 import { compareText, groupBy, unique } from "../../model/collections.ts";
 import { type Dataset, sqlNameOf } from "../../model/dataset.ts";
 import { type GapKind, isUnread } from "../../model/gap.ts";
-import type { GraphReader } from "../../model/graph-reader.ts";
+import type { ComparedGraph } from "../../model/graph-reader.ts";
 import { lastPart, parentOf } from "../../model/names.ts";
+import { USE, wordDigest } from "../../model/unread-text.ts";
 import { gapReport } from "../../questions/gaps/gap-report.ts";
 import type { SourceGuess } from "../../report/starter.ts";
 import { queriesNamedAsTables } from "./likely-targets.ts";
@@ -15,7 +16,7 @@ const LANDING_NAME = /(?:^|[._])(?:raw|src|sources?|landing|ingest(?:ion)?|bronz
 /** Fivetran, Airbyte, Stitch and Singer, dlt and Hevo add such columns. */
 const LOADER_COLUMN = /^_+(?:fivetran|airbyte|sdc|dlt|hevo)_/i;
 
-export function likelySources(graph: GraphReader): SourceGuess[] {
+export function likelySources(graph: ComparedGraph): SourceGuess[] {
   const gaps = graph.gaps();
   const tablesWith = (kind: GapKind): Dataset[] =>
     unique(gaps.flatMap((gap) => (gap.kind === kind ? gap.datasets.slice(0, 1) : []))).flatMap(
@@ -39,6 +40,10 @@ export function likelySources(graph: GraphReader): SourceGuess[] {
       .gapsAt(name)
       .filter(({ kind }) => kind === "unread-mention" || isUnread(kind))
       .some(({ touches }) => touches.some(({ dataset, hides }) => dataset === name && hides !== "downstream"));
+  // Code that is given a schema may fill tables there whose names it works out as it runs.
+  const givenToCode = new Set(
+    graph.unreadTexts().flatMap(({ unread }) => unread.names.flatMap(([name, , use]) => (use & USE.schema && use & USE.writes ? name : []))),
+  );
 
   const guesses = [...groupBy(unique([...tablesWith("unknown-origin"), ...loaded]), schemaOf)].flatMap(
     ([schema, tables]): SourceGuess[] => {
@@ -52,6 +57,7 @@ export function likelySources(graph: GraphReader): SourceGuess[] {
           return "has a loader's columns";
         if (LANDING_NAME.test(isOwn ? parentOf(sqlNameOf(table)) : schema === "" ? sqlNameOf(table) : ""))
           return "named as raw data";
+        if (givenToCode.has(wordDigest(schema))) return undefined;
         return isOwn && tables.length >= LEAST_DELIVERED ? "no SQL derives any" : undefined;
       };
       const each = tables.map((table) => ({ pattern: table.name, tables: 1, evidence: evidenceFor(table) }));

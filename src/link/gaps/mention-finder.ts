@@ -19,6 +19,8 @@ export interface UnreadMention<Known> {
   readonly mayWrite: boolean;
   readonly mayUseAnyColumn: boolean;
   namesColumn(column: string): boolean;
+  /** False where the file's SQL lists its columns, and this one is only a variable or a key elsewhere in the file. */
+  usesColumn(column: string): boolean;
 }
 
 interface Spelling<Known> {
@@ -71,6 +73,7 @@ export class MentionFinder<Known extends Mentionable> {
 
   mentionsIn(text: UnreadText): UnreadMention<Known>[] {
     const test = once(() => wordTest(text));
+    const valueTest = once(() => wordTest({ ...text, words: text.words.slice(0, text.codeWordsAt) }));
     const found = text.names
       .flatMap(([name, line, use]) => this.hitsOf(name.split("."), line, use))
       .filter(({ name }) => wordsOf(lastPart(name)).length === 1 || test()(lastPart(name)));
@@ -91,6 +94,7 @@ export class MentionFinder<Known extends Mentionable> {
       mayWrite: group.some(({ use }) => use & USE.writes),
       mayUseAnyColumn: group.some(({ use }) => use & USE.whole),
       namesColumn: (column) => test()(column),
+      usesColumn: (column) => (group.some(({ use }) => use & USE.whole) ? test : valueTest)()(column),
     }));
   }
 
@@ -147,7 +151,7 @@ export class MentionFinder<Known extends Mentionable> {
     if (use & USE.call) return dataset.kind === "routine" ? "clear" : "none";
     if ((use & USE.mayBeScript && this.scripts.has(word)) || (use & USE.mayBeColumn && this.isColumn(word)))
       return "none";
-    if (use & USE.table) return "clear";
+    if (use & (USE.table | USE.tableObject)) return "clear";
     if (wordsOf(word).length > 1) return "none";
     // Some engines call a table `orders.csv`, but such a string is a file.
     if (dataFileKind(dataset.name)) return "none";

@@ -40,16 +40,16 @@ const step = fields({
   owner,
   description,
   reads: list.describe("The tables, files or declared datasets that it reads. With none, it is an origin"),
-  writes: list.describe("The tables, files or declared datasets that it fills"),
+  writes: list.describe("The tables, files or declared datasets that it fills. With none, the trail ends at the step"),
   columns: mapOf(list).describe("For each output column, the columns that it comes from, or [] if it is typed in"),
   guesses: mapOf(list).describe("As `columns`, for sources that nobody has confirmed. They stay uncertain in answers"),
   closes: list.describe("Ids of the gaps that it accounts for, from `lineage gaps`"),
 })
   .refine(
-    ({ writes, columns }) => writes.length + Object.keys(columns).length > 0,
-    "needs `writes`: the dataset, sheet or dashboard that it fills",
+    ({ reads, writes, columns }) => reads.length + writes.length + Object.keys(columns).length > 0,
+    "needs `reads` or `writes`: the datasets, sheets or dashboards that it uses or fills",
   )
-  .meta(withOneOf("writes", "columns"));
+  .meta(withOneOf("reads", "writes", "columns"));
 
 const acceptance = fields({
   gap: optionalText.describe("A gap's id, from `lineage gaps`"),

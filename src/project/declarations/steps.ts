@@ -70,7 +70,10 @@ function fromList({ path, lineOf }: Config, step: DeclaredStep, index: number): 
     return [...first.values()];
   };
   const from = datasetsOf([...whole("reads"), ...columns.flatMap((feed) => feed.from)]);
-  const tables = datasetsOf([...whole("writes"), ...columns.map(({ to }) => to)]).map((to) => ({ from, to }));
+  const written = datasetsOf([...whole("writes"), ...columns.map(({ to }) => to)]);
+  // A step that only reads is a dataset of its own, as the file of a bare SELECT is.
+  const itself = { dataset: step.name, column: null, kind: "query", place: placeOf() };
+  const tables = (written.length > 0 ? written : [itself]).map((to) => ({ from, to }));
   return { ...step, place: placeOf(), feeds: [...tables, ...columns] };
 }
 

@@ -38,8 +38,9 @@ export class UnreadFiles {
     const lost: readonly Endpoint[] = [{ dataset, column }, ...(isGone && column !== null ? impact.values : [])];
     const concerning = lost.flatMap((end) =>
       (this.byDataset().get(end.dataset) ?? []).flatMap(({ mention, gap }) => {
-        const isNamed = end.column === null || mention.namesColumn(end.column);
-        const isOpen = mention.mayUseAnyColumn && this.after.gapsAt(end.dataset).some(({ id }) => id === gap.id);
+        const isNamed = end.column === null || mention.usesColumn(end.column);
+        const mayUse = mention.mayUseAnyColumn || mention.namesColumn(end.column ?? "");
+        const isOpen = mayUse && this.after.gapsAt(end.dataset).some(({ id }) => id === gap.id);
         return isNamed || isOpen ? { gap, isNamed } : [];
       }),
     );

@@ -29,6 +29,8 @@ const TRIPLE = /"""[\s\S]*?"""|'''[\s\S]*?'''/;
 const BACKTICKS = /`[^`\\]*(?:\\[\s\S][^`\\]*)*`?/;
 const VERBATIM = /@\$?"[^"]*(?:""[^"]*)*"?/;
 const HEREDOC = /<<[<~-]?['"]?(?<end>[A-Z_]{2,})\b[\s\S]*?(?:^[ \t]*\k<end>\b|$(?![\s\S]))/;
+/** Ruby's `:orders` is a string in all but name. */
+const SYMBOL = /:(?<![\w:]:)[a-zA-Z_]\w*/;
 
 function language(comments: readonly RegExp[], strings: readonly RegExp[], hasBareValues = false): Language {
   const either = (patterns: readonly RegExp[]): string => patterns.map(({ source }) => source).join("|") || "(?!)";
@@ -42,9 +44,10 @@ export const SQL: Language = { ...language([DASHES, BLOCK, JINJA, HASH], [ONE_LI
 const LANGUAGES = new Map(
   (
     [
-      ["py pyi python bzl star jl ex exs", language([DOCSTRING, /#.*/], [TRIPLE, ONE_LINE])],
+      ["py pyi python bzl star", language([DOCSTRING, /#.*/], [TRIPLE, ONE_LINE])],
+      ["jl ex exs", language([DOCSTRING, /#.*/], [TRIPLE, ONE_LINE, SYMBOL])],
       ["r", language([/#.*/], [MANY_LINES])],
-      ["rb rake pl pm", language([HASH], [HEREDOC, MANY_LINES])],
+      ["rb rake pl pm", language([HASH], [HEREDOC, MANY_LINES, SYMBOL])],
       ["php", language([HASH, SLASHES, BLOCK], [HEREDOC, MANY_LINES])],
       ["js mjs cjs jsx ts mts cts tsx go vue svelte", language([SLASHES, BLOCK], [BACKTICKS, ONE_LINE])],
       [
@@ -99,6 +102,11 @@ export function mayBeCode(path: string): boolean {
   const [name, ending] = [posix.basename(path), endingOf(path)];
   if (NOT_CODE_NAMES.test(name) || NOT_CODE_ENDINGS.has(ending)) return false;
   return ending === "json" || dataFileKind(name) === undefined;
+}
+
+/** True for a text file or a Markdown page, which is code only if its text shows it. */
+export function mayHoldSql(path: string): boolean {
+  return /\.(?:txt|mdx?)$/i.test(path) && !NOT_CODE_NAMES.test(posix.basename(path));
 }
 
 /** One record on each line, or what dbt, OpenLineage or lineage itself writes. */

@@ -7,16 +7,21 @@ import { fromRoot } from "../../project/paths.ts";
 import { covers, expanded, projectPaths } from "../../project/scanned-paths.ts";
 import type { LoadedFile, ScannedProject } from "../../project/scanned-project.ts";
 import type { PlannedInput, Source } from "../source.ts";
-import { endingOf, isOwnFolder, languageNamed, mayBeCode } from "./languages.ts";
+import { endingOf, isOwnFolder, languageNamed, mayBeCode, mayHoldSql } from "./languages.ts";
+import { passagesOf } from "./passages.ts";
 import { searchText } from "./search-text.ts";
+
+/** A text file or a page of more bytes than this is data, and is not opened. */
+const LARGEST_QUERY_TEXT = 1_000_000;
 
 export const searchSource: Source = {
   name: "search",
   plan({ project, imports, stored, isAccountedFor }) {
     const { root, scanned } = project;
     const imported = new Set([...imports.logs, ...imports.documents].map(({ name }) => name));
+    const mayBeQuery = (path: string): boolean => mayHoldSql(path) && (project.status(path)?.size ?? 0) <= LARGEST_QUERY_TEXT;
     const isWanted = (path: string): boolean =>
-      mayBeCode(path) && !imported.has(path) && !isAccountedFor(path) && !project.isExcluded(path);
+      (mayBeCode(path) || mayBeQuery(path)) && !imported.has(path) && !isAccountedFor(path) && !project.isExcluded(path);
     // A lineage.yaml's folder is always looked through. Any other path is only while it is being scanned.
     const looked = projectPaths(
       root,
@@ -71,6 +76,7 @@ function planned(project: ScannedProject, path: string, held: boolean): PlannedI
 function factsOf(path: string, { text, problem, isNotText }: LoadedFile): InputFacts {
   // What is binary or huge is data, unless its name says that it is code.
   if (isNotText && !languageNamed(endingOf(path)) && !/\.(?:ipynb|[rq]md)$/i.test(path)) return NO_FACTS;
+  if (mayHoldSql(path) && (problem !== undefined || passagesOf(path, text).length === 0)) return NO_FACTS;
   if (problem !== undefined) return unsearched(problem);
   try {
     return { ...NO_FACTS, unread: searchText(path, text) };
