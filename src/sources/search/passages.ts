@@ -15,7 +15,7 @@ const CHUNK = /^[ \t]*```+ *\{(\w+).*\n([\s\S]*?)(?:^[ \t]*```|$(?![\s\S]))/gm;
 const DATABRICKS_CELL = /^(?:#|\/\/|--) COMMAND -{5,}.*/m;
 const DATABRICKS_MAGIC = /^(?:#|\/\/|--) MAGIC/gm;
 /** Evidence's "```sql totals", and Observable's "```sql id=totals". */
-const NAMED_QUERY = /^```(?:sql +(id=)?)?(?!sql\b)(\w+).*\r?\n([\s\S]*?)(?:^```|$(?![\s\S]))|^```[\s\S]*?^```/gm;
+const NAMED_QUERY = /^```(?:sql +(id=)?)?(?!sql\b)(\w+)\b.*\r?\n([\s\S]*?)(?:^```|$(?![\s\S]))|^```[\s\S]*?^```/gm;
 const SQL_OPENING =
   /^(?:\s|--.*\n|\/\*[^*]*\*\/)*(?:select\s[^;]*?\sfrom\s|with\s+(?:recursive\s+)?\w+\s+as\s*\(|(?:insert|merge)\s+(?:into|overwrite)\s|delete\s+from\s|update\s+\S+\s+set\s|(?:create|alter|drop|truncate)\s+(?:\w+\s+){0,3}(?:table|view)\s)/i;
 /** `Select a file from the list.` */
