@@ -23,6 +23,10 @@ export const USE = {
   alone: 128,
   /** Besides, it is an item of a list, or the value of `name:`. */
   listed: 256,
+  /** It is given as a schema: `schema="ml"`, `ml.{name}`. */
+  schema: 512,
+  /** It is an identifier of the file's own language that stands for a table, if one has its name: `from(ORDERS)`. */
+  tableObject: 1024,
 } as const;
 
 export interface UnreadText {
@@ -30,6 +34,8 @@ export interface UnreadText {
   readonly names: readonly (readonly [name: string, line: number, use: number])[];
   /** The digests of all its words, one after another. Any of them may be a column. */
   readonly words: string;
+  /** Where in `words` those begin that are only a program's variables and keys. */
+  readonly codeWordsAt?: number | undefined;
   /** It only tests what it names, and passes no data on. So it matters to `diff`, and is no gap in a walk. */
   readonly onlyTests?: boolean | undefined;
 }

@@ -181,7 +181,9 @@ function scriptStep(gaps: readonly GraphGap[]): Suggestion {
   const onlyReads = gaps.every(({ touches }) => touches.every(({ hides }) => hides === "downstream"));
   const steps = onlyReads
     ? [comment("It seems only to read these. If it fills a table or a file, add that to `writes`."), ...lines]
-    : ["Move what it writes to `writes`, add its other outputs, then take the comment marks off.", ...lines].map(comment);
+    : ["Move what it writes to `writes`, add its other outputs, then take the comment marks off.", ...lines].map(
+        comment,
+      );
   return { gaps: gaps.map(({ id }) => id), entries: { steps } };
 }
 

@@ -42,7 +42,11 @@ export function likelySources(graph: ComparedGraph): SourceGuess[] {
       .some(({ touches }) => touches.some(({ dataset, hides }) => dataset === name && hides !== "downstream"));
   // Code that is given a schema may fill tables there whose names it works out as it runs.
   const givenToCode = new Set(
-    graph.unreadTexts().flatMap(({ unread }) => unread.names.flatMap(([name, , use]) => (use & USE.schema && use & USE.writes ? name : []))),
+    graph
+      .unreadTexts()
+      .flatMap(({ unread }) =>
+        unread.names.flatMap(([name, , use]) => (use & USE.schema && use & USE.writes ? name : [])),
+      ),
   );
 
   const guesses = [...groupBy(unique([...tablesWith("unknown-origin"), ...loaded]), schemaOf)].flatMap(

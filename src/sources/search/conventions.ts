@@ -23,7 +23,8 @@ const CONVENTIONS: readonly Convention[] = [
   // A LookML view reads the table of its own name, unless it says otherwise before the next view.
   {
     path: /\.lkml$/i,
-    pattern: /^[ \t]*view: *(\w+) *\{(?!(?:(?!^[ \t]*view:)[^])*?^[^#\n]{0,99}\b(?:sql_table_name|derived_table|extends|extension):)/gm,
+    pattern:
+      /^[ \t]*view: *(\w+) *\{(?!(?:(?!^[ \t]*view:)[\s\S])*?^[^#\n]{0,99}\b(?:sql_table_name|derived_table|extends|extension):)/gm,
     use: USE.table,
   },
   {
@@ -34,16 +35,35 @@ const CONVENTIONS: readonly Convention[] = [
   // Soda
   { path: YAML, pattern: /^(?:(?:checks|configurations) for|filter) +"?([\w.]+)"?(?: *\[.*\])?:/gm, use: USE.table },
   // Meltano calls a stream `schema-table`, and selects `stream.column` or `stream.*`.
-  { path: YAML, marker: "extractors:", pattern: /^[ \t]*- ["']?(?:(?:\w+-)?(\w+)-)?(\w+)\.\w+["']?[ \t\r]*$/gm, use: USE.distinctive },
-  { path: YAML, marker: "extractors:", pattern: /^[ \t]*- ["']?(?:(?:\w+-)?(\w+)-)?(\w+)\.\w*\*/gm, use: USE.distinctive | USE.whole },
+  {
+    path: YAML,
+    marker: "extractors:",
+    pattern: /^[ \t]*- ["']?(?:(?:\w+-)?(\w+)-)?(\w+)\.\w+["']?[ \t\r]*$/gm,
+    use: USE.distinctive,
+  },
+  {
+    path: YAML,
+    marker: "extractors:",
+    pattern: /^[ \t]*- ["']?(?:(?:\w+-)?(\w+)-)?(\w+)\.\w*\*/gm,
+    use: USE.distinctive | USE.whole,
+  },
   // Power Query
-  { path: /\.(?:tmdl|bim|m|pq)$/i, pattern: /\[Name ?= ?\\?"(\w+)\\?", ?Kind ?= ?\\?"(?:Table|View)/g, use: USE.table | USE.whole },
+  {
+    path: /\.(?:tmdl|bim|m|pq)$/i,
+    pattern: /\[Name ?= ?\\?"(\w+)\\?", ?Kind ?= ?\\?"(?:Table|View)/g,
+    use: USE.table | USE.whole,
+  },
   { path: /\.json$/i, pattern: /"tap_stream_id": *"(?:\w+-)?(\w+)-(\w+)"/g, use: USE.table | USE.whole },
 ];
 
 export function conventionalNames(path: string, text: string): PlacedName[] {
-  return CONVENTIONS.filter((row) => row.path.test(path) && text.includes(row.marker ?? "")).flatMap(({ pattern, use }) =>
-    Array.from(text.matchAll(pattern), (match) => ({ name: match.slice(1).filter(Boolean).join("."), start: match.index, use })),
+  return CONVENTIONS.filter((row) => row.path.test(path) && text.includes(row.marker ?? "")).flatMap(
+    ({ pattern, use }) =>
+      Array.from(text.matchAll(pattern), (match) => ({
+        name: match.slice(1).filter(Boolean).join("."),
+        start: match.index,
+        use,
+      })),
   );
 }
 
@@ -54,6 +74,9 @@ const ASSIGNMENT =
 /** The bare words that a shell script or a Makefile gives to its variables. */
 export function assignedWords(text: string): PlacedName[] {
   return [...text.matchAll(ASSIGNMENT)].flatMap(({ 1: words = "", index }) =>
-    words.trim().split(/\s+/).map((name) => ({ name, start: index, use: USE.alone | USE.writes | USE.whole })),
+    words
+      .trim()
+      .split(/\s+/)
+      .map((name) => ({ name, start: index, use: USE.alone | USE.writes | USE.whole })),
   );
 }

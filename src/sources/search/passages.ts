@@ -46,7 +46,8 @@ export function passagesOf(path: string, text: string): Passage[] {
 
 function plainSql(text: string): Passage[] {
   const [opening] = SQL_OPENING.exec(text.slice(0, OPENING_LENGTH)) ?? [];
-  const isSql = opening !== undefined && !SENTENCE.test(text.slice(0, text.indexOf("\n", opening.length) + 1 || OPENING_LENGTH));
+  const isSql =
+    opening !== undefined && !SENTENCE.test(text.slice(0, text.indexOf("\n", opening.length) + 1 || OPENING_LENGTH));
   return isSql ? [{ text, language: SQL, line: 1 }] : [];
 }
 

@@ -4,7 +4,7 @@ import { remembering } from "../../model/collections.ts";
 
 /** `prose` is for people. A `label` names a task or picks a script to run. A `secret` is not even kept as a digest.
  * A `key` is that of a mapping or a subscript, and may be anything. */
-export type ValueRole = "table" | "prose" | "label" | "secret" | "column" | "key";
+export type ValueRole = "table" | "schema" | "prose" | "label" | "secret" | "column" | "key";
 
 type RolePatterns = readonly (readonly [ValueRole, RegExp])[];
 
@@ -14,6 +14,7 @@ const OF_ANY: RolePatterns = [
     "table",
     /(?:^|_)(?:(?:db|data)?table|tbl|relation)s?(?:_?(?:name|id|ref|list)s?)?$|^tables_|(?:^|_)table_\w*list$|^view_names?$/,
   ],
+  ["schema", /(?:^|_)(?:schema|namespace|dataset|database|db)(?:_?(?:name|id))?$/],
   ["column", /(?:^|_)(?:col|column|field)s?(?:_?names?)?$/],
 ];
 const OF_KEYS: RolePatterns = [

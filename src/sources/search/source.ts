@@ -19,9 +19,13 @@ export const searchSource: Source = {
   plan({ project, imports, stored, isAccountedFor }) {
     const { root, scanned } = project;
     const imported = new Set([...imports.logs, ...imports.documents].map(({ name }) => name));
-    const mayBeQuery = (path: string): boolean => mayHoldSql(path) && (project.status(path)?.size ?? 0) <= LARGEST_QUERY_TEXT;
+    const mayBeQuery = (path: string): boolean =>
+      mayHoldSql(path) && (project.status(path)?.size ?? 0) <= LARGEST_QUERY_TEXT;
     const isWanted = (path: string): boolean =>
-      (mayBeCode(path) || mayBeQuery(path)) && !imported.has(path) && !isAccountedFor(path) && !project.isExcluded(path);
+      (mayBeCode(path) || mayBeQuery(path)) &&
+      !imported.has(path) &&
+      !isAccountedFor(path) &&
+      !project.isExcluded(path);
     // A lineage.yaml's folder is always looked through. Any other path is only while it is being scanned.
     const looked = projectPaths(
       root,

@@ -108,6 +108,8 @@ export class SqlPlaces {
     this.expected = 0;
     if (token.kind === "ref") return expected || USE.table | USE.whole;
     if (expected && word !== "select") {
+      // `raw.{schema}.{name}`
+      this.hasUnknownTable ||= (expected & USE.table) > 0 && this.isFollowedBy(token, /^\.[{$][^\s.]+\.[{$]/);
       if (expected & USE.writes)
         return expected & ~(this.isFollowedBy(token, /^\W?\s*\((?!\s*select)/i) ? USE.whole : 0);
       return this.ctes.has(word) ? "none" : this.isFollowedBy(token, /^\(/) ? USE.call : expected;

@@ -23,7 +23,7 @@ const TOKEN = new RegExp(
     // Not the `n` of `\nFROM`, nor the `quot` of `&quot;`.
     String.raw`(\\[nrt]|&#?\w{2,4};|\\\r?\n)`,
     String.raw`\b(?:ref|source)\(\s*(${QUOTED}(?:\s*,\s*${QUOTED})?)`,
-    String.raw`(\$?\{\{? ?[\w.]* ?\}\}?|\$\w+|%(?:\(\w+\))?[sI]\b)`,
+    String.raw`(\$?\{\{? ?[\w.]* ?\}\}?|\$\w+|\$\(\w+\)|%(?:\(\w+\))?[sI]\b)`,
     String.raw`(${PART}(?:\\?["\`\]]?\.\.?\\?["\`[]?${PART}){0,9})`.replaceAll("\\`", "`"),
     String.raw`[^\s"'\\]|\n`,
   ].join("|"),
@@ -64,4 +64,9 @@ function eachTokenIn(piece: string, offset: number, isValue: boolean, take: Take
       isValue,
     });
   }
+}
+
+/** True for the `ml` of `ml.{name}`, `ml.$NAME` and `"ml." + name`. */
+export function endsInVariable(text: string, { end }: SearchToken): boolean {
+  return text[end] === "." && /^(?:[{$%]|#\{|["'] ?\+)/.test(text.slice(end + 1, end + 4));
 }
