@@ -34,3 +34,11 @@ test("breaks only the port of a product that was edited", async () => {
     await brokenBy(PORTS, { ...edits, "postgres/load.sql": "INSERT INTO events (id) SELECT id FROM raw.events;" }),
   ).toEqual([]);
 });
+
+test("a script that makes a temporary table is no creator of the table that it inserts into", async () => {
+  const files = {
+    "make.sql": "CREATE TABLE mart AS SELECT k FROM raw.a;",
+    "job.sql": "CREATE TEMP TABLE spare AS SELECT z FROM raw.b; INSERT INTO mart (k) SELECT k FROM raw.b;",
+  };
+  expect(await brokenBy(files, { "make.sql": "CREATE TABLE other AS SELECT k FROM raw.a;" })).toContain("job.sql");
+});

@@ -1,5 +1,6 @@
 // Collapsing scratch tables: `a -> #temp -> b` becomes `a -> b`.
 
+import { ACTIONS } from "../../model/action.ts";
 import { addTo, getOrAdd, unique, uniqueValues } from "../../model/collections.ts";
 import type { DatasetRef } from "../../model/dataset.ts";
 import { combineKinds, type Endpoint, type Every, isRowKind, isValueKind, STAR } from "../../model/edge.ts";
@@ -397,6 +398,8 @@ function keepDeadEnds(
       ? statement
       : {
           ...statement,
+          // Otherwise it would seem to create the table that its references lead to.
+          action: statement.writes.length === 0 && ACTIONS[action || "read"].creates ? "read" : statement.action,
           edges: [...statement.edges, ...lost],
           reads: unique([...statement.reads, ...lost.map(({ from }) => from.dataset)]),
         };
