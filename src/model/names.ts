@@ -28,6 +28,11 @@ export function suffixesOf(name: string): string[] {
   return suffixes;
 }
 
+/** `a`, `a.b` and `a.b.c` for `a.b.c`. */
+export function prefixesOf(name: string): string[] {
+  return name.split(".").map((_, at, parts) => parts.slice(0, at + 1).join("."));
+}
+
 /** A lookup costs no more where a thousand schemas each have a table of one name. */
 export class SuffixIndex<Value> {
   private readonly exact = new Map<string, Value[]>();

@@ -235,6 +235,10 @@ export const standard = {
   bareUserFunctions: true,
   /** A function may change tables, so a script may call one for that alone. */
   functionsWrite: false,
+  /** A table's name is also the type of its rows: `CREATE TABLE audit (old orders)`. */
+  rowTypes: false,
+  /** `FETCH c INTO a, b` may be given more columns than it has variables. */
+  dropsSpareValues: false,
   /** After an error, `COMMIT` rolls the transaction back. A rollback also undoes `SET search_path`. */
   errorsAbortTransactions: false,
   /** Which statements commit by themselves: `TRUNCATE t`, all DDL, or all DDL but `CREATE TEMPORARY TABLE`. */

@@ -44,6 +44,8 @@ const postgres: Dialect = {
   unloggedPathDefault: "public",
   anyTypedLiteral: true,
   functionsWrite: true,
+  rowTypes: true,
+  dropsSpareValues: true,
   strictAliases: true,
   declareSections: true,
   dollarQuotes: true,

@@ -5,7 +5,7 @@ import { addTo, unique, uniqueValues } from "../../model/collections.ts";
 import { hasDottedName } from "../../model/dataset.ts";
 import { isUnread, type Touch } from "../../model/gap.ts";
 import type { InputGap } from "../../model/input.ts";
-import { lastPart, SuffixIndex } from "../../model/names.ts";
+import { lastPart, prefixesOf, SuffixIndex } from "../../model/names.ts";
 import { type LinkedInput, placeIn } from "../names/definitions.ts";
 import type { Node, Nodes } from "../names/nodes.ts";
 import type { FoundGap, GapList } from "./gap-list.ts";
@@ -83,7 +83,7 @@ function tablesIn({ dataset: schema, hides }: Touch<string>, nodes: Nodes): Touc
 
 /** In `orders.id` the table is not the last part, so each run of parts from the start is tried. */
 function mentioned({ mentions = [], touches }: InputGap, nodes: Nodes): Node[] {
-  const prefixes = mentions.flatMap((name) => name.split(".").map((_, at, parts) => parts.slice(0, at + 1).join(".")));
+  const prefixes = mentions.flatMap(prefixesOf);
   return unique(unique(prefixes).flatMap((name) => nodes.mentionedAs(name))).filter(
     ({ key }) => !touches.some(({ dataset, hides }) => dataset === key && hides !== "downstream"),
   );

@@ -48,8 +48,23 @@ export type StatementCause =
    * An engine would refuse the statement, unless we have misread it. So it is no gap of the graph, and counts only in
    * `diff`, where a change brings it about. `names` tell two such faults apart.
    */
-  | { readonly type: "refused"; readonly reason: Refusal; readonly names: readonly (string | number)[] }
+  | {
+      readonly type: "refused";
+      readonly reason: Refusal;
+      readonly names: readonly (string | number)[];
+      /** With the reason `shifted`. Its `names` are then the tables whose order of columns it depends on. */
+      readonly taken?: TakenByPosition;
+    }
   /** Tables that only the second reader finds. */
   | { readonly type: "reader-mismatch"; readonly tables: readonly string[] };
 
-export type Refusal = "widths" | "position" | "repeated-name" | "name-taken" | "ambiguous-name" | "no-such-name";
+/** What `$3`, `t (a, b)` or `FETCH … INTO a, b` finds. It is a fault only where the other version found other columns. */
+export interface TakenByPosition {
+  /** The same for one place in both versions, unless its statement was edited. */
+  readonly site: string;
+  /** In lower case and in order. */
+  readonly columns: readonly string[];
+}
+
+export type Refusal =
+  "widths" | "position" | "shifted" | "repeated-name" | "name-taken" | "ambiguous-name" | "no-such-name";

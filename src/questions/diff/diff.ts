@@ -10,6 +10,7 @@ import { type Change, findChanges } from "./changes.ts";
 import { Judge } from "./classify.ts";
 import { newRefusals, withMisfits } from "./misfits.ts";
 import { UnreadFiles } from "./unread-files.ts";
+import { UnreadSql } from "./unread-sql.ts";
 import { CLASSES, type ClassedChange, classed } from "./verdict.ts";
 
 export interface Diff extends Grounds {
@@ -42,8 +43,9 @@ export function diff(
   const judge = new Judge(before, after, new Set(closedGaps.map(({ id }) => id)), ownersOfFile);
   const errors = newGaps.filter(({ severity, accepted }) => severity === "error" && accepted === undefined);
   const unread = new UnreadFiles(before, after, acceptances);
+  const unreadSql = new UnreadSql(before, after, acceptances);
   const judged = (change: Change): ClassedChange =>
-    classed(unread.addTo(withMisfits(judge.findings(change), errors, after)));
+    classed(unreadSql.addTo(unread.addTo(withMisfits(judge.findings(change), errors, after))));
   const found = findChanges(before, after, unreadable);
   const isGone = ({ column, change }: Change): boolean => column === null && ["removed", "renamed"].includes(change);
   const gone = found.filter(isGone).map(judged);

@@ -33,7 +33,9 @@ export function newRefusals(before: ComparedGraph, after: ComparedGraph): GraphG
     );
   const sortOf = ({ file, cause }: GraphGap): string =>
     JSON.stringify([file, cause.type === "refused" && (cause.reason === "widths" ? cause.names[0] : cause)]);
-  const known = new Set(refusalsIn(before).map(sortOf));
+  const old = refusalsIn(before);
+  const known = new Set(old.map(sortOf));
+  const isShifted = shiftTest(old, before, after);
   const oldFiles = new Set(before.scripts().map(({ file }) => file));
   // A schema dump may be updated along with a new migration, so only a column that the old version had is a repeat.
   const wasThere = ([table, column]: readonly (string | number)[]): boolean =>
@@ -45,7 +47,31 @@ export function newRefusals(before: ComparedGraph, after: ComparedGraph): GraphG
     oldFiles.has(file) ||
     (cause.type === "refused" &&
       (cause.reason === "name-taken" || (cause.reason === "repeated-name" && wasThere(cause.names))));
-  return refusalsIn(after).filter((gap) => isTrusted(gap) && !known.has(sortOf(gap)));
+  return refusalsIn(after).filter((gap) => isTrusted(gap) && !known.has(sortOf(gap)) && (isShifted(gap) ?? true));
+}
+
+/** Whether a place that goes by position now gets other columns, and not just new names. Undefined for other refusals. */
+function shiftTest(
+  old: readonly GraphGap[],
+  before: ComparedGraph,
+  after: ComparedGraph,
+): (gap: GraphGap) => boolean | undefined {
+  const placeOf = ({ file, cause }: GraphGap) =>
+    cause.type === "refused" && cause.taken
+      ? { key: JSON.stringify([file, cause.taken.site, cause.names]), tables: cause.names, ...cause.taken }
+      : undefined;
+  const earlier = new Map(old.flatMap((gap) => placeOf(gap) ?? []).map(({ key, columns }) => [key, columns]));
+  return (gap) => {
+    const place = placeOf(gap);
+    if (!place) return undefined;
+    const [was = [], now] = [earlier.get(place.key), place.columns];
+    const has = (graph: ComparedGraph, taken: readonly string[], column: string): boolean =>
+      taken.includes(column) ||
+      place.tables.some((table) =>
+        spelling(graph.dataset(graph.nameOf(String(table).toLowerCase()) ?? "")?.columns ?? [], column),
+      );
+    return was.some((name, at) => name !== now[at] && (has(after, now, name) || has(before, was, now[at] ?? "")));
+  };
 }
 
 /** Adds the errors in the statements that define the changed table, or that its columns reach by name or through stars. */
@@ -60,7 +86,7 @@ export function withMisfits(change: Findings, errors: readonly GraphGap[], graph
       spelling(graph.dataset(dataset)?.columns ?? [], cause.column);
     if (isHidden) return change.change === "added" || change.change === "removed";
     if (cause.type === "missing-column") return change.change !== "added" && names.includes(cause.column.toLowerCase());
-    if (cause.type === "refused" && cause.reason !== "widths" && cause.reason !== "position")
+    if (cause.type === "refused" && !["widths", "position", "shifted"].includes(cause.reason))
       return (
         cause.names.some((name) => names.includes(String(name))) ||
         (cause.reason === "no-such-name" && change.change === "removed" && cause.names[1] === dataset)

@@ -14,7 +14,7 @@ export type Effect = Omit<Impact, "evidence" | "caveats" | "subjects">;
 export interface Findings extends Change {
   /** Other errors that it brings about, such as a UNION whose sides now have different numbers of columns. */
   readonly misfits?: readonly GraphGap[] | undefined;
-  /** The gaps of unread files that still name what is gone. */
+  /** The gaps of unread files and unread SQL that still name what is gone. */
   readonly mentions?: readonly GraphGap[] | undefined;
   /** Incremental models and snapshots whose tables no longer match their queries. */
   readonly refreshes?: readonly Refresh[] | undefined;
@@ -56,7 +56,7 @@ export const CONDITIONS = {
     },
   },
   unnamed: {
-    failure: "a file that was not read still names it",
+    failure: "SQL or a file that was not read still names it",
     test: ({ mentions = [] }: Findings): ConditionResult =>
       outcome(mentions.some(({ accepted }) => accepted === undefined)),
   },

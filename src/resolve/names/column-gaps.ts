@@ -5,7 +5,7 @@ import { unique } from "../../model/collections.ts";
 import { closest } from "../../model/spelling.ts";
 import type { ColumnRef, Identifier, Span } from "../../sql/ast.ts";
 import { either, type Flow, uncertain } from "../flow/flow.ts";
-import { type Column, isWildcard } from "../flow/relation.ts";
+import { type Column, isWildcard, type Relation } from "../flow/relation.ts";
 import type { Table } from "../flow/table.ts";
 import { trace } from "../flow/trace.ts";
 import type { Recorder } from "../recorder.ts";
@@ -96,6 +96,38 @@ export function checkWidth(
   const { length } = given;
   if (length === 0 || length === wanted || (mayBeMore && length > wanted) || given.some(isWildcard)) return;
   noteRefusal(recorder, "widths", `${what} has ${wanted} columns, and is given ${length}`, what, length, wanted);
+}
+
+/** `what` takes `given` by position, so a new order of columns in `tables` would hand it others. */
+export function noteTakenByPosition(
+  recorder: Recorder,
+  what: string,
+  given: readonly Column[],
+  tables: readonly Table[],
+): void {
+  if (!recorder.session.options.details || tables.length === 0 || given.some(isWildcard)) return;
+  const names = tables.map(({ name }) => name);
+  const taken = { site: `${what} ${recorder.outline(recorder.span)}`, columns: given.map(({ key }) => key) };
+  recorder.gap("missing-column", recorder.span, {
+    cause: { type: "refused", reason: "shifted", names, taken },
+    message: `${what} goes by position, and no longer gets the same columns of ${names.join(" and ")}`,
+    fix: "Name the columns, or keep their order.",
+    touches: [],
+  });
+}
+
+/** A list such as `t (a, b)` or `INTO a, b`, which takes the first columns of `relation`. */
+export function checkList(
+  recorder: Recorder,
+  what: string,
+  relation: Relation,
+  length: number,
+  mayBeMore = true,
+): void {
+  if (length === 0) return;
+  const given = relation.columns(null, null);
+  checkWidth(recorder, what, given, length, mayBeMore);
+  if (given.length >= length) noteTakenByPosition(recorder, what, given.slice(0, length), relation.starred);
 }
 
 /** For `(t).a` and `record.a`, where a star over known columns made the row. */

@@ -20,7 +20,7 @@ import {
   type Relation,
 } from "../flow/relation.ts";
 import type { Matching } from "../flow/row-effects.ts";
-import { checkWidth, noteMissing } from "../names/column-gaps.ts";
+import { checkList, noteMissing } from "../names/column-gaps.ts";
 import { tableNamed } from "../names/computed-names.ts";
 import { itemRange, type Range, type Scope } from "../names/scope.ts";
 import { addCondition, addFilters, resolveValue } from "./expressions.ts";
@@ -60,7 +60,7 @@ export function addRange(item: FromItem, scope: Scope, rows: Flow): void {
   const { source, alias, columnAliases } = item;
   let relation = resolveSource(item, scope);
   if (columnAliases.length > 0 && source.kind !== "function") {
-    checkWidth(scope.recorder, "An alias's list", relation.columns(null, null), columnAliases.length, true);
+    checkList(scope.recorder, "An alias's list", relation, columnAliases.length);
     relation = new DerivedRelation(
       renameColumns(relation.columns(scope.recorder.source, null), columnAliases),
       relation,

@@ -28,7 +28,7 @@ import {
 } from "../flow/relation.ts";
 import { keyPart } from "../flow/row-effects.ts";
 import { encloses } from "../flow/trace.ts";
-import { checkWidth, noteRefusal } from "../names/column-gaps.ts";
+import { checkList, noteRefusal } from "../names/column-gaps.ts";
 import type { Scope } from "../names/scope.ts";
 import { resolveInsert, resolveMultiInsert } from "../write/inserts.ts";
 import { resolveDelete, resolveMerge, resolveUpdate } from "../write/row-changes.ts";
@@ -278,7 +278,7 @@ function resolveCte(
 ): Relation {
   const named = (relation: Relation): Relation => {
     if (columns.length + added.length === 0) return relation;
-    checkWidth(outer.recorder, "A CTE's list", relation.columns(null, null), columns.length, true);
+    checkList(outer.recorder, "A CTE's list", relation, columns.length);
     const extra = added.map((name) => column(name, NOTHING));
     return new DerivedRelation([...renameColumns(relation.columns(null, null), columns), ...extra], relation);
   };

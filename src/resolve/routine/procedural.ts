@@ -7,6 +7,7 @@ import type { Block, Execute, RoutineCall, Statement, VariableAssignment } from 
 import { either, type Flow, NOTHING, shapeOf, uncertain } from "../flow/flow.ts";
 import type { Relation } from "../flow/relation.ts";
 import { trace } from "../flow/trace.ts";
+import { noteRefusal } from "../names/column-gaps.ts";
 import { tableNamed } from "../names/computed-names.ts";
 import type { Scope } from "../names/scope.ts";
 import { resolveValue } from "../query/expressions.ts";
@@ -52,6 +53,8 @@ export function resolveAssignment({ names, value, isFixed }: VariableAssignment,
     const flow = resolveValue(value, scope);
     if (name === undefined || recorder.session.inHead) recorder.tested.add(flow, "identity");
     const row = names.length > 1 ? shapeOf(flow) : null;
+    if (names.length > 1 && !row)
+      noteRefusal(recorder, "widths", `${names.length} variables are given one column`, names.join());
     if (row) variables.assignRow(names, row, recorder);
     else for (const each of names) recorder.assignments.push([each, flow, constantTexts(value, scope)]);
   }

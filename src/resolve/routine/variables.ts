@@ -8,6 +8,7 @@ import { type Identifier, plainIdentifier, type TableName } from "../../sql/ast.
 import { carrier, either, type Flow, field, NOTHING, shapeOf, uncertain } from "../flow/flow.ts";
 import { asRow, column, type Relation } from "../flow/relation.ts";
 import { flatten, trace } from "../flow/trace.ts";
+import { checkList } from "../names/column-gaps.ts";
 import { renameColumns } from "../query/select-list.ts";
 import type { Recorder } from "../recorder.ts";
 import { joinedTokens } from "../step-facts.ts";
@@ -145,6 +146,14 @@ export class Variables {
     const [only] = columns;
     const set = (variable: string, flow: Flow): number => recorder.assignments.push([variable, flow, UNKNOWN_TEXT]);
     if (name === undefined) return;
+    if (names.length > 1)
+      checkList(
+        recorder,
+        "A list of variables",
+        relation,
+        names.length,
+        recorder.session.options.dialect.dropsSpareValues,
+      );
     if (names.length > 1) for (const [at, each] of names.entries()) set(each, columns[at]?.flow ?? NOTHING);
     else if (!only || columns.length > 1) set(name, asRow(columns, relation.starred));
     else {

@@ -9,7 +9,7 @@ import type { AlterTable, ColumnDefinition, CreateTable, StatementNode } from ".
 import { field, NOTHING } from "../flow/flow.ts";
 import { type Column, column, isWildcard, type Relation } from "../flow/relation.ts";
 import { knownColumns, type Table } from "../flow/table.ts";
-import { checkWidth, noteRefusal } from "../names/column-gaps.ts";
+import { checkList, checkWidth, noteRefusal } from "../names/column-gaps.ts";
 import { tableNamed } from "../names/computed-names.ts";
 import { range, type Scope } from "../names/scope.ts";
 import { isInSessionSchema } from "../names/table-names.ts";
@@ -87,8 +87,9 @@ export function createFrom(
   listed: readonly Identifier[] = NONE,
 ): void {
   const given = relation.columns(recorder.source, recorder.span);
-  const columns = listed.length > 0 ? placed(given, listed, recorder) : given;
-  checkWidth(recorder, table.name, given, listed.length, true);
+  const columns = listed.length > 0 && !matchesByName(recorder) ? renameColumns(given, listed) : given;
+  if (matchesByName(recorder)) checkWidth(recorder, table.name, given, listed.length, true);
+  else checkList(recorder, table.name, relation, listed.length);
   checkDistinct(
     recorder,
     table,
@@ -107,9 +108,8 @@ function checkDistinct(recorder: Recorder, { name }: Table, keys: readonly strin
 }
 
 /** MySQL matches a column list to the query by name. Everyone else goes by position. */
-function placed(given: readonly Column[], listed: readonly Identifier[], recorder: Recorder): readonly Column[] {
-  const { createListsByName } = recorder.session.options.dialect;
-  return createListsByName && recorder.action !== "create view" ? given : renameColumns(given, listed);
+function matchesByName({ session, action }: Recorder): boolean {
+  return session.options.dialect.createListsByName && action !== "create view";
 }
 
 export function resolveCreate(node: CreateTable, scope: Scope): void {

@@ -1,9 +1,10 @@
-// Statements that move no data. Any subquery inside one is still read.
+// Statements that move no data. Any subquery inside one is still read, and so is a field that it shows.
 
 import { wordSet } from "../../model/collections.ts";
 import type { Cursor } from "../cursor.ts";
 import { INERT, type StatementNode, type VariableAssignment } from "../statements.ts";
-import { atLabel, startsAnotherStatement, startsWrite } from "./keywords.ts";
+import { atLabel, isName, startsAnotherStatement, startsWrite } from "./keywords.ts";
+import { parsePath } from "./names.ts";
 import { parseQueryInParentheses } from "./query/query.ts";
 import { noteSkipped, skipOption } from "./skip.ts";
 
@@ -21,8 +22,11 @@ export const PERMISSION_VERBS = wordSet("GRANT REVOKE DENY AUDIT NOAUDIT");
 
 const BEFORE_PRIVILEGE = wordSet("FOR , ( GRANT REVOKE ADD DROP BEFORE AFTER SHOW");
 
-/** Passes the rest of a statement. It stops before the next one, or fails, but never passes over it. */
-export function skipStatement(p: Cursor): StatementNode {
+/**
+ * Passes the rest of a statement. It stops before the next one, or fails, but never passes over it. With `holdsValues`,
+ * `r.total` is a record's field, which the statement fails without.
+ */
+export function skipStatement(p: Cursor, holdsValues = false): StatementNode {
   const assignments: VariableAssignment[] = [];
   let depth = 0;
   let cases = 0;
@@ -32,6 +36,12 @@ export function skipStatement(p: Cursor): StatementNode {
     if (depth === 0 && cases === 0 && !listed && !isOption && endsHere(p)) break;
     if (atSubquery(p)) {
       assignments.push({ names: [], value: parseQueryInParentheses(p) });
+      continue;
+    }
+    if (holdsValues && isName(p.token) && p.peek().key === "." && isName(p.peek(2)) && p.previous.key !== ".") {
+      const { start } = p.token;
+      const parts = parsePath(p);
+      if (p.key !== "(") assignments.push({ names: [], value: { kind: "column", start, end: p.end, parts } });
       continue;
     }
     const { key, kind } = p.token;

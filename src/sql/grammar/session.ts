@@ -10,6 +10,7 @@ import { parseAnyName } from "./names.ts";
 
 const TRANSACTION_NOUNS = wordSet("TRANSACTION TRAN WORK");
 const EXITS = wordSet("EXIT CONTINUE BREAK LEAVE ITERATE");
+const REPORTING_VERBS = wordSet("RAISE PRINT ASSERT RAISERROR THROW SIGNAL RESIGNAL");
 const SWITCHES = /^'?(?:(0|off|false)|1|on|true)'?$/i;
 
 /** Passes the rest of a statement that makes these changes. */
@@ -31,8 +32,9 @@ export function parseInert(p: Cursor): StatementNode {
     skipStatement(p);
     return assign([name], { kind: "variable", start, end, name: "@@rowcount" });
   }
+  const holdsValues = REPORTING_VERBS.has(p.key);
   const change = parseChange(p);
-  return change ? endSessionStatement(p, change) : skipStatement(p);
+  return change ? endSessionStatement(p, change) : skipStatement(p, holdsValues);
 }
 
 /** `EXIT outer WHEN done` */

@@ -304,7 +304,7 @@ export function parseOpen(p: Cursor): StatementNode {
   while (p.acceptAny(CURSOR_OPTIONS) || p.accept("GLOBAL"));
   const cursor = parseTableName(p);
   while (p.acceptAny(CURSOR_OPTIONS));
-  if (!p.accept("FOR")) return skipStatement(p);
+  if (!p.accept("FOR")) return skipStatement(p, true);
   if (startsNestedQuery(p)) return assign([keyOf(cursor.parts[0])], parseQuery(p));
   p.accept("EXECUTE");
   return { ...parseDynamicSql(p, null), variables: [cursor] };
