@@ -106,7 +106,38 @@ export type TableEvent = {
   | { readonly kind: "rename"; readonly column: string; readonly to: string }
 );
 
-export type InputConstraint = Omit<Constraint, "file"> & { readonly dataset: string };
+/** What an input says of keys, sequences and schemas. These do not stay on a dataset as they are. */
+const SCHEMA_FACTS = [
+  /** A unique index, a unique constraint or a primary key, called `name`. */
+  "unique",
+  /** `DROP INDEX name` or `DROP CONSTRAINT name` */
+  "dropped key",
+  /** `ON CONFLICT (words)` or `ON CONFLICT ON CONSTRAINT name`. With neither, any key serves. */
+  "upsert",
+  /** `SEQUENCE name OWNED BY dataset.word` */
+  "owned sequence",
+  /** `nextval('dataset')`, in a statement that defines or fills the table `name`. */
+  "draw",
+  /** A publication of the schema `name`, or of all tables. */
+  "published schema",
+] as const;
+
+export interface InputConstraint extends Omit<Constraint, "file" | "kind" | "runs"> {
+  readonly kind: Constraint["kind"] | (typeof SCHEMA_FACTS)[number];
+  readonly dataset: string;
+  /** In lower case. */
+  readonly name?: string | undefined;
+  /** Set on an upsert in a routine's body. */
+  readonly inRoutine?: true | undefined;
+}
+
+/** A logged statement that has one of these is kept, even where it reads and writes nothing. */
+export const LOGGED_NEEDS: ReadonlySet<string> = new Set<InputConstraint["kind"]>(["command", "type", "draw", "owned sequence", "publication", "published schema"]);
+
+export function isConstraintKind(kind: InputConstraint["kind"]): kind is Constraint["kind"] {
+  return !SCHEMA_FACTS.some((fact) => fact === kind);
+}
+
 export type InputRemoval = Omit<Removal, "file"> & { readonly dataset: string };
 
 /** How an input uses a dataset. */

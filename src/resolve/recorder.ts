@@ -20,6 +20,7 @@ import { RowPlans } from "./plan/row-plans.ts";
 import type { Edge, ResolvedStatement } from "./resolved.ts";
 import type { Texts } from "./routine/constant-strings.ts";
 import { implied } from "./routine/control.ts";
+import type { Variables } from "./routine/variables.ts";
 import type { Session } from "./session.ts";
 
 type GapDetails = Omit<InputGap, "kind" | "line" | "cause"> & { readonly cause: StatementCause };
@@ -67,6 +68,8 @@ export class Recorder {
   readonly insertions: Insertion[] = [];
   /** Variables that its expressions set, which take their values when it ends. */
   readonly assignments: (readonly [name: string, value: Flow, texts: Texts])[] = [];
+  /** Set where it defines a routine. */
+  bodyVariables: Variables | null = null;
   /** Where a SELECT … INTO inside it sends its rows. */
   into: Into | null = null;
   /** ClickHouse's `WITH expression AS name`. */

@@ -110,16 +110,20 @@ export function runStatements(
 
 /** Takes in what the grammar noted, and gives the statement's digests. A block or a routine has those of its parts. */
 function readNotes(statement: Statement, recorder: Recorder): TokenFacts | undefined {
-  const { names, options, constraints, variables } = recorder.session;
+  const { names, options, constraints, variables, routine } = recorder.session;
   const { node, source, notes = [] } = statement;
   for (const note of notes) {
     if (note.kind === "call") recorder.noteCall(note.name, note.start);
     else if ("table" in note) {
-      const { kind, table, words, start } = note;
+      const { kind, table, words, start, name, variable } = note;
+      // A script's LOCK or DESCRIBE may have run once, long ago. A routine's runs again, and a log says when its own did.
+      if (kind === "command" && !routine && !options.parametersAreValues) continue;
       constraints.push({
         kind,
         dataset: table.length > 0 ? names.table(table).key : "",
-        words,
+        words: variable === undefined ? words : (recorder.bodyVariables?.fieldsOf(variable) ?? variables.declareRecord(variable)),
+        name,
+        inRoutine: kind === "upsert" && routine ? true : undefined,
         line: source.lineAt(start),
       });
       if (note.cascades && (node.kind === "createTable" || node.kind === "alterTable"))

@@ -1,6 +1,6 @@
 // The syntax tree of statements.
 
-import type { Constraint } from "../model/dataset.ts";
+import type { InputConstraint } from "../model/input.ts";
 import type { ColumnDemands } from "../model/step.ts";
 import {
   type Expression,
@@ -36,9 +36,13 @@ export type Note = { readonly start: number } & (
     }
   /** `words` are in lower case. Those that are columns of the table count. */
   | {
-      readonly kind: Constraint["kind"];
+      readonly kind: InputConstraint["kind"];
       readonly table: readonly Identifier[];
       readonly words: readonly string[];
+      /** As in `InputConstraint`. */
+      readonly name?: string | undefined;
+      /** The variable or parameter that has the table's row as its type. */
+      readonly variable?: string | undefined;
       /** ON DELETE CASCADE or SET NULL, or the same on update. */
       readonly cascades?: boolean;
     }

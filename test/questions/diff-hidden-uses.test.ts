@@ -33,6 +33,9 @@ test.each([
   ["postgres", loop("OPEN c(r.postcode);")],
   ["postgres", routine("SELECT * INTO r FROM m.t; RAISE NOTICE '%', r.postcode;")],
   ["postgres", routine("RAISE NOTICE '%', r.postcode;", "r m.t%ROWTYPE;")],
+  ["postgres", routine("r.postcode := 1;", "r m.t;")],
+  ["postgres", "CREATE FUNCTION f(r m.t) RETURNS int LANGUAGE sql AS $$ SELECT r.postcode $$;"],
+  ["oracle", "CREATE PROCEDURE p(r IN m.t%ROWTYPE) AS BEGIN dbms_output.put_line(r.postcode); END;"],
   ["oracle", "BEGIN FOR r IN (SELECT * FROM m.t) LOOP dbms_output.put_line('a' || r.postcode); END LOOP; END;"],
   ["oracle", oracleTrigger("dbms_output.put_line(:new.postcode);")],
   ["oracle", oracleTrigger("raise_application_error(-20001, :new.postcode);")],
@@ -113,4 +116,40 @@ describe("SQL that was not read", () => {
     const answer = await compared("postgres", earlier, { "db/3.sql": "ALTER TABLE m.t DROP COLUMN postcode;" });
     expect(answer.breaking).toBe(expected);
   });
+});
+
+describe("the key of an upsert", () => {
+  const PLAIN = table("id, v");
+  const INDEX = "CREATE UNIQUE INDEX ux ON m.t (id);";
+  const upsert = (clause) => `INSERT INTO m.t (id, v) SELECT id, v FROM s WHERE true ${clause};`;
+  const BY_ID = upsert("ON CONFLICT (id) DO NOTHING");
+
+  test.each([
+    ["postgres", PLAIN + INDEX, PLAIN, BY_ID, true],
+    ["postgres", PLAIN + INDEX, PLAIN + INDEX.replace("UNIQUE", ""), BY_ID, true],
+    ["postgres", PLAIN + INDEX, PLAIN + INDEX.replace("(id)", "(id, v)"), BY_ID, true],
+    ["postgres", PLAIN + INDEX, `${PLAIN} ALTER TABLE m.t ADD PRIMARY KEY (id);`, BY_ID, false],
+    ["postgres", PLAIN + INDEX + INDEX.replace("ux", "uv").replace("(id)", "(v)"), PLAIN + INDEX, BY_ID, false],
+    ["sqlite", "CREATE TABLE m.t (id int PRIMARY KEY, v int);", PLAIN, BY_ID, true],
+    ["postgres", `${PLAIN} ALTER TABLE m.t ADD CONSTRAINT k UNIQUE (v, id);`, PLAIN, upsert("ON CONFLICT ON CONSTRAINT k DO NOTHING"), true],
+    ["mysql", "CREATE TABLE m.t (id int, v int, UNIQUE KEY k (id));", PLAIN, upsert("ON DUPLICATE KEY UPDATE v = 1"), true],
+  ])("%s: %s becomes %s", async (dialect, was, now, sql, expected) => {
+    expect((await compared(dialect, { "t.sql": was, "use.sql": sql }, { "t.sql": now })).breaking).toBe(expected);
+  });
+
+  test.each([
+    [INDEX, "use.sql", "DROP INDEX IF EXISTS m.ux;", true],
+    [INDEX, "use.sql", `DROP INDEX m.ux; ${INDEX}`, false],
+    [INDEX, "db/2.sql", "DROP INDEX m.ux;", false],
+    ["ALTER TABLE m.t ADD PRIMARY KEY (id);", "use.sql", "ALTER TABLE m.t DROP CONSTRAINT t_pkey;", true],
+  ])("%s, an upsert in %s, and the migration %s", async (key, file, migration, expected) => {
+    const answer = await compared("postgres", { "db/1.sql": PLAIN + key, [file]: BY_ID }, { "db/3.sql": migration });
+    expect(answer.breaking).toBe(expected);
+  });
+});
+
+test("the table that an added column reaches is counted", async () => {
+  const use = "CREATE TABLE m.u AS SELECT count(*) AS n FROM (SELECT DISTINCT * FROM m.t) x;";
+  const { changes } = await compared("postgres", { "t.sql": table("id"), "use.sql": use }, { "t.sql": table("id, k") });
+  expect(changes[0].impact).toMatchObject({ rows: ["m.u"], counts: { table: 1 } });
 });

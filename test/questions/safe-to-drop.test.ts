@@ -264,3 +264,56 @@ describe("each line of a log is accounted for", () => {
     expect(stdout).toMatch(/Lines +2 used, 1 passed over \(commands that run no SQL: 1\), 1 gap\n/);
   });
 });
+
+describe("what needs a table without reading it", () => {
+  const daily = (sql) => log(() => [READ, `statement: ${sql}`]);
+  const OWNED = "CREATE SEQUENCE IF NOT EXISTS ops.numbers OWNED BY ops.idle.id;";
+
+  test.each([
+    ["lock table ops.idle in share mode", "", /a command depends on it \(0.log:2\)/],
+    ["begin; lock raw.members, only idle nowait; commit", "", /a command/],
+    ["do $$ begin lock table ops.idle; end $$", "", /a command/],
+    ["explain insert into ops.idle values (1)", "", /a command/],
+    ["select attname from pg_attribute where attrelid = 'ops.idle'::regclass", "", /a command/],
+    ["select json_populate_record(null::ops.idle, '{}')", "", /a type/],
+    ["select nextval('ops.numbers')", OWNED, /a use of its sequence/],
+    ["insert into raw.members (id) values (nextval('ops.idle_id_seq'::regclass))", "", /a use of its sequence/],
+    ["create publication p for all tables", "", /a publication/],
+  ])("logged: %s", async (sql, more, why) => {
+    expect((await verdict(daily(sql), { "more.sql": more })).why).toMatch(why);
+  });
+
+  test.each([
+    ["CREATE TABLE ops.other (r ops.idle);", /a type/],
+    ["ALTER TABLE raw.members ADD COLUMN earlier idle[];", /a type/],
+    ["CREATE TYPE ops.pair AS (n int, r ops.idle);", /a type/],
+    ["CREATE DOMAIN ops.one AS ops.idle;", /a type/],
+    ["CREATE PROCEDURE p() LANGUAGE plpgsql AS $$ DECLARE r ops.idle; BEGIN NULL; END $$;", /a type/],
+    ["CREATE PROCEDURE p() LANGUAGE plpgsql AS $$ BEGIN LOCK ops.idle; END $$;", /a command/],
+    [`${OWNED} CREATE TABLE ops.other (id int DEFAULT nextval('ops.numbers'));`, /a use of its sequence/],
+    ["CREATE PUBLICATION p FOR TABLES IN SCHEMA raw, ops;", /a publication/],
+    ["CREATE PUBLICATION p; ALTER PUBLICATION p ADD TABLES IN SCHEMA ops;", /a publication/],
+    ["CREATE PUBLICATION p FOR ALL TABLES;", /a publication/],
+    ["GRANT SELECT ON ALL TABLES IN SCHEMA ops TO SHARE partners;", /a publication/],
+  ])("scanned: %s", async (sql, why) => {
+    expect((await verdict(daily("commit"), { "more.sql": sql })).why).toMatch(why);
+  });
+
+  test.each(["LOCK TABLES raw.members READ, ops.idle WRITE", "SHOW CREATE TABLE ops.idle", "DESCRIBE ops.idle"])(
+    "in MySQL: %s",
+    async (sql) => {
+      const logged = slowLog("0.0001").replaceAll("raw.members;", `raw.members;\n${sql};`);
+      expect((await verdict(logged)).why).toMatch(/a command/);
+    },
+  );
+
+  test.each([
+    ["upkeep", daily("vacuum analyze ops.idle; grant select on ops.idle to app; reindex table ops.idle"), ""],
+    ["a lock of another table", daily("lock table raw.members"), ""],
+    ["a lock before the period", log((day) => [day < 0 ? "statement: lock ops.idle" : READ], { days: [-1, ...EVERY_DAY] }), ""],
+    ["its own default", daily("commit"), `${OWNED} ALTER TABLE ONLY ops.idle ALTER id SET DEFAULT nextval('ops.numbers');`],
+    ["another schema's publication", daily("commit"), "CREATE PUBLICATION p FOR TABLES IN SCHEMA raw;"],
+  ])("%s is no obstacle", async (_, logs, more) => {
+    expect(await verdict(logs, { "more.sql": more })).toMatchObject({ safeToDrop: true, why: "" });
+  });
+});

@@ -67,4 +67,4 @@ export interface TakenByPosition {
 }
 
 export type Refusal =
-  "widths" | "position" | "shifted" | "repeated-name" | "name-taken" | "ambiguous-name" | "no-such-name";
+  "widths" | "position" | "shifted" | "no-key" | "repeated-name" | "name-taken" | "ambiguous-name" | "no-such-name";

@@ -114,11 +114,8 @@ export class Judge {
       this.after,
       datasets.map((dataset) => ({ dataset, column: null })),
     );
-    return {
-      ...effect,
-      values: [],
-      rows: unique([...datasets, ...effect.values.map(({ dataset }) => dataset), ...effect.rows]),
-    };
+    const rows = unique([...datasets, ...effect.values.map(({ dataset }) => dataset), ...effect.rows]);
+    return { ...effect, values: [], rows, counts: countByKind(this.after, rows) };
   }
 
   private ofRoutine(change: Change): Findings {
@@ -128,7 +125,7 @@ export class Judge {
     const isGone = change.change === "removed";
     return {
       ...change,
-      impact: { ...below, breaks: isGone ? calls : [], counts: countByKind(this.after, below.rows) },
+      impact: { ...below, breaks: isGone ? calls : [] },
     };
   }
 

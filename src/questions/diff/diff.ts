@@ -8,6 +8,7 @@ import type { FileOwners } from "../impact/owners.ts";
 import { type Grounds, groundsOf } from "../walk/evidence.ts";
 import { type Change, findChanges } from "./changes.ts";
 import { Judge } from "./classify.ts";
+import { lostKeyErrors } from "./lost-keys.ts";
 import { newRefusals, withMisfits } from "./misfits.ts";
 import { UnreadFiles } from "./unread-files.ts";
 import { UnreadSql } from "./unread-sql.ts";
@@ -37,7 +38,7 @@ export function diff(
     const known = new Set(other.gaps().map(({ id }) => id));
     return one.gaps().filter(({ id, file }) => !known.has(id) && !logs.has(file ?? ""));
   };
-  const newGaps = [...onlyIn(after, before), ...newRefusals(before, after)];
+  const newGaps = [...onlyIn(after, before), ...newRefusals(before, after), ...lostKeyErrors(before, after)];
   const closedGaps = onlyIn(before, after);
   const unreadable = new Set(newGaps.filter(({ kind }) => isUnread(kind)).map(({ file }) => file));
   const judge = new Judge(before, after, new Set(closedGaps.map(({ id }) => id)), ownersOfFile);

@@ -5,31 +5,22 @@ import { groupBy, unique } from "../../model/collections.ts";
 import { spelling } from "../../model/dataset.ts";
 import type { GraphGap } from "../../model/gap.ts";
 import type { ComparedGraph, GraphReader } from "../../model/graph-reader.ts";
+import type { InputGap } from "../../model/input.ts";
 import { holdsLine, type Step } from "../../model/step.ts";
 import { isStarred } from "../impact/breaks.ts";
 import { walk } from "../walk/walk.ts";
 import type { Findings } from "./verdict.ts";
 
+export function asError(file: string, { kind, cause, message, fix, line }: Omit<InputGap, "touches">): GraphGap {
+  const id = gapId(kind, cause, file);
+  return { id, kind, cause, severity: "error", message, fix, file, line, datasets: [], touches: [], projectWide: false };
+}
+
 /** What an engine would now refuse in the files that both versions have. A fault that was there before is our misreading. */
 export function newRefusals(before: ComparedGraph, after: ComparedGraph): GraphGap[] {
   const refusalsIn = (graph: ComparedGraph): GraphGap[] =>
     graph.scripts().flatMap(({ file, facts: { refusals = [] } }) =>
-      refusals.map(({ kind, cause, message, fix, line }): GraphGap => {
-        const id = gapId(kind, cause, file);
-        return {
-          id,
-          kind,
-          cause,
-          severity: "error",
-          message,
-          fix,
-          file,
-          line,
-          datasets: [],
-          touches: [],
-          projectWide: false,
-        };
-      }),
+      refusals.map((gap) => asError(file, gap))
     );
   const sortOf = ({ file, cause }: GraphGap): string =>
     JSON.stringify([file, cause.type === "refused" && (cause.reason === "widths" ? cause.names[0] : cause)]);

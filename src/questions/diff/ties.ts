@@ -4,6 +4,7 @@ import { groupBy, once } from "../../model/collections.ts";
 import { type Constraint, spelling } from "../../model/dataset.ts";
 import type { Endpoint } from "../../model/edge.ts";
 import type { ComparedGraph } from "../../model/graph-reader.ts";
+import { isConstraintKind } from "../../model/input.ts";
 import { endsWithParts, lastPart } from "../../model/names.ts";
 import { isPartOfTable, type Tie } from "../impact/breaks.ts";
 import type { Change } from "./changes.ts";
@@ -80,7 +81,7 @@ export class Ties {
       this.after
         .scripts()
         .flatMap(
-          ({ file, facts }) => facts.constraints?.map(({ dataset: key, ...own }) => ({ ...own, key, file })) ?? [],
+          ({ file, facts }) => facts.constraints?.flatMap(({ dataset: key, kind, ...own }) => isConstraintKind(kind) ? { ...own, kind, key, file } : []) ?? [],
         ),
       ({ key }) => lastPart(key.toLowerCase()),
     ),

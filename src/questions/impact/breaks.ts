@@ -115,6 +115,8 @@ export function isPartOfTable(kind: Constraint["kind"]): boolean {
 export function constraintsOn(graph: GraphReader, ends: readonly Endpoint[]): Tie[] {
   return ends.flatMap(({ dataset, column }) =>
     (graph.dataset(dataset)?.constraints ?? [])
+      // A publication goes on with one table less.
+      .filter(({ kind }) => kind !== "publication")
       .filter(({ kind, words }) => (column === null ? !isPartOfTable(kind) : words.includes(column.toLowerCase())))
       .map(({ kind, file, line }) => ({ kind, file, line, names: { dataset, column } })),
   );

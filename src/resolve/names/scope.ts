@@ -9,7 +9,7 @@ import { trace } from "../flow/trace.ts";
 import { noteUnknownColumns } from "../query/placeholders.ts";
 import type { Recorder } from "../recorder.ts";
 import { outsideValue } from "../routine/unknown-variables.ts";
-import { checkField, noteAmbiguous, noteMissing, noteRefusal, noteUnknownQualifier } from "./column-gaps.ts";
+import { checkField, noteAmbiguous, noteMissing, noteRefusal, noteTakenByPosition, noteUnknownQualifier } from "./column-gaps.ts";
 
 /** One item of a FROM list. */
 export interface Range {
@@ -39,6 +39,9 @@ export interface Repetition {
 
 /** Fields of a key-value list, which is what UNNEST is most often given. */
 const ELEMENT_FIELDS = new Set(["key", "value"]);
+
+/** Snowflake's `$3` and DuckDB's `#3`. */
+const POSITION = /^[$#]\d+$/;
 
 export class Scope {
   readonly recorder: Recorder;
@@ -114,6 +117,16 @@ export class Scope {
     return flow;
   }
 
+  /** `$3` or `#3`, among known columns. */
+  columnAt(relation: Relation, written: string, span: Span): Flow {
+    const { recorder } = this;
+    const position = Number(written.slice(1));
+    const found = relation.columns(recorder.source, span)[position - 1];
+    if (found) noteTakenByPosition(recorder, written, [found], relation.starred);
+    else noteRefusal(recorder, "position", `There is no column ${written}`, position);
+    return found?.flow ?? NOTHING;
+  }
+
   /** The row of the FROM item of this name, unless some table is known to have such a column. */
   wholeRow(name: Identifier, span: Span): Flow | null {
     const found = this.known(this.ranges, name, span) ? null : this.rangeValue(name, span, true);
@@ -175,6 +188,8 @@ export class Scope {
   private unqualified(name: Identifier, span: Span): Flow {
     const found = this.find(name, span);
     if (found) return found;
+    const [only, other] = this.ranges;
+    if (POSITION.test(name.key) && only && !other) return this.columnAt(only.relation, name.key, span);
     const { dialect } = this.recorder.session.options;
     if (name.form === "quoted" && dialect.quotedFallsBackToString) return NOTHING;
     const ranges = this.nearest((scope) => (scope.ranges.length > 0 ? scope.ranges : null));
@@ -227,6 +242,7 @@ export class Scope {
     const { source, session } = this.recorder;
     const named = relation.named(name, source, span);
     if (named) return named;
+    if (POSITION.test(name.key) && relation.wildcards.length === 0) return this.columnAt(relation, name.key, span);
     if (session.options.dialect.pseudoColumns.has(name.key)) return NOTHING;
     const flow = this.fromWildcards(relation.wildcards, name, span);
     if (flow?.origin) flow.origin.proven = true;

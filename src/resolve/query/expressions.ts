@@ -21,7 +21,7 @@ import { stringValue } from "../../sql/literals.ts";
 import { carrier, either, Flow, field, NOTHING, uncertain } from "../flow/flow.ts";
 import { asStruct, column, DerivedRelation, findColumn, type Relation, shapedLike } from "../flow/relation.ts";
 import { type Condition, keyPart } from "../flow/row-effects.ts";
-import { checkField, noteRefusal, noteTakenByPosition } from "../names/column-gaps.ts";
+import { checkField, noteRefusal } from "../names/column-gaps.ts";
 import type { Scope } from "../names/scope.ts";
 import { splitName } from "../names/table-names.ts";
 import { routineValue } from "../routine/calls.ts";
@@ -154,11 +154,7 @@ function resolveVariable(name: string, span: Expression, scope: Scope): Flow {
     // A table's columns have names, and which of the unknown ones this is cannot be told.
     if (star?.flow.origin && star.flow.origin.table.kind !== "file") return uncertain(star.flow);
     if (star) return field(star.flow, plainIdentifier(name), source, span);
-    const position = Number(name.slice(1));
-    const found = relation.columns(source, span)[position - 1];
-    if (found) noteTakenByPosition(scope.recorder, name, [found], relation.starred);
-    else noteRefusal(scope.recorder, "position", `There is no column ${name}`, position);
-    return found?.flow ?? NOTHING;
+    return scope.columnAt(relation, name, span);
   }
   if (OUTCOMES.has(name)) return session.control.lastOutcome;
   if (name.startsWith("{{")) return macroValue(span, scope) ?? placeholderValue(span, scope);
@@ -242,7 +238,7 @@ function resolveAccess(expression: Access, scope: Scope): Flow {
       collect(step.index, scope, "conditional", flow);
     }
   }
-  if (session.options.details && base.kind === "column") scope.recorder.named.add(flow, "identity");
+  if (session.options.details && (base.kind === "column" || row)) scope.recorder.named.add(flow, "identity");
   return flow;
 }
 

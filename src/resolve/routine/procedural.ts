@@ -1,5 +1,6 @@
 // Assignments, blocks, calls and SQL in strings.
 
+import { lastPart, parentOf } from "../../model/names.ts";
 import type { Expression, Query } from "../../sql/ast.ts";
 import { unlabelled } from "../../sql/ast.ts";
 import { parseScript } from "../../sql/grammar/script.ts";
@@ -39,6 +40,7 @@ export function resolveAssignment({ names, value, isFixed }: VariableAssignment,
   const { recorder } = scope;
   const { variables } = recorder.session;
   const [name] = names;
+  for (const each of names) if (each.includes(".")) variables.noteField(parentOf(each), lastPart(each));
   if (isFixed && name !== undefined) variables.fix(name);
   if (value === null || value.kind === "text") {
     if (name === undefined) return;

@@ -45,6 +45,7 @@ export function resolveRoutine(node: Routine, scope: Scope): void {
   const isExpression = node.sort === "function" && node.body.every((statement) => statement.node.kind !== "block");
   session.routine = { name, trigger, resultColumns: returnsOutputs ? outputs : node.resultColumns, isExpression };
   session.variables = new Variables();
+  scope.recorder.bodyVariables = session.variables;
   const outerGaps =
     session.options.dialect.plsql && blockDepth > 0 ? shareVariables(variables, node.name, scope) : undefined;
   session.blockDepth = 1;

@@ -36,6 +36,8 @@ export class Variables {
   private readonly fixed = new Set<string>();
   /** For a record, the names of the fields that have been set since it was set whole. */
   private readonly fields = new Map<string, Set<string>>();
+  /** For a record, the fields that statements have read or set. */
+  private readonly namedFields = new Map<string, string[]>();
   /** The values from before the running branch, for the names that it has set. */
   private overwritten: BranchChanges | null = null;
   /** For each variable, a digest of all the statements that have set it. */
@@ -72,6 +74,21 @@ export class Variables {
     const fields = [...(this.fields.get(name) ?? [])].flatMap((each) => this.all.get(each)?.flow ?? []);
     const others = fields.filter((flow) => flow !== NOTHING);
     return others.length === 0 ? variable.flow : either([variable.flow, uncertain(either(others))]);
+  }
+
+  /** The fields of a record that are named. The list grows as later statements name others. */
+  fieldsOf(record: string): string[] {
+    return getOrAdd(this.namedFields, record, () => []);
+  }
+
+  /** As `fieldsOf`, for a new record, which may have the name of an earlier one. */
+  declareRecord(record: string): string[] {
+    this.namedFields.delete(record);
+    return this.fieldsOf(record);
+  }
+
+  noteField(record: string, name: string | undefined): void {
+    if (name !== undefined && !this.fieldsOf(record).includes(name)) this.fieldsOf(record).push(name);
   }
 
   fix(name: string): void {
@@ -117,6 +134,7 @@ export class Variables {
   path(parts: readonly Identifier[]): Flow | null {
     const [first, ...fields] = parts as [Identifier, ...Identifier[]];
     const variable = this.get(first.key);
+    if (variable) this.noteField(first.key, fields[0]?.key);
     const whole = variable && variable.role !== "setting" ? variable.flow : null;
     return (
       this.value(parts.map(({ key }) => key).join(".")) ??

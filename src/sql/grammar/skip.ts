@@ -9,6 +9,9 @@ import { parseAnyName, parsePath } from "./names.ts";
 export const GENERIC_TYPES = wordSet("ARRAY STRUCT MAP RANGE TABLE UNIONTYPE");
 const TYPE_TAILS = wordSet("PRECISION VARYING UNSIGNED SIGNED ZEROFILL ARRAY");
 const TYPE_HEADS = wordSet("UNSIGNED SIGNED NATIONAL LONG SETOF");
+const COMMON_TYPES = wordSet(`int int2 int4 int8 integer smallint bigint serial bigserial numeric decimal real double float float4 float8
+  money bool boolean text char character varchar name bytea date time timestamp timestamptz interval json jsonb uuid xml inet
+  point line path oid regclass record void geometry geography`);
 const AFTER_TYPE_HEAD = wordSet("INT INTEGER BIG BIGINT CHAR CHARACTER VARCHAR RAW VARBINARY");
 
 /** Passes one token, or one pair of parentheses or brackets with all that is inside. */
@@ -63,11 +66,19 @@ export function phrases(text: string): string[][] {
   return text.split(",").map((phrase) => phrase.trim().split(/\s+/));
 }
 
-export function parseType(p: Cursor): CastType {
+/** Where a table's name is also a type, any but the engine's common types may be a table's. */
+export function mayBeRowType(path: readonly Identifier[]): boolean {
+  return path.length > 1 ? path[0]?.key !== "pg_catalog" : path[0] !== undefined && !COMMON_TYPES.has(path[0].key);
+}
+
+/** `variable` is the one that it declares. */
+export function parseType(p: Cursor, variable?: string): CastType {
   if (TYPE_HEADS.has(p.key) && (p.key === "SETOF" || AFTER_TYPE_HEAD.has(p.peek().key))) p.advance();
   p.acceptBefore("BIG", "INT");
   const { key: head, start } = p.token;
   const path = parsePath(p);
+  if (p.dialect.rowTypes && p.key !== "%" && p.key !== "(" && mayBeRowType(path))
+    p.notes.push({ kind: "type", start, table: path, words: [], variable });
   if (GENERIC_TYPES.has(head) && p.key === "<") skipAngleBrackets(p);
   if (head === "INTERVAL") skipIntervalUnit(p);
   if (head === "ROW" && p.key === "(" && p.peek(2).kind === "word")
@@ -83,7 +94,7 @@ export function parseType(p: Cursor): CastType {
       p.expect("TIME");
       p.expect("ZONE");
     } else if (p.accept("CHARACTER", "SET") || p.accept("CHARSET")) p.advance();
-    else if (p.accept("%", "ROWTYPE")) p.notes.push({ kind: "type", start, table: path, words: [] });
+    else if (p.accept("%", "ROWTYPE")) p.notes.push({ kind: "type", start, table: path, words: [], variable });
     else if (p.accept("%", "TYPE")) {
       const words = path.slice(-1).map(({ key }) => key);
       if (path.length > 1) p.notes.push({ kind: "type", start, table: path.slice(0, -1), words });

@@ -7,6 +7,8 @@ import { INERT, newTable, type StatementNode } from "../statements.ts";
 import { applyQueryCommand, parseClientCommand } from "./commands.ts";
 import { parseAlter, parseRename } from "./define/alter.ts";
 import { parseCreate, parseDrop, parseTruncate } from "./define/create.ts";
+import { noteNeeds } from "./define/needs.ts";
+import { noteUniqueKeys } from "./define/unique-keys.ts";
 import { noteTies } from "./define/ties.ts";
 import { INERT_VERBS, PERMISSION_VERBS, skipPermission, skipStatement } from "./inert.ts";
 import { endsStatement, startsNestedQuery } from "./keywords.ts";
@@ -50,6 +52,8 @@ export function parseStatement(p: Cursor): StatementNode {
   const first = p.token;
   const node = parseByVerb(p);
   noteTies(p, first, node);
+  noteNeeds(p, first, node);
+  noteUniqueKeys(p, first, node);
   return node;
 }
 

@@ -26,6 +26,8 @@ const SQL_FUNCTIONS = wordSet("UNLOAD EXEC EXECUTE OPENQUERY EXTERNAL_QUERY DBLI
 const BEFORE_SQL = wordSet("IMMEDIATE EXECUTE DO SP_EXECUTESQL AS");
 const STARTS_SQL =
   /^[\s(]*(?:--|\/\*|(?:select|with|insert|update|delete|merge|create|alter|drop|truncate|copy|call|begin|declare)\s)/i;
+const REGCLASS = /::regclass\b/iy;
+const RELATION_NAME = /^'[\p{L}_"][\p{L}\d_$."]{0,200}'$/u;
 const MONEY = /^\$[\d.]/;
 const BEFORE_ITEM = wordSet(", = TO");
 const RAW_PATH = /[^\s;,()']+/y;
@@ -238,6 +240,7 @@ class Shaper {
   /** Only a string that carries lineage is kept: a path, a name, or SQL, which is shaped in turn. */
   private string(token: Token): string {
     const { previous } = this;
+    if (this.namesRelation(token)) return this.text.slice(token.start, token.end);
     if (previous !== "" && !this.mayCarryLineage()) return SOME_STRING;
     const value = stringValue(this.text.slice(token.start, token.end), this.dialect);
     const opener = this.openers.at(-1) ?? "";
@@ -251,6 +254,13 @@ class Shaper {
     if (previous === "PROGRAM" && this.verb === "COPY") return this.quoted(steadyPath(safeShell(value)));
     if (this.namesPath(value, opener)) return this.quoted(steadyPath(value));
     return this.namesSomething(opener) && /^[\w$ .,"[\]-]{1,200}$/.test(value) ? this.quoted(value) : SOME_STRING;
+  }
+
+  /** `nextval('orders_id_seq')` or `'orders'::regclass` */
+  private namesRelation({ start, end }: Token): boolean {
+    if (!this.dialect.rowTypes) return false;
+    const isDrawn = this.previous === "(" && (this.beforePrevious === "NEXTVAL" || this.beforePrevious === "CURRVAL");
+    return (isDrawn || this.lexer.matchEnd(REGCLASS, end) > 0) && RELATION_NAME.test(this.text.slice(start, end));
   }
 
   /** Most strings follow a comparison. */

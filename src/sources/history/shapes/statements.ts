@@ -2,6 +2,7 @@
 
 import type { Action } from "../../../model/action.ts";
 import { unique } from "../../../model/collections.ts";
+import { LOGGED_NEEDS } from "../../../model/input.ts";
 import type { Catalog, ResolvedScript } from "../../../resolve/resolved.ts";
 import { type Interlude, resolveScript } from "../../../resolve/statements.ts";
 import { type Expression, type Span, unlabelled } from "../../../sql/ast.ts";
@@ -104,7 +105,8 @@ function statementOf(statement: Statement, dialect: Dialect): LoggedStatement | 
   const sql = source.text.slice(start, end);
   switch (node.kind) {
     case "session":
-      return node.changes;
+      // MySQL's LOCK TABLES also commits.
+      return needsTable(statement) ? [...node.changes, { ...NO_EFFECTS, sql }] : node.changes;
     case "use": {
       const quoted = ({ name }: { readonly name: string }): string => `"${name}"`;
       const { database, schemas, local = false } = node;
@@ -143,7 +145,7 @@ function dataStatement(statement: Statement, sql: string, dialect: Dialect): Dat
   const isIdle = script.statements.every(
     ({ reads, writes, gaps, events }) => reads.length + writes.length + gaps.length + events.length === 0,
   );
-  if (isIdle && node.kind !== "routine") return null;
+  if (isIdle && node.kind !== "routine" && !needsTable(statement)) return null;
   // A block or a body with an unreadable statement inside may hold a value anywhere.
   if (script.statements.some(({ gaps }) => gaps.some(({ kind }) => kind === "unparsed")))
     return unparsedStatement(masked(sql, dialect), "a statement inside it does not parse");
@@ -158,6 +160,10 @@ function dataStatement(statement: Statement, sql: string, dialect: Dialect): Dat
     values: script.statements[0]?.reads.length === 0 ? insertedValues(node) : undefined,
     prepares: statement.node.kind === "prepare" ? statement.node.name : undefined,
   };
+}
+
+function needsTable({ node, notes = [] }: Statement): boolean {
+  return notes.some(({ kind }) => LOGGED_NEEDS.has(kind)) || (node.kind === "block" && node.bodies.flat().some(needsTable));
 }
 
 function resolvedAlone(statement: Statement | Report, dialect: Dialect): ResolvedScript {

@@ -2,14 +2,14 @@
 
 import { wordSet } from "../../../model/collections.ts";
 import type { ColumnDemands } from "../../../model/step.ts";
-import type { Expression } from "../../ast.ts";
+import type { Expression, Identifier } from "../../ast.ts";
 import type { Cursor } from "../../cursor.ts";
 import type { ColumnDefinition } from "../../statements.ts";
 import type { Token } from "../../tokens.ts";
 import { parseExpression } from "../expression/expressions.ts";
 import { isName, startsAnotherStatement } from "../keywords.ts";
-import { parseAnyName } from "../names.ts";
-import { forgetSkipped, GENERIC_TYPES, skipAngleBrackets } from "../skip.ts";
+import { parseAnyName, toIdentifier } from "../names.ts";
+import { forgetSkipped, GENERIC_TYPES, mayBeRowType, skipAngleBrackets } from "../skip.ts";
 import { parseConstraintOption } from "./constraints.ts";
 
 const CONSTRAINT_WORDS = wordSet("CONSTRAINT UNIQUE CHECK");
@@ -52,11 +52,22 @@ export function parseColumnDefinition(p: Cursor): ColumnDefinition {
   if (p.key === "SELECT" || p.key === "FROM") p.fail("a column's name");
   const { start } = p.token;
   const name = parseAnyName(p);
+  if (p.dialect.rowTypes) noteRowType(p);
   const isRowVersion = ROW_VERSION.test(p.textOf(p.token));
   const { computed, isNotNull, isFilled, isAutomatic } = parseColumnOptions(p);
   const automatic = computed !== null || (p.dialect.insertsSkipIdentity && (isRowVersion || isAutomatic));
   p.noteColumn(start, name.key, false, { notNull: isNotNull || undefined, filled: isFilled || automatic || undefined });
   return { name, computed, automatic };
+}
+
+/** Looks ahead at a column's type, which may be a table. */
+function noteRowType(p: Cursor): void {
+  const table: Identifier[] = [];
+  for (let token = p.token; isName(token); token = p.after(p.after(token))) {
+    table.push(toIdentifier(p, token));
+    if (p.after(token).key !== ".") break;
+  }
+  if (mayBeRowType(table)) p.notes.push({ kind: "type", start: p.token.start, table, words: [] });
 }
 
 /** What the tokens from `first` to the cursor say in `ALTER COLUMN c SET NOT NULL`, `MODIFY c int NULL` and the like. */

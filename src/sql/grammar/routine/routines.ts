@@ -13,7 +13,7 @@ import { atLabel, isName, startsNestedQuery } from "../keywords.ts";
 import { parseAnyName, parseTableName, toIdentifier } from "../names.ts";
 import { parseQuery } from "../query/query.ts";
 import { parseQuotedBody, parseStatements } from "../script.ts";
-import { atTimeZone, parseType, phrases, skipAngleBrackets, skipIfExists, skipItem, skipPhrase } from "../skip.ts";
+import { atTimeZone, mayBeRowType, parseType, phrases, skipAngleBrackets, skipIfExists, skipItem, skipPhrase } from "../skip.ts";
 import { parseBegin, parseOneStatement } from "./blocks.ts";
 import { parseRoutineCall } from "./routine-calls.ts";
 import { parseDeclarations, parseVariableTable } from "./variables.ts";
@@ -141,8 +141,8 @@ function parseParameter(p: Cursor): Parameter {
     output = p.advance().key.endsWith("OUT") || output;
   const { key } = parseAnyName(p);
   if (p.peek().key !== "BEGIN" && !p.startsLine()) p.accept("AS");
-  noteBorrowedType(p);
   const typed = MODES.has(p.key) ? p.peek(MODES.has(p.peek().key) ? 2 : 1) : p.token;
+  noteBorrowedType(p, typed, key);
   const type = typed.kind === "symbol" ? key : p.textOf(typed).toLowerCase();
   while (!AFTER_PARAMETER.has(p.key) && (p.key !== "WITH" || atTimeZone(p))) {
     output ||= p.key === "OUT" || p.key === "OUTPUT";
@@ -153,7 +153,7 @@ function parseParameter(p: Cursor): Parameter {
 }
 
 /** Looks ahead at `t.a%TYPE` or `t%ROWTYPE`. In Postgres a table's bare name is its row's type. */
-function noteBorrowedType(p: Cursor, first = p.token): void {
+function noteBorrowedType(p: Cursor, first: Token, variable?: string): void {
   const path: Identifier[] = [];
   let token = first;
   for (; isName(token); token = p.after(token)) {
@@ -162,12 +162,13 @@ function noteBorrowedType(p: Cursor, first = p.token): void {
     if (token.key !== ".") break;
   }
   const words = token.key === "%" && p.after(token).key === "TYPE" ? path.splice(-1).map(({ key }) => key) : [];
-  if (path.length > 0 && (token.key === "%" || (p.dialect.functionsWrite && token.key !== "(")))
+  if (path.length > 0 && (token.key === "%" || (p.dialect.rowTypes && token.key !== "(" && mayBeRowType(path))))
     p.notes.push({
       kind: words.length > 0 && p.dialect.functionsWrite ? "statement" : "type",
       start: first.start,
       table: path,
       words,
+      variable: words.length === 0 ? variable : undefined,
     });
 }
 

@@ -103,7 +103,7 @@ function parseDeclaration(p: Cursor): StatementNode {
   if (p.accept("ALIAS", "FOR")) return assign([keyOf(names[0])], parseExpression(p));
   if (p.key === "CONDITION" || p.key === "EXCEPTION") return skipStatement(p);
   const isFixed = p.key === "CONSTANT";
-  const value = parseInitialValue(p);
+  const value = parseInitialValue(p, keyOf(names[0]));
   return { kind: "assign", assignments: names.map((name) => ({ names: [name.key], value, isFixed })) };
 }
 
@@ -124,9 +124,9 @@ function keyOf(name: Identifier | undefined): string {
   return name?.key ?? "";
 }
 
-function parseInitialValue(p: Cursor): Expression | Query | null {
+function parseInitialValue(p: Cursor, variable: string): Expression | Query | null {
   if (!p.accept("AS")) p.accept("CONSTANT");
-  if (isName(p.token) && p.key !== "DEFAULT") parseType(p);
+  if (isName(p.token) && p.key !== "DEFAULT") parseType(p, variable);
   if (p.accept("COLLATE")) p.advance();
   p.accept("NOT", "NULL");
   return p.accept("=") || p.accept(":=") || p.accept("DEFAULT") ? parseValue(p) : null;
