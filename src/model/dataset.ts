@@ -2,7 +2,7 @@ import type { DataLocation, Rule } from "./data.ts";
 import { STAR } from "./edge.ts";
 import { roleOf } from "./keys.ts";
 import type { ReceiptSummary } from "./records.ts";
-import type { Usage } from "./runs.ts";
+import type { Activity, Usage } from "./runs.ts";
 import type { DatasetOrder } from "./timeline.ts";
 
 /** How a table, view, file or query is named inside one input, before partial names are joined to fuller ones. */
@@ -33,6 +33,12 @@ export interface Constraint {
     | "table constraint"
     | "partition key"
     | "child table"
+    /** LOCK, DESCRIBE and the like, in a log or a routine. */
+    | "command"
+    /** `nextval` on a sequence that it owns, other than to fill the table itself. */
+    | "use of its sequence"
+    /** It is replicated or shared, by itself or with its schema. */
+    | "publication"
     /** COMMENT, GRANT, ANALYZE, ALTER COLUMN and the like. */
     | "statement"
     /** These five are dbt's. */
@@ -49,6 +55,8 @@ export interface Constraint {
   readonly words: readonly string[];
   /** It does not spell them, so it outlives a new name. */
   readonly isImplicit?: true | undefined;
+  /** Set for a logged statement, which needs the table only as long as it runs. */
+  readonly runs?: Pick<Activity, "last"> | undefined;
   readonly file: string;
   readonly line: number;
 }

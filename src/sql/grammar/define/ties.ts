@@ -7,7 +7,7 @@ import type { Identifier, TableName } from "../../ast.ts";
 import type { Cursor } from "../../cursor.ts";
 import type { CreateTable, StatementNode } from "../../statements.ts";
 import type { Token } from "../../tokens.ts";
-import { toIdentifier } from "../names.ts";
+import { closing, StatementTokens } from "./statement-tokens.ts";
 import { optionWords } from "./option-words.ts";
 
 /** A list of the table's own columns follows each of these, or its name. */
@@ -64,22 +64,7 @@ function noteNew(p: Cursor, first: Token, kind: Constraint["kind"], name: TableN
   if (words.length > 0) p.notes.push({ kind, start: (options[0] as Token).start, table: name.parts, words });
 }
 
-function closing(tokens: readonly Token[], open: number): number {
-  let at = open;
-  for (let depth = 1; depth > 0 && ++at < tokens.length; )
-    depth += Number(tokens[at]?.key === "(") - Number(tokens[at]?.key === ")");
-  return at;
-}
-
-class TieReader {
-  private readonly p: Cursor;
-  private readonly tokens: Token[] = [];
-
-  constructor(p: Cursor, first: Token) {
-    this.p = p;
-    for (let token = first; token.start < p.token.start; token = p.after(token)) this.tokens.push(token);
-  }
-
+class TieReader extends StatementTokens {
   /** `DROP POLICY`, `DROP CONSTRAINT` and `CASCADE` may take away what stands in the way of a later drop. */
   noteRelease(): void {
     const releases = ({ key }: Token, at: number): boolean =>
@@ -154,41 +139,5 @@ class TieReader {
   private noteColumn(at: number): void {
     const path = this.pathAt(at);
     if (path.length > 1) this.note("statement", at, path.slice(0, -1), [(path.at(-1) as Identifier).key]);
-  }
-
-  note(kind: Constraint["kind"], at: number, table: readonly Identifier[], words: readonly string[]): void {
-    this.p.notes.push({ kind, start: (this.tokens[at] as Token).start, table, words });
-  }
-
-  find(key: string): number {
-    return this.tokens.findIndex((token) => token.key === key);
-  }
-
-  private keyAt(at: number): string {
-    return this.tokens[at]?.key ?? "";
-  }
-
-  private nameAt(at: number): Identifier | undefined {
-    const token = this.tokens[at];
-    return token?.kind === "word" || token?.kind === "quoted" ? toIdentifier(this.p, token) : undefined;
-  }
-
-  private pathAt(from: number): Identifier[] {
-    const path: Identifier[] = [];
-    for (let at = from, name = this.nameAt(at); name; at += 2, name = this.nameAt(at)) {
-      path.push(name);
-      if (this.keyAt(at + 1) !== ".") break;
-    }
-    return path;
-  }
-
-  /** Leaves out the names of functions and of types. */
-  private wordsIn(from: number, to: number): string[] {
-    const words = new Set<string>();
-    for (let at = from; at < to; at++) {
-      const name = this.nameAt(at);
-      if (name && this.keyAt(at - 1) !== "::" && this.keyAt(at + 1) !== "(") words.add(name.key);
-    }
-    return [...words];
   }
 }
