@@ -132,7 +132,14 @@ export interface InputConstraint extends Omit<Constraint, "file" | "kind" | "run
 }
 
 /** A logged statement that has one of these is kept, even where it reads and writes nothing. */
-export const LOGGED_NEEDS: ReadonlySet<string> = new Set<InputConstraint["kind"]>(["command", "type", "draw", "owned sequence", "publication", "published schema"]);
+export const LOGGED_NEEDS: ReadonlySet<string> = new Set<InputConstraint["kind"]>([
+  "command",
+  "type",
+  "draw",
+  "owned sequence",
+  "publication",
+  "published schema",
+]);
 
 export function isConstraintKind(kind: InputConstraint["kind"]): kind is Constraint["kind"] {
   return !SCHEMA_FACTS.some((fact) => fact === kind);

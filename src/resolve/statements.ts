@@ -121,7 +121,10 @@ function readNotes(statement: Statement, recorder: Recorder): TokenFacts | undef
       constraints.push({
         kind,
         dataset: table.length > 0 ? names.table(table).key : "",
-        words: variable === undefined ? words : (recorder.bodyVariables?.fieldsOf(variable) ?? variables.declareRecord(variable)),
+        words:
+          variable === undefined
+            ? words
+            : (recorder.bodyVariables?.fieldsOf(variable) ?? variables.declareRecord(variable)),
         name,
         inRoutine: kind === "upsert" && routine ? true : undefined,
         line: source.lineAt(start),

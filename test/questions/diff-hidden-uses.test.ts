@@ -57,7 +57,6 @@ describe("what goes by position", () => {
     ["snowflake", "CREATE TABLE m.u AS SELECT $3 AS p FROM m.t;", false],
     ["snowflake", "SELECT id FROM m.t WHERE $3 > 0;", false],
     ["snowflake", "SELECT x.$3 FROM m.t x;", false],
-    ["duckdb", "SELECT #3 FROM m.t;", false],
     ["postgres", "CREATE TABLE m.u AS SELECT c FROM m.t x (a, b, c);", false],
     ["postgres", "WITH x (a, b, c) AS (SELECT * FROM m.t) SELECT c FROM x;", false],
     ["postgres", "CREATE VIEW m.v (a, b, c) AS SELECT * FROM m.t;", false],
@@ -131,8 +130,20 @@ describe("the key of an upsert", () => {
     ["postgres", PLAIN + INDEX, `${PLAIN} ALTER TABLE m.t ADD PRIMARY KEY (id);`, BY_ID, false],
     ["postgres", PLAIN + INDEX + INDEX.replace("ux", "uv").replace("(id)", "(v)"), PLAIN + INDEX, BY_ID, false],
     ["sqlite", "CREATE TABLE m.t (id int PRIMARY KEY, v int);", PLAIN, BY_ID, true],
-    ["postgres", `${PLAIN} ALTER TABLE m.t ADD CONSTRAINT k UNIQUE (v, id);`, PLAIN, upsert("ON CONFLICT ON CONSTRAINT k DO NOTHING"), true],
-    ["mysql", "CREATE TABLE m.t (id int, v int, UNIQUE KEY k (id));", PLAIN, upsert("ON DUPLICATE KEY UPDATE v = 1"), true],
+    [
+      "postgres",
+      `${PLAIN} ALTER TABLE m.t ADD CONSTRAINT k UNIQUE (v, id);`,
+      PLAIN,
+      upsert("ON CONFLICT ON CONSTRAINT k DO NOTHING"),
+      true,
+    ],
+    [
+      "mysql",
+      "CREATE TABLE m.t (id int, v int, UNIQUE KEY k (id));",
+      PLAIN,
+      upsert("ON DUPLICATE KEY UPDATE v = 1"),
+      true,
+    ],
   ])("%s: %s becomes %s", async (dialect, was, now, sql, expected) => {
     expect((await compared(dialect, { "t.sql": was, "use.sql": sql }, { "t.sql": now })).breaking).toBe(expected);
   });

@@ -310,8 +310,16 @@ describe("what needs a table without reading it", () => {
   test.each([
     ["upkeep", daily("vacuum analyze ops.idle; grant select on ops.idle to app; reindex table ops.idle"), ""],
     ["a lock of another table", daily("lock table raw.members"), ""],
-    ["a lock before the period", log((day) => [day < 0 ? "statement: lock ops.idle" : READ], { days: [-1, ...EVERY_DAY] }), ""],
-    ["its own default", daily("commit"), `${OWNED} ALTER TABLE ONLY ops.idle ALTER id SET DEFAULT nextval('ops.numbers');`],
+    [
+      "a lock before the period",
+      log((day) => [day < 0 ? "statement: lock ops.idle" : READ], { days: [-1, ...EVERY_DAY] }),
+      "",
+    ],
+    [
+      "its own default",
+      daily("commit"),
+      `${OWNED} ALTER TABLE ONLY ops.idle ALTER id SET DEFAULT nextval('ops.numbers');`,
+    ],
     ["another schema's publication", daily("commit"), "CREATE PUBLICATION p FOR TABLES IN SCHEMA raw;"],
   ])("%s is no obstacle", async (_, logs, more) => {
     expect(await verdict(logs, { "more.sql": more })).toMatchObject({ safeToDrop: true, why: "" });

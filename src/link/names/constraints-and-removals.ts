@@ -1,7 +1,7 @@
 // What scripts say of a table without moving its rows: that they constrain it, drop it or replace it.
 
-import { type Constraint, spelling } from "../../model/dataset.ts";
 import { uniqueValues } from "../../model/collections.ts";
+import { type Constraint, spelling } from "../../model/dataset.ts";
 import { type InputRemoval, isConstraintKind, LOGGED_NEEDS } from "../../model/input.ts";
 import { runsBefore, seriesOf } from "../../model/migrations.ts";
 import { creates, createsAnew } from "../order/column-changes.ts";
@@ -34,7 +34,8 @@ export function applySchemaTies(inputs: readonly LinkedInput[], nodes: Nodes, de
       node.removals.push({ column, to: column === null && to !== undefined ? nodeOf(to)?.name : to, file, line });
     }
   }
-  for (const node of nodes.all) if (node.constraints) node.constraints = withKeysResolved(uniqueValues(node.constraints));
+  for (const node of nodes.all)
+    if (node.constraints) node.constraints = withKeysResolved(uniqueValues(node.constraints));
 }
 
 /** Of a logged statement, only what it needs of a table. Unless it defines something, that holds while it still runs. */
@@ -45,7 +46,11 @@ function constraintsIn(input: LinkedInput): PlacedConstraint[] {
   const defines = routines !== undefined || events.length > 0;
   return constraints
     .filter((constraint) => LOGGED_NEEDS.has(constraint.kind))
-    .map((need) => ({ ...need, ...placeIn(input, undefined), runs: defines || need.kind === "publication" ? undefined : { last: runs?.last } }));
+    .map((need) => ({
+      ...need,
+      ...placeIn(input, undefined),
+      runs: defines || need.kind === "publication" ? undefined : { last: runs?.last },
+    }));
 }
 
 /** `REFERENCES t` with no list names the columns of t's primary key. */

@@ -39,6 +39,9 @@ function sequenceUses(all: readonly PlacedConstraint[], tables: readonly Node[],
     const own = new Set(nodes.index.related(filled));
     // A table's own default or load goes with it.
     if (found.some(([table]) => own.has(table))) return [];
-    return found.map(([table, column]): [Node, Constraint] => [table, { kind: "use of its sequence", words: [column], file, line, runs }]);
+    return found.map(([table, column]): [Node, Constraint] => [
+      table,
+      { kind: "use of its sequence", words: [column], file, line, runs },
+    ]);
   });
 }

@@ -41,7 +41,9 @@ class Keys {
 
   constructor(graph: ComparedGraph) {
     this.order = new StepOrder(graph);
-    const all = graph.scripts().flatMap(({ file, facts: { constraints = [] } }) =>
+    const all = graph
+      .scripts()
+      .flatMap(({ file, facts: { constraints = [] } }) =>
         constraints.flatMap((own, place) =>
           own.kind === "upsert" || own.kind === "unique" || own.kind === "dropped key"
             ? { ...own, dataset: graph.nameOf(own.dataset) ?? own.dataset, file, place }
@@ -63,7 +65,9 @@ class Keys {
     const fits = (key: PlacedKey): boolean =>
       name === undefined ? words.length === 0 || key.words.join() === words.join() : key.name === name;
     const ends = (key: PlacedKey, drop: PlacedKey): boolean =>
-      (drop.dataset === "" || drop.dataset === dataset) && this.precedes(key, drop) && (inRoutine || !this.precedes(upsert, drop));
+      (drop.dataset === "" || drop.dataset === dataset) &&
+      this.precedes(key, drop) &&
+      (inRoutine || !this.precedes(upsert, drop));
     return (this.byTable.get(dataset) ?? []).some(
       (key) => fits(key) && !this.drops.get(key.name)?.some((drop) => ends(key, drop)),
     );

@@ -13,15 +13,25 @@ import type { Findings } from "./verdict.ts";
 
 export function asError(file: string, { kind, cause, message, fix, line }: Omit<InputGap, "touches">): GraphGap {
   const id = gapId(kind, cause, file);
-  return { id, kind, cause, severity: "error", message, fix, file, line, datasets: [], touches: [], projectWide: false };
+  return {
+    id,
+    kind,
+    cause,
+    severity: "error",
+    message,
+    fix,
+    file,
+    line,
+    datasets: [],
+    touches: [],
+    projectWide: false,
+  };
 }
 
 /** What an engine would now refuse in the files that both versions have. A fault that was there before is our misreading. */
 export function newRefusals(before: ComparedGraph, after: ComparedGraph): GraphGap[] {
   const refusalsIn = (graph: ComparedGraph): GraphGap[] =>
-    graph.scripts().flatMap(({ file, facts: { refusals = [] } }) =>
-      refusals.map((gap) => asError(file, gap))
-    );
+    graph.scripts().flatMap(({ file, facts: { refusals = [] } }) => refusals.map((gap) => asError(file, gap)));
   const sortOf = ({ file, cause }: GraphGap): string =>
     JSON.stringify([file, cause.type === "refused" && (cause.reason === "widths" ? cause.names[0] : cause)]);
   const old = refusalsIn(before);

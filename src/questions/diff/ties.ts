@@ -81,7 +81,10 @@ export class Ties {
       this.after
         .scripts()
         .flatMap(
-          ({ file, facts }) => facts.constraints?.flatMap(({ dataset: key, kind, ...own }) => isConstraintKind(kind) ? { ...own, kind, key, file } : []) ?? [],
+          ({ file, facts }) =>
+            facts.constraints?.flatMap(({ dataset: key, kind, ...own }) =>
+              isConstraintKind(kind) ? { ...own, kind, key, file } : [],
+            ) ?? [],
         ),
       ({ key }) => lastPart(key.toLowerCase()),
     ),

@@ -9,7 +9,14 @@ import { trace } from "../flow/trace.ts";
 import { noteUnknownColumns } from "../query/placeholders.ts";
 import type { Recorder } from "../recorder.ts";
 import { outsideValue } from "../routine/unknown-variables.ts";
-import { checkField, noteAmbiguous, noteMissing, noteRefusal, noteTakenByPosition, noteUnknownQualifier } from "./column-gaps.ts";
+import {
+  checkField,
+  noteAmbiguous,
+  noteMissing,
+  noteRefusal,
+  noteTakenByPosition,
+  noteUnknownQualifier,
+} from "./column-gaps.ts";
 
 /** One item of a FROM list. */
 export interface Range {
@@ -40,8 +47,8 @@ export interface Repetition {
 /** Fields of a key-value list, which is what UNNEST is most often given. */
 const ELEMENT_FIELDS = new Set(["key", "value"]);
 
-/** Snowflake's `$3` and DuckDB's `#3`. */
-const POSITION = /^[$#]\d+$/;
+/** Snowflake's `t.$3`. */
+const POSITION = /^\$\d+$/;
 
 export class Scope {
   readonly recorder: Recorder;
@@ -117,7 +124,7 @@ export class Scope {
     return flow;
   }
 
-  /** `$3` or `#3`, among known columns. */
+  /** `$3`, among known columns. */
   columnAt(relation: Relation, written: string, span: Span): Flow {
     const { recorder } = this;
     const position = Number(written.slice(1));
@@ -188,8 +195,6 @@ export class Scope {
   private unqualified(name: Identifier, span: Span): Flow {
     const found = this.find(name, span);
     if (found) return found;
-    const [only, other] = this.ranges;
-    if (POSITION.test(name.key) && only && !other) return this.columnAt(only.relation, name.key, span);
     const { dialect } = this.recorder.session.options;
     if (name.form === "quoted" && dialect.quotedFallsBackToString) return NOTHING;
     const ranges = this.nearest((scope) => (scope.ranges.length > 0 ? scope.ranges : null));

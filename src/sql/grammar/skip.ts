@@ -9,7 +9,8 @@ import { parseAnyName, parsePath } from "./names.ts";
 export const GENERIC_TYPES = wordSet("ARRAY STRUCT MAP RANGE TABLE UNIONTYPE");
 const TYPE_TAILS = wordSet("PRECISION VARYING UNSIGNED SIGNED ZEROFILL ARRAY");
 const TYPE_HEADS = wordSet("UNSIGNED SIGNED NATIONAL LONG SETOF");
-const COMMON_TYPES = wordSet(`int int2 int4 int8 integer smallint bigint serial bigserial numeric decimal real double float float4 float8
+const COMMON_TYPES =
+  wordSet(`int int2 int4 int8 integer smallint bigint serial bigserial numeric decimal real double float float4 float8
   money bool boolean text char character varchar name bytea date time timestamp timestamptz interval json jsonb uuid xml inet
   point line path oid regclass record void geometry geography`);
 const AFTER_TYPE_HEAD = wordSet("INT INTEGER BIG BIGINT CHAR CHARACTER VARCHAR RAW VARBINARY");

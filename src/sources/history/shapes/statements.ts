@@ -163,7 +163,9 @@ function dataStatement(statement: Statement, sql: string, dialect: Dialect): Dat
 }
 
 function needsTable({ node, notes = [] }: Statement): boolean {
-  return notes.some(({ kind }) => LOGGED_NEEDS.has(kind)) || (node.kind === "block" && node.bodies.flat().some(needsTable));
+  return (
+    notes.some(({ kind }) => LOGGED_NEEDS.has(kind)) || (node.kind === "block" && node.bodies.flat().some(needsTable))
+  );
 }
 
 function resolvedAlone(statement: Statement | Report, dialect: Dialect): ResolvedScript {

@@ -13,13 +13,17 @@ import { mayBeRowType } from "../skip.ts";
 import { StatementTokens } from "./statement-tokens.ts";
 
 /** Upkeep serves the table, and goes with it. Any other command that names a table needs it. */
-const UPKEEP_VERBS = wordSet(`ANALYZE ANALYSE VACUUM REINDEX CLUSTER COMMENT REFRESH MSCK REPAIR OPTIMIZE UNCACHE FLUSH PURGE
+const UPKEEP_VERBS =
+  wordSet(`ANALYZE ANALYSE VACUUM REINDEX CLUSTER COMMENT REFRESH MSCK REPAIR OPTIMIZE UNCACHE FLUSH PURGE
   CHECK SECURITY DBCC INVALIDATE COMPUTE FSCK REORG ENABLE DISABLE`);
 /** What these name is a channel, a cursor, a label or a value. */
-const TABLELESS_VERBS = wordSet(`COMMIT ROLLBACK SAVE SAVEPOINT RELEASE ABORT START XA RESET UNSET DISCARD LISTEN UNLISTEN NOTIFY
+const TABLELESS_VERBS =
+  wordSet(`COMMIT ROLLBACK SAVE SAVEPOINT RELEASE ABORT START XA RESET UNSET DISCARD LISTEN UNLISTEN NOTIFY
   DEALLOCATE CLOSE MOVE PRINT RAISERROR THROW RAISE SIGNAL RESIGNAL ASSERT BREAK CONTINUE LEAVE ITERATE EXIT GOTO UNLOCK KILL
   WAITFOR PRAGMA CHECKPOINT CHANGE INSTALL UNINSTALL`);
-const BEFORE_TABLE = wordSet("TABLE TABLES VIEW ONLY FROM IN INTO ON FOR JOIN UPDATE DETAIL HISTORY EXTENDED FORMATTED ,");
+const BEFORE_TABLE = wordSet(
+  "TABLE TABLES VIEW ONLY FROM IN INTO ON FOR JOIN UPDATE DETAIL HISTORY EXTENDED FORMATTED ,",
+);
 const NOT_TABLES = wordSet("TABLE TABLES VIEW ONLY FROM IN");
 const NAME_IN_STRING = /(?:next|curr)val|regclass/i;
 const DRAWING_FUNCTIONS = wordSet("NEXTVAL CURRVAL");
@@ -58,7 +62,9 @@ function noteNamesInStrings(all: StatementTokens, node: StatementNode): void {
   const { p } = all;
   const written = node.kind === "query" && node.query.kind === "insert" ? node.query.target.source : node;
   const filled =
-    written.kind === "table" || written.kind === "createTable" || written.kind === "alterTable" ? written.name.parts : [];
+    written.kind === "table" || written.kind === "createTable" || written.kind === "alterTable"
+      ? written.name.parts
+      : [];
   for (const [at, token] of all.tokens.entries()) {
     const draws = DRAWING_FUNCTIONS.has(all.keyAt(at - 2));
     if (token.kind !== "string" || !(draws || all.keyAt(at + 2) === "REGCLASS")) continue;
@@ -88,7 +94,8 @@ function noteDefinition(all: StatementTokens): void {
 function notePublished(all: StatementTokens): void {
   for (const [at, { key }] of all.tokens.entries()) {
     const isOfSchemas = all.keyAt(at + 2) === "SCHEMA";
-    if (all.keyAt(0) === "GRANT" && (key === "TABLE" || key === "VIEW")) all.note("publication", at, all.pathAt(at + 1), []);
+    if (all.keyAt(0) === "GRANT" && (key === "TABLE" || key === "VIEW"))
+      all.note("publication", at, all.pathAt(at + 1), []);
     else if (key === "TABLES" && !isOfSchemas) all.note("published schema", at, [], []);
     for (let next = at + 3; key === "TABLES" && isOfSchemas && all.nameAt(next); ) {
       const path = all.pathAt(next);

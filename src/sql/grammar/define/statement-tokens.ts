@@ -15,7 +15,13 @@ export class StatementTokens {
     for (let token = first; token.start < p.token.start; token = p.after(token)) this.tokens.push(token);
   }
 
-  note(kind: InputConstraint["kind"], at: number, table: readonly Identifier[], words: readonly string[], name?: string): void {
+  note(
+    kind: InputConstraint["kind"],
+    at: number,
+    table: readonly Identifier[],
+    words: readonly string[],
+    name?: string,
+  ): void {
     this.p.notes.push({ kind, start: (this.tokens[at] as Token).start, table, words, name });
   }
 

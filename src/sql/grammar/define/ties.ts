@@ -7,8 +7,8 @@ import type { Identifier, TableName } from "../../ast.ts";
 import type { Cursor } from "../../cursor.ts";
 import type { CreateTable, StatementNode } from "../../statements.ts";
 import type { Token } from "../../tokens.ts";
-import { closing, StatementTokens } from "./statement-tokens.ts";
 import { optionWords } from "./option-words.ts";
+import { closing, StatementTokens } from "./statement-tokens.ts";
 
 /** A list of the table's own columns follows each of these, or its name. */
 const LIST_WORDS = wordSet("CHECK KEY UNIQUE EXCLUDE INCLUDE INDEX BY DISTKEY SORTKEY");

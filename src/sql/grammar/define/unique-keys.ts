@@ -30,7 +30,10 @@ export function noteUniqueKeys(p: Cursor, first: Token, node: StatementNode): vo
 
 /** Sorted, since a key's order does not matter to an upsert. */
 function columnsAt(all: StatementTokens, open: number): string[] {
-  return all.wordsIn(open, closing(all.tokens, open)).filter((word) => !ORDERINGS.has(word)).sort();
+  return all
+    .wordsIn(open, closing(all.tokens, open))
+    .filter((word) => !ORDERINGS.has(word))
+    .sort();
 }
 
 function noteUpserts(all: StatementTokens): void {
@@ -66,7 +69,8 @@ function noteOwnKeys(all: StatementTokens, table: readonly Identifier[]): void {
     const open = isNamedAfter ? next + 1 : next;
     const isListed = all.keyAt(open) === "(";
     const written = all.nameAt(isNamedAfter ? next : all.keyAt(at - 2) === "CONSTRAINT" ? at - 1 : -1)?.key;
-    const name = written ?? (key === "PRIMARY" ? primaryName(table) : defaultName(all, table, isListed ? open : element, "key"));
+    const name =
+      written ?? (key === "PRIMARY" ? primaryName(table) : defaultName(all, table, isListed ? open : element, "key"));
     all.note("unique", at, table, isListed ? columnsAt(all, open) : all.wordsIn(element, element + 1), name);
   }
 }
@@ -74,7 +78,8 @@ function noteOwnKeys(all: StatementTokens, table: readonly Identifier[]): void {
 function noteDropped(all: StatementTokens, table: readonly Identifier[]): void {
   for (const [at, { key }] of all.tokens.entries()) {
     if (key !== "DROP" || !DROPPED.has(all.keyAt(at + 1))) continue;
-    const name = all.keyAt(at + 1) === "PRIMARY" ? primaryName(table) : all.pathAt(all.after(at + 2, BEFORE_NAME)).at(-1)?.key;
+    const name =
+      all.keyAt(at + 1) === "PRIMARY" ? primaryName(table) : all.pathAt(all.after(at + 2, BEFORE_NAME)).at(-1)?.key;
     if (name !== undefined) all.note("dropped key", at, table, [], name);
   }
 }

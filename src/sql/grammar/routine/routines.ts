@@ -13,7 +13,16 @@ import { atLabel, isName, startsNestedQuery } from "../keywords.ts";
 import { parseAnyName, parseTableName, toIdentifier } from "../names.ts";
 import { parseQuery } from "../query/query.ts";
 import { parseQuotedBody, parseStatements } from "../script.ts";
-import { atTimeZone, mayBeRowType, parseType, phrases, skipAngleBrackets, skipIfExists, skipItem, skipPhrase } from "../skip.ts";
+import {
+  atTimeZone,
+  mayBeRowType,
+  parseType,
+  phrases,
+  skipAngleBrackets,
+  skipIfExists,
+  skipItem,
+  skipPhrase,
+} from "../skip.ts";
 import { parseBegin, parseOneStatement } from "./blocks.ts";
 import { parseRoutineCall } from "./routine-calls.ts";
 import { parseDeclarations, parseVariableTable } from "./variables.ts";
