@@ -89,6 +89,7 @@ export class Recorder {
   private readonly edges: Edge[] = [];
   private readonly calls: { name: string; line: number }[] = [];
   private readonly digests = new Map<Span, ReturnType<typeof expressionDigests>>();
+  private readonly outlines = new Map<Span, string>();
   /** Set where a star may have brought others. */
   private namedOrigins: ReadonlySet<Origin> | null = null;
 
@@ -163,6 +164,11 @@ export class Recorder {
 
   outline(span: Span): string {
     return outlineOf(this.source, span, this.session.options.dialect);
+  }
+
+  /** Of the whole statement. It is worked out once, since a long one may ask for it many times. */
+  ownOutline(): string {
+    return getOrAdd(this.outlines, this.span, () => this.outline(this.span));
   }
 
   noteCall(name: readonly Identifier[], offset: number): void {

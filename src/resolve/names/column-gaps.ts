@@ -107,7 +107,7 @@ export function noteTakenByPosition(
 ): void {
   if (!recorder.session.options.details || tables.length === 0 || given.some(isWildcard)) return;
   const names = tables.map(({ name }) => name);
-  const taken = { site: `${what} ${recorder.outline(recorder.span)}`, columns: given.map(({ key }) => key) };
+  const taken = { site: `${what} ${recorder.ownOutline()}`, columns: given.map(({ key }) => key) };
   recorder.gap("missing-column", recorder.span, {
     cause: { type: "refused", reason: "shifted", names, taken },
     message: `${what} goes by position, and no longer gets the same columns of ${names.join(" and ")}`,
