@@ -80,7 +80,7 @@ export class DropProof {
   }
 
   /** A log with no times may be of any period. */
-  isRecent(activity: Activity | undefined): boolean {
+  isRecent(activity: Pick<Activity, "last"> | undefined): boolean {
     return activity !== undefined && (activity.last === undefined || Date.parse(activity.last) >= this.period.since);
   }
 
@@ -133,7 +133,7 @@ function mayHideReader(gap: GraphGap, table: string, column: string | null): boo
 function dependents(proof: DropProof, candidate: DropCandidate): Objection[] {
   const { table, column, test } = candidate;
   const constraints = (table.constraints ?? [])
-    .filter((constraint) => needsIt(constraint, column))
+    .filter((constraint) => needsIt(constraint, column) && (!constraint.runs || proof.isRecent(constraint.runs)))
     .map(({ kind, file, line }) => `a ${kind} depends on it (${file}:${line})`);
   const writers = column === null ? tableWriters(proof, table.name) : columnWriters(proof, candidate);
   return [
@@ -143,15 +143,25 @@ function dependents(proof: DropProof, candidate: DropCandidate): Objection[] {
   ].map((reason) => ({ reason, remedy: "Change or remove what depends on it, and scan again." }));
 }
 
-/** An index goes with its column, and most other constraints with their table. A foreign key with no list may mean any column. */
+const NEEDS_TABLE = new Set<Constraint["kind"]>([
+  "foreign key",
+  "type",
+  "child table",
+  "command",
+  "use of its sequence",
+  "publication",
+]);
+
+/** An index goes with its column, and most other constraints with their table. A publication, or a foreign key with no list, may mean any column. */
 function needsIt({ kind, words }: Constraint, column: string | null): boolean {
   return (
     kind !== "index" &&
     kind !== "table constraint" &&
     kind !== "statement" &&
     (column === null
-      ? kind === "foreign key" || kind === "type" || kind === "child table"
-      : words.includes(column.toLowerCase()) || (words.length === 0 && kind === "foreign key"))
+      ? NEEDS_TABLE.has(kind)
+      : words.includes(column.toLowerCase()) ||
+        (words.length === 0 && (kind === "foreign key" || kind === "publication")))
   );
 }
 
