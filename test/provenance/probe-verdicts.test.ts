@@ -342,6 +342,10 @@ describe("a semi-join is a join", () => {
     where("customer_id IN (SELECT id FROM customers)"),
     where(`customer_id IN (${EU})`),
     where(EXISTS),
+    where("(SELECT region FROM customers c WHERE c.id = o.customer_id) = 'EU'"),
+    where("(SELECT count(*) FROM customers c WHERE c.id = o.customer_id) > 0"),
+    `${where(`customer_id IN (${EU})`)} ORDER BY amount DESC LIMIT 4`,
+    `CREATE TABLE t AS SELECT customer_id, sum(amount) AS amount FROM orders GROUP BY 1 HAVING count(*) > 1 AND customer_id IN (${EU})`,
     where(`customer_id IN (${EU}) AND ${EXISTS}`),
     where(`(amount > 12 AND abs(customer_id) IN (${EU})) OR amount = 11`),
     where(`NOT (amount = 11 OR NOT ${EXISTS})`),
@@ -360,8 +364,9 @@ describe("a semi-join is a join", () => {
     expect(await verdict(built(LOST, steps), "t.amount")).toBe("t rows-lost?");
   });
 
-  test("the answer counts the unmatched rows alone", async () => {
-    const made = built(LOST, where(`customer_id IN (${EU})`));
+  test.each(["IN", "= ANY", "= SOME"])("the answer for %s counts the unmatched rows alone", async (sign) => {
+    const view = (sign) => `CREATE VIEW t AS SELECT * FROM orders WHERE customer_id ${sign} (${EU})`;
+    const made = built(LOST, view(sign), { ran: view("IN"), dialect: "postgres" });
     expect((await succeeding(made, "probe", "t.amount")).stdout).toContain(
       "Its filter by customers finds no match for 3 rows",
     );
@@ -370,6 +375,8 @@ describe("a semi-join is a join", () => {
   test.each([
     `customer_id NOT IN (${EU})`,
     `NOT ${EXISTS}`,
+    "(SELECT count(*) FROM customers c WHERE c.id = o.customer_id) = 0",
+    "amount > (SELECT avg(amount) FROM orders own WHERE own.customer_id = o.customer_id)",
     `NOT (amount > 0 AND customer_id IN (${EU}))`,
     `customer_id <> 3 AND customer_id IN (${EU})`,
     "order_id IN (SELECT max(order_id) FROM orders GROUP BY customer_id)",

@@ -120,7 +120,10 @@ export class Formulas {
     let start = whole.start;
     for (const part of parts.length > 1 ? parts.toSorted((a, b) => a.start - b.start) : parts) {
       if (start < part.start) append(pieces, this.tokens({ start, end: part.start }));
-      append(pieces, this.pieces(part));
+      // `= ANY (SELECT …)` is `IN (SELECT …)`, which every engine has.
+      const list = pieces.at(-1) === "=" ? subqueryOfAny(part) : undefined;
+      if (list) pieces.splice(-1, 1, "IN");
+      append(pieces, this.pieces(list ?? part));
       start = part.end;
     }
     if (start < whole.end) append(pieces, this.tokens({ start, end: whole.end }));
@@ -152,6 +155,11 @@ export class Formulas {
     }
     return pieces;
   }
+}
+
+function subqueryOfAny(expression: Expression): Expression | undefined {
+  if (expression.kind !== "call" || !["any", "some"].includes(expression.name[0]?.key ?? "")) return undefined;
+  return expression.args.find(({ kind }) => kind === "subquery");
 }
 
 function cast(value: FormulaPiece[], { name, scale }: CastType): FormulaPiece[] {

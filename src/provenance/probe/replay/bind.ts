@@ -148,14 +148,17 @@ export function bind({ tables, query }: RowPlan, scanOf: (dataset: string) => Sc
       { ties: first.order.length > 0 ? "," : "ORDER BY" } as const,
     ];
     const limits = window ? [["ROW_NUMBER", "(", ")", "OVER", "(", ...window, ")", "<=", String(first.most)]] : [];
+    const late = having.map(termOf);
+    // `HAVING id IN (SELECT …)` chooses the same rows in WHERE, where they can still be counted.
+    const early = late.filter((term) => groupBy?.length && term.some(isSubquery) && !aggregates(term));
     return {
       kind: "select",
       names,
       ranges,
       items,
-      where: where.map(termOf).filter((term) => !movesToJoin(term, ranges)),
+      where: [...where.map(termOf).filter((term) => !movesToJoin(term, ranges)), ...early],
       groupBy: groupBy === "all" ? items.filter((item) => !aggregates(item)) : groupBy?.map((key) => keyOf(key, false)),
-      having: [...having.map(termOf), ...limits],
+      having: [...late.filter((term) => !early.includes(term)), ...limits],
       distinct: plan.distinct,
     };
   }
@@ -218,6 +221,10 @@ function starred(alias: string, ranges: readonly BoundRange[]): (readonly [name:
     columns = [...columns.filter(isShared), ...[...columns, ...right].filter((column) => !isShared(column))];
   }
   return columns;
+}
+
+export function isSubquery(piece: BoundTerm[number]): piece is { readonly rows: BoundRows } {
+  return typeof piece === "object" && "rows" in piece;
 }
 
 export function refsIn(term: BoundTerm): Ref[] {

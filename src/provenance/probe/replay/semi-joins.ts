@@ -8,6 +8,7 @@ import {
   type BoundRows,
   type BoundSelect,
   type BoundTerm,
+  isSubquery,
   partsOf,
   placeIn,
   refsIn,
@@ -35,32 +36,41 @@ const BEFORE_OPERAND = wordSet("( , AND OR NOT WHEN THEN ELSE");
 
 export async function semiJoinsIn(rows: BoundRows, filteredBy: FilteredBy): Promise<SemiJoins> {
   const found: SemiJoins = { withValue: new Map(), withMatch: new Map(), searched: [] };
-  for (const term of conditionsIn(rows)) {
+  const selects = selectsIn(rows);
+  for (const term of selects.flatMap(({ where, ranges }) => [...where, ...ranges.map(({ on = [] }) => on)])) {
     // From the right, so that the places of the others stay as they are.
     for (const [at, piece] of [...term.entries()].reverse()) {
+      if (!isSubquery(piece)) continue;
       const word = term[at - 1];
-      if (typeof piece === "string" || !("rows" in piece) || (word !== "IN" && word !== "EXISTS")) continue;
-      if (word === "IN" && term[at - 2] === "NOT") continue;
-      const start = word === "IN" ? operandStart(term, at - 1) : at - 1;
-      const operand = term.slice(start, at - 1);
-      if (isNegated(term, start) || operand.some((one) => typeof one === "object" && "rows" in one)) continue;
+      const start = word === "IN" ? operandStart(term, at - 1) : word === "EXISTS" ? at - 1 : at;
+      const operand = word === "IN" ? term.slice(start, at - 1) : [];
+      const isAnti = start < at && (isNegated(term, start) || (term[at - 2] === "NOT" && word === "IN"));
+      if (isAnti || operand.some(isSubquery)) continue;
       const [values, keys] = compared(operand, piece.rows);
       const searched: SearchedTable[] = [];
       const all = values.length > 0 && (await unfiltered(keys, [...values.keys()], filteredBy, searched));
       if (!all) continue;
-      const replace = (among: SemiJoins["withValue"], test: BoundTerm): unknown =>
-        among.set(term, (among.get(term) ?? term).toSpliced(start, at + 1 - start, "(", ...test, ")"));
+      const replace = (among: SemiJoins["withValue"], test: BoundTerm): void => {
+        const own = among.get(term) ?? term;
+        // A subquery that looks up one value is no test by itself, so the test goes beside the whole condition.
+        among.set(
+          term,
+          start === at ? [...own, "OR", ...test] : own.toSpliced(start, at + 1 - start, "(", ...test, ")"),
+        );
+      };
       replace(found.withValue, values.flatMap((value) => ["AND", "(", ...value, ")", "IS", "NOT", "NULL"]).slice(1));
       replace(found.withMatch, ["(", ...values.flatMap((value) => [",", ...value]).slice(1), ")", "IN", { rows: all }]);
       found.searched.push(...searched);
     }
   }
+  // Under a LIMIT or a ranking, other rows would take the places of the unmatched ones.
+  for (const term of selects.flatMap(({ having }) => having).filter((one) => one.includes("OVER")))
+    for (const among of [found.withValue, found.withMatch]) among.set(term, ["TRUE"]);
   return found;
 }
 
-function conditionsIn(rows: BoundRows): BoundTerm[] {
-  const own = rows.kind === "select" ? [...rows.where, ...rows.ranges.map(({ on = [] }) => on)] : [];
-  return [...own, ...partsOf(rows).flatMap(conditionsIn)];
+function selectsIn(rows: BoundRows): BoundSelect[] {
+  return [...(rows.kind === "select" ? [rows] : []), ...partsOf(rows).flatMap(selectsIn)];
 }
 
 function nesting(piece: BoundTerm[number] | undefined): number {
@@ -102,7 +112,7 @@ function split(term: BoundTerm, sign: string): BoundTerm[] {
   return parts;
 }
 
-/** The outer query's values, and the subquery with a column for each that must equal it. EXISTS has no `operand`. */
+/** The outer query's values, and the subquery with a column for each that must equal it. Only IN has an `operand`. */
 function compared(operand: BoundTerm, rows: BoundRows): [values: BoundTerm[], keys: BoundRows] {
   const values = operand.length === 0 ? [] : rows.names.length > 1 ? split(operand.slice(1, -1), ",") : [operand];
   if (rows.kind !== "select") return [values, rows];
