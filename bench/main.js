@@ -33,7 +33,7 @@ function folder(name) {
 }
 
 /** The two take turns, so that a busy moment falls on both. */
-function scanBesidePeers(cwd, path, dialect, goal) {
+function scanBesidePeers(cwd, path, dialect) {
   const turns = Array.from({ length: 3 }, () => ({
     ours: lineage(["scan", path, "--dialect", dialect], { cwd, runs: 1, before: emptied(cwd) }),
     theirs: timed([here("peers/flowscope.js"), path, dialect], { cwd, runs: 1 }),
@@ -41,7 +41,7 @@ function scanBesidePeers(cwd, path, dialect, goal) {
   const [ours, theirs] = ["ours", "theirs"].map(
     (side) => turns.map((turn) => turn[side]).sort((a, b) => a.seconds - b.seconds)[1],
   );
-  row("scan", ours, `${ratio(ours.seconds / theirs.seconds, "FlowScope", goal)}, store ${megabytesOf(storeIn(cwd))}`);
+  row("scan", ours, `${ratio(ours.seconds / theirs.seconds, "FlowScope")}, store ${megabytesOf(storeIn(cwd))}`);
   row("FlowScope, analysing only", theirs, theirs.stdout.trim());
   if (hasSqlglot && Number(/of (\d+)/.exec(theirs.stdout)[1]) <= MOST_FILES_FOR_SQLGLOT) {
     const sqlglot = timed([here("peers/sqlglot_lineage.py"), path, dialect], { cwd, runs: 1, program: options.python });
@@ -79,7 +79,7 @@ function subjects(cwd) {
   return { upstream, downstream };
 }
 
-function questions(cwd, isJudged) {
+function questions(cwd) {
   const { upstream, downstream } = subjects(cwd);
   const startUp = nodeStartUp();
   row("node -e 0", { seconds: startUp });
@@ -87,30 +87,28 @@ function questions(cwd, isJudged) {
     [
       `upstream, ${upstream.size} results`,
       ["upstream", upstream.name, "--rows"],
-      5,
       (graph) => graph.upstream(upstream.name, { rows: true }),
     ],
     [
       `downstream, ${downstream.size} results`,
       ["downstream", downstream.name],
-      5,
       (graph) => graph.downstream(downstream.name),
     ],
-    ["impact", ["impact", downstream.name], 5, (graph) => graph.impact(downstream.name)],
-    ["gaps", ["gaps"], 40, (graph) => graph.gapReport()],
-    ["unused", ["unused"], 40, (graph) => graph.unused()],
-    ["sensitive", ["sensitive"], 40, (graph) => graph.sensitive()],
-    ["routes", ["routes"], 40, (graph) => graph.routes()],
-    ["coverage", ["coverage"], 40, (graph) => graph.coverage(undefined, 15)],
+    ["impact", ["impact", downstream.name], (graph) => graph.impact(downstream.name)],
+    ["gaps", ["gaps"], (graph) => graph.gapReport()],
+    ["unused", ["unused"], (graph) => graph.unused()],
+    ["sensitive", ["sensitive"], (graph) => graph.sensitive()],
+    ["routes", ["routes"], (graph) => graph.routes()],
+    ["coverage", ["coverage"], (graph) => graph.coverage(undefined, 15)],
   ];
-  for (const [label, args, goal, ask] of asked) {
+  for (const [label, args, ask] of asked) {
     const result = lineage(args, { cwd, runs: 5 });
     const started = performance.now();
     const graph = openGraph({ cwd });
     ask(graph);
     graph.close();
     const library = `library ${Math.round(performance.now() - started)} ms`;
-    row(label, result, `${ratio(result.seconds / startUp, "start-up", isJudged ? goal : undefined)}, ${library}`);
+    row(label, result, `${ratio(result.seconds / startUp, "start-up")}, ${library}`);
   }
 }
 
@@ -128,14 +126,14 @@ function exported(cwd, formats, runs) {
 function growth(small, large) {
   heading("Ten times the input");
   for (const [label, result] of Object.entries(large))
-    row(label, result, ratio(result.seconds / small[label].seconds, "the smaller", 12));
+    row(label, result, ratio(result.seconds / small[label].seconds, "the smaller"));
 }
 
-function repository(files, goal) {
+function repository(files) {
   heading(`A repository of ${files.toLocaleString("en")} files`);
   const cwd = folder(`repository-${files}`);
   const names = writeWarehouse(cwd, files);
-  const scan = scanBesidePeers(cwd, ".", "postgres", goal);
+  const scan = scanBesidePeers(cwd, ".", "postgres");
   const name = names[(files >> 1) + 30];
   const path = join(cwd, "models", name.split("_")[0], `${name.replace(".", "/")}.sql`);
   // Otherwise git would pack its objects in the background, during the next timings.
@@ -155,11 +153,11 @@ function repository(files, goal) {
   };
   for (const [label, edited] of Object.entries(EDITS)) {
     const rescan = lineage(["scan"], { cwd, runs: 5, before: () => writeFileSync(path, edited()) });
-    row(`scan, after ${label}`, rescan, ratio(rescan.seconds / scan.seconds, "the full scan", goal && 0.15));
+    row(`scan, after ${label}`, rescan, ratio(rescan.seconds / scan.seconds, "the full scan"));
   }
   row("diff", lineage(["diff", "HEAD"], { cwd, runs: 1 }));
   row("check", lineage(["check"], { cwd }));
-  questions(cwd, false);
+  questions(cwd);
   const started = performance.now();
   for (let count = 0; count < 1000; count++) analyze(original, { dialect: "postgres" });
   row("analyze, one file", { seconds: (performance.now() - started) / 1e6 });
@@ -178,7 +176,7 @@ function history(rows, shapes) {
   return result;
 }
 
-function store(datasets, isJudged) {
+function store(datasets, asksQuestions) {
   heading(`A store of ${datasets.toLocaleString("en")} datasets`);
   const cwd = folder(`store-${datasets}`);
   writeWarehouse(cwd, datasets, { seed: 2, datasetsInFile: 10 });
@@ -187,12 +185,12 @@ function store(datasets, isJudged) {
   const times = { scan, ...exported(cwd, ["json", "csv"], 1) };
   const edges = spawnSync("wc", ["-l", OUT], { encoding: "utf8" }).stdout;
   console.log(`  ${(Number.parseInt(edges, 10) - 1).toLocaleString("en")} edges`);
-  if (isJudged) questions(cwd, true);
+  if (asksQuestions) questions(cwd);
   return times;
 }
 
 const SECTIONS = {
-  repositories: () => growth(repository(1000), repository(10_000, 0.25)),
+  repositories: () => growth(repository(1000), repository(10_000)),
   history() {
     const [small, large] = [history(100_000, 5000), history(1_000_000, 5000)];
     const [few, many] = [history(10_000, 10_000), history(100_000, 100_000)];
@@ -204,7 +202,7 @@ const SECTIONS = {
 for (const path of folders) {
   heading(path);
   const cwd = folder(`real-${folders.indexOf(path)}`);
-  scanBesidePeers(cwd, resolve(process.env.INIT_CWD ?? ".", path), options.dialect, 0.5);
-  questions(cwd, false);
+  scanBesidePeers(cwd, resolve(process.env.INIT_CWD ?? ".", path), options.dialect);
+  questions(cwd);
 }
 for (const name of options.only?.split(",") ?? (folders.length > 0 ? [] : Object.keys(SECTIONS))) SECTIONS[name]();

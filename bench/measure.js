@@ -1,4 +1,4 @@
-// Timing whole processes, with their peak memory.
+// Timing whole processes, with their CPU time and peak memory.
 
 import { spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -11,8 +11,8 @@ export const COMMAND = here("../bin/lineage.js");
 export const SCRATCH = mkdtempSync(join(tmpdir(), "lineage-bench-"));
 process.on("exit", () => rmSync(SCRATCH, { recursive: true, force: true }));
 
-const [PEAK, PRELOAD] = [join(SCRATCH, "peak"), join(SCRATCH, "peak.cjs")];
-const report = `require("fs").writeFileSync(${JSON.stringify(PEAK)}, String(process.resourceUsage().maxRSS))`;
+const [USAGE, PRELOAD] = [join(SCRATCH, "usage"), join(SCRATCH, "usage.cjs")];
+const report = `require("fs").writeFileSync(${JSON.stringify(USAGE)}, JSON.stringify(process.resourceUsage()))`;
 writeFileSync(PRELOAD, `process.on("exit", () => ${report});`);
 
 /** The median of `runs`. `before` is not timed. Status 1 is an answer: `check` or `diff` found something. */
@@ -28,7 +28,9 @@ export function timed(args, { cwd, runs = 3, before, program = process.execPath 
     });
     const seconds = (performance.now() - started) / 1000;
     if (status !== 0 && (status !== 1 || args[0] !== COMMAND)) throw new Error(`${args.join(" ")} failed:\n${stderr}`);
-    return { seconds, stdout, megabytes: isNode ? Number(readFileSync(PEAK, "utf8")) / 1024 : undefined };
+    if (!isNode) return { seconds, stdout };
+    const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(readFileSync(USAGE, "utf8"));
+    return { seconds, stdout, cpu: (userCPUTime + systemCPUTime) / 1e6, megabytes: maxRSS / 1024 };
   });
   return results.sort((a, b) => a.seconds - b.seconds)[runs >> 1];
 }
@@ -49,14 +51,16 @@ export function heading(text) {
   console.log(`\n${text}`);
 }
 
-export function row(label, { seconds, megabytes }, note = "") {
-  const time = seconds < 1 ? `${(seconds * 1000).toFixed(seconds < 0.01 ? 1 : 0)} ms` : `${seconds.toFixed(2)} s`;
-  const memory = megabytes === undefined ? "" : `${Math.round(megabytes)} MB`;
-  console.log(`  ${label.padEnd(34)}${time.padStart(10)}${memory.padStart(10)}  ${note}`.trimEnd());
+function shown(seconds) {
+  return seconds < 1 ? `${(seconds * 1000).toFixed(seconds < 0.01 ? 1 : 0)} ms` : `${seconds.toFixed(2)} s`;
 }
 
-/** "0.22x FlowScope (goal 0.25x: met)" */
-export function ratio(value, of, goal) {
-  const verdict = goal === undefined ? "" : ` (goal ${goal}x: ${value <= goal ? "met" : "MISSED"})`;
-  return `${value.toPrecision(3)}x ${of}${verdict}`;
+export function row(label, { seconds, cpu, megabytes }, note = "") {
+  const usage = cpu === undefined ? "" : `${shown(cpu)} CPU${`${Math.round(megabytes)} MB`.padStart(10)}`;
+  console.log(`  ${label.padEnd(34)}${shown(seconds).padStart(10)}${usage.padStart(24)}  ${note}`.trimEnd());
+}
+
+/** "0.22x FlowScope" */
+export function ratio(value, of) {
+  return `${value.toPrecision(3)}x ${of}`;
 }
