@@ -39,8 +39,7 @@ export function createsAnew({ events }: Contribution): boolean {
 /** With no `reader`, what is left after all of them. A script replays its own changes, so those are left out. */
 export function seenBy(reader: string | undefined, all: readonly Contribution[], order: RunOrder): Seen {
   const others = all.filter(({ input }) => input.path !== reader);
-  const [{ events: [only, another] = [] } = {}, second] = others;
-  if (!second && !another && only?.kind === "create") return { sure: others, unsure: [] };
+  if (onlyCreateAlike(others)) return { sure: others.slice(0, 1), unsure: [] };
   const series = [...groupBy(piecesOf(others, order), ({ turn }) => turn.series).values()];
   for (const pieces of series)
     pieces.sort(
@@ -64,6 +63,17 @@ export function seenBy(reader: string | undefined, all: readonly Contribution[],
       : unordered(pieces);
   });
   return { sure: seen.flatMap(({ sure }) => sure), unsure: seen.flatMap(({ unsure }) => unsure) };
+}
+
+/** Order cannot matter to a table that is never changed, and that is created once, or always with the same known columns. */
+function onlyCreateAlike(all: readonly Contribution[]): boolean {
+  const first = all[0]?.events[0];
+  if (first?.kind !== "create" || (all.length > 1 && !isComplete(first.columns))) return false;
+  const isAlike = (event: TableEvent): boolean =>
+    event.kind === "create" &&
+    event.columns.length === first.columns.length &&
+    event.columns.every((column, at) => column === first.columns[at]);
+  return all.every(({ events }) => events.length === 1 && events.every(isAlike));
 }
 
 /** A runner's own statements stand between the scripts that it includes. */
