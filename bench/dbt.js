@@ -71,8 +71,7 @@ async function checkScan() {
                 .endsWith(`.${tables.get(`${first} ${second}`)}`.toLowerCase().replaceAll('"', ""))
             : own.some(
                 ({ file, name, writes }) =>
-                  (basename(file).split(".")[0] === (second ?? first) || name === first) &&
-                  writes.includes(from.dataset),
+                  (basename(file).startsWith(`${second ?? first}.`) || name === first) && writes.includes(from.dataset),
               ),
         );
       const tags = (read(file).match(/\{\{.*?\}\}|\{%.*?%\}/gs) ?? []).join("");
