@@ -12,6 +12,8 @@ import { generate } from "./faulty-pipelines.ts";
 
 const SEED = Number(process.env.FUZZ_SEED ?? 1);
 const RUNS = Number(process.env.FUZZ_RUNS ?? 40);
+/** Pipelines that a wider search found to be wrongly cleared. */
+const HARD_SEEDS = process.env.FUZZ_RUNS ? [] : [402000241, 402000284, 402000364, 402000527, 403000029, 404000728];
 
 /** Builds the pipeline with its fault, and gives the figure with the one that a sound build gives. */
 async function build(db, { sources, steps, fault }) {
@@ -59,7 +61,7 @@ test("probe names the step that has the fault or withholds its verdict, and accu
   const made = project();
   const counts = {};
   const failures = [];
-  for (let seed = SEED * 1e6, left = RUNS; left > 0; seed++, left--) {
+  for (const seed of [...HARD_SEEDS, ...Array.from({ length: RUNS }, (_, at) => SEED * 1e6 + at)]) {
     const pipeline = generate(seed);
     const { run, isWrong } = await build(db, pipeline);
     rmSync(made.path(".lineage"), { recursive: true, force: true });

@@ -26,6 +26,9 @@ export interface Totals {
   readonly notNumbers: number;
   /** How far the sum may move on its way into a table: a column's type may round to cents, and binary fractions blur. */
   readonly margin: number;
+  /** The margin on its way into a table that is seen to keep fractions of a cent. */
+  readonly fineMargin: number;
+  readonly hasFractionsOfCents: boolean;
 }
 
 /** Of the rows that have the first of some columns. */
@@ -56,6 +59,8 @@ export class Meter {
       most: Math.max(0, most),
       notNumbers: filled - numbers,
       margin: HALF_CENT * unrounded + 1e-9 * (2 * ceiling - sum),
+      fineMargin: (HALF_CENT / 10) * unrounded + 1e-7 * (2 * ceiling - sum),
+      hasFractionsOfCents: unrounded > 0,
     };
   }
 

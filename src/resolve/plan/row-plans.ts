@@ -100,7 +100,7 @@ export class RowPlans {
       items,
       where: select.where.length > 0 ? each(select.where.flatMap(conjuncts)) : undefined,
       groupBy: groupBy === "all" ? groupBy : groupBy.length > 0 || aggregates ? each(groupBy) : undefined,
-      having: select.having.length > 0 ? each(select.having.flatMap((one) => groupTests(one, source))) : undefined,
+      having: select.having.length > 0 ? each(select.having) : undefined,
       distinct: distinct === true || undefined,
       ...(Number.isFinite(most) && {
         first: { most, by: each(by), order: order().map((key) => formulas.sortKey(key)) },
@@ -156,12 +156,6 @@ function conjuncts(condition: Expression): readonly Expression[] {
     condition.operator === "logic" &&
     condition.signs.slice(1).every((sign) => sign === "AND");
   return isAnd ? condition.operands : [condition];
-}
-
-/** A QUALIFY stays whole, since all of it is tested after the ranking. */
-function groupTests(condition: Expression, { text }: SqlText): readonly Expression[] {
-  const isHaving = /\bhaving[\s(]*$/i.test(text.slice(Math.max(0, condition.start - 80), condition.start));
-  return isHaving ? conjuncts(condition) : [condition];
 }
 
 function namesOf(relation: Relation): string[] {

@@ -119,7 +119,8 @@ function causeOf({ table, traits }: Stop, kind: Verdict["kind"]): string {
 }
 
 function sumsAgree(actual: Totals, expected: Totals): boolean {
-  return Math.abs((actual.sum ?? 0) - (expected.sum ?? 0)) <= expected.margin;
+  const margin = actual.hasFractionsOfCents ? Math.min(expected.margin, expected.fineMargin) : expected.margin;
+  return Math.abs((actual.sum ?? 0) - (expected.sum ?? 0)) <= margin;
 }
 
 function agree(actual: Figures, expected: Figures): boolean {

@@ -49,7 +49,7 @@ async function passingThrough(
   if (columns && stop.table) return { stop, from, columns, repeats: (await meter.keys(stop, columns)).repeats };
   if (key && from.table && typeof stop.replay !== "string") {
     const marks = await marksOf(stop, (parent, table) => (parent === from ? keyMark(table, key) : undefined));
-    const count = await countMarks(stop.replay, stop.column, marks).catch(problemIn);
+    const count = await countMarks(stop.replay, stop.column, { ...marks, isOfOneSource: true }).catch(problemIn);
     if (typeof count !== "string") return { stop, from, columns, repeats: count.repeats };
   }
   // Where the repeats can no longer be told from other rows, they are taken to go on unless the step removes some.

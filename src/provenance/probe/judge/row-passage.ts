@@ -9,7 +9,7 @@ import type { DataFlow } from "../../data-flow.ts";
 import { deduplicatedBy, isStated, keyAbove, namedKey } from "../keys.ts";
 import { type BoundRows, scansIn } from "../replay/bind.ts";
 import type { Marks } from "../replay/query-writer.ts";
-import { countMarks } from "../replay/replay.ts";
+import { countMarks, type MarkCount } from "../replay/replay.ts";
 import { type SearchedTable, semiJoinsIn } from "../replay/semi-joins.ts";
 import { type Bench, holdsBelow, type Stop } from "../stops.ts";
 import { fillersOf, hasEffect } from "../traits.ts";
@@ -55,11 +55,12 @@ export async function judgePassage(stop: Stop, rows: BoundRows, bench: Bench): P
   }
   // A join to rows that were chosen is a way to filter.
   const keepsUnmatched = (dataset: string): boolean => !isChosen(dataset, flow);
-  const passing = async (replaced?: Marks["replaced"]): Promise<number> =>
-    (await countMarks(rows, column, { ...marks, keepsUnmatched, replaced }, once.choice)).rows;
-  const unjoined = hasEffect(traits, "join") ? (await passing()) - once.rows : 0;
+  const passing = (replaced?: Marks["replaced"]): Promise<MarkCount> =>
+    countMarks(rows, column, { ...marks, keepsUnmatched, replaced }, once.choice);
+  const dropped = (all: MarkCount, kept: MarkCount): number => all.rows - kept.rows || all.results - kept.results;
+  const unjoined = hasEffect(traits, "join") ? dropped(await passing(), once) : 0;
   if (unjoined > 0) return unmatched("Its join", unjoined);
-  const lost = searched.length > 0 ? (await passing(withValue)) - (await passing(withMatch)) : 0;
+  const lost = searched.length > 0 ? dropped(await passing(withValue), await passing(withMatch)) : 0;
   if (lost <= 0) return overlap(stop, rows, bench);
   const verdict = unmatched(`Its filter by ${unique(searched.map(({ dataset }) => dataset)).join(", ")}`, lost);
   // An order should have its customer, but a customer need not have an order.

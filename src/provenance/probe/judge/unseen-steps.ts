@@ -79,6 +79,8 @@ async function passageOf(
       most: Math.max(...sources.map(({ most }) => most)),
       notNumbers: add(({ notNumbers }) => notNumbers),
       margin: add(({ margin }) => margin),
+      fineMargin: add(({ fineMargin }) => fineMargin),
+      hasFractionsOfCents: sources.some(({ hasFractionsOfCents }) => hasFractionsOfCents),
     },
     after: await meter.totals(own),
     repeats:

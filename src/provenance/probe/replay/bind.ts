@@ -148,17 +148,14 @@ export function bind({ tables, query }: RowPlan, scanOf: (dataset: string) => Sc
       { ties: first.order.length > 0 ? "," : "ORDER BY" } as const,
     ];
     const limits = window ? [["ROW_NUMBER", "(", ")", "OVER", "(", ...window, ")", "<=", String(first.most)]] : [];
-    const late = having.map(termOf);
-    // `HAVING id IN (SELECT …)` chooses the same rows in WHERE, where they can still be counted.
-    const early = late.filter((term) => groupBy?.length && term.some(isSubquery) && !aggregates(term));
     return {
       kind: "select",
       names,
       ranges,
       items,
-      where: [...where.map(termOf).filter((term) => !movesToJoin(term, ranges)), ...early],
+      where: where.map(termOf).filter((term) => !movesToJoin(term, ranges)),
       groupBy: groupBy === "all" ? items.filter((item) => !aggregates(item)) : groupBy?.map((key) => keyOf(key, false)),
-      having: [...late.filter((term) => !early.includes(term)), ...limits],
+      having: [...having.map(termOf), ...limits],
       distinct: plan.distinct,
     };
   }

@@ -35,6 +35,8 @@ export interface Marks {
   readonly choice: number;
   /** The value is never added up, so it may rightly be looked up for many rows. */
   readonly mayBeLookedUp: boolean;
+  /** Only one source has marks, so a range that gives none is not the one to follow. */
+  readonly isOfOneSource?: boolean;
   /** An inner join to these datasets keeps the rows that find no match. */
   readonly keepsUnmatched?: (dataset: string) => boolean;
   /** Conditions to use in place of the plan's own. */

@@ -22,7 +22,9 @@ export interface Replayed {
 export interface MarkCount {
   /** How many marked rows reach the result, or the sums and counts in it. */
   readonly rows: number;
-  /** How many of those had reached it already. */
+  /** How many rows of the result have a mark. A total counts as one, so a later join that drops it shows here. */
+  readonly results: number;
+  /** How many marked rows had reached the result already. */
   readonly repeats: number;
   readonly choice: number;
 }
@@ -129,14 +131,16 @@ export async function countMarks(
   only?: number,
 ): Promise<MarkCount> {
   let best: MarkCount | undefined;
-  for (let choice = only ?? 0, choices = choice + 1; choice < choices && best?.repeats !== 0; choice++) {
+  const isSettled = (): boolean => best?.repeats === 0 && (best.rows > 0 || !marks.isOfOneSource);
+  for (let choice = only ?? 0, choices = choice + 1; choice < choices && !isSettled(); choice++) {
     const writer = new QueryWriter(firstTable(rows).engine, { marks: { ...marks, choice } });
     const result = writer.query(rows, [], column === null ? [] : [placeIn(rows.names, column)]);
-    const count = { rows: 0, repeats: 0, choice };
+    const count = { rows: 0, results: 0, repeats: 0, choice };
     for (const sql of [...writer.addedMarks, result]) {
       const [all, different] = await askedOf(tableOver(sql, [], rows).figures(["count(mark)", "count(DISTINCT mark)"]));
       // Unless it has been added up on the way, a row arrives in the result.
       if (sql !== result || writer.addedMarks.length === 0) count.rows += Number(all);
+      if (sql === result) count.results = Number(all);
       count.repeats += Number(all) - Number(different);
     }
     if (!best?.rows || (count.rows > 0 && count.repeats < best.repeats)) best = count;

@@ -37,7 +37,11 @@ const BEFORE_OPERAND = wordSet("( , AND OR NOT WHEN THEN ELSE");
 export async function semiJoinsIn(rows: BoundRows, filteredBy: FilteredBy): Promise<SemiJoins> {
   const found: SemiJoins = { withValue: new Map(), withMatch: new Map(), searched: [] };
   const selects = selectsIn(rows);
-  for (const term of selects.flatMap(({ where, ranges }) => [...where, ...ranges.map(({ on = [] }) => on)])) {
+  for (const term of selects.flatMap(({ where, having, ranges }) => [
+    ...where,
+    ...having,
+    ...ranges.map(({ on = [] }) => on),
+  ])) {
     // From the right, so that the places of the others stay as they are.
     for (const [at, piece] of [...term.entries()].reverse()) {
       if (!isSubquery(piece)) continue;
