@@ -13,7 +13,9 @@ import { generate } from "./faulty-pipelines.ts";
 const SEED = Number(process.env.FUZZ_SEED ?? 1);
 const RUNS = Number(process.env.FUZZ_RUNS ?? 40);
 /** Pipelines that a wider search found to be wrongly cleared. */
-const HARD_SEEDS = process.env.FUZZ_RUNS ? [] : [402000241, 402000284, 402000364, 402000527, 403000029, 404000728];
+const HARD_SEEDS = process.env.FUZZ_RUNS
+  ? []
+  : [402000241, 402000284, 402000364, 402000527, 403000029, 404000728, 405000594];
 
 /** Builds the pipeline with its fault, and gives the figure with the one that a sound build gives. */
 async function build(db, { sources, steps, fault }) {

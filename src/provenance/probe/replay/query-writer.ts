@@ -15,6 +15,7 @@ import {
   placeIn,
   refsIn,
   type Scan,
+  scansIn,
   valueRefsIn,
 } from "./bind.ts";
 
@@ -144,9 +145,12 @@ export class QueryWriter {
     // In `amount - refund`, a row of either range counts in full however the other is matched.
     const isDifference = value.includes("+") || value.includes("-");
     const all = used.length === 0 ? ranges : isLookedUp ? [...used, ...ranges.slice(0, 1)] : used;
+    // A range with no marks has no repeats, whatever the join does.
+    const hasMarks = (rows: BoundRows): boolean =>
+      scansIn(rows).some((scan) => this.variant.marks?.of(scan) !== "NULL");
     // A left join's right side has no row for some of the result's, so that it has no repeats shows nothing.
     const candidates = all.filter(
-      ({ plan }, at) => at === 0 || (plan.join !== "left" && (isLookedUp || !isDifference)),
+      ({ plan, rows }, at) => at === 0 || (plan.join !== "left" && (isLookedUp || !isDifference) && hasMarks(rows)),
     );
     this.choices = Math.max(this.choices, candidates.length);
     return candidates[Math.min(choice, candidates.length - 1)];
