@@ -1,4 +1,4 @@
-/** Reads JSON that the store holds. SQLite keeps no checksums, so damage can show only here. */
+/** Reads JSON that the store holds. SQLite keeps no checksums, so damage may first show here. */
 export function parseStored<Value>(json: string): Value {
   try {
     // A damaged row can give null for a column that never holds it, and JSON.parse would take that for "null".

@@ -36,7 +36,8 @@ export const SCHEMA = `
     routines TEXT,
     -- JSON that only the engine and the input's source read.
     reading TEXT NOT NULL,
-    facts TEXT NOT NULL
+    facts TEXT NOT NULL,
+    checksum INTEGER
   );
   CREATE UNIQUE INDEX inputs_by_path ON inputs (path);
   CREATE INDEX inputs_by_kind ON inputs (kind);

@@ -71,7 +71,7 @@ test("damage anywhere in the store gives an answer or a clear error", async () =
       for (const use of [async () => made.exported("json"), () => made.scan()])
         await use().catch((error) => expect(error.name, error.stack).toBe("InputError"));
     }),
-    { seed: 1, numRuns: 60 },
+    { seed: 1, numRuns: Number(process.env.FUZZ_RUNS ?? 60) },
   );
 });
 

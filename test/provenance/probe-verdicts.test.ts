@@ -339,6 +339,16 @@ describe("a semi-join is a join", () => {
   const EXISTS = "EXISTS (SELECT * FROM customers c WHERE o.customer_id = c.id AND c.region = 'EU')";
 
   test.each([
+    "JOIN customers c ON c.id = o.customer_id WHERE c.region = 'EU'",
+    "JOIN customers c ON c.id = o.customer_id AND c.region IN ('EU', 'UK') WHERE o.amount > 11",
+  ])("a filter on the joined table does not hide unmatched rows: %s", async (join) => {
+    const steps = `CREATE TABLE t AS SELECT o.* FROM orders o ${join}`;
+    const matched = "DELETE FROM orders WHERE customer_id IS NULL";
+    expect(await verdict(built(`${SHOP}; ${matched}`, steps), "t.amount")).toBe("");
+    expect(await verdict(built(`${LOST}; ${matched}`, steps), "t.amount")).toBe("not judged");
+  });
+
+  test.each([
     where("customer_id IN (SELECT id FROM customers)"),
     where(`customer_id IN (${EU})`),
     where(EXISTS),

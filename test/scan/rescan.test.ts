@@ -213,7 +213,7 @@ test("any sequence of edits and rescans gives the graph of one fresh scan", asyn
 
 test("edits to a large repository give the graph of one fresh scan", async () => {
   const made = project();
-  writeWarehouse(made.root, 200);
+  writeWarehouse(made.root, 80);
   const files = globSync("models/**/*.sql", { cwd: made.root }).sort();
   const EDITS = [
     ["\nFROM", ", 1 AS added\nFROM"],

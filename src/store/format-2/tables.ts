@@ -68,6 +68,7 @@ export function reshapeTables(db: Connection): void {
     DROP TABLE parts;
     DROP TABLE inputs;
     ALTER TABLE new_inputs RENAME TO inputs;
+    ALTER TABLE inputs ADD COLUMN checksum INTEGER;
     CREATE UNIQUE INDEX inputs_by_path ON inputs (path);
     CREATE INDEX inputs_by_kind ON inputs (kind);
   `);

@@ -10,7 +10,7 @@ import { deduplicatedBy, isStated, keyAbove, namedKey } from "../keys.ts";
 import { type BoundRows, scansIn } from "../replay/bind.ts";
 import type { Marks } from "../replay/query-writer.ts";
 import { countMarks, type MarkCount } from "../replay/replay.ts";
-import { type SearchedTable, semiJoinsIn } from "../replay/semi-joins.ts";
+import { type SearchedTable, semiJoinsIn, withoutLookupFilters } from "../replay/semi-joins.ts";
 import { type Bench, holdsBelow, type Stop } from "../stops.ts";
 import { fillersOf, hasEffect } from "../traits.ts";
 import { whereSql } from "../where.ts";
@@ -60,6 +60,18 @@ export async function judgePassage(stop: Stop, rows: BoundRows, bench: Bench): P
   const dropped = (all: MarkCount, kept: MarkCount): number => all.rows - kept.rows || all.results - kept.results;
   const unjoined = hasEffect(traits, "join") ? dropped(await passing(), once) : 0;
   if (unjoined > 0) return unmatched("Its join", unjoined);
+  const isLookup = (joined: BoundRows): boolean =>
+    scansIn(joined).every((scan) => !stop.parents.some(({ dataset }) => dataset === scan.dataset));
+  const unfiltered = withoutLookupFilters(rows, isLookup);
+  const hidden =
+    unfiltered.size > 0
+      ? dropped(
+          await passing(unfiltered),
+          await countMarks(rows, column, { ...marks, replaced: unfiltered }, once.choice),
+        )
+      : 0;
+  // The join may be meant as a filter, as one to refunds of a certain kind is.
+  if (hidden > 0) return (await overlap(stop, rows, bench)) ?? unmatched("Its join", hidden).message;
   const lost = searched.length > 0 ? dropped(await passing(withValue), await passing(withMatch)) : 0;
   if (lost <= 0) return overlap(stop, rows, bench);
   const verdict = unmatched(`Its filter by ${unique(searched.map(({ dataset }) => dataset)).join(", ")}`, lost);

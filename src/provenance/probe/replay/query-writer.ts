@@ -125,7 +125,8 @@ export class QueryWriter {
   }
 
   private sideOf(range: BoundRange, ranges: readonly BoundRange[], marked: BoundRange | undefined): string {
-    const { plan, on } = range;
+    const { plan } = range;
+    const on = range.on && (this.variant.marks?.replaced?.get(range.on) ?? range.on);
     if (plan.join === "left" || plan.join === "right" || plan.join === "full") return plan.join;
     if (!marked || !on || !onlyMatches(on) || ranges.indexOf(range) < ranges.indexOf(marked)) return "inner";
     const others = range === marked ? ranges.slice(0, ranges.indexOf(range)) : [range];

@@ -73,6 +73,29 @@ export async function semiJoinsIn(rows: BoundRows, filteredBy: FilteredBy): Prom
   return found;
 }
 
+/**
+ * In `JOIN customers c ON … WHERE c.region = 'EU'` the filter would also drop the orders that have no customer, and so
+ * hide them. This gives the conditions without their tests of such looked-up tables.
+ */
+export function withoutLookupFilters(
+  rows: BoundRows,
+  isLookup: (rows: BoundRows) => boolean,
+): Map<BoundTerm, BoundTerm> {
+  const replaced = new Map<BoundTerm, BoundTerm>();
+  for (const { where, ranges } of selectsIn(rows).filter(({ ranges }) => ranges.length > 1)) {
+    const isLookupFilter = (test: BoundTerm): boolean => {
+      const [range, other] = unique(refsIn(test).map(({ range }) => range));
+      return range !== undefined && !other && ranges.includes(range) && isLookup(range.rows);
+    };
+    for (const term of [...where, ...ranges.map(({ on = [] }) => on)]) {
+      const tests = split(term, "OR").length > 1 || term.includes("BETWEEN") ? [term] : split(term, "AND");
+      const others = tests.filter((test) => !isLookupFilter(test)).flatMap((test) => ["AND", ...test]);
+      if (tests.some(isLookupFilter)) replaced.set(term, others.length > 0 ? others.slice(1) : ["TRUE"]);
+    }
+  }
+  return replaced;
+}
+
 function selectsIn(rows: BoundRows): BoundSelect[] {
   return [...(rows.kind === "select" ? [rows] : []), ...partsOf(rows).flatMap(selectsIn)];
 }
