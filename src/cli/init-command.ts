@@ -1,5 +1,6 @@
 import type { Argv } from "yargs";
-import { counted, few } from "../report/text.ts";
+import type { Starter } from "../report/starter.ts";
+import { counted, few, shellWord } from "../report/text.ts";
 import { type GlobalOptions, listOption, textOption } from "./options.ts";
 import { paint, print } from "./output.ts";
 import { row } from "./summaries/scan.ts";
@@ -46,9 +47,16 @@ export function addInitCommand(cli: Argv<GlobalOptions>): void {
             : "",
           paint,
         ),
-        ...row("Next", "lineage scan", paint),
+        ...row("Next", firstScan(made), paint),
       ];
       return print(dryRun ? made.text : `${lines.join("\n")}\n`);
     },
   );
+}
+
+/** A path outside the repository is read only once a scan's command line has named it. */
+function firstScan({ paths, schema }: Starter): string {
+  const isOutside = (path: string): boolean => path.startsWith("../");
+  const schemaOptions = schema.filter(isOutside).flatMap((path) => ["--schema", shellWord(path)]);
+  return ["lineage scan", ...(paths.some(isOutside) ? paths.map(shellWord) : []), ...schemaOptions].join(" ");
 }

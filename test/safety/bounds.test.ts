@@ -137,3 +137,11 @@ test("a store that is copied with its checkout checks the copy", async () => {
   made.write({ "two/q.sql": "selec broken (" });
   expect((await run({ root: made.path("two") }, ["check"])).status).toBe(1);
 });
+
+test("after init with a file outside, the scan that it suggests works", async () => {
+  const made = project({ "columns.sql": "create table a (x int);", "own/q.sql": QUERY });
+  const inOwn = (...args) => run({ root: made.path("own") }, args);
+  const [, next] = /Next +lineage (.*)/.exec((await inOwn("init", "--schema", "../columns.sql")).stdout);
+  expect(next).toBe("scan --schema ../columns.sql");
+  expect((await inOwn(...next.split(" "))).status).toBe(0);
+});
