@@ -33,6 +33,8 @@ export interface StepFacts extends RowFacts, TokenFacts {
   /** Set in the body of a trigger or a rule. The step's `name` is the trigger's. */
   readonly firedBy?: Firing | undefined;
   readonly insertions?: readonly Insertion[] | undefined;
+  /** For a view, the tables under any of its stars, even one in a subquery whose columns go unused. */
+  readonly starred?: readonly string[] | undefined;
   /** Set for a dbt node whose runs add to the table that earlier runs left. */
   readonly onSchemaChange?: SchemaPolicy | undefined;
 }
@@ -97,6 +99,7 @@ export function renamedFacts(facts: StepFacts, nameOf: (dataset: string) => stri
   return {
     ...facts,
     firedBy,
+    starred: facts.starred?.map(nameOf),
     plan: planOver(facts.plan, nameOf),
     rowSources: facts.rowSources.map(nameOf),
     matches,

@@ -58,6 +58,8 @@ export class Recorder {
   /** What the calls in the SELECT that is being read do to its rows: `sum(a)` aggregates, and `unnest(a)` expands. */
   listCalls = { aggregates: false, expands: false };
   hasStar = false;
+  /** The tables that any of its stars covers, whether or not their columns go further. */
+  readonly starred = new Set<Table>();
   readonly masks = new Set<Mask>();
   createsIfAbsent = false;
   /** Every column that the SQL names, whether or not an output depends on it. */
@@ -250,7 +252,18 @@ export class Recorder {
     const { start, end } = this.span;
     const insertions = this.insertions.length > 0 ? this.insertions : undefined;
     const plan = isSeenWhole ? this.rowPlans?.finish([...this.targets.values()], this) : undefined;
-    return rows && { ...rows, ...tokens, plan, insertions, span: this.source.isVerbatim ? { start, end } : undefined };
+    const starred =
+      this.action === "create view" && this.starred.size > 0 ? [...this.starred].map(({ name }) => name) : undefined;
+    return (
+      rows && {
+        ...rows,
+        ...tokens,
+        plan,
+        insertions,
+        starred,
+        span: this.source.isVerbatim ? { start, end } : undefined,
+      }
+    );
   }
 
   private emitTarget(target: Target, linked: Set<Table>): void {

@@ -197,3 +197,25 @@ describe("dbt", () => {
     expect(answer.newGaps.map(({ file }) => file)).toEqual(["models/a.sql", "models/b.sql"]);
   });
 });
+
+describe("a view's star in a subquery, whose columns go unused", () => {
+  const dropping = (dialect, view) =>
+    compared(
+      dialect,
+      { "m/001_t.sql": table("id, spare"), "m/002_v.sql": `CREATE VIEW v AS ${view};` },
+      { "m/003_drop.sql": "ALTER TABLE t DROP COLUMN spare;" },
+    );
+
+  test.each([
+    "SELECT id FROM (SELECT * FROM t) x",
+    "WITH c AS (SELECT t.* FROM t) SELECT id FROM c",
+    "SELECT k FROM u WHERE EXISTS (SELECT * FROM t WHERE id = k)",
+  ])("keeps PostgreSQL from dropping one: %s", async (view) => {
+    expect(verdict(await dropping("postgres", view))).toBe("breaking unused");
+    expect(verdict(await dropping("snowflake", view))).toBe("harmless");
+  });
+
+  test("is not assumed where the view has none", async () => {
+    expect(verdict(await dropping("postgres", "SELECT id FROM (SELECT id FROM t) x"))).toBe("harmless");
+  });
+});

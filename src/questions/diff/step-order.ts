@@ -8,6 +8,8 @@ import type { Change } from "./changes.ts";
 
 /** These engines keep a view as a tree, and not as text. */
 const VIEWS_FOLLOW_RENAMES = wordSet("postgres sqlite");
+/** These record each column that a view depends on. */
+const VIEWS_PIN_COLUMNS = wordSet("postgres redshift");
 
 export class StepOrder {
   private readonly graph: ComparedGraph;
@@ -37,6 +39,11 @@ export class StepOrder {
   /** Whether the views that exist go on working after the change. */
   updatesViews({ change, migrated, file }: Change): boolean {
     return change === "renamed" && migrated === true && VIEWS_FOLLOW_RENAMES.has(this.dialects().get(file) ?? "");
+  }
+
+  /** Whether the engine refuses to drop a column that a view's star covered. */
+  pinsStarredColumns({ file }: Change): boolean {
+    return VIEWS_PIN_COLUMNS.has(this.dialects().get(file) ?? "");
   }
 
   private readonly dialects = once(

@@ -143,8 +143,13 @@ export class Uses {
   /** A view's star was expanded when it was made, and a generated column is computed anew, so both need a dropped column. */
   dependents(change: Change, lost: readonly Endpoint[]): Break[] {
     if (!change.migrated || change.change !== "removed") return [];
+    const pins = this.sequence.pinsStarredColumns(change);
     return lost.flatMap((names) => {
-      const edges = this.after.edgesAt(names.dataset, "downstream").filter(({ from }) => from.column === names.column);
+      const isUnderStar = ({ step }: GraphEdge): boolean =>
+        this.after.stepsNamed([step]).some(({ facts }) => facts?.starred?.includes(names.dataset));
+      const edges = this.after
+        .edgesAt(names.dataset, "downstream")
+        .filter((edge) => edge.from.column === names.column || (pins && isUnderStar(edge)));
       const steps = new Map(
         this.after.stepsNamed(unique(edges.map(({ step }) => step))).map((step) => [step.id, step]),
       );

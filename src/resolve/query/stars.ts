@@ -15,6 +15,7 @@ const SAFE_REGEX = /^(?!.*\)[*+{])(?:[^*+]*[*+]){0,4}[^*+]*$/;
 export function expandStar(star: Star, scope: Scope): readonly Column[] {
   scope.recorder.hasStar = true;
   const columns = star.of ? columnsOf(star, scope) : allColumns(scope, star);
+  for (const table of scope.starred) scope.recorder.starred.add(table);
   const isPlain =
     star.except.length + star.replace.length + star.rename.length === 0 && !star.pattern && !star.transformed;
   return isPlain ? columns : modify(columns, star, scope);
