@@ -1,6 +1,7 @@
 // Small pieces that the terminal reports share.
 
 import type { Endpoint } from "../model/edge.ts";
+import { firstFew } from "../model/listed.ts";
 import type { Activity } from "../model/runs.ts";
 
 export type Style = "bold" | "dim" | "red" | "yellow" | "green" | "cyan";
@@ -49,8 +50,6 @@ export function shellWord(text: string): string {
   return /^[\w./@:-]+$/.test(text) ? text : `'${printable(text).replaceAll("'", "'\\''")}'`;
 }
 
-const MAX_NAMES_SHOWN = 3;
-
 export function minute(time: string): string {
   return time.slice(0, 16).replace("T", " ");
 }
@@ -60,8 +59,7 @@ export function periodText({ first, last }: Pick<Activity, "first" | "last">): s
 }
 
 export function few(names: readonly string[]): string {
-  const more = names.length - MAX_NAMES_SHOWN;
-  return printable(names.slice(0, MAX_NAMES_SHOWN).join(", ")) + (more > 0 ? ` and ${more} more` : "");
+  return printable(firstFew(names));
 }
 
 /** "12 times by ana, last 2026-12-01 02:00" */

@@ -1,6 +1,6 @@
 // Names with bytes that are not UTF-8. Each such byte was read as U+FFFD, so two names may have become one, or one two.
 
-import { getOrAdd, groupBy, unique } from "../../model/collections.ts";
+import { groupBy, unique } from "../../model/collections.ts";
 import { lastPart } from "../../model/names.ts";
 import { LOST_BYTE, NAME_THE_ENCODING } from "../../text/encodings.ts";
 import { type LinkedInput, placeIn } from "../names/definitions.ts";
@@ -19,7 +19,7 @@ export function addGarbledNameGaps(inputs: readonly LinkedInput[], nodes: Nodes,
     const { name, input } = found[0] as (typeof found)[number];
     const keys = unique(found.map(({ input }) => input)).flatMap(({ facts }) => facts.datasets.map(({ key }) => key));
     const touched = unique(keys).flatMap((key) =>
-      key.includes(LOST_BYTE) ? getOrAdd(lookalikes, outlineOf(key), () => []) : (nodes.byKey.get(key) as Node),
+      key.includes(LOST_BYTE) ? (lookalikes.get(outlineOf(key)) ?? []) : (nodes.byKey.get(key) as Node),
     );
     gaps.add({
       kind: "unparsed",

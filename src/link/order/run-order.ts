@@ -51,7 +51,7 @@ export class RunOrder {
     if (old?.facts.includes || facts.includes || (!old && this.sites.size > 0)) this.turns.clear();
     else this.turns.delete(path);
     if (!old && !input.runs && input.kind !== "searched") {
-      for (const ending of endingsOf(stemOf(path))) addTo(this.byEnding, ending, path);
+      for (const ending of endingsOf(includeKey(path))) addTo(this.byEnding, ending, path);
       this.includers.delete(nameOf(path));
     }
     for (const include of [...(old?.facts.includes ?? []), ...(facts.includes ?? [])]) {
@@ -66,11 +66,11 @@ export class RunOrder {
 
   /** The scanned scripts that an include may mean. What a relative path starts from differs between clients. */
   included(runner: string, written: string): readonly string[] {
-    const [stem = "", ...shorter] = endingsOf(stemOf(written));
+    const [stem = "", ...shorter] = endingsOf(includeKey(written));
     const fuller = this.byEnding.get(stem) ?? [];
     const exactly = (wanted: string): string[] =>
-      this.byEnding.get(wanted)?.filter((path) => stemOf(path) === wanted) ?? [];
-    const beside = exactly(stemOf(`${posix.dirname(runner)}/${written}`));
+      this.byEnding.get(wanted)?.filter((path) => includeKey(path) === wanted) ?? [];
+    const beside = exactly(includeKey(`${posix.dirname(runner)}/${written}`));
     return [beside, fuller, ...shorter.map(exactly)].find((found) => found.length > 0) ?? [];
   }
 
@@ -124,13 +124,13 @@ export class RunOrder {
 }
 
 /** `a/b` for `..\A\b.sql`. */
-function stemOf(path: string): string {
+function includeKey(path: string): string {
   const plain = posix.normalize(path.replaceAll("\\", "/").toLowerCase());
   return plain.replace(/\.sql$/, "").replace(/^(?:\.\.\/|\/)+/, "");
 }
 
 function nameOf(path: string): string {
-  return posix.basename(stemOf(path));
+  return posix.basename(includeKey(path));
 }
 
 /** Longest first. */

@@ -3,6 +3,7 @@
 import { InputError } from "../../model/errors.ts";
 import { listsColumns } from "../../text/csv/catalog-header.ts";
 import { csvRows, isDecoration, type NumberedRow } from "../../text/csv/header.ts";
+import { LOST_BYTE } from "../../text/encodings.ts";
 import { redact } from "../../text/secrets/redact.ts";
 import { type Config, rowsConfig } from "./config.ts";
 import { type HeaderRole, isHeader, layoutOf, roleOf, type SheetLayout, type Side, stacked } from "./headers.ts";
@@ -82,7 +83,7 @@ class SheetReader {
       const value = redact(cells[this.layout.get(role) ?? -1] ?? "");
       if (role.includes(" ") && FAILED_FORMULA.test(value))
         refuse(place, `A formula gives ${value} for "${role}". Correct it and save again, or type the name in.`);
-      if (role.includes(" ") && value.includes("\ufffd"))
+      if (role.includes(" ") && value.includes(LOST_BYTE))
         refuse(place, `${value} is not in UTF-8. Save the sheet as "CSV UTF-8" or .xlsx.`);
       return value;
     };

@@ -11,6 +11,7 @@ import { findProject, type ProjectOptions } from "../../project/location.ts";
 import { fromRoot } from "../../project/paths.ts";
 import { inTemporaryFolder } from "../../project/temporary-folder.ts";
 import { replaceFile } from "../../store/connection.ts";
+import { LOST_BYTE } from "../../text/encodings.ts";
 import { readText } from "../../text/read-file.ts";
 import { cardSections } from "../reports/card.ts";
 import { unrecordedChanges } from "../staleness.ts";
@@ -104,7 +105,7 @@ async function card(
   const path = options.out === undefined ? writable(workspace.root, own) : own;
   const existed = existsSync(path);
   const old = existed ? readText(path, file).text : "";
-  if (old.includes("\ufffd"))
+  if (old.includes(LOST_BYTE))
     throw new InputError(`${file} is not in UTF-8, so rewriting it would lose text. Save it as UTF-8.`);
   const { text, changed } = merged(old.replaceAll("\r\n", "\n"), dataset, cardSections(facts), file);
   const markdown = old.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text;

@@ -145,16 +145,15 @@ export class Uses {
     if (!change.migrated || change.change !== "removed") return [];
     const pins = this.sequence.pinsStarredColumns(change);
     return lost.flatMap((names) => {
-      const isUnderStar = ({ step }: GraphEdge): boolean =>
-        this.after.stepsNamed([step]).some(({ facts }) => facts?.starred?.includes(names.dataset));
       const edges = this.after
         .edgesAt(names.dataset, "downstream")
-        .filter((edge) => edge.from.column === names.column || (pins && isUnderStar(edge)));
+        .filter(({ from }) => pins || from.column === names.column);
       const steps = new Map(
         this.after.stepsNamed(unique(edges.map(({ step }) => step))).map((step) => [step.id, step]),
       );
-      return edges.flatMap(({ step: id, to, line }): Break[] => {
+      return edges.flatMap(({ step: id, from, to, line }): Break[] => {
         const step = steps.get(id);
+        if (from.column !== names.column && !step?.facts?.starred?.includes(names.dataset)) return [];
         if (!step || names.column === null || !this.sequence.hasRunBy(step, change) || this.isDropped(to.dataset))
           return [];
         const isGenerated =

@@ -6,6 +6,7 @@ import { type Constraint, type Dataset, isSystemTable } from "../../model/datase
 import type { Endpoint } from "../../model/edge.ts";
 import { GAP_KINDS, type GraphGap } from "../../model/gap.ts";
 import type { SurveyReader } from "../../model/graph-reader.ts";
+import { firstFew } from "../../model/listed.ts";
 import type { Activity } from "../../model/runs.ts";
 import type { Step } from "../../model/step.ts";
 import { ownEdges } from "../impact/breaks.ts";
@@ -99,11 +100,6 @@ function failures(check: (condition: ConditionTest) => Objection[] | undefined):
   );
 }
 
-function few(names: readonly string[], more = "more"): string {
-  const rest = names.length - MOST_NAMED;
-  return `${names.slice(0, MOST_NAMED).join(", ")}${rest > 0 ? ` and ${rest} ${more}` : ""}`;
-}
-
 const CLOSE_GAPS = "Close each gap: `lineage gaps` says how.";
 
 function projectWideGaps({ graph }: DropProof): Objection[] {
@@ -186,7 +182,7 @@ function tableWriters(proof: DropProof, table: string): string[] {
     if (kind) return fired === table ? [] : `a ${kind} on ${fired} writes it ${at}`;
     if (name !== undefined) return `${name} writes it, and would fail ${at}`;
     const others = writes.filter((other) => other !== table);
-    if (others.length > 0) return `the statement that writes it also writes ${few(others)} ${at}`;
+    if (others.length > 0) return `the statement that writes it also writes ${firstFew(others)} ${at}`;
     const isProgram =
       ACTIONS[action].changesRows &&
       (!isLoaded || (action === "insert" && reads.every((read) => read === table))) &&
@@ -219,7 +215,7 @@ function unknownDefinitions({ unknownRelations, unknownRoutines }: DropProof): O
   const routines = unknownRoutines.flatMap(({ cause }) => (cause.type === "unknown-routine" ? cause.routine : []));
   const objection = (names: readonly string[], verb: string, risk: string, remedy: string): Objection[] => {
     const [was, it] = names.length === 1 ? ["was", "it"] : ["were", "each"];
-    const reason = `${few(names)} ${was} ${verb} with no known definition, so ${it} may ${risk} any table`;
+    const reason = `${firstFew(names)} ${was} ${verb} with no known definition, so ${it} may ${risk} any table`;
     return names.length > 0 ? [{ reason, remedy }] : [];
   };
   return [
@@ -270,7 +266,7 @@ function holeObjections(holes: readonly Hole[], logs: string): Objection[] {
   const day = (time: number): string => new Date(time).toISOString().slice(0, 10);
   const days = holes.map(({ since, until }) => `${day(since)} to ${day(until)}`);
   const partial = holes.flatMap(({ partial }) => (partial ? `${partial.log} ${PARTIAL_LOGS[partial.holds]}` : []));
-  return [...unique(partial).slice(0, MOST_NAMED), `${logs} do not cover ${few(days, "more stretches")}`].map(
+  return [...unique(partial).slice(0, MOST_NAMED), `${logs} do not cover ${firstFew(days, "more stretches")}`].map(
     (reason) => ({ reason, remedy: LOG_EVERYTHING }),
   );
 }
